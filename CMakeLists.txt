@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(onnx-resize-fix VERSION 0.1.0 LANGUAGES CXX)
+
+option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Runtime" OFF)
+option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE AND NOT RESIZE_FIX_SANITIZE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+
+# We predict how runtimes round float32, so no multiply and add may be fused.
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+# GCC raises this one for every std::optional of a vector that it inlines.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+if(RESIZE_FIX_SANITIZE)
+  # NDEBUG, because Protobuf's and Abseil's headers must match their release builds.
+  add_compile_options(-O1 -gline-tables-only -DNDEBUG -D_GLIBCXX_ASSERTIONS
+    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp passes/*.cpp)
+add_library(resize_fix STATIC ${library_sources})
+target_include_directories(resize_fix PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt)
+
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/onnx-resize-fix/*.cpp)
+add_executable(onnx-resize-fix ${tool_sources})
+target_compile_definitions(onnx-resize-fix PRIVATE RESIZE_FIX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(onnx-resize-fix PRIVATE resize_fix CLI11::CLI11 spdlog::spdlog)
+
+if(RESIZE_FIX_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "lib/graph/builder.h"
+
+namespace resize_fix {
+
+// The values that a tensor can hold.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] Range times(double factor) const;
+  [[nodiscard]] Range plus(const Range& other) const { return {low + other.low, high + other.high}; }
+  [[nodiscard]] Range including(const Range& other) const;
+};
+
+// How the data that reaches a Resize is quantized.
+struct Quantization {
+  const Node* dequantize;
+  ElementType type;
+  Range range;
+
+  // Nothing unless the node lies between Q and DQ with constant parameters for the whole tensor.
+  static std::optional<Quantization> around(Graph& graph, const Node& resize);
+};
+
+// A Builder for the operators that carry a Resize's data. If that is to stay quantized, it puts
+// a Q/DQ pair between each two of them; the model's own pairs stand at either end.
+class Emitter : public Builder {
+ public:
+  Emitter(Graph& graph, const Node& anchor, const Value* input, std::optional<Quantization> quantization);
+
+  // Pass each data input through this.
+  const Value* use(const Value* value);
+  // Records the range of a new tensor. Without one, it has that of `like`.
+  const Value* ranged(const Value* value, const Range& range);
+  const Value* sameRange(const Value* value, const Value* like) { return ranged(value, rangeOf(like)); }
+  [[nodiscard]] Range rangeOf(const Value* value) const;
+
+  // Operators that only move data.
+  const Value* gathered(const Value* data, const Integers& indices, size_t axis);
+  const Value* reshaped(const Value* data, const Integers& shape);
+  const Value* transposed(const Value* data, const Integers& order);
+  const Value* sliced(const Value* data, size_t axis, int64_t begin, int64_t end, int64_t step = 1);
+  const Value* padded(const Value* data, const Integers& pads, std::optional<Constant> fill = {});
+
+  // Interpolation weights, quantized if the data is.
+  const Value* weights(Constant constant);
+
+ private:
+  Values parametersFor(const Range& range);
+  const Value* addLikeModel(std::string_view op, const Value* input, const Values& parameters);
+
+  std::optional<Quantization> quantization_;
+  std::map<const Value*, Range> ranges_;
+  std::map<const Value*, const Value*> dequantized_;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lib/forms/form.h"
+
+namespace resize_fix {
+
+// The first of the targets' forms that computes the node's table.
+MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules);
+
+void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const Rewrite& rewrite);
+
+// Max(x, x), which keeps ONNX Runtime's optimizer from seeing a Resize between Q and DQ.
+bool isBarrier(const Node* node);
+
+}  // namespace resize_fix

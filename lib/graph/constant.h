@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "lib/graph/element_type.h"
+
+namespace onnx {
+class TensorProto;
+}
+
+namespace resize_fix {
+
+using Integers = std::vector<int64_t>;
+using Numbers = std::vector<double>;
+
+// A tensor of parameters: lengths, scales, indices or interpolation weights.
+struct Constant {
+  ElementType type = ElementType::Float;
+  Integers shape;
+  Numbers values;
+
+  static Constant scalar(ElementType type, double value) { return {type, {}, {value}}; }
+  static Constant list(ElementType type, Numbers values);
+  static Constant integers(const Integers& values);
+};
+
+// Clamps to the range of int64, as the "to the end" of a Slice needs. NaN gives 0.
+int64_t toInteger(double value);
+
+// Whether Constant can hold a tensor of this type.
+bool isDecodable(ElementType type);
+// The tensor must hold its own data, in the right amount.
+Constant decode(const onnx::TensorProto& tensor);
+void encode(const Constant& constant, onnx::TensorProto& tensor);
+
+}  // namespace resize_fix

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+
+#include "lib/graph/node.h"
+#include "lib/io/model_file.h"
+
+// The parts of Graph that its own files share.
+namespace resize_fix {
+
+struct Store {
+  // Deques keep addresses stable. The main graph is the first scope; callers precede callees.
+  std::deque<Scope> scopes;
+  std::deque<Node> nodes;
+  std::deque<Value> values;
+  // Some function without a Resize was not expanded, to stay within the limit.
+  bool hasOpaqueCalls = false;
+
+  Value& addValue(Scope& scope, const std::string& name);
+  Node& addNode(Scope& scope, onnx::NodeProto& proto, std::list<Node*>::iterator before);
+};
+
+void linkInput(Node& node, Value* value);
+
+// Indexes the model. Throws Error on cycles, duplicate names and missing inputs.
+void load(ModelFile& file, Store& store);
+
+// Orders nodes after those they depend on, moving as few as it can. Returns whether any moved.
+bool sortNodes(Scope& scope);
+
+// Writes removals, order and edited functions back to the protobuf.
+void commit(ModelFile& file, Store& store);
+
+// The newest opset that the linked onnx knows.
+int newestOpset();
+
+}  // namespace resize_fix

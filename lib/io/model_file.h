@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "lib/io/external_data.h"
+#include "lib/io/input_file.h"
+#include "lib/io/weights.h"
+
+namespace google::protobuf {
+class Arena;
+}
+namespace onnx {
+class ModelProto;
+}
+
+namespace resize_fix {
+
+// A model's structure in memory, with its weights left in their files.
+class ModelFile {
+ public:
+  // Reads and checks the structure; "-" is standard input. Throws Error.
+  explicit ModelFile(const std::filesystem::path& path);
+  ModelFile(const ModelFile&) = delete;
+  ModelFile& operator=(const ModelFile&) = delete;
+  ~ModelFile();
+
+  [[nodiscard]] onnx::ModelProto& proto() const { return *proto_; }
+
+  // A copy of a small tensor that holds its own data, wherever that was stored.
+  [[nodiscard]] onnx::TensorProto withData(const onnx::TensorProto& tensor) const;
+
+  // A model that nobody marked is written as a copy of its file.
+  void markChanged() { changed_ = true; }
+  [[nodiscard]] bool changed() const { return changed_; }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const InputFile& file() const { return file_; }
+  [[nodiscard]] const Weights& weights() const { return weights_; }
+  // The size of each data file, by the location that names it.
+  [[nodiscard]] const std::map<std::string, uint64_t>& dataFiles() const { return dataFiles_; }
+  [[nodiscard]] InputFile openDataFile(const std::string& location) const;
+
+ private:
+  void parse();
+  void checkTensor(const onnx::TensorProto& tensor);
+
+  std::filesystem::path path_;
+  InputFile file_;
+  Weights weights_;
+  std::unique_ptr<google::protobuf::Arena> arena_;
+  onnx::ModelProto* proto_;
+  std::map<std::string, uint64_t> dataFiles_;
+  bool changed_ = false;
+};
+
+}  // namespace resize_fix

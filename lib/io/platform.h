@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+// All that is specific to Linux. Elsewhere each call declines, and callers use plain POSIX.
+namespace resize_fix::platform {
+
+// Appends a range of `from` to `to` inside the kernel. Returns the bytes copied; 0 if it cannot.
+uint64_t copyRange(int from, uint64_t offset, uint64_t length, int to);
+
+// Starts writing a file's dirty pages, so that the final sync has little left to wait for.
+void startWriteback(int descriptor);
+
+// Where an open file really is.
+std::optional<std::filesystem::path> pathOf(int descriptor);
+
+// Renames, but fails with EEXIST rather than replace a file.
+bool renameToNewName(const std::filesystem::path& from, const std::filesystem::path& to);
+
+}  // namespace resize_fix::platform

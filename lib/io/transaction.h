@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "lib/io/interrupt.h"
+#include "lib/io/sink.h"
+
+namespace resize_fix {
+
+// Puts a model and its data files in place, all or none.
+//
+// Data files only ever take unused names, and the model, which names them, is renamed last.
+// So at every moment the old output is whole or the new one is.
+class Transaction {
+ public:
+  using Writer = std::function<void(Sink&)>;
+
+  explicit Transaction(Sink::OnCopied onCopied) : onCopied_(std::move(onCopied)) {}
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  // `permissionsOf` is the file that this one stands in for, if any.
+  void addDataFile(const std::filesystem::path& path, const std::filesystem::path& permissionsOf, const Writer& write);
+  void commitModel(const std::filesystem::path& path, const Writer& write);
+
+ private:
+  std::filesystem::path stage(const std::filesystem::path& path, const std::filesystem::path& permissionsOf, const Writer& write);
+  void createFolders(const std::filesystem::path& folder);
+
+  interrupt::Deferral deferral_;
+  Sink::OnCopied onCopied_;
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> stagedData_;
+  std::vector<std::filesystem::path> toUndo_;
+};
+
+// The folder that holds `path`; "." for a bare name.
+std::filesystem::path folderOf(const std::filesystem::path& path);
+
+}  // namespace resize_fix

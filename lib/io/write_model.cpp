@@ -1,0 +1,142 @@
+#include "lib/io/write_model.h"
+
+#include <fcntl.h>
+#include <onnx/onnx_pb.h>
+#include <unistd.h>
+
+#include "lib/io/data_placement.h"
+#include "lib/io/tensors.h"
+#include "lib/io/transaction.h"
+#include "lib/support/error.h"
+
+namespace resize_fix {
+namespace {
+
+namespace fs = std::filesystem;
+using Pieces = std::vector<Weights::Piece>;
+
+Pieces piecesOf(const ModelFile& model) {
+  if (!model.changed()) return {{.bytes = {}, .begin = 0, .end = model.file().size()}};
+  if (model.proto().ByteSizeLong() > INT32_MAX) throw Error("even without its weights the result is larger than the 2 GiB that ONNX allows");
+  return model.weights().restore(model.proto().SerializeAsString());
+}
+
+uint64_t lengthOf(const Pieces& pieces) {
+  uint64_t length = 0;
+  for (const auto& piece : pieces) length += piece.bytes.size() + (piece.end - piece.begin);
+  return length;
+}
+
+Transaction::Writer writerOf(const ModelFile& model, const Pieces& pieces) {
+  return [&](Sink& sink) {
+    for (const auto& piece : pieces) {
+      sink.write(piece.bytes);
+      sink.copy(model.file(), piece.begin, piece.end - piece.begin);
+    }
+  };
+}
+
+// Points the large tensors at `location`, and returns what that file must hold.
+Pieces moveWeightsOut(ModelFile& model, const std::string& location) {
+  using Tensor = onnx::TensorProto;
+  Pieces pieces;
+  uint64_t offset = 0;
+  forEachTensor(model.proto(), [&](Tensor& tensor, const std::string&) {
+    const Weights::Runs* runs = model.weights().runsOf(tensor);
+    if (runs == nullptr || runs->size() != 1 || externalRange(tensor)) return;
+    const Weights::Run& run = runs->front();
+    // Packed floats and doubles are laid out as raw data is. Varints are not, and stay.
+    const bool raw = run.field == Tensor::kRawDataFieldNumber || run.field == Tensor::kFloatDataFieldNumber || run.field == Tensor::kDoubleDataFieldNumber;
+    if (!raw || run.fieldCount != 1) return;
+    // Runtimes map external data, which wants whole pages.
+    const uint64_t padding = -offset % 4096;
+    pieces.push_back({std::string(padding, '\0'), run.end - run.contentBytes, run.end});
+    setExternalRange(tensor, location, offset + padding, run.contentBytes);
+    offset += padding + run.contentBytes;
+    Weights::dropTicket(tensor);
+  });
+  model.markChanged();
+  return pieces;
+}
+
+void writeStream(const ModelFile& model, const fs::path& output, const WriteOptions& options) {
+  const Pieces pieces = piecesOf(model);
+  const bool standard = output == "-";
+  const std::string name = standard ? "standard output" : output.string();
+  if (!model.dataFiles().empty() || lengthOf(pieces) > options.largestModel)
+    throw Error("the result needs external data, which cannot go to {}; name a file", name);
+  const Descriptor stream(standard ? dup(STDOUT_FILENO) : open(output.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!stream) throw Error("cannot write {}: {}", name, lastSystemError());
+  Sink sink(stream.number(), name);
+  writerOf(model, pieces)(sink);
+  sink.flush();
+}
+
+// Returns the data files to copy, each with its new location.
+std::map<std::string, std::string> placeDataFiles(ModelFile& model, DataPlacement& placement) {
+  std::map<std::string, std::string> copies;
+  std::map<std::string, std::string> renamed;
+  for (const auto& [location, size] : model.dataFiles()) {
+    const auto place = placement.placeCopy(location, model.openDataFile(location));
+    if (!place.alreadyThere) copies.emplace(location, place.location);
+    if (place.location != location) renamed.emplace(location, place.location);
+  }
+  if (renamed.empty()) return copies;
+  forEachTensor(model.proto(), [&](onnx::TensorProto& tensor, const std::string&) {
+    const auto range = externalRange(tensor);
+    if (range && renamed.contains(range->location)) setExternalLocation(tensor, renamed.at(range->location));
+  });
+  model.markChanged();
+  return copies;
+}
+
+void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& options) {
+  if (!fs::is_directory(folderOf(output))) throw Error("cannot write {}: its folder does not exist", output.string());
+  if (dataPathsOf(model).contains(fs::weakly_canonical(output)))
+    throw Error("cannot write {}: the input keeps its weights in that file", output.string());
+
+  DataPlacement placement(output);
+  const auto copies = placeDataFiles(model, placement);
+  Pieces pieces = piecesOf(model);
+  Pieces movedWeights;
+  std::string movedTo;
+  if (lengthOf(pieces) > options.largestModel) {
+    movedTo = placement.placeNew();
+    movedWeights = moveWeightsOut(model, movedTo);
+    pieces = piecesOf(model);
+    if (lengthOf(pieces) > options.largestModel) throw Error("the result is larger than the 2 GiB that ONNX allows");
+  }
+
+  uint64_t total = lengthOf(pieces) + lengthOf(movedWeights);
+  for (const auto& [from, to] : copies) total += model.dataFiles().at(from);
+  uint64_t copied = 0;
+  Transaction transaction([&](uint64_t bytes) {
+    if (options.onProgress) options.onProgress(copied += bytes, total);
+  });
+  for (const auto& [from, to] : copies) {
+    const InputFile data = model.openDataFile(from);
+    transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(), [&](Sink& sink) { sink.copy(data, 0, model.dataFiles().at(from)); });
+  }
+  if (!movedTo.empty()) transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
+  transaction.commitModel(output, writerOf(model, pieces));
+  placement.removeOrphans(model);
+}
+
+}  // namespace
+
+void writeModel(ModelFile& model, const fs::path& output, const WriteOptions& options) {
+  try {
+    const fs::file_status status = fs::status(output);
+    if (output != "-" && fs::is_directory(status)) throw Error("cannot write {}: it is a folder", output.string());
+    // A pipe or device, such as /dev/null, must not be renamed over.
+    if (output == "-" || fs::is_other(status)) {
+      writeStream(model, output, options);
+    } else {
+      writeFiles(model, output, options);
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error("cannot write {}: {}", output.string(), error.code().message());
+  }
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+
+#include "lib/io/model_file.h"
+
+namespace resize_fix {
+
+struct WriteOptions {
+  std::function<void(uint64_t copied, uint64_t total)> onProgress;
+  // Protobuf's limit. Past it, the weights move to a data file.
+  uint64_t largestModel = INT32_MAX;
+};
+
+// Writes the model and its data files, all or nothing; "-" is standard output. Throws Error.
+// Afterwards the model names its data as the output does, so write each ModelFile once.
+void writeModel(ModelFile& model, const std::filesystem::path& output, const WriteOptions& options = {});
+
+}  // namespace resize_fix

@@ -1,0 +1,95 @@
+#include "lib/pipeline/context.h"
+
+#include <algorithm>
+#include <set>
+
+#include "lib/resize/read.h"
+#include "lib/support/limits.h"
+
+namespace resize_fix {
+
+Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
+    : context_(context), node_(node), finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "", std::move(problem)} {}
+
+Flag& Flag::as(Severity severity) {
+  finding_.severity = severity;
+  return *this;
+}
+
+Flag& Flag::help(std::string text) {
+  finding_.help = std::move(text);
+  return *this;
+}
+
+bool Flag::fix(FixKind kind, std::string action) {
+  finding_.fix = {kind, std::move(action)};
+  if (!context_.options.rules.includes(finding_.rule) || (kind == FixKind::Unsafe && !context_.guessing)) {
+    leave();
+    return false;
+  }
+  finding_.applied = true;
+  context_.applied_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+  return true;
+}
+
+void Flag::leave() {
+  if (finding_.isFault()) context_.faulty_.insert(node_);
+  if (context_.options.rules.includes(finding_.rule)) context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+}
+
+bool Context::affords(const Node& node, const Resize& resize) {
+  double large = 0;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const auto table = resize.table(axis);
+    const double entries = table ? table->entries() : 0;
+    if (entries > limits::kTableEntries) return false;
+    if (entries > limits::kLargeTable) large += entries;
+  }
+  // By serial, so that the nodes which replace one are paid for with it.
+  if (large == 0 || afforded_.contains(node.serial)) return true;
+  if (largeTableEntries_ + large > limits::kModelTableEntries) return false;
+  largeTableEntries_ += large;
+  afforded_.insert(node.serial);
+  return true;
+}
+
+void Context::beginRound() {
+  left_.clear();
+  faulty_.clear();
+}
+
+std::vector<Finding> Context::findings() const {
+  std::vector<const Entry*> entries;
+  for (const auto* list : {&applied_, &left_}) {
+    for (const Entry& entry : *list) entries.push_back(&entry);
+  }
+  std::ranges::stable_sort(entries, {}, &Entry::serial);
+  // Each call of a function finds the same again.
+  std::set<std::tuple<Rule, bool, std::string_view, std::string_view>> seen;
+  std::vector<Finding> findings;
+  for (const Entry* entry : entries) {
+    const Finding& finding = entry->finding;
+    const bool inFunction = finding.place.find(" in function '") != std::string::npos;
+    if (!inFunction || seen.emplace(finding.rule, finding.applied, finding.place, finding.problem).second) findings.push_back(finding);
+  }
+  return findings;
+}
+
+std::optional<Resize> Site::read() const {
+  return readResize(graph, node);
+}
+
+std::optional<Resize> Site::readSound() const {
+  auto resize = read();
+  return resize && resize->isSound() && context.affords(node, *resize) ? resize : std::nullopt;
+}
+
+bool Site::mayTidy(const Resize& before, const Resize& after) const {
+  if (targets().refusesEveryResize()) return false;
+  for (const Scope* scope = node.scope; scope != nullptr; scope = scope->owner != nullptr ? scope->owner->scope : nullptr) {
+    if (scope->shared && (after.bySizes || before.bySizes == after.bySizes)) return false;
+  }
+  return !targets().judge(after) || targets().judge(before);
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/report/rule.h"
+#include "lib/target/target_set.h"
+
+namespace resize_fix {
+
+enum class SizesOption : uint8_t { Auto, Always, Never };
+enum class QdqOption : uint8_t { Exact, Float, Keep };
+
+struct InputShape {
+  std::string name;
+  Integers lengths;
+
+  // "NAME:1,3,640,640". Throws Error.
+  static InputShape parse(std::string_view text);
+};
+
+struct Options {
+  TargetSet targets;
+  std::optional<int> opset{};
+  std::vector<InputShape> inputShapes{};
+  SizesOption sizes = SizesOption::Auto;
+  // Unset, it follows the targets.
+  std::optional<QdqOption> qdq{};
+  bool unsafeFixes = false;
+  RuleSelection rules{};
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,106 @@
+#include "lib/pipeline/pipeline.h"
+
+#include <algorithm>
+#include <set>
+
+#include "lib/resize/read.h"
+#include "lib/support/error.h"
+
+namespace resize_fix {
+namespace {
+
+// Real models settle in five or fewer.
+constexpr int kMostRounds = 64;
+
+// The inputs and attributes of a function that nobody calls are not known.
+bool isReachable(const Node& node) {
+  const Scope* root = node.scope->root;
+  while (root->owner != nullptr) root = root->owner->scope->root;
+  return root->isMain();
+}
+
+class Runner {
+ public:
+  Runner(Context& context, std::span<const Pass> passes, const Trace& trace) : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
+
+  void run() {
+    runStage(Stage::Prepare);
+    for (int round = 0; runRound(); ++round) {
+      if (round == kMostRounds) throw Error("the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
+    }
+    runStage(Stage::Finish);
+  }
+
+ private:
+  // Returns whether another round is needed.
+  bool runRound() {
+    context_.beginRound();
+    // What a loop keeps of its shapes was judged before its body was repaired.
+    for (const Scope& scope : graph_.scopes()) {
+      if (scope.graph != nullptr && scope.owner != nullptr && !scope.inputs.empty()) graph_.inference().forget(*scope.owner);
+    }
+    if (runStage(Stage::Repair)) return true;
+    if (context_.options.unsafeFixes && !std::exchange(context_.guessing, true)) return true;
+    return runStage(Stage::Convert) || runStage(Stage::Adapt);
+  }
+
+  // Returns whether anything changed.
+  bool runStage(Stage stage) {
+    const size_t before = graph_.editCount();
+    const auto visitsNodes = [&](const Pass& pass) { return pass.stage == stage && pass.onResize != nullptr; };
+    if (std::ranges::any_of(passes_, visitsNodes)) {
+      for (const Node* node : graph_.nodes()) {
+        if (!isResize(*node) || !isReachable(*node)) continue;
+        for (const Pass& pass : passes_) {
+          if (visitsNodes(pass) && !node->removed) traced(pass, node, [&] { pass.onResize({context_, graph_, *node}); });
+        }
+      }
+    }
+    for (const Pass& pass : passes_) {
+      if (pass.stage == stage && pass.onModel != nullptr) traced(pass, nullptr, [&] { pass.onModel(context_); });
+    }
+    return graph_.editCount() != before;
+  }
+
+  template <typename Work>
+  void traced(const Pass& pass, const Node* node, const Work& work) {
+    const size_t before = graph_.editCount();
+    work();
+    if (trace_ && graph_.editCount() != before) trace_(pass.name, node);
+  }
+
+  Context& context_;
+  Graph& graph_;
+  std::span<const Pass> passes_;
+  const Trace& trace_;
+};
+
+// A node in a function counts once, however often that is called.
+size_t countResizes(Graph& graph, Context& context) {
+  std::set<const void*> functionsSeen;
+  std::set<const Scope*> firstCopies;
+  for (const Scope& scope : graph.scopes()) {
+    if (scope.isMain() || (scope.original != nullptr && functionsSeen.insert(scope.original).second)) firstCopies.insert(&scope);
+  }
+  size_t count = 0;
+  for (const Node* node : graph.nodes()) {
+    if (!isResize(*node)) continue;
+    context.resized.insert(node->output());
+    count += firstCopies.count(node->scope->root);
+  }
+  return count;
+}
+
+}  // namespace
+
+Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes, const Trace& trace) {
+  Graph graph(model, inferResize);
+  Context context(graph, options);
+  const size_t resizes = countResizes(graph, context);
+  Runner(context, passes, trace).run();
+  Report report{context.findings(), resizes};
+  graph.commit();
+  return report;
+}
+
+}  // namespace resize_fix

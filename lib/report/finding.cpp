@@ -1,0 +1,15 @@
+#include "lib/report/finding.h"
+
+#include <algorithm>
+
+namespace resize_fix {
+
+size_t Report::faults() const {
+  return static_cast<size_t>(std::ranges::count_if(findings, &Finding::isFault));
+}
+
+size_t Report::faultsLeft() const {
+  return static_cast<size_t>(std::ranges::count_if(findings, [](const Finding& finding) { return finding.isFault() && !finding.applied; }));
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,242 @@
+#include "lib/report/rule.h"
+
+namespace resize_fix {
+
+std::span<const RuleInfo> allRules() {
+  using enum Severity;
+  // clang-format off
+  static const std::vector<RuleInfo> kRules = {
+{Rule::UnsortedNodes, "RF101", "unsorted-nodes", Note, "A node stands before the node that makes its input", R"(
+Float16 converters append their Cast nodes at the end of the graph. ONNX Runtime sorts them when it
+loads the model; onnx's checker and most other backends do not. The fix moves only the late nodes.)",
+ {"Nodes in a graph must be topologically sorted"}},
+
+{Rule::Placeholder, "RF102", "placeholder", Error, "An unused input is not spelled as its opset asks", R"(
+In opsets 11 and 12 an unused `roi` or `scales` must be an empty tensor; from opset 13 it is an empty
+name. An empty tensor behind a Cast or Identity looks to a runtime like a second size input, and
+`sizes` may never be an empty tensor. A spelling that runtimes accept as it is gets only a note.)",
+ {"input 1 is marked single but has an empty string in the graph",
+  "Either `sizes` or `scales` must be provided, but not both of them"}},
+
+{Rule::ParameterType, "RF103", "parameter-type", Error, "Scales are not float32, or sizes are not int64", R"(
+Float16 converters retype `scales` along with the data. The fix takes the float32 from before a Cast
+where the file still has it. Otherwise it widens the value; if float16 has rounded it so far that the
+length would miss a recorded or neighbouring shape, it takes the simplest value that rounds alike.)",
+ {"Type Error: Type 'tensor(float16)' of input parameter (scales) of operator (Resize) in node () is invalid."}},
+
+{Rule::SwappedParameters, "RF104", "swapped-parameters", Error, "Scales or sizes sit in another input's place", R"(
+Resize takes `(X, roi, scales, sizes)`, and hand-built graphs miscount. The list is moved where a shape,
+or its own batch and channel entries, show what it is. Where it could be either, the fix is unsafe.
+So is moving the scales of `Resize(X, scales)` in opset 11 and later, unless opset 10's sampling and
+the newer default agree.)",
+ {"Type Error: Type 'tensor(float)' of input parameter (scales) of operator (Resize) in node () is invalid."}},
+
+{Rule::ScalesAndSizes, "RF105", "scales-and-sizes", Error, "Both scales and sizes are given", R"(
+Only one is allowed. If both compute the same, or a shape confirms just one, the other is dropped.
+Otherwise keeping `sizes`, as most backends would, is an unsafe fix.)",
+ {"Only one of scales or sizes must be provided as input."}},
+
+{Rule::WrongOperator, "RF106", "wrong-operator", Error, "The opset has no such operator, or none with these inputs", R"(
+Upsample ended with opset 9 and Resize began with opset 10; Upsample's scales became an input in opset
+9. The node is rewritten with the sampling that ONNX Runtime gives the old operator: `asymmetric`,
+rounding down when enlarging and up when shrinking.)",
+ {"Op registered for Upsample is deprecated in domain_version of 11"}},
+
+{Rule::ShrinkingUpsample, "RF107", "shrinking-upsample", Error, "An Upsample has a scale below 1", R"(
+Upsample can only enlarge. The model is raised to opset 10, whose Resize can shrink.)",
+ {"Scale value should be greater than or equal to 1."}},
+
+{Rule::UnavailableAttribute, "RF108", "unavailable-attribute", Error, "An attribute or its value does not exist in this opset", R"(
+`tf_half_pixel_for_nn` was removed in opset 13, `antialias` and `keep_aspect_ratio_policy` came in 18,
+and `half_pixel_symmetric` in 19. Version converters relabel a model without looking. The fix is another
+spelling with the same sampling table or, where there is none, other operators.)",
+ {"Unrecognized attribute: antialias for operator Resize"}},
+
+{Rule::PartialAxes, "RF109", "partial-axes", Note, "The node lists its axes", R"(
+Few backends read `axes`, so the scales, sizes and roi are written out for every axis. This is a fault
+after a Transpose, because ONNX Runtime's optimizer moves the Transpose past the Resize and ignores
+`axes` when it does. A node with a `keep_aspect_ratio_policy` keeps its axes unless plain scales or
+sizes give the same table.)",
+ {"Number of elements in scales should be equal to rank of the data when axes is not provided."}},
+
+{Rule::ConstantNode, "RF110", "constant-node", Note, "A Constant node feeds the Resize", R"(
+The value becomes an initializer. ONNX Runtime's QNN quantizer configuration quantizes the output of
+every Constant node, scales included, and leaves initializers alone. So running the tool before the
+quantizer prevents `quantized-scales`.)"},
+
+{Rule::InvalidAttribute, "RF111", "invalid-attribute", Error, "An attribute has a value that ONNX does not define", R"(
+`bilinear`, `trilinear` and `bicubic`, and names in another letter case, are repaired. Other modes, and
+`axes` that repeat or lie beyond the rank, are only reported.)",
+ {"mode attribute is bilinear. It can only be nearest(default) or linear or cubic."}},
+
+{Rule::QuantizedScales, "RF201", "quantized-scales", Error, "Scales, sizes or roi pass through quantization", R"(
+After QuantizeLinear and DequantizeLinear a scale of 1 is 0.996 or 1.00002. Linear mode then refuses to
+run; nearest mode runs and drops a channel or a row. Folding the pair would keep the damage, so the fix
+takes the floats from before it, and leaves the pair to its other consumers.
+
+Where only integers are stored, each scale becomes the only multiple of 1/4 within half a step, or the
+simplest value that gives a recorded or neighbouring shape. Anything else is an unsafe fix.)",
+ {"'Linear' mode only supports:", "Input channels C is not equal to kernel channels * group."}},
+
+{Rule::ComputedParameter, "RF202", "computed-parameter", Note, "A chain of operators computes scales or sizes that are known", R"(
+Exporters compute sizes with Shape, Slice and Concat even in a static model, and other tools then fold
+those wrongly or quantize them. Where shapes are static the chain becomes a constant. Where each size is
+the input's length times a whole number, it becomes constant scales. Nothing else is folded.)"},
+
+{Rule::OverridableParameter, "RF203", "overridable-parameter", Note, "An initializer that is also an input had to be fixed", R"(
+From IR version 4 such an initializer is only a default, so it counts as a run-time value. It is fixed,
+and taken off the inputs, only where the target needs a constant or the default itself cannot run.)"},
+
+{Rule::MissingInput, "RF301", "missing-input", Error, "The node lacks data, scales and sizes, or the roi of a crop", R"(
+Missing scales and sizes are restored where a recorded or neighbouring shape gives every length.)",
+ {"Either scales or sizes MUST be provided as input."}},
+
+{Rule::WrongLength, "RF302", "wrong-length", Error, "Scales, sizes or roi have the wrong number of values", R"(
+They need one value an axis, or one for each of `axes`. A list of another length is repaired only where
+a shape confirms which axes it means. Otherwise taking it for the last axes is an unsafe fix.)",
+ {"Number of elements of input 'scales' must be same as rank of input 'X'"}},
+
+{Rule::InvalidSize, "RF303", "invalid-size", Error, "A size is zero, negative or too large", R"(
+Constant folders write 0 or -1 for a dimension that they do not know; the cleanup of qonnx 0.3.0 does.
+On the batch or channel axis the repair is the input's own length. Elsewhere a recorded or neighbouring
+shape must show the length.)",
+ {"Scale value should be greater than 0."}},
+
+{Rule::InvalidScale, "RF304", "invalid-scale", Error, "A scale is zero, negative, not finite, or gives no usable length", R"(
+It is repaired as an invalid size is: 0 or -1 on the batch or channel axis becomes 1, and elsewhere a
+shape must show the length.)",
+ {"Scale value should be greater than 0."}},
+
+{Rule::DamagedScale, "RF305", "damaged-scale", Error, "The scale of the batch or channel axis is almost 1", R"(
+This is what is left when an optimizer folds quantized scales. If each scale lies within half an 8-bit
+step of a multiple of 1/4, or a shape confirms it, the scales are restored.)",
+ {"'Linear' mode only supports:"}},
+
+{Rule::OutputMismatch, "RF306", "output-mismatch", Error, "The output does not fit the tensor that it is combined with", R"(
+706 x (224/706) is 223 in float32, and the Add that follows wants 224. Where the product is less than 1
+away from the wanted length, or the recorded shape agrees with the neighbour, the node gets that length.
+A larger gap could as well mean a missing Pad or Slice, so closing it is an unsafe fix.)",
+ {"[ShapeInferenceError] Incompatible dimensions", "Non concat axis dimensions must match"}},
+
+{Rule::BakedBatch, "RF307", "baked-batch", Warning, "Sizes fix a batch or channel length that is dynamic", R"(
+The tracer wrote its example's batch size into `sizes`. Given any other batch, the node resamples along
+the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's length.)"},
+
+{Rule::BakedSize, "RF308", "baked-size", Warning, "Sizes fix a length that a dynamic neighbour contradicts", R"(
+The output is added or joined to a tensor whose length follows the model's input, so the model runs at
+one size only. The unsafe fix takes the length from that tensor. Any other fixed size is ordinary
+preprocessing, and is not reported.)",
+ {"Attempting to broadcast an axis by a dimension other than 1."}},
+
+{Rule::StaleShape, "RF309", "stale-shape", Warning, "A recorded shape contradicts what the graph computes", R"(
+A record never changes a node that runs: the record is corrected. Shapes further downstream are brought
+up to date under a note.)",
+ {"Inferred shape and existing shape differ in dimension"}},
+
+{Rule::Ambiguous, "RF310", "ambiguous", Note, "Implementations disagree about what the node computes", R"(
+The tool takes the specification's formula in exact arithmetic, the output length from a float32
+product, and ONNX Runtime's reading of `align_corners`, Upsample and Resize-10. Where shapes are static
+and sizes settle the question without moving a value, the node gets sizes. Name a `--target` to have the
+rest rewritten, or `--opset 11` to have an old node's sampling written out.)"},
+
+{Rule::UnusualAxes, "RF311", "unusual-axes", Note, "The node interpolates along axes that few backends can", R"(
+ONNX allows linear and cubic on any axes, so the node is valid. ONNX Runtime refuses it, and
+`--target ort-cpu` rewrites it.)",
+ {"'Linear' mode only supports:", "'Cubic' mode only supports:"}},
+
+{Rule::ScalesToSizes, "RF401", "scales-to-sizes", Note, "Scales can be written as sizes", R"(
+Sizes mean the same to every backend. They replace scales only where the sampling tables are equal: with
+7 x 1.5, sizes would move linear values by up to 0.23 of their range, so that node stays. Sizes tie a
+model to its declared input shape; pass `--sizes never` if you feed it others.)"},
+
+{Rule::DroppedQdq, "RF402", "dropped-qdq", Warning, "ONNX Runtime would interpolate in 8 bits", R"(
+Up to at least 1.26, ONNX Runtime's optimizer drops a DequantizeLinear and QuantizeLinear with equal
+parameters around any Resize. Linear mode then truncates, and gives 0,0,0,1 for 0,0,1,1; cubic fails.
+`--qdq exact` puts `Max(x, x)` before the Resize, which breaks the pattern and changes no value. An NPU
+needs the pattern: name its `--target`, or pass `--qdq keep`.)",
+ {"Tensor type mismatch. T != N11onnxruntime17PrimitiveDataTypeIhEE"}},
+
+{Rule::NeedlessBarrier, "RF403", "needless-barrier", Note, "A barrier from `dropped-qdq` is not wanted here", R"(
+With `--qdq keep`, the default for most targets, the `Max(x, x)` is removed again, so that the backend
+sees a quantized Resize.)"},
+
+{Rule::FloatResize, "RF404", "float-resize", Note, "The Q/DQ pairs around an interpolating Resize were deleted on request", R"(
+`--qdq float` runs the node at full precision, which moves its outputs by a step or so. Quantizers fold a
+Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behind.)"},
+
+{Rule::TargetRefuses, "RF501", "target-refuses", Error, "The target refuses the node", R"(
+The node is rewritten to the first form that the target accepts and whose sampling table is equal; rules
+RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
+spelling, with its largest error stated.)",
+ {"QNN.backendValidateOpConfig() failed", "'Cubic' mode only supports:",
+  "Could not find an implementation for Resize", "Found unspecified tensor shapes"}},
+
+{Rule::TargetFallsBack, "RF502", "target-falls-back", Warning, "The target leaves the node to the CPU", R"(
+The result is right, but the graph is cut in two and its tensors cross to the CPU and back. The node is
+rewritten as for `target-refuses`.)",
+ {"This session contains graph nodes that are assigned to the default CPU EP"}},
+
+{Rule::TargetMiscomputes, "RF503", "target-miscomputes", Warning, "The target runs the node and gets other values", R"(
+The backend ignores an attribute, samples with output over input length in place of the scale, or rounds
+a tie the other way. The finding shows the first outputs that differ. The node is rewritten as for
+`target-refuses`.)"},
+
+{Rule::TargetAdvice, "RF504", "target-advice", Note, "Users report trouble with such a node on the target", R"(
+The cause is not confirmed, so nothing is changed. The note lists what to try.)",
+ {"80070057 The parameter is incorrect."}},
+
+{Rule::OpsetConversion, "RF505", "opset-conversion", Error, "The model changes opset, or cannot", R"(
+`--opset` converts each other operator with onnx's converter, and keeps each Resize's sampling table,
+which that converter does not: from 10 to 11 it turns `asymmetric` into `half_pixel`. If any operator
+cannot be converted, each is named and the model keeps its opset. A target that misreads Upsample or
+Resize-10 has the model raised to opset 11 in the same way.)"},
+
+{Rule::PinnedInput, "RF506", "pinned-input", Note, "An input was given a static shape on request", R"(
+`--input-shape` sets the input's shape, and the recorded shapes that follow from it.)"},
+
+{Rule::TooLarge, "RF507", "too-large", Error, "The node's sampling table is past the limit", R"(
+An axis may have 4,194,304 weights, and a model's large tables twice that together. The node is left as
+it is. That is a note for `generic`, which only forgoes tidying it.)"},
+
+{Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
+It costs nothing, and is always tried first.)"},
+
+{Rule::WrapResize, "RF602", "wrap-resize", Note, "Form: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it", R"(
+Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
+and Slice make length x scale whole, for backends that sample with output over input length.)"},
+
+{Rule::SplitAxes, "RF603", "split-axes", Note, "Form: one Resize an axis", R"(
+Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"},
+
+{Rule::Slice, "RF604", "slice", Note, "Form: Slice, where inputs are picked at a fixed step", R"(
+Works on dynamic lengths for factors of 1/2, 1/4 and 1/8.)"},
+
+{Rule::DepthToSpace, "RF605", "depth-to-space", Note, "Form: Concat and DepthToSpace, where each pixel is repeated", R"(
+For rank 4 and one whole factor on both image axes. It has no weights and no shape arithmetic, and works
+on dynamic shapes.)"},
+
+{Rule::ConvTranspose, "RF606", "conv-transpose", Note, "Form: ConvTranspose or Conv, where the table repeats", R"(
+For whole factors and a known channel count; lengths may be dynamic. It is depthwise, except on
+`qnn-gpu`, where only group 1 is known to be tested. There an infinity or NaN in one channel spreads to
+the others.)"},
+
+{Rule::Gather, "RF607", "gather", Note, "Form: one Gather an axis, where inputs are only picked", R"(
+Exact for every type. The resized axes must be static.)"},
+
+{Rule::WeightedGather, "RF608", "weighted-gather", Note, "Form: Gather, Mul and Add for each tap", R"(
+Its size grows only with the output length, so it suits axes of any length. The resized axes must be
+static. Integer data is interpolated in floating point and rounded to the nearest, as onnx's reference
+does; ONNX Runtime's own Resize truncates.)"},
+
+{Rule::MatMul, "RF609", "matmul", Note, "Form: one MatMul an axis, with the table as a dense matrix", R"(
+For static axes of at most 512 inputs. An infinity or NaN in the data spreads along its row or column.)"},
+
+{Rule::ComputedGather, "RF610", "computed-gather", Note, "Form: Gather with indices and weights computed from the input's shape", R"(
+The last resort for whole factors on dynamic lengths, such as `align_corners`, whose table does not
+repeat. It needs opset 9, and a backend that runs shape arithmetic.)"},
+  };
+  // clang-format on
+  return kRules;
+}
+
+}  // namespace resize_fix

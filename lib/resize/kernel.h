@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace resize_fix {
+
+enum class Mode : uint8_t { Nearest, Linear, Cubic };
+enum class Coordinates : uint8_t { Asymmetric, HalfPixel, AlignCorners, PytorchHalfPixel, HalfPixelSymmetric, TfHalfPixel, Crop };
+// Legacy is Upsample and Resize-10, as ONNX Runtime reads them: floor going up, ceil going down.
+enum class Rounding : uint8_t { Floor, PreferCeil, PreferFloor, Ceil, Legacy };
+enum class Policy : uint8_t { Stretch, NotLarger, NotSmaller };
+
+// The attributes that say how to sample, with the defaults of opset 11.
+struct Kernel {
+  Mode mode = Mode::Nearest;
+  Coordinates coordinates = Coordinates::HalfPixel;
+  Rounding rounding = Rounding::PreferFloor;
+  float cubicA = -0.75F;
+  bool excludeOutside = false;
+  bool antialias = false;
+  float extrapolation = 0;
+
+  static Kernel legacy(Mode mode) { return {mode, Coordinates::Asymmetric, Rounding::Legacy}; }
+  bool operator==(const Kernel&) const = default;
+};
+
+// Whether a node of this opset can say it.
+bool existsIn(const Kernel& kernel, int opset);
+
+// The attribute values, in the order of each enum.
+constexpr auto spellings(Mode /*tag*/) { return std::to_array<std::string_view>({"nearest", "linear", "cubic"}); }
+constexpr auto spellings(Coordinates /*tag*/) {
+  return std::to_array<std::string_view>({"asymmetric", "half_pixel", "align_corners", "pytorch_half_pixel", "half_pixel_symmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+}
+constexpr auto spellings(Rounding /*tag*/) { return std::to_array<std::string_view>({"floor", "round_prefer_ceil", "round_prefer_floor", "ceil"}); }
+constexpr auto spellings(Policy /*tag*/) { return std::to_array<std::string_view>({"stretch", "not_larger", "not_smaller"}); }
+
+template <typename Enum>
+constexpr std::string_view spell(Enum value) {
+  return spellings(value).at(static_cast<size_t>(value));
+}
+
+template <typename Enum>
+constexpr std::optional<Enum> parse(std::string_view text) {
+  for (size_t i = 0; i < spellings(Enum()).size(); ++i) {
+    if (spellings(Enum())[i] == text) return static_cast<Enum>(i);
+  }
+  return std::nullopt;
+}
+
+constexpr const char* kModeAttribute = "mode";
+constexpr const char* kCoordinatesAttribute = "coordinate_transformation_mode";
+constexpr const char* kRoundingAttribute = "nearest_mode";
+constexpr const char* kPolicyAttribute = "keep_aspect_ratio_policy";
+
+}  // namespace resize_fix

@@ -1,0 +1,207 @@
+#include "lib/resize/resize.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/support/limits.h"
+
+namespace resize_fix {
+namespace {
+
+bool isWhole(double value) {
+  return value >= 1 && value <= limits::kLength && value == std::floor(value);
+}
+
+bool isUsableScale(double scale) {
+  return scale >= 0x1p-32 && scale <= 0x1p32;
+}
+
+bool isUsableLength(const Term& length) {
+  return length.isConstant() && isWhole(length.factor);
+}
+
+}  // namespace
+
+double scaledLength(double input, double scale) {
+  return std::floor(roundedTo(ElementType::Float, roundedTo(ElementType::Float, input) * scale));
+}
+
+std::optional<double> scaleThatGives(int64_t input, int64_t output, double scale) {
+  const auto nearest = static_cast<float>(scale);
+  for (const double candidate : {nearest, std::nextafter(nearest, INFINITY), std::nextafter(nearest, 0.0F)}) {
+    const auto length = static_cast<double>(input);
+    if (toInteger(scaledLength(length, candidate)) == output && toInteger(length * candidate) == output) return candidate;
+  }
+  return std::nullopt;
+}
+
+Terms Resize::inputShape() const {
+  Terms shape(rank());
+  std::ranges::transform(axes, shape.begin(), &Axis::input);
+  return shape;
+}
+
+Terms Resize::requests() const {
+  Terms all(rank());
+  std::ranges::transform(axes, all.begin(), &Axis::request);
+  return all;
+}
+
+std::optional<Ratio> Resize::policyScale() const {
+  std::optional<Ratio> chosen;
+  for (const Axis& axis : axes) {
+    if (!axis.listed) continue;
+    if (!isUsableLength(axis.input) || !isUsableLength(axis.request)) return std::nullopt;
+    const Ratio ratio = Ratio::of(axis.request.integer(), axis.input.integer());
+    if (!chosen || (ratio.value() < chosen->value()) == (policy == Policy::NotLarger)) chosen = ratio;
+  }
+  return chosen;
+}
+
+Term Resize::outputLength(size_t axis) const {
+  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
+  if (bySizes && (policy == Policy::Stretch || !listed)) return request;
+  if (bySizes) {
+    const auto scale = policyScale();
+    return scale ? Term::ofLength((2 * input.integer() * scale->numerator + scale->denominator) / (2 * scale->denominator)) : Term();
+  }
+  if (request.is(1)) return input;
+  if (!request.isConstant()) return {};
+  if (input.isConstant()) return Term::of(scaledLength(input.factor, request.factor));
+  return isWhole(request.factor) ? Term{input.factor * request.factor, input.symbol, input.varies} : Term{.varies = input.varies};
+}
+
+Terms Resize::outputShape() const {
+  Terms shape;
+  for (size_t axis = 0; axis < rank(); ++axis) shape.push_back(outputLength(axis));
+  return shape;
+}
+
+bool Resize::isSound() const {
+  double elements = 1;
+  for (size_t index = 0; index < rank(); ++index) {
+    const Axis& axis = axes[index];
+    if (!bySizes && axis.request.isConstant() && !isUsableScale(axis.request.factor)) return false;
+    const Term output = outputLength(index);
+    if (!output.isConstant() || output.equals(axis.input)) continue;
+    if (!isUsableLength(output) || axis.input.is(0)) return false;
+    elements *= output.factor;
+  }
+  const auto refused = [&](const Axis& axis) { return bySizes && axis.request.isConstant() && axis.request.factor < 1 && !axis.request.equals(axis.input); };
+  return elements <= limits::kElements && std::ranges::none_of(axes, refused);
+}
+
+bool Resize::isStatic() const {
+  return rank() > 0 && integersOf(inputShape()) && integersOf(outputShape());
+}
+
+bool Resize::isOpen() const {
+  for (size_t index = 0; index < rank(); ++index) {
+    const Axis& axis = axes[index];
+    if (!axis.roiStart.isConstant() || !axis.roiEnd.isConstant()) return true;
+    if (!axis.request.isConstant() && !wholeFactor(index)) return true;
+  }
+  return rank() == 0;
+}
+
+bool Resize::keeps(size_t axis) const {
+  if (!axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
+  if (const auto known = span(axis)) return known->scale == Ratio();
+  return bySizes ? outputLength(axis).equals(axes[axis].input) : axes[axis].request.is(1);
+}
+
+std::vector<size_t> Resize::changedAxes() const {
+  std::vector<size_t> changed;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    if (!keeps(axis)) changed.push_back(axis);
+  }
+  return changed;
+}
+
+std::optional<Span> Resize::span(size_t axis) const {
+  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
+  const Term output = outputLength(axis);
+  const auto isUsableBound = [](const Term& bound) { return bound.isConstant() && std::abs(bound.factor) < 1024; };
+  if (!isUsableLength(input) || !isUsableLength(output) || !isUsableBound(roiStart) || !isUsableBound(roiEnd)) return std::nullopt;
+  Ratio scale = Ratio::of(output.integer(), input.integer());
+  if (!bySizes) scale = Ratio::of(static_cast<float>(request.factor));
+  if (bySizes && policy != Policy::Stretch && listed) scale = policyScale().value_or(scale);
+  return Span{input.integer(), output.integer(), scale, roiStart.factor, roiEnd.factor};
+}
+
+std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
+  const auto known = span(axis);
+  return known ? std::optional(Table(kernel, *known, arithmetic)) : std::nullopt;
+}
+
+std::optional<Ratio> Resize::wholeFactor(size_t axis) const {
+  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
+  if (bySizes) {
+    const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() && request.symbol == input.symbol && input.factor > 0;
+    if (!related || !isWhole(request.factor / input.factor)) return std::nullopt;
+    return Ratio{toInteger(request.factor / input.factor), 1};
+  }
+  if (!request.isConstant() || !isUsableScale(request.factor)) return std::nullopt;
+  const Ratio scale = Ratio::of(static_cast<float>(request.factor));
+  return scale.numerator == 1 || scale.denominator == 1 ? std::optional(scale) : std::nullopt;
+}
+
+double Resize::tableEntries() const {
+  double entries = 0;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    if (const auto known = table(axis)) entries += known->entries();
+  }
+  return entries;
+}
+
+Resize Resize::withRequests(const Terms& requests, bool sizes) const {
+  Resize result = *this;
+  result.bySizes = sizes;
+  result.policy = Policy::Stretch;
+  result.parameter = nullptr;
+  result.spelling.stored = numbersOf(requests).has_value();
+  if (spelling.axes) result.roi = nullptr;
+  result.spelling.axes.reset();
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    result.axes[axis].request = requests[axis];
+    result.axes[axis].listed = true;
+  }
+  return result;
+}
+
+std::optional<Resize> Resize::withSizes() const {
+  if (isOpen()) return std::nullopt;
+  const Terms sizes = outputShape();
+  if (std::ranges::any_of(sizes, &Term::isUnknown)) return std::nullopt;
+  return withRequests(sizes, true);
+}
+
+std::optional<Resize> Resize::withScales() const {
+  if (isOpen()) return std::nullopt;
+  Terms scales;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    std::optional<double> scale;
+    if (const auto known = span(axis)) {
+      scale = scaleThatGives(known->input, known->output, known->scale.value());
+    } else if (!bySizes) {
+      scale = axes[axis].request.factor;
+    } else if (const auto factor = wholeFactor(axis); factor && factor->numerator < 1 << 24) {
+      scale = factor->value();
+    }
+    if (!scale) return std::nullopt;
+    scales.push_back(Term::of(*scale));
+  }
+  return withRequests(scales, false);
+}
+
+std::string Resize::describe() const {
+  std::string text = fmt::format("{}, {}", spell(kernel.mode), spell(kernel.coordinates));
+  if (kernel.mode == Mode::Nearest && kernel.rounding != Rounding::Legacy) text += fmt::format(", {}", spell(kernel.rounding));
+  if (kernel.antialias) text += ", antialias";
+  if (kernel.excludeOutside) text += ", exclude_outside";
+  return fmt::format("{}, {} {}", text, bySizes ? "sizes" : "scales", resize_fix::describe(requests()));
+}
+
+}  // namespace resize_fix

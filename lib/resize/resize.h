@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/graph/node.h"
+#include "lib/resize/kernel.h"
+#include "lib/resize/table.h"
+
+namespace resize_fix {
+
+struct Axis {
+  Term input;
+  // The scale, or the size.
+  Term request;
+  Term roiStart = Term::of(0);
+  Term roiEnd = Term::of(1);
+  // False for an axis that `axes` leaves out.
+  bool listed = true;
+};
+
+// What a backend may trip over, though it does not change the meaning.
+struct Spelling {
+  bool modeWritten = true;
+  bool coordinatesWritten = true;
+  // Scales or sizes are an initializer or Constant node.
+  bool stored = true;
+  bool emptyName = false;
+  bool emptyRoiTensor = false;
+  bool emptyScalesTensor = false;
+  ElementType roiType = ElementType::Float;
+  std::optional<Integers> axes;
+};
+
+// One view of Upsample 7 to 9 and Resize 10 and later, with an entry for every axis.
+struct Resize {
+  int opset = 0;
+  bool isUpsample = false;
+  ElementType type = ElementType::Unknown;
+  // The integer type of the data, if it arrives through a DequantizeLinear.
+  std::optional<ElementType> quantized;
+  Kernel kernel;
+  Policy policy = Policy::Stretch;
+  bool bySizes = false;
+  // Empty if the rank is unknown.
+  std::vector<Axis> axes;
+  Spelling spelling;
+  // The tensors that hold the requests and the roi; null where they are to be written anew.
+  const Value* parameter = nullptr;
+  const Value* roi = nullptr;
+
+  [[nodiscard]] size_t rank() const { return axes.size(); }
+  [[nodiscard]] Terms inputShape() const;
+  [[nodiscard]] Terms requests() const;
+  // Unknown where only the run decides.
+  [[nodiscard]] Term outputLength(size_t axis) const;
+  [[nodiscard]] Terms outputShape() const;
+
+  // Every request could be run: positive, finite, and giving a length within the limits.
+  [[nodiscard]] bool isSound() const;
+  // Every length is known.
+  [[nodiscard]] bool isStatic() const;
+  // Some scale, size or roi is known only at run time.
+  [[nodiscard]] bool isOpen() const;
+  // The axis is certainly left as it is.
+  [[nodiscard]] bool keeps(size_t axis) const;
+  [[nodiscard]] std::vector<size_t> changedAxes() const;
+  // Nothing if the axis has a length or roi that is not known, or no elements.
+  [[nodiscard]] std::optional<Span> span(size_t axis) const;
+  [[nodiscard]] std::optional<Table> table(size_t axis, Arithmetic arithmetic = Arithmetic::Exact) const;
+  // A scale that holds for every input length: k, or 1/2^k.
+  [[nodiscard]] std::optional<Ratio> wholeFactor(size_t axis) const;
+  // Weights in the tables of the axes whose lengths are known.
+  [[nodiscard]] double tableEntries() const;
+
+  // The same lengths, asked for the other way, at full rank. The tables may differ: compare them.
+  [[nodiscard]] std::optional<Resize> withSizes() const;
+  [[nodiscard]] std::optional<Resize> withScales() const;
+
+  // "linear, half_pixel, scales [1,1,2,2]"
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  [[nodiscard]] std::optional<Ratio> policyScale() const;
+  [[nodiscard]] Resize withRequests(const Terms& requests, bool sizes) const;
+};
+
+// The float32 product, as exporters and runtimes compute it: 10 x 0.7f is 7.
+double scaledLength(double input, double scale);
+
+// The float32 nearest to `scale` that gives `output`, in a float32 product and in a double one.
+std::optional<double> scaleThatGives(int64_t input, int64_t output, double scale);
+
+}  // namespace resize_fix

@@ -1,0 +1,249 @@
+#include "lib/resize/table.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace resize_fix {
+namespace {
+
+__extension__ using Wide = __int128;
+
+Wide floorDivide(Wide numerator, Wide denominator) {
+  const Wide quotient = numerator / denominator;
+  return quotient * denominator > numerator ? quotient - 1 : quotient;
+}
+
+double cubicWeight(double distance, double a) {
+  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
+  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
+}
+
+bool isPowerOfTwo(const Ratio& ratio) {
+  return std::has_single_bit(static_cast<uint64_t>(ratio.numerator)) && std::has_single_bit(static_cast<uint64_t>(ratio.denominator));
+}
+
+}  // namespace
+
+struct Table::Coordinate {
+  Wide numerator;
+  Wide denominator;
+};
+
+Ratio Ratio::of(int64_t numerator, int64_t denominator) {
+  const int64_t common = std::gcd(numerator, denominator);
+  return {numerator / common, denominator / common};
+}
+
+Ratio Ratio::of(float scale) {
+  const int shift = std::max(0, 23 - std::ilogb(scale));
+  return of(static_cast<int64_t>(std::ldexp(scale, shift)), int64_t{1} << shift);
+}
+
+void Row::clampTo(int64_t length) {
+  if (isOutside()) return;
+  const int64_t from = std::clamp<int64_t>(first, 0, length - 1);
+  const int64_t to = std::clamp<int64_t>(end() - 1, 0, length - 1);
+  // Weights only move towards the front, so this can work in place.
+  for (size_t i = 0; i < weights.size(); ++i) {
+    const auto place = static_cast<size_t>(std::clamp(first + static_cast<int64_t>(i), from, to) - from);
+    if (place != i) weights[place] += std::exchange(weights[i], 0);
+  }
+  weights.resize(static_cast<size_t>(to - from + 1));
+  first = from;
+}
+
+double distance(const Row& first, const Row& second) {
+  if (first.isOutside() || second.isOutside()) return first.isOutside() == second.isOutside() ? 0 : 1;
+  double sum = 0;
+  for (int64_t input = first.first; input < first.end(); ++input) sum += std::abs(first.weightOf(input) - second.weightOf(input));
+  for (int64_t input = second.first; input < second.end(); ++input) {
+    if (input < first.first || input >= first.end()) sum += std::abs(second.weightOf(input));
+  }
+  return sum / 2;
+}
+
+// Attributes that have no effect are reset, so that equal tables mostly compare equal at once.
+Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic) : kernel_(kernel), span_(span), arithmetic_(arithmetic) {
+  using enum Coordinates;
+  const bool shrinks = span.scale.value() < 1;
+  const bool nearest = kernel.mode == Mode::Nearest;
+  if (kernel_.rounding == Rounding::Legacy) kernel_.rounding = shrinks ? Rounding::Ceil : Rounding::Floor;
+  if (!nearest) kernel_.rounding = Rounding::Floor;
+  if (kernel.mode != Mode::Cubic) kernel_.cubicA = 0;
+  kernel_.antialias &= shrinks && !nearest;
+  kernel_.excludeOutside &= kernel_.antialias || kernel.mode == Mode::Cubic;
+  kernel_.extrapolation = 0;
+  if (kernel.coordinates == PytorchHalfPixel && span.output > 1) kernel_.coordinates = HalfPixel;
+  if (kernel.coordinates != Crop) {
+    span_.roiStart = 0;
+    span_.roiEnd = 1;
+    const bool dividesExactly = isPowerOfTwo(span.scale) && kernel.coordinates != AlignCorners && kernel.coordinates != HalfPixelSymmetric && span.input + span.output < 1 << 22;
+    if (!nearest || dividesExactly) arithmetic_ = Arithmetic::Exact;
+  }
+  copies_ = span.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
+}
+
+double Table::stretch() const {
+  return kernel_.antialias ? 1 / span_.scale.value() : 1;
+}
+
+double Table::entries() const {
+  if (copies_) return 0;
+  const double taps = kernel_.mode == Mode::Nearest ? 1 : std::ceil((kernel_.mode == Mode::Linear ? 2 : 4) * stretch());
+  return taps * static_cast<double>(size());
+}
+
+Table::Coordinate Table::exactCoordinate(int64_t output) const {
+  const Wide i = output;
+  const Wide p = span_.scale.numerator;
+  const Wide q = span_.scale.denominator;
+  const Wide lastInput = span_.input - 1;
+  const Wide lastOutput = span_.output - 1;
+  switch (kernel_.coordinates) {
+    case Coordinates::Asymmetric: return {i * q, p};
+    case Coordinates::HalfPixel: return {(2 * i + 1) * q - p, 2 * p};
+    case Coordinates::TfHalfPixel: return {(2 * i + 1) * q, 2 * p};
+    case Coordinates::HalfPixelSymmetric: return {lastInput * p + (2 * i - lastOutput) * q, 2 * p};
+    case Coordinates::AlignCorners: return {i * lastInput, std::max<Wide>(lastOutput, 1)};
+    case Coordinates::PytorchHalfPixel: return {0, 1};
+    case Coordinates::Crop: break;
+  }
+  constexpr int kRoiBits = 48;
+  const auto start = static_cast<Wide>(std::ldexp(span_.roiStart, kRoiBits));
+  const auto end = static_cast<Wide>(std::ldexp(span_.roiEnd, kRoiBits));
+  if (lastOutput == 0) return {(start + end) * lastInput, Wide{2} << kRoiBits};
+  return {(start * lastOutput + i * (end - start)) * lastInput, lastOutput << kRoiBits};
+}
+
+float Table::floatCoordinate(int64_t output) const {
+  const auto i = static_cast<float>(output);
+  const auto inputs = static_cast<float>(span_.input);
+  const auto outputs = static_cast<float>(span_.output);
+  const auto scale = static_cast<float>(span_.scale.value());
+  const bool byStep = arithmetic_ == Arithmetic::Float32ByStep;
+  const auto scaled = [&](float position) { return byStep ? position * (inputs / outputs) : position / scale; };
+  switch (kernel_.coordinates) {
+    case Coordinates::Asymmetric: return scaled(i);
+    case Coordinates::HalfPixel: return scaled(i + 0.5F) - 0.5F;
+    case Coordinates::TfHalfPixel: return scaled(i + 0.5F);
+    case Coordinates::HalfPixelSymmetric: {
+      const float offset = inputs / 2 * (1 - outputs / (scale * inputs));
+      return static_cast<float>(offset + (i + 0.5) / scale - 0.5);
+    }
+    case Coordinates::AlignCorners:
+      if (span_.output == 1) return 0;
+      return byStep ? i * ((inputs - 1) / (outputs - 1)) : i * (inputs - 1) / (outputs - 1);
+    case Coordinates::PytorchHalfPixel: return 0;
+    case Coordinates::Crop: break;
+  }
+  const auto start = static_cast<float>(span_.roiStart);
+  const auto end = static_cast<float>(span_.roiEnd);
+  if (span_.output == 1) return static_cast<float>(0.5 * (start + end) * (inputs - 1));
+  return start * (inputs - 1) + i * (end - start) * (inputs - 1) / (outputs - 1);
+}
+
+int64_t Table::nearest(int64_t output) const {
+  Coordinate x = exactCoordinate(output);
+  if (arithmetic_ != Arithmetic::Exact) {
+    double rounded = floatCoordinate(output);
+    const double half = std::floor(rounded) + 0.5;
+    if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(rounded - half) <= 1e-6) rounded = half;
+    constexpr int kFractionBits = 60;
+    x = {static_cast<Wide>(std::ldexp(rounded, kFractionBits)), Wide{1} << kFractionBits};
+  }
+  const auto [n, d] = x;
+  switch (kernel_.rounding) {
+    case Rounding::Ceil: return static_cast<int64_t>(-floorDivide(-n, d));
+    case Rounding::PreferCeil: return static_cast<int64_t>(floorDivide(2 * n + d, 2 * d));
+    case Rounding::PreferFloor: return static_cast<int64_t>(-floorDivide(d - 2 * n, 2 * d));
+    default: return static_cast<int64_t>(floorDivide(n, d));
+  }
+}
+
+bool Table::isOutside(int64_t output) const {
+  if (kernel_.coordinates != Coordinates::Crop) return false;
+  if (arithmetic_ != Arithmetic::Exact) {
+    const float x = floatCoordinate(output);
+    return x < 0 || x > static_cast<float>(span_.input - 1);
+  }
+  const auto [n, d] = exactCoordinate(output);
+  return n < 0 || n > d * (span_.input - 1);
+}
+
+void Table::interpolate(int64_t output, Row& row) const {
+  const auto [n, d] = exactCoordinate(output);
+  const Wide base = floorDivide(n, d);
+  const double fraction = static_cast<double>(n - base * d) / static_cast<double>(d);
+  const double width = stretch();
+  const double reach = (kernel_.mode == Mode::Linear ? 1 : 2) * width;
+  const auto firstTap = static_cast<int64_t>(std::floor(fraction - reach)) + 1;
+  row.first = static_cast<int64_t>(base) + firstTap;
+  double sum = 0;
+  for (int64_t tap = firstTap; static_cast<double>(tap) < fraction + reach; ++tap) {
+    const double away = std::abs(static_cast<double>(tap) - fraction) / width;
+    const int64_t input = row.end();
+    const bool excluded = kernel_.excludeOutside && (input < 0 || input >= span_.input);
+    const double weight = kernel_.mode == Mode::Linear ? 1 - away : cubicWeight(away, kernel_.cubicA);
+    row.weights.push_back(excluded ? 0 : weight);
+    sum += row.weights.back();
+  }
+  if (sum == 0) {
+    // Every tap was excluded, which only a coordinate on or past the far edge does.
+    row.first = static_cast<int64_t>(base);
+    row.weights = {1};
+    return;
+  }
+  for (double& weight : row.weights) weight /= sum;
+}
+
+void Table::fill(int64_t output, Row& row) const {
+  row.weights.clear();
+  if (copies_) {
+    row.first = output;
+    row.weights.push_back(1);
+    return;
+  }
+  if (isOutside(output)) return;
+  if (kernel_.mode == Mode::Nearest) {
+    row.first = nearest(output);
+    row.weights.push_back(1);
+  } else {
+    interpolate(output, row);
+  }
+  row.clampTo(span_.input);
+
+  const auto counts = [](double weight) { return !(std::abs(weight) < 1e-12); };
+  while (row.weights.size() > 1 && !counts(row.weights.back())) row.weights.pop_back();
+  const auto start = std::find_if(row.weights.begin(), row.weights.end() - 1, counts);
+  row.first += start - row.weights.begin();
+  row.weights.erase(row.weights.begin(), start);
+  if (row.weights.size() == 1) row.weights[0] = 1;
+}
+
+std::vector<Row> Table::rows() const {
+  std::vector<Row> rows(static_cast<size_t>(size()));
+  for (int64_t output = 0; Row& row : rows) fill(output++, row);
+  return rows;
+}
+
+bool Table::isIdentity() const {
+  return copies_ || (span_.input == span_.output && !firstDifference(Table({}, {span_.input, span_.input})));
+}
+
+std::optional<int64_t> Table::firstDifference(const Table& other, double tolerance) const {
+  if (size() != other.size()) return 0;
+  if ((copies_ && other.copies_) || (kernel_ == other.kernel_ && span_ == other.span_ && arithmetic_ == other.arithmetic_)) return std::nullopt;
+  Row mine;
+  Row theirs;
+  for (int64_t output = 0; output < size(); ++output) {
+    fill(output, mine);
+    other.fill(output, theirs);
+    if (!(distance(mine, theirs) <= tolerance)) return output;
+  }
+  return std::nullopt;
+}
+
+}  // namespace resize_fix

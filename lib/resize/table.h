@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "lib/resize/kernel.h"
+
+// On each axis, every output of a Resize is a weighted sum of a few adjacent inputs. This is the
+// one place that knows which, for every opset and attribute.
+namespace resize_fix {
+
+// An exact scale: a float32, or one length over another.
+struct Ratio {
+  int64_t numerator = 1;
+  int64_t denominator = 1;
+
+  static Ratio of(int64_t numerator, int64_t denominator);
+  // For scales from 2^-32 to 2^32.
+  static Ratio of(float scale);
+  [[nodiscard]] double value() const { return static_cast<double>(numerator) / static_cast<double>(denominator); }
+  bool operator==(const Ratio&) const = default;
+};
+
+// One axis, with its lengths known.
+struct Span {
+  int64_t input = 1;
+  int64_t output = 1;
+  Ratio scale{};
+  double roiStart = 0;
+  double roiEnd = 1;
+
+  bool operator==(const Span&) const = default;
+};
+
+// How a coordinate is computed. It only matters where the last bit decides which input is
+// nearest, or whether a crop falls outside; elsewhere it is the rounding of the type.
+enum class Arithmetic : uint8_t {
+  Exact,
+  Float32,          // divides by the scale, as ONNX Runtime does
+  Float32Tolerant,  // the same, and takes what is within 1e-6 of a half for a half
+  Float32ByStep,    // multiplies by input length over output length, as TensorFlow does
+};
+
+// One output: weights for the inputs from `first` on. It has none if it lies outside a crop.
+struct Row {
+  int64_t first = 0;
+  std::vector<double> weights;
+
+  [[nodiscard]] bool isOutside() const { return weights.empty(); }
+  [[nodiscard]] int64_t end() const { return first + std::ssize(weights); }
+  [[nodiscard]] double weightOf(int64_t input) const { return input >= first && input < end() ? weights[static_cast<size_t>(input - first)] : 0; }
+  // Moves the weights of inputs beyond either edge onto that edge.
+  void clampTo(int64_t length);
+};
+
+// The most that two rows' results can differ, as a share of the range of the data.
+double distance(const Row& first, const Row& second);
+
+// What float32 leaves of a weight whose coordinate is in the hundreds.
+constexpr double kWeightTolerance = 3e-5;
+
+// The sampling table of one axis. Rows are computed on demand, so comparing stops early.
+class Table {
+ public:
+  Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic = Arithmetic::Exact);
+
+  [[nodiscard]] const Span& span() const { return span_; }
+  [[nodiscard]] int64_t size() const { return span_.output; }
+  // An upper bound on the weights in all rows.
+  [[nodiscard]] double entries() const;
+  void fill(int64_t output, Row& row) const;
+  [[nodiscard]] std::vector<Row> rows() const;
+
+  [[nodiscard]] bool isIdentity() const;
+  // The first output that differs by more than `tolerance`; 0 if the sizes differ.
+  [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other, double tolerance = kWeightTolerance) const;
+
+ private:
+  struct Coordinate;
+  [[nodiscard]] Coordinate exactCoordinate(int64_t output) const;
+  [[nodiscard]] float floatCoordinate(int64_t output) const;
+  [[nodiscard]] int64_t nearest(int64_t output) const;
+  [[nodiscard]] bool isOutside(int64_t output) const;
+  [[nodiscard]] double stretch() const;
+  void interpolate(int64_t output, Row& row) const;
+
+  Kernel kernel_;
+  Span span_;
+  Arithmetic arithmetic_;
+  bool copies_ = false;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// What one model may ask of the tool. docs/files.md states these.
+namespace resize_fix::limits {
+
+// Subgraphs and function calls inside each other.
+constexpr int kNesting = 64;
+// Nodes of all function bodies, counted once a call.
+constexpr size_t kExpandedNodes = 250'000;
+// Elements of a tensor whose values are folded.
+constexpr int64_t kFoldedElements = 256;
+// Axes of a tensor whose shape is followed.
+constexpr size_t kRank = 64;
+// Weights in the sampling table of one axis.
+constexpr int64_t kTableEntries = int64_t{1} << 22;
+// Weights in all of a model's tables that have more than kLargeTable.
+constexpr int64_t kModelTableEntries = int64_t{1} << 23;
+constexpr int64_t kLargeTable = int64_t{1} << 15;
+// One axis of a Resize's output, and all of them together.
+constexpr int64_t kLength = (int64_t{1} << 31) - 1;
+constexpr double kElements = 0x1p48;
+
+}  // namespace resize_fix::limits

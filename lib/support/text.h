@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace resize_fix {
+
+// Spells out control characters, direction overrides and invalid UTF-8 as \xNN.
+std::string printable(std::string_view untrusted);
+
+// The candidate that `word` is most likely a misspelling of.
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+
+// "1 node", "2 nodes".
+std::string counted(size_t count, std::string_view noun);
+
+std::vector<std::string> split(std::string_view text, char separator);
+
+}  // namespace resize_fix

@@ -1,0 +1,16 @@
+#include "lib/target/all_targets.h"
+
+namespace resize_fix {
+
+std::vector<Rule> defaultForms() {
+  using enum Rule;
+  return {Respell, WrapResize, SplitAxes, Slice, Gather, DepthToSpace, WeightedGather, MatMul, ConvTranspose, ComputedGather};
+}
+
+std::span<const Target> allTargets() {
+  using namespace backends;
+  static const std::vector<Target> kTargets = {generic(), noResize(), ortCpu(), qnnHtp(), qnnGpu(), directMl(), qonnx(), finn()};
+  return kTargets;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,20 @@
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+Target backends::generic() {
+  return {.name = "generic",
+          .summary = "A valid model that means one thing",
+          .releases = {{.version = "", .basis = Basis::Run, .dropsQdq = true}}};
+}
+
+Target backends::noResize() {
+  return {.name = "no-resize",
+          .summary = "Free of Resize and Upsample, for any other backend",
+          .releases = {{.version = "", .basis = Basis::Run, .limits = {{Failure::Refused, "every Resize and Upsample", always}}}}};
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,124 @@
+#include <cmath>
+
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+bool nearestResize(const Resize& resize) { return nearest(resize) && !upsample(resize); }
+
+// Resize-10 arrives with the rounding of opset 11.
+bool rounds(const Resize& resize, std::initializer_list<Rounding> values) {
+  Resize seen = resize;
+  kReadsResize10AsOpset11.apply(seen);
+  return roundingIn(seen, values);
+}
+
+bool isFloorAtRank4(const Resize& resize) {
+  return rounds(resize, {Rounding::Floor}) && resize.rank() == 4 && !coordinatesIn(resize, {PytorchHalfPixel});
+}
+
+bool isAlignedPreferCeil(const Resize& resize) {
+  return rounds(resize, {Rounding::PreferCeil}) && coordinatesIn(resize, {AlignCorners});
+}
+
+constexpr std::string_view kRounding = "this nearest_mode, with these coordinates and at this rank";
+
+const Limits kRank = {{Failure::LeftToCpu, "ranks above 5", [](const Resize& resize) { return resize.rank() > 5; }}};
+const Limits kNoCubic = {{Failure::LeftToCpu, "cubic", cubic}};
+const Limits kNoUpsample = {{Failure::LeftToCpu, "Upsample", upsample}};
+
+const Limits kNearest118 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
+  return nearestResize(resize) && !isFloorAtRank4(resize) && !rounds(resize, {Rounding::PreferFloor});
+}}};
+const Limits kNearest119 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
+  return nearestResize(resize) && !isFloorAtRank4(resize) && !isAlignedPreferCeil(resize);
+}}};
+const Limits kNearest123 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
+  return nearestResize(resize) && !(rounds(resize, {Rounding::Floor, Rounding::PreferCeil}) && (resize.rank() == 4 || coordinatesIn(resize, {AlignCorners})));
+}}};
+const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
+  if (!nearestResize(resize)) return false;
+  if (resize.rank() == 4) return !resize10(resize) && coordinatesIn(resize, {Asymmetric}) && rounds(resize, {Rounding::Ceil, Rounding::PreferFloor});
+  return !(rounds(resize, {Rounding::Floor}) && !coordinatesIn(resize, {PytorchHalfPixel})) && !isAlignedPreferCeil(resize);
+}}};
+
+const Limits kPluginCubic = {
+    {Failure::LeftToCpu, "cubic at rank 5", [](const Resize& resize) { return cubic(resize) && resize.rank() == 5; }},
+    {Failure::LeftToCpu, "cubic with scales that are not output over input length", [](const Resize& resize) {
+       if (!cubic(resize) || resize.bySizes) return false;
+       if (listsAxes(resize) && resize.spelling.axes != Integers{0, 1, 2} && resize.spelling.axes != Integers{0, 1, 2, 3}) return true;
+       for (size_t axis = 0; axis < resize.rank(); ++axis) {
+         const auto span = resize.span(axis);
+         if (span && std::abs(span->scale.value() - Ratio{span->output, span->input}.value()) > 1e-5) return true;
+       }
+       return false;
+     }},
+};
+
+// ResizeNearestNeighbor has two flags, align corners and half-pixel centres, and no rounding.
+void readAsNearestNeighbor(Resize& resize) {
+  Kernel& kernel = resize.kernel;
+  if (coordinatesIn(resize, {PytorchHalfPixel})) kernel.coordinates = Asymmetric;
+  kernel.rounding = coordinatesIn(resize, {Asymmetric}) ? Rounding::Floor : Rounding::PreferCeil;
+}
+
+constexpr std::string_view kIgnoresRounding = "ignores nearest_mode";
+const Misreadings kEveryRelease = {
+    kReadsResize10AsOpset11,
+    kUsesOutputOverInput,
+    {"ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }},
+    {"reads nearest Upsample as half_pixel, except at rank 4", [](Resize& resize) {
+       if (upsample(resize) && nearest(resize) && resize.rank() != 4) resize.kernel = {};
+     }},
+};
+const Misreadings kFloorToNearestNeighbor = {{kIgnoresRounding, [](Resize& resize) {
+  if (nearest(resize) && isFloorAtRank4(resize)) readAsNearestNeighbor(resize);
+}}};
+const Misreadings kAllToNearestNeighbor = {{kIgnoresRounding, [](Resize& resize) {
+  if (nearest(resize) && resize.rank() == 4) readAsNearestNeighbor(resize);
+}}};
+
+}  // namespace
+
+Limits traits::qnnProviderLimits() {
+  return {
+      {Failure::LeftToCpu, "ranks below 3", [](const Resize& resize) { return resize.rank() < 3; }},
+      {Failure::LeftToCpu, "a change of batch or channels, as in NHWC", [](const Resize& resize) {
+         return !resize.outputLength(0).equals(resize.axes[0].input) || !resize.outputLength(1).equals(resize.axes[1].input);
+       }},
+      {Failure::LeftToCpu, "antialias", antialiased},
+      {Failure::LeftToCpu, "this coordinate_transformation_mode", [](const Resize& resize) {
+         return !coordinatesIn(resize, {HalfPixel, PytorchHalfPixel, AlignCorners, Asymmetric});
+       }},
+  };
+}
+
+Target backends::qnnHtp() {
+  const Limits limits = qnnProviderLimits() + kRank;
+  const Misreadings early = kEveryRelease + kFloorToNearestNeighbor;
+  const Misreadings late = kEveryRelease + kAllToNearestNeighbor;
+  constexpr Arithmetic kArithmetic = Arithmetic::Float32ByStep;
+  return {.name = "qnn-htp",
+          .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
+          .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",
+          .source = "onnxruntime/core/providers/qnn/builder/opbuilder/resize_op_builder.cc",
+          .releases = {{"1.18", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest118, early, kArithmetic},
+                       {"1.19", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest119, early, kArithmetic},
+                       {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, kArithmetic},
+                       {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, kArithmetic},
+                       {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124, late, kArithmetic}},
+          .needsStaticShapes = true,
+          .missingTypes = {ElementType::Double, ElementType::String},
+          .keepsQuantized = true,
+          // Its floats are float16.
+          .tolerance = 2e-4};
+}
+
+}  // namespace resize_fix

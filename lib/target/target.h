@@ -1,0 +1,86 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "lib/report/rule.h"
+#include "lib/resize/resize.h"
+
+// A backend as data: what each release accepts, and what it really computes.
+// To add one, write a file in backends/ and list it in all_targets.cpp.
+namespace resize_fix {
+
+enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed };
+
+// A kind of node that fails. `what` completes "the backend refuses ...".
+struct Limit {
+  Failure failure;
+  std::string_view what;
+  bool (*applies)(const Resize&);
+};
+
+// Turns a node whose lengths are known into the node that the backend computes in its place.
+// `what` completes "the backend ...".
+struct Misreading {
+  std::string_view what;
+  void (*apply)(Resize&);
+  // Shows only at odd lengths, so it is not held against scales or sizes that the run decides.
+  bool rare = false;
+};
+
+enum class Basis : uint8_t { Run, Source };
+
+struct Release {
+  std::string_view version;
+  Basis basis;
+  std::vector<Limit> limits{};
+  std::vector<Misreading> misreadings{};
+  Arithmetic arithmetic = Arithmetic::Exact;
+  // Its optimizer drops the Q/DQ around an interpolating Resize.
+  bool dropsQdq = false;
+};
+
+// What constant scales should be, where either would do.
+enum class Preference : uint8_t { Sizes, AsWritten };
+
+// Cheapest first; docs/performance.md has the timings.
+std::vector<Rule> defaultForms();
+
+struct Target {
+  std::string_view name;
+  std::string_view summary;
+  // Whose version numbers the releases have.
+  std::string_view versionOf{};
+  std::string_view source{};
+  // Oldest first.
+  std::vector<Release> releases{};
+  std::vector<Rule> forms = defaultForms();
+  Preference preference = Preference::Sizes;
+  // Holds for the operators that replace a Resize too.
+  bool needsStaticShapes = false;
+  std::vector<ElementType> missingTypes{};
+  bool keepsQuantized = false;
+  bool wantsEmptyRoiTensor = false;
+  bool wantsUngroupedConvolutions = false;
+  // Weights closer than this are equal in the type that it computes in.
+  double tolerance = kWeightTolerance;
+  // Trouble that users report and that we cannot cure; `applies` picks the nodes.
+  struct Advice {
+    std::string_view problem;
+    // "{}" stands for the model's --input-shape options.
+    std::string_view help;
+    bool (*applies)(const Resize&);
+  };
+  std::vector<Advice> advice{};
+};
+
+std::span<const Target> allTargets();
+
+template <typename Item>
+std::vector<Item> operator+(std::vector<Item> list, const std::vector<Item>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+  return list;
+}
+
+}  // namespace resize_fix

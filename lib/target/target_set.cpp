@@ -1,0 +1,198 @@
+#include "lib/target/target_set.h"
+
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "lib/resize/compare.h"
+#include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr std::string_view kNotRun = "from its source, not run";
+
+Integers parseVersion(std::string_view version) {
+  Integers numbers;
+  for (const std::string& part : split(version, '.')) {
+    int64_t number = 0;
+    const auto [end, failure] = std::from_chars(part.data(), part.data() + part.size(), number);
+    if (failure != std::errc() || end != part.data() + part.size() || number < 0) throw Error("'{}' is not a version such as 1.26", version);
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+const Target& findTarget(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Target& target : allTargets()) {
+    if (target.name == name) return target;
+    names.emplace_back(target.name);
+  }
+  if (const auto suggestion = closest(name, names)) throw Error("unknown target '{}'; did you mean '{}'?", name, *suggestion);
+  throw Error("unknown target '{}'; --list-targets shows them all, and no-resize suits any other backend", name);
+}
+
+std::string phrase(const Limit& limit, std::string_view who) {
+  switch (limit.failure) {
+    case Failure::Refused: return fmt::format("{} refuses {}", who, limit.what);
+    case Failure::LeftToCpu: return fmt::format("{} refuses {}, and leaves the node to the CPU", who, limit.what);
+    default: return fmt::format("{} is wrong for {}", who, limit.what);
+  }
+}
+
+// How the release's reading of one sample differs from its meaning.
+std::optional<std::string> misreadingOf(const Resize& sample, const Target& target, const Release& release, bool open) {
+  Resize read = sample;
+  std::string_view cause = "rounds a tie the other way in float32";
+  for (const Misreading& misreading : release.misreadings) {
+    if (!open || !misreading.rare) misreading.apply(read);
+  }
+  const auto difference = findDifference(sample, read, open ? Arithmetic::Exact : release.arithmetic, target.tolerance);
+  if (!difference) return std::nullopt;
+
+  read = sample;
+  for (const Misreading& misreading : release.misreadings) {
+    misreading.apply(read);
+    if (!findDifference(sample, read, Arithmetic::Exact, target.tolerance)) continue;
+    cause = misreading.what;
+    break;
+  }
+  return fmt::format("{}: {}", cause, difference->describe(target.name));
+}
+
+}  // namespace
+
+TargetSet::TargetSet(const std::vector<std::string>& names) {
+  for (const std::string& name : names) add(name);
+  if (names.empty()) add("generic");
+}
+
+void TargetSet::add(const std::string& name) {
+  const size_t at = name.find('@');
+  const Target& target = findTarget(name.substr(0, at));
+  if (at != std::string::npos && target.versionOf.empty()) throw Error("the target '{}' has no versions", target.name);
+  const Integers wanted = at == std::string::npos ? Integers() : parseVersion(name.substr(at + 1));
+
+  Member& member = members_.emplace_back(Member{&target, {}});
+  const Release* below = nullptr;
+  for (const Release& release : target.releases) {
+    const Integers version = wanted.empty() ? Integers() : parseVersion(release.version);
+    if (std::ranges::mismatch(wanted, version).in1 == wanted.end()) member.releases.push_back(&release);
+    if (version < wanted) below = &release;
+  }
+  if (!member.releases.empty()) return;
+  member.releases.push_back(below != nullptr ? below : &target.releases.front());
+  if (below == nullptr) notes_.push_back(fmt::format("{} is older than any release that we know; using the oldest, {}", name, target.releases.front().version));
+}
+
+std::string TargetSet::label(const Member& member, const Release& release) {
+  std::string text(member.target->name);
+  if (member.target->releases.size() > 1) text += fmt::format("@{}", release.version);
+  return release.basis == Basis::Run ? text : fmt::format("{} ({})", text, kNotRun);
+}
+
+std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
+  for (const Member& member : members_) {
+    const Target& target = *member.target;
+    const auto refuses = [&](std::string_view what) {
+      return Verdict{Failure::Refused, fmt::format("{} refuses {}", label(member, *member.releases.back()), what)};
+    };
+    if (target.needsStaticShapes && !resize.isStatic())
+      return refuses(fmt::format("shapes that are not static: {} to {}", describe(resize.inputShape()), describe(resize.outputShape())));
+    if (std::ranges::count(target.missingTypes, resize.type) > 0) return refuses(nameOf(resize.type) + " data");
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
+  auto verdict = judgeTensors(resize);
+  for (const Member& member : members_) {
+    // Newest first: that is the release that we are most likely to have run.
+    for (const Release* release : std::views::reverse(member.releases)) {
+      if (verdict) return verdict;
+      for (const Limit& limit : release->limits) {
+        if (limit.applies(resize)) return Verdict{limit.failure, phrase(limit, label(member, *release))};
+      }
+      if (release->misreadings.empty() && release->arithmetic == Arithmetic::Exact) continue;
+      const bool open = resize.isOpen();
+      forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
+        const auto wrong = misreadingOf(sample, *member.target, *release, open);
+        if (!wrong) return true;
+        const std::string example = resize.isStatic() && !open ? "" : fmt::format(" (for example from {} to {})", describe(sample.inputShape()), describe(sample.outputShape()));
+        verdict = {Failure::Miscomputed, fmt::format("{} {}{}", label(member, *release), *wrong, example)};
+        return false;
+      });
+    }
+  }
+  return verdict;
+}
+
+std::vector<Rule> TargetSet::forms() const {
+  const auto particular = std::ranges::find_if(members_, [](const Member& member) { return member.target->forms != defaultForms(); });
+  std::vector<Rule> forms = particular != members_.end() ? particular->target->forms : defaultForms();
+  for (const Member& member : members_)
+    std::erase_if(forms, [&](Rule form) { return std::ranges::count(member.target->forms, form) == 0; });
+  return forms;
+}
+
+bool TargetSet::any(bool Target::* wish) const {
+  return std::ranges::any_of(members_, [&](const Member& member) { return member.target->*wish; });
+}
+
+bool TargetSet::isGeneric() const {
+  return std::ranges::all_of(members_, [](const Member& member) { return member.target->name == "generic"; });
+}
+
+bool TargetSet::refusesEveryResize() const {
+  for (const Member& member : members_) {
+    for (const Release* release : member.releases) {
+      if (std::ranges::count(release->limits, &traits::always, &Limit::applies) > 0) return true;
+    }
+  }
+  return false;
+}
+
+bool TargetSet::hasUnrunBackend() const {
+  return std::ranges::any_of(members_, [](const Member& member) { return std::ranges::count(member.target->releases, Basis::Run, &Release::basis) == 0; });
+}
+
+bool TargetSet::prefersSizes() const {
+  return std::ranges::all_of(members_, [](const Member& member) { return member.target->preference == Preference::Sizes; });
+}
+
+bool TargetSet::dropsQdq() const {
+  return std::ranges::any_of(members_, [](const Member& member) { return std::ranges::any_of(member.releases, &Release::dropsQdq); });
+}
+
+std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {
+  std::vector<Target::Advice> applicable;
+  for (const Member& member : members_) {
+    for (const Target::Advice& advice : member.target->advice) {
+      if (advice.applies(resize)) applicable.push_back(advice);
+    }
+  }
+  return applicable;
+}
+
+std::string listTargets() {
+  std::string text;
+  for (const Target& target : allTargets()) {
+    text += fmt::format("{:<10} {}\n", target.name, target.summary);
+    if (target.versionOf.empty()) continue;
+    text += fmt::format("{:<10}   versions are those of {}\n", "", target.versionOf);
+    for (const Basis basis : {Basis::Run, Basis::Source}) {
+      std::string versions;
+      for (const Release& release : target.releases) {
+        if (release.basis == basis) versions += fmt::format("{}{}", versions.empty() ? "" : ", ", release.version);
+      }
+      if (!versions.empty()) text += fmt::format("{:<10}   {}: {}\n", "", basis == Basis::Run ? "run" : kNotRun, versions);
+    }
+    text += fmt::format("{:<10}   source: {}\n", "", target.source);
+  }
+  return text;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,52 @@
+#include "passes/common/defaults.h"
+
+#include "lib/graph/fold.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr size_t kLongestSearch = 1000;
+
+// Walks upstream through the nodes that `enters` allows, and collects what `wanted` picks.
+template <typename Enters, typename Wanted>
+Values collectUpstream(Values pending, const Enters& enters, const Wanted& wanted) {
+  Values found;
+  std::unordered_set<const Value*> seen;
+  while (!pending.empty() && seen.size() < kLongestSearch) {
+    const Value* next = pending.back();
+    pending.pop_back();
+    if (next == nullptr || !seen.insert(&origin(*next)).second) continue;
+    const Value& value = origin(*next);
+    if (value.overridable && value.scope->isMain() && wanted(value)) found.push_back(&value);
+    if (value.producer != nullptr && enters(value)) pending.insert(pending.end(), value.producer->inputs.begin(), value.producer->inputs.end());
+  }
+  return found;
+}
+
+}  // namespace
+
+Values overridablesBehind(Graph& graph, const Values& values) {
+  const auto enters = [](const Value& value) {
+    const Node& node = *value.producer;
+    return (isFoldable(node) && !node.is({"Shape", "Size"})) || node.isQuantize() || node.isDequantize();
+  };
+  return collectUpstream(values, enters, [&](const Value& value) { return graph.inference().storedFacts(*value.initializer).values.has_value(); });
+}
+
+Values overridablesShaping(const Value& value) {
+  const auto isUnsettled = [](const Value& each) {
+    return !each.cachedFacts || !each.cachedFacts->staticShape() || (each.cachedFacts->type == ElementType::Int64 && !each.cachedFacts->numbers());
+  };
+  // Lengths, axes and pads are int64; weights are not.
+  return collectUpstream({&value}, isUnsettled, [](const Value& each) { return each.inputRecord != nullptr && typeIn(*each.inputRecord) == ElementType::Int64; });
+}
+
+AssumeDefaults::AssumeDefaults(Graph& graph, Values initializers) : graph_(graph), initializers_(std::move(initializers)) {
+  for (const Value* initializer : initializers_) graph_.setOverridable(*initializer, false);
+}
+
+AssumeDefaults::~AssumeDefaults() {
+  for (const Value* initializer : initializers_) graph_.setOverridable(*initializer, true);
+}
+
+}  // namespace resize_fix

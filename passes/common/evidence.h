@@ -1,0 +1,56 @@
+#pragma once
+
+#include "lib/pipeline/context.h"
+
+namespace resize_fix {
+
+// A length that something other than the node's own parameters gives its output.
+struct Expectation {
+  Term length;
+  // "the recorded shape of 'y'", or "'skip', which Add 'a' combines it with".
+  std::string source;
+  // A tensor in reach of the node that has the length, and the axis where it does.
+  const Value* neighbour = nullptr;
+  size_t neighbourAxis = 0;
+  // An output length of 1 would do too.
+  bool broadcasts = false;
+};
+
+// What the rest of the file says about the shape of a Resize's output.
+class Evidence {
+ public:
+  // Follows the output through operators that keep its lengths. Without `withRecords`, only
+  // neighbours count: a record is no evidence against a node that runs.
+  Evidence(const Site& site, bool withRecords);
+
+  // Of tensors that the output is added or joined to.
+  [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const { return neighbours_.at(axis); }
+  [[nodiscard]] std::optional<Expectation> recorded(size_t axis) const;
+  // The neighbours' fixed length if they agree on one, else the record's.
+  [[nodiscard]] std::optional<Expectation> fixedLength(size_t axis) const;
+
+  [[nodiscard]] bool contradicts(const Resize& reading) const;
+  // What shows the reading to be right: a length for each axis that it changes.
+  [[nodiscard]] std::optional<std::string> confirmation(const Resize& reading) const;
+
+ private:
+  // For each axis of a tensor further on, the output's axis that has its length.
+  using AxisMap = std::vector<std::optional<size_t>>;
+  void follow(const Value& value, const AxisMap& axes);
+  void visit(const Use& use, AxisMap axes);
+  void noteNeighbours(const Use& use, const std::vector<size_t>& operands, AxisMap& axes);
+
+  const Site& site_;
+  bool withRecords_;
+  int stepsLeft_ = 24;
+  std::vector<std::vector<Expectation>> neighbours_;
+  std::vector<std::optional<Expectation>> records_;
+};
+
+// The node as it would read with these scales or sizes in place of its own.
+std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSizes);
+
+// Whether `value` is computed from the node's output.
+bool dependsOn(Graph& graph, const Value& value, const Node& node);
+
+}  // namespace resize_fix

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lib/pipeline/context.h"
+
+namespace resize_fix {
+
+// Converts the model, with every Resize's table kept, or leaves it as it is and returns false.
+// `reason` completes "the model has opset 9, and ...". With `reportsObstacles`, what stands in
+// the way becomes findings.
+bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles);
+
+// What --input-shape options would make the model static; empty if it has no dynamic input.
+std::string inputShapeOptions(const Graph& graph);
+
+}  // namespace resize_fix

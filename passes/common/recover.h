@@ -1,0 +1,32 @@
+#pragma once
+
+#include "passes/common/evidence.h"
+
+namespace resize_fix {
+
+// A number of which rounding has left only this much.
+struct Interval {
+  double low;
+  double high;
+
+  static Interval around(double stored, double halfStep);
+  [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
+  // The only multiple of 1/4 inside, or the stored value if that is one itself.
+  [[nodiscard]] std::optional<double> snapped() const;
+  // The fraction inside with the plainest denominator, if `favourite` is not inside and plainer.
+  [[nodiscard]] double simplest(std::optional<double> favourite = {}) const;
+};
+
+struct Recovered {
+  Numbers values;
+  // Some value is only the simplest that fits, with nothing to confirm it.
+  bool guessed = false;
+  std::string evidence;
+
+  [[nodiscard]] FixKind kind() const { return guessed ? FixKind::Unsafe : FixKind::Repair; }
+};
+
+// One value for each interval. `areScales` lets recorded and neighbouring shapes decide.
+Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool areScales);
+
+}  // namespace resize_fix

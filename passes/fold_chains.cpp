@@ -1,0 +1,70 @@
+// Replaces the operators that compute scales or sizes, where their result is known.
+//
+//   static:   Concat(Slice(Shape(x)), [8,8])  ->  sizes [1,3,8,8]
+//   dynamic:  Mul(Shape(x), [1,1,2,2])        ->  scales [1,1,2,2]
+#include "lib/resize/compare.h"
+#include "lib/resize/read.h"
+#include "lib/resize/write.h"
+#include "passes/common/edits.h"
+#include "passes/passes.h"
+
+namespace resize_fix {
+namespace {
+
+// Whether the value is the same in every call of its function.
+bool isOwnConstant(const Value& value) {
+  Values pending{&value};
+  for (int steps = 0; steps < 256 && !pending.empty(); ++steps) {
+    const Value* next = pending.back();
+    pending.pop_back();
+    if (next == nullptr) continue;
+    if (next->producer == nullptr) return false;
+    pending.insert(pending.end(), next->producer->inputs.begin(), next->producer->inputs.end());
+  }
+  return pending.empty();
+}
+
+void foldConstant(const Site& site, size_t slot, const char* role) {
+  const Value* value = site.node.input(slot);
+  if (value == nullptr || value->producer == nullptr) return;
+  const bool inFunction = site.node.scope->root->function != nullptr;
+  const bool isNode = value->madeBy({"Constant"}) != nullptr;
+  // A function has no initializers, nor has a subgraph before IR version 4.
+  if (isNode && !site.graph.canHoldInitializers(*site.node.scope)) return;
+  if (inFunction && site.node.scope->root->shared && !isOwnConstant(*value)) return;
+  const auto constant = site.graph.facts(*value).constant();
+  if (!constant) return;
+
+  const std::string values = constant->values.empty() ? "an empty tensor" : describe(constant->values);
+  Flag flag = isNode ? site.flag(Rule::ConstantNode, "its {} input comes from {}, which a quantizer would quantize", role, value->producer->label())
+                     : site.flag(Rule::ComputedParameter, "its {} input is computed by {}, but is always {}", role, value->producer->label(), values);
+  if (!flag.fix(FixKind::Exact, fmt::format("store {} as a constant{}", values, inFunction ? "" : " initializer"))) return;
+  const bool empty = constant->values.empty() && constant->type == ElementType::Float;
+  site.graph.setInput(site.node, slot, empty ? addPlaceholder(site.graph, site.node) : &site.graph.addConstant(site.node, role, *constant));
+}
+
+void foldWholeFactors(const Site& site, const Resize& resize) {
+  if (!resize.bySizes || resize.spelling.stored || resize.spelling.axes || site.options().sizes == SizesOption::Always) return;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    if (!resize.wholeFactor(axis)) return;
+  }
+  const auto scales = resize.withScales();
+  if (!scales || resize.isStatic() || !runTheSame(resize, *scales) || !site.mayTidy(resize, *scales)) return;
+  if (site.flag(Rule::ComputedParameter, "its sizes, from {}, are always the input's lengths times {}", describeMaker(*resize.parameter), describe(scales->requests()))
+          .fix(FixKind::Exact, "pass those factors as constant scales"))
+    writeRequests(site, *scales);
+}
+
+}  // namespace
+
+void foldChains(const Site& site) {
+  // Folding a broken value would only hide which node made it.
+  if (const auto resize = site.read(); !resize || !resize->isSound()) return;
+  const Slots slots = slotsOf(site.node);
+  foldConstant(site, slots.roi, "roi");
+  foldConstant(site, slots.scales, "scales");
+  foldConstant(site, slots.sizes, "sizes");
+  if (const auto resize = site.readSound()) foldWholeFactors(site, *resize);
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,40 @@
+#include "passes/passes.h"
+
+#include <array>
+
+namespace resize_fix {
+
+std::span<const Pass> allPasses() {
+  using enum Stage;
+  static constexpr auto kPasses = std::to_array<Pass>({
+      {Prepare, "pin-inputs", nullptr, pinInputs},
+      {Prepare, "sort-nodes", nullptr, sortLateNodes},
+
+      {Repair, "judge-as-found", judgeAsFound},
+      {Repair, "normalize-attributes", normalizeAttributes},
+      {Repair, "normalize-parameters", normalizeParameters},
+      {Repair, "normalize-placeholders", normalizePlaceholders},
+      {Repair, "fold-quantized-scales", foldQuantizedScales},
+      {Repair, "validate-inputs", validateInputs},
+      {Repair, "validate-values", validateValues},
+      {Repair, "validate-against-neighbours", validateAgainstNeighbours},
+      // These rewrite by the sampling table, so they follow the repairs that give a node one.
+      {Repair, "expand-axes", expandAxes},
+      {Repair, "normalize-operator", normalizeOperator},
+      {Repair, "fold-chains", foldChains},
+      {Repair, "remove-dead", nullptr, removeDead},
+
+      {Convert, "convert-opset", nullptr, convertToRequestedOpset},
+
+      {Adapt, "scales-to-sizes", scalesToSizes},
+      {Adapt, "strip-unsafe-qdq", stripUnsafeQdq},
+      {Adapt, "rewrite-for-target", rewriteForTarget},
+      {Adapt, "note-doubts", noteDoubts},
+      {Adapt, "remove-dead", nullptr, removeDead},
+
+      {Finish, "update-records", nullptr, updateRecords},
+  });
+  return kPasses;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "lib/pipeline/pipeline.h"
+
+namespace resize_fix {
+
+// Every pass, in the order in which they run.
+std::span<const Pass> allPasses();
+
+void pinInputs(Context& context);
+void sortLateNodes(Context& context);
+void judgeAsFound(const Site& site);
+void normalizeAttributes(const Site& site);
+void foldQuantizedScales(const Site& site);
+void normalizeParameters(const Site& site);
+void normalizePlaceholders(const Site& site);
+void validateInputs(const Site& site);
+void validateValues(const Site& site);
+void validateAgainstNeighbours(const Site& site);
+void normalizeOperator(const Site& site);
+void expandAxes(const Site& site);
+void foldChains(const Site& site);
+void convertToRequestedOpset(Context& context);
+void scalesToSizes(const Site& site);
+void stripUnsafeQdq(const Site& site);
+void rewriteForTarget(const Site& site);
+void noteDoubts(const Site& site);
+void removeDead(Context& context);
+void updateRecords(Context& context);
+
+}  // namespace resize_fix

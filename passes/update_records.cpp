@@ -1,0 +1,120 @@
+// Brings the shapes that the file records in line with what the graph computes, for each Resize's
+// output and all that follows from it.
+#include <algorithm>
+
+#include "lib/support/text.h"
+#include "passes/passes.h"
+
+namespace resize_fix {
+namespace {
+
+enum class Reach : uint8_t {
+  None,
+  // Follows a Resize, so a wrong fixed length is corrected.
+  Resized,
+  // Follows a Resize whose shape was other than recorded, so a length may have become dynamic.
+  Reshaped,
+};
+
+class RecordUpdater {
+ public:
+  explicit RecordUpdater(Context& context) : context_(context), graph_(context.graph), pinned_(!context.options.inputShapes.empty()) {
+    for (const Value* input : graph_.main().inputs) {
+      const auto declared = input->initializer == nullptr ? shapeIn(*input->inputRecord) : std::nullopt;
+      const auto shape = declared ? graph_.facts(*input).shape : std::nullopt;
+      for (size_t axis = 0; declared && shape && axis < shape->size(); ++axis) names_.emplace((*shape)[axis].symbol, (*declared)[axis].name);
+    }
+  }
+
+  void run() {
+    for (const Node* node : graph_.nodes()) {
+      const Reach reach = reachOf(*node);
+      for (const Value* output : node->outputs) {
+        if (output != nullptr) visit(*output, reach);
+      }
+    }
+    if (downstream_.empty()) return;
+    Flag flag = context_.flag(nullptr, Rule::StaleShape, "{} out of date, starting with '{}'", counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"), downstream_[0].first->name);
+    if (!flag.as(Severity::Note).fix(FixKind::Exact, "bring them up to date") && !pinned_) return;
+    for (const auto& [value, shape] : downstream_) graph_.setRecord(*value, shape);
+  }
+
+ private:
+  [[nodiscard]] Reach reachOf(const Value* value) const {
+    if (value == nullptr) return Reach::None;
+    if (const auto found = reach_.find(value); found != reach_.end()) return found->second;
+    const Node* owner = value->inputIndex ? value->scope->owner : nullptr;
+    Reach reach = Reach::None;
+    for (size_t i = 0; owner != nullptr && i < owner->inputs.size(); ++i) reach = std::max(reach, reachOf(owner->inputs[i]));
+    return reach;
+  }
+
+  [[nodiscard]] Reach reachOf(const Node& node) const {
+    Reach reach = pinned_ ? Reach::Resized : Reach::None;
+    for (const Value* input : node.inputs) reach = std::max(reach, reachOf(input));
+    for (const Scope* body : node.bodies) {
+      for (const Value* output : body->outputs) reach = std::max(reach, reachOf(output));
+    }
+    return reach;
+  }
+
+  void visit(const Value& value, Reach reach) {
+    const bool isResized = context_.resized.contains(&value);
+    const bool explained = reach == Reach::Reshaped || context_.reshaped.contains(&value);
+    if (isResized) reach = explained ? Reach::Reshaped : Reach::Resized;
+    if (reach == Reach::None) return;
+    reach_[&value] = reach;
+    // A shared function's records hold for all of its calls.
+    if (value.records.empty() || value.scope->root->shared) return;
+
+    for (const onnx::ValueInfoProto* entry : value.records) {
+      const auto record = shapeIn(*entry);
+      const auto shape = record ? graph_.facts(value).shape : std::nullopt;
+      if (!record || !shape) continue;
+      const RecordedShape updated = update(*record, *shape, reach == Reach::Reshaped || isResized);
+      if (updated == *record) continue;
+      const bool contradicted = record->size() != shape->size() || !std::ranges::equal(*record, *shape, [](const RecordedLength& axis, const Term& length) {
+        return axis.length.value_or(-1) < 0 || !length.isConstant() || axis.length == length.integer();
+      });
+      if (isResized) reach_[&value] = Reach::Reshaped;
+      if (!isResized || explained || pinned_ || !contradicted) {
+        downstream_.emplace_back(&value, updated);
+      } else if (context_.flag(value.producer, Rule::StaleShape, "its output '{}' is recorded as {}, but is {}", value.name, describe(*record), describe(*shape)).fix(FixKind::Exact, "correct the record")) {
+        graph_.setRecord(value, updated);
+      }
+      return;
+    }
+  }
+
+  [[nodiscard]] RecordedShape update(RecordedShape record, const Terms& shape, bool mayBeDynamic) const {
+    const bool sameRank = record.size() == shape.size();
+    if (!sameRank) record.assign(shape.size(), {});
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      const Term& length = shape[axis];
+      RecordedLength& recorded = record[axis];
+      if (length.isConstant()) {
+        if (recorded.length.value_or(-1) >= 0 || pinned_ || !sameRank) recorded = {length.integer(), ""};
+      } else if (mayBeDynamic && recorded.length.value_or(-1) >= 0 && (length.varies || recorded.length == 0)) {
+        const auto name = names_.find(length.symbol);
+        recorded = {std::nullopt, name != names_.end() && length.factor == 1 ? name->second : ""};
+      }
+    }
+    return record;
+  }
+
+  Context& context_;
+  Graph& graph_;
+  bool pinned_;
+  // The names of the inputs' dynamic dimensions, by symbol.
+  std::unordered_map<int32_t, std::string> names_;
+  std::unordered_map<const Value*, Reach> reach_;
+  std::vector<std::pair<const Value*, RecordedShape>> downstream_;
+};
+
+}  // namespace
+
+void updateRecords(Context& context) {
+  if (!context.resized.empty() || !context.options.inputShapes.empty()) RecordUpdater(context).run();
+}
+
+}  // namespace resize_fix

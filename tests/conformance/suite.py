@@ -1,0 +1,133 @@
+"""Tries nodes on a backend before and after the tool, and holds the tool to its promises."""
+
+import dataclasses
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import onnx
+
+from tests.conformance.backends import Refused, Worker
+from tests.support import nodes, oracle
+from tests.support.tool import run_tool
+
+
+@dataclass
+class Tally:
+    counts: Counter = field(default_factory=Counter)
+    broken_promises: list[str] = field(default_factory=list)
+
+    @property
+    def failures(self):
+        few_left_alone = self.counts["left alone"] < 0.9 * self.counts["right"]
+        return self.broken_promises + ["under nine in ten working nodes were left alone"] * few_left_alone
+
+
+class Suite:
+    def __init__(self, backend, worker):
+        self.backend = backend
+        self.worker = worker
+        self.original = worker.folder / "original.onnx"
+        self.fixed = worker.folder / "fixed.onnx"
+        self.tally = Tally()
+
+    def outcome(self, path, node):
+        """ "right", "wrong" or "refused", and the details."""
+        data = nodes.data_for(node)
+        if self.backend.hardware:
+            data = np.floor(data * 255)
+        snap = self.backend.quantization.round if self.backend.quantization else lambda values: values
+        expected = snap(oracle.resize(node, snap(data)))
+        try:
+            actual = self.worker.run(path, {"x": data})[0]
+        except Refused as error:
+            return "refused", str(error)[-300:]
+        if nodes.agrees(actual, expected, self.backend.tolerance):
+            return "right", ""
+        if actual.shape != expected.shape:
+            return "wrong", f"shape {actual.shape}, not {expected.shape}"
+        return "wrong", f"off by {np.abs(actual - expected).max() / self.backend.tolerance:.1f} times the tolerance"
+
+    def fix(self, *flags, target=None):
+        return run_tool(self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags)
+
+    def require(self, holds, promise, node, details):
+        if not holds:
+            self.tally.broken_promises.append(f"{promise}: {node}\n{details}")
+        return holds
+
+    def require_right(self, node, result):
+        after, details = self.outcome(self.fixed, node)
+        return self.require(result.status == 0 and after == "right", f"{after} after the tool", node, f"{details}\n{result.stdout}{result.stderr}")
+
+    def try_static(self, node):
+        counts = self.tally.counts
+        onnx.save(nodes.model_of(node, quantization=self.backend.quantization), self.original)
+        before, details = self.outcome(self.original, node)
+        counts[before] += 1
+        check = run_tool("--check", self.original, "--target", self.backend.target)
+        counts["not foretold"] += not self.require(before == "right" or check.status == 1, f"{before}, but not foretold", node, details)
+
+        result = self.fix()
+        if self.backend.hardware and result.status == 1:
+            counts["reported"] += 1
+            return
+        counts["right after"] += self.require_right(node, result)
+        fixed = onnx.load(self.fixed)
+        stays = sum(each.op_type in ("Resize", "Upsample") for each in fixed.graph.node)
+        counts["left alone"] += before == "right" and check.status == 0 and stays == 1
+        if self.backend.target == "no-resize":
+            self.require(stays == 0, "a Resize is left", node, result.stdout)
+
+        once = self.fixed.read_bytes()
+        again = run_tool(self.fixed, "-o", self.fixed, "--target", self.backend.target)
+        self.require(again.status == 0 and self.fixed.read_bytes() == once, "a second run changes it", node, again.stdout)
+
+        # The bare name stands for every release, so it may choose another form.
+        bare = self.fix(target=self.backend.target.split("@")[0])
+        if self.fixed.read_bytes() != once and not (self.backend.hardware and bare.status == 1):
+            self.require_right(node, bare)
+
+    def try_dynamic(self, node, generator):
+        """The node is right at two shapes, or exits 1 and names an --input-shape that makes it so."""
+        changed = [axis for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True) if scale != 1]
+        free_batch = node.scales is not None or "axes" in node.attributes
+        axes = generator.choice([changed, [0, *changed], [0]]) if free_batch else changed
+        # Fixed sizes on a dynamic second axis would read as a baked channel count.
+        axes = [axis for axis in axes if node.scales is not None or axis != 1]
+        onnx.save(nodes.model_of(node, dynamic=axes, quantization=self.backend.quantization), self.original)
+        result = self.fix()
+        if result.status == 0:
+            other = [length + 3 * (axis in axes) for axis, length in enumerate(node.shape)]
+            right = [self.require_right(each, result) for each in (node, dataclasses.replace(node, shape=other))]
+            self.tally.counts["dynamic right"] += all(right)
+            return
+        pinned = self.fix("--input-shape", "x:" + ",".join(map(str, node.shape)))
+        if self.backend.hardware and pinned.status == 1:
+            self.tally.counts["dynamic reported"] += 1
+            return
+        named = self.require(result.status == 1 and "--input-shape x:" in result.stdout, "no --input-shape is named", node, result.stdout + result.stderr)
+        self.tally.counts["dynamic pinned"] += named and self.require_right(node, pinned)
+
+
+def run_suite(backend, static, dynamic, seed=0):
+    # Few nodes of the full spread are ones that hardware can build.
+    spreads = [nodes.WHOLE_FACTORS if backend.hardware else nodes.SCALES, nodes.WHOLE_FACTORS]
+
+    def drawn(seed, count, factors):
+        # QuantizeLinear came with opset 10.
+        usable = [node for node in nodes.confirmed_nodes(seed, count * 2, factors) if node.opset >= 10 or not backend.quantization]
+        return usable[:count]
+
+    with Worker(backend) as worker:
+        suite = Suite(backend, worker)
+        for node in drawn(seed, static, spreads[0]):
+            suite.try_static(node)
+        generator = random.Random(seed)
+        for factors in spreads:
+            for node in drawn(seed + 1, dynamic // 2, factors):
+                suite.try_dynamic(node, generator)
+    if backend.target == "no-resize":
+        suite.tally.counts["left alone"] = suite.tally.counts["right"] = 0
+    return suite.tally

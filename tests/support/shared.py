@@ -1,0 +1,47 @@
+"""The failing cases and real models that lie beside the checkout, where they do."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.support import runtime
+from tests.support.tool import SHARED
+
+CASES = SHARED / "cases"
+CORPUS = SHARED / "corpus"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
+
+
+def parameters(index, key, wanted=lambda entry: True):
+    if not index.exists():
+        return [pytest.param(None, marks=pytest.mark.skip(reason=f"../shared/{index.parent.name} is absent"))]
+    return [pytest.param(entry, id=entry[key]) for entry in json.loads(index.read_text()) if wanted(entry)]
+
+
+def cases(wanted):
+    return parameters(CASES / "cases.json", "case", wanted)
+
+
+def corpus(wanted):
+    return parameters(CORPUS / "manifest.json", "file", wanted)
+
+
+def stored_data(model_path):
+    """The inputs, by name, and the outputs in test_data_set_0."""
+
+    def tensors(kind):
+        paths = sorted((model_path.parent / "test_data_set_0").glob(f"{kind}_*.pb"))
+        return [onnx.numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
+
+    names = [value.name for value in onnx.load(model_path).graph.input]
+    return dict(zip(names, tensors("input"), strict=False)), tensors("output")
+
+
+def inputs_for(entry, shapes):
+    inputs = runtime.noise(onnx.load(CORPUS / entry["file"]), shapes)
+    for name, values in entry.get("input_values", {}).items():
+        inputs[name] = np.asarray(values, inputs[name].dtype)
+    return inputs

@@ -1,0 +1,40 @@
+"""Installs a conda environment file with py-rattler, for machines that have no conda."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from rattler import VirtualPackage, install, solve
+
+
+def listed_under(key: str, text: str) -> list[str]:
+    """The items of a top-level YAML list; our environment files hold nothing deeper."""
+    items: list[str] = []
+    inside = False
+    for line in text.splitlines():
+        if line.startswith("  - "):
+            if inside:
+                items.append(line.removeprefix("  - ").strip())
+        elif line.endswith(":"):
+            inside = line == f"{key}:"
+    return items
+
+
+def match_spec(pin: str) -> str:
+    """Turns conda's `name=version=build` into rattler's `name version.* build`."""
+    name, version, *build = pin.split("=")
+    return " ".join([name, f"{version}.*", *build])
+
+
+async def main(environment_file: Path, prefix: Path) -> None:
+    text = environment_file.read_text()
+    records = await solve(
+        listed_under("channels", text),
+        [match_spec(pin) for pin in listed_under("dependencies", text)],
+        virtual_packages=VirtualPackage.detect(),
+    )
+    await install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1]), Path(sys.argv[2])))
