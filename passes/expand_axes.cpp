@@ -4,34 +4,15 @@
 #include <algorithm>
 
 #include "lib/forms/search.h"
-#include "lib/graph/shape_rules.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
+#include "lib/resize/transposes.h"
 #include "lib/resize/write.h"
 #include "passes/common/edits.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
 namespace {
-
-bool isLayoutTranspose(const Node& node) {
-  const auto order = node.is({"Transpose"}) ? node.attribute<Integers>("perm") : std::nullopt;
-  return order == Integers{0, 3, 1, 2} || order == Integers{0, 2, 3, 1};
-}
-
-// ONNX Runtime moves a Transpose down through elementwise operators, and then past the Resize.
-const Node* transposeBeside(const Node& resize) {
-  Values pending{resize.input(0)};
-  for (int steps = 0; steps < 32 && !pending.empty(); ++steps) {
-    const Node* node = pending.back() != nullptr ? origin(*pending.back()).producer : nullptr;
-    pending.pop_back();
-    if (node == nullptr) continue;
-    if (isLayoutTranspose(*node)) return node;
-    if (keepsShape(*node) || isResize(*node) || node->is({"Pad", "Slice"})) pending.push_back(node->input(0));
-    if (!broadcastInputs(*node).empty() || node->is({"Concat"})) pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
-  }
-  return nullptr;
-}
 
 // The node at full rank with constants, or with sizes that follow from the input's shape.
 std::optional<Resize> atFullRank(const Resize& resize) {
@@ -95,7 +76,7 @@ void expandAxes(const Site& site) {
   const auto resize = site.node.findAttribute("axes") != nullptr ? site.readSound() : std::nullopt;
   if (!resize || resize->rank() == 0) return;
   const Integers axes = resize->spelling.axes.value_or(Integers());
-  const Node* transpose = resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeBeside(site.node) : nullptr;
+  const Node* transpose = resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeMovedPast(site.node) : nullptr;
   Flag flag = site.flag(Rule::PartialAxes, "it lists axes [{}]{}", fmt::join(axes, ","),
                         transpose != nullptr ? fmt::format(", which ONNX Runtime ignores when it moves {} past it", transpose->label()) : "");
   const bool isFault = transpose != nullptr || resize->opset < 18;

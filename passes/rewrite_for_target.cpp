@@ -105,8 +105,10 @@ void reportUnjudged(const Site& site) {
 
 void rewriteForTarget(const Site& site) {
   auto resize = site.readSound();
-  if (!resize) reportUnjudged(site);
-  if (!resize || site.targets().isGeneric()) return;
+  if (!resize) {
+    reportUnjudged(site);
+    return;
+  }
 
   auto verdict = site.targets().judge(*resize);
   const auto found = site.context.verdictsAsFound.find(&site.node);

@@ -19,6 +19,18 @@ const Value* addOutside(Emitter& emitter, const Value* data, const Resize& resiz
   return data;
 }
 
+// near + weight * (far - near), with weights up to 1/2. Quantized, the correction fits the data's
+// own grid, so that the last Add rounds nothing.
+const Value* addQuantizedBlend(Emitter& emitter, const Value* near, const Value* far, const Constant& weights, const Quantization& quantization) {
+  const Range range = emitter.rangeOf(near);
+  const double width = range.high - range.low;
+  const double halfStep = width / (rangeOf(quantization.type).second - rangeOf(quantization.type).first) / 2;
+  near = emitter.use(near);
+  const Value* gap = emitter.use(emitter.ranged(emitter.op("Sub", {emitter.use(far), near}), {-width - 2 * halfStep, width - 2 * halfStep}));
+  const Value* correction = emitter.ranged(emitter.op("Mul", {gap, emitter.weights(weights)}), {-width / 2 - halfStep, width / 2 - halfStep});
+  return emitter.ranged(emitter.op("Add", {near, emitter.use(correction)}), range);
+}
+
 }  // namespace
 
 std::optional<AxisTable> AxisTable::of(const Resize& resize, size_t axis) {
@@ -90,12 +102,6 @@ const Value* castBack(Builder& builder, const Value* value, ElementType arithmet
   return builder.cast(value, data);
 }
 
-Integers shapeAlong(size_t axis, size_t rank, int64_t length) {
-  Integers shape(rank - axis, 1);
-  shape[0] = length;
-  return shape;
-}
-
 const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table, size_t rank, ElementType type) {
   if (table.onlyPicks()) return emitter.gathered(data, table.firstInputs(), table.axis);
 
@@ -113,6 +119,12 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
       // A weight of 0 reads what the heaviest does, so that no other input's infinity gets in.
       indices[tap].push_back(sorted[tap].first == 0 ? sorted.back().second : sorted[tap].second);
     }
+  }
+
+  if (const auto& quantization = emitter.quantization(); quantization && taps == 2 && std::ranges::min(weights[0]) >= 0) {
+    const Value* near = emitter.gathered(data, indices[1], table.axis);
+    const Value* far = emitter.gathered(data, indices[0], table.axis);
+    return addQuantizedBlend(emitter, near, far, {type, shapeAlong(table.axis, rank, std::ssize(table.rows)), weights[0]}, *quantization);
   }
 
   const Range input = emitter.rangeOf(data);

@@ -38,7 +38,4 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
 using AxisStep = std::function<const Value*(Emitter&, const Value* data, const AxisTable&, const Terms& shape, ElementType)>;
 Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, AxisStep step);
 
-// [length, 1, ...], which broadcasts along `axis`.
-Integers shapeAlong(size_t axis, size_t rank, int64_t length);
-
 }  // namespace resize_fix

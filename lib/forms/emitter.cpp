@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace resize_fix {
 namespace {
@@ -23,6 +24,19 @@ Grid gridFor(const Range& range, ElementType type) {
 }
 
 }  // namespace
+
+Integers shapeAlong(size_t axis, size_t rank, int64_t length) {
+  Integers shape(rank - axis, 1);
+  shape[0] = length;
+  return shape;
+}
+
+Integers swapWithLast(size_t axis, size_t rank) {
+  Integers order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order.back());
+  return order;
+}
 
 Range Range::times(double factor) const {
   return {std::min(low * factor, high * factor), std::max(low * factor, high * factor)};
@@ -47,8 +61,8 @@ std::optional<Quantization> Quantization::around(Graph& graph, const Node& resiz
   return Quantization{source, type, Range{lowest - zeroPoint->front(), highest - zeroPoint->front()}.times(scale->front())};
 }
 
-Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, std::optional<Quantization> quantization)
-    : Builder(graph, anchor), quantization_(quantization), dequantized_{{input, input}} {}
+Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets, std::optional<Quantization> quantization)
+    : Builder(graph, anchor), targets_(targets), quantization_(quantization), dequantized_{{input, input}} {}
 
 const Value* Emitter::use(const Value* value) {
   if (!quantization_) return value;
@@ -73,6 +87,14 @@ Range Emitter::rangeOf(const Value* value) const {
 }
 
 const Value* Emitter::gathered(const Value* data, const Integers& indices, size_t axis) {
+  if (const auto shape = quantization_ ? graph().facts(*data).staticShape() : std::nullopt; quantization_ && shape) {
+    double bytesEach = resize_fix::rangeOf(quantization_->type).second > UINT8_MAX ? 2 : 1;
+    for (size_t inner = axis + 1; inner < shape->size(); ++inner) bytesEach *= static_cast<double>((*shape)[inner]);
+    if (axis + 1 < shape->size() && targets_.miscomputesQuantizedGather(std::ssize(indices), toInteger(bytesEach))) {
+      const Integers order = swapWithLast(axis, shape->size());
+      return transposed(gathered(transposed(data, order), indices, shape->size() - 1), order);
+    }
+  }
   return sameRange(gather(use(data), indices, axis), data);
 }
 
@@ -90,7 +112,34 @@ const Value* Emitter::sliced(const Value* data, size_t axis, int64_t begin, int6
 
 const Value* Emitter::padded(const Value* data, const Integers& pads, std::optional<Constant> fill) {
   if (std::ranges::count(pads, 0) == std::ssize(pads)) return data;
+  const auto shape = targets_.any(&Target::miscomputesPad) ? graph().facts(*data).staticShape() : std::nullopt;
+  if (shape && (!fill || isFloating(fill->type))) return paddedByGather(data, *shape, pads, fill);
   return sameRange(pad(use(data), pads, std::move(fill)), data);
+}
+
+// Repeats the edges, and then masks them and adds the fill.
+const Value* Emitter::paddedByGather(const Value* data, const Integers& shape, const Integers& pads, const std::optional<Constant>& fill) {
+  const size_t rank = shape.size();
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (pads[axis] + pads[rank + axis] == 0) continue;
+    Integers indices;
+    Numbers mask;
+    for (int64_t input = -pads[axis]; input < shape[axis] + pads[rank + axis]; ++input) {
+      indices.push_back(std::clamp<int64_t>(input, 0, shape[axis] - 1));
+      mask.push_back(indices.back() == input ? 1 : 0);
+    }
+    data = gathered(data, indices, axis);
+    if (!fill) continue;
+    Constant along{fill->type, shapeAlong(axis, rank, std::ssize(mask)), mask};
+    const Value* unmasked = use(data);
+    data = sameRange(op("Mul", {unmasked, weights(along)}), data);
+    const double outside = fill->values[0];
+    if (outside == 0) continue;
+    for (double& value : along.values) value = value == 0 ? outside : 0;
+    const Value* masked = use(data);
+    data = ranged(op("Add", {masked, weights(along)}), rangeOf(data).including({outside, outside}));
+  }
+  return data;
 }
 
 const Value* Emitter::weights(Constant constant) {

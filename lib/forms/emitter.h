@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "lib/graph/builder.h"
+#include "lib/target/target_set.h"
 
 namespace resize_fix {
 
@@ -31,7 +32,9 @@ struct Quantization {
 // a Q/DQ pair between each two of them; the model's own pairs stand at either end.
 class Emitter : public Builder {
  public:
-  Emitter(Graph& graph, const Node& anchor, const Value* input, std::optional<Quantization> quantization);
+  Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets, std::optional<Quantization> quantization);
+
+  [[nodiscard]] const std::optional<Quantization>& quantization() const { return quantization_; }
 
   // Pass each data input through this.
   const Value* use(const Value* value);
@@ -40,7 +43,7 @@ class Emitter : public Builder {
   const Value* sameRange(const Value* value, const Value* like) { return ranged(value, rangeOf(like)); }
   [[nodiscard]] Range rangeOf(const Value* value) const;
 
-  // Operators that only move data.
+  // Operators that only move data, spelled around the targets' faults.
   const Value* gathered(const Value* data, const Integers& indices, size_t axis);
   const Value* reshaped(const Value* data, const Integers& shape);
   const Value* transposed(const Value* data, const Integers& order);
@@ -54,9 +57,17 @@ class Emitter : public Builder {
   Values parametersFor(const Range& range);
   const Value* addLikeModel(std::string_view op, const Value* input, const Values& parameters);
 
+  const Value* paddedByGather(const Value* data, const Integers& shape, const Integers& pads, const std::optional<Constant>& fill);
+
+  const TargetSet& targets_;
   std::optional<Quantization> quantization_;
   std::map<const Value*, Range> ranges_;
   std::map<const Value*, const Value*> dequantized_;
 };
+
+// [length, 1, ...], which broadcasts along `axis`.
+Integers shapeAlong(size_t axis, size_t rank, int64_t length);
+// The permutation that swaps `axis` with the last one.
+Integers swapWithLast(size_t axis, size_t rank);
 
 }  // namespace resize_fix

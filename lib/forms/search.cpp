@@ -60,7 +60,7 @@ void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const 
   graph.setOpset(node, problem.opset);
   const Value* input = node.input(0);
   if (isBarrier(input->producer)) input = input->producer->input(0);
-  Emitter emitter(graph, node, input, rewrite.staysQuantized ? problem.quantization : std::nullopt);
+  Emitter emitter(graph, node, input, problem.targets, rewrite.staysQuantized ? problem.quantization : std::nullopt);
   graph.replace(node, {rewrite.emit(emitter, input)});
 }
 

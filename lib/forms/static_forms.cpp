@@ -63,9 +63,7 @@ const Value* addMatMul(Emitter& emitter, const Value* data, const AxisTable& tab
     axis = 1;
     rank = flat.size();
   }
-  Integers swapped(rank);
-  std::iota(swapped.begin(), swapped.end(), 0);
-  std::swap(swapped[axis], swapped.back());
+  const Integers swapped = swapWithLast(axis, rank);
   data = emitter.transposed(multiplyLastAxis(emitter, emitter.transposed(data, swapped), table, type), swapped);
   return restored ? emitter.reshaped(data, *restored) : data;
 }
@@ -74,8 +72,11 @@ const Value* addTaps(Emitter& emitter, const Value* data, const AxisTable& table
   return addWeightedGather(emitter, data, table, shape.size(), type);
 }
 
-std::string roundingNote(const Resize& resize) {
-  return isInteger(resize.type) ? ", rounding to the nearest integer" : "";
+std::string roundingNote(const Problem& problem, const std::vector<AxisTable>& tables) {
+  if (isInteger(problem.resize.type)) return ", rounding to the nearest integer";
+  const bool wide = problem.quantization && rangeOf(problem.quantization->type).second > UINT8_MAX;
+  const bool manyTaps = std::ranges::any_of(tables, [](const AxisTable& table) { return table.taps() > 2; });
+  return wide && manyTaps ? ", each rounded to 16 bits, which can add up to more than 2 steps" : "";
 }
 
 }  // namespace
@@ -90,8 +91,8 @@ MaybeRewrite planGather(const Problem& problem) {
 MaybeRewrite planWeightedGather(const Problem& problem) {
   auto tables = interpolatingTables(problem.resize);
   if (!tables) return std::nullopt;
-  const bool quantized = isAccurateQuantized(problem, *tables, 1);
-  return Rewrite{.action = "replace it by Gather, Mul and Add" + roundingNote(problem.resize),
+  const bool quantized = isAccurateQuantized(problem, *tables, 2);
+  return Rewrite{.action = "replace it by Gather, Mul and Add" + roundingNote(problem, *tables),
                  .emit = axisByAxis(problem.resize, std::move(*tables), addTaps),
                  .staysQuantized = quantized};
 }
@@ -100,7 +101,7 @@ MaybeRewrite planMatMul(const Problem& problem) {
   auto tables = interpolatingTables(problem.resize);
   if (!tables || !std::ranges::all_of(*tables, isAffordableAsMatrix)) return std::nullopt;
   const bool quantized = isAccurateQuantized(problem, *tables, 3);
-  return Rewrite{.action = "replace it by one MatMul an axis" + roundingNote(problem.resize),
+  return Rewrite{.action = "replace it by one MatMul an axis" + roundingNote(problem, *tables),
                  .emit = axisByAxis(problem.resize, std::move(*tables), addMatMul),
                  .staysQuantized = quantized};
 }

@@ -8,6 +8,7 @@
 #include "lib/forms/axis_tables.h"
 #include "lib/forms/spelling.h"
 #include "lib/resize/compare.h"
+#include "lib/resize/transposes.h"
 #include "lib/resize/write.h"
 
 namespace resize_fix {
@@ -68,6 +69,7 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
     wrapped.inner.axes[axis] = before.axes[static_cast<size_t>(order[axis])];
     inverse[static_cast<size_t>(order[axis])] = static_cast<int64_t>(axis);
   }
+  wrapped.inner.betweenTransposes = isLayoutChange(order);
   wrapped.operators.emplace_back("Transpose");
   wrapped.before.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.transposed(data, order); });
   wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.transposed(data, inverse); });
@@ -92,6 +94,7 @@ MaybeWrapped asImage(Wrapped wrapped) {
   if (changed.back() + 1 < before.rank() || axes.size() < 4) axes.push_back(merged(changed.back() + 1, before.rank()));
   const auto image = integersOf(wrapped.inner.inputShape());
   if (!image || image == input || std::ranges::count(*image, 0) > 0) return std::nullopt;
+  wrapped.inner.betweenTransposes = false;
   wrapped.operators.emplace_back("Reshape");
   wrapped.before.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *image); });
   wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *output); });
@@ -156,6 +159,7 @@ MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
 MaybeWrapped findWrapped(const Problem& problem, const Resize& resize) {
   std::vector<Wrapped> options{{resize}};
   for (const auto wrap : {inFloat, withChangedAxesLast, withUnitAxis, asImage, paddedToWholeProduct}) {
+    if (wrap == paddedToWholeProduct && problem.targets.any(&Target::miscomputesPad)) continue;
     for (size_t i = 0, count = options.size(); i < count; ++i) {
       if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));
     }

@@ -153,6 +153,30 @@ bool isFollowed(const Node& node) {
   return !node.is({"If", "Loop", "Scan", "SequenceMap", "STFT", "MelWeightMatrix", "HannWindow", "HammingWindow", "BlackmanWindow", "TfIdfVectorizer", "MaxUnpool", "MaxRoiPool", "NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"});
 }
 
+// ONNX Runtime's fused and quantized operators that shape their output as a standard one does.
+const char* standardTwinOf(const Node& node) {
+  if (node.domain() != "com.microsoft") return nullptr;
+  if (node.op() == "FusedConv") return "Conv";
+  if (node.op() == "FusedGemm") return "Gemm";
+  const bool pools = node.op() == "QLinearAveragePool" && node.attribute<int64_t>("channels_last").value_or(0) == 0;
+  return pools ? "AveragePool" : nullptr;
+}
+
+std::vector<Facts> inferAs(const char* op, const Node& node, InputFacts inputs) {
+  constexpr int kOpset = 13;
+  const onnx::OpSchema& schema = *onnx::OpSchemaRegistry::Schema(op, kOpset);
+  inputs.resize(static_cast<size_t>(schema.min_input()));
+  onnx::NodeProto proto = resolvedProto(node);
+  proto.clear_domain();
+  proto.set_op_type(op);
+  proto.mutable_input()->DeleteSubrange(std::min(schema.min_input(), proto.input_size()), std::max(0, proto.input_size() - schema.min_input()));
+  erase_if(*proto.mutable_attribute(), [&](const onnx::AttributeProto& each) { return !schema.attributes().contains(each.name()); });
+  Node twin = node;
+  twin.proto = &proto;
+  twin.opset = kOpset;
+  return inferWithOnnx(twin, inputs);
+}
+
 }  // namespace
 
 onnx::NodeProto resolvedProto(const Node& node) {
@@ -166,6 +190,7 @@ onnx::NodeProto resolvedProto(const Node& node) {
 }
 
 std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs) {
+  if (const char* twin = standardTwinOf(node)) return inferAs(twin, node, inputs);
   const onnx::OpSchema* schema = node.isStandard() && isFollowed(node) ? onnx::OpSchemaRegistry::Schema(node.op(), node.opset) : nullptr;
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !isSafeToInfer(node, *schema, inputs))
     return std::vector<Facts>(node.outputs.size());

@@ -166,7 +166,7 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
     output.shape = first.shape;
     if (output.type == ElementType::Unknown && !node.is({"Cast", "CastLike", "QuantizeLinear", "DequantizeLinear"})) output.type = first.type;
   } else if (first.shape && output.shape && first.shape->size() == output.shape->size() && first.shape->size() > 2) {
-    const bool window = node.is({"Conv", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool", "LpPool"});
+    const bool window = node.is({"Conv", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool", "LpPool"}) || isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
     if (window) refineWindow(node, inputs, *output.shape);
     if (!window && !node.is({"ConvTranspose", "Pad", "DepthToSpace", "SpaceToDepth"})) return;
     for (size_t axis = 0; axis < first.shape->size(); ++axis) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <stdexcept>
+#include <utility>
 
 #include "lib/resize/read.h"
-#include "lib/support/error.h"
+
 
 namespace resize_fix {
 namespace {
@@ -26,7 +28,7 @@ class Runner {
   void run() {
     runStage(Stage::Prepare);
     for (int round = 0; runRound(); ++round) {
-      if (round == kMostRounds) throw Error("the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
+      if (round == kMostRounds) throw std::logic_error("the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
     }
     runStage(Stage::Finish);
   }

@@ -54,7 +54,7 @@ spelling with the same sampling table or, where there is none, other operators.)
 
 {Rule::PartialAxes, "RF109", "partial-axes", Note, "The node lists its axes", R"(
 Few backends read `axes`, so the scales, sizes and roi are written out for every axis. This is a fault
-after a Transpose, because ONNX Runtime's optimizer moves the Transpose past the Resize and ignores
+between two Transposes, because ONNX Runtime's optimizer moves the first past the Resize and ignores
 `axes` when it does. A node with a `keep_aspect_ratio_policy` keeps its axes unless plain scales or
 sizes give the same table.)",
  {"Number of elements in scales should be equal to rank of the data when axes is not provided."}},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
@@ -138,6 +139,7 @@ std::optional<Resize> readResize(Graph& graph, const Node& node) {
   auto resize = readResize(node, graph.inputFacts(node));
   if (!resize) return std::nullopt;
   if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize()) resize->quantized = graph.facts(*source->input(0)).type;
+  resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 && transposeMovedPast(node) != nullptr;
   return resize;
 }
 

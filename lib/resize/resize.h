@@ -40,6 +40,8 @@ struct Resize {
   ElementType type = ElementType::Unknown;
   // The integer type of the data, if it arrives through a DequantizeLinear.
   std::optional<ElementType> quantized;
+  // ONNX Runtime will move a Transpose past it. Worked out only for cubic, where that matters.
+  bool betweenTransposes = false;
   Kernel kernel;
   Policy policy = Policy::Stretch;
   bool bySizes = false;

@@ -63,6 +63,9 @@ struct Target {
   bool keepsQuantized = false;
   bool wantsEmptyRoiTensor = false;
   bool wantsUngroupedConvolutions = false;
+  // Faults of other operators, which the forms work around.
+  bool miscomputesPad = false;
+  bool (*miscomputesQuantizedGather)(int64_t indices, int64_t bytesEach) = nullptr;
   // Weights closer than this are equal in the type that it computes in.
   double tolerance = kWeightTolerance;
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.

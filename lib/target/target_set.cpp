@@ -142,6 +142,13 @@ bool TargetSet::any(bool Target::* wish) const {
   return std::ranges::any_of(members_, [&](const Member& member) { return member.target->*wish; });
 }
 
+bool TargetSet::miscomputesQuantizedGather(int64_t indices, int64_t bytesEach) const {
+  return std::ranges::any_of(members_, [&](const Member& member) {
+    const auto miscomputes = member.target->miscomputesQuantizedGather;
+    return miscomputes != nullptr && miscomputes(indices, bytesEach);
+  });
+}
+
 bool TargetSet::isGeneric() const {
   return std::ranges::all_of(members_, [](const Member& member) { return member.target->name == "generic"; });
 }

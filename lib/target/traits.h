@@ -32,6 +32,10 @@ bool changesBatchOrChannels(const Resize& resize);
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);
 
+constexpr Limit kShrinkingCubicBetweenTransposes{Failure::Refused, "shrinking cubic between two Transposes, which ONNX Runtime's optimizer turns into NHWC", [](const Resize& resize) {
+  return cubic(resize) && resize.betweenTransposes && !antialiased(resize) && (shrinks(resize, 2) || shrinks(resize, 3));
+}};
+
 extern const Misreading kUsesOutputOverInput;
 extern const Misreading kReadsResize10AsOpset11;
 

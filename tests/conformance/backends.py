@@ -1,15 +1,10 @@
-"""The backends that can run here, each behind a worker process."""
+"""The backends that can run here."""
 
-import json
-import subprocess
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from tests.support.nodes import Quantization
-from tests.support.tool import python_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +17,12 @@ class Backend:
     quantization: Quantization | None = None
     # It takes whole numbers only, and builds so little that most nodes can only be reported.
     hardware: bool = False
+
+    def tolerance_for(self, node):
+        """In 16 bits, more than two taps miss the 2 steps, in the NPU's own cubic as in ours."""
+        wide = self.quantization and self.quantization.dtype is np.uint16
+        many_taps = node.mode == "cubic" or node.attributes.get("antialias")
+        return 6.5 * self.quantization.step if wide and many_taps else self.tolerance
 
 
 def steps(count, dtype):
@@ -47,52 +48,3 @@ BACKENDS = [
 
 def backend_named(name):
     return next(backend for backend in BACKENDS if backend.name == name)
-
-
-class Refused(Exception):
-    pass
-
-
-class Worker:
-    def __init__(self, backend):
-        self.command = [python_of(backend.environment), Path(__file__).with_name("worker.py"), backend.worker]
-        self.scratch = tempfile.TemporaryDirectory()
-        self.folder = Path(self.scratch.name)
-        self.process = None
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
-        self.scratch.cleanup()
-
-    def start(self):
-        log = self.folder / "log"
-        with log.open("w") as errors:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=self.folder)
-        # A backend that cannot start must not pass for one that refuses every model.
-        if not self.process.stdout.readline():
-            raise RuntimeError(f"{self.command} did not start:\n{log.read_text()}")
-
-    def stop(self):
-        if self.process:
-            self.process.kill()
-            self.process.communicate()
-        self.process = None
-
-    def run(self, model, inputs):
-        """The model's outputs. With no inputs, qnn-htp only loads it."""
-        if not self.process:
-            self.start()
-        request = {"model": str(model), "inputs": str(self.folder / "in.npz"), "outputs": str(self.folder / "out.npz")}
-        np.savez(request["inputs"], **inputs)
-        print(json.dumps(request), file=self.process.stdin, flush=True)
-        line = self.process.stdout.readline()
-        if not line:
-            self.stop()
-            raise Refused("the backend crashed")
-        if error := json.loads(line).get("error"):
-            raise Refused(error)
-        with np.load(request["outputs"]) as outputs:
-            return list(outputs.values())

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import onnx
 
-from tests.conformance.backends import Refused, Worker
 from tests.support import nodes, oracle
 from tests.support.tool import run_tool
+from tests.support.worker import Refused, Worker
 
 
 @dataclass
@@ -43,11 +43,12 @@ class Suite:
             actual = self.worker.run(path, {"x": data})[0]
         except Refused as error:
             return "refused", str(error)[-300:]
-        if nodes.agrees(actual, expected, self.backend.tolerance):
+        tolerance = self.backend.tolerance_for(node)
+        if nodes.agrees(actual, expected, tolerance):
             return "right", ""
         if actual.shape != expected.shape:
             return "wrong", f"shape {actual.shape}, not {expected.shape}"
-        return "wrong", f"off by {np.abs(actual - expected).max() / self.backend.tolerance:.1f} times the tolerance"
+        return "wrong", f"off by {np.abs(actual - expected).max() / tolerance:.1f} times the tolerance"
 
     def fix(self, *flags, target=None):
         return run_tool(self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags)
@@ -120,7 +121,7 @@ def run_suite(backend, static, dynamic, seed=0):
         usable = [node for node in nodes.confirmed_nodes(seed, count * 2, factors) if node.opset >= 10 or not backend.quantization]
         return usable[:count]
 
-    with Worker(backend) as worker:
+    with Worker(backend.environment, backend.worker) as worker:
         suite = Suite(backend, worker)
         for node in drawn(seed, static, spreads[0]):
             suite.try_static(node)

@@ -52,25 +52,60 @@ def test_model_pinned_and_without_resize_gives_the_same_outputs(entry, fix):
     _, fixed = fix(original, "--target", "no-resize", *pins)
     assert not operators(fixed) & {"Resize", "Upsample"}
     inputs = shared.inputs_for(entry, shapes)
+    if "QuantizeLinear" in operators(original):
+        assert_each_resize_agrees(original, fixed, inputs)
+        return
     before, after = (runtime.run(path, inputs, optimize=False) for path in (original, fixed))
-    # Rounding that differs in the last bit can flip a quantized value by a step.
-    coarse = any(mark in entry["file"] for mark in ("qdq", "quant", "qop", "fp16", "half"))
+    # A few steps of float16, through the layers that follow.
+    share = 5e-3 if "fp16" in entry["file"] or ".half." in entry["file"] else 1e-4
     for expected, actual in zip(before, after, strict=True):
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=(2e-2 if coarse else 1e-4) * np.abs(expected).max())
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=share * np.abs(expected).max())
+
+
+def values_of(path, names, inputs):
+    model = onnx.load(path)
+    model.graph.ClearField("output")
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    return runtime.run(model, inputs, optimize=False)
+
+
+def assert_each_resize_agrees(original, fixed, inputs):
+    """In a quantized model a last bit flips a step, which later layers magnify. So each original
+    node is run by itself, on what reaches its replacement."""
+    model = onnx.load(original)
+    for node in (node for node in model.graph.node if node.op_type == "Resize"):
+        data, actual = values_of(fixed, [node.input[0], node.output[0]], inputs)
+        names = [name for name in node.input[1:] if name]
+        given = dict(zip([node.input[0], *names], [data, *values_of(original, names, inputs)], strict=True))
+        stored = [onnx.numpy_helper.from_array(value, name) for name, value in given.items()]
+        graph = onnx.helper.make_graph([node], "alone", [], [onnx.ValueInfoProto(name=node.output[0])], stored)
+        (expected,) = runtime.run(onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=9), {}, optimize=False)
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+
+
+def with_the_scales_of(source, path):
+    """The quantized model, with each Resize given the scales that it has in the float model."""
+    model, floats = onnx.load(path), onnx.load(source)
+    names = {node.name: node.input[2] for node in floats.graph.node if node.op_type == "Resize"}
+    constants = {node.output[0]: node.attribute[0].t for node in floats.graph.node if node.op_type == "Constant"}
+    for node in (node for node in model.graph.node if node.op_type == "Resize"):
+        node.input[2] = node.name + "/float_scales"
+        model.graph.initializer.append(constants[names[node.name]])
+        model.graph.initializer[-1].name = node.input[2]
+    return model
 
 
 @pytest.mark.parametrize("entry", corpus(is_damaged))
-def test_damaged_model_runs_and_matches_its_float_source(entry, fix):
-    result, fixed = fix(CORPUS / entry["file"])
+def test_damaged_model_runs_and_is_right(entry, fix):
+    damaged, source = CORPUS / entry["file"], CORPUS / entry["float_source"]
+    result, fixed = fix(damaged)
     assert {"quantized-scales", "invalid-size"} & set(result.rules)
-    source = CORPUS / entry["float_source"]
-    names = [value.name for value in onnx.load(source).graph.input]
-    share = {"qonnx030": 1e-5, "qnn_u16": 2e-2, "qnn_u8": 0.1}[entry["file"].split(".")[1]]
+    right = with_the_scales_of(source, damaged) if ".qnn_" in entry["file"] else onnx.load(source)
     for shapes in entry["input_shapes"]:
         inputs = shared.inputs_for(entry, shapes)
-        (expected,) = runtime.run(source, dict(zip(names, inputs.values(), strict=False)))
-        (actual,) = runtime.run(fixed, inputs)
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=share * np.abs(expected).max())
+        (expected,) = runtime.run(right, {right.graph.input[0].name: next(iter(inputs.values()))}, optimize=False)
+        np.testing.assert_array_equal(runtime.run(fixed, inputs, optimize=False)[0], expected)
+        assert runtime.run(fixed, inputs)[0].shape == expected.shape
 
 
 @pytest.mark.parametrize("entry", corpus(lambda entry: entry["ort_1_26"] != "runs" and not is_damaged(entry)))

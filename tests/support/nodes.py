@@ -3,13 +3,15 @@
 import math
 import random
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper, save
 from onnx.reference import ReferenceEvaluator
 
-from tests.support import oracle, runtime
+from tests.support import oracle
 from tests.support.oracle import Node
+from tests.support.worker import Refused, Worker
 
 SCALES = [2, 2, 2, 3, 4, 0.5, 0.5, 0.25, 1.5, 1.7, 0.6, 0.7, 1.25, 2.5, 1 / 3, 1.1]
 WHOLE_FACTORS = [2, 2, 3, 4, 0.5]
@@ -143,21 +145,29 @@ def reference_output(node, data):
         return None
 
 
-def runtime_output(node, data):
-    outputs = runtime.try_run(model_of(node), {"x": data}, optimize=False)
-    return outputs and outputs[0]
+def runtime_output(worker, node, data):
+    save(model_of(node), worker.folder / "node.onnx")
+    try:
+        return worker.run(worker.folder / "node.onnx", {"x": data})[0]
+    except Refused:
+        return None
+
+
+def random_nodes(seed, factors=SCALES):
+    generator = random.Random(seed)
+    while True:
+        node = draw_node(generator, factors)
+        if 0 < math.prod(oracle.scales_and_lengths(node)[1]) < 20_000:
+            yield node
 
 
 def confirmed_nodes(seed, count, factors=SCALES):
     """Nodes on which onnx's reference evaluator or ONNX Runtime confirms our oracle."""
-    generator = random.Random(seed)
-    nodes = []
-    while len(nodes) < count:
-        node = draw_node(generator, factors)
-        if not 0 < math.prod(oracle.scales_and_lengths(node)[1]) < 20_000:
-            continue
+
+    def is_confirmed(node):
         data = data_for(node)
         expected = oracle.resize(node, data)
-        if agrees(runtime_output(node, data), expected) or agrees(reference_output(node, data), expected):
-            nodes.append(node)
-    return nodes
+        return agrees(reference_output(node, data), expected) or agrees(runtime_output(worker, node, data), expected)
+
+    with Worker("test", "ort") as worker:
+        return list(islice(filter(is_confirmed, random_nodes(seed, factors)), count))

@@ -38,12 +38,14 @@ const Limits kEveryRelease = {
 
 const Limits kCubicPlanarOnly = {{Failure::Refused, "cubic on these axes", [](const Resize& resize) {
   return cubic(resize) && !isPlanar(resize);
+}}, {Failure::Refused, "cubic between two Transposes, which its optimizer turns into NHWC", [](const Resize& resize) {
+  return cubic(resize) && resize.betweenTransposes;
 }}};
 
 const Limits kCubicAlsoChannelsLast = {{Failure::Refused, "cubic on these axes", [](const Resize& resize) {
   const bool channelsLast = isChannelsLast(resize) && (antialiased(resize) || (!shrinks(resize, 1) && !shrinks(resize, 2)));
   return cubic(resize) && !isPlanar(resize) && !channelsLast;
-}}};
+}}, kShrinkingCubicBetweenTransposes};
 
 const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Resize& resize) {
   return std::ranges::any_of(resize.spelling.axes.value_or(Integers()), [](int64_t axis) { return axis < 0; });

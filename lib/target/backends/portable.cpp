@@ -8,7 +8,7 @@ using namespace traits;
 Target backends::generic() {
   return {.name = "generic",
           .summary = "A valid model that means one thing",
-          .releases = {{.version = "", .basis = Basis::Run, .dropsQdq = true}}};
+          .releases = {{.version = "", .basis = Basis::Run, .limits = {kShrinkingCubicBetweenTransposes}, .dropsQdq = true}}};
 }
 
 Target backends::noResize() {

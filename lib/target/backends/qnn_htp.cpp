@@ -28,6 +28,10 @@ bool isAlignedPreferCeil(const Resize& resize) {
   return rounds(resize, {Rounding::PreferCeil}) && coordinatesIn(resize, {AlignCorners});
 }
 
+bool has16Bits(const Resize& resize) {
+  return resize.quantized == ElementType::UInt16 || resize.quantized == ElementType::Int16;
+}
+
 constexpr std::string_view kRounding = "this nearest_mode, with these coordinates and at this rank";
 
 const Limits kRank = {{Failure::LeftToCpu, "ranks above 5", [](const Resize& resize) { return resize.rank() > 5; }}};
@@ -48,6 +52,21 @@ const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& res
   if (resize.rank() == 4) return !resize10(resize) && coordinatesIn(resize, {Asymmetric}) && rounds(resize, {Rounding::Ceil, Rounding::PreferFloor});
   return !(rounds(resize, {Rounding::Floor}) && !coordinatesIn(resize, {PytorchHalfPixel})) && !isAlignedPreferCeil(resize);
 }}};
+
+// Seen when running 2.7.0.
+const Limits kPluginQuirks = {
+    {Failure::LeftToCpu, "align_corners with floor, except at rank 4", [](const Resize& resize) {
+       return nearestResize(resize) && resize.rank() != 4 && coordinatesIn(resize, {AlignCorners}) && rounds(resize, {Rounding::Floor});
+     }},
+    {Failure::Miscomputed, "linear on floats at rank 5", [](const Resize& resize) { return linear(resize) && resize.rank() == 5 && !resize.quantized; }},
+    {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5", [](const Resize& resize) {
+       return linear(resize) && has16Bits(resize) && resize.rank() == 5 && resize.axes[1].input.is(1);
+     }},
+    {Failure::Miscomputed, "16-bit cubic with align_corners that doubles height and width", [](const Resize& resize) {
+       const auto doubles = [&](size_t axis) { return resize.outputLength(axis).is(2 * resize.axes[axis].input.factor); };
+       return cubic(resize) && has16Bits(resize) && coordinatesIn(resize, {AlignCorners}) && resize.rank() == 4 && doubles(2) && doubles(3);
+     }},
+};
 
 const Limits kPluginCubic = {
     {Failure::LeftToCpu, "cubic at rank 5", [](const Resize& resize) { return cubic(resize) && resize.rank() == 5; }},
@@ -84,6 +103,14 @@ const Misreadings kFloorToNearestNeighbor = {{kIgnoresRounding, [](Resize& resiz
 const Misreadings kAllToNearestNeighbor = {{kIgnoresRounding, [](Resize& resize) {
   if (nearest(resize) && resize.rank() == 4) readAsNearestNeighbor(resize);
 }}};
+const Misreadings kPlugin = {
+    {kIgnoresRounding, [](Resize& resize) {
+       if (nearest(resize)) readAsNearestNeighbor(resize);
+     }},
+    {"reads pytorch_half_pixel as half_pixel for an output of length 1", [](Resize& resize) {
+       if (coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || !resize.quantized)) resize.kernel.coordinates = HalfPixel;
+     }},
+};
 
 }  // namespace
 
@@ -113,10 +140,12 @@ Target backends::qnnHtp() {
                        {"1.19", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest119, early, kArithmetic},
                        {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, kArithmetic},
                        {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, kArithmetic},
-                       {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124, late, kArithmetic}},
+                       {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks, kEveryRelease + kPlugin, kArithmetic}},
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
           .keepsQuantized = true,
+          .miscomputesPad = true,
+          .miscomputesQuantizedGather = [](int64_t indices, int64_t bytesEach) { return indices >= 32 && (bytesEach == 8 || bytesEach == 16 || bytesEach == 32); },
           // Its floats are float16.
           .tolerance = 2e-4};
 }

@@ -62,7 +62,7 @@ def qonnx():
 
 def finn():
     """Converts the model, and runs FINN's own model of the hardware that it would build."""
-    from finn.transformation.fpgadataflow.convert_to_hw_layers import InferUpsample
+    from finn.transformation.fpgadataflow.convert_to_hw.upsample import InferUpsample
     from finn.transformation.streamline.reorder import MakeScaleResizeNHWC
     from qonnx.core.datatype import DataType
     from qonnx.transformation.infer_data_layouts import InferDataLayouts

@@ -1,0 +1,58 @@
+#include "lib/resize/transposes.h"
+
+#include "lib/graph/shape_rules.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr int kLongestSearch = 64;
+
+bool joinsInputs(const Node& node) {
+  return !broadcastInputs(node).empty() || node.is({"Concat"});
+}
+
+bool letsTransposePass(const Node& node) {
+  return keepsShape(node) || joinsInputs(node) || node.is({"Resize", "Pad", "Slice", "Split", "Tile", "Squeeze", "Unsqueeze", "ArgMax", "ArgMin"}) || node.op().starts_with("Reduce");
+}
+
+const Node* layoutChangeBefore(const Node& resize) {
+  Values pending{resize.input(0)};
+  for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
+    const Node* node = pending.back() != nullptr ? origin(*pending.back()).producer : nullptr;
+    pending.pop_back();
+    if (node == nullptr) continue;
+    if (node->is({"Transpose"}) && isLayoutChange(node->attribute<Integers>("perm").value_or(Integers()))) return node;
+    if (joinsInputs(*node)) {
+      pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
+    } else if (letsTransposePass(*node)) {
+      pending.push_back(node->input(0));
+    }
+  }
+  return nullptr;
+}
+
+bool leadsToTranspose(const Node& resize) {
+  Values pending{resize.output()};
+  for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
+    const Value* value = pending.back();
+    pending.pop_back();
+    for (const Use& use : value != nullptr ? readersOf(*value).uses : std::vector<Use>()) {
+      if (use.node->is({"Transpose"})) return true;
+      if (letsTransposePass(*use.node)) pending.insert(pending.end(), use.node->outputs.begin(), use.node->outputs.end());
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool isLayoutChange(const Integers& order) {
+  return order == Integers{0, 3, 1, 2} || order == Integers{0, 2, 3, 1};
+}
+
+const Node* transposeMovedPast(const Node& resize) {
+  const Node* transpose = layoutChangeBefore(resize);
+  return transpose != nullptr && leadsToTranspose(resize) ? transpose : nullptr;
+}
+
+}  // namespace resize_fix

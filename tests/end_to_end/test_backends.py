@@ -1,0 +1,92 @@
+"""Real backends: a sample of the conformance suite, and the models that each target is for."""
+
+import numpy as np
+import onnx
+import pytest
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize
+from onnxruntime.quantization.execution_providers.qnn import get_qnn_qdq_config
+
+from tests.conformance.backends import backend_named
+from tests.conformance.suite import run_suite
+from tests.support import runtime
+from tests.support.shared import CORPUS, needs_corpus
+from tests.support.worker import Refused, Worker
+
+EXPORTED = CORPUS / "exported"
+
+EXPORT = """
+<ir_version: 9, opset_import: ["": 17]>
+g (float[1,3,4,4] x) => (float[1,3,8,8] y) {
+  ones = Constant<value = float[2] {1, 1}>()
+  twos = Constant<value = float[2] {2, 2}>()
+  scales = Concat<axis = 0>(ones, twos)
+  y = Resize<mode = "linear">(x, "", scales)
+}"""
+
+
+@pytest.mark.parametrize("name", ["ort-cpu-1.26", "qnn-htp-float", "qnn-htp-uint8", "qnn-htp-uint16", "finn-plus-1.6"])
+def test_conformance_sample(name):
+    tally = run_suite(backend_named(name), static=25, dynamic=6, seed=100)
+    assert tally.failures == []
+    assert tally.counts["right after"] > 0
+
+
+@pytest.mark.parametrize("activations", [QuantType.QUInt8, QuantType.QUInt16])
+@pytest.mark.parametrize("sizes", ["auto", "never"])
+def test_fixing_first_keeps_the_qnn_quantizer_off_the_scales(activations, sizes, fix, tmp_path):
+    inputs = runtime.noise(onnx.parser.parse_model(EXPORT))
+
+    class Calibration(CalibrationDataReader):
+        def __init__(self):
+            self.batches = iter([inputs])
+
+        def get_next(self):
+            return next(self.batches, None)
+
+    def quantized(path):
+        result = tmp_path / "quantized.onnx"
+        quantize(path, result, get_qnn_qdq_config(path, Calibration(), activation_type=activations))
+        return runtime.try_run(result, inputs)
+
+    _, fixed = fix(EXPORT, "--sizes", sizes)
+    assert quantized(tmp_path / "model.onnx") is None
+    np.testing.assert_allclose(quantized(fixed)[0], runtime.run(fixed, inputs)[0], atol=0.02)
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [("yolov8n_op11_static.qdq_u8", []), ("vocoder_op17_dynamic.qnn_u8", ["--input-shape", "input:1,80,16"])],
+)
+def test_whole_model_loads_on_the_npu(name, flags, fix):
+    _, fixed = fix(EXPORTED / f"{name}.onnx", "--target", "qnn-htp", *flags)
+    with Worker("qnn", "qnn-htp") as npu:
+        assert npu.run(fixed, {}) == []
+
+
+@needs_corpus
+@pytest.mark.parametrize("environment", ["qonnx-0.3", "qonnx-1.0"])
+@pytest.mark.parametrize("name", ["lraspp_op17_static", "lraspp_op17_static.qonnx030"])
+def test_qonnx_cleans_and_executes_lraspp(environment, name, fix):
+    source = EXPORTED / "lraspp_op17_static.onnx"
+    inputs = runtime.noise(onnx.load(source))
+    (expected,) = runtime.run(source, inputs)
+    _, fixed = fix(EXPORTED / f"{name}.onnx", "--target", "qonnx")
+    with Worker(environment, "qonnx") as qonnx:
+        np.testing.assert_allclose(qonnx.run(fixed, inputs)[0], expected, atol=1e-4 * np.abs(expected).max())
+        if environment == "qonnx-0.3":
+            with pytest.raises(Refused):
+                qonnx.run(EXPORTED / f"{name}.onnx", inputs)
+
+
+@needs_corpus
+@pytest.mark.parametrize("form", [[], ["--select", "gather"], ["--select", "depth-to-space"]])
+def test_yolo_for_the_qualcomm_gpu(form, fix):
+    source = EXPORTED / "yolov8n_op11_static.onnx"
+    _, fixed = fix(source, "--target", "qnn-gpu", *form)
+    before, after = onnx.load(source), onnx.shape_inference.infer_shapes(onnx.load(fixed))
+    assert "Resize" not in {node.op_type for node in after.graph.node}
+    added = {node.output[0] for node in after.graph.node if "Resize" in node.name}
+    assert {len(value.type.tensor_type.shape.dim) for value in after.graph.value_info if value.name in added} == {4}
+    inputs = runtime.noise(before)
+    np.testing.assert_array_equal(runtime.run(fixed, inputs, optimize=False)[0], runtime.run(source, inputs, optimize=False)[0])

@@ -1,0 +1,59 @@
+"""A backend in a process of its own: each needs its own packages, and some crash."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tests.support.tool import python_of
+
+
+class Refused(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self, environment, backend):
+        self.command = [python_of(environment), Path(__file__).with_name("worker_main.py"), backend]
+        self.scratch = tempfile.TemporaryDirectory()
+        self.folder = Path(self.scratch.name)
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self.scratch.cleanup()
+
+    def start(self):
+        log = self.folder / "log"
+        with log.open("w") as errors:
+            self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=self.folder)
+        # A backend that cannot start must not pass for one that refuses every model.
+        if not self.process.stdout.readline():
+            raise RuntimeError(f"{self.command} did not start:\n{log.read_text()}")
+
+    def stop(self):
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+        self.process = None
+
+    def run(self, model, inputs):
+        """The model's outputs. With no inputs, qnn-htp only loads it."""
+        if not self.process:
+            self.start()
+        request = {"model": str(model), "inputs": str(self.folder / "in.npz"), "outputs": str(self.folder / "out.npz")}
+        np.savez(request["inputs"], **inputs)
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        if not line:
+            self.stop()
+            raise Refused("the backend crashed")
+        if error := json.loads(line).get("error"):
+            raise Refused(error)
+        with np.load(request["outputs"]) as outputs:
+            return list(outputs.values())
