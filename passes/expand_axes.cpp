@@ -23,19 +23,23 @@ std::optional<Resize> atFullRank(const Resize& resize) {
     same.spelling.axes.reset();
     return same;
   }
-  for (const auto& option : resize.isStatic() ? std::array{sizes, scales} : std::array{scales, sizes}) {
+  for (const auto& option :
+       resize.isStatic() ? std::array{sizes, scales} : std::array{scales, sizes}) {
     if (option && runTheSame(resize, *option)) return option;
   }
   return std::nullopt;
 }
 
 // Gather(Concat(list, fillers)): the listed values in their places, and fillers in the others.
-const Value* spread(Builder& builder, const Value* list, const Value* fillers, const std::vector<size_t>& listed, size_t rank, size_t halves) {
+const Value* spread(Builder& builder, const Value* list, const Value* fillers,
+                    const std::vector<size_t>& listed, size_t rank, size_t halves) {
   Integers indices;
   for (size_t half = 0; half < halves; ++half) {
     for (size_t axis = 0; axis < rank; ++axis) {
       const auto place = static_cast<size_t>(std::ranges::find(listed, axis) - listed.begin());
-      indices.push_back(static_cast<int64_t>(place < listed.size() ? half * listed.size() + place : halves * listed.size() + half * rank + axis));
+      indices.push_back(static_cast<int64_t>(place < listed.size()
+                                                 ? half * listed.size() + place
+                                                 : halves * listed.size() + half * rank + axis));
     }
   }
   return builder.gather(builder.concat({list, fillers}, 0), indices, 0);
@@ -56,8 +60,10 @@ void expand(const Site& site, const Resize& resize, const std::optional<Resize>&
       whole[rank + axis] = 1;
     }
     const auto known = numbersOf(bounds);
-    const Value* constant = builder.constant(Constant::list(resize.spelling.roiType, known.value_or(whole)), "roi");
-    site.graph.setInput(site.node, roiSlot, known ? constant : spread(builder, resize.roi, constant, listed, rank, 2));
+    const Value* constant =
+        builder.constant(Constant::list(resize.spelling.roiType, known.value_or(whole)), "roi");
+    site.graph.setInput(site.node, roiSlot,
+                        known ? constant : spread(builder, resize.roi, constant, listed, rank, 2));
   } else if (isGiven(site.facts(roiSlot))) {
     site.graph.setInput(site.node, roiSlot, nullptr);
   }
@@ -66,8 +72,11 @@ void expand(const Site& site, const Resize& resize, const std::optional<Resize>&
     writeRequests(site, *full);
     return;
   }
-  const Value* fillers = resize.bySizes ? builder.op("Shape", {site.node.input(0)}) : builder.constant(Constant::list(ElementType::Float, Numbers(rank, 1)));
-  setParameter(site.graph, site.node, spread(builder, resize.parameter, fillers, listed, rank, 1), resize.bySizes);
+  const Value* fillers =
+      resize.bySizes ? builder.op("Shape", {site.node.input(0)})
+                     : builder.constant(Constant::list(ElementType::Float, Numbers(rank, 1)));
+  setParameter(site.graph, site.node, spread(builder, resize.parameter, fillers, listed, rank, 1),
+               resize.bySizes);
 }
 
 }  // namespace
@@ -76,24 +85,34 @@ void expandAxes(const Site& site) {
   const auto resize = site.node.findAttribute("axes") != nullptr ? site.readSound() : std::nullopt;
   if (!resize || resize->rank() == 0) return;
   const Integers axes = resize->spelling.axes.value_or(Integers());
-  const Node* transpose = resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeMovedPast(site.node) : nullptr;
-  Flag flag = site.flag(Rule::PartialAxes, "it lists axes [{}]{}", fmt::join(axes, ","),
-                        transpose != nullptr ? fmt::format(", which ONNX Runtime ignores when it moves {} past it", transpose->label()) : "");
+  const Node* transpose =
+      resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeMovedPast(site.node) : nullptr;
+  Flag flag = site.flag(
+      Rule::PartialAxes, "it lists axes [{}]{}", fmt::join(axes, ","),
+      transpose != nullptr
+          ? fmt::format(", which ONNX Runtime ignores when it moves {} past it", transpose->label())
+          : "");
   const bool isFault = transpose != nullptr || resize->opset < 18;
   if (isFault) flag.as(Severity::Error);
 
   const auto full = atFullRank(*resize);
   if (full || (resize->policy == Policy::Stretch && resize->parameter != nullptr)) {
     // Sizes for a shared function would hold one call's batch and channels.
-    const auto result = full && resize->bySizes && site.node.scope->root->shared && resize->policy == Policy::Stretch ? std::nullopt : full;
+    const auto result = full && resize->bySizes && site.node.scope->root->shared &&
+                                resize->policy == Policy::Stretch
+                            ? std::nullopt
+                            : full;
     const bool harms = full && site.targets().judge(*full) && !site.targets().judge(*resize);
-    if ((isFault || (!harms && !site.targets().refusesEveryResize())) && flag.fix(FixKind::Exact, "write its lists out for every axis")) expand(site, *resize, result);
+    if ((isFault || (!harms && !site.targets().refusesEveryResize())) &&
+        flag.fix(FixKind::Exact, "write its lists out for every axis"))
+      expand(site, *resize, result);
     return;
   }
 
   // A keep_aspect_ratio_policy would take in the other axes too.
   Integers positive;
-  for (const size_t axis : listedAxes(site.node, resize->rank()).value_or(std::vector<size_t>())) positive.push_back(static_cast<int64_t>(axis));
+  for (const size_t axis : listedAxes(site.node, resize->rank()).value_or(std::vector<size_t>()))
+    positive.push_back(static_cast<int64_t>(axis));
   if (transpose != nullptr) {
     RuleSelection others = site.options().rules;
     others.ignored.push_back(Rule::Respell);
@@ -103,7 +122,9 @@ void expandAxes(const Site& site) {
     } else if (flag.fix(FixKind::Exact, rewrite->action)) {
       applyRewrite(site.graph, site.node, problem, *rewrite);
     }
-  } else if (positive != axes && !axes.empty() && flag.fix(FixKind::Exact, "count them from the front; keep_aspect_ratio_policy needs them")) {
+  } else if (positive != axes && !axes.empty() &&
+             flag.fix(FixKind::Exact,
+                      "count them from the front; keep_aspect_ratio_policy needs them")) {
     site.graph.setAttribute(site.node, "axes", positive);
   }
 }

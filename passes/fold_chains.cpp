@@ -35,22 +35,37 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
   const auto constant = site.graph.facts(*value).constant();
   if (!constant) return;
 
-  const std::string values = constant->values.empty() ? "an empty tensor" : describe(constant->values);
-  Flag flag = isNode ? site.flag(Rule::ConstantNode, "its {} input comes from {}, which a quantizer would quantize", role, value->producer->label())
-                     : site.flag(Rule::ComputedParameter, "its {} input is computed by {}, but is always {}", role, value->producer->label(), values);
-  if (!flag.fix(FixKind::Exact, fmt::format("store {} as a constant{}", values, inFunction ? "" : " initializer"))) return;
+  const std::string values =
+      constant->values.empty() ? "an empty tensor" : describe(constant->values);
+  Flag flag = isNode ? site.flag(Rule::ConstantNode,
+                                 "its {} input comes from {}, which a quantizer would quantize",
+                                 role, value->producer->label())
+                     : site.flag(Rule::ComputedParameter,
+                                 "its {} input is computed by {}, but is always {}", role,
+                                 value->producer->label(), values);
+  if (!flag.fix(FixKind::Exact,
+                fmt::format("store {} as a constant{}", values, inFunction ? "" : " initializer")))
+    return;
   const bool empty = constant->values.empty() && constant->type == ElementType::Float;
-  site.graph.setInput(site.node, slot, empty ? addPlaceholder(site.graph, site.node) : &site.graph.addConstant(site.node, role, *constant));
+  site.graph.setInput(site.node, slot,
+                      empty ? addPlaceholder(site.graph, site.node)
+                            : &site.graph.addConstant(site.node, role, *constant));
 }
 
 void foldWholeFactors(const Site& site, const Resize& resize) {
-  if (!resize.bySizes || resize.spelling.stored || resize.spelling.axes || site.options().sizes == SizesOption::Always) return;
+  if (!resize.bySizes || resize.spelling.stored || resize.spelling.axes ||
+      site.options().sizes == SizesOption::Always)
+    return;
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
     if (!resize.wholeFactor(axis)) return;
   }
   const auto scales = resize.withScales();
-  if (!scales || resize.isStatic() || !runTheSame(resize, *scales) || !site.mayTidy(resize, *scales)) return;
-  if (site.flag(Rule::ComputedParameter, "its sizes, from {}, are always the input's lengths times {}", describeMaker(*resize.parameter), describe(scales->requests()))
+  if (!scales || resize.isStatic() || !runTheSame(resize, *scales) ||
+      !site.mayTidy(resize, *scales))
+    return;
+  if (site.flag(Rule::ComputedParameter,
+                "its sizes, from {}, are always the input's lengths times {}",
+                describeMaker(*resize.parameter), describe(scales->requests()))
           .fix(FixKind::Exact, "pass those factors as constant scales"))
     writeRequests(site, *scales);
 }

@@ -5,7 +5,9 @@
 namespace resize_fix {
 
 void judgeAsFound(const Site& site) {
-  if (site.targets().isGeneric() || site.node.added || site.context.verdictsAsFound.contains(&site.node)) return;
+  if (site.targets().isGeneric() || site.node.added ||
+      site.context.verdictsAsFound.contains(&site.node))
+    return;
   const auto resize = site.readSound();
   if (resize) site.context.verdictsAsFound.emplace(&site.node, site.targets().judge(*resize));
 }

@@ -19,23 +19,40 @@ struct Misfit {
 
 std::optional<Misfit> misfitOf(const Node& node, const Resize& resize) {
   const int opset = node.opset;
-  const bool shrinks = std::ranges::any_of(resize.axes, [](const Axis& axis) { return axis.request.isConstant() && axis.request.factor < 1; });
-  const int kernelOpset = resize.kernel == Kernel::legacy(resize.kernel.mode) && resize.kernel.mode != Mode::Cubic ? 10 : 11;
-  if (opset < 7) return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op()), kernelOpset};
-  if (opset < 10 && shrinks) return Misfit{Rule::ShrinkingUpsample, fmt::format("Upsample cannot shrink, but it has scales {}", describe(resize.requests())), kernelOpset};
-  if (resize.isUpsample != (opset < 10)) return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op())};
+  const bool shrinks = std::ranges::any_of(resize.axes, [](const Axis& axis) {
+    return axis.request.isConstant() && axis.request.factor < 1;
+  });
+  const int kernelOpset =
+      resize.kernel == Kernel::legacy(resize.kernel.mode) && resize.kernel.mode != Mode::Cubic ? 10
+                                                                                               : 11;
+  if (opset < 7)
+    return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op()),
+                  kernelOpset};
+  if (opset < 10 && shrinks)
+    return Misfit{
+        Rule::ShrinkingUpsample,
+        fmt::format("Upsample cannot shrink, but it has scales {}", describe(resize.requests())),
+        kernelOpset};
+  if (resize.isUpsample != (opset < 10))
+    return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op())};
   if ((node.findAttribute("scales") != nullptr) != (opset < 9))
-    return Misfit{Rule::WrongOperator, fmt::format("in opset {} the scales are an {}", opset, opset < 9 ? "attribute" : "input"), opset < 9 ? 9 : 0};
+    return Misfit{
+        Rule::WrongOperator,
+        fmt::format("in opset {} the scales are an {}", opset, opset < 9 ? "attribute" : "input"),
+        opset < 9 ? 9 : 0};
 
   for (const std::string& name : node.attributeNames()) {
     const bool since18 = name == "antialias" || name == "axes" || name == kPolicyAttribute;
     const bool since11 = name != kModeAttribute && name != "scales" && !name.starts_with("__");
     if ((since18 && opset < 18) || (since11 && opset < 11))
-      return Misfit{Rule::UnavailableAttribute, fmt::format("opset {} has no attribute '{}'", opset, name), since18 ? 0 : 11};
+      return Misfit{Rule::UnavailableAttribute,
+                    fmt::format("opset {} has no attribute '{}'", opset, name), since18 ? 0 : 11};
   }
   if (existsIn(resize.kernel, opset)) return std::nullopt;
-  if (opset < 11) return Misfit{Rule::UnavailableAttribute, fmt::format("opset {} has no cubic mode", opset), 11};
-  return Misfit{Rule::UnavailableAttribute, fmt::format("opset {} has no {}", opset, spell(resize.kernel.coordinates))};
+  if (opset < 11)
+    return Misfit{Rule::UnavailableAttribute, fmt::format("opset {} has no cubic mode", opset), 11};
+  return Misfit{Rule::UnavailableAttribute,
+                fmt::format("opset {} has no {}", opset, spell(resize.kernel.coordinates))};
 }
 
 }  // namespace
@@ -45,21 +62,29 @@ void normalizeOperator(const Site& site) {
   const auto misfit = resize && resize->isSound() ? misfitOf(site.node, *resize) : std::nullopt;
   if (!misfit) return;
   Flag flag = site.flag(misfit->rule, "{}", misfit->problem);
-  if (site.context.hasOpenFault(site.node) || !site.options().rules.includes(misfit->rule) || !site.context.affords(site.node, *resize)) {
+  if (site.context.hasOpenFault(site.node) || !site.options().rules.includes(misfit->rule) ||
+      !site.context.affords(site.node, *resize)) {
     flag.leave();
     return;
   }
 
   const TargetSet generic;
-  const Problem problem{*resize, generic, site.node.opset, site.options().sizes != SizesOption::Never};
-  const MaybeRewrite rewrite = site.node.opset >= 7 ? findRewrite(problem, site.options().rules) : std::nullopt;
+  const Problem problem{*resize, generic, site.node.opset,
+                        site.options().sizes != SizesOption::Never};
+  const MaybeRewrite rewrite =
+      site.node.opset >= 7 ? findRewrite(problem, site.options().rules) : std::nullopt;
   // A newer opset keeps the node a Resize, unless the user asked for an older one.
-  const bool mayRaise = misfit->opsetNeeded > site.graph.opset() && site.options().opset.value_or(misfit->opsetNeeded) >= misfit->opsetNeeded;
-  if ((!rewrite || !rewrite->respelled) && mayRaise && convertOpset(site.context, misfit->opsetNeeded, "a Resize needs a newer one", !rewrite)) {
-    std::ignore = flag.fix(FixKind::Repair, fmt::format("write it for opset {}", misfit->opsetNeeded));
+  const bool mayRaise = misfit->opsetNeeded > site.graph.opset() &&
+                        site.options().opset.value_or(misfit->opsetNeeded) >= misfit->opsetNeeded;
+  if ((!rewrite || !rewrite->respelled) && mayRaise &&
+      convertOpset(site.context, misfit->opsetNeeded, "a Resize needs a newer one", !rewrite)) {
+    std::ignore =
+        flag.fix(FixKind::Repair, fmt::format("write it for opset {}", misfit->opsetNeeded));
   } else if (!rewrite) {
     const std::string pin = resize->isStatic() ? "" : inputShapeOptions(site.graph);
-    flag.help(pin.empty() ? "nothing in this opset computes the same" : "nothing in this opset computes the same for every shape; add " + pin).leave();
+    flag.help(pin.empty() ? "nothing in this opset computes the same"
+                          : "nothing in this opset computes the same for every shape; add " + pin)
+        .leave();
   } else if (flag.fix(FixKind::Repair, rewrite->action)) {
     applyRewrite(site.graph, site.node, problem, *rewrite);
   }

@@ -14,8 +14,12 @@
 namespace resize_fix {
 namespace {
 
-ElementType typeFor(bool sizes) { return sizes ? ElementType::Int64 : ElementType::Float; }
-const char* roleOf(bool sizes) { return sizes ? "sizes" : "scales"; }
+ElementType typeFor(bool sizes) {
+  return sizes ? ElementType::Int64 : ElementType::Float;
+}
+const char* roleOf(bool sizes) {
+  return sizes ? "sizes" : "scales";
+}
 
 void useAs(const Site& site, const Value* value, bool sizes) {
   const Facts facts = site.graph.facts(*value);
@@ -41,7 +45,9 @@ std::vector<size_t> givenParameters(const Site& site) {
 void dropExtraInputs(const Site& site) {
   if (slotsOf(site.node).sizes != Slots::kNone || site.node.inputs.size() <= 2) return;
   const std::vector<size_t> given = givenParameters(site);
-  Flag flag = site.flag(Rule::WrongOperator, "it has {} inputs, but this version of {} takes only the data and scales", site.node.inputs.size(), site.node.op());
+  Flag flag = site.flag(Rule::WrongOperator,
+                        "it has {} inputs, but this version of {} takes only the data and scales",
+                        site.node.inputs.size(), site.node.op());
   if (given.size() != 1) {
     flag.leave();
   } else if (flag.fix(FixKind::Repair, "keep the one list that it is given")) {
@@ -53,11 +59,14 @@ void dropExtraInputs(const Site& site) {
 void moveScalesOutOfRoi(const Site& site) {
   const Slots slots = slotsOf(site.node);
   const auto coordinates = site.node.attribute<std::string>(kCoordinatesAttribute);
-  if (givenParameters(site) != std::vector{slots.roi} || coordinates == spell(Coordinates::Crop)) return;
+  if (givenParameters(site) != std::vector{slots.roi} || coordinates == spell(Coordinates::Crop))
+    return;
   const Facts list = *site.facts(slots.roi);
   const bool sizes = isInteger(list.type);
-  const auto length = static_cast<size_t>(std::clamp<int64_t>(list.elementCount().value_or(0), 0, 64));
-  const auto reading = length > 0 ? readWith(site, list.values.value_or(Terms(length)), sizes) : std::nullopt;
+  const auto length =
+      static_cast<size_t>(std::clamp<int64_t>(list.elementCount().value_or(0), 0, 64));
+  const auto reading =
+      length > 0 ? readWith(site, list.values.value_or(Terms(length)), sizes) : std::nullopt;
   if (!reading || !reading->isSound() || !site.context.affords(site.node, *reading)) return;
 
   // Without the attribute, this may be a Resize-10 whose model was only relabelled.
@@ -65,28 +74,41 @@ void moveScalesOutOfRoi(const Site& site) {
   if (!coordinates && !sizes) old.kernel = Kernel::legacy(old.kernel.mode);
   const bool certain = computeTheSame(old, *reading);
   const Value* value = site.node.input(slots.roi);
-  if (!site.flag(Rule::SwappedParameters, "'{}' is in the place of roi, and there are no scales or sizes", value->name)
-           .fix(certain ? FixKind::Repair : FixKind::Unsafe, fmt::format("pass it as {}{}", roleOf(sizes), certain ? "" : ", sampled as in opset 10")))
+  if (!site.flag(Rule::SwappedParameters,
+                 "'{}' is in the place of roi, and there are no scales or sizes", value->name)
+           .fix(certain ? FixKind::Repair : FixKind::Unsafe,
+                fmt::format("pass it as {}{}", roleOf(sizes),
+                            certain ? "" : ", sampled as in opset 10")))
     return;
   site.graph.setInput(site.node, slots.roi, nullptr);
   useAs(site, value, sizes);
   if (certain) return;
-  const bool shrinks = std::ranges::any_of(old.axes, [](const Axis& axis) { return axis.request.isConstant() && axis.request.factor < 1; });
-  site.graph.setAttribute(site.node, kCoordinatesAttribute, std::string(spell(Coordinates::Asymmetric)));
-  site.graph.setAttribute(site.node, kRoundingAttribute, std::string(spell(shrinks ? Rounding::Ceil : Rounding::Floor)));
+  const bool shrinks = std::ranges::any_of(old.axes, [](const Axis& axis) {
+    return axis.request.isConstant() && axis.request.factor < 1;
+  });
+  site.graph.setAttribute(site.node, kCoordinatesAttribute,
+                          std::string(spell(Coordinates::Asymmetric)));
+  site.graph.setAttribute(site.node, kRoundingAttribute,
+                          std::string(spell(shrinks ? Rounding::Ceil : Rounding::Floor)));
 }
 
 std::optional<Resize> readSlotAs(const Site& site, size_t slot, bool sizes) {
   const auto values = site.facts(slot)->values;
-  if (!values || (sizes && std::ranges::any_of(*values, [](const Term& value) { return value.factor != std::floor(value.factor); }))) return std::nullopt;
+  if (!values || (sizes && std::ranges::any_of(*values, [](const Term& value) {
+                    return value.factor != std::floor(value.factor);
+                  })))
+    return std::nullopt;
   auto reading = readWith(site, *values, sizes);
-  return reading && reading->isSound() && site.context.affords(site.node, *reading) ? reading : std::nullopt;
+  return reading && reading->isSound() && site.context.affords(site.node, *reading) ? reading
+                                                                                    : std::nullopt;
 }
 
 void chooseBetweenScalesAndSizes(const Site& site) {
   const Slots slots = slotsOf(site.node);
   // One whose length the run decides may be empty then.
-  if (!isGiven(site.facts(slots.scales)) || !isGiven(site.facts(slots.sizes)) || !site.facts(slots.scales)->elementCount() || !site.facts(slots.sizes)->elementCount()) return;
+  if (!isGiven(site.facts(slots.scales)) || !isGiven(site.facts(slots.sizes)) ||
+      !site.facts(slots.scales)->elementCount() || !site.facts(slots.sizes)->elementCount())
+    return;
   const auto scales = readSlotAs(site, slots.scales, false);
   const auto sizes = readSlotAs(site, slots.sizes, true);
   const Evidence evidence(site, true);
@@ -101,13 +123,20 @@ void chooseBetweenScalesAndSizes(const Site& site) {
   } else if (forScales.has_value() != forSizes.has_value()) {
     keepSizes = forSizes.has_value();
     reason = "which give " + forSizes.value_or(forScales.value_or(""));
-  } else if (scales.has_value() != sizes.has_value() && site.facts(scales ? slots.sizes : slots.scales)->numbers()) {
+  } else if (scales.has_value() != sizes.has_value() &&
+             site.facts(scales ? slots.sizes : slots.scales)->numbers()) {
     keepSizes = sizes.has_value();
     reason = fmt::format("since the {} could not run", roleOf(!keepSizes));
   }
-  const auto shown = [&](size_t slot) { return site.facts(slot)->values ? describe(*site.facts(slot)->values) : "'" + site.node.input(slot)->name + "'"; };
-  if (site.flag(Rule::ScalesAndSizes, "it has both scales {} and sizes {}", shown(slots.scales), shown(slots.sizes))
-          .fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair, fmt::format("keep the {}, {}", roleOf(keepSizes), reason.empty() ? "as most backends would" : reason)))
+  const auto shown = [&](size_t slot) {
+    return site.facts(slot)->values ? describe(*site.facts(slot)->values)
+                                    : "'" + site.node.input(slot)->name + "'";
+  };
+  if (site.flag(Rule::ScalesAndSizes, "it has both scales {} and sizes {}", shown(slots.scales),
+                shown(slots.sizes))
+          .fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair,
+               fmt::format("keep the {}, {}", roleOf(keepSizes),
+                           reason.empty() ? "as most backends would" : reason)))
     useAs(site, site.node.input(keepSizes ? slots.sizes : slots.scales), keepSizes);
 }
 
@@ -121,7 +150,8 @@ void settleSlotAgainstType(const Site& site, size_t slot, bool slotIsSizes) {
   const auto forScales = scales ? evidence.confirmation(*scales) : std::nullopt;
   const auto forSizes = sizes ? evidence.confirmation(*sizes) : std::nullopt;
   const auto isPlausible = [](const std::optional<Resize>& reading) {
-    return reading && reading->keeps(0) && (reading->rank() < 3 || reading->keeps(1) || reading->keeps(reading->rank() - 1));
+    return reading && reading->keeps(0) &&
+           (reading->rank() < 3 || reading->keeps(1) || reading->keeps(reading->rank() - 1));
   };
 
   bool asSizes = !slotIsSizes;
@@ -134,11 +164,14 @@ void settleSlotAgainstType(const Site& site, size_t slot, bool slotIsSizes) {
     reason = "the only reading that keeps batch and channels";
   }
   const bool legacy = slotsOf(site.node).sizes == Slots::kNone;
-  Flag flag = site.flag(asSizes == slotIsSizes ? Rule::ParameterType : Rule::SwappedParameters, "its {} input '{}' is {}{}", roleOf(slotIsSizes), value->name,
+  Flag flag = site.flag(asSizes == slotIsSizes ? Rule::ParameterType : Rule::SwappedParameters,
+                        "its {} input '{}' is {}{}", roleOf(slotIsSizes), value->name,
                         nameOf(facts.type), facts.values ? " " + describe(*facts.values) : "");
   if (asSizes && legacy) {
     flag.help("before opset 11 there are no sizes").leave();
-  } else if (flag.fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair, fmt::format("pass it as {}, {}", roleOf(asSizes), reason.empty() ? "as its type suggests" : reason))) {
+  } else if (flag.fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair,
+                      fmt::format("pass it as {}, {}", roleOf(asSizes),
+                                  reason.empty() ? "as its type suggests" : reason))) {
     useAs(site, value, asSizes);
   }
 }
@@ -146,24 +179,32 @@ void settleSlotAgainstType(const Site& site, size_t slot, bool slotIsSizes) {
 void retype(const Site& site, size_t slot, bool sizes) {
   const Value* value = site.node.input(slot);
   const Facts facts = *site.facts(slot);
-  Flag flag = site.flag(Rule::ParameterType, "its {} '{}' are {}, but must be {}", roleOf(sizes), value->name, nameOf(facts.type), nameOf(typeFor(sizes)));
+  Flag flag = site.flag(Rule::ParameterType, "its {} '{}' are {}, but must be {}", roleOf(sizes),
+                        value->name, nameOf(facts.type), nameOf(typeFor(sizes)));
   if (!isDecodable(facts.type)) {
     flag.leave();
     return;
   }
-  if (const Node* cast = value->madeBy({"Cast"}); cast != nullptr && cast->input(0) != nullptr && site.graph.facts(*cast->input(0)).type == typeFor(sizes)) {
-    if (flag.fix(FixKind::Repair, "take them from before " + cast->label())) useAs(site, cast->input(0), sizes);
+  if (const Node* cast = value->madeBy({"Cast"});
+      cast != nullptr && cast->input(0) != nullptr &&
+      site.graph.facts(*cast->input(0)).type == typeFor(sizes)) {
+    if (flag.fix(FixKind::Repair, "take them from before " + cast->label()))
+      useAs(site, cast->input(0), sizes);
     return;
   }
   const auto widened = sizes ? std::nullopt : readSlotAs(site, slot, false);
   const auto numbers = facts.numbers();
-  if (widened && numbers && facts.type != ElementType::Double && Evidence(site, true).contradicts(*widened)) {
+  if (widened && numbers && facts.type != ElementType::Double &&
+      Evidence(site, true).contradicts(*widened)) {
     const int digits = facts.type == ElementType::Float16 ? 11 : 8;
     std::vector<Interval> intervals;
-    for (const double scale : *numbers) intervals.push_back(Interval::around(scale, std::ldexp(1, std::ilogb(scale) - digits)));
+    for (const double scale : *numbers)
+      intervals.push_back(Interval::around(scale, std::ldexp(1, std::ilogb(scale) - digits)));
     const Recovered recovered = recover(site, intervals, true);
     if (!recovered.guessed) {
-      if (flag.fix(FixKind::Repair, fmt::format("write float32 {}, {}", describe(recovered.values), recovered.evidence))) setConstantParameter(site, recovered.values, false);
+      if (flag.fix(FixKind::Repair, fmt::format("write float32 {}, {}", describe(recovered.values),
+                                                recovered.evidence)))
+        setConstantParameter(site, recovered.values, false);
       return;
     }
   }
@@ -187,9 +228,13 @@ void checkType(const Site& site) {
 // Sizes in the place of scales and scales in the place of sizes can only be one mistake.
 void swapBack(const Site& site) {
   const Slots slots = slotsOf(site.node);
-  if (!isGiven(site.facts(slots.scales)) || !isGiven(site.facts(slots.sizes)) || !isInteger(site.facts(slots.scales)->type) || !isFloating(site.facts(slots.sizes)->type)) return;
-  if (site.flag(Rule::SwappedParameters, "its scales are integers and its sizes are floats").fix(FixKind::Repair, "swap them"))
-    site.graph.setInputs(site.node, {site.node.input(0), site.node.input(slots.roi), site.node.input(slots.sizes), site.node.input(slots.scales)});
+  if (!isGiven(site.facts(slots.scales)) || !isGiven(site.facts(slots.sizes)) ||
+      !isInteger(site.facts(slots.scales)->type) || !isFloating(site.facts(slots.sizes)->type))
+    return;
+  if (site.flag(Rule::SwappedParameters, "its scales are integers and its sizes are floats")
+          .fix(FixKind::Repair, "swap them"))
+    site.graph.setInputs(site.node, {site.node.input(0), site.node.input(slots.roi),
+                                     site.node.input(slots.sizes), site.node.input(slots.scales)});
 }
 
 }  // namespace

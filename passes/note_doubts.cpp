@@ -10,16 +10,24 @@ void noteDoubts(const Site& site) {
   const auto resize = site.readSound();
   if (!resize) return;
   for (const Target::Advice& advice : site.targets().adviceOn(*resize))
-    site.flag(Rule::TargetAdvice, "{}", advice.problem).help(fmt::format(fmt::runtime(advice.help), inputShapeOptions(site.graph))).leave();
+    site.flag(Rule::TargetAdvice, "{}", advice.problem)
+        .help(fmt::format(fmt::runtime(advice.help), inputShapeOptions(site.graph)))
+        .leave();
   if (!site.targets().isGeneric() || site.context.hasOpenFault(site.node)) return;
 
   if (const auto doubt = ambiguityOf(*resize)) {
-    const char* help = resize->opset < 11 ? "--opset 11 writes out ONNX Runtime's reading; or name your backend with --target" : "name your backend with --target to have it checked and rewritten";
+    const char* help =
+        resize->opset < 11
+            ? "--opset 11 writes out ONNX Runtime's reading; or name your backend with --target"
+            : "name your backend with --target to have it checked and rewritten";
     site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt).help(help).leave();
   }
   if (traits::interpolatesUnusualAxes(*resize)) {
-    site.flag(Rule::UnusualAxes, "it is valid, but ONNX Runtime refuses {} from {} to {}", spell(resize->kernel.mode), describe(resize->inputShape()), describe(resize->outputShape()))
-        .help("--target ort-cpu rewrites it").leave();
+    site.flag(Rule::UnusualAxes, "it is valid, but ONNX Runtime refuses {} from {} to {}",
+              spell(resize->kernel.mode), describe(resize->inputShape()),
+              describe(resize->outputShape()))
+        .help("--target ort-cpu rewrites it")
+        .leave();
   }
 }
 

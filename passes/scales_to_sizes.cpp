@@ -17,7 +17,9 @@ std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
   if (!sizes) return "length x scale is not whole for every input";
   const double error = largestError(resize, *sizes).value_or(1);
   if (error <= kWeightTolerance) return "float32 would round a tie the other way with sizes";
-  return fmt::format("sizes {} would sample other points, and move values by up to {:.2g} of their range", describe(sizes->requests()), error);
+  return fmt::format(
+      "sizes {} would sample other points, and move values by up to {:.2g} of their range",
+      describe(sizes->requests()), error);
 }
 
 }  // namespace
@@ -27,18 +29,23 @@ void scalesToSizes(const Site& site) {
   const bool always = option == SizesOption::Always;
   if (!always && (option == SizesOption::Never || !site.targets().prefersSizes())) return;
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readSound();
-  if (!resize || resize->bySizes || resize->isOpen() || resize->spelling.axes || (!always && !resize->isStatic())) return;
+  if (!resize || resize->bySizes || resize->isOpen() || resize->spelling.axes ||
+      (!always && !resize->isStatic()))
+    return;
   if (std::ranges::any_of(resize->axes, [](const Axis& axis) { return axis.input.is(0); })) return;
 
   Flag flag = site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->requests()));
   if (slotsOf(site.node).sizes == Slots::kNone) {
-    if (always) flag.help(fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset)).leave();
+    if (always)
+      flag.help(fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset))
+          .leave();
     return;
   }
   auto sizes = resize->withSizes();
   if (sizes) setWrittenSpelling(*sizes, resize->spelling.emptyRoiTensor);
   if (!sizes || !runTheSame(*resize, *sizes)) {
-    if (always || !site.targets().judge(*resize)) flag.help("they stay: " + whyNot(*resize, sizes)).leave();
+    if (always || !site.targets().judge(*resize))
+      flag.help("they stay: " + whyNot(*resize, sizes)).leave();
     return;
   }
   sizes->spelling.modeWritten = resize->spelling.modeWritten;
@@ -46,9 +53,13 @@ void scalesToSizes(const Site& site) {
   if (!site.mayTidy(*resize, *sizes)) return;
 
   if (const auto doubt = ambiguityOf(*resize); doubt && !ambiguityOf(*sizes))
-    std::ignore = site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt).fix(FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it");
-  if (sizes->isStatic()) flag.help("sizes tie the model to its declared input shape; --sizes never keeps the scales");
-  if (flag.fix(FixKind::Exact, sizes->isStatic() ? "write sizes " + describe(sizes->requests()) : "compute sizes from the input's shape")) writeRequests(site, *sizes);
+    std::ignore = site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
+                      .fix(FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it");
+  if (sizes->isStatic())
+    flag.help("sizes tie the model to its declared input shape; --sizes never keeps the scales");
+  if (flag.fix(FixKind::Exact, sizes->isStatic() ? "write sizes " + describe(sizes->requests())
+                                                 : "compute sizes from the input's shape"))
+    writeRequests(site, *sizes);
 }
 
 }  // namespace resize_fix

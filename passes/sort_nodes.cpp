@@ -8,7 +8,10 @@ void sortLateNodes(Context& context) {
   for (const Scope& scope : context.graph.scopes()) {
     if (!scope.wasUnsorted) continue;
     const char* where = scope.isMain() ? "the graph" : "its body";
-    if (context.flag(scope.owner, Rule::UnsortedNodes, "the nodes of {} are not in topological order", where).fix(FixKind::Exact, "sort them"))
+    if (context
+            .flag(scope.owner, Rule::UnsortedNodes, "the nodes of {} are not in topological order",
+                  where)
+            .fix(FixKind::Exact, "sort them"))
       context.graph.keepSortedOrder(scope);
   }
 }

@@ -31,22 +31,27 @@ std::optional<Parameters> parametersOf(Graph& graph, const Node& node) {
 // The optimizer carries a DQ or Q across these, or removes them.
 bool isTransparent(Graph& graph, const Node& node) {
   if (node.input(0) == nullptr || node.output() == nullptr) return false;
-  if (node.is({"Cast"})) return graph.facts(*node.input(0)).type == graph.facts(*node.output()).type;
+  if (node.is({"Cast"}))
+    return graph.facts(*node.input(0)).type == graph.facts(*node.output()).type;
   if (node.is({"Add", "Sub", "Mul", "Div"}))
-    return node.input(1) != nullptr && graph.facts(*node.input(1)).numbers() == Numbers{node.is({"Add", "Sub"}) ? 0.0 : 1.0};
-  return node.is({"MaxPool", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "Slice", "Identity", "Dropout"});
+    return node.input(1) != nullptr &&
+           graph.facts(*node.input(1)).numbers() == Numbers{node.is({"Add", "Sub"}) ? 0.0 : 1.0};
+  return node.is(
+      {"MaxPool", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "Slice", "Identity", "Dropout"});
 }
 
 constexpr int kFarthest = 16;
 
 const Node* dequantizeBefore(Graph& graph, const Node& resize) {
   const Node* node = origin(*resize.input(0)).producer;
-  for (int steps = 0; node != nullptr && steps < kFarthest && isTransparent(graph, *node); ++steps) node = origin(*node->input(0)).producer;
+  for (int steps = 0; node != nullptr && steps < kFarthest && isTransparent(graph, *node); ++steps)
+    node = origin(*node->input(0)).producer;
   return node != nullptr && node->isDequantize() ? node : nullptr;
 }
 
 // The parameters of each Q that reads the value; nothing if anything else does.
-std::optional<std::vector<Parameters>> quantizersAfter(Graph& graph, const Value& value, int steps = 0) {
+std::optional<std::vector<Parameters>> quantizersAfter(Graph& graph, const Value& value,
+                                                       int steps = 0) {
   const Readers readers = readersOf(value);
   if (readers.returned || steps > kFarthest) return std::nullopt;
   std::vector<Parameters> all;
@@ -56,7 +61,9 @@ std::optional<std::vector<Parameters>> quantizersAfter(Graph& graph, const Value
     if (input != 0) return std::nullopt;
     if (node->isQuantize()) {
       if (const auto parameters = parametersOf(graph, *node)) found = {{*parameters}};
-    } else if (readers.uses.size() == 1 && (isTransparent(graph, *node) || (node->is({"Relu", "Clip"}) && node->output() != nullptr))) {
+    } else if (readers.uses.size() == 1 &&
+               (isTransparent(graph, *node) ||
+                (node->is({"Relu", "Clip"}) && node->output() != nullptr))) {
       found = quantizersAfter(graph, *node->output(), steps + 1);
     }
     if (!found) return std::nullopt;
@@ -68,7 +75,8 @@ std::optional<std::vector<Parameters>> quantizersAfter(Graph& graph, const Value
 bool wouldBeDropped(Graph& graph, const Node& resize) {
   const Node* dequantize = dequantizeBefore(graph, resize);
   const auto before = dequantize != nullptr ? parametersOf(graph, *dequantize) : std::nullopt;
-  if (!before || (before->type != ElementType::UInt8 && before->type != ElementType::Int8)) return false;
+  if (!before || (before->type != ElementType::UInt8 && before->type != ElementType::Int8))
+    return false;
   const auto after = quantizersAfter(graph, *resize.output());
   return after && !after->empty() && std::ranges::count(*after, *before) == std::ssize(*after);
 }
@@ -79,12 +87,15 @@ const Value* unquantized(const Site& site, const Node& quantize, const Node& anc
   const Value* source = quantize.input(0);
   const auto parameters = parametersOf(site.graph, quantize);
   const Node* maker = source->producer;
-  if (!parameters || maker == nullptr || maker->isDequantize() || maker->is({"Relu", "Clip", "Sigmoid"})) return source;
+  if (!parameters || maker == nullptr || maker->isDequantize() ||
+      maker->is({"Relu", "Clip", "Sigmoid"}))
+    return source;
   const auto [lowest, highest] = rangeOf(parameters->type);
   if (parameters->zeroPoint != lowest) return source;
   Builder builder(site.graph, anchor);
   const double top = (highest - lowest) * parameters->scale;
-  if (builder.opset() < 11) return builder.op("Clip", {source}, {{"min", 0.0F}, {"max", static_cast<float>(top)}});
+  if (builder.opset() < 11)
+    return builder.op("Clip", {source}, {{"min", 0.0F}, {"max", static_cast<float>(top)}});
   const ElementType type = site.graph.facts(*source).type;
   const Value* bottom = builder.constant(Constant::scalar(type, 0), "min");
   return builder.op("Clip", {source, bottom, builder.constant(Constant::scalar(type, top), "max")});
@@ -102,18 +113,26 @@ void deletePairs(const Site& site) {
   for (const Use& first : resize.output()->uses) {
     if (!first.node->isQuantize() || first.input != 0) continue;
     for (const Use& second : first.node->output()->uses) {
-      if (second.node->isDequantize() && second.input == 0) after.emplace_back(first.node, second.node);
+      if (second.node->isDequantize() && second.input == 0)
+        after.emplace_back(first.node, second.node);
     }
   }
   if (before == nullptr && after.empty()) return;
 
   const bool dropped = wouldBeDropped(graph, resize);
-  Flag flag = dropped ? site.flag(Rule::DroppedQdq, "ONNX Runtime would drop its DQ and Q, and interpolate in 8 bits") : site.flag(Rule::FloatResize, "it interpolates between Q/DQ pairs");
-  if (!flag.fix(FixKind::Repair, "delete the pairs, as --qdq float asks; outputs move by a step or so")) return;
-  const auto inputParameters = dequantize != nullptr ? parametersOf(graph, *dequantize) : std::nullopt;
+  Flag flag = dropped ? site.flag(Rule::DroppedQdq,
+                                  "ONNX Runtime would drop its DQ and Q, and interpolate in 8 bits")
+                      : site.flag(Rule::FloatResize, "it interpolates between Q/DQ pairs");
+  if (!flag.fix(FixKind::Repair,
+                "delete the pairs, as --qdq float asks; outputs move by a step or so"))
+    return;
+  const auto inputParameters =
+      dequantize != nullptr ? parametersOf(graph, *dequantize) : std::nullopt;
   if (before != nullptr) graph.setInput(resize, 0, unquantized(site, *before, resize));
   for (const auto& [quantize, reader] : after) {
-    const Value* result = parametersOf(graph, *quantize) == inputParameters ? resize.output() : unquantized(site, *quantize, *reader);
+    const Value* result = parametersOf(graph, *quantize) == inputParameters
+                              ? resize.output()
+                              : unquantized(site, *quantize, *reader);
     if (reader->output()->outputOf.empty()) {
       graph.redirect(*reader->output(), *result);
     } else {
@@ -129,13 +148,17 @@ void deletePairs(const Site& site) {
 void stripUnsafeQdq(const Site& site) {
   Graph& graph = site.graph;
   const Node& node = site.node;
-  if (node.input(0) == nullptr || node.output() == nullptr || node.attribute<std::string>(kModeAttribute).value_or("nearest") == "nearest") return;
-  const QdqOption option = site.options().qdq.value_or(site.targets().dropsQdq() ? QdqOption::Exact : QdqOption::Keep);
+  if (node.input(0) == nullptr || node.output() == nullptr ||
+      node.attribute<std::string>(kModeAttribute).value_or("nearest") == "nearest")
+    return;
+  const QdqOption option =
+      site.options().qdq.value_or(site.targets().dropsQdq() ? QdqOption::Exact : QdqOption::Keep);
 
   if (option == QdqOption::Keep) {
     const Node* barrier = node.input(0)->producer;
     if (isBarrier(barrier) && dequantizeBefore(graph, *barrier) != nullptr &&
-        site.flag(Rule::NeedlessBarrier, "{} hides the DequantizeLinear from it", barrier->label()).fix(FixKind::Exact, "remove that node"))
+        site.flag(Rule::NeedlessBarrier, "{} hides the DequantizeLinear from it", barrier->label())
+            .fix(FixKind::Exact, "remove that node"))
       graph.setInput(node, 0, barrier->input(0));
     return;
   }
@@ -144,9 +167,12 @@ void stripUnsafeQdq(const Site& site) {
     if (node.removed) return;
   }
   if (!node.is({"Resize"}) || !wouldBeDropped(graph, node)) return;
-  if (site.flag(Rule::DroppedQdq, "ONNX Runtime up to 1.26 would drop its DQ and Q, and interpolate in 8 bits")
-          .help("for an NPU, which needs the DQ next to the Resize, name it with --target (such as qnn-htp)")
-          .fix(FixKind::Exact, "put Max(x, x) before the Resize, which hides the pattern and changes no value"))
+  if (site.flag(Rule::DroppedQdq,
+                "ONNX Runtime up to 1.26 would drop its DQ and Q, and interpolate in 8 bits")
+          .help("for an NPU, which needs the DQ next to the Resize, name it with --target (such as "
+                "qnn-htp)")
+          .fix(FixKind::Exact,
+               "put Max(x, x) before the Resize, which hides the pattern and changes no value"))
     graph.setInput(node, 0, Builder(graph, node).op("Max", {node.input(0), node.input(0)}));
 }
 

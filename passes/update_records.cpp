@@ -18,11 +18,14 @@ enum class Reach : uint8_t {
 
 class RecordUpdater {
  public:
-  explicit RecordUpdater(Context& context) : context_(context), graph_(context.graph), pinned_(!context.options.inputShapes.empty()) {
+  explicit RecordUpdater(Context& context)
+      : context_(context), graph_(context.graph), pinned_(!context.options.inputShapes.empty()) {
     for (const Value* input : graph_.main().inputs) {
-      const auto declared = input->initializer == nullptr ? shapeIn(*input->inputRecord) : std::nullopt;
+      const auto declared =
+          input->initializer == nullptr ? shapeIn(*input->inputRecord) : std::nullopt;
       const auto shape = declared ? graph_.facts(*input).shape : std::nullopt;
-      for (size_t axis = 0; declared && shape && axis < shape->size(); ++axis) names_.emplace((*shape)[axis].symbol, (*declared)[axis].name);
+      for (size_t axis = 0; declared && shape && axis < shape->size(); ++axis)
+        names_.emplace((*shape)[axis].symbol, (*declared)[axis].name);
     }
   }
 
@@ -34,7 +37,10 @@ class RecordUpdater {
       }
     }
     if (downstream_.empty()) return;
-    Flag flag = context_.flag(nullptr, Rule::StaleShape, "{} out of date, starting with '{}'", counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"), downstream_[0].first->name);
+    Flag flag = context_.flag(
+        nullptr, Rule::StaleShape, "{} out of date, starting with '{}'",
+        counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"),
+        downstream_[0].first->name);
     if (!flag.as(Severity::Note).fix(FixKind::Exact, "bring them up to date") && !pinned_) return;
     for (const auto& [value, shape] : downstream_) graph_.setRecord(*value, shape);
   }
@@ -45,7 +51,8 @@ class RecordUpdater {
     if (const auto found = reach_.find(value); found != reach_.end()) return found->second;
     const Node* owner = value->inputIndex ? value->scope->owner : nullptr;
     Reach reach = Reach::None;
-    for (size_t i = 0; owner != nullptr && i < owner->inputs.size(); ++i) reach = std::max(reach, reachOf(owner->inputs[i]));
+    for (size_t i = 0; owner != nullptr && i < owner->inputs.size(); ++i)
+      reach = std::max(reach, reachOf(owner->inputs[i]));
     return reach;
   }
 
@@ -73,28 +80,38 @@ class RecordUpdater {
       if (!record || !shape) continue;
       const RecordedShape updated = update(*record, *shape, reach == Reach::Reshaped || isResized);
       if (updated == *record) continue;
-      const bool contradicted = record->size() != shape->size() || !std::ranges::equal(*record, *shape, [](const RecordedLength& axis, const Term& length) {
-        return axis.length.value_or(-1) < 0 || !length.isConstant() || axis.length == length.integer();
-      });
+      const bool contradicted =
+          record->size() != shape->size() ||
+          !std::ranges::equal(*record, *shape, [](const RecordedLength& axis, const Term& length) {
+            return axis.length.value_or(-1) < 0 || !length.isConstant() ||
+                   axis.length == length.integer();
+          });
       if (isResized) reach_[&value] = Reach::Reshaped;
       if (!isResized || explained || pinned_ || !contradicted) {
         downstream_.emplace_back(&value, updated);
-      } else if (context_.flag(value.producer, Rule::StaleShape, "its output '{}' is recorded as {}, but is {}", value.name, describe(*record), describe(*shape)).fix(FixKind::Exact, "correct the record")) {
+      } else if (context_
+                     .flag(value.producer, Rule::StaleShape,
+                           "its output '{}' is recorded as {}, but is {}", value.name,
+                           describe(*record), describe(*shape))
+                     .fix(FixKind::Exact, "correct the record")) {
         graph_.setRecord(value, updated);
       }
       return;
     }
   }
 
-  [[nodiscard]] RecordedShape update(RecordedShape record, const Terms& shape, bool mayBeDynamic) const {
+  [[nodiscard]] RecordedShape update(RecordedShape record, const Terms& shape,
+                                     bool mayBeDynamic) const {
     const bool sameRank = record.size() == shape.size();
     if (!sameRank) record.assign(shape.size(), {});
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       const Term& length = shape[axis];
       RecordedLength& recorded = record[axis];
       if (length.isConstant()) {
-        if (recorded.length.value_or(-1) >= 0 || pinned_ || !sameRank) recorded = {length.integer(), ""};
-      } else if (mayBeDynamic && recorded.length.value_or(-1) >= 0 && (length.varies || recorded.length == 0)) {
+        if (recorded.length.value_or(-1) >= 0 || pinned_ || !sameRank)
+          recorded = {length.integer(), ""};
+      } else if (mayBeDynamic && recorded.length.value_or(-1) >= 0 &&
+                 (length.varies || recorded.length == 0)) {
         const auto name = names_.find(length.symbol);
         recorded = {std::nullopt, name != names_.end() && length.factor == 1 ? name->second : ""};
       }
@@ -114,7 +131,8 @@ class RecordUpdater {
 }  // namespace
 
 void updateRecords(Context& context) {
-  if (!context.resized.empty() || !context.options.inputShapes.empty()) RecordUpdater(context).run();
+  if (!context.resized.empty() || !context.options.inputShapes.empty())
+    RecordUpdater(context).run();
 }
 
 }  // namespace resize_fix

@@ -16,13 +16,21 @@ std::optional<size_t> channelAxis(const Resize& resize) {
   if (resize.rank() < 3) return std::nullopt;
   const Axis& second = resize.axes[1];
   const Axis& last = resize.axes.back();
-  if (resize.rank() == 3) return resize.axes[0].input.varies && !(last.input.isConstant() && last.request.equals(last.input)) ? std::optional<size_t>(1) : std::nullopt;
+  if (resize.rank() == 3)
+    return resize.axes[0].input.varies &&
+                   !(last.input.isConstant() && last.request.equals(last.input))
+               ? std::optional<size_t>(1)
+               : std::nullopt;
   if (second.input.isConstant()) return 1;
-  const bool lastStays = last.input.isConstant() ? last.request.equals(last.input) : last.request.isConstant() && last.request.factor <= 4 && second.request.factor > 4;
+  const bool lastStays =
+      last.input.isConstant()
+          ? last.request.equals(last.input)
+          : last.request.isConstant() && last.request.factor <= 4 && second.request.factor > 4;
   return lastStays ? resize.rank() - 1 : 1;
 }
 
-void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, const Lengths& lengths, const std::string& action) {
+void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, const Lengths& lengths,
+           const std::string& action) {
   const LengthRepair repair(site, resize, lengths);
   if (!repair.isPossible()) {
     flag.leave();
@@ -34,12 +42,16 @@ void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, con
 void checkBakedBatch(const Site& site, const Resize& resize) {
   Lengths lengths;
   for (const auto axis : {std::optional<size_t>(0), channelAxis(resize)}) {
-    if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].request.isConstant()) lengths.emplace(*axis, Expectation{resize.axes[*axis].input, ""});
+    if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].request.isConstant())
+      lengths.emplace(*axis, Expectation{resize.axes[*axis].input, ""});
   }
   if (lengths.empty()) return;
   const size_t first = lengths.begin()->first;
-  Flag flag = site.flag(Rule::BakedBatch, "{} fix the {} at {}, but the input's is dynamic: any other is resampled to that", describeParameter(site, resize),
-                        first == 0 ? "batch length" : "channel count", resize.axes[first].request.integer());
+  Flag flag =
+      site.flag(Rule::BakedBatch,
+                "{} fix the {} at {}, but the input's is dynamic: any other is resampled to that",
+                describeParameter(site, resize), first == 0 ? "batch length" : "channel count",
+                resize.axes[first].request.integer());
   offer(site, resize, flag, FixKind::Unsafe, lengths, "keep the input's own length there");
 }
 
@@ -47,15 +59,19 @@ bool checkBakedSize(const Site& site, const Resize& resize, const Evidence& evid
   Lengths lengths;
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
     const Term& size = resize.axes[axis].request;
-    if (!size.isConstant() || !resize.axes[axis].listed || (axis < 2 && resize.keeps(axis))) continue;
+    if (!size.isConstant() || !resize.axes[axis].listed || (axis < 2 && resize.keeps(axis)))
+      continue;
     for (const Expectation& each : evidence.neighbours(axis)) {
       if (!each.length.varies || (each.broadcasts && size.is(1))) continue;
-      if (each.neighbour == nullptr || !dependsOn(site.graph, *each.neighbour, site.node)) lengths.emplace(axis, each);
+      if (each.neighbour == nullptr || !dependsOn(site.graph, *each.neighbour, site.node))
+        lengths.emplace(axis, each);
     }
   }
   if (lengths.empty()) return false;
   const auto& [axis, expected] = *lengths.begin();
-  Flag flag = site.flag(Rule::BakedSize, "{} fix axis {} at {}, but it is dynamic in {}", describeParameter(site, resize), axis, resize.axes[axis].request.integer(), expected.source);
+  Flag flag = site.flag(Rule::BakedSize, "{} fix axis {} at {}, but it is dynamic in {}",
+                        describeParameter(site, resize), axis, resize.axes[axis].request.integer(),
+                        expected.source);
   offer(site, resize, flag, FixKind::Unsafe, lengths, "take the lengths from that tensor");
   return true;
 }
@@ -66,7 +82,8 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
     const Term length = resize.outputLength(axis);
     for (const Expectation& each : evidence.neighbours(axis)) {
       // Where the node leaves an axis alone, a mismatch is not of its making.
-      const bool clashes = length.isConstant() && each.length.isConstant() && !each.length.equals(length) && !(each.broadcasts && length.is(1));
+      const bool clashes = length.isConstant() && each.length.isConstant() &&
+                           !each.length.equals(length) && !(each.broadcasts && length.is(1));
       if (clashes && !(resize.keeps(axis) && axis < 2)) lengths.emplace(axis, each);
     }
   }
@@ -77,16 +94,21 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
     const auto& [axis, expected] = entry;
     const auto recorded = withRecords.recorded(axis);
     const double product = resize.axes[axis].input.factor * resize.axes[axis].request.factor;
-    const bool roundedAway = !resize.bySizes && std::abs(product - expected.length.factor) < 0.999 && expected.length.factor > resize.outputLength(axis).factor;
+    const bool roundedAway = !resize.bySizes &&
+                             std::abs(product - expected.length.factor) < 0.999 &&
+                             expected.length.factor > resize.outputLength(axis).factor;
     const auto agreed = withRecords.fixedLength(axis);
-    return agreed && agreed->length.equals(expected.length) && (roundedAway || (recorded && recorded->length.equals(expected.length)));
+    return agreed && agreed->length.equals(expected.length) &&
+           (roundedAway || (recorded && recorded->length.equals(expected.length)));
   };
   const auto& [axis, expected] = *lengths.begin();
-  Flag flag = site.flag(Rule::OutputMismatch, "{} give axis {} the length {}, but it is {} in {}", describeParameter(site, resize), axis,
-                        resize.outputLength(axis).integer(), expected.length.integer(), expected.source);
+  Flag flag = site.flag(Rule::OutputMismatch, "{} give axis {} the length {}, but it is {} in {}",
+                        describeParameter(site, resize), axis, resize.outputLength(axis).integer(),
+                        expected.length.integer(), expected.source);
   const bool disputed = std::ranges::any_of(lengths, [&](const auto& entry) {
     return std::ranges::any_of(evidence.neighbours(entry.first), [&](const Expectation& each) {
-      const bool own = each.neighbour != nullptr && dependsOn(site.graph, *each.neighbour, site.node);
+      const bool own =
+          each.neighbour != nullptr && dependsOn(site.graph, *each.neighbour, site.node);
       return each.length.isConstant() && !each.length.equals(entry.second.length) && !own;
     });
   });
@@ -94,7 +116,9 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
     flag.help("its neighbours do not agree with each other either").leave();
     return;
   }
-  offer(site, resize, flag, std::ranges::all_of(lengths, isEvident) ? FixKind::Repair : FixKind::Unsafe, lengths, "resize to the neighbour's lengths");
+  offer(site, resize, flag,
+        std::ranges::all_of(lengths, isEvident) ? FixKind::Repair : FixKind::Unsafe, lengths,
+        "resize to the neighbour's lengths");
 }
 
 }  // namespace
@@ -107,7 +131,9 @@ void validateAgainstNeighbours(const Site& site) {
   if (fixesSizes && resize->rank() > 2) checkBakedBatch(site, *resize);
   if (site.graph.editCount() != editsBefore) return;
   const Evidence evidence(site, false);
-  if (!fixesSizes || site.context.hasOpenFault(site.node) || !checkBakedSize(site, *resize, evidence)) checkFixedLengths(site, *resize, evidence);
+  if (!fixesSizes || site.context.hasOpenFault(site.node) ||
+      !checkBakedSize(site, *resize, evidence))
+    checkFixedLengths(site, *resize, evidence);
 }
 
 }  // namespace resize_fix

@@ -34,7 +34,8 @@ void restoreMissingParameter(const Site& site, const Terms& shape) {
   const LengthRepair repair(site, *unchanged, lengths);
   if (!repair.isPossible()) {
     flag.leave();
-  } else if (flag.fix(FixKind::Repair, "take the lengths from " + lengths.rbegin()->second.source)) {
+  } else if (flag.fix(FixKind::Repair,
+                      "take the lengths from " + lengths.rbegin()->second.source)) {
     repair.apply();
   }
 }
@@ -45,7 +46,8 @@ std::vector<Terms> placementsOf(const Terms& values, const Terms& shape, bool si
   const size_t longer = std::max(values.size(), shape.size());
   if (longer > kHighestSearchedRank) return placements;
   for (unsigned chosen = (1U << longer) - 1; chosen > 0; --chosen) {
-    if (static_cast<size_t>(std::popcount(chosen)) != std::min(values.size(), shape.size())) continue;
+    if (static_cast<size_t>(std::popcount(chosen)) != std::min(values.size(), shape.size()))
+      continue;
     Terms full;
     bool dropsOnlyOnes = true;
     for (size_t i = 0, next = 0; i < longer; ++i) {
@@ -59,7 +61,9 @@ std::vector<Terms> placementsOf(const Terms& values, const Terms& shape, bool si
         dropsOnlyOnes &= values[i].is(1);
       }
     }
-    const auto same = [&](const Terms& other) { return std::ranges::equal(other, full, &Term::equals); };
+    const auto same = [&](const Terms& other) {
+      return std::ranges::equal(other, full, &Term::equals);
+    };
     if (dropsOnlyOnes && std::ranges::none_of(placements, same)) placements.push_back(full);
   }
   return placements;
@@ -68,30 +72,40 @@ std::vector<Terms> placementsOf(const Terms& values, const Terms& shape, bool si
 void repairLength(const Site& site, size_t slot, const Terms& shape, size_t wanted) {
   const bool sizes = slot == slotsOf(site.node).sizes;
   const Value* value = site.node.input(slot);
-  const Facts facts = value != nullptr ? *site.facts(slot) : Facts::of(Constant::list(ElementType::Float, [&] {
-    const auto scales = site.node.attribute<std::vector<float>>("scales").value_or(std::vector<float>());
-    return Numbers(scales.begin(), scales.end());
-  }()));
+  const Facts facts =
+      value != nullptr ? *site.facts(slot) : Facts::of(Constant::list(ElementType::Float, [&] {
+        const auto scales =
+            site.node.attribute<std::vector<float>>("scales").value_or(std::vector<float>());
+        return Numbers(scales.begin(), scales.end());
+      }()));
   const auto count = facts.elementCount();
   const bool flat = !facts.shape || facts.shape->size() == 1;
   if (flat && count.value_or(static_cast<int64_t>(wanted)) == static_cast<int64_t>(wanted)) return;
 
-  const std::string subject = fmt::format("{}{}{}", sizes ? "sizes" : "scales", facts.values ? " " + describe(*facts.values) : "",
-                                          value != nullptr ? fmt::format(" ('{}', from {})", value->name, describeMaker(*value)) : "");
+  const std::string subject = fmt::format(
+      "{}{}{}", sizes ? "sizes" : "scales", facts.values ? " " + describe(*facts.values) : "",
+      value != nullptr ? fmt::format(" ('{}', from {})", value->name, describeMaker(*value)) : "");
   if (value != nullptr && count == static_cast<int64_t>(wanted)) {
-    if (site.flag(Rule::WrongLength, "{} have the shape {}, but must be a plain list", subject, describe(facts.shape.value_or(Terms()))).fix(FixKind::Repair, "flatten them"))
+    if (site.flag(Rule::WrongLength, "{} have the shape {}, but must be a plain list", subject,
+                  describe(facts.shape.value_or(Terms())))
+            .fix(FixKind::Repair, "flatten them"))
       site.graph.setInput(site.node, slot, Builder(site.graph, site.node).reshape(value, {-1}));
     return;
   }
-  Flag flag = site.flag(Rule::WrongLength, "{} have {}, but the input {} needs {}", subject, counted(static_cast<size_t>(count.value_or(0)), "value"), describe(shape), wanted);
+  Flag flag =
+      site.flag(Rule::WrongLength, "{} have {}, but the input {} needs {}", subject,
+                counted(static_cast<size_t>(count.value_or(0)), "value"), describe(shape), wanted);
   const Evidence evidence(site, true);
   std::vector<std::pair<Resize, std::string>> confirmed;
   std::optional<Resize> guess;
   const bool searchable = facts.numbers() && site.node.findAttribute("axes") == nullptr;
-  for (const Terms& placement : searchable ? placementsOf(facts.values.value_or(Terms()), shape, sizes) : std::vector<Terms>()) {
+  for (const Terms& placement : searchable
+                                    ? placementsOf(facts.values.value_or(Terms()), shape, sizes)
+                                    : std::vector<Terms>()) {
     const auto reading = readWith(site, placement, sizes);
     if (!reading || !reading->isSound()) continue;
-    if (const auto source = evidence.confirmation(*reading)) confirmed.emplace_back(*reading, *source);
+    if (const auto source = evidence.confirmation(*reading))
+      confirmed.emplace_back(*reading, *source);
     if (!guess && !evidence.contradicts(*reading)) guess = reading;
   }
   const bool certain = confirmed.size() == 1;
@@ -99,7 +113,9 @@ void repairLength(const Site& site, size_t slot, const Terms& shape, size_t want
   if (!guess) {
     flag.leave();
   } else if (flag.fix(certain ? FixKind::Repair : FixKind::Unsafe,
-                      fmt::format("write {}, {}", describe(guess->requests()), certain ? "which gives " + confirmed[0].second : "though no shape confirms the axes"))) {
+                      fmt::format("write {}, {}", describe(guess->requests()),
+                                  certain ? "which gives " + confirmed[0].second
+                                          : "though no shape confirms the axes"))) {
     writeRequests(site, *guess);
   }
 }
@@ -110,8 +126,12 @@ void checkRoi(const Site& site, size_t wanted) {
   const Facts* roi = site.facts(slot);
   if (!isGiven(roi)) {
     site.flag(Rule::MissingInput, "it crops, but has no roi").leave();
-  } else if (const auto count = roi->elementCount(); wanted > 0 && count && *count != static_cast<int64_t>(2 * wanted)) {
-    site.flag(Rule::WrongLength, "roi '{}', from {}, has {} values, but needs {}", site.node.input(slot)->name, describeMaker(*site.node.input(slot)), *count, 2 * wanted).leave();
+  } else if (const auto count = roi->elementCount();
+             wanted > 0 && count && *count != static_cast<int64_t>(2 * wanted)) {
+    site.flag(Rule::WrongLength, "roi '{}', from {}, has {} values, but needs {}",
+              site.node.input(slot)->name, describeMaker(*site.node.input(slot)), *count,
+              2 * wanted)
+        .leave();
   }
 }
 
@@ -120,18 +140,23 @@ void checkRoi(const Site& site, size_t wanted) {
 void validateInputs(const Site& site) {
   if (site.context.hasOpenFault(site.node) || site.read()) return;
   const Node& node = site.node;
-  if (site.facts(0) == nullptr || node.output() == nullptr || node.outputs.size() > 1 || node.inputs.size() > 4) {
-    site.flag(Rule::MissingInput, "it must have a data input, at most three more, and one output").leave();
+  if (site.facts(0) == nullptr || node.output() == nullptr || node.outputs.size() > 1 ||
+      node.inputs.size() > 4) {
+    site.flag(Rule::MissingInput, "it must have a data input, at most three more, and one output")
+        .leave();
     return;
   }
   const Slots slots = slotsOf(node);
-  const bool hasScales = isGiven(site.facts(slots.scales)) || (node.input(slots.scales) == nullptr && node.findAttribute("scales") != nullptr);
+  const bool hasScales =
+      isGiven(site.facts(slots.scales)) ||
+      (node.input(slots.scales) == nullptr && node.findAttribute("scales") != nullptr);
   const bool hasSizes = isGiven(site.facts(slots.sizes));
   // Only the run shows which of the two is empty.
   if (hasScales && hasSizes) return;
 
   const auto shape = site.facts(0)->shape;
-  const size_t wanted = shape ? listedAxes(node, shape->size()).value_or(std::vector<size_t>()).size() : 0;
+  const size_t wanted =
+      shape ? listedAxes(node, shape->size()).value_or(std::vector<size_t>()).size() : 0;
   const size_t editsBefore = site.graph.editCount();
   checkRoi(site, wanted);
   if (!hasScales && !hasSizes) {
@@ -140,7 +165,8 @@ void validateInputs(const Site& site) {
     repairLength(site, hasSizes ? slots.sizes : slots.scales, *shape, wanted);
   }
   if (site.graph.editCount() == editsBefore && !site.context.hasOpenFault(node))
-    site.flag(Rule::WrongLength, "its scales, sizes or roi are not lists with one value an axis").leave();
+    site.flag(Rule::WrongLength, "its scales, sizes or roi are not lists with one value an axis")
+        .leave();
 }
 
 }  // namespace resize_fix

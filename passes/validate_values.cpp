@@ -18,21 +18,26 @@ namespace {
 std::optional<double> damagingHalfStep(const Resize& resize) {
   const auto scales = numbersOf(resize.requests());
   if (resize.bySizes || !scales || resize.rank() < 3 || resize.spelling.axes) return std::nullopt;
-  if (!std::ranges::all_of(*scales, [](double scale) { return std::isfinite(scale) && scale > 0; })) return std::nullopt;
+  if (!std::ranges::all_of(*scales, [](double scale) { return std::isfinite(scale) && scale > 0; }))
+    return std::nullopt;
   const double off = std::abs(scales->front() - 1);
   for (const double steps : {UINT16_MAX, INT16_MAX, UINT8_MAX, INT8_MAX}) {
     const double halfStep = std::ranges::max(*scales) / steps / 2;
-    if (off > 0 && off < 0.125 && Interval::around(scales->front(), halfStep).holds(1)) return halfStep;
+    if (off > 0 && off < 0.125 && Interval::around(scales->front(), halfStep).holds(1))
+      return halfStep;
   }
   return std::nullopt;
 }
 
 void repairDamagedScales(const Site& site, const Resize& resize, double halfStep) {
   std::vector<Interval> intervals;
-  for (const Axis& axis : resize.axes) intervals.push_back(Interval::around(axis.request.factor, halfStep));
+  for (const Axis& axis : resize.axes)
+    intervals.push_back(Interval::around(axis.request.factor, halfStep));
   const Recovered recovered = recover(site, intervals, true);
-  if (!site.flag(Rule::DamagedScale, "{} are almost 1 on the batch axis, as after quantization", describeParameter(site, resize))
-           .fix(recovered.kind(), fmt::format("restore {}, {}", describe(recovered.values), recovered.evidence)))
+  if (!site.flag(Rule::DamagedScale, "{} are almost 1 on the batch axis, as after quantization",
+                 describeParameter(site, resize))
+           .fix(recovered.kind(),
+                fmt::format("restore {}, {}", describe(recovered.values), recovered.evidence)))
     return;
   site.context.reshaped.insert(site.node.output());
   setConstantParameter(site, recovered.values, false);
@@ -49,25 +54,33 @@ std::string defectOf(const Resize& resize, size_t axis) {
   if (std::isnan(value)) return "it is NaN";
   if (std::isinf(value)) return "it is infinite";
   if (value <= 0) return value == 0 ? "it is zero" : "it is negative";
-  return !resize.bySizes && value < 1 ? "it leaves no output" : fmt::format("the length is above {}", limits::kLength);
+  return !resize.bySizes && value < 1 ? "it leaves no output"
+                                      : fmt::format("the length is above {}", limits::kLength);
 }
 
-std::optional<Expectation> replacementFor(const Site& site, const Resize& resize, const Evidence& evidence, size_t axis) {
+std::optional<Expectation> replacementFor(const Site& site, const Resize& resize,
+                                          const Evidence& evidence, size_t axis) {
   const Axis& own = resize.axes[axis];
   const bool marksUnknown = own.request.is(0) || own.request.is(-1);
-  const Expectation unchanged{own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
+  const Expectation unchanged{
+      own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
   if (marksUnknown && axis == 0 && resize.rank() > 2) return unchanged;
 
   const bool known = axis < resize.rank() && site.facts(0)->shape;
   auto expected = known ? evidence.fixedLength(axis) : std::nullopt;
   // A dynamic length may have been recorded at the example's, so there only a neighbour counts.
-  if (expected && (own.input.isConstant() || expected->neighbour != nullptr || axis > 1)) return expected;
+  if (expected && (own.input.isConstant() || expected->neighbour != nullptr || axis > 1))
+    return expected;
   // In NHWC the second axis is the height, and the last one keeps its length.
   const size_t last = resize.rank() - 1;
-  const bool channelsLast = resize.rank() == 4 && resize.keeps(last) && !resize.keeps(2) && resize.axes[last].input.isConstant() && resize.axes[last].input.factor <= 4;
+  const bool channelsLast = resize.rank() == 4 && resize.keeps(last) && !resize.keeps(2) &&
+                            resize.axes[last].input.isConstant() &&
+                            resize.axes[last].input.factor <= 4;
   if (marksUnknown && axis == 1 && resize.rank() > 2 && !channelsLast) return unchanged;
   for (const Expectation& each : known ? evidence.neighbours(axis) : std::vector<Expectation>()) {
-    if (each.length.varies && each.neighbour != nullptr && !dependsOn(site.graph, *each.neighbour, site.node)) return each;
+    if (each.length.varies && each.neighbour != nullptr &&
+        !dependsOn(site.graph, *each.neighbour, site.node))
+      return each;
   }
   return std::nullopt;
 }
@@ -88,14 +101,23 @@ void repairUnsound(const Site& site, const Resize& resize) {
     if (!replacement) continue;
     lengths.emplace(axis, *replacement);
     const Term& length = replacement->length;
-    action += fmt::format("{}give axis {} {}{}", action.empty() ? "" : "; ", axis, length.isConstant() ? fmt::format("the length {}, from ", length.integer()) : "the length from ", replacement->source);
+    action +=
+        fmt::format("{}give axis {} {}{}", action.empty() ? "" : "; ", axis,
+                    length.isConstant() ? fmt::format("the length {}, from ", length.integer())
+                                        : "the length from ",
+                    replacement->source);
   }
-  if (defects.empty()) defects = fmt::format("the output {} is empty or impossibly large", describe(resize.outputShape()));
+  if (defects.empty())
+    defects =
+        fmt::format("the output {} is empty or impossibly large", describe(resize.outputShape()));
 
   Flag flag = site.flag(rule, "{} cannot be run: {}", describeParameter(site, resize), defects);
   const LengthRepair repair(site, resize, lengths);
   if (!repairable || lengths.empty() || !repair.isPossible()) {
-    flag.help("no recorded or neighbouring shape shows the length that was meant; correct the step that made the value").leave();
+    flag.help(
+            "no recorded or neighbouring shape shows the length that was meant; correct the step "
+            "that made the value")
+        .leave();
   } else if (flag.fix(FixKind::Repair, action)) {
     repair.apply();
   }
@@ -133,7 +155,9 @@ void validateValues(const Site& site) {
   for (const Axis& axis : resize->axes) {
     for (const Term& bound : {axis.roiStart, axis.roiEnd}) {
       if (!bound.isConstant() || std::isfinite(bound.factor) || resize->roi == nullptr) continue;
-      site.flag(Rule::InvalidScale, "roi '{}', from {}, holds {}", resize->roi->name, describeMaker(*resize->roi), bound.factor).leave();
+      site.flag(Rule::InvalidScale, "roi '{}', from {}, holds {}", resize->roi->name,
+                describeMaker(*resize->roi), bound.factor)
+          .leave();
       return;
     }
   }

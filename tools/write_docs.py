@@ -25,14 +25,21 @@ def ask(*arguments: str) -> str:
 
 def rules_page() -> str:
     rules = [line.split(maxsplit=3) for line in ask("--list-rules").splitlines()]
-    rows = [f"| {code} | [{name}](#{code.lower()}-{name}) | {kind} | {summary} |\n" for code, name, kind, summary in rules]
-    return INTRODUCTION + "".join(rows) + "".join("\n" + ask("--explain", rule[0]) for rule in rules)
+    rows = [
+        f"| {code} | [{name}](#{code.lower()}-{name}) | {kind} | {summary} |\n"
+        for code, name, kind, summary in rules
+    ]
+    return (
+        INTRODUCTION + "".join(rows) + "".join("\n" + ask("--explain", rule[0]) for rule in rules)
+    )
 
 
 def generated_files() -> dict[Path, bytes]:
     files = {ROOT / "docs/rules.md": rules_page().encode()}
     for text in (ROOT / "models").glob("*.onnxtxt"):
-        files[text.with_suffix(".onnx")] = onnx.parser.parse_model(text.read_text()).SerializeToString()
+        files[text.with_suffix(".onnx")] = onnx.parser.parse_model(
+            text.read_text()
+        ).SerializeToString()
     return files
 
 

@@ -6,7 +6,8 @@
 namespace resize_fix {
 namespace {
 
-const Value* addOutside(Emitter& emitter, const Value* data, const Resize& resize, const std::vector<AxisTable>& tables) {
+const Value* addOutside(Emitter& emitter, const Value* data, const Resize& resize,
+                        const std::vector<AxisTable>& tables) {
   Integers pads(2 * resize.rank(), 0);
   for (const AxisTable& table : tables) {
     pads[table.axis] = table.outsideBefore;
@@ -21,13 +22,17 @@ const Value* addOutside(Emitter& emitter, const Value* data, const Resize& resiz
 
 // near + weight * (far - near), with weights up to 1/2. Quantized, the correction fits the data's
 // own grid, so that the last Add rounds nothing.
-const Value* addQuantizedBlend(Emitter& emitter, const Value* near, const Value* far, const Constant& weights, const Quantization& quantization) {
+const Value* addQuantizedBlend(Emitter& emitter, const Value* near, const Value* far,
+                               const Constant& weights, const Quantization& quantization) {
   const Range range = emitter.rangeOf(near);
   const double width = range.high - range.low;
-  const double halfStep = width / (rangeOf(quantization.type).second - rangeOf(quantization.type).first) / 2;
+  const double halfStep =
+      width / (rangeOf(quantization.type).second - rangeOf(quantization.type).first) / 2;
   near = emitter.use(near);
-  const Value* gap = emitter.use(emitter.ranged(emitter.op("Sub", {emitter.use(far), near}), {-width - 2 * halfStep, width - 2 * halfStep}));
-  const Value* correction = emitter.ranged(emitter.op("Mul", {gap, emitter.weights(weights)}), {-width / 2 - halfStep, width / 2 - halfStep});
+  const Value* gap = emitter.use(emitter.ranged(emitter.op("Sub", {emitter.use(far), near}),
+                                                {-width - 2 * halfStep, width - 2 * halfStep}));
+  const Value* correction = emitter.ranged(emitter.op("Mul", {gap, emitter.weights(weights)}),
+                                           {-width / 2 - halfStep, width / 2 - halfStep});
   return emitter.ranged(emitter.op("Add", {near, emitter.use(correction)}), range);
 }
 
@@ -38,8 +43,11 @@ std::optional<AxisTable> AxisTable::of(const Resize& resize, size_t axis) {
   if (!table) return std::nullopt;
   AxisTable result{axis, table->span().input, table->rows()};
   // Coordinates are monotonic, so only the ends can be outside.
-  result.outsideBefore = std::ranges::find_if_not(result.rows, &Row::isOutside) - result.rows.begin();
-  result.outsideAfter = static_cast<int64_t>(std::erase_if(result.rows, [](const Row& row) { return row.isOutside(); })) - result.outsideBefore;
+  result.outsideBefore =
+      std::ranges::find_if_not(result.rows, &Row::isOutside) - result.rows.begin();
+  result.outsideAfter = static_cast<int64_t>(std::erase_if(
+                            result.rows, [](const Row& row) { return row.isOutside(); })) -
+                        result.outsideBefore;
   result.allOutside = result.rows.empty();
   if (result.allOutside) result.rows.push_back({0, {1}});
   const bool extrapolates = result.outsideBefore + result.outsideAfter > 0;
@@ -89,20 +97,26 @@ std::optional<ElementType> arithmeticType(ElementType data) {
   return rangeOf(data).second <= UINT16_MAX ? ElementType::Float : ElementType::Double;
 }
 
-const Value* castBack(Builder& builder, const Value* value, ElementType arithmetic, ElementType data) {
+const Value* castBack(Builder& builder, const Value* value, ElementType arithmetic,
+                      ElementType data) {
   if (arithmetic == data) return value;
   if (isInteger(data)) {
-    const auto scalar = [&](double number) { return builder.constant(Constant::scalar(arithmetic, number)); };
+    const auto scalar = [&](double number) {
+      return builder.constant(Constant::scalar(arithmetic, number));
+    };
     const auto [lowest, highest] = rangeOf(data);
-    value = builder.opset() >= 11 ? builder.op("Round", {value}) : builder.op("Floor", {builder.op("Add", {value, scalar(0.5)})});
+    value = builder.opset() >= 11 ? builder.op("Round", {value})
+                                  : builder.op("Floor", {builder.op("Add", {value, scalar(0.5)})});
     value = builder.op("Max", {value, scalar(lowest)});
     // The top of a 64-bit range is rounded up in a double, and would overflow.
-    value = builder.op("Min", {value, scalar(highest > 0x1p53 ? std::nextafter(highest, 0) : highest)});
+    value =
+        builder.op("Min", {value, scalar(highest > 0x1p53 ? std::nextafter(highest, 0) : highest)});
   }
   return builder.cast(value, data);
 }
 
-const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table, size_t rank, ElementType type) {
+const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table,
+                               size_t rank, ElementType type) {
   if (table.onlyPicks()) return emitter.gathered(data, table.firstInputs(), table.axis);
 
   // Each row's taps, lightest first: quantized partial sums then stay small, on a fine grid.
@@ -112,7 +126,8 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
   std::vector<std::pair<double, int64_t>> sorted;
   for (const Row& row : table.rows) {
     sorted.assign(taps - row.weights.size(), {0, row.first});
-    for (int64_t input = row.first; input < row.end(); ++input) sorted.emplace_back(row.weightOf(input), input);
+    for (int64_t input = row.first; input < row.end(); ++input)
+      sorted.emplace_back(row.weightOf(input), input);
     std::ranges::stable_sort(sorted, {}, [](const auto& tap) { return std::abs(tap.first); });
     for (size_t tap = 0; tap < taps; ++tap) {
       weights[tap].push_back(sorted[tap].first);
@@ -121,10 +136,13 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
     }
   }
 
-  if (const auto& quantization = emitter.quantization(); quantization && taps == 2 && std::ranges::min(weights[0]) >= 0) {
+  if (const auto& quantization = emitter.quantization();
+      quantization && taps == 2 && std::ranges::min(weights[0]) >= 0) {
     const Value* near = emitter.gathered(data, indices[1], table.axis);
     const Value* far = emitter.gathered(data, indices[0], table.axis);
-    return addQuantizedBlend(emitter, near, far, {type, shapeAlong(table.axis, rank, std::ssize(table.rows)), weights[0]}, *quantization);
+    return addQuantizedBlend(
+        emitter, near, far,
+        {type, shapeAlong(table.axis, rank, std::ssize(table.rows)), weights[0]}, *quantization);
   }
 
   const Range input = emitter.rangeOf(data);
@@ -140,17 +158,22 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
       sumRange = sumRange.including(sums[output]);
     }
     const Value* picked = emitter.use(emitter.gathered(data, indices[tap], table.axis));
-    const Value* factors = emitter.weights({type, shapeAlong(table.axis, rank, std::ssize(table.rows)), weights[tap]});
+    const Value* factors =
+        emitter.weights({type, shapeAlong(table.axis, rank, std::ssize(table.rows)), weights[tap]});
     const Value* term = emitter.ranged(emitter.op("Mul", {picked, factors}), termRange);
-    sum = sum == nullptr ? term : emitter.ranged(emitter.op("Add", {emitter.use(sum), emitter.use(term)}), sumRange);
+    sum = sum == nullptr
+              ? term
+              : emitter.ranged(emitter.op("Add", {emitter.use(sum), emitter.use(term)}), sumRange);
   }
   return sum;
 }
 
 Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, AxisStep step) {
-  return [resize, tables = std::move(tables), step = std::move(step)](Emitter& emitter, const Value* data) {
+  return [resize, tables = std::move(tables), step = std::move(step)](Emitter& emitter,
+                                                                      const Value* data) {
     const bool picks = std::ranges::all_of(tables, &AxisTable::onlyPicks);
-    const ElementType type = picks ? resize.type : arithmeticType(resize.type).value_or(resize.type);
+    const ElementType type =
+        picks ? resize.type : arithmeticType(resize.type).value_or(resize.type);
     if (type != resize.type) data = emitter.cast(data, type);
     Terms shape = resize.inputShape();
     for (const AxisTable& table : tables) {

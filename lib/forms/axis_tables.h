@@ -29,13 +29,16 @@ std::optional<std::vector<AxisTable>> axisTablesOf(const Resize& resize);
 // The type to interpolate in; nothing for data that cannot be.
 std::optional<ElementType> arithmeticType(ElementType data);
 // From `arithmetic` to `data`, rounding to the nearest integer that it can hold.
-const Value* castBack(Builder& builder, const Value* value, ElementType arithmetic, ElementType data);
+const Value* castBack(Builder& builder, const Value* value, ElementType arithmetic,
+                      ElementType data);
 
 // Gather, Mul and Add for one axis of a tensor of this rank.
-const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table, size_t rank, ElementType type);
+const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table,
+                               size_t rank, ElementType type);
 
 // Runs `step` for each table in the type that it needs, then adds the outputs outside a crop.
-using AxisStep = std::function<const Value*(Emitter&, const Value* data, const AxisTable&, const Terms& shape, ElementType)>;
+using AxisStep = std::function<const Value*(Emitter&, const Value* data, const AxisTable&,
+                                            const Terms& shape, ElementType)>;
 Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, AxisStep step);
 
 }  // namespace resize_fix

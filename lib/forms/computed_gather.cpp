@@ -12,22 +12,34 @@ constexpr int64_t kLargestStep = 16;
 class AxisEmitter {
  public:
   AxisEmitter(Builder& builder, const Resize& resize, size_t axis, Ratio factor, ElementType type)
-      : builder_(builder), kernel_(resize.kernel), axis_(axis), rank_(resize.rank()), factor_(factor), type_(type),
+      : builder_(builder),
+        kernel_(resize.kernel),
+        axis_(axis),
+        rank_(resize.rank()),
+        factor_(factor),
+        type_(type),
         real_(type == ElementType::Double ? type : ElementType::Float) {}
 
   const Value* emit(const Value* data) {
-    const Value* length = op("Gather", builder_.op("Shape", {data}), integer(static_cast<int64_t>(axis_)));
+    const Value* length =
+        op("Gather", builder_.op("Shape", {data}), integer(static_cast<int64_t>(axis_)));
     lastInput_ = op("Sub", length, integer(1));
     locate(op("Div", op("Mul", length, integer(factor_.numerator)), integer(factor_.denominator)));
     return kernel_.mode == Mode::Nearest ? pick(data, nearestInput()) : interpolate(data);
   }
 
  private:
-  const Value* op(std::string_view name, const Value* left, const Value* right) { return builder_.op(name, {left, right}); }
-  const Value* integer(int64_t value) { return builder_.constant(Constant::scalar(ElementType::Int64, static_cast<double>(value))); }
+  const Value* op(std::string_view name, const Value* left, const Value* right) {
+    return builder_.op(name, {left, right});
+  }
+  const Value* integer(int64_t value) {
+    return builder_.constant(Constant::scalar(ElementType::Int64, static_cast<double>(value)));
+  }
   const Value* real(double value) { return builder_.constant(Constant::scalar(real_, value)); }
   const Value* toReal(const Value* value) { return builder_.cast(value, real_); }
-  const Value* clamped(const Value* value, const Value* low, const Value* high) { return op("Min", op("Max", value, low), high); }
+  const Value* clamped(const Value* value, const Value* low, const Value* high) {
+    return op("Min", op("Max", value, low), high);
+  }
 
   // Min and Max take integers only from opset 12.
   const Value* clampedInteger(const Value* value, int64_t low, const Value* high) {
@@ -41,7 +53,8 @@ class AxisEmitter {
     const Value* zero = integer(0);
     if (builder_.opset() >= 11) return builder_.op("Range", {zero, count, integer(1)});
     const Value* zeros = builder_.op("ConstantOfShape", {builder_.unsqueeze(count, {0})});
-    const Value* ones = op("Add", zeros, builder_.constant(Constant::scalar(ElementType::Float, 1)));
+    const Value* ones =
+        op("Add", zeros, builder_.constant(Constant::scalar(ElementType::Float, 1)));
     return builder_.reshape(builder_.op("NonZero", {ones}), {-1});
   }
 
@@ -73,16 +86,19 @@ class AxisEmitter {
 
   const Value* nearestInput() {
     Rounding rounding = kernel_.rounding;
-    if (rounding == Rounding::Legacy) rounding = factor_.denominator > 1 ? Rounding::Ceil : Rounding::Floor;
+    if (rounding == Rounding::Legacy)
+      rounding = factor_.denominator > 1 ? Rounding::Ceil : Rounding::Floor;
     if (rounding == Rounding::Floor) return floorOf(numerator_, denominator_);
     const bool halves = rounding != Rounding::Ceil;
-    const Value* numerator = op("Add", halves ? op("Add", numerator_, numerator_) : numerator_, denominator_);
+    const Value* numerator =
+        op("Add", halves ? op("Add", numerator_, numerator_) : numerator_, denominator_);
     if (rounding != Rounding::PreferCeil) numerator = op("Sub", numerator, integer(1));
     return floorOf(numerator, halves ? op("Add", denominator_, denominator_) : denominator_);
   }
 
   const Value* pick(const Value* data, const Value* inputs) {
-    return builder_.op("Gather", {data, clampedInteger(inputs, 0, lastInput_)}, {{"axis", static_cast<int64_t>(axis_)}});
+    return builder_.op("Gather", {data, clampedInteger(inputs, 0, lastInput_)},
+                       {{"axis", static_cast<int64_t>(axis_)}});
   }
 
   const Value* polynomial(const Value* x, const Numbers& coefficients) {
@@ -106,7 +122,8 @@ class AxisEmitter {
 
   const Value* interpolate(const Value* data) {
     const Value* base = floorOf(numerator_, denominator_);
-    const Value* remainder = toReal(op("Sub", numerator_, op("Mul", op("Add", base, integer(1)), denominator_)));
+    const Value* remainder =
+        toReal(op("Sub", numerator_, op("Mul", op("Add", base, integer(1)), denominator_)));
     const Value* fraction = op("Div", remainder, toReal(denominator_));
     const int64_t width = kernel_.antialias ? factor_.denominator : 1;
     const int64_t reach = (kernel_.mode == Mode::Linear ? 1 : 2) * width;
@@ -117,8 +134,11 @@ class AxisEmitter {
     for (int64_t tap = 1 - reach; tap <= reach; ++tap) {
       const Value* inputs = op("Add", base, integer(tap));
       const Value* away = builder_.op("Abs", {op("Sub", fraction, real(static_cast<double>(tap)))});
-      const Value* weight = weightAt(width > 1 ? op("Div", away, real(static_cast<double>(width))) : away);
-      if (excludes) weight = op("Mul", weight, toReal(op("Equal", inputs, clampedInteger(inputs, 0, lastInput_))));
+      const Value* weight =
+          weightAt(width > 1 ? op("Div", away, real(static_cast<double>(width))) : away);
+      if (excludes)
+        weight =
+            op("Mul", weight, toReal(op("Equal", inputs, clampedInteger(inputs, 0, lastInput_))));
       total = total == nullptr ? weight : op("Add", total, weight);
       taps.emplace_back(inputs, weight);
     }
@@ -155,8 +175,12 @@ MaybeRewrite planComputedGather(const Problem& problem) {
   if (resize.kernel.coordinates == Coordinates::Crop) {
     // A crop of the whole input is align_corners, except for its one output of length 1.
     const auto whole = [](const Axis& axis) { return axis.roiStart.is(0) && axis.roiEnd.is(1); };
-    const auto enlarges = [&](size_t axis) { return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1; };
-    if (!std::ranges::all_of(resize.axes, whole) || !std::ranges::all_of(resize.changedAxes(), enlarges)) return std::nullopt;
+    const auto enlarges = [&](size_t axis) {
+      return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+    };
+    if (!std::ranges::all_of(resize.axes, whole) ||
+        !std::ranges::all_of(resize.changedAxes(), enlarges))
+      return std::nullopt;
     resize.kernel.coordinates = Coordinates::AlignCorners;
   }
 
@@ -169,20 +193,23 @@ MaybeRewrite planComputedGather(const Problem& problem) {
   for (const size_t axis : cheapestOrder(resize)) {
     auto table = AxisTable::of(resize, axis);
     const auto factor = resize.wholeFactor(axis);
-    const int64_t largestStep = resize.kernel.coordinates == Coordinates::HalfPixelSymmetric ? 1 : kLargestStep;
+    const int64_t largestStep =
+        resize.kernel.coordinates == Coordinates::HalfPixelSymmetric ? 1 : kLargestStep;
     if (!table && (!factor || factor->denominator > largestStep)) return std::nullopt;
     steps.push_back({axis, std::move(table), factor.value_or(Ratio())});
   }
-  return Rewrite{.action = "replace it by Gather, with indices and weights computed from the input's shape",
-                 .emit = [resize, steps, type = *type](Emitter& emitter, const Value* data) {
-                   if (type != resize.type) data = emitter.cast(data, type);
-                   for (const auto& [axis, table, factor] : steps) {
-                     data = table ? addWeightedGather(emitter, data, *table, resize.rank(), type)
-                                  : AxisEmitter(emitter, resize, axis, factor, type).emit(data);
-                   }
-                   return castBack(emitter, data, type, resize.type);
-                 },
-                 .staysQuantized = false};
+  return Rewrite{
+      .action = "replace it by Gather, with indices and weights computed from the input's shape",
+      .emit =
+          [resize, steps, type = *type](Emitter& emitter, const Value* data) {
+            if (type != resize.type) data = emitter.cast(data, type);
+            for (const auto& [axis, table, factor] : steps) {
+              data = table ? addWeightedGather(emitter, data, *table, resize.rank(), type)
+                           : AxisEmitter(emitter, resize, axis, factor, type).emit(data);
+            }
+            return castBack(emitter, data, type, resize.type);
+          },
+      .staysQuantized = false};
 }
 
 }  // namespace resize_fix

@@ -18,8 +18,10 @@ Grid gridFor(const Range& range, ElementType type) {
   const double width = range.high - range.low;
   if (!(width > 0)) return {1, lowest};
   const double steps = highest - lowest;
-  const double below = std::clamp(std::round(-range.low / width * steps), range.low < 0 ? 1.0 : 0.0, range.high > 0 ? steps - 1 : steps);
-  const double scale = std::max(below > 0 ? -range.low / below : 0, below < steps ? range.high / (steps - below) : 0);
+  const double below = std::clamp(std::round(-range.low / width * steps), range.low < 0 ? 1.0 : 0.0,
+                                  range.high > 0 ? steps - 1 : steps);
+  const double scale = std::max(below > 0 ? -range.low / below : 0,
+                                below < steps ? range.high / (steps - below) : 0);
   return {roundedTo(ElementType::Float, scale), lowest + below};
 }
 
@@ -49,20 +51,29 @@ Range Range::including(const Range& other) const {
 std::optional<Quantization> Quantization::around(Graph& graph, const Node& resize) {
   const Node* source = resize.input(0)->producer;
   const auto& uses = resize.output()->uses;
-  if (source == nullptr || !source->isDequantize() || std::ranges::none_of(uses, [](const Use& use) { return use.node->isQuantize(); })) return std::nullopt;
+  if (source == nullptr || !source->isDequantize() ||
+      std::ranges::none_of(uses, [](const Use& use) { return use.node->isQuantize(); }))
+    return std::nullopt;
   const InputFacts inputs = graph.inputFacts(*source);
   if (inputs[0] == nullptr || inputs[1] == nullptr) return std::nullopt;
   const ElementType type = inputs[0]->type;
   const auto scale = inputs[1]->numbers();
   const auto zeroPoint = factsAt(inputs, 2) != nullptr ? inputs[2]->numbers() : Numbers{0};
   const auto [lowest, highest] = resize_fix::rangeOf(type);
-  if (!isInteger(type) || highest > UINT16_MAX || inputs[1]->type != ElementType::Float || !scale || !zeroPoint || scale->size() != 1 || zeroPoint->size() != 1 || !std::isnormal(scale->front()))
+  if (!isInteger(type) || highest > UINT16_MAX || inputs[1]->type != ElementType::Float || !scale ||
+      !zeroPoint || scale->size() != 1 || zeroPoint->size() != 1 || !std::isnormal(scale->front()))
     return std::nullopt;
-  return Quantization{source, type, Range{lowest - zeroPoint->front(), highest - zeroPoint->front()}.times(scale->front())};
+  return Quantization{
+      source, type,
+      Range{lowest - zeroPoint->front(), highest - zeroPoint->front()}.times(scale->front())};
 }
 
-Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets, std::optional<Quantization> quantization)
-    : Builder(graph, anchor), targets_(targets), quantization_(quantization), dequantized_{{input, input}} {}
+Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets,
+                 std::optional<Quantization> quantization)
+    : Builder(graph, anchor),
+      targets_(targets),
+      quantization_(quantization),
+      dequantized_{{input, input}} {}
 
 const Value* Emitter::use(const Value* value) {
   if (!quantization_) return value;
@@ -70,7 +81,10 @@ const Value* Emitter::use(const Value* value) {
   if (isNew) {
     const Range range = rangeOf(value);
     const Values parameters = parametersFor(range);
-    entry->second = ranged(addLikeModel("DequantizeLinear", addLikeModel("QuantizeLinear", value, parameters), parameters), range);
+    entry->second =
+        ranged(addLikeModel("DequantizeLinear", addLikeModel("QuantizeLinear", value, parameters),
+                            parameters),
+               range);
     dequantized_.emplace(entry->second, entry->second);
   }
   return entry->second;
@@ -87,10 +101,13 @@ Range Emitter::rangeOf(const Value* value) const {
 }
 
 const Value* Emitter::gathered(const Value* data, const Integers& indices, size_t axis) {
-  if (const auto shape = quantization_ ? graph().facts(*data).staticShape() : std::nullopt; quantization_ && shape) {
+  if (const auto shape = quantization_ ? graph().facts(*data).staticShape() : std::nullopt;
+      quantization_ && shape) {
     double bytesEach = resize_fix::rangeOf(quantization_->type).second > UINT8_MAX ? 2 : 1;
-    for (size_t inner = axis + 1; inner < shape->size(); ++inner) bytesEach *= static_cast<double>((*shape)[inner]);
-    if (axis + 1 < shape->size() && targets_.miscomputesQuantizedGather(std::ssize(indices), toInteger(bytesEach))) {
+    for (size_t inner = axis + 1; inner < shape->size(); ++inner)
+      bytesEach *= static_cast<double>((*shape)[inner]);
+    if (axis + 1 < shape->size() &&
+        targets_.miscomputesQuantizedGather(std::ssize(indices), toInteger(bytesEach))) {
       const Integers order = swapWithLast(axis, shape->size());
       return transposed(gathered(transposed(data, order), indices, shape->size() - 1), order);
     }
@@ -103,22 +120,28 @@ const Value* Emitter::reshaped(const Value* data, const Integers& shape) {
 }
 
 const Value* Emitter::transposed(const Value* data, const Integers& order) {
-  return std::ranges::is_sorted(order) ? data : sameRange(op("Transpose", {use(data)}, {{"perm", order}}), data);
+  return std::ranges::is_sorted(order)
+             ? data
+             : sameRange(op("Transpose", {use(data)}, {{"perm", order}}), data);
 }
 
-const Value* Emitter::sliced(const Value* data, size_t axis, int64_t begin, int64_t end, int64_t step) {
+const Value* Emitter::sliced(const Value* data, size_t axis, int64_t begin, int64_t end,
+                             int64_t step) {
   return sameRange(slice(use(data), axis, begin, end, step), data);
 }
 
-const Value* Emitter::padded(const Value* data, const Integers& pads, std::optional<Constant> fill) {
+const Value* Emitter::padded(const Value* data, const Integers& pads,
+                             std::optional<Constant> fill) {
   if (std::ranges::count(pads, 0) == std::ssize(pads)) return data;
-  const auto shape = targets_.any(&Target::miscomputesPad) ? graph().facts(*data).staticShape() : std::nullopt;
+  const auto shape =
+      targets_.any(&Target::miscomputesPad) ? graph().facts(*data).staticShape() : std::nullopt;
   if (shape && (!fill || isFloating(fill->type))) return paddedByGather(data, *shape, pads, fill);
   return sameRange(pad(use(data), pads, std::move(fill)), data);
 }
 
 // Repeats the edges, and then masks them and adds the fill.
-const Value* Emitter::paddedByGather(const Value* data, const Integers& shape, const Integers& pads, const std::optional<Constant>& fill) {
+const Value* Emitter::paddedByGather(const Value* data, const Integers& shape, const Integers& pads,
+                                     const std::optional<Constant>& fill) {
   const size_t rank = shape.size();
   for (size_t axis = 0; axis < rank; ++axis) {
     if (pads[axis] + pads[rank + axis] == 0) continue;
@@ -147,7 +170,8 @@ const Value* Emitter::weights(Constant constant) {
   Range range;
   for (const double weight : constant.values) range = range.including({weight, weight});
   const Grid grid = gridFor(range, quantization_->type);
-  for (double& weight : constant.values) weight = std::nearbyint(weight / grid.scale) + grid.zeroPoint;
+  for (double& weight : constant.values)
+    weight = std::nearbyint(weight / grid.scale) + grid.zeroPoint;
   constant.type = quantization_->type;
   const Value* stored = this->constant(constant, "weights");
   const Value* result = addLikeModel("DequantizeLinear", stored, parametersFor(range));
@@ -159,15 +183,18 @@ const Value* Emitter::weights(Constant constant) {
 Values Emitter::parametersFor(const Range& range) {
   const Quantization& model = quantization_.value();
   const double slack = (model.range.high - model.range.low) * 1e-9;
-  const bool same = std::abs(range.low - model.range.low) <= slack && std::abs(range.high - model.range.high) <= slack;
-  if (same && model.dequantize->input(2) != nullptr) return {model.dequantize->input(1), model.dequantize->input(2)};
+  const bool same = std::abs(range.low - model.range.low) <= slack &&
+                    std::abs(range.high - model.range.high) <= slack;
+  if (same && model.dequantize->input(2) != nullptr)
+    return {model.dequantize->input(1), model.dequantize->input(2)};
   const Grid grid = gridFor(range, model.type);
   const Value* scale = constant(Constant::scalar(ElementType::Float, grid.scale), "scale");
   return {scale, constant(Constant::scalar(model.type, grid.zeroPoint), "zero_point")};
 }
 
 // In the domain of the model's DequantizeLinear: before opset 21, 16 bits need com.microsoft.
-const Value* Emitter::addLikeModel(std::string_view op, const Value* input, const Values& parameters) {
+const Value* Emitter::addLikeModel(std::string_view op, const Value* input,
+                                   const Values& parameters) {
   const Node& added = graph().addNode(anchor(), op, {input, parameters[0], parameters[1]});
   graph().setDomain(added, quantization_.value().dequantize->domain());
   return added.output();

@@ -14,7 +14,9 @@ struct Range {
   double high = 0;
 
   [[nodiscard]] Range times(double factor) const;
-  [[nodiscard]] Range plus(const Range& other) const { return {low + other.low, high + other.high}; }
+  [[nodiscard]] Range plus(const Range& other) const {
+    return {low + other.low, high + other.high};
+  }
   [[nodiscard]] Range including(const Range& other) const;
 };
 
@@ -32,7 +34,8 @@ struct Quantization {
 // a Q/DQ pair between each two of them; the model's own pairs stand at either end.
 class Emitter : public Builder {
  public:
-  Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets, std::optional<Quantization> quantization);
+  Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets,
+          std::optional<Quantization> quantization);
 
   [[nodiscard]] const std::optional<Quantization>& quantization() const { return quantization_; }
 
@@ -40,7 +43,9 @@ class Emitter : public Builder {
   const Value* use(const Value* value);
   // Records the range of a new tensor. Without one, it has that of `like`.
   const Value* ranged(const Value* value, const Range& range);
-  const Value* sameRange(const Value* value, const Value* like) { return ranged(value, rangeOf(like)); }
+  const Value* sameRange(const Value* value, const Value* like) {
+    return ranged(value, rangeOf(like));
+  }
   [[nodiscard]] Range rangeOf(const Value* value) const;
 
   // Operators that only move data, spelled around the targets' faults.
@@ -57,7 +62,8 @@ class Emitter : public Builder {
   Values parametersFor(const Range& range);
   const Value* addLikeModel(std::string_view op, const Value* input, const Values& parameters);
 
-  const Value* paddedByGather(const Value* data, const Integers& shape, const Integers& pads, const std::optional<Constant>& fill);
+  const Value* paddedByGather(const Value* data, const Integers& shape, const Integers& pads,
+                              const std::optional<Constant>& fill);
 
   const TargetSet& targets_;
   std::optional<Quantization> quantization_;

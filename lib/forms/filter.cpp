@@ -20,7 +20,8 @@ std::optional<Ratio> factorOf(const Resize& resize, size_t axis) {
   }
   // 1/3 is no float32, but close enough for most tables; matches() decides.
   const double scale = span->scale.value();
-  return scale >= 1 ? Ratio{toInteger(std::round(scale)), 1} : Ratio{1, toInteger(std::round(1 / scale))};
+  return scale >= 1 ? Ratio{toInteger(std::round(scale)), 1}
+                    : Ratio{1, toInteger(std::round(1 / scale))};
 }
 
 // Read off the middle of an axis that is long enough to hide its edges.
@@ -65,7 +66,8 @@ bool matches(const Filter& filter, const Table& table) {
 std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   if (resize.keeps(axis)) return Filter();
   const auto factor = resize.isOpen() ? std::nullopt : factorOf(resize, axis);
-  if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor) return std::nullopt;
+  if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
+    return std::nullopt;
   const Filter filter = measure(resize.kernel, *factor);
   bool proved = false;
   forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {

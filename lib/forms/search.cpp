@@ -9,17 +9,28 @@ namespace {
 
 MaybeRewrite plan(Rule form, const Problem& problem) {
   switch (form) {
-    case Rule::Respell: return planRespell(problem);
-    case Rule::WrapResize: return planWrapResize(problem);
-    case Rule::SplitAxes: return planSplitAxes(problem);
-    case Rule::Slice: return planSlice(problem);
-    case Rule::Gather: return planGather(problem);
-    case Rule::DepthToSpace: return planDepthToSpace(problem);
-    case Rule::ConvTranspose: return planConvolution(problem);
-    case Rule::WeightedGather: return planWeightedGather(problem);
-    case Rule::MatMul: return planMatMul(problem);
-    case Rule::ComputedGather: return planComputedGather(problem);
-    default: return std::nullopt;
+    case Rule::Respell:
+      return planRespell(problem);
+    case Rule::WrapResize:
+      return planWrapResize(problem);
+    case Rule::SplitAxes:
+      return planSplitAxes(problem);
+    case Rule::Slice:
+      return planSlice(problem);
+    case Rule::Gather:
+      return planGather(problem);
+    case Rule::DepthToSpace:
+      return planDepthToSpace(problem);
+    case Rule::ConvTranspose:
+      return planConvolution(problem);
+    case Rule::WeightedGather:
+      return planWeightedGather(problem);
+    case Rule::MatMul:
+      return planMatMul(problem);
+    case Rule::ComputedGather:
+      return planComputedGather(problem);
+    default:
+      return std::nullopt;
   }
 }
 
@@ -40,13 +51,16 @@ MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules) {
   std::vector<Rule> forms = problem.targets.forms();
   const auto taps = std::ranges::find(forms, Rule::WeightedGather);
   const auto matrix = std::ranges::find(forms, Rule::MatMul);
-  if (taps < matrix && matrix != forms.end() && prefersMatrix(problem)) std::iter_swap(taps, matrix);
+  if (taps < matrix && matrix != forms.end() && prefersMatrix(problem))
+    std::iter_swap(taps, matrix);
 
   for (const Rule form : forms) {
     MaybeRewrite rewrite = rules.includes(form) ? plan(form, problem) : std::nullopt;
     if (!rewrite) continue;
     rewrite->form = form;
-    if (problem.quantization && !rewrite->staysQuantized) rewrite->action += ", in floating point between the DQ and the Q, since 8 bits would lose more than 2 steps";
+    if (problem.quantization && !rewrite->staysQuantized)
+      rewrite->action +=
+          ", in floating point between the DQ and the Q, since 8 bits would lose more than 2 steps";
     return rewrite;
   }
   return std::nullopt;
@@ -60,12 +74,14 @@ void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const 
   graph.setOpset(node, problem.opset);
   const Value* input = node.input(0);
   if (isBarrier(input->producer)) input = input->producer->input(0);
-  Emitter emitter(graph, node, input, problem.targets, rewrite.staysQuantized ? problem.quantization : std::nullopt);
+  Emitter emitter(graph, node, input, problem.targets,
+                  rewrite.staysQuantized ? problem.quantization : std::nullopt);
   graph.replace(node, {rewrite.emit(emitter, input)});
 }
 
 bool isBarrier(const Node* node) {
-  return node != nullptr && node->is({"Max"}) && node->inputs.size() == 2 && node->input(0) != nullptr && node->input(0) == node->input(1);
+  return node != nullptr && node->is({"Max"}) && node->inputs.size() == 2 &&
+         node->input(0) != nullptr && node->input(0) == node->input(1);
 }
 
 }  // namespace resize_fix

@@ -15,14 +15,18 @@ std::vector<Resize> requestsFor(const Problem& problem, const Resize& wanted) {
   const bool writable = wanted.parameter != nullptr || !wanted.isOpen();
   if (writable && (!usesOpset18 || problem.opset >= 18)) options.push_back(wanted);
   const auto scales = wanted.withScales();
-  const auto sizes = wanted.bySizes || (problem.scalesMayBecomeSizes && wanted.isStatic()) ? wanted.withSizes() : std::nullopt;
-  for (const auto& option : wanted.bySizes ? std::array{sizes, scales} : std::array{scales, sizes}) {
+  const auto sizes = wanted.bySizes || (problem.scalesMayBecomeSizes && wanted.isStatic())
+                         ? wanted.withSizes()
+                         : std::nullopt;
+  for (const auto& option :
+       wanted.bySizes ? std::array{sizes, scales} : std::array{scales, sizes}) {
     if (option) options.push_back(*option);
   }
   std::erase_if(options, [&](const Resize& option) {
     if (option.bySizes) return problem.opset < 11;
     const bool enlarges = std::ranges::all_of(option.axes, [&](const Axis& axis) {
-      return axis.request.isConstant() ? axis.request.factor >= 1 : wanted.isUpsample && problem.opset == 9;
+      return axis.request.isConstant() ? axis.request.factor >= 1
+                                       : wanted.isUpsample && problem.opset == 9;
     });
     return problem.opset < 10 && (!enlarges || option.rank() == 0);
   });
@@ -33,17 +37,20 @@ std::vector<Resize> requestsFor(const Problem& problem, const Resize& wanted) {
 std::vector<Kernel> kernelsFor(const Kernel& own, int opset) {
   std::vector<Kernel> kernels;
   const auto offer = [&](const Kernel& kernel) {
-    if (existsIn(kernel, opset) && std::ranges::count(kernels, kernel) == 0) kernels.push_back(kernel);
+    if (existsIn(kernel, opset) && std::ranges::count(kernels, kernel) == 0)
+      kernels.push_back(kernel);
   };
   offer(own);
   for (const Mode mode : {own.mode, Mode::Linear, Mode::Nearest}) {
     offer(Kernel::legacy(mode));
     using enum Coordinates;
-    for (const Coordinates coordinates : {own.coordinates, Asymmetric, HalfPixel, AlignCorners, PytorchHalfPixel, HalfPixelSymmetric, TfHalfPixel}) {
+    for (const Coordinates coordinates : {own.coordinates, Asymmetric, HalfPixel, AlignCorners,
+                                          PytorchHalfPixel, HalfPixelSymmetric, TfHalfPixel}) {
       Kernel kernel{.mode = mode, .coordinates = coordinates, .cubicA = own.cubicA};
       if (coordinates == Crop) kernel.extrapolation = own.extrapolation;
       if (mode == Mode::Nearest) {
-        for (const Rounding rounding : {Rounding::Floor, Rounding::PreferCeil, Rounding::PreferFloor, Rounding::Ceil}) {
+        for (const Rounding rounding :
+             {Rounding::Floor, Rounding::PreferCeil, Rounding::PreferFloor, Rounding::Ceil}) {
           kernel.rounding = rounding;
           offer(kernel);
         }
@@ -71,7 +78,8 @@ void forEachSpelling(const Problem& problem, const Resize& wanted, const Visit& 
       candidate.kernel = kernel;
       if (kernel.coordinates != Coordinates::Crop) {
         candidate.roi = nullptr;
-        for (Axis& axis : candidate.axes) axis = {.input = axis.input, .request = axis.request, .listed = axis.listed};
+        for (Axis& axis : candidate.axes)
+          axis = {.input = axis.input, .request = axis.request, .listed = axis.listed};
       }
       setWrittenSpelling(candidate, problem.targets.any(&Target::wantsEmptyRoiTensor));
       if (!visit(candidate)) return;
@@ -87,7 +95,8 @@ std::optional<Resize> findSpelling(const Problem& problem, const Resize& wanted)
   std::optional<Resize> found;
   forEachSpelling(problem, wanted, [&](const Resize& candidate) {
     // A new spelling must not bring a disagreement between runtimes that the old one did not have.
-    if (computeTheSame(wanted, candidate) && !problem.targets.judge(candidate) && ((candidate.isStatic() && !ambiguityOf(candidate)) || runTheSame(wanted, candidate)))
+    if (computeTheSame(wanted, candidate) && !problem.targets.judge(candidate) &&
+        ((candidate.isStatic() && !ambiguityOf(candidate)) || runTheSame(wanted, candidate)))
       found = candidate;
     return !found;
   });
@@ -97,7 +106,8 @@ std::optional<Resize> findSpelling(const Problem& problem, const Resize& wanted)
 std::optional<Approximation> findApproximation(const Problem& problem) {
   std::optional<Approximation> best;
   forEachSpelling(problem, problem.resize, [&](const Resize& candidate) {
-    const auto error = problem.targets.judge(candidate) ? std::nullopt : largestError(problem.resize, candidate);
+    const auto error =
+        problem.targets.judge(candidate) ? std::nullopt : largestError(problem.resize, candidate);
     if (error && (!best || *error < best->error)) best = {candidate, *error};
     return true;
   });
@@ -108,8 +118,11 @@ MaybeRewrite planRespell(const Problem& problem) {
   auto spelling = findSpelling(problem, problem.resize);
   if (!spelling) return std::nullopt;
   const bool samePlaceholders = spelling->spelling.emptyName == problem.resize.spelling.emptyName;
-  const std::string roi = spelling->spelling.emptyRoiTensor && !samePlaceholders ? ", with an empty tensor for roi" : "";
-  return Rewrite{.action = "write it as " + spelling->describe() + roi, .respelled = std::move(spelling)};
+  const std::string roi = spelling->spelling.emptyRoiTensor && !samePlaceholders
+                              ? ", with an empty tensor for roi"
+                              : "";
+  return Rewrite{.action = "write it as " + spelling->describe() + roi,
+                 .respelled = std::move(spelling)};
 }
 
 }  // namespace resize_fix

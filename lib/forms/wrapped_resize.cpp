@@ -36,7 +36,8 @@ Axis keptAxis(const Resize& resize, const Term& length) {
 
 // The node at full rank, with no tie to its tensors.
 std::optional<Resize> detached(const Resize& resize) {
-  auto plain = resize.bySizes && resize.policy == Policy::Stretch ? resize.withSizes() : resize.withScales();
+  auto plain =
+      resize.bySizes && resize.policy == Policy::Stretch ? resize.withSizes() : resize.withScales();
   if (!plain || !computeTheSame(resize, *plain)) return std::nullopt;
   plain->roi = nullptr;
   return plain;
@@ -44,14 +45,18 @@ std::optional<Resize> detached(const Resize& resize) {
 
 MaybeWrapped inFloat(Wrapped wrapped) {
   const ElementType type = wrapped.inner.type;
-  const bool fitsFloat = isInteger(type) ? rangeOf(type).second <= UINT16_MAX : type == ElementType::BFloat16 || type == ElementType::Bool;
+  const bool fitsFloat = isInteger(type)
+                             ? rangeOf(type).second <= UINT16_MAX
+                             : type == ElementType::BFloat16 || type == ElementType::Bool;
   if (!fitsFloat) return std::nullopt;
   const bool interpolates = wrapped.inner.kernel.mode != Mode::Nearest;
   wrapped.inner.type = ElementType::Float;
   wrapped.operators.emplace_back("Cast");
-  wrapped.before.emplace_back([](Emitter& emitter, const Value* data) { return emitter.cast(data, ElementType::Float); });
+  wrapped.before.emplace_back(
+      [](Emitter& emitter, const Value* data) { return emitter.cast(data, ElementType::Float); });
   wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) {
-    return interpolates ? castBack(emitter, data, ElementType::Float, type) : emitter.cast(data, type);
+    return interpolates ? castBack(emitter, data, ElementType::Float, type)
+                        : emitter.cast(data, type);
   });
   return wrapped;
 }
@@ -61,8 +66,10 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
   Integers order(before.rank());
   std::iota(order.begin(), order.end(), 0);
   // Axes of an image that is NCHW already stay where they are.
-  if (before.rank() >= 3 && before.keeps(0) && before.keeps(1) && before.rank() <= 4) return std::nullopt;
-  std::ranges::stable_partition(order, [&](int64_t axis) { return before.keeps(static_cast<size_t>(axis)); });
+  if (before.rank() >= 3 && before.keeps(0) && before.keeps(1) && before.rank() <= 4)
+    return std::nullopt;
+  std::ranges::stable_partition(
+      order, [&](int64_t axis) { return before.keeps(static_cast<size_t>(axis)); });
   if (std::ranges::is_sorted(order)) return std::nullopt;
   Integers inverse(order.size());
   for (size_t axis = 0; axis < order.size(); ++axis) {
@@ -71,8 +78,10 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
   }
   wrapped.inner.betweenTransposes = isLayoutChange(order);
   wrapped.operators.emplace_back("Transpose");
-  wrapped.before.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.transposed(data, order); });
-  wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.transposed(data, inverse); });
+  wrapped.before.emplace_back(
+      [=](Emitter& emitter, const Value* data) { return emitter.transposed(data, order); });
+  wrapped.after.emplace_back(
+      [=](Emitter& emitter, const Value* data) { return emitter.transposed(data, inverse); });
   return wrapped;
 }
 
@@ -90,14 +99,18 @@ MaybeWrapped asImage(Wrapped wrapped) {
   };
   std::vector<Axis>& axes = wrapped.inner.axes;
   axes = {merged(0, 0), merged(0, changed.front())};
-  for (size_t axis = changed.front(); axis <= changed.back(); ++axis) axes.push_back(before.axes[axis]);
-  if (changed.back() + 1 < before.rank() || axes.size() < 4) axes.push_back(merged(changed.back() + 1, before.rank()));
+  for (size_t axis = changed.front(); axis <= changed.back(); ++axis)
+    axes.push_back(before.axes[axis]);
+  if (changed.back() + 1 < before.rank() || axes.size() < 4)
+    axes.push_back(merged(changed.back() + 1, before.rank()));
   const auto image = integersOf(wrapped.inner.inputShape());
   if (!image || image == input || std::ranges::count(*image, 0) > 0) return std::nullopt;
   wrapped.inner.betweenTransposes = false;
   wrapped.operators.emplace_back("Reshape");
-  wrapped.before.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *image); });
-  wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *output); });
+  wrapped.before.emplace_back(
+      [=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *image); });
+  wrapped.after.emplace_back(
+      [=](Emitter& emitter, const Value* data) { return emitter.reshaped(data, *output); });
   return wrapped;
 }
 
@@ -106,8 +119,10 @@ MaybeWrapped withUnitAxis(Wrapped wrapped) {
   if (wrapped.inner.rank() != 3 || wrapped.inner.isStatic()) return std::nullopt;
   wrapped.inner.axes.push_back(keptAxis(wrapped.inner, Term::of(1)));
   wrapped.operators.emplace_back("Reshape");
-  wrapped.before.emplace_back([](Emitter& emitter, const Value* data) { return emitter.reshaped(data, {0, 0, 0, 1}); });
-  wrapped.after.emplace_back([](Emitter& emitter, const Value* data) { return emitter.reshaped(data, {0, 0, 0}); });
+  wrapped.before.emplace_back(
+      [](Emitter& emitter, const Value* data) { return emitter.reshaped(data, {0, 0, 0, 1}); });
+  wrapped.after.emplace_back(
+      [](Emitter& emitter, const Value* data) { return emitter.reshaped(data, {0, 0, 0}); });
   return wrapped;
 }
 
@@ -138,16 +153,20 @@ MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
       if (padding > kMostPadding) return std::nullopt;
       const int64_t input = wanted->span().input + padding;
       const double product = static_cast<double>(input) * wanted->span().scale.value();
-      if (std::abs(product - std::round(product)) < product * 1e-6 && toInteger(std::round(product)) >= wanted->size()) break;
+      if (std::abs(product - std::round(product)) < product * 1e-6 &&
+          toInteger(std::round(product)) >= wanted->size())
+        break;
     }
     wrapped.inner.axes[axis].input.factor += static_cast<double>(padding);
     const auto longer = wrapped.inner.table(axis);
-    if (!longer || longer->size() < wanted->size() || !startsWith(*longer, *wanted)) return std::nullopt;
+    if (!longer || longer->size() < wanted->size() || !startsWith(*longer, *wanted))
+      return std::nullopt;
     if (padding > 0) cuts.emplace_back(axis, wanted->size());
   }
   if (cuts.empty()) return std::nullopt;
   wrapped.operators.insert(wrapped.operators.end(), {"Pad", "Slice"});
-  wrapped.before.emplace_back([=](Emitter& emitter, const Value* data) { return emitter.padded(data, pads); });
+  wrapped.before.emplace_back(
+      [=](Emitter& emitter, const Value* data) { return emitter.padded(data, pads); });
   wrapped.after.emplace_back([=](Emitter& emitter, const Value* data) {
     for (const auto& [axis, length] : cuts) data = emitter.sliced(data, axis, 0, length);
     return data;
@@ -158,17 +177,20 @@ MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
 // The combination of wrappers with the fewest operators around an accepted spelling.
 MaybeWrapped findWrapped(const Problem& problem, const Resize& resize) {
   std::vector<Wrapped> options{{resize}};
-  for (const auto wrap : {inFloat, withChangedAxesLast, withUnitAxis, asImage, paddedToWholeProduct}) {
+  for (const auto wrap :
+       {inFloat, withChangedAxesLast, withUnitAxis, asImage, paddedToWholeProduct}) {
     if (wrap == paddedToWholeProduct && problem.targets.any(&Target::miscomputesPad)) continue;
     for (size_t i = 0, count = options.size(); i < count; ++i) {
       if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));
     }
   }
-  std::ranges::stable_sort(options, {}, [](const Wrapped& option) { return option.operators.size(); });
+  std::ranges::stable_sort(options, {},
+                           [](const Wrapped& option) { return option.operators.size(); });
   for (Wrapped& option : options) {
     const auto spelling = findSpelling(problem, option.inner);
     // One axis alone can be ambiguous where all of them together were not.
-    if (!spelling || (problem.opset >= 11 && spelling->isStatic() && ambiguityOf(*spelling))) continue;
+    if (!spelling || (problem.opset >= 11 && spelling->isStatic() && ambiguityOf(*spelling)))
+      continue;
     option.inner = *spelling;
     return option;
   }
@@ -181,8 +203,12 @@ MaybeRewrite planWrapResize(const Problem& problem) {
   const auto plain = problem.targets.refusesEveryResize() ? std::nullopt : detached(problem.resize);
   const MaybeWrapped wrapped = plain ? findWrapped(problem, *plain) : std::nullopt;
   if (!wrapped || wrapped->operators.empty()) return std::nullopt;
-  return Rewrite{.action = fmt::format("put {} around a Resize with {}", fmt::join(wrapped->operators, " and "), wrapped->inner.describe()),
-                 .emit = [wrapped = *wrapped](Emitter& emitter, const Value* data) { return wrapped.emit(emitter, data); }};
+  return Rewrite{
+      .action = fmt::format("put {} around a Resize with {}",
+                            fmt::join(wrapped->operators, " and "), wrapped->inner.describe()),
+      .emit = [wrapped = *wrapped](Emitter& emitter, const Value* data) {
+        return wrapped.emit(emitter, data);
+      }};
 }
 
 MaybeRewrite planSplitAxes(const Problem& problem) {
@@ -190,7 +216,9 @@ MaybeRewrite planSplitAxes(const Problem& problem) {
   if (!plain || plain->changedAxes().size() < 2) return std::nullopt;
   // Integers would be rounded after each axis, and a cubic's overshoot cut off.
   const Mode mode = plain->kernel.mode;
-  if ((isInteger(plain->type) && mode != Mode::Nearest) || (problem.quantization && mode == Mode::Cubic)) return std::nullopt;
+  if ((isInteger(plain->type) && mode != Mode::Nearest) ||
+      (problem.quantization && mode == Mode::Cubic))
+    return std::nullopt;
 
   std::vector<Wrapped> steps;
   Terms shape = plain->inputShape();

@@ -10,7 +10,8 @@ const Value* Builder::integers(const Integers& values, std::string_view role) {
   return constant(Constant::integers(values), role);
 }
 
-const Value* Builder::op(std::string_view name, const Values& inputs, const Attributes& attributes) {
+const Value* Builder::op(std::string_view name, const Values& inputs,
+                         const Attributes& attributes) {
   return graph_.addNode(anchor_, name, inputs, attributes).output();
 }
 
@@ -23,7 +24,8 @@ const Value* Builder::concat(const Values& parts, size_t axis) {
 }
 
 const Value* Builder::gather(const Value* input, const Integers& indices, size_t axis) {
-  return op("Gather", {input, integers(indices, "indices")}, {{"axis", static_cast<int64_t>(axis)}});
+  return op("Gather", {input, integers(indices, "indices")},
+            {{"axis", static_cast<int64_t>(axis)}});
 }
 
 const Value* Builder::reshape(const Value* input, const Integers& shape) {
@@ -31,13 +33,18 @@ const Value* Builder::reshape(const Value* input, const Integers& shape) {
 }
 
 const Value* Builder::unsqueeze(const Value* input, const Integers& axes) {
-  return opset() < 13 ? op("Unsqueeze", {input}, {{"axes", axes}}) : op("Unsqueeze", {input, integers(axes, "axes")});
+  return opset() < 13 ? op("Unsqueeze", {input}, {{"axes", axes}})
+                      : op("Unsqueeze", {input, integers(axes, "axes")});
 }
 
-const Value* Builder::slice(const Value* input, size_t axis, int64_t begin, int64_t end, int64_t step) {
+const Value* Builder::slice(const Value* input, size_t axis, int64_t begin, int64_t end,
+                            int64_t step) {
   const Integers axes{static_cast<int64_t>(axis)};
-  if (opset() < 10) return op("Slice", {input}, {{"starts", Integers{begin}}, {"ends", Integers{end}}, {"axes", axes}});
-  return op("Slice", {input, integers({begin}, "starts"), integers({end}, "ends"), integers(axes, "axes"), integers({step}, "steps")});
+  if (opset() < 10)
+    return op("Slice", {input},
+              {{"starts", Integers{begin}}, {"ends", Integers{end}}, {"axes", axes}});
+  return op("Slice", {input, integers({begin}, "starts"), integers({end}, "ends"),
+                      integers(axes, "axes"), integers({step}, "steps")});
 }
 
 const Value* Builder::pad(const Value* input, const Integers& pads, std::optional<Constant> fill) {

@@ -11,20 +11,25 @@ namespace resize_fix {
 namespace {
 
 template <typename Proto>
-void erase(google::protobuf::RepeatedPtrField<Proto>& field, const std::unordered_set<const void*>& unwanted) {
+void erase(google::protobuf::RepeatedPtrField<Proto>& field,
+           const std::unordered_set<const void*>& unwanted) {
   // Only pointers move, so those that the index holds stay valid.
-  const auto end = std::stable_partition(field.pointer_begin(), field.pointer_end(), [&](const Proto* each) { return !unwanted.contains(each); });
+  const auto end =
+      std::stable_partition(field.pointer_begin(), field.pointer_end(),
+                            [&](const Proto* each) { return !unwanted.contains(each); });
   const auto kept = static_cast<int>(end - field.pointer_begin());
   field.DeleteSubrange(kept, field.size() - kept);
 }
 
 bool isFrozen(const Value& value, int64_t irVersion) {
-  return value.scope->isMain() && irVersion >= 4 && value.initializer != nullptr && !value.overridable;
+  return value.scope->isMain() && irVersion >= 4 && value.initializer != nullptr &&
+         !value.overridable;
 }
 
 void commitScope(Scope& scope, int64_t irVersion) {
   if (scope.needsSorting) sortNodes(scope);
-  auto& nodes = scope.graph != nullptr ? *scope.graph->mutable_node() : *scope.function->mutable_node();
+  auto& nodes =
+      scope.graph != nullptr ? *scope.graph->mutable_node() : *scope.function->mutable_node();
   nodes.UnsafeArenaExtractSubrange(0, nodes.size(), nullptr);
   for (const Node* node : scope.nodes) nodes.UnsafeArenaAddAllocated(node->proto);
 
@@ -58,7 +63,8 @@ class FunctionMerger {
   }
 
   void run() {
-    for (int i = 0, count = model_.functions_size(); i < count; ++i) merge(*model_.mutable_functions(i));
+    for (int i = 0, count = model_.functions_size(); i < count; ++i)
+      merge(*model_.mutable_functions(i));
   }
 
  private:
@@ -72,10 +78,12 @@ class FunctionMerger {
     }
     const std::vector<Scope*>& copies = copies_[&original];
     std::map<std::string, std::string> nameOfVariant;
-    if (!std::ranges::all_of(copies, &Scope::changed)) nameOfVariant.emplace(original.SerializeAsString(), original.name());
+    if (!std::ranges::all_of(copies, &Scope::changed))
+      nameOfVariant.emplace(original.SerializeAsString(), original.name());
     for (Scope* copy : copies) {
       if (!copy->changed) continue;
-      const auto [variant, isNew] = nameOfVariant.try_emplace(copy->function->SerializeAsString(), original.name());
+      const auto [variant, isNew] =
+          nameOfVariant.try_emplace(copy->function->SerializeAsString(), original.name());
       if (isNew && nameOfVariant.size() == 1) {
         original = *copy->function;
       } else if (isNew) {
@@ -109,14 +117,16 @@ class FunctionMerger {
 
 void commit(ModelFile& file, Store& store) {
   Scope& main = store.scopes.front();
-  main.changed |= std::ranges::any_of(main.inputs, [&](const Value* input) { return isFrozen(*input, file.proto().ir_version()); });
+  main.changed |= std::ranges::any_of(
+      main.inputs, [&](const Value* input) { return isFrozen(*input, file.proto().ir_version()); });
   for (Scope& scope : store.scopes | std::views::reverse) {
     if (!scope.changed) continue;
     commitScope(scope, file.proto().ir_version());
     scope.root->changed = true;
     file.markChanged();
   }
-  if (file.changed() && !file.proto().functions().empty()) FunctionMerger(file.proto(), store).run();
+  if (file.changed() && !file.proto().functions().empty())
+    FunctionMerger(file.proto(), store).run();
 }
 
 }  // namespace resize_fix

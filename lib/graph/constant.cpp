@@ -17,16 +17,28 @@ template <typename Use>
 void withStorage(ElementType type, const Use& use) {
   using enum ElementType;
   switch (type) {
-    case Float: return use(float{});
-    case Double: return use(double{});
-    case Int8: return use(int8_t{});
-    case Int16: return use(int16_t{});
-    case Int32: return use(int32_t{});
-    case Int64: return use(int64_t{});
-    case UInt32: return use(uint32_t{});
-    case UInt64: return use(uint64_t{});
-    case UInt16: case Float16: case BFloat16: return use(uint16_t{});
-    default: return use(uint8_t{});
+    case Float:
+      return use(float{});
+    case Double:
+      return use(double{});
+    case Int8:
+      return use(int8_t{});
+    case Int16:
+      return use(int16_t{});
+    case Int32:
+      return use(int32_t{});
+    case Int64:
+      return use(int64_t{});
+    case UInt32:
+      return use(uint32_t{});
+    case UInt64:
+      return use(uint64_t{});
+    case UInt16:
+    case Float16:
+    case BFloat16:
+      return use(uint16_t{});
+    default:
+      return use(uint8_t{});
   }
 }
 
@@ -78,7 +90,8 @@ bool isDecodable(ElementType type) {
 
 Constant decode(const onnx::TensorProto& tensor) {
   const auto type = static_cast<ElementType>(tensor.data_type());
-  Constant constant{type, {tensor.dims().begin(), tensor.dims().end()}, storedNumbers(tensor, type)};
+  Constant constant{
+      type, {tensor.dims().begin(), tensor.dims().end()}, storedNumbers(tensor, type)};
   for (double& value : constant.values) {
     const auto bits = static_cast<uint16_t>(toInteger(value));
     if (type == ElementType::Float16) value = fromFloat16Bits(bits);

@@ -33,7 +33,8 @@ int64_t listed(const Node& node, const char* attribute, size_t index) {
 
 size_t scanStates(const Node& scan) {
   const int64_t scanned = scan.attribute<int64_t>("num_scan_inputs").value_or(0);
-  return scan.inputs.size() - static_cast<size_t>(std::clamp<int64_t>(scanned, 0, std::ssize(scan.inputs)));
+  return scan.inputs.size() -
+         static_cast<size_t>(std::clamp<int64_t>(scanned, 0, std::ssize(scan.inputs)));
 }
 
 // Removes the scanned axis, and returns its length.
@@ -91,7 +92,8 @@ void Inference::bindBody(const Scope& body) {
 
 // Assumes that each carried value keeps its first shape, and gives up the lengths that the body
 // does not give back, until the rest hold for every turn.
-void Inference::settleLoop(const Scope& body, size_t firstState, size_t firstResult, size_t states) {
+void Inference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
+                           size_t states) {
   std::vector<Facts> assumed;
   for (size_t i = 0; i < states; ++i) {
     assumed.push_back(facts(*body.inputs[firstState + i]));
@@ -145,7 +147,8 @@ std::vector<Facts> Inference::controlFlowOutputs(const Node& node) {
   if (node.is({"If"}) && node.bodies.size() == 2 && factsAt(arguments, 0) != nullptr) {
     std::vector<Facts> others = resultsOf(*node.bodies.front());
     if (const auto condition = arguments[0]->numbers(); condition && condition->size() == 1)
-      return (node.bodies.back()->attribute == "then_branch") == (condition->front() != 0) ? results : others;
+      return (node.bodies.back()->attribute == "then_branch") == (condition->front() != 0) ? results
+                                                                                           : others;
     others.resize(results.size());
     std::ranges::transform(results, others, results.begin(), common);
     return results;
@@ -160,7 +163,8 @@ std::vector<Facts> Inference::controlFlowOutputs(const Node& node) {
   for (size_t i = 0; i < results.size(); ++i) {
     // A loop that never turns returns its first values.
     results[i] = i < states ? common(results[i], withoutValues(arguments[i + (loop ? 2 : 0)]))
-                            : stacked(withoutValues(&results[i]), listed(node, "scan_output_axes", i - states), turns);
+                            : stacked(withoutValues(&results[i]),
+                                      listed(node, "scan_output_axes", i - states), turns);
   }
   return results;
 }

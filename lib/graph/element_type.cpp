@@ -23,7 +23,8 @@ std::string nameOf(ElementType type) {
       {"unknown", "float32", "uint8", "int8", "uint16", "int16", "int32", "int64", "string", "bool",
        "float16", "double", "uint32", "uint64", "complex64", "complex128", "bfloat16"});
   const auto number = static_cast<size_t>(type);
-  return number < kNames.size() ? std::string(kNames[number]) : "type " + std::to_string(static_cast<int>(type));
+  return number < kNames.size() ? std::string(kNames[number])
+                                : "type " + std::to_string(static_cast<int>(type));
 }
 
 bool isFloating(ElementType type) {
@@ -37,15 +38,24 @@ bool isInteger(ElementType type) {
 
 std::pair<double, double> rangeOf(ElementType type) {
   switch (type) {
-    case ElementType::UInt8: return {0, UINT8_MAX};
-    case ElementType::Int8: return {INT8_MIN, INT8_MAX};
-    case ElementType::UInt16: return {0, UINT16_MAX};
-    case ElementType::Int16: return {INT16_MIN, INT16_MAX};
-    case ElementType::UInt32: return {0, UINT32_MAX};
-    case ElementType::Int32: return {INT32_MIN, INT32_MAX};
-    case ElementType::UInt64: return {0, 0x1p64};
-    case ElementType::Int64: return {-0x1p63, 0x1p63};
-    default: return {0, 0};
+    case ElementType::UInt8:
+      return {0, UINT8_MAX};
+    case ElementType::Int8:
+      return {INT8_MIN, INT8_MAX};
+    case ElementType::UInt16:
+      return {0, UINT16_MAX};
+    case ElementType::Int16:
+      return {INT16_MIN, INT16_MAX};
+    case ElementType::UInt32:
+      return {0, UINT32_MAX};
+    case ElementType::Int32:
+      return {INT32_MIN, INT32_MAX};
+    case ElementType::UInt64:
+      return {0, 0x1p64};
+    case ElementType::Int64:
+      return {-0x1p63, 0x1p63};
+    default:
+      return {0, 0};
   }
 }
 
@@ -54,12 +64,18 @@ double roundedTo(ElementType type, double value) {
     return std::abs(rounded) > largest ? std::copysign(INFINITY, rounded) : rounded;
   };
   switch (type) {
-    case ElementType::Double: return value;
-    case ElementType::Float: return limited(roundedToDigits(value, 24, -126), std::numeric_limits<float>::max());
-    case ElementType::BFloat16: return limited(roundedToDigits(value, 8, -126), std::numeric_limits<float>::max());
-    case ElementType::Float16: return limited(roundedToDigits(value, 11, -14), 65504);
-    case ElementType::Bool: return value != 0 ? 1 : 0;
-    default: return std::trunc(value);
+    case ElementType::Double:
+      return value;
+    case ElementType::Float:
+      return limited(roundedToDigits(value, 24, -126), std::numeric_limits<float>::max());
+    case ElementType::BFloat16:
+      return limited(roundedToDigits(value, 8, -126), std::numeric_limits<float>::max());
+    case ElementType::Float16:
+      return limited(roundedToDigits(value, 11, -14), 65504);
+    case ElementType::Bool:
+      return value != 0 ? 1 : 0;
+    default:
+      return std::trunc(value);
   }
 }
 
@@ -77,7 +93,8 @@ uint16_t toFloat16Bits(double value) {
 double fromFloat16Bits(uint16_t bits) {
   const int exponent = (bits >> 10) & 0x1F;
   const int mantissa = bits & 0x3FF;
-  double magnitude = exponent == 0 ? std::ldexp(mantissa, -24) : std::ldexp(mantissa + 1024, exponent - 25);
+  double magnitude =
+      exponent == 0 ? std::ldexp(mantissa, -24) : std::ldexp(mantissa + 1024, exponent - 25);
   if (exponent == 0x1F) magnitude = mantissa == 0 ? INFINITY : NAN;
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }

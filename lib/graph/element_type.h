@@ -8,8 +8,21 @@ namespace resize_fix {
 
 // Numbered as in onnx.proto. Types that are not named here pass through as numbers.
 enum class ElementType : int32_t {  // NOLINT(performance-enum-size): holds any number in a file
-  Unknown = 0, Float = 1, UInt8 = 2, Int8 = 3, UInt16 = 4, Int16 = 5, Int32 = 6, Int64 = 7,
-  String = 8, Bool = 9, Float16 = 10, Double = 11, UInt32 = 12, UInt64 = 13, BFloat16 = 16,
+  Unknown = 0,
+  Float = 1,
+  UInt8 = 2,
+  Int8 = 3,
+  UInt16 = 4,
+  Int16 = 5,
+  Int32 = 6,
+  Int64 = 7,
+  String = 8,
+  Bool = 9,
+  Float16 = 10,
+  Double = 11,
+  UInt32 = 12,
+  UInt64 = 13,
+  BFloat16 = 16,
 };
 
 std::string nameOf(ElementType type);

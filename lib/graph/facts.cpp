@@ -85,7 +85,8 @@ Facts Facts::of(const Constant& constant) {
   Facts facts{.type = constant.type, .shape = termsOf(constant.shape)};
   if (std::ssize(constant.values) > limits::kFoldedElements) return facts;
   facts.values.emplace();
-  for (const double value : constant.values) facts.values->push_back(Term::of(roundedTo(constant.type, value)));
+  for (const double value : constant.values)
+    facts.values->push_back(Term::of(roundedTo(constant.type, value)));
   return facts;
 }
 

@@ -32,7 +32,9 @@ struct Term {
   [[nodiscard]] bool is(double constant) const { return isConstant() && factor == constant; }
   [[nodiscard]] int64_t integer() const { return toInteger(factor); }
   // True only if they are equal on every run.
-  [[nodiscard]] bool equals(const Term& other) const { return !isUnknown() && symbol == other.symbol && factor == other.factor; }
+  [[nodiscard]] bool equals(const Term& other) const {
+    return !isUnknown() && symbol == other.symbol && factor == other.factor;
+  }
 };
 using Terms = std::vector<Term>;
 
@@ -71,10 +73,16 @@ struct Facts {
 
   static Facts of(const Constant& constant);
 
-  [[nodiscard]] std::optional<Integers> staticShape() const { return shape ? integersOf(*shape) : std::nullopt; }
+  [[nodiscard]] std::optional<Integers> staticShape() const {
+    return shape ? integersOf(*shape) : std::nullopt;
+  }
   [[nodiscard]] std::optional<int64_t> elementCount() const;
-  [[nodiscard]] std::optional<Numbers> numbers() const { return values ? numbersOf(*values) : std::nullopt; }
-  [[nodiscard]] std::optional<Integers> integers() const { return values ? integersOf(*values) : std::nullopt; }
+  [[nodiscard]] std::optional<Numbers> numbers() const {
+    return values ? numbersOf(*values) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<Integers> integers() const {
+    return values ? integersOf(*values) : std::nullopt;
+  }
   [[nodiscard]] std::optional<Constant> constant() const;
 };
 

@@ -45,14 +45,16 @@ Terms generate(const Small& output, const Element& element) {
   Integers position(output.shape.size(), 0);
   while (values.size() < output.values.size()) {
     values.push_back(element(position));
-    for (size_t axis = position.size(); axis-- > 0 && ++position[axis] == output.shape[axis];) position[axis] = 0;
+    for (size_t axis = position.size(); axis-- > 0 && ++position[axis] == output.shape[axis];)
+      position[axis] = 0;
   }
   return values;
 }
 
 class Folder {
  public:
-  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output, Symbols& symbols)
+  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output,
+         Symbols& symbols)
       : node_(node), inputs_(inputs), type_(type), output_(std::move(output)), symbols_(symbols) {}
 
   MaybeTerms fold() {
@@ -85,14 +87,17 @@ class Folder {
     const int64_t rank = std::ssize(lengths);
     const int64_t start = node_.attribute<int64_t>("start").value_or(0);
     const int64_t first = std::clamp<int64_t>(start < 0 ? start + rank : start, 0, rank);
-    return Terms(lengths.begin() + first, lengths.begin() + std::min(rank, first + std::ssize(output_.values)));
+    return Terms(lengths.begin() + first,
+                 lengths.begin() + std::min(rank, first + std::ssize(output_.values)));
   }
 
   [[nodiscard]] MaybeTerms filled() const {
     const onnx::AttributeProto* value = node_.findAttribute("value");
-    if (value != nullptr && !isDecodable(static_cast<ElementType>(value->t().data_type()))) return std::nullopt;
+    if (value != nullptr && !isDecodable(static_cast<ElementType>(value->t().data_type())))
+      return std::nullopt;
     const Numbers fill = value != nullptr ? decode(value->t()).values : Numbers{0};
-    return fill.size() == 1 ? MaybeTerms(Terms(output_.values.size(), Term::of(fill[0]))) : std::nullopt;
+    return fill.size() == 1 ? MaybeTerms(Terms(output_.values.size(), Term::of(fill[0])))
+                            : std::nullopt;
   }
 
   [[nodiscard]] std::optional<std::vector<Small>> allInputs() const {
@@ -108,7 +113,8 @@ class Folder {
 
   [[nodiscard]] MaybeTerms concat() const {
     const auto parts = allInputs();
-    const auto axis = resolveAxis(node_.attribute<int64_t>("axis").value_or(1), output_.shape.size());
+    const auto axis =
+        resolveAxis(node_.attribute<int64_t>("axis").value_or(1), output_.shape.size());
     if (!parts || !axis) return std::nullopt;
     return generate(output_, [&](Integers position) {
       for (const Small& part : *parts) {
@@ -132,7 +138,8 @@ class Folder {
   [[nodiscard]] MaybeTerms gather(const Small& data) const {
     const auto indices = Small::of(factsAt(inputs_, 1));
     const auto axis = resolveAxis(node_.attribute<int64_t>("axis").value_or(0), data.shape.size());
-    if (!indices || !axis || output_.shape.size() + 1 != data.shape.size() + indices->shape.size()) return std::nullopt;
+    if (!indices || !axis || output_.shape.size() + 1 != data.shape.size() + indices->shape.size())
+      return std::nullopt;
     return generate(output_, [&](Integers position) {
       const auto begin = position.begin() + static_cast<ptrdiff_t>(*axis);
       const auto end = begin + std::ssize(indices->shape);
@@ -151,14 +158,16 @@ class Folder {
     std::iota(leading.begin(), leading.end(), 0);
     const auto axes = list(3, "axes", leading);
     const auto steps = list(4, "steps", Integers(starts->size(), 1));
-    if (!axes || !steps || axes->size() != starts->size() || steps->size() != starts->size()) return std::nullopt;
+    if (!axes || !steps || axes->size() != starts->size() || steps->size() != starts->size())
+      return std::nullopt;
     return generate(output_, [&](Integers position) {
       for (size_t i = 0; i < starts->size(); ++i) {
         const auto axis = resolveAxis((*axes)[i], position.size());
         if (!axis) return Term();
         const int64_t length = data.shape[*axis];
         const int64_t start = (*starts)[i] < 0 ? (*starts)[i] + length : (*starts)[i];
-        position[*axis] = std::max<int64_t>(0, std::min(start, length - 1)) + position[*axis] * std::clamp((*steps)[i], -length, length);
+        position[*axis] = std::max<int64_t>(0, std::min(start, length - 1)) +
+                          position[*axis] * std::clamp((*steps)[i], -length, length);
         if (position[*axis] < 0 || position[*axis] >= length) return Term();
       }
       return data.at(position);
@@ -169,10 +178,12 @@ class Folder {
     Integers reversed(data.shape.size());
     std::iota(reversed.rbegin(), reversed.rend(), 0);
     const Integers order = node_.attribute<Integers>("perm").value_or(reversed);
-    if (!std::ranges::is_permutation(order, reversed) || order.size() != output_.shape.size()) return std::nullopt;
+    if (!std::ranges::is_permutation(order, reversed) || order.size() != output_.shape.size())
+      return std::nullopt;
     return generate(output_, [&](const Integers& position) {
       Integers source(position.size());
-      for (size_t axis = 0; axis < position.size(); ++axis) source[static_cast<size_t>(order[axis])] = position[axis];
+      for (size_t axis = 0; axis < position.size(); ++axis)
+        source[static_cast<size_t>(order[axis])] = position[axis];
       return data.at(source);
     });
   }
@@ -180,7 +191,8 @@ class Folder {
   [[nodiscard]] MaybeTerms repeated(const Small& data) const {
     if (data.values.empty() || output_.shape.size() < data.shape.size()) return std::nullopt;
     return generate(output_, [&](Integers position) {
-      std::transform(data.shape.rbegin(), data.shape.rend(), position.rbegin(), position.rbegin(), [](int64_t length, int64_t index) { return index % length; });
+      std::transform(data.shape.rbegin(), data.shape.rend(), position.rbegin(), position.rbegin(),
+                     [](int64_t length, int64_t index) { return index % length; });
       return data.at(position);
     });
   }
@@ -188,9 +200,12 @@ class Folder {
   [[nodiscard]] MaybeTerms range() const {
     const auto start = list(0, "start");
     const auto step = list(2, "delta");
-    if (!isInteger(type_) || !start || !step || start->size() != 1 || step->size() != 1 || output_.shape.size() != 1) return std::nullopt;
+    if (!isInteger(type_) || !start || !step || start->size() != 1 || step->size() != 1 ||
+        output_.shape.size() != 1)
+      return std::nullopt;
     return generate(output_, [&](const Integers& position) {
-      return Term::of(static_cast<double>(start->front()) + static_cast<double>(position[0]) * static_cast<double>(step->front()));
+      return Term::of(static_cast<double>(start->front()) +
+                      static_cast<double>(position[0]) * static_cast<double>(step->front()));
     });
   }
 
@@ -223,10 +238,14 @@ void foldSplit(const InputFacts& inputs, std::vector<Facts>& outputs) {
 }  // namespace
 
 bool isFoldable(const Node& node) {
-  return isElementwise(node) || node.is({"Shape", "Size", "ConstantOfShape", "Concat", "Gather", "Slice", "Split", "Transpose", "Expand", "Tile", "Range", "ReduceProd", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze"});
+  return isElementwise(node) ||
+         node.is({"Shape", "Size", "ConstantOfShape", "Concat", "Gather", "Slice", "Split",
+                  "Transpose", "Expand", "Tile", "Range", "ReduceProd", "Identity", "Reshape",
+                  "Flatten", "Squeeze", "Unsqueeze"});
 }
 
-void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs, Symbols& symbols) {
+void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
+                Symbols& symbols) {
   if (outputs.empty() || factsAt(inputs, 0) == nullptr || !isDecodable(outputs[0].type)) return;
   auto output = Small::of(outputs.data());
   if (!output || !isFoldable(node)) return;
@@ -236,7 +255,8 @@ void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& 
   }
   const size_t count = output->values.size();
   MaybeTerms values = Folder(node, inputs, outputs[0].type, std::move(*output), symbols).fold();
-  if (values && values->size() == count && !std::ranges::all_of(*values, &Term::isUnknown)) outputs[0].values = std::move(values);
+  if (values && values->size() == count && !std::ranges::all_of(*values, &Term::isUnknown))
+    outputs[0].values = std::move(values);
 }
 
 }  // namespace resize_fix

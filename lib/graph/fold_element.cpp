@@ -51,10 +51,12 @@ Term onSymbols(std::string_view op, const Term& left, const Term& right, Symbols
   if (op == "Cast" || op == "Floor" || op == "Ceil" || op == "Round") return left;
   if ((op == "Add" || op == "Sub") && right.is(0)) return left;
   if (op == "Add" && left.is(0)) return right;
-  if (op == "Add" && left.symbol == right.symbol) return {left.factor + right.factor, left.symbol, left.varies};
+  if (op == "Add" && left.symbol == right.symbol)
+    return {left.factor + right.factor, left.symbol, left.varies};
   if (op == "Equal" && left.equals(right)) return Term::of(1);
   // Exporters compare a length with -1 before an Expand.
-  if (op == "Equal" && !left.isUnknown() && right.isConstant() && right.factor < 0) return Term::of(0);
+  if (op == "Equal" && !left.isUnknown() && right.isConstant() && right.factor < 0)
+    return Term::of(0);
   return {};
 }
 
@@ -63,12 +65,15 @@ Term stored(const Term& term, ElementType type) {
   if (term.isUnknown()) return term;
   if (!term.isConstant()) {
     // Only whole multiples are followed, since only they survive rounding for every length.
-    const bool wide = type == ElementType::Int64 || type == ElementType::Int32 || type == ElementType::Float || type == ElementType::Double;
+    const bool wide = type == ElementType::Int64 || type == ElementType::Int32 ||
+                      type == ElementType::Float || type == ElementType::Double;
     return wide && term.factor >= 1 && term.factor == std::floor(term.factor) ? term : Term();
   }
   const double value = roundedTo(type, term.factor);
   const auto [lowest, highest] = rangeOf(type);
-  if (isInteger(type) && !(value >= std::max(lowest, -0x1p53) && value <= std::min(highest, 0x1p53))) return {};
+  if (isInteger(type) &&
+      !(value >= std::max(lowest, -0x1p53) && value <= std::min(highest, 0x1p53)))
+    return {};
   return Term::of(value);
 }
 
@@ -78,7 +83,8 @@ bool isElementwise(const Node& node) {
   return node.isStandard() && (functions().contains(node.op()) || node.is({"Where", "CastLike"}));
 }
 
-std::optional<Term> foldElement(const Node& node, const Terms& operands, ElementType type, Symbols& symbols) {
+std::optional<Term> foldElement(const Node& node, const Terms& operands, ElementType type,
+                                Symbols& symbols) {
   if (!isElementwise(node) || operands.empty()) return std::nullopt;
   if (node.is({"Where"})) {
     if (operands.size() != 3 || !operands[0].isConstant()) return Term();
@@ -86,13 +92,19 @@ std::optional<Term> foldElement(const Node& node, const Terms& operands, Element
   }
   const std::string_view op = node.is({"CastLike"}) ? std::string_view("Cast") : node.op();
   // Slice's "to the end" is beyond exact arithmetic, but a Cast to int64 only passes it on.
-  if (op == "Cast" && type == ElementType::Int64 && operands[0].isConstant() && std::abs(operands[0].factor) == 0x1p63) return operands[0];
+  if (op == "Cast" && type == ElementType::Int64 && operands[0].isConstant() &&
+      std::abs(operands[0].factor) == 0x1p63)
+    return operands[0];
   Term result = operands[0];
   for (size_t i = 1; i < std::max<size_t>(operands.size(), 2); ++i) {
     const Term next = i < operands.size() ? operands[i] : Term::of(0);
     const bool constant = result.isConstant() && next.isConstant();
-    if (constant && isInteger(type) && std::max(std::abs(result.factor), std::abs(next.factor)) > 0x1p53) return Term();
-    result = stored(constant ? Term::of(functions().at(op)(result.factor, next.factor)) : onSymbols(op, result, next, symbols), type);
+    if (constant && isInteger(type) &&
+        std::max(std::abs(result.factor), std::abs(next.factor)) > 0x1p53)
+      return Term();
+    result = stored(constant ? Term::of(functions().at(op)(result.factor, next.factor))
+                             : onSymbols(op, result, next, symbols),
+                    type);
   }
   return result;
 }

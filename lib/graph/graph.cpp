@@ -91,7 +91,8 @@ InputFacts Graph::inputFacts(const Node& node) {
   return inference_.inputFacts(node);
 }
 
-const Value& Graph::addConstant(const Node& anchor, std::string_view role, const Constant& constant) {
+const Value& Graph::addConstant(const Node& anchor, std::string_view role,
+                                const Constant& constant) {
   Scope& scope = *anchor.scope;
   if (!canHoldInitializers(scope)) {
     Node& node = insert(anchor, "Constant", {}, 1);
@@ -114,13 +115,15 @@ const Value& Graph::addConstant(const Node& anchor, std::string_view role, const
   return value;
 }
 
-const Node& Graph::addNode(const Node& anchor, std::string_view op, const Values& inputs, const Attributes& attributes) {
+const Node& Graph::addNode(const Node& anchor, std::string_view op, const Values& inputs,
+                           const Attributes& attributes) {
   Node& node = insert(anchor, op, inputs, 1);
   for (const auto& [name, value] : attributes) fill(*node.proto->add_attribute(), name, value);
   return node;
 }
 
-const Node& Graph::addNodeLike(const Node& anchor, const onnx::NodeProto& model, const Values& inputs, size_t outputCount) {
+const Node& Graph::addNodeLike(const Node& anchor, const onnx::NodeProto& model,
+                               const Values& inputs, size_t outputCount) {
   Node& node = insert(anchor, model.op_type(), inputs, outputCount);
   *node.proto->mutable_attribute() = model.attribute();
   return node;
@@ -166,7 +169,8 @@ void Graph::copyAttributes(const Node& node, const onnx::NodeProto& from) {
 
 void Graph::removeAttribute(const Node& node, std::string_view name) {
   for (int i = node.proto->attribute_size() - 1; i >= 0; --i) {
-    if (node.proto->attribute(i).name() == name) edit(node).proto->mutable_attribute()->DeleteSubrange(i, 1);
+    if (node.proto->attribute(i).name() == name)
+      edit(node).proto->mutable_attribute()->DeleteSubrange(i, 1);
   }
 }
 
@@ -176,8 +180,9 @@ void Graph::replace(const Node& node, const Values& results) {
     Value* output = std::exchange(old.outputs[i], nullptr);
     if (output == nullptr) continue;
     Value* result = editable(results[i]);
-    const bool spare = result->producer != nullptr && result->producer->added && result->producer->serial == old.serial &&
-                       isUnused(result) && result->records.empty() && std::ranges::count(results, result) == 1;
+    const bool spare = result->producer != nullptr && result->producer->added &&
+                       result->producer->serial == old.serial && isUnused(result) &&
+                       result->records.empty() && std::ranges::count(results, result) == 1;
     if (!spare) result = insert(old, "Identity", {result}, 1).outputs[0];
 
     Node& producer = *result->producer;
@@ -252,13 +257,15 @@ void Graph::removeDead() {
     maybeDead_.pop_back();
     if (value.removed || !isUnused(&value)) continue;
     Node* producer = value.producer;
-    if (value.initializer != nullptr && !value.overridable && (value.scope->isMain() || !value.inputIndex)) {
+    if (value.initializer != nullptr && !value.overridable &&
+        (value.scope->isMain() || !value.inputIndex)) {
       value.removed = true;
       markChanged(*value.scope);
     }
     // A custom operator may do more than produce its outputs.
-    const bool pure = producer != nullptr && producer->bodies.empty() &&
-                      (producer->isStandard() || producer->isQuantize() || producer->isDequantize());
+    const bool pure =
+        producer != nullptr && producer->bodies.empty() &&
+        (producer->isStandard() || producer->isQuantize() || producer->isDequantize());
     if (pure && std::ranges::all_of(producer->outputs, isUnused)) remove(*producer);
   }
 }
@@ -275,18 +282,21 @@ void Graph::markChanged(Scope& scope) {
 }
 
 std::string Graph::unusedName(const Node& anchor, std::string_view role) {
-  const std::string& owner = anchor.name().empty() && anchor.output() != nullptr ? anchor.output()->name : anchor.name();
+  const std::string& owner =
+      anchor.name().empty() && anchor.output() != nullptr ? anchor.output()->name : anchor.name();
   const std::string base = fmt::format("{}_{}", owner.substr(0, 200), role);
   auto& names = anchor.scope->root->names;
   std::string name = base;
   // Starting from the count keeps this short where thousands of nodes share a name.
-  for (size_t number = 2; names.contains(name); number = number < 64 ? number + 1 : std::max(number + 1, names.size()))
+  for (size_t number = 2; names.contains(name);
+       number = number < 64 ? number + 1 : std::max(number + 1, names.size()))
     name = fmt::format("{}_{}", base, number);
   names.insert(name);
   return name;
 }
 
-Node& Graph::insert(const Node& anchor, std::string_view op, const Values& inputs, size_t outputCount) {
+Node& Graph::insert(const Node& anchor, std::string_view op, const Values& inputs,
+                    size_t outputCount) {
   auto& proto = *google::protobuf::Arena::Create<onnx::NodeProto>(file_.proto().GetArena());
   proto.set_op_type(op);
   proto.set_name(unusedName(anchor, op));

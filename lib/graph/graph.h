@@ -35,9 +35,11 @@ class Graph {
 
   // Adding. A new node goes just before `anchor`, and its name starts as the anchor's does.
   const Value& addConstant(const Node& anchor, std::string_view role, const Constant& constant);
-  const Node& addNode(const Node& anchor, std::string_view op, const Values& inputs, const Attributes& attributes = {});
+  const Node& addNode(const Node& anchor, std::string_view op, const Values& inputs,
+                      const Attributes& attributes = {});
   // Has the operator and attributes of `model`.
-  const Node& addNodeLike(const Node& anchor, const onnx::NodeProto& model, const Values& inputs, size_t outputCount = 1);
+  const Node& addNodeLike(const Node& anchor, const onnx::NodeProto& model, const Values& inputs,
+                          size_t outputCount = 1);
 
   // Changing a node.
   void setInputs(const Node& node, const Values& inputs);

@@ -17,7 +17,9 @@ namespace {
 // What must be known before `value` can be derived.
 Values prerequisitesOf(const Value& value) {
   Values needed;
-  const auto add = [&](const auto& values) { needed.insert(needed.end(), values.begin(), values.end()); };
+  const auto add = [&](const auto& values) {
+    needed.insert(needed.end(), values.begin(), values.end());
+  };
   if (const Node* node = value.producer) {
     add(node->inputs);
     for (const Scope* body : node->bodies) add(body->outputs);
@@ -25,13 +27,16 @@ Values prerequisitesOf(const Value& value) {
     add(owner->inputs);
     add(value.scope->captured);
   }
-  std::erase_if(needed, [](const Value* each) { return each == nullptr || each->removed || each->cachedFacts; });
+  std::erase_if(needed, [](const Value* each) {
+    return each == nullptr || each->removed || each->cachedFacts;
+  });
   return needed;
 }
 
 void addDependents(const Node& node, Values& pending) {
   pending.insert(pending.end(), node.outputs.begin(), node.outputs.end());
-  for (const Scope* body : node.bodies) pending.insert(pending.end(), body->inputs.begin(), body->inputs.end());
+  for (const Scope* body : node.bodies)
+    pending.insert(pending.end(), body->inputs.begin(), body->inputs.end());
 }
 
 void forgetAll(Values pending) {
@@ -43,7 +48,8 @@ void forgetAll(Values pending) {
     value->cachedFacts.reset();
     for (const Use& use : value->uses) addDependents(*use.node, pending);
     for (const Scope* scope : value->outputOf) {
-      if (scope->owner != nullptr) pending.insert(pending.end(), scope->owner->outputs.begin(), scope->owner->outputs.end());
+      if (scope->owner != nullptr)
+        pending.insert(pending.end(), scope->owner->outputs.begin(), scope->owner->outputs.end());
     }
   }
 }
@@ -70,7 +76,9 @@ InputFacts Inference::inputFacts(const Node& node) {
   for (const Value* input : node.inputs) {
     // A function's optional input that this call leaves out is no input.
     const Value* source = input != nullptr ? &origin(*input) : nullptr;
-    const bool absent = source == nullptr || (source->inputIndex && source->scope->function != nullptr && source->scope->owner != nullptr);
+    const bool absent =
+        source == nullptr || (source->inputIndex && source->scope->function != nullptr &&
+                              source->scope->owner != nullptr);
     inputs.push_back(absent ? nullptr : &facts(*input));
   }
   return inputs;
@@ -97,8 +105,11 @@ std::vector<Facts> Inference::evaluate(const Node& node, const InputFacts& input
 }
 
 Facts Inference::storedFacts(const onnx::TensorProto& tensor) const {
-  Facts facts{.type = static_cast<ElementType>(tensor.data_type()), .shape = termsOf({tensor.dims().begin(), tensor.dims().end()})};
-  if (!isDecodable(facts.type) || facts.elementCount() > limits::kFoldedElements || tensor.has_segment()) return facts;
+  Facts facts{.type = static_cast<ElementType>(tensor.data_type()),
+              .shape = termsOf({tensor.dims().begin(), tensor.dims().end()})};
+  if (!isDecodable(facts.type) || facts.elementCount() > limits::kFoldedElements ||
+      tensor.has_segment())
+    return facts;
   return Facts::of(decode(file_.withData(tensor)));
 }
 
@@ -124,7 +135,8 @@ void Inference::derive(const Value& value) {
 }
 
 void Inference::deriveNode(const Node& node) {
-  std::vector<Facts> outputs = node.bodies.empty() ? evaluate(node, inputFacts(node)) : controlFlowOutputs(node);
+  std::vector<Facts> outputs =
+      node.bodies.empty() ? evaluate(node, inputFacts(node)) : controlFlowOutputs(node);
   outputs.resize(node.outputs.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (node.outputs[i] != nullptr) remember(*node.outputs[i], std::move(outputs[i]));
@@ -136,12 +148,19 @@ Facts Inference::constantNodeFacts(const Node& node) const {
   for (const std::string& name : node.attributeNames()) {
     const Attribute& value = *node.findAttribute(name);
     switch (value.type()) {
-      case Attribute::TENSOR: return storedFacts(value.t());
-      case Attribute::FLOAT: return Facts::of(Constant::scalar(ElementType::Float, value.f()));
-      case Attribute::INT: return Facts::of(Constant::scalar(ElementType::Int64, static_cast<double>(value.i())));
-      case Attribute::FLOATS: return Facts::of(Constant::list(ElementType::Float, {value.floats().begin(), value.floats().end()}));
-      case Attribute::INTS: return Facts::of(Constant::integers({value.ints().begin(), value.ints().end()}));
-      default: break;
+      case Attribute::TENSOR:
+        return storedFacts(value.t());
+      case Attribute::FLOAT:
+        return Facts::of(Constant::scalar(ElementType::Float, value.f()));
+      case Attribute::INT:
+        return Facts::of(Constant::scalar(ElementType::Int64, static_cast<double>(value.i())));
+      case Attribute::FLOATS:
+        return Facts::of(
+            Constant::list(ElementType::Float, {value.floats().begin(), value.floats().end()}));
+      case Attribute::INTS:
+        return Facts::of(Constant::integers({value.ints().begin(), value.ints().end()}));
+      default:
+        break;
     }
   }
   return {};
@@ -157,8 +176,10 @@ Facts Inference::declaredFacts(const Value& input) {
     for (const RecordedLength& axis : *declared) {
       const bool fixed = input.scope->isMain() && axis.length.value_or(-1) >= 0;
       // Some exporters write a dynamic length as 0, which only an initializer shows to be real.
-      const bool real = fixed && (axis.length != 0 || input.initializer != nullptr || declared->size() == 1);
-      facts.shape->push_back(real ? Term::ofLength(axis.length.value_or(0)) : symbols_.fresh(input.scope->isMain()));
+      const bool real =
+          fixed && (axis.length != 0 || input.initializer != nullptr || declared->size() == 1);
+      facts.shape->push_back(real ? Term::ofLength(axis.length.value_or(0))
+                                  : symbols_.fresh(input.scope->isMain()));
     }
   }
   return facts;
@@ -169,12 +190,14 @@ void Inference::remember(const Value& value, Facts facts) {
   if (facts.type == ElementType::Unknown) facts.type = recordedType(value);
   if (!facts.shape && !facts.container) {
     // Exporters record a scalar where they mean "unknown".
-    if (const auto record = recordedShape(value); record && !record->empty()) facts.shape = Terms(record->size());
+    if (const auto record = recordedShape(value); record && !record->empty())
+      facts.shape = Terms(record->size());
   }
   if (facts.shape && facts.shape->size() > limits::kRank) facts.shape.reset();
   if (facts.shape) {
     for (Term& length : *facts.shape) {
-      if (length.isUnknown() || !(length.factor >= 0 && length.factor <= limits::kElements)) length = symbols_.fresh(length.varies);
+      if (length.isUnknown() || !(length.factor >= 0 && length.factor <= limits::kElements))
+        length = symbols_.fresh(length.varies);
     }
   }
   if (facts.elementCount() == 0) facts.values.emplace();

@@ -46,7 +46,8 @@ class Functions {
   explicit Functions(onnx::ModelProto& model) {
     for (auto& function : *model.mutable_functions()) {
       const Key key{canonical(function.domain()), function.name(), function.overload()};
-      if (!entries_.emplace(key, Entry{.proto = &function}).second) throw Error("function '{}' is defined twice", function.name());
+      if (!entries_.emplace(key, Entry{.proto = &function}).second)
+        throw Error("function '{}' is defined twice", function.name());
     }
     for (auto& [key, entry] : entries_) measure(entry, 0);
     Entry main;
@@ -68,7 +69,9 @@ class Functions {
   void measure(Entry& entry, int depth) {
     if (entry.measured) return;
     if (entry.measuring) throw Error("function '{}' calls itself in a cycle", entry.proto->name());
-    if (depth > limits::kNesting) throw Error("function calls are nested more than {} deep, which is the limit", limits::kNesting);
+    if (depth > limits::kNesting)
+      throw Error("function calls are nested more than {} deep, which is the limit",
+                  limits::kNesting);
     entry.measuring = true;
     count(entry.proto->node(), entry, depth);
     // Large constants take memory in each copy too.
@@ -127,14 +130,16 @@ class Loader {
       if (entry->copies.empty() && functions_.expands(*entry)) loadFunction(*entry, nullptr, 0);
     }
     for (const Functions::Entry* entry : entries) {
-      for (Scope* copy : entry->copies) copy->shared = entry->copies.size() > 1 || copy->owner == nullptr;
+      for (Scope* copy : entry->copies)
+        copy->shared = entry->copies.size() > 1 || copy->owner == nullptr;
     }
   }
 
  private:
   Scope& addScope(Node* owner, int depth) {
     if (depth > limits::kNesting)
-      throw Error("subgraphs and function calls are nested more than {} deep, which is the limit", limits::kNesting);
+      throw Error("subgraphs and function calls are nested more than {} deep, which is the limit",
+                  limits::kNesting);
     Scope& scope = store_.scopes.emplace_back();
     scope.owner = owner;
     scope.root = &scope;
@@ -164,7 +169,8 @@ class Loader {
     return *value;
   }
 
-  static void addRecords(Frame& frame, google::protobuf::RepeatedPtrField<onnx::ValueInfoProto>& records) {
+  static void addRecords(Frame& frame,
+                         google::protobuf::RepeatedPtrField<onnx::ValueInfoProto>& records) {
     for (auto& record : records) {
       const auto found = frame.values.find(record.name());
       if (found != frame.values.end()) found->second->records.push_back(&record);
@@ -173,7 +179,8 @@ class Loader {
     }
   }
 
-  void loadGraph(onnx::GraphProto& graph, Node* owner, Frame* parent, const std::string& attribute) {
+  void loadGraph(onnx::GraphProto& graph, Node* owner, Frame* parent,
+                 const std::string& attribute) {
     const int depth = parent != nullptr ? parent->depth + 1 : 0;
     Frame frame{addScope(owner, depth), parent, depth};
     frame.scope.graph = &graph;
@@ -200,9 +207,11 @@ class Loader {
   }
 
   void loadFunction(Functions::Entry& entry, Node* call, int depth) {
-    expandedNodes_ += static_cast<size_t>(entry.proto->node_size()) + 1 + entry.proto->ByteSizeLong() / 1024;
+    expandedNodes_ +=
+        static_cast<size_t>(entry.proto->node_size()) + 1 + entry.proto->ByteSizeLong() / 1024;
     if (expandedNodes_ > 2 * limits::kExpandedNodes || entry.expandedNodes > limits::kExpandedNodes)
-      throw Error("the calls of function '{}' expand to more than {} nodes, which is the limit", entry.proto->name(), limits::kExpandedNodes);
+      throw Error("the calls of function '{}' expand to more than {} nodes, which is the limit",
+                  entry.proto->name(), limits::kExpandedNodes);
     Frame frame{addScope(call, depth), nullptr, depth};
     auto& function = *google::protobuf::Arena::Create<onnx::FunctionProto>(model_.GetArena());
     function = *entry.proto;
@@ -238,12 +247,14 @@ class Loader {
 
     for (const std::string& name : node.proto->input()) {
       Value* value = name.empty() ? nullptr : frame.resolve(name);
-      if (value == nullptr && !name.empty()) throw Error("{}: nothing produces its input '{}' (missing input)", node.place(), name);
+      if (value == nullptr && !name.empty())
+        throw Error("{}: nothing produces its input '{}' (missing input)", node.place(), name);
       linkInput(node, value);
     }
     for (auto& attribute : *node.proto->mutable_attribute()) {
       if (attribute.has_g()) loadGraph(*attribute.mutable_g(), &node, &frame, attribute.name());
-      for (auto& graph : *attribute.mutable_graphs()) loadGraph(graph, &node, &frame, attribute.name());
+      for (auto& graph : *attribute.mutable_graphs())
+        loadGraph(graph, &node, &frame, attribute.name());
     }
     if (Functions::Entry* callee = functions_.calledBy(*node.proto)) {
       if (functions_.expands(*callee)) {

@@ -11,14 +11,15 @@ namespace {
 
 using Attribute = onnx::AttributeProto;
 
-const Attribute* findIn(const google::protobuf::RepeatedPtrField<Attribute>& attributes, std::string_view name) {
+const Attribute* findIn(const google::protobuf::RepeatedPtrField<Attribute>& attributes,
+                        std::string_view name) {
   const auto found = std::ranges::find(attributes, name, &Attribute::name);
   return found == attributes.end() ? nullptr : &*found;
 }
 
 bool isQuantization(const Node& node, std::string_view op) {
-  return node.op() == op && (node.isStandard() || node.domain() == "com.microsoft") && node.input(0) != nullptr &&
-         node.input(1) != nullptr && node.output() != nullptr;
+  return node.op() == op && (node.isStandard() || node.domain() == "com.microsoft") &&
+         node.input(0) != nullptr && node.input(1) != nullptr && node.output() != nullptr;
 }
 
 void collectReaders(const Value& value, Readers& readers, std::vector<const Value*>& pending) {
@@ -35,7 +36,8 @@ void collectReaders(const Value& value, Readers& readers, std::vector<const Valu
       readers.returned = true;
       continue;
     }
-    const auto index = static_cast<size_t>(std::ranges::find(scope->outputs, &value) - scope->outputs.begin());
+    const auto index =
+        static_cast<size_t>(std::ranges::find(scope->outputs, &value) - scope->outputs.begin());
     if (const Value* result = scope->owner->output(index)) pending.push_back(result);
   }
 }
@@ -50,20 +52,31 @@ bool Value::isStored() const {
   return (initializer != nullptr && !overridable) || madeBy({"Constant"}) != nullptr;
 }
 
-const std::string& Node::op() const { return proto->op_type(); }
-const std::string& Node::domain() const { return proto->domain(); }
-const std::string& Node::name() const { return proto->name(); }
+const std::string& Node::op() const {
+  return proto->op_type();
+}
+const std::string& Node::domain() const {
+  return proto->domain();
+}
+const std::string& Node::name() const {
+  return proto->name();
+}
 
 bool Node::isStandard() const {
   return (domain().empty() || domain() == "ai.onnx") && callee() == nullptr;
 }
 
 bool Node::is(std::initializer_list<std::string_view> standardOperators) const {
-  return std::ranges::find(standardOperators, std::string_view(op())) != standardOperators.end() && isStandard();
+  return std::ranges::find(standardOperators, std::string_view(op())) != standardOperators.end() &&
+         isStandard();
 }
 
-bool Node::isQuantize() const { return isQuantization(*this, "QuantizeLinear"); }
-bool Node::isDequantize() const { return isQuantization(*this, "DequantizeLinear"); }
+bool Node::isQuantize() const {
+  return isQuantization(*this, "QuantizeLinear");
+}
+bool Node::isDequantize() const {
+  return isQuantization(*this, "DequantizeLinear");
+}
 
 const Scope* Node::callee() const {
   return !bodies.empty() && bodies.back()->function != nullptr ? bodies.back() : nullptr;
@@ -74,14 +87,17 @@ const Attribute* Node::findAttribute(std::string_view name) const {
   if (found == nullptr || found->ref_attr_name().empty()) return found;
   const Scope& root = *scope->root;
   if (root.function == nullptr) return nullptr;
-  const Attribute* passed = root.owner != nullptr ? root.owner->findAttribute(found->ref_attr_name()) : nullptr;
-  return passed != nullptr ? passed : findIn(root.function->attribute_proto(), found->ref_attr_name());
+  const Attribute* passed =
+      root.owner != nullptr ? root.owner->findAttribute(found->ref_attr_name()) : nullptr;
+  return passed != nullptr ? passed
+                           : findIn(root.function->attribute_proto(), found->ref_attr_name());
 }
 
 std::vector<std::string> Node::attributeNames() const {
   std::vector<std::string> names;
   for (const Attribute& each : proto->attribute()) {
-    if (each.ref_attr_name().empty() || findAttribute(each.name()) != nullptr) names.push_back(each.name());
+    if (each.ref_attr_name().empty() || findAttribute(each.name()) != nullptr)
+      names.push_back(each.name());
   }
   return names;
 }
@@ -125,8 +141,10 @@ std::string Node::label() const {
 }
 
 std::string Node::place() const {
-  if (scope->function != nullptr) return fmt::format("{} in function '{}'", label(), scope->original->name());
-  if (scope->owner != nullptr) return fmt::format("{} in {} of {}", label(), scope->attribute, scope->owner->place());
+  if (scope->function != nullptr)
+    return fmt::format("{} in function '{}'", label(), scope->original->name());
+  if (scope->owner != nullptr)
+    return fmt::format("{} in {} of {}", label(), scope->attribute, scope->owner->place());
   return label();
 }
 
@@ -138,7 +156,8 @@ const Value& origin(const Value& value) {
     if (scope.function != nullptr && scope.owner != nullptr && current->inputIndex) {
       next = scope.owner->input(*current->inputIndex);
     } else if (const Node* call = current->producer; call != nullptr && call->callee() != nullptr) {
-      const auto index = static_cast<size_t>(std::ranges::find(call->outputs, current) - call->outputs.begin());
+      const auto index =
+          static_cast<size_t>(std::ranges::find(call->outputs, current) - call->outputs.begin());
       if (index < call->callee()->outputs.size()) next = call->callee()->outputs[index];
     }
     if (next == nullptr) return *current;
@@ -159,7 +178,8 @@ Readers readersOf(const Value& value) {
 std::string describeMaker(const Value& value) {
   const Value& source = origin(value);
   if (source.producer != nullptr) return source.producer->label();
-  return fmt::format("{} '{}'", source.initializer != nullptr ? "initializer" : "input", source.name);
+  return fmt::format("{} '{}'", source.initializer != nullptr ? "initializer" : "input",
+                     source.name);
 }
 
 }  // namespace resize_fix

@@ -88,8 +88,12 @@ struct Node {
   [[nodiscard]] bool isDequantize() const;
   [[nodiscard]] const Scope* callee() const;
 
-  [[nodiscard]] const Value* input(size_t index) const { return index < inputs.size() ? inputs[index] : nullptr; }
-  [[nodiscard]] const Value* output(size_t index = 0) const { return index < outputs.size() ? outputs[index] : nullptr; }
+  [[nodiscard]] const Value* input(size_t index) const {
+    return index < inputs.size() ? inputs[index] : nullptr;
+  }
+  [[nodiscard]] const Value* output(size_t index = 0) const {
+    return index < outputs.size() ? outputs[index] : nullptr;
+  }
 
   // Attributes are seen as this call of the enclosing function sets them.
   [[nodiscard]] const onnx::AttributeProto* findAttribute(std::string_view name) const;

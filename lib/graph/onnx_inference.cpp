@@ -20,7 +20,8 @@ class SymbolNames {
       if (length.isConstant()) {
         dimension.set_dim_value(length.integer());
       } else if (!length.isUnknown()) {
-        const auto [named, added] = names_.try_emplace({length.symbol, length.factor}, "#" + std::to_string(names_.size()));
+        const auto [named, added] =
+            names_.try_emplace({length.symbol, length.factor}, "#" + std::to_string(names_.size()));
         terms_.emplace(named->second, length);
         dimension.set_dim_param(named->second);
       }
@@ -76,17 +77,27 @@ Facts toFacts(const onnx::TypeProto& type, const SymbolNames& names) {
 
 class Context final : public onnx::InferenceContext {
  public:
-  Context(const Node& node, const InputFacts& inputs) : node_(node), inputs_(inputs), outputs_(node.outputs.size()) {
-    for (const Facts* input : inputs) types_.push_back(input != nullptr ? toType(*input, names_) : onnx::TypeProto());
+  Context(const Node& node, const InputFacts& inputs)
+      : node_(node), inputs_(inputs), outputs_(node.outputs.size()) {
+    for (const Facts* input : inputs)
+      types_.push_back(input != nullptr ? toType(*input, names_) : onnx::TypeProto());
   }
 
-  const onnx::AttributeProto* getAttribute(const std::string& name) const override { return node_.findAttribute(name); }
+  const onnx::AttributeProto* getAttribute(const std::string& name) const override {
+    return node_.findAttribute(name);
+  }
   size_t getNumInputs() const override { return inputs_.size(); }
   size_t getNumOutputs() const override { return outputs_.size(); }
-  const onnx::TypeProto* getInputType(size_t index) const override { return inputs_.at(index) != nullptr ? &types_[index] : nullptr; }
+  const onnx::TypeProto* getInputType(size_t index) const override {
+    return inputs_.at(index) != nullptr ? &types_[index] : nullptr;
+  }
   onnx::TypeProto* getOutputType(size_t index) override { return &outputs_.at(index); }
-  onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& /*name*/) override { return nullptr; }
-  const onnx::SparseTensorProto* getInputSparseData(size_t /*index*/) const override { return nullptr; }
+  onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& /*name*/) override {
+    return nullptr;
+  }
+  const onnx::SparseTensorProto* getInputSparseData(size_t /*index*/) const override {
+    return nullptr;
+  }
 
   const onnx::TensorProto* getInputData(size_t index) const override {
     const auto constant = inputs_.at(index) != nullptr ? inputs_[index]->constant() : std::nullopt;
@@ -124,12 +135,14 @@ class Context final : public onnx::InferenceContext {
 bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFacts& inputs) {
   const auto& formal = schema.inputs();
   for (size_t i = 0; i < inputs.size() && !formal.empty(); ++i) {
-    const bool optional = formal[std::min(i, formal.size() - 1)].GetOption() == onnx::OpSchema::Optional;
+    const bool optional =
+        formal[std::min(i, formal.size() - 1)].GetOption() == onnx::OpSchema::Optional;
     if (inputs[i] == nullptr && !optional) return false;
   }
   const auto inRange = [](int64_t value) { return value > 0 && value <= limits::kLength; };
   for (const char* name : {"strides", "dilations", "kernel_shape"}) {
-    if (!std::ranges::all_of(node.attribute<Integers>(name).value_or(Integers()), inRange)) return false;
+    if (!std::ranges::all_of(node.attribute<Integers>(name).value_or(Integers()), inRange))
+      return false;
   }
   for (const char* name : {"blocksize", "group", "num_outputs"}) {
     if (!inRange(node.attribute<int64_t>(name).value_or(1))) return false;
@@ -137,12 +150,14 @@ bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFa
   if (node.attribute<int64_t>("num_outputs").value_or(0) > std::ssize(node.outputs)) return false;
 
   // These read a shape from an input, one axis an element.
-  if (node.is({"Expand", "ConstantOfShape", "Reshape"}) && !inputs.empty() && inputs.back() != nullptr &&
+  if (node.is({"Expand", "ConstantOfShape", "Reshape"}) && !inputs.empty() &&
+      inputs.back() != nullptr &&
       inputs.back()->elementCount() > static_cast<int64_t>(limits::kRank))
     return false;
   if (node.is({"Conv", "ConvTranspose", "ConvInteger", "QLinearConv", "DeformConv"})) {
     const Facts* weights = factsAt(inputs, node.is({"QLinearConv"}) ? 3 : 1);
-    if (weights != nullptr && weights->shape && inputs[0]->shape && (weights->shape->size() != inputs[0]->shape->size() || weights->shape->size() < 3))
+    if (weights != nullptr && weights->shape && inputs[0]->shape &&
+        (weights->shape->size() != inputs[0]->shape->size() || weights->shape->size() < 3))
       return false;
   }
   return true;
@@ -150,7 +165,9 @@ bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFa
 
 // Operators whose inference needs a subgraph, or reads its inputs unchecked, count as unknown.
 bool isFollowed(const Node& node) {
-  return !node.is({"If", "Loop", "Scan", "SequenceMap", "STFT", "MelWeightMatrix", "HannWindow", "HammingWindow", "BlackmanWindow", "TfIdfVectorizer", "MaxUnpool", "MaxRoiPool", "NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"});
+  return !node.is({"If", "Loop", "Scan", "SequenceMap", "STFT", "MelWeightMatrix", "HannWindow",
+                   "HammingWindow", "BlackmanWindow", "TfIdfVectorizer", "MaxUnpool", "MaxRoiPool",
+                   "NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"});
 }
 
 // ONNX Runtime's fused and quantized operators that shape their output as a standard one does.
@@ -158,7 +175,8 @@ const char* standardTwinOf(const Node& node) {
   if (node.domain() != "com.microsoft") return nullptr;
   if (node.op() == "FusedConv") return "Conv";
   if (node.op() == "FusedGemm") return "Gemm";
-  const bool pools = node.op() == "QLinearAveragePool" && node.attribute<int64_t>("channels_last").value_or(0) == 0;
+  const bool pools = node.op() == "QLinearAveragePool" &&
+                     node.attribute<int64_t>("channels_last").value_or(0) == 0;
   return pools ? "AveragePool" : nullptr;
 }
 
@@ -169,8 +187,11 @@ std::vector<Facts> inferAs(const char* op, const Node& node, InputFacts inputs) 
   onnx::NodeProto proto = resolvedProto(node);
   proto.clear_domain();
   proto.set_op_type(op);
-  proto.mutable_input()->DeleteSubrange(std::min(schema.min_input(), proto.input_size()), std::max(0, proto.input_size() - schema.min_input()));
-  erase_if(*proto.mutable_attribute(), [&](const onnx::AttributeProto& each) { return !schema.attributes().contains(each.name()); });
+  proto.mutable_input()->DeleteSubrange(std::min(schema.min_input(), proto.input_size()),
+                                        std::max(0, proto.input_size() - schema.min_input()));
+  erase_if(*proto.mutable_attribute(), [&](const onnx::AttributeProto& each) {
+    return !schema.attributes().contains(each.name());
+  });
   Node twin = node;
   twin.proto = &proto;
   twin.opset = kOpset;
@@ -191,8 +212,11 @@ onnx::NodeProto resolvedProto(const Node& node) {
 
 std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs) {
   if (const char* twin = standardTwinOf(node)) return inferAs(twin, node, inputs);
-  const onnx::OpSchema* schema = node.isStandard() && isFollowed(node) ? onnx::OpSchemaRegistry::Schema(node.op(), node.opset) : nullptr;
-  if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !isSafeToInfer(node, *schema, inputs))
+  const onnx::OpSchema* schema = node.isStandard() && isFollowed(node)
+                                     ? onnx::OpSchemaRegistry::Schema(node.op(), node.opset)
+                                     : nullptr;
+  if (schema == nullptr || !schema->has_type_and_shape_inference_function() ||
+      !isSafeToInfer(node, *schema, inputs))
     return std::vector<Facts>(node.outputs.size());
 
   Context context(node, inputs);

@@ -8,7 +8,9 @@ std::optional<RecordedShape> shapeIn(const onnx::ValueInfoProto& record) {
   if (!record.type().tensor_type().has_shape()) return std::nullopt;
   RecordedShape shape;
   for (const auto& dimension : record.type().tensor_type().shape().dim())
-    shape.push_back({dimension.has_dim_value() ? std::optional(dimension.dim_value()) : std::nullopt, dimension.dim_param()});
+    shape.push_back(
+        {dimension.has_dim_value() ? std::optional(dimension.dim_value()) : std::nullopt,
+         dimension.dim_param()});
   return shape;
 }
 
@@ -66,7 +68,8 @@ void writeShape(onnx::ValueInfoProto& record, const RecordedShape& shape) {
   }
 }
 
-void writeRecord(onnx::ValueInfoProto& record, const std::string& name, ElementType type, const Integers& shape) {
+void writeRecord(onnx::ValueInfoProto& record, const std::string& name, ElementType type,
+                 const Integers& shape) {
   record.set_name(name);
   record.mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(type));
   writeShape(record, recordOf(shape));

@@ -30,6 +30,7 @@ RecordedShape recordOf(const Integers& shape);
 std::string describe(const RecordedShape& shape);
 
 void writeShape(onnx::ValueInfoProto& record, const RecordedShape& shape);
-void writeRecord(onnx::ValueInfoProto& record, const std::string& name, ElementType type, const Integers& shape);
+void writeRecord(onnx::ValueInfoProto& record, const std::string& name, ElementType type,
+                 const Integers& shape);
 
 }  // namespace resize_fix

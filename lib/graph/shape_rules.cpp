@@ -17,8 +17,10 @@ bool isMicrosoft(const Node& node, std::initializer_list<std::string_view> opera
 
 bool isQonnxQuantizer(const Node& node) {
   const std::string& domain = node.domain();
-  const bool known = domain == "onnx.brevitas" || domain.starts_with("qonnx.custom_op") || domain.starts_with("finn.custom_op");
-  return known && isOneOf(node, {"Quant", "IntQuant", "FloatQuant", "BipolarQuant", "Trunc", "MultiThreshold"});
+  const bool known = domain == "onnx.brevitas" || domain.starts_with("qonnx.custom_op") ||
+                     domain.starts_with("finn.custom_op");
+  return known && isOneOf(node, {"Quant", "IntQuant", "FloatQuant", "BipolarQuant", "Trunc",
+                                 "MultiThreshold"});
 }
 
 bool hasShape(const Facts* facts) {
@@ -44,7 +46,8 @@ std::optional<Terms> broadcastShape(const InputFacts& inputs, const std::vector<
   for (const size_t operand : operands) {
     if (!hasShape(factsAt(inputs, operand))) return std::nullopt;
     const Terms& other = *inputs[operand]->shape;
-    if (other.size() > shape.size()) shape.insert(shape.begin(), other.size() - shape.size(), Term::of(1));
+    if (other.size() > shape.size())
+      shape.insert(shape.begin(), other.size() - shape.size(), Term::of(1));
     std::transform(other.rbegin(), other.rend(), shape.rbegin(), shape.rbegin(), broadcast);
   }
   return shape;
@@ -60,7 +63,8 @@ std::optional<Terms> concatenatedShape(const Node& node, const InputFacts& parts
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       Term& length = shape[axis];
       if (axis != *joined) {
-        if (length.isConstant() && other[axis].isConstant() && !length.equals(other[axis])) return std::nullopt;
+        if (length.isConstant() && other[axis].isConstant() && !length.equals(other[axis]))
+          return std::nullopt;
         length = agreed(length, other[axis]);
       } else if (length.symbol == other[axis].symbol) {
         length.factor += other[axis].factor;
@@ -72,12 +76,14 @@ std::optional<Terms> concatenatedShape(const Node& node, const InputFacts& parts
   return shape;
 }
 
-std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Terms& wanted, Symbols& symbols) {
+std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Terms& wanted,
+                                   Symbols& symbols) {
   const bool zeroCopies = node.attribute<int64_t>("allowzero").value_or(0) == 0;
   Terms shape = wanted;
   Term others = Term::of(1);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis].is(0) && zeroCopies) shape[axis] = data.shape && axis < data.shape->size() ? (*data.shape)[axis] : Term();
+    if (shape[axis].is(0) && zeroCopies)
+      shape[axis] = data.shape && axis < data.shape->size() ? (*data.shape)[axis] : Term();
     if (!shape[axis].is(-1)) others = symbols.multiply(others, shape[axis]);
   }
   Term total = data.shape ? Term::of(1) : Term();
@@ -94,37 +100,47 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
   const size_t axes = input.size() - 2;
   Integers kernel = node.attribute<Integers>("kernel_shape").value_or(Integers());
   const Facts* weights = factsAt(inputs, node.is({"QLinearConv"}) ? 3 : 1);
-  if (const auto shape = weights != nullptr ? weights->staticShape() : std::nullopt; kernel.empty() && shape && shape->size() > 2)
+  if (const auto shape = weights != nullptr ? weights->staticShape() : std::nullopt;
+      kernel.empty() && shape && shape->size() > 2)
     kernel.assign(shape->begin() + 2, shape->end());
   const Integers strides = node.attribute<Integers>("strides").value_or(Integers(axes, 1));
   const Integers dilations = node.attribute<Integers>("dilations").value_or(Integers(axes, 1));
   const Integers pads = node.attribute<Integers>("pads").value_or(Integers(2 * axes, 0));
-  if (kernel.size() != axes || strides.size() != axes || dilations.size() != axes || pads.size() != 2 * axes) return;
+  if (kernel.size() != axes || strides.size() != axes || dilations.size() != axes ||
+      pads.size() != 2 * axes)
+    return;
   const bool same = node.attribute<std::string>("auto_pad").value_or("").starts_with("SAME");
   const bool ceils = node.attribute<int64_t>("ceil_mode").value_or(0) != 0 && node.opset < 22;
 
   for (size_t axis = 0; axis < axes; ++axis) {
-    const auto at = [&](const Integers& list, size_t offset = 0) { return static_cast<double>(list[axis + offset]); };
+    const auto at = [&](const Integers& list, size_t offset = 0) {
+      return static_cast<double>(list[axis + offset]);
+    };
     const Term& before = input[axis + 2];
     Term& after = output[axis + 2];
     const bool fits = same || at(pads) + at(pads, axes) == (at(kernel) - 1) * at(dilations);
     if (!after.isConstant() && strides[axis] == 1 && fits) after = before;
     // Runtimes disagree on whether a last window that starts in the padding counts.
-    if (ceils && after.isConstant() && (after.factor - 1) * at(strides) >= before.factor + at(pads)) after = {};
+    if (ceils && after.isConstant() && (after.factor - 1) * at(strides) >= before.factor + at(pads))
+      after = {};
   }
 }
 
 void inferCustom(const Node& node, const InputFacts& inputs, Facts& output) {
-  const auto typeAt = [&](size_t index, ElementType otherwise) { return factsAt(inputs, index) != nullptr ? inputs[index]->type : otherwise; };
+  const auto typeAt = [&](size_t index, ElementType otherwise) {
+    return factsAt(inputs, index) != nullptr ? inputs[index]->type : otherwise;
+  };
   if (keepsShape(node)) {
     output = {.type = inputs[0]->type, .shape = inputs[0]->shape};
     if (node.isQuantize()) output.type = typeAt(2, ElementType::UInt8);
-    if (node.isDequantize()) output.type = inputs[1] != nullptr ? inputs[1]->type : ElementType::Float;
+    if (node.isDequantize())
+      output.type = inputs[1] != nullptr ? inputs[1]->type : ElementType::Float;
   } else if (isMicrosoft(node, {"QLinearConcat"})) {
     InputFacts parts;
     for (size_t i = 2; i < inputs.size(); i += 3) parts.push_back(inputs[i]);
     output = {.type = typeAt(1, ElementType::UInt8), .shape = concatenatedShape(node, parts)};
-  } else if (isMicrosoft(node, {"QLinearGlobalAveragePool"}) && inputs[0]->shape && inputs[0]->shape->size() > 2 &&
+  } else if (isMicrosoft(node, {"QLinearGlobalAveragePool"}) && inputs[0]->shape &&
+             inputs[0]->shape->size() > 2 &&
              node.attribute<int64_t>("channels_last").value_or(0) == 0) {
     output = {.type = inputs[0]->type, .shape = inputs[0]->shape};
     std::fill(output.shape->begin() + 2, output.shape->end(), Term::of(1));
@@ -137,7 +153,10 @@ void inferCustom(const Node& node, const InputFacts& inputs, Facts& output) {
 
 std::vector<size_t> broadcastInputs(const Node& node) {
   if (isMicrosoft(node, {"QLinearAdd", "QLinearMul"})) return {0, 3};
-  const bool broadcasts = node.opset >= 7 && node.is({"Add", "Sub", "Mul", "Div", "Pow", "Mod", "Sum", "Mean", "Max", "Min", "Where", "Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual", "And", "Or", "Xor"});
+  const bool broadcasts =
+      node.opset >= 7 &&
+      node.is({"Add", "Sub", "Mul", "Div", "Pow", "Mod", "Sum", "Mean", "Max", "Min", "Where",
+               "Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual", "And", "Or", "Xor"});
   std::vector<size_t> operands(broadcasts ? node.inputs.size() : 0);
   std::iota(operands.begin(), operands.end(), size_t{0});
   return operands;
@@ -145,11 +164,40 @@ std::vector<size_t> broadcastInputs(const Node& node) {
 
 bool keepsShape(const Node& node) {
   return node.isQuantize() || node.isDequantize() || isQonnxQuantizer(node) ||
-         isMicrosoft(node, {"QLinearSigmoid", "QLinearLeakyRelu", "QLinearSoftmax", "Gelu", "FastGelu", "QuickGelu", "BiasGelu", "GroupNorm"}) ||
-         node.is({"Identity", "Cast", "CastLike", "Relu", "LeakyRelu", "PRelu", "Clip", "Sigmoid", "HardSigmoid", "HardSwish", "Tanh", "Elu", "Selu", "Gelu", "Erf", "Mish", "Softplus", "Abs", "Neg", "Exp", "Log", "Sqrt", "Dropout", "Softmax", "BatchNormalization", "InstanceNormalization", "GroupNormalization", "LayerNormalization"});
+         isMicrosoft(node, {"QLinearSigmoid", "QLinearLeakyRelu", "QLinearSoftmax", "Gelu",
+                            "FastGelu", "QuickGelu", "BiasGelu", "GroupNorm"}) ||
+         node.is({"Identity",
+                  "Cast",
+                  "CastLike",
+                  "Relu",
+                  "LeakyRelu",
+                  "PRelu",
+                  "Clip",
+                  "Sigmoid",
+                  "HardSigmoid",
+                  "HardSwish",
+                  "Tanh",
+                  "Elu",
+                  "Selu",
+                  "Gelu",
+                  "Erf",
+                  "Mish",
+                  "Softplus",
+                  "Abs",
+                  "Neg",
+                  "Exp",
+                  "Log",
+                  "Sqrt",
+                  "Dropout",
+                  "Softmax",
+                  "BatchNormalization",
+                  "InstanceNormalization",
+                  "GroupNormalization",
+                  "LayerNormalization"});
 }
 
-void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs, Symbols& symbols) {
+void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
+                  Symbols& symbols) {
   if (outputs.empty() || factsAt(inputs, 0) == nullptr) return;
   Facts& output = outputs[0];
   const Facts& first = *inputs[0];
@@ -160,19 +208,27 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
   } else if (node.is({"Concat"})) {
     output.shape = concatenatedShape(node, inputs);
   } else if (node.is({"Reshape"})) {
-    if (factsAt(inputs, 1) != nullptr && inputs[1]->values) output.shape = reshapedShape(node, first, *inputs[1]->values, symbols);
+    if (factsAt(inputs, 1) != nullptr && inputs[1]->values)
+      output.shape = reshapedShape(node, first, *inputs[1]->values, symbols);
   } else if (!output.shape && keepsShape(node)) {
     // Some of these are defined as functions, and have no inference of their own.
     output.shape = first.shape;
-    if (output.type == ElementType::Unknown && !node.is({"Cast", "CastLike", "QuantizeLinear", "DequantizeLinear"})) output.type = first.type;
-  } else if (first.shape && output.shape && first.shape->size() == output.shape->size() && first.shape->size() > 2) {
-    const bool window = node.is({"Conv", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool", "LpPool"}) || isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
+    if (output.type == ElementType::Unknown &&
+        !node.is({"Cast", "CastLike", "QuantizeLinear", "DequantizeLinear"}))
+      output.type = first.type;
+  } else if (first.shape && output.shape && first.shape->size() == output.shape->size() &&
+             first.shape->size() > 2) {
+    const bool window =
+        node.is({"Conv", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool", "LpPool"}) ||
+        isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
     if (window) refineWindow(node, inputs, *output.shape);
     if (!window && !node.is({"ConvTranspose", "Pad", "DepthToSpace", "SpaceToDepth"})) return;
     for (size_t axis = 0; axis < first.shape->size(); ++axis) {
       Term& length = (*output.shape)[axis];
       // A Pad by computed amounts may well pad to a fixed length.
-      if (length.isUnknown() && (!node.is({"Pad"}) || factsAt(inputs, 1) == nullptr || inputs[1]->numbers())) length.varies = (*first.shape)[axis].varies;
+      if (length.isUnknown() &&
+          (!node.is({"Pad"}) || factsAt(inputs, 1) == nullptr || inputs[1]->numbers()))
+        length.varies = (*first.shape)[axis].varies;
     }
   }
 }

@@ -6,7 +6,8 @@ namespace resize_fix {
 
 // Adds what onnx's inference lacks: symbols through convolutions and Reshape, which lengths vary
 // with the model's inputs, and the custom operators of quantizers.
-void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs, Symbols& symbols);
+void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
+                  Symbols& symbols);
 
 // The inputs that the node broadcasts against each other; none for other nodes.
 std::vector<size_t> broadcastInputs(const Node& node);

@@ -10,7 +10,8 @@ namespace {
 // The nodes of `scope` whose outputs `node` reads, also from inside its subgraphs.
 void collectProducers(const Node& node, const Scope& scope, std::vector<Node*>& producers) {
   const auto add = [&](const Value* value) {
-    if (value != nullptr && value->scope == &scope && value->producer != nullptr) producers.push_back(value->producer);
+    if (value != nullptr && value->scope == &scope && value->producer != nullptr)
+      producers.push_back(value->producer);
   };
   std::ranges::for_each(node.inputs, add);
   for (const Scope* body : node.bodies) {
@@ -42,7 +43,8 @@ bool sortNodes(Scope& scope) {
     producers.clear();
     collectProducers(*node, scope, producers);
     for (Node* producer : producers) {
-      if (states[producer] == State::Open) throw Error("{}: it depends on its own output, in a cycle", producer->place());
+      if (states[producer] == State::Open)
+        throw Error("{}: it depends on its own output, in a cycle", producer->place());
       if (states[producer] == State::Waiting) stack.push_back(producer);
     }
   }

@@ -23,14 +23,17 @@ std::optional<std::set<fs::path>> dataPathsAt(const fs::path& model) {
 
 std::set<fs::path> dataPathsOf(const ModelFile& model) {
   std::set<fs::path> paths;
-  for (const auto& [location, size] : model.dataFiles()) paths.insert(fs::weakly_canonical(folderOf(model.path()) / location));
+  for (const auto& [location, size] : model.dataFiles())
+    paths.insert(fs::weakly_canonical(folderOf(model.path()) / location));
   return paths;
 }
 
-DataPlacement::DataPlacement(fs::path output) : output_(std::move(output)), folder_(DataFolder::at(folderOf(output_))) {
+DataPlacement::DataPlacement(fs::path output)
+    : output_(std::move(output)), folder_(DataFolder::at(folderOf(output_))) {
   claimed_.insert(output_.filename());
   // A link's data belongs to the model that it points at, which stays.
-  if (fs::is_regular_file(fs::symlink_status(output_))) replacedData_ = dataPathsAt(output_).value_or(replacedData_);
+  if (fs::is_regular_file(fs::symlink_status(output_)))
+    replacedData_ = dataPathsAt(output_).value_or(replacedData_);
 }
 
 DataPlacement::Place DataPlacement::placeCopy(const std::string& location, const InputFile& data) {
@@ -64,9 +67,11 @@ void DataPlacement::removeOrphans(const ModelFile& input) const {
   for (const auto& entry : fs::directory_iterator(folder_.path(), failure)) {
     if (orphans.empty()) return;
     std::string extension = entry.path().extension();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    std::ranges::transform(extension, extension.begin(),
+                           [](unsigned char letter) { return std::tolower(letter); });
     // A neighbour that cannot be read might use any of them.
-    if (extension == ".onnx" && entry.is_regular_file(failure)) spare(dataPathsAt(entry.path()).value_or(replacedData_));
+    if (extension == ".onnx" && entry.is_regular_file(failure))
+      spare(dataPathsAt(entry.path()).value_or(replacedData_));
   }
   if (failure) return;
   for (const fs::path& orphan : orphans) fs::remove(orphan, failure);

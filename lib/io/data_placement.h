@@ -24,7 +24,9 @@ class DataPlacement {
   // A free name for a new file.
   std::string placeNew();
 
-  [[nodiscard]] std::filesystem::path pathOf(const std::string& location) const { return folder_.path() / location; }
+  [[nodiscard]] std::filesystem::path pathOf(const std::string& location) const {
+    return folder_.path() / location;
+  }
   // A data file of the model that the output replaces, or an empty path.
   [[nodiscard]] std::filesystem::path replacedDataFile() const;
   // Once the output is in place, removes data files that only the model it replaced used.

@@ -26,11 +26,13 @@ uint64_t wholeNumber(const onnx::StringStringEntryProto& entry) {
 
 void checkLocation(const std::string& location) {
   if (location.empty()) throw Error("its external data location is empty");
-  if (location.find('\0') != std::string::npos) throw Error("its external data location holds a NUL byte");
+  if (location.find('\0') != std::string::npos)
+    throw Error("its external data location holds a NUL byte");
   const fs::path path = fs::path(location).lexically_normal();
   if (path.is_absolute() || *path.begin() == "..") {
-    throw Error("its external data location '{}' {}; keep the data beside the model, under a relative name",
-                location, path.is_absolute() ? "is absolute" : "leaves the model's folder");
+    throw Error(
+        "its external data location '{}' {}; keep the data beside the model, under a relative name",
+        location, path.is_absolute() ? "is absolute" : "leaves the model's folder");
   }
 }
 
@@ -61,7 +63,8 @@ void setExternalLocation(onnx::TensorProto& tensor, const std::string& location)
   }
 }
 
-void setExternalRange(onnx::TensorProto& tensor, const std::string& location, uint64_t offset, uint64_t length) {
+void setExternalRange(onnx::TensorProto& tensor, const std::string& location, uint64_t offset,
+                      uint64_t length) {
   tensor.set_data_location(onnx::TensorProto::EXTERNAL);
   tensor.clear_external_data();
   const auto add = [&](const char* key, const std::string& value) {
@@ -88,15 +91,18 @@ DataFolder DataFolder::ofModel(const fs::path& model) {
 
 bool DataFolder::contains(const fs::path& resolved) const {
   return std::ranges::any_of(roots_, [&](const fs::path& root) {
-    return std::mismatch(root.begin(), root.end(), resolved.begin(), resolved.end()).first == root.end();
+    return std::mismatch(root.begin(), root.end(), resolved.begin(), resolved.end()).first ==
+           root.end();
   });
 }
 
 InputFile DataFolder::open(const std::string& location) const {
   const auto requireInside = [&](const fs::path& real) {
     if (contains(real)) return;
-    throw Error("the data file '{}' is a link that leaves the model's folder; if you trust it, "
-                "replace the link by a copy of the file (cp -L)", location);
+    throw Error(
+        "the data file '{}' is a link that leaves the model's folder; if you trust it, "
+        "replace the link by a copy of the file (cp -L)",
+        location);
   };
   std::error_code failure;
   const fs::path real = fs::canonical(path() / location, failure);

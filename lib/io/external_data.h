@@ -24,7 +24,8 @@ struct ExternalRange {
 // Nothing if the tensor is inside the model. Throws if the entries are malformed.
 std::optional<ExternalRange> externalRange(const onnx::TensorProto& tensor);
 void setExternalLocation(onnx::TensorProto& tensor, const std::string& location);
-void setExternalRange(onnx::TensorProto& tensor, const std::string& location, uint64_t offset, uint64_t length);
+void setExternalRange(onnx::TensorProto& tensor, const std::string& location, uint64_t offset,
+                      uint64_t length);
 
 // The files that a model may name. Its locations are untrusted: one that escaped would copy a
 // private file into the output.

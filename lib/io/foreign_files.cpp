@@ -17,7 +17,8 @@ constexpr std::string_view kPickle =
 
 constexpr auto kSignatures = std::to_array<Signature>({
     {0, "version https://git-lfs", "a Git LFS pointer; fetch the model with `git lfs pull`"},
-    {0, "PK\x03\x04", "a zip archive, such as a PyTorch checkpoint; unpack it, or export it with torch.onnx.export"},
+    {0, "PK\x03\x04",
+     "a zip archive, such as a PyTorch checkpoint; unpack it, or export it with torch.onnx.export"},
     {0, "\x80\x02", kPickle},
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},
@@ -38,10 +39,12 @@ constexpr auto kSignatures = std::to_array<Signature>({
 
 std::optional<std::string_view> describeForeignFile(const InputFile& file) {
   const std::string head = file.read(0, std::min<uint64_t>(file.size(), 256));
-  const bool text = std::ranges::all_of(head, [](unsigned char byte) { return byte >= ' ' || (byte >= '\t' && byte <= '\r'); });
+  const bool text = std::ranges::all_of(
+      head, [](unsigned char byte) { return byte >= ' ' || (byte >= '\t' && byte <= '\r'); });
   for (const Signature& signature : kSignatures) {
     if (text && signature.offset > 0) continue;
-    if (head.size() > signature.offset && std::string_view(head).substr(signature.offset).starts_with(signature.bytes))
+    if (head.size() > signature.offset &&
+        std::string_view(head).substr(signature.offset).starts_with(signature.bytes))
       return signature.description;
   }
   if (text) return "a text file";

@@ -57,7 +57,8 @@ InputFile InputFile::open(const std::filesystem::path& path) {
   Descriptor opened(standardInput ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!opened && errno == ENOENT) throw Error("the file does not exist");
   struct stat status{};
-  if (!opened || fstat(opened.number(), &status) != 0) throw Error("cannot open it: {}", lastSystemError());
+  if (!opened || fstat(opened.number(), &status) != 0)
+    throw Error("cannot open it: {}", lastSystemError());
   if (S_ISDIR(status.st_mode)) throw Error("it is a folder, not a model");
   if (S_ISCHR(status.st_mode)) throw Error("it is a terminal or device, not a model");
 

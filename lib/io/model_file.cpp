@@ -19,11 +19,13 @@ ModelFile::ModelFile(const std::filesystem::path& path)
   try {
     parse();
   } catch (const Error&) {
-    if (const auto description = describeForeignFile(file_)) throw Error("this is not an ONNX model but {}", *description);
+    if (const auto description = describeForeignFile(file_))
+      throw Error("this is not an ONNX model but {}", *description);
     throw;
   }
   if (proto_->ir_version() > onnx::IR_VERSION) {
-    throw Error("its IR version {} is newer than this release knows ({})", proto_->ir_version(), static_cast<int>(onnx::IR_VERSION));
+    throw Error("its IR version {} is newer than this release knows ({})", proto_->ir_version(),
+                static_cast<int>(onnx::IR_VERSION));
   }
   forEachTensor(*proto_, [&](const onnx::TensorProto& tensor, const std::string& name) {
     try {
@@ -38,13 +40,17 @@ ModelFile::~ModelFile() = default;
 
 void ModelFile::parse() {
   const std::string structure = weights_.strip(file_);
-  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(structure.data()), static_cast<int>(structure.size()));
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(structure.data()),
+                                                static_cast<int>(structure.size()));
   // Above our own limit, which has the clearer message.
   stream.SetRecursionLimit(8 * limits::kNesting);
-  if (!proto_->ParseFromCodedStream(&stream)) throw Error("the file is damaged: it does not parse as an ONNX model");
-  if (!proto_->has_graph()) throw Error("the file holds no graph: it is cut short, or not an ONNX model");
+  if (!proto_->ParseFromCodedStream(&stream))
+    throw Error("the file is damaged: it does not parse as an ONNX model");
+  if (!proto_->has_graph())
+    throw Error("the file holds no graph: it is cut short, or not an ONNX model");
   // The list follows the graph, so a file cut between the two still parses.
-  if (proto_->opset_import().empty()) throw Error("the file names no opset: it is cut short, or older than IR version 3");
+  if (proto_->opset_import().empty())
+    throw Error("the file names no opset: it is cut short, or older than IR version 3");
 }
 
 void ModelFile::checkTensor(const onnx::TensorProto& tensor) {
@@ -53,19 +59,24 @@ void ModelFile::checkTensor(const onnx::TensorProto& tensor) {
     checkDataSize(tensor, weights_.runsOf(tensor));
     return;
   }
-  if (!dataFiles_.contains(range->location)) dataFiles_.emplace(range->location, openDataFile(range->location).size());
+  if (!dataFiles_.contains(range->location))
+    dataFiles_.emplace(range->location, openDataFile(range->location).size());
   const uint64_t available = dataFiles_.at(range->location);
   const auto needed = rawSize(tensor);
   // ONNX Runtime reads a length of 0 as "not given".
   const uint64_t length = range->length.value_or(0) != 0 ? *range->length : needed.value_or(0);
   if (range->offset > available || length > available - range->offset) {
-    throw Error("{} bytes at offset {} run past the end of the data file '{}', which has {}", length, range->offset, range->location, available);
+    throw Error("{} bytes at offset {} run past the end of the data file '{}', which has {}",
+                length, range->offset, range->location, available);
   }
-  if (needed && length != *needed) throw Error("its external data has {} bytes, but its shape needs {}", length, *needed);
+  if (needed && length != *needed)
+    throw Error("its external data has {} bytes, but its shape needs {}", length, *needed);
 }
 
 InputFile ModelFile::openDataFile(const std::string& location) const {
-  if (file_.wasPiped()) throw Error("a piped model has no folder in which to find the data file '{}'; pass its path", location);
+  if (file_.wasPiped())
+    throw Error("a piped model has no folder in which to find the data file '{}'; pass its path",
+                location);
   return DataFolder::ofModel(path_).open(location);
 }
 
@@ -73,12 +84,14 @@ onnx::TensorProto ModelFile::withData(const onnx::TensorProto& tensor) const {
   onnx::TensorProto whole = tensor;
   Weights::dropTicket(whole);
   if (const auto range = externalRange(tensor)) {
-    whole.set_raw_data(openDataFile(range->location).read(range->offset, rawSize(tensor).value_or(0)));
+    whole.set_raw_data(
+        openDataFile(range->location).read(range->offset, rawSize(tensor).value_or(0)));
     whole.clear_external_data();
     whole.clear_data_location();
   } else if (const Weights::Runs* runs = weights_.runsOf(tensor)) {
     for (const Weights::Run& run : *runs) {
-      if (!whole.MergeFromString(file_.read(run.begin, run.end - run.begin))) throw Error("tensor '{}': its data is damaged", tensor.name());
+      if (!whole.MergeFromString(file_.read(run.begin, run.end - run.begin)))
+        throw Error("tensor '{}': its data is damaged", tensor.name());
     }
   }
   checkDataSize(whole, nullptr);

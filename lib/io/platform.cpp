@@ -29,9 +29,13 @@ std::optional<std::filesystem::path> pathOf(int descriptor) {
 
 #else
 
-uint64_t copyRange(int, uint64_t, uint64_t, int) { return 0; }
+uint64_t copyRange(int, uint64_t, uint64_t, int) {
+  return 0;
+}
 void startWriteback(int) {}
-std::optional<std::filesystem::path> pathOf(int) { return std::nullopt; }
+std::optional<std::filesystem::path> pathOf(int) {
+  return std::nullopt;
+}
 
 #endif
 

@@ -17,14 +17,16 @@ class Walker {
   explicit Walker(const TensorVisitor& visit) : visit_(visit) {}
 
   void graph(onnx::GraphProto& graph) {
-    for (Tensor& initializer : *graph.mutable_initializer()) tensor(initializer, initializer.name());
+    for (Tensor& initializer : *graph.mutable_initializer())
+      tensor(initializer, initializer.name());
     for (auto& initializer : *graph.mutable_sparse_initializer()) sparse(initializer, graph.name());
     nodes(*graph.mutable_node());
   }
 
   void nodes(google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes) {
     for (onnx::NodeProto& node : nodes) {
-      for (auto& each : *node.mutable_attribute()) attribute(each, node.output().empty() ? node.name() : node.output(0));
+      for (auto& each : *node.mutable_attribute())
+        attribute(each, node.output().empty() ? node.name() : node.output(0));
     }
   }
 
@@ -38,7 +40,9 @@ class Walker {
   }
 
  private:
-  void tensor(Tensor& tensor, const std::string& owner) { visit_(tensor, tensor.name().empty() ? owner : tensor.name()); }
+  void tensor(Tensor& tensor, const std::string& owner) {
+    visit_(tensor, tensor.name().empty() ? owner : tensor.name());
+  }
 
   void sparse(onnx::SparseTensorProto& sparse, const std::string& owner) {
     if (sparse.has_values()) tensor(*sparse.mutable_values(), owner);
@@ -50,16 +54,40 @@ class Walker {
 
 uint64_t bitsOf(int type) {
   switch (type) {
-    case Tensor::UINT2: case Tensor::INT2: return 2;
-    case Tensor::UINT4: case Tensor::INT4: case Tensor::FLOAT4E2M1: return 4;
-    case Tensor::UINT8: case Tensor::INT8: case Tensor::BOOL: case Tensor::FLOAT8E4M3FN:
-    case Tensor::FLOAT8E4M3FNUZ: case Tensor::FLOAT8E5M2: case Tensor::FLOAT8E5M2FNUZ:
-    case Tensor::FLOAT8E8M0: return 8;
-    case Tensor::UINT16: case Tensor::INT16: case Tensor::FLOAT16: case Tensor::BFLOAT16: return 16;
-    case Tensor::FLOAT: case Tensor::INT32: case Tensor::UINT32: return 32;
-    case Tensor::DOUBLE: case Tensor::INT64: case Tensor::UINT64: case Tensor::COMPLEX64: return 64;
-    case Tensor::COMPLEX128: return 128;
-    default: return 0;
+    case Tensor::UINT2:
+    case Tensor::INT2:
+      return 2;
+    case Tensor::UINT4:
+    case Tensor::INT4:
+    case Tensor::FLOAT4E2M1:
+      return 4;
+    case Tensor::UINT8:
+    case Tensor::INT8:
+    case Tensor::BOOL:
+    case Tensor::FLOAT8E4M3FN:
+    case Tensor::FLOAT8E4M3FNUZ:
+    case Tensor::FLOAT8E5M2:
+    case Tensor::FLOAT8E5M2FNUZ:
+    case Tensor::FLOAT8E8M0:
+      return 8;
+    case Tensor::UINT16:
+    case Tensor::INT16:
+    case Tensor::FLOAT16:
+    case Tensor::BFLOAT16:
+      return 16;
+    case Tensor::FLOAT:
+    case Tensor::INT32:
+    case Tensor::UINT32:
+      return 32;
+    case Tensor::DOUBLE:
+    case Tensor::INT64:
+    case Tensor::UINT64:
+    case Tensor::COMPLEX64:
+      return 64;
+    case Tensor::COMPLEX128:
+      return 128;
+    default:
+      return 0;
   }
 }
 
@@ -78,23 +106,33 @@ uint64_t elementCount(const Tensor& tensor) {
 bool canHold(const Weights::Runs& runs, const Tensor& tensor, uint64_t rawBytes, uint64_t varints) {
   uint64_t bytes = 0;
   for (const Weights::Run& run : runs) {
-    if (run.field == Tensor::kRawDataFieldNumber) return run.fieldCount == 1 && run.contentBytes == rawBytes;
+    if (run.field == Tensor::kRawDataFieldNumber)
+      return run.fieldCount == 1 && run.contentBytes == rawBytes;
     bytes += run.contentBytes;
   }
   const uint32_t field = runs.front().field;
-  if (field == Tensor::kFloatDataFieldNumber || field == Tensor::kDoubleDataFieldNumber) return bytes == rawBytes;
+  if (field == Tensor::kFloatDataFieldNumber || field == Tensor::kDoubleDataFieldNumber)
+    return bytes == rawBytes;
   return tensor.raw_data().empty() && bytes >= varints && bytes <= 10 * varints;
 }
 
 uint64_t typedValueCount(const Tensor& tensor) {
   switch (tensor.data_type()) {
-    case Tensor::FLOAT: return static_cast<uint64_t>(tensor.float_data_size());
-    case Tensor::DOUBLE: return static_cast<uint64_t>(tensor.double_data_size());
-    case Tensor::COMPLEX64: return static_cast<uint64_t>(tensor.float_data_size() / 2);
-    case Tensor::COMPLEX128: return static_cast<uint64_t>(tensor.double_data_size() / 2);
-    case Tensor::INT64: return static_cast<uint64_t>(tensor.int64_data_size());
-    case Tensor::UINT32: case Tensor::UINT64: return static_cast<uint64_t>(tensor.uint64_data_size());
-    default: return static_cast<uint64_t>(tensor.int32_data_size());
+    case Tensor::FLOAT:
+      return static_cast<uint64_t>(tensor.float_data_size());
+    case Tensor::DOUBLE:
+      return static_cast<uint64_t>(tensor.double_data_size());
+    case Tensor::COMPLEX64:
+      return static_cast<uint64_t>(tensor.float_data_size() / 2);
+    case Tensor::COMPLEX128:
+      return static_cast<uint64_t>(tensor.double_data_size() / 2);
+    case Tensor::INT64:
+      return static_cast<uint64_t>(tensor.int64_data_size());
+    case Tensor::UINT32:
+    case Tensor::UINT64:
+      return static_cast<uint64_t>(tensor.uint64_data_size());
+    default:
+      return static_cast<uint64_t>(tensor.int32_data_size());
   }
 }
 
@@ -109,7 +147,8 @@ void forEachTensor(onnx::ModelProto& model, const TensorVisitor& visit) {
   }
   for (auto& function : *model.mutable_functions()) {
     walker.nodes(*function.mutable_node());
-    for (auto& attribute : *function.mutable_attribute_proto()) walker.attribute(attribute, function.name());
+    for (auto& attribute : *function.mutable_attribute_proto())
+      walker.attribute(attribute, function.name());
   }
 }
 
@@ -129,9 +168,12 @@ void checkDataSize(const Tensor& tensor, const Weights::Runs* runs) {
   if (runs != nullptr) {
     agrees = canHold(*runs, tensor, *bytes, values);
   } else {
-    agrees = tensor.raw_data().empty() ? typedValueCount(tensor) == values : tensor.raw_data().size() == *bytes;
+    agrees = tensor.raw_data().empty() ? typedValueCount(tensor) == values
+                                       : tensor.raw_data().size() == *bytes;
   }
-  if (!agrees) throw Error("its data disagrees with its shape [{}], which needs {} bytes", fmt::join(tensor.dims(), ","), *bytes);
+  if (!agrees)
+    throw Error("its data disagrees with its shape [{}], which needs {} bytes",
+                fmt::join(tensor.dims(), ","), *bytes);
 }
 
 }  // namespace resize_fix

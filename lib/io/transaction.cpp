@@ -38,7 +38,8 @@ Transaction::~Transaction() {
   for (const fs::path& path : std::views::reverse(toUndo_)) std::remove(path.c_str());
 }
 
-void Transaction::addDataFile(const fs::path& path, const fs::path& permissionsOf, const Writer& write) {
+void Transaction::addDataFile(const fs::path& path, const fs::path& permissionsOf,
+                              const Writer& write) {
   createFolders(folderOf(path));
   stagedData_.emplace_back(stage(path, permissionsOf, write), path);
 }
@@ -59,7 +60,8 @@ void Transaction::commitModel(const fs::path& path, const Writer& write) {
   if (!stagedData_.empty()) syncFolder(folderOf(path));
 }
 
-fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf, const Writer& write) {
+fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
+                            const Writer& write) {
   struct stat old{};
   const bool replaces = stat(permissionsOf.c_str(), &old) == 0;
 
@@ -68,7 +70,8 @@ fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
   Descriptor file;
   while (!file) {
     temporary = folderOf(path) / fmt::format(".onnx-resize-fix-{}-{}.tmp", getpid(), serial++);
-    file = Descriptor(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
+    file = Descriptor(
+        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
     if (!file && errno != EEXIST) failToWrite(path);
   }
   toUndo_.push_back(temporary);
@@ -80,7 +83,8 @@ fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
     // Only a privileged user may give a file away; for others it stays their own.
     if (fchown(file.number(), old.st_uid, old.st_gid) != 0)
       std::ignore = fchown(file.number(), static_cast<uid_t>(-1), old.st_gid);
-    if (fchmod(file.number(), old.st_mode & 07777U) != 0 && errno != EPERM && errno != ENOTSUP) failToWrite(path);
+    if (fchmod(file.number(), old.st_mode & 07777U) != 0 && errno != EPERM && errno != ENOTSUP)
+      failToWrite(path);
   }
   if (fsync(file.number()) != 0 && errno != EINVAL) failToWrite(path);
   return temporary;

@@ -23,11 +23,13 @@ class Transaction {
   ~Transaction();
 
   // `permissionsOf` is the file that this one stands in for, if any.
-  void addDataFile(const std::filesystem::path& path, const std::filesystem::path& permissionsOf, const Writer& write);
+  void addDataFile(const std::filesystem::path& path, const std::filesystem::path& permissionsOf,
+                   const Writer& write);
   void commitModel(const std::filesystem::path& path, const Writer& write);
 
  private:
-  std::filesystem::path stage(const std::filesystem::path& path, const std::filesystem::path& permissionsOf, const Writer& write);
+  std::filesystem::path stage(const std::filesystem::path& path,
+                              const std::filesystem::path& permissionsOf, const Writer& write);
   void createFolders(const std::filesystem::path& folder);
 
   interrupt::Deferral deferral_;

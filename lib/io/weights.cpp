@@ -80,7 +80,8 @@ class Weights::Stripper {
 
 class Weights::Restorer {
  public:
-  Restorer(const Weights& weights, std::string_view bytes) : weights_(weights), bytes_(bytes), scanner_(bytes) {}
+  Restorer(const Weights& weights, std::string_view bytes)
+      : weights_(weights), bytes_(bytes), scanner_(bytes) {}
 
   // Appends the message's pieces, and returns their total length.
   uint64_t message(Message kind, uint64_t offset, uint64_t end) {
@@ -115,7 +116,8 @@ class Weights::Restorer {
     while (offset < end) {
       const Field field = scanner_.field(offset, end);
       offset = field.end;
-      if (const Runs* redeemed = field.number == kTicketField ? weights_.redeem(contentOf(field)) : nullptr) {
+      if (const Runs* redeemed =
+              field.number == kTicketField ? weights_.redeem(contentOf(field)) : nullptr) {
         runs.insert(runs.end(), redeemed->begin(), redeemed->end());
       } else {
         fields.push_back(field);

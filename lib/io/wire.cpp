@@ -19,15 +19,15 @@ struct Link {
 
 // From onnx.proto.
 constexpr auto kLinks = std::to_array<Link>({
-    {Message::Model, 7, Message::Graph},       {Message::Model, 20, Message::Training},
-    {Message::Model, 25, Message::Function},   {Message::Training, 1, Message::Graph},
-    {Message::Training, 2, Message::Graph},    {Message::Function, 7, Message::Node},
+    {Message::Model, 7, Message::Graph},         {Message::Model, 20, Message::Training},
+    {Message::Model, 25, Message::Function},     {Message::Training, 1, Message::Graph},
+    {Message::Training, 2, Message::Graph},      {Message::Function, 7, Message::Node},
     {Message::Function, 11, Message::Attribute}, {Message::Graph, 1, Message::Node},
-    {Message::Graph, 5, Message::Tensor},      {Message::Graph, 15, Message::Sparse},
-    {Message::Node, 5, Message::Attribute},    {Message::Attribute, 5, Message::Tensor},
-    {Message::Attribute, 6, Message::Graph},   {Message::Attribute, 10, Message::Tensor},
-    {Message::Attribute, 11, Message::Graph},  {Message::Attribute, 22, Message::Sparse},
-    {Message::Attribute, 23, Message::Sparse}, {Message::Sparse, 1, Message::Tensor},
+    {Message::Graph, 5, Message::Tensor},        {Message::Graph, 15, Message::Sparse},
+    {Message::Node, 5, Message::Attribute},      {Message::Attribute, 5, Message::Tensor},
+    {Message::Attribute, 6, Message::Graph},     {Message::Attribute, 10, Message::Tensor},
+    {Message::Attribute, 11, Message::Graph},    {Message::Attribute, 22, Message::Sparse},
+    {Message::Attribute, 23, Message::Sparse},   {Message::Sparse, 1, Message::Tensor},
     {Message::Sparse, 2, Message::Tensor},
 });
 
@@ -68,9 +68,15 @@ Field Scanner::field(uint64_t offset, uint64_t limit, int groupDepth) {
   found.content = offset;
   uint64_t length = 0;
   switch (tag & 7U) {
-    case kVarint: varint(offset, limit); break;
-    case kFixed64: length = 8; break;
-    case kFixed32: length = 4; break;
+    case kVarint:
+      varint(offset, limit);
+      break;
+    case kFixed64:
+      length = 8;
+      break;
+    case kFixed32:
+      length = 4;
+      break;
     case kDelimited:
       length = varint(offset, limit);
       found.content = offset;
@@ -80,7 +86,8 @@ Field Scanner::field(uint64_t offset, uint64_t limit, int groupDepth) {
       for (uint64_t next = offset; varint(offset, limit) != tag + 1; offset = next)
         next = field(next, limit, groupDepth + 1).end;
       break;
-    default: failDamaged(found.begin);
+    default:
+      failDamaged(found.begin);
   }
   if (length > limit - offset) failPastEnd(found.begin, limit);
   found.end = offset + length;
@@ -122,7 +129,9 @@ std::string_view Scanner::bytesFrom(uint64_t offset) {
 
 void Scanner::failPastEnd(uint64_t offset, uint64_t limit) const {
   if (limit != size_) failDamaged(offset);
-  throw Error("the file is cut short (truncated): the field at byte {} runs past its end at byte {}", offset, size_);
+  throw Error(
+      "the file is cut short (truncated): the field at byte {} runs past its end at byte {}",
+      offset, size_);
 }
 
 }  // namespace resize_fix::wire

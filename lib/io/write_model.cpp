@@ -17,7 +17,8 @@ using Pieces = std::vector<Weights::Piece>;
 
 Pieces piecesOf(const ModelFile& model) {
   if (!model.changed()) return {{.bytes = {}, .begin = 0, .end = model.file().size()}};
-  if (model.proto().ByteSizeLong() > INT32_MAX) throw Error("even without its weights the result is larger than the 2 GiB that ONNX allows");
+  if (model.proto().ByteSizeLong() > INT32_MAX)
+    throw Error("even without its weights the result is larger than the 2 GiB that ONNX allows");
   return model.weights().restore(model.proto().SerializeAsString());
 }
 
@@ -46,7 +47,9 @@ Pieces moveWeightsOut(ModelFile& model, const std::string& location) {
     if (runs == nullptr || runs->size() != 1 || externalRange(tensor)) return;
     const Weights::Run& run = runs->front();
     // Packed floats and doubles are laid out as raw data is. Varints are not, and stay.
-    const bool raw = run.field == Tensor::kRawDataFieldNumber || run.field == Tensor::kFloatDataFieldNumber || run.field == Tensor::kDoubleDataFieldNumber;
+    const bool raw = run.field == Tensor::kRawDataFieldNumber ||
+                     run.field == Tensor::kFloatDataFieldNumber ||
+                     run.field == Tensor::kDoubleDataFieldNumber;
     if (!raw || run.fieldCount != 1) return;
     // Runtimes map external data, which wants whole pages.
     const uint64_t padding = -offset % 4096;
@@ -65,7 +68,8 @@ void writeStream(const ModelFile& model, const fs::path& output, const WriteOpti
   const std::string name = standard ? "standard output" : output.string();
   if (!model.dataFiles().empty() || lengthOf(pieces) > options.largestModel)
     throw Error("the result needs external data, which cannot go to {}; name a file", name);
-  const Descriptor stream(standard ? dup(STDOUT_FILENO) : open(output.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor stream(standard ? dup(STDOUT_FILENO)
+                                   : open(output.c_str(), O_WRONLY | O_CLOEXEC));
   if (!stream) throw Error("cannot write {}: {}", name, lastSystemError());
   Sink sink(stream.number(), name);
   writerOf(model, pieces)(sink);
@@ -84,14 +88,16 @@ std::map<std::string, std::string> placeDataFiles(ModelFile& model, DataPlacemen
   if (renamed.empty()) return copies;
   forEachTensor(model.proto(), [&](onnx::TensorProto& tensor, const std::string&) {
     const auto range = externalRange(tensor);
-    if (range && renamed.contains(range->location)) setExternalLocation(tensor, renamed.at(range->location));
+    if (range && renamed.contains(range->location))
+      setExternalLocation(tensor, renamed.at(range->location));
   });
   model.markChanged();
   return copies;
 }
 
 void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& options) {
-  if (!fs::is_directory(folderOf(output))) throw Error("cannot write {}: its folder does not exist", output.string());
+  if (!fs::is_directory(folderOf(output)))
+    throw Error("cannot write {}: its folder does not exist", output.string());
   if (dataPathsOf(model).contains(fs::weakly_canonical(output)))
     throw Error("cannot write {}: the input keeps its weights in that file", output.string());
 
@@ -104,7 +110,8 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
     movedTo = placement.placeNew();
     movedWeights = moveWeightsOut(model, movedTo);
     pieces = piecesOf(model);
-    if (lengthOf(pieces) > options.largestModel) throw Error("the result is larger than the 2 GiB that ONNX allows");
+    if (lengthOf(pieces) > options.largestModel)
+      throw Error("the result is larger than the 2 GiB that ONNX allows");
   }
 
   uint64_t total = lengthOf(pieces) + lengthOf(movedWeights);
@@ -115,9 +122,11 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
   });
   for (const auto& [from, to] : copies) {
     const InputFile data = model.openDataFile(from);
-    transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(), [&](Sink& sink) { sink.copy(data, 0, model.dataFiles().at(from)); });
+    transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(),
+                            [&](Sink& sink) { sink.copy(data, 0, model.dataFiles().at(from)); });
   }
-  if (!movedTo.empty()) transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
+  if (!movedTo.empty())
+    transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
   transaction.commitModel(output, writerOf(model, pieces));
   placement.removeOrphans(model);
 }
@@ -127,7 +136,8 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
 void writeModel(ModelFile& model, const fs::path& output, const WriteOptions& options) {
   try {
     const fs::file_status status = fs::status(output);
-    if (output != "-" && fs::is_directory(status)) throw Error("cannot write {}: it is a folder", output.string());
+    if (output != "-" && fs::is_directory(status))
+      throw Error("cannot write {}: it is a folder", output.string());
     // A pipe or device, such as /dev/null, must not be renamed over.
     if (output == "-" || fs::is_other(status)) {
       writeStream(model, output, options);

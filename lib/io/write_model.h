@@ -16,6 +16,7 @@ struct WriteOptions {
 
 // Writes the model and its data files, all or nothing; "-" is standard output. Throws Error.
 // Afterwards the model names its data as the output does, so write each ModelFile once.
-void writeModel(ModelFile& model, const std::filesystem::path& output, const WriteOptions& options = {});
+void writeModel(ModelFile& model, const std::filesystem::path& output,
+                const WriteOptions& options = {});
 
 }  // namespace resize_fix

@@ -9,7 +9,10 @@
 namespace resize_fix {
 
 Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
-    : context_(context), node_(node), finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "", std::move(problem)} {}
+    : context_(context),
+      node_(node),
+      finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
+               std::move(problem)} {}
 
 Flag& Flag::as(Severity severity) {
   finding_.severity = severity;
@@ -23,7 +26,8 @@ Flag& Flag::help(std::string text) {
 
 bool Flag::fix(FixKind kind, std::string action) {
   finding_.fix = {kind, std::move(action)};
-  if (!context_.options.rules.includes(finding_.rule) || (kind == FixKind::Unsafe && !context_.guessing)) {
+  if (!context_.options.rules.includes(finding_.rule) ||
+      (kind == FixKind::Unsafe && !context_.guessing)) {
     leave();
     return false;
   }
@@ -34,7 +38,8 @@ bool Flag::fix(FixKind kind, std::string action) {
 
 void Flag::leave() {
   if (finding_.isFault()) context_.faulty_.insert(node_);
-  if (context_.options.rules.includes(finding_.rule)) context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+  if (context_.options.rules.includes(finding_.rule))
+    context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
 }
 
 bool Context::affords(const Node& node, const Resize& resize) {
@@ -70,7 +75,9 @@ std::vector<Finding> Context::findings() const {
   for (const Entry* entry : entries) {
     const Finding& finding = entry->finding;
     const bool inFunction = finding.place.find(" in function '") != std::string::npos;
-    if (!inFunction || seen.emplace(finding.rule, finding.applied, finding.place, finding.problem).second) findings.push_back(finding);
+    if (!inFunction ||
+        seen.emplace(finding.rule, finding.applied, finding.place, finding.problem).second)
+      findings.push_back(finding);
   }
   return findings;
 }
@@ -86,7 +93,8 @@ std::optional<Resize> Site::readSound() const {
 
 bool Site::mayTidy(const Resize& before, const Resize& after) const {
   if (targets().refusesEveryResize()) return false;
-  for (const Scope* scope = node.scope; scope != nullptr; scope = scope->owner != nullptr ? scope->owner->scope : nullptr) {
+  for (const Scope* scope = node.scope; scope != nullptr;
+       scope = scope->owner != nullptr ? scope->owner->scope : nullptr) {
     if (scope->shared && (after.bySizes || before.bySizes == after.bySizes)) return false;
   }
   return !targets().judge(after) || targets().judge(before);

@@ -41,7 +41,8 @@ class Context {
   Context(Graph& graph, const Options& options) : graph(graph), options(options) {}
 
   template <typename... Arguments>
-  Flag flag(const Node* node, Rule rule, fmt::format_string<Arguments...> problem, Arguments&&... arguments) {
+  Flag flag(const Node* node, Rule rule, fmt::format_string<Arguments...> problem,
+            Arguments&&... arguments) {
     return {*this, node, rule, fmt::format(problem, std::forward<Arguments>(arguments)...)};
   }
 
@@ -89,7 +90,9 @@ struct Site {
   [[nodiscard]] const TargetSet& targets() const { return context.options.targets; }
 
   // Null if the input is left out. Valid until the next edit.
-  [[nodiscard]] const Facts* facts(size_t input) const { return factsAt(graph.inputFacts(node), input); }
+  [[nodiscard]] const Facts* facts(size_t input) const {
+    return factsAt(graph.inputFacts(node), input);
+  }
   [[nodiscard]] std::optional<Resize> read() const;
   // Only a node that can run, and whose tables are within the limits.
   [[nodiscard]] std::optional<Resize> readSound() const;

@@ -7,7 +7,6 @@
 
 #include "lib/resize/read.h"
 
-
 namespace resize_fix {
 namespace {
 
@@ -23,12 +22,15 @@ bool isReachable(const Node& node) {
 
 class Runner {
  public:
-  Runner(Context& context, std::span<const Pass> passes, const Trace& trace) : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
+  Runner(Context& context, std::span<const Pass> passes, const Trace& trace)
+      : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
 
   void run() {
     runStage(Stage::Prepare);
     for (int round = 0; runRound(); ++round) {
-      if (round == kMostRounds) throw std::logic_error("the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
+      if (round == kMostRounds)
+        throw std::logic_error(
+            "the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
     }
     runStage(Stage::Finish);
   }
@@ -39,7 +41,8 @@ class Runner {
     context_.beginRound();
     // What a loop keeps of its shapes was judged before its body was repaired.
     for (const Scope& scope : graph_.scopes()) {
-      if (scope.graph != nullptr && scope.owner != nullptr && !scope.inputs.empty()) graph_.inference().forget(*scope.owner);
+      if (scope.graph != nullptr && scope.owner != nullptr && !scope.inputs.empty())
+        graph_.inference().forget(*scope.owner);
     }
     if (runStage(Stage::Repair)) return true;
     if (context_.options.unsafeFixes && !std::exchange(context_.guessing, true)) return true;
@@ -49,17 +52,21 @@ class Runner {
   // Returns whether anything changed.
   bool runStage(Stage stage) {
     const size_t before = graph_.editCount();
-    const auto visitsNodes = [&](const Pass& pass) { return pass.stage == stage && pass.onResize != nullptr; };
+    const auto visitsNodes = [&](const Pass& pass) {
+      return pass.stage == stage && pass.onResize != nullptr;
+    };
     if (std::ranges::any_of(passes_, visitsNodes)) {
       for (const Node* node : graph_.nodes()) {
         if (!isResize(*node) || !isReachable(*node)) continue;
         for (const Pass& pass : passes_) {
-          if (visitsNodes(pass) && !node->removed) traced(pass, node, [&] { pass.onResize({context_, graph_, *node}); });
+          if (visitsNodes(pass) && !node->removed)
+            traced(pass, node, [&] { pass.onResize({context_, graph_, *node}); });
         }
       }
     }
     for (const Pass& pass : passes_) {
-      if (pass.stage == stage && pass.onModel != nullptr) traced(pass, nullptr, [&] { pass.onModel(context_); });
+      if (pass.stage == stage && pass.onModel != nullptr)
+        traced(pass, nullptr, [&] { pass.onModel(context_); });
     }
     return graph_.editCount() != before;
   }
@@ -82,7 +89,9 @@ size_t countResizes(Graph& graph, Context& context) {
   std::set<const void*> functionsSeen;
   std::set<const Scope*> firstCopies;
   for (const Scope& scope : graph.scopes()) {
-    if (scope.isMain() || (scope.original != nullptr && functionsSeen.insert(scope.original).second)) firstCopies.insert(&scope);
+    if (scope.isMain() ||
+        (scope.original != nullptr && functionsSeen.insert(scope.original).second))
+      firstCopies.insert(&scope);
   }
   size_t count = 0;
   for (const Node* node : graph.nodes()) {
@@ -95,7 +104,8 @@ size_t countResizes(Graph& graph, Context& context) {
 
 }  // namespace
 
-Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes, const Trace& trace) {
+Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
+                   const Trace& trace) {
   Graph graph(model, inferResize);
   Context context(graph, options);
   const size_t resizes = countResizes(graph, context);

@@ -31,6 +31,7 @@ struct Pass {
 using Trace = std::function<void(std::string_view pass, const Node* node)>;
 
 // Edits the model in memory. `trace` hears of each pass that changes something. Throws Error.
-Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes, const Trace& trace = {});
+Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
+                   const Trace& trace = {});
 
 }  // namespace resize_fix

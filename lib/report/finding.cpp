@@ -9,7 +9,8 @@ size_t Report::faults() const {
 }
 
 size_t Report::faultsLeft() const {
-  return static_cast<size_t>(std::ranges::count_if(findings, [](const Finding& finding) { return finding.isFault() && !finding.applied; }));
+  return static_cast<size_t>(std::ranges::count_if(
+      findings, [](const Finding& finding) { return finding.isFault() && !finding.applied; }));
 }
 
 }  // namespace resize_fix

@@ -17,13 +17,18 @@ bool isForm(Rule rule) {
 }
 
 Rule findRule(std::string_view word) {
-  const auto sameLetter = [](unsigned char first, unsigned char second) { return std::tolower(first) == std::tolower(second); };
+  const auto sameLetter = [](unsigned char first, unsigned char second) {
+    return std::tolower(first) == std::tolower(second);
+  };
   std::vector<std::string> names;
   for (const RuleInfo& info : allRules()) {
-    if (std::ranges::equal(word, info.code, sameLetter) || std::ranges::equal(word, info.name, sameLetter)) return info.rule;
+    if (std::ranges::equal(word, info.code, sameLetter) ||
+        std::ranges::equal(word, info.name, sameLetter))
+      return info.rule;
     names.emplace_back(info.name);
   }
-  if (const auto suggestion = closest(word, names)) throw Error("unknown rule '{}'; did you mean '{}'?", word, *suggestion);
+  if (const auto suggestion = closest(word, names))
+    throw Error("unknown rule '{}'; did you mean '{}'?", word, *suggestion);
   throw Error("unknown rule '{}'; --list-rules shows them all", word);
 }
 
@@ -34,7 +39,8 @@ std::string_view nameOf(Severity severity) {
 
 std::string explain(Rule rule) {
   const RuleInfo& info = infoOf(rule);
-  std::string text = fmt::format("## {} {}\n\n{}.\n{}\n", info.code, info.name, info.summary, info.explanation);
+  std::string text =
+      fmt::format("## {} {}\n\n{}.\n{}\n", info.code, info.name, info.summary, info.explanation);
   if (!info.cures.empty()) text += "\nErrors that it cures:\n\n";
   for (const std::string_view error : info.cures) text += fmt::format("    {}\n", error);
   return text;
@@ -42,7 +48,8 @@ std::string explain(Rule rule) {
 
 bool RuleSelection::includes(Rule rule) const {
   if (std::ranges::count(ignored, rule) > 0) return false;
-  const bool narrowed = std::ranges::any_of(selected, [&](Rule other) { return isForm(other) == isForm(rule); });
+  const bool narrowed =
+      std::ranges::any_of(selected, [&](Rule other) { return isForm(other) == isForm(rule); });
   return !narrowed || std::ranges::count(selected, rule) > 0;
 }
 

@@ -12,7 +12,8 @@ namespace {
 enum class Ink : uint8_t { Bold = 1, Red = 31, Green = 32, Yellow = 33, Blue = 34, Cyan = 36 };
 
 std::string paint(std::string_view text, Ink ink, bool colour) {
-  return colour ? fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(ink), text) : std::string(text);
+  return colour ? fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(ink), text)
+                : std::string(text);
 }
 
 Ink inkOf(Severity severity) {
@@ -30,11 +31,16 @@ std::string formatFinding(const Finding& finding, const TextOptions& options) {
   const auto line = [&](std::string_view label, Ink ink, std::string_view text) {
     return fmt::format("  {} {}\n", paint(label, ink, options.colour), printable(text));
   };
-  const std::string heading = fmt::format("{}[{} {}]:", nameOf(finding.severity), rule.code, rule.name);
-  std::string text = fmt::format("{} {}\n", paint(heading, inkOf(finding.severity), options.colour), paint(printable(finding.problem), Ink::Bold, options.colour));
-  text += line("-->", Ink::Blue, finding.place.empty() ? options.model : options.model + ": " + finding.place);
+  const std::string heading =
+      fmt::format("{}[{} {}]:", nameOf(finding.severity), rule.code, rule.name);
+  std::string text = fmt::format("{} {}\n", paint(heading, inkOf(finding.severity), options.colour),
+                                 paint(printable(finding.problem), Ink::Bold, options.colour));
+  text += line("-->", Ink::Blue,
+               finding.place.empty() ? options.model : options.model + ": " + finding.place);
   if (const auto& fix = finding.fix; fix && finding.applied) {
-    text += line(fmt::format("{} ({}):", options.output.empty() ? "fix" : "fixed", nameOf(fix->kind)), Ink::Green, fix->action);
+    text +=
+        line(fmt::format("{} ({}):", options.output.empty() ? "fix" : "fixed", nameOf(fix->kind)),
+             Ink::Green, fix->action);
   } else if (fix) {
     text += line("not fixed (unsafe):", Ink::Yellow, "--unsafe-fixes would " + fix->action);
   }
@@ -45,7 +51,8 @@ std::string formatFinding(const Finding& finding, const TextOptions& options) {
 std::string summarize(const Report& report, const TextOptions& options) {
   const size_t faults = report.faults();
   const size_t left = report.faultsLeft();
-  std::string text = fmt::format("{}: {}, ", options.model, counted(report.resizeNodes, "Resize node"));
+  std::string text =
+      fmt::format("{}: {}, ", options.model, counted(report.resizeNodes, "Resize node"));
   if (faults == 0) {
     text += "no faults";
   } else if (options.output.empty()) {
@@ -53,7 +60,8 @@ std::string summarize(const Report& report, const TextOptions& options) {
   } else {
     text += fmt::format("{} fixed, {} left", counted(faults - left, "fault"), left);
   }
-  if (const size_t notes = report.findings.size() - faults; notes > 0) text += ", " + counted(notes, "note");
+  if (const size_t notes = report.findings.size() - faults; notes > 0)
+    text += ", " + counted(notes, "note");
   if (!options.output.empty()) text += "; wrote " + options.output;
   return paint(printable(text), Ink::Bold, options.colour) + "\n";
 }
@@ -70,7 +78,8 @@ std::string formatText(const Report& report, const TextOptions& options) {
 }
 
 std::string formatFailure(std::string_view subject, std::string_view cause, bool colour) {
-  return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour), printable(subject), subject.empty() ? "" : ": ", printable(cause));
+  return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour), printable(subject),
+                     subject.empty() ? "" : ": ", printable(cause));
 }
 
 }  // namespace resize_fix

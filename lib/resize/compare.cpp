@@ -21,11 +21,13 @@ constexpr auto kScales = std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.2
 
 double sampleLength(size_t index) {
   // Starting at 4 makes the first difference found one that is worth showing.
-  return index < kShortLengths ? static_cast<double>((index + 3) % kShortLengths + 1) : kLongLengths[index - kShortLengths];
+  return index < kShortLengths ? static_cast<double>((index + 3) % kShortLengths + 1)
+                               : kLongLengths[index - kShortLengths];
 }
 
 bool needsSamples(const Resize& resize) {
-  return resize.rank() == 0 || std::ranges::any_of(resize.changedAxes(), [&](size_t axis) { return !resize.span(axis); });
+  return resize.rank() == 0 ||
+         std::ranges::any_of(resize.changedAxes(), [&](size_t axis) { return !resize.span(axis); });
 }
 
 // Forgets the scales and sizes that samples could not prove anything for: those of a dynamic
@@ -46,7 +48,9 @@ bool forgetIrregularRequests(Resize& first, Resize& second) {
 
 bool agree(Resize first, Resize second, Arithmetic arithmetic) {
   if (first.rank() != second.rank()) return false;
-  if (first.kernel.extrapolation != second.kernel.extrapolation && second.kernel.coordinates == Coordinates::Crop && !std::isnan(first.kernel.extrapolation)) return false;
+  if (first.kernel.extrapolation != second.kernel.extrapolation &&
+      second.kernel.coordinates == Coordinates::Crop && !std::isnan(first.kernel.extrapolation))
+    return false;
   if (!forgetIrregularRequests(first, second)) return false;
   // Both get the scales that the first one can be given.
   second.isUpsample = first.isUpsample;
@@ -56,7 +60,8 @@ bool agree(Resize first, Resize second, Arithmetic arithmetic) {
     for (size_t axis = 0; same && axis < sample.rank(); ++axis) {
       const auto mine = sample.table(axis, arithmetic);
       const auto theirs = other.table(axis, arithmetic);
-      same = mine && theirs ? !mine->firstDifference(*theirs) : sample.keeps(axis) && other.keeps(axis);
+      same = mine && theirs ? !mine->firstDifference(*theirs)
+                            : sample.keeps(axis) && other.keeps(axis);
     }
     return same;
   });
@@ -87,7 +92,8 @@ Resize sampleOf(const Resize& resize, size_t index) {
       // A scale that only the run decides is taken to leave batch and channels alone.
       const double guess = i < 2 && sample.rank() > 2 ? 1 : scale;
       const double ratio = factor ? factor->value() : guess;
-      axis.request = Term::of(sample.bySizes ? std::max(1.0, std::floor(axis.input.factor * ratio)) : ratio);
+      axis.request =
+          Term::of(sample.bySizes ? std::max(1.0, std::floor(axis.input.factor * ratio)) : ratio);
     }
     if (!axis.roiStart.isConstant()) axis.roiStart = Term::of(i < 2 ? 0 : 0.25);
     if (!axis.roiEnd.isConstant()) axis.roiEnd = Term::of(i < 2 ? 1 : 1.25);
@@ -109,19 +115,22 @@ void forEachSample(const Resize& resize, const std::function<bool(const Resize&,
   }
 }
 
-std::optional<Difference> findDifference(const Resize& wanted, const Resize& got, Arithmetic gotArithmetic, double tolerance) {
+std::optional<Difference> findDifference(const Resize& wanted, const Resize& got,
+                                         Arithmetic gotArithmetic, double tolerance) {
   for (size_t axis = 0; axis < wanted.rank(); ++axis) {
     const auto right = wanted.table(axis);
     if (!right) continue;
     const auto actual = got.table(axis, gotArithmetic);
-    if (const auto output = actual ? right->firstDifference(*actual, tolerance) : 0) return Difference{axis, *output, *right, actual};
+    if (const auto output = actual ? right->firstDifference(*actual, tolerance) : 0)
+      return Difference{axis, *output, *right, actual};
   }
   return std::nullopt;
 }
 
 std::string Difference::describe(std::string_view other) const {
   if (!got || got->size() != wanted.size())
-    return fmt::format("axis {} should have length {}; {} gives it {}", axis, wanted.size(), other, got ? got->size() : 0);
+    return fmt::format("axis {} should have length {}; {} gives it {}", axis, wanted.size(), other,
+                       got ? got->size() : 0);
   const auto rowsOf = [](const Table& table, int64_t first, int64_t last) {
     std::string text;
     for (Row row; first <= last; ++first) {
@@ -135,12 +144,15 @@ std::string Difference::describe(std::string_view other) const {
   const std::string should = rowsOf(wanted, first, last);
   const std::string does = rowsOf(*got, first, last);
   if ((should + does).find('*') == std::string::npos)
-    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}", axis, first, last, should, other, does);
+    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}", axis, first,
+                       last, should, other, does);
   const auto sumOf = [&](const Table& table) {
     const std::string text = rowsOf(table, output, output);
-    return text.find_first_not_of("0123456789") == std::string::npos ? fmt::format("x[{}]", text) : text;
+    return text.find_first_not_of("0123456789") == std::string::npos ? fmt::format("x[{}]", text)
+                                                                     : text;
   };
-  return fmt::format("on axis {}, output {} should be {}; {} computes {}", axis, output, sumOf(wanted), other, sumOf(*got));
+  return fmt::format("on axis {}, output {} should be {}; {} computes {}", axis, output,
+                     sumOf(wanted), other, sumOf(*got));
 }
 
 bool computeTheSame(const Resize& first, const Resize& second) {
@@ -194,11 +206,15 @@ std::optional<double> largestError(const Resize& wanted, const Resize& got) {
 std::optional<std::string> ambiguityOf(const Resize& resize) {
   const Kernel& kernel = resize.kernel;
   const std::vector<size_t> changed = resize.changedAxes();
-  const auto repeats = [&](size_t axis) { return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1; };
-  if (kernel.rounding == Rounding::Legacy && (kernel.mode != Mode::Nearest || !std::ranges::all_of(changed, repeats)))
+  const auto repeats = [&](size_t axis) {
+    return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+  };
+  if (kernel.rounding == Rounding::Legacy &&
+      (kernel.mode != Mode::Nearest || !std::ranges::all_of(changed, repeats)))
     return "before opset 11 ONNX does not say where outputs are sampled, and backends differ";
 
-  const bool usesLengths = kernel.coordinates == Coordinates::AlignCorners || kernel.coordinates == Coordinates::Crop;
+  const bool usesLengths =
+      kernel.coordinates == Coordinates::AlignCorners || kernel.coordinates == Coordinates::Crop;
   bool sameShape = !changed.empty();
   bool copies = true;
   for (const size_t axis : changed) {
@@ -207,20 +223,26 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
     sameShape &= span && span->input == span->output;
     if (!span) {
       if (usesLengths && !resize.bySizes && scale.isConstant() && !repeats(axis))
-        return fmt::format("with {}, implementations disagree wherever length x scale is not whole", spell(kernel.coordinates));
+        return fmt::format("with {}, implementations disagree wherever length x scale is not whole",
+                           spell(kernel.coordinates));
       continue;
     }
     const double product = static_cast<double>(span->input) * span->scale.value();
     if (!resize.bySizes && toInteger(product) != span->output)
-      return fmt::format("{} x {} is {} in float32, but {} in double", span->input, static_cast<float>(scale.factor), span->output, toInteger(product));
+      return fmt::format("{} x {} is {} in float32, but {} in double", span->input,
+                         static_cast<float>(scale.factor), span->output, toInteger(product));
     if (usesLengths && std::abs(product - static_cast<double>(span->output)) > 1e-3)
-      return fmt::format("with {}, the reference takes the output length for {:.6g} and runtimes for {}", spell(kernel.coordinates), product, span->output);
+      return fmt::format(
+          "with {}, the reference takes the output length for {:.6g} and runtimes for {}",
+          spell(kernel.coordinates), product, span->output);
     const Table exact(kernel, *span);
     if (const auto output = exact.firstDifference(Table(kernel, *span, Arithmetic::Float32)))
       return fmt::format("float32 rounding decides what output {} of axis {} reads", *output, axis);
     copies = copies && sameShape && exact.isIdentity();
   }
-  if (sameShape && !copies) return "the output has the input's shape, so ONNX Runtime copies the input where the specification resamples it";
+  if (sameShape && !copies)
+    return "the output has the input's shape, so ONNX Runtime copies the input where the "
+           "specification resamples it";
   return std::nullopt;
 }
 

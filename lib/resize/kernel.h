@@ -8,7 +8,15 @@
 namespace resize_fix {
 
 enum class Mode : uint8_t { Nearest, Linear, Cubic };
-enum class Coordinates : uint8_t { Asymmetric, HalfPixel, AlignCorners, PytorchHalfPixel, HalfPixelSymmetric, TfHalfPixel, Crop };
+enum class Coordinates : uint8_t {
+  Asymmetric,
+  HalfPixel,
+  AlignCorners,
+  PytorchHalfPixel,
+  HalfPixelSymmetric,
+  TfHalfPixel,
+  Crop
+};
 // Legacy is Upsample and Resize-10, as ONNX Runtime reads them: floor going up, ceil going down.
 enum class Rounding : uint8_t { Floor, PreferCeil, PreferFloor, Ceil, Legacy };
 enum class Policy : uint8_t { Stretch, NotLarger, NotSmaller };
@@ -31,12 +39,21 @@ struct Kernel {
 bool existsIn(const Kernel& kernel, int opset);
 
 // The attribute values, in the order of each enum.
-constexpr auto spellings(Mode /*tag*/) { return std::to_array<std::string_view>({"nearest", "linear", "cubic"}); }
-constexpr auto spellings(Coordinates /*tag*/) {
-  return std::to_array<std::string_view>({"asymmetric", "half_pixel", "align_corners", "pytorch_half_pixel", "half_pixel_symmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+constexpr auto spellings(Mode /*tag*/) {
+  return std::to_array<std::string_view>({"nearest", "linear", "cubic"});
 }
-constexpr auto spellings(Rounding /*tag*/) { return std::to_array<std::string_view>({"floor", "round_prefer_ceil", "round_prefer_floor", "ceil"}); }
-constexpr auto spellings(Policy /*tag*/) { return std::to_array<std::string_view>({"stretch", "not_larger", "not_smaller"}); }
+constexpr auto spellings(Coordinates /*tag*/) {
+  return std::to_array<std::string_view>({"asymmetric", "half_pixel", "align_corners",
+                                          "pytorch_half_pixel", "half_pixel_symmetric",
+                                          "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+}
+constexpr auto spellings(Rounding /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"floor", "round_prefer_ceil", "round_prefer_floor", "ceil"});
+}
+constexpr auto spellings(Policy /*tag*/) {
+  return std::to_array<std::string_view>({"stretch", "not_larger", "not_smaller"});
+}
 
 template <typename Enum>
 constexpr std::string_view spell(Enum value) {

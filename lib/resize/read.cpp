@@ -31,19 +31,23 @@ bool readAttributes(const Node& node, Resize& resize) {
   kernel.antialias = node.attribute<int64_t>("antialias").value_or(0) != 0;
   kernel.extrapolation = node.attribute<float>("extrapolation_value").value_or(0);
   resize.spelling.axes = node.attribute<Integers>("axes");
-  const bool known = readEnum(node, kModeAttribute, kernel.mode) && readEnum(node, kCoordinatesAttribute, kernel.coordinates) &&
-                     readEnum(node, kRoundingAttribute, kernel.rounding) && readEnum(node, kPolicyAttribute, resize.policy);
+  const bool known = readEnum(node, kModeAttribute, kernel.mode) &&
+                     readEnum(node, kCoordinatesAttribute, kernel.coordinates) &&
+                     readEnum(node, kRoundingAttribute, kernel.rounding) &&
+                     readEnum(node, kPolicyAttribute, resize.policy);
   return known && std::isfinite(kernel.cubicA);
 }
 
 // A list of `length` values, unknown where they are computed at run time.
 std::optional<Terms> listOf(const Facts& facts, size_t length) {
   if (facts.shape && facts.shape->size() != 1) return std::nullopt;
-  if (facts.elementCount().value_or(static_cast<int64_t>(length)) != static_cast<int64_t>(length)) return std::nullopt;
+  if (facts.elementCount().value_or(static_cast<int64_t>(length)) != static_cast<int64_t>(length))
+    return std::nullopt;
   return facts.values.value_or(Terms(length));
 }
 
-bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const Facts* roi, Resize& resize) {
+bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const Facts* roi,
+              Resize& resize) {
   const int64_t count = resize.spelling.axes ? 0 : parameter.elementCount().value_or(0);
   if (!data.shape && count > static_cast<int64_t>(limits::kRank)) return false;
   const Terms shape = data.shape.value_or(Terms(static_cast<size_t>(data.shape ? 0 : count)));
@@ -55,7 +59,9 @@ bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const
   const auto bounds = roi != nullptr ? listOf(*roi, 2 * listed->size()) : std::nullopt;
   if (roi != nullptr && !bounds) return false;
 
-  for (const Term& length : shape) resize.axes.push_back({.input = length, .request = resize.bySizes ? length : Term::of(1), .listed = false});
+  for (const Term& length : shape)
+    resize.axes.push_back(
+        {.input = length, .request = resize.bySizes ? length : Term::of(1), .listed = false});
   for (size_t i = 0; i < listed->size(); ++i) {
     Axis& axis = resize.axes[(*listed)[i]];
     axis.listed = true;
@@ -101,7 +107,9 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   const Facts* sizes = factsAt(inputs, slots.sizes);
   const Facts* roi = factsAt(inputs, slots.roi);
   const size_t mostInputs = slots.sizes == Slots::kNone ? 2 : 4;
-  if (data == nullptr || node.output() == nullptr || node.outputs.size() > 1 || inputs.size() > mostInputs) return std::nullopt;
+  if (data == nullptr || node.output() == nullptr || node.outputs.size() > 1 ||
+      inputs.size() > mostInputs)
+    return std::nullopt;
 
   Resize resize;
   resize.opset = node.opset;
@@ -110,7 +118,8 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   if (!readAttributes(node, resize)) return std::nullopt;
 
   Facts attribute;
-  if (const auto values = node.attribute<std::vector<float>>("scales"); values && scales == nullptr) {
+  if (const auto values = node.attribute<std::vector<float>>("scales");
+      values && scales == nullptr) {
     attribute = Facts::of(Constant::list(ElementType::Float, {values->begin(), values->end()}));
     scales = &attribute;
   }
@@ -118,13 +127,17 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   resize.bySizes = isGiven(sizes);
   if (!resize.bySizes) resize.policy = Policy::Stretch;
   const Facts& parameter = resize.bySizes ? *sizes : *scales;
-  if (parameter.type != ElementType::Unknown && parameter.type != (resize.bySizes ? ElementType::Int64 : ElementType::Float)) return std::nullopt;
+  if (parameter.type != ElementType::Unknown &&
+      parameter.type != (resize.bySizes ? ElementType::Int64 : ElementType::Float))
+    return std::nullopt;
 
   const bool crops = resize.kernel.coordinates == Coordinates::Crop;
   if (crops && !isGiven(roi)) return std::nullopt;
   if (!readAxes(node, *data, parameter, crops ? roi : nullptr, resize)) return std::nullopt;
 
-  resize.parameter = scales == &attribute && !resize.bySizes ? nullptr : node.input(resize.bySizes ? slots.sizes : slots.scales);
+  resize.parameter = scales == &attribute && !resize.bySizes
+                         ? nullptr
+                         : node.input(resize.bySizes ? slots.sizes : slots.scales);
   resize.roi = crops ? node.input(slots.roi) : nullptr;
   Spelling& spelling = resize.spelling;
   spelling.stored = resize.parameter == nullptr || origin(*resize.parameter).isStored();
@@ -138,8 +151,10 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
 std::optional<Resize> readResize(Graph& graph, const Node& node) {
   auto resize = readResize(node, graph.inputFacts(node));
   if (!resize) return std::nullopt;
-  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize()) resize->quantized = graph.facts(*source->input(0)).type;
-  resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 && transposeMovedPast(node) != nullptr;
+  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
+    resize->quantized = graph.facts(*source->input(0)).type;
+  resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&
+                              transposeMovedPast(node) != nullptr;
   return resize;
 }
 

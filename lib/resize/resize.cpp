@@ -30,9 +30,12 @@ double scaledLength(double input, double scale) {
 
 std::optional<double> scaleThatGives(int64_t input, int64_t output, double scale) {
   const auto nearest = static_cast<float>(scale);
-  for (const double candidate : {nearest, std::nextafter(nearest, INFINITY), std::nextafter(nearest, 0.0F)}) {
+  for (const double candidate :
+       {nearest, std::nextafter(nearest, INFINITY), std::nextafter(nearest, 0.0F)}) {
     const auto length = static_cast<double>(input);
-    if (toInteger(scaledLength(length, candidate)) == output && toInteger(length * candidate) == output) return candidate;
+    if (toInteger(scaledLength(length, candidate)) == output &&
+        toInteger(length * candidate) == output)
+      return candidate;
   }
   return std::nullopt;
 }
@@ -55,7 +58,8 @@ std::optional<Ratio> Resize::policyScale() const {
     if (!axis.listed) continue;
     if (!isUsableLength(axis.input) || !isUsableLength(axis.request)) return std::nullopt;
     const Ratio ratio = Ratio::of(axis.request.integer(), axis.input.integer());
-    if (!chosen || (ratio.value() < chosen->value()) == (policy == Policy::NotLarger)) chosen = ratio;
+    if (!chosen || (ratio.value() < chosen->value()) == (policy == Policy::NotLarger))
+      chosen = ratio;
   }
   return chosen;
 }
@@ -65,12 +69,15 @@ Term Resize::outputLength(size_t axis) const {
   if (bySizes && (policy == Policy::Stretch || !listed)) return request;
   if (bySizes) {
     const auto scale = policyScale();
-    return scale ? Term::ofLength((2 * input.integer() * scale->numerator + scale->denominator) / (2 * scale->denominator)) : Term();
+    return scale ? Term::ofLength((2 * input.integer() * scale->numerator + scale->denominator) /
+                                  (2 * scale->denominator))
+                 : Term();
   }
   if (request.is(1)) return input;
   if (!request.isConstant()) return {};
   if (input.isConstant()) return Term::of(scaledLength(input.factor, request.factor));
-  return isWhole(request.factor) ? Term{input.factor * request.factor, input.symbol, input.varies} : Term{.varies = input.varies};
+  return isWhole(request.factor) ? Term{input.factor * request.factor, input.symbol, input.varies}
+                                 : Term{.varies = input.varies};
 }
 
 Terms Resize::outputShape() const {
@@ -89,7 +96,10 @@ bool Resize::isSound() const {
     if (!isUsableLength(output) || axis.input.is(0)) return false;
     elements *= output.factor;
   }
-  const auto refused = [&](const Axis& axis) { return bySizes && axis.request.isConstant() && axis.request.factor < 1 && !axis.request.equals(axis.input); };
+  const auto refused = [&](const Axis& axis) {
+    return bySizes && axis.request.isConstant() && axis.request.factor < 1 &&
+           !axis.request.equals(axis.input);
+  };
   return elements <= limits::kElements && std::ranges::none_of(axes, refused);
 }
 
@@ -123,8 +133,12 @@ std::vector<size_t> Resize::changedAxes() const {
 std::optional<Span> Resize::span(size_t axis) const {
   const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
   const Term output = outputLength(axis);
-  const auto isUsableBound = [](const Term& bound) { return bound.isConstant() && std::abs(bound.factor) < 1024; };
-  if (!isUsableLength(input) || !isUsableLength(output) || !isUsableBound(roiStart) || !isUsableBound(roiEnd)) return std::nullopt;
+  const auto isUsableBound = [](const Term& bound) {
+    return bound.isConstant() && std::abs(bound.factor) < 1024;
+  };
+  if (!isUsableLength(input) || !isUsableLength(output) || !isUsableBound(roiStart) ||
+      !isUsableBound(roiEnd))
+    return std::nullopt;
   Ratio scale = Ratio::of(output.integer(), input.integer());
   if (!bySizes) scale = Ratio::of(static_cast<float>(request.factor));
   if (bySizes && policy != Policy::Stretch && listed) scale = policyScale().value_or(scale);
@@ -139,7 +153,8 @@ std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
 std::optional<Ratio> Resize::wholeFactor(size_t axis) const {
   const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
   if (bySizes) {
-    const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() && request.symbol == input.symbol && input.factor > 0;
+    const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() &&
+                         request.symbol == input.symbol && input.factor > 0;
     if (!related || !isWhole(request.factor / input.factor)) return std::nullopt;
     return Ratio{toInteger(request.factor / input.factor), 1};
   }
@@ -198,10 +213,12 @@ std::optional<Resize> Resize::withScales() const {
 
 std::string Resize::describe() const {
   std::string text = fmt::format("{}, {}", spell(kernel.mode), spell(kernel.coordinates));
-  if (kernel.mode == Mode::Nearest && kernel.rounding != Rounding::Legacy) text += fmt::format(", {}", spell(kernel.rounding));
+  if (kernel.mode == Mode::Nearest && kernel.rounding != Rounding::Legacy)
+    text += fmt::format(", {}", spell(kernel.rounding));
   if (kernel.antialias) text += ", antialias";
   if (kernel.excludeOutside) text += ", exclude_outside";
-  return fmt::format("{}, {} {}", text, bySizes ? "sizes" : "scales", resize_fix::describe(requests()));
+  return fmt::format("{}, {} {}", text, bySizes ? "sizes" : "scales",
+                     resize_fix::describe(requests()));
 }
 
 }  // namespace resize_fix

@@ -70,7 +70,8 @@ struct Resize {
   [[nodiscard]] std::vector<size_t> changedAxes() const;
   // Nothing if the axis has a length or roi that is not known, or no elements.
   [[nodiscard]] std::optional<Span> span(size_t axis) const;
-  [[nodiscard]] std::optional<Table> table(size_t axis, Arithmetic arithmetic = Arithmetic::Exact) const;
+  [[nodiscard]] std::optional<Table> table(size_t axis,
+                                           Arithmetic arithmetic = Arithmetic::Exact) const;
   // A scale that holds for every input length: k, or 1/2^k.
   [[nodiscard]] std::optional<Ratio> wholeFactor(size_t axis) const;
   // Weights in the tables of the axes whose lengths are known.

@@ -22,7 +22,8 @@ double cubicWeight(double distance, double a) {
 }
 
 bool isPowerOfTwo(const Ratio& ratio) {
-  return std::has_single_bit(static_cast<uint64_t>(ratio.numerator)) && std::has_single_bit(static_cast<uint64_t>(ratio.denominator));
+  return std::has_single_bit(static_cast<uint64_t>(ratio.numerator)) &&
+         std::has_single_bit(static_cast<uint64_t>(ratio.denominator));
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ void Row::clampTo(int64_t length) {
   const int64_t to = std::clamp<int64_t>(end() - 1, 0, length - 1);
   // Weights only move towards the front, so this can work in place.
   for (size_t i = 0; i < weights.size(); ++i) {
-    const auto place = static_cast<size_t>(std::clamp(first + static_cast<int64_t>(i), from, to) - from);
+    const auto place =
+        static_cast<size_t>(std::clamp(first + static_cast<int64_t>(i), from, to) - from);
     if (place != i) weights[place] += std::exchange(weights[i], 0);
   }
   weights.resize(static_cast<size_t>(to - from + 1));
@@ -56,9 +58,11 @@ void Row::clampTo(int64_t length) {
 }
 
 double distance(const Row& first, const Row& second) {
-  if (first.isOutside() || second.isOutside()) return first.isOutside() == second.isOutside() ? 0 : 1;
+  if (first.isOutside() || second.isOutside())
+    return first.isOutside() == second.isOutside() ? 0 : 1;
   double sum = 0;
-  for (int64_t input = first.first; input < first.end(); ++input) sum += std::abs(first.weightOf(input) - second.weightOf(input));
+  for (int64_t input = first.first; input < first.end(); ++input)
+    sum += std::abs(first.weightOf(input) - second.weightOf(input));
   for (int64_t input = second.first; input < second.end(); ++input) {
     if (input < first.first || input >= first.end()) sum += std::abs(second.weightOf(input));
   }
@@ -66,11 +70,13 @@ double distance(const Row& first, const Row& second) {
 }
 
 // Attributes that have no effect are reset, so that equal tables mostly compare equal at once.
-Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic) : kernel_(kernel), span_(span), arithmetic_(arithmetic) {
+Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
+    : kernel_(kernel), span_(span), arithmetic_(arithmetic) {
   using enum Coordinates;
   const bool shrinks = span.scale.value() < 1;
   const bool nearest = kernel.mode == Mode::Nearest;
-  if (kernel_.rounding == Rounding::Legacy) kernel_.rounding = shrinks ? Rounding::Ceil : Rounding::Floor;
+  if (kernel_.rounding == Rounding::Legacy)
+    kernel_.rounding = shrinks ? Rounding::Ceil : Rounding::Floor;
   if (!nearest) kernel_.rounding = Rounding::Floor;
   if (kernel.mode != Mode::Cubic) kernel_.cubicA = 0;
   kernel_.antialias &= shrinks && !nearest;
@@ -80,7 +86,9 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic) : ke
   if (kernel.coordinates != Crop) {
     span_.roiStart = 0;
     span_.roiEnd = 1;
-    const bool dividesExactly = isPowerOfTwo(span.scale) && kernel.coordinates != AlignCorners && kernel.coordinates != HalfPixelSymmetric && span.input + span.output < 1 << 22;
+    const bool dividesExactly = isPowerOfTwo(span.scale) && kernel.coordinates != AlignCorners &&
+                                kernel.coordinates != HalfPixelSymmetric &&
+                                span.input + span.output < 1 << 22;
     if (!nearest || dividesExactly) arithmetic_ = Arithmetic::Exact;
   }
   copies_ = span.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
@@ -92,7 +100,9 @@ double Table::stretch() const {
 
 double Table::entries() const {
   if (copies_) return 0;
-  const double taps = kernel_.mode == Mode::Nearest ? 1 : std::ceil((kernel_.mode == Mode::Linear ? 2 : 4) * stretch());
+  const double taps = kernel_.mode == Mode::Nearest
+                          ? 1
+                          : std::ceil((kernel_.mode == Mode::Linear ? 2 : 4) * stretch());
   return taps * static_cast<double>(size());
 }
 
@@ -103,13 +113,20 @@ Table::Coordinate Table::exactCoordinate(int64_t output) const {
   const Wide lastInput = span_.input - 1;
   const Wide lastOutput = span_.output - 1;
   switch (kernel_.coordinates) {
-    case Coordinates::Asymmetric: return {i * q, p};
-    case Coordinates::HalfPixel: return {(2 * i + 1) * q - p, 2 * p};
-    case Coordinates::TfHalfPixel: return {(2 * i + 1) * q, 2 * p};
-    case Coordinates::HalfPixelSymmetric: return {lastInput * p + (2 * i - lastOutput) * q, 2 * p};
-    case Coordinates::AlignCorners: return {i * lastInput, std::max<Wide>(lastOutput, 1)};
-    case Coordinates::PytorchHalfPixel: return {0, 1};
-    case Coordinates::Crop: break;
+    case Coordinates::Asymmetric:
+      return {i * q, p};
+    case Coordinates::HalfPixel:
+      return {(2 * i + 1) * q - p, 2 * p};
+    case Coordinates::TfHalfPixel:
+      return {(2 * i + 1) * q, 2 * p};
+    case Coordinates::HalfPixelSymmetric:
+      return {lastInput * p + (2 * i - lastOutput) * q, 2 * p};
+    case Coordinates::AlignCorners:
+      return {i * lastInput, std::max<Wide>(lastOutput, 1)};
+    case Coordinates::PytorchHalfPixel:
+      return {0, 1};
+    case Coordinates::Crop:
+      break;
   }
   constexpr int kRoiBits = 48;
   const auto start = static_cast<Wide>(std::ldexp(span_.roiStart, kRoiBits));
@@ -124,11 +141,16 @@ float Table::floatCoordinate(int64_t output) const {
   const auto outputs = static_cast<float>(span_.output);
   const auto scale = static_cast<float>(span_.scale.value());
   const bool byStep = arithmetic_ == Arithmetic::Float32ByStep;
-  const auto scaled = [&](float position) { return byStep ? position * (inputs / outputs) : position / scale; };
+  const auto scaled = [&](float position) {
+    return byStep ? position * (inputs / outputs) : position / scale;
+  };
   switch (kernel_.coordinates) {
-    case Coordinates::Asymmetric: return scaled(i);
-    case Coordinates::HalfPixel: return scaled(i + 0.5F) - 0.5F;
-    case Coordinates::TfHalfPixel: return scaled(i + 0.5F);
+    case Coordinates::Asymmetric:
+      return scaled(i);
+    case Coordinates::HalfPixel:
+      return scaled(i + 0.5F) - 0.5F;
+    case Coordinates::TfHalfPixel:
+      return scaled(i + 0.5F);
     case Coordinates::HalfPixelSymmetric: {
       const float offset = inputs / 2 * (1 - outputs / (scale * inputs));
       return static_cast<float>(offset + (i + 0.5) / scale - 0.5);
@@ -136,8 +158,10 @@ float Table::floatCoordinate(int64_t output) const {
     case Coordinates::AlignCorners:
       if (span_.output == 1) return 0;
       return byStep ? i * ((inputs - 1) / (outputs - 1)) : i * (inputs - 1) / (outputs - 1);
-    case Coordinates::PytorchHalfPixel: return 0;
-    case Coordinates::Crop: break;
+    case Coordinates::PytorchHalfPixel:
+      return 0;
+    case Coordinates::Crop:
+      break;
   }
   const auto start = static_cast<float>(span_.roiStart);
   const auto end = static_cast<float>(span_.roiEnd);
@@ -150,16 +174,21 @@ int64_t Table::nearest(int64_t output) const {
   if (arithmetic_ != Arithmetic::Exact) {
     double rounded = floatCoordinate(output);
     const double half = std::floor(rounded) + 0.5;
-    if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(rounded - half) <= 1e-6) rounded = half;
+    if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(rounded - half) <= 1e-6)
+      rounded = half;
     constexpr int kFractionBits = 60;
     x = {static_cast<Wide>(std::ldexp(rounded, kFractionBits)), Wide{1} << kFractionBits};
   }
   const auto [n, d] = x;
   switch (kernel_.rounding) {
-    case Rounding::Ceil: return static_cast<int64_t>(-floorDivide(-n, d));
-    case Rounding::PreferCeil: return static_cast<int64_t>(floorDivide(2 * n + d, 2 * d));
-    case Rounding::PreferFloor: return static_cast<int64_t>(-floorDivide(d - 2 * n, 2 * d));
-    default: return static_cast<int64_t>(floorDivide(n, d));
+    case Rounding::Ceil:
+      return static_cast<int64_t>(-floorDivide(-n, d));
+    case Rounding::PreferCeil:
+      return static_cast<int64_t>(floorDivide(2 * n + d, 2 * d));
+    case Rounding::PreferFloor:
+      return static_cast<int64_t>(-floorDivide(d - 2 * n, 2 * d));
+    default:
+      return static_cast<int64_t>(floorDivide(n, d));
   }
 }
 
@@ -186,7 +215,8 @@ void Table::interpolate(int64_t output, Row& row) const {
     const double away = std::abs(static_cast<double>(tap) - fraction) / width;
     const int64_t input = row.end();
     const bool excluded = kernel_.excludeOutside && (input < 0 || input >= span_.input);
-    const double weight = kernel_.mode == Mode::Linear ? 1 - away : cubicWeight(away, kernel_.cubicA);
+    const double weight =
+        kernel_.mode == Mode::Linear ? 1 - away : cubicWeight(away, kernel_.cubicA);
     row.weights.push_back(excluded ? 0 : weight);
     sum += row.weights.back();
   }
@@ -230,12 +260,15 @@ std::vector<Row> Table::rows() const {
 }
 
 bool Table::isIdentity() const {
-  return copies_ || (span_.input == span_.output && !firstDifference(Table({}, {span_.input, span_.input})));
+  return copies_ ||
+         (span_.input == span_.output && !firstDifference(Table({}, {span_.input, span_.input})));
 }
 
 std::optional<int64_t> Table::firstDifference(const Table& other, double tolerance) const {
   if (size() != other.size()) return 0;
-  if ((copies_ && other.copies_) || (kernel_ == other.kernel_ && span_ == other.span_ && arithmetic_ == other.arithmetic_)) return std::nullopt;
+  if ((copies_ && other.copies_) ||
+      (kernel_ == other.kernel_ && span_ == other.span_ && arithmetic_ == other.arithmetic_))
+    return std::nullopt;
   Row mine;
   Row theirs;
   for (int64_t output = 0; output < size(); ++output) {

@@ -18,7 +18,9 @@ struct Ratio {
   static Ratio of(int64_t numerator, int64_t denominator);
   // For scales from 2^-32 to 2^32.
   static Ratio of(float scale);
-  [[nodiscard]] double value() const { return static_cast<double>(numerator) / static_cast<double>(denominator); }
+  [[nodiscard]] double value() const {
+    return static_cast<double>(numerator) / static_cast<double>(denominator);
+  }
   bool operator==(const Ratio&) const = default;
 };
 
@@ -49,7 +51,9 @@ struct Row {
 
   [[nodiscard]] bool isOutside() const { return weights.empty(); }
   [[nodiscard]] int64_t end() const { return first + std::ssize(weights); }
-  [[nodiscard]] double weightOf(int64_t input) const { return input >= first && input < end() ? weights[static_cast<size_t>(input - first)] : 0; }
+  [[nodiscard]] double weightOf(int64_t input) const {
+    return input >= first && input < end() ? weights[static_cast<size_t>(input - first)] : 0;
+  }
   // Moves the weights of inputs beyond either edge onto that edge.
   void clampTo(int64_t length);
 };
@@ -74,7 +78,8 @@ class Table {
 
   [[nodiscard]] bool isIdentity() const;
   // The first output that differs by more than `tolerance`; 0 if the sizes differ.
-  [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other, double tolerance = kWeightTolerance) const;
+  [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,
+                                                       double tolerance = kWeightTolerance) const;
 
  private:
   struct Coordinate;

@@ -12,7 +12,10 @@ bool joinsInputs(const Node& node) {
 }
 
 bool letsTransposePass(const Node& node) {
-  return keepsShape(node) || joinsInputs(node) || node.is({"Resize", "Pad", "Slice", "Split", "Tile", "Squeeze", "Unsqueeze", "ArgMax", "ArgMin"}) || node.op().starts_with("Reduce");
+  return keepsShape(node) || joinsInputs(node) ||
+         node.is({"Resize", "Pad", "Slice", "Split", "Tile", "Squeeze", "Unsqueeze", "ArgMax",
+                  "ArgMin"}) ||
+         node.op().starts_with("Reduce");
 }
 
 const Node* layoutChangeBefore(const Node& resize) {
@@ -21,7 +24,9 @@ const Node* layoutChangeBefore(const Node& resize) {
     const Node* node = pending.back() != nullptr ? origin(*pending.back()).producer : nullptr;
     pending.pop_back();
     if (node == nullptr) continue;
-    if (node->is({"Transpose"}) && isLayoutChange(node->attribute<Integers>("perm").value_or(Integers()))) return node;
+    if (node->is({"Transpose"}) &&
+        isLayoutChange(node->attribute<Integers>("perm").value_or(Integers())))
+      return node;
     if (joinsInputs(*node)) {
       pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
     } else if (letsTransposePass(*node)) {
@@ -38,7 +43,8 @@ bool leadsToTranspose(const Node& resize) {
     pending.pop_back();
     for (const Use& use : value != nullptr ? readersOf(*value).uses : std::vector<Use>()) {
       if (use.node->is({"Transpose"})) return true;
-      if (letsTransposePass(*use.node)) pending.insert(pending.end(), use.node->outputs.begin(), use.node->outputs.end());
+      if (letsTransposePass(*use.node))
+        pending.insert(pending.end(), use.node->outputs.begin(), use.node->outputs.end());
     }
   }
   return false;

@@ -13,7 +13,8 @@ class AttributeWriter {
 
   // A default is written only if the node had the attribute, or `always`.
   template <typename T>
-  void write(const char* name, bool exists, const T& value, const T& fallback, bool always = false) {
+  void write(const char* name, bool exists, const T& value, const T& fallback,
+             bool always = false) {
     const auto current = node_.attribute<T>(name);
     if (!exists) {
       graph_.removeAttribute(node_, name);
@@ -34,27 +35,34 @@ void writeAttributes(Graph& graph, const Node& node, const Resize& resize) {
   const bool since11 = resize.opset >= 11;
   const bool since18 = resize.opset >= 18;
   AttributeWriter writer(graph, node);
-  writer.write(kModeAttribute, true, Text(spell(kernel.mode)), Text("nearest"), resize.spelling.modeWritten);
-  writer.write(kCoordinatesAttribute, since11, Text(spell(kernel.coordinates)), Text(spell(defaults.coordinates)), resize.spelling.coordinatesWritten);
+  writer.write(kModeAttribute, true, Text(spell(kernel.mode)), Text("nearest"),
+               resize.spelling.modeWritten);
+  writer.write(kCoordinatesAttribute, since11, Text(spell(kernel.coordinates)),
+               Text(spell(defaults.coordinates)), resize.spelling.coordinatesWritten);
   if (kernel.mode == Mode::Nearest || !since11)
-    writer.write(kRoundingAttribute, since11, since11 ? Text(spell(kernel.rounding)) : Text(), Text(spell(defaults.rounding)));
+    writer.write(kRoundingAttribute, since11, since11 ? Text(spell(kernel.rounding)) : Text(),
+                 Text(spell(defaults.rounding)));
   writer.write("cubic_coeff_a", since11, kernel.cubicA, defaults.cubicA);
   writer.write<int64_t>("exclude_outside", since11, kernel.excludeOutside ? 1 : 0, 0);
   writer.write("extrapolation_value", since11, kernel.extrapolation, defaults.extrapolation);
   writer.write<int64_t>("antialias", since18, kernel.antialias ? 1 : 0, 0);
   writer.write(kPolicyAttribute, since18, Text(spell(resize.policy)), Text("stretch"));
-  writer.write("axes", resize.spelling.axes.has_value(), resize.spelling.axes.value_or(Integers()), Integers());
+  writer.write("axes", resize.spelling.axes.has_value(), resize.spelling.axes.value_or(Integers()),
+               Integers());
   graph.removeAttribute(node, "scales");
 }
 
 // The node's own placeholder if it is a plain one, else a new one.
 const Value* placeholderAt(Graph& graph, const Node& node, size_t slot) {
   const Value* current = node.input(slot);
-  const bool plain = current != nullptr && current->isStored() && !isGiven(&graph.facts(*current)) && graph.facts(*current).type == ElementType::Float;
+  const bool plain = current != nullptr && current->isStored() &&
+                     !isGiven(&graph.facts(*current)) &&
+                     graph.facts(*current).type == ElementType::Float;
   return plain ? current : addPlaceholder(graph, node);
 }
 
-void writeInputs(Graph& graph, const Node& node, const Value* roi, const Value* parameter, bool isSizes) {
+void writeInputs(Graph& graph, const Node& node, const Value* roi, const Value* parameter,
+                 bool isSizes) {
   const Value* data = node.input(0);
   if (node.opset < 11 || node.op() == "Upsample") {
     graph.setInputs(node, {data, parameter});
@@ -64,7 +72,8 @@ void writeInputs(Graph& graph, const Node& node, const Value* roi, const Value* 
   if (!isSizes) {
     graph.setInputs(node, {data, roi, parameter});
   } else {
-    graph.setInputs(node, {data, roi, node.opset < 13 ? placeholderAt(graph, node, 2) : nullptr, parameter});
+    graph.setInputs(
+        node, {data, roi, node.opset < 13 ? placeholderAt(graph, node, 2) : nullptr, parameter});
   }
 }
 
@@ -104,11 +113,13 @@ void writeResize(Graph& graph, const Node& node, const Resize& resize) {
   Builder builder(graph, node);
   const Value* parameter = resize.parameter;
   if (parameter == nullptr) {
-    parameter = resize.bySizes ? addSizes(builder, node.input(0), resize.inputShape(), resize.requests())
-                               : builder.constant(Constant::list(ElementType::Float, constants), "scales");
+    parameter = resize.bySizes
+                    ? addSizes(builder, node.input(0), resize.inputShape(), resize.requests())
+                    : builder.constant(Constant::list(ElementType::Float, constants), "scales");
   }
   const Value* roi = resize.spelling.emptyRoiTensor ? placeholderAt(graph, node, 1) : nullptr;
-  if (resize.kernel.coordinates == Coordinates::Crop) roi = resize.roi != nullptr ? resize.roi : addRoi(builder, resize);
+  if (resize.kernel.coordinates == Coordinates::Crop)
+    roi = resize.roi != nullptr ? resize.roi : addRoi(builder, resize);
   writeInputs(graph, node, roi, parameter, resize.bySizes);
 }
 
@@ -122,7 +133,8 @@ void setParameter(Graph& graph, const Node& node, const Value* parameter, bool i
   writeInputs(graph, node, node.input(slotsOf(node).roi), parameter, isSizes);
 }
 
-const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape, const Terms& sizes) {
+const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape,
+                      const Terms& sizes) {
   if (const auto fixed = integersOf(sizes)) return builder.integers(*fixed, "sizes");
   // sizes = shape * factors + offsets
   Integers factors;
@@ -132,7 +144,8 @@ const Value* addSizes(Builder& builder, const Value* input, const Terms& inputSh
     factors.push_back(fixed ? 0 : toInteger(sizes[axis].factor / inputShape[axis].factor));
     offsets.push_back(fixed ? sizes[axis].integer() : 0);
   }
-  const Value* scaled = builder.op("Mul", {builder.op("Shape", {input}), builder.integers(factors, "factors")});
+  const Value* scaled =
+      builder.op("Mul", {builder.op("Shape", {input}), builder.integers(factors, "factors")});
   if (std::ranges::count(offsets, 0) == std::ssize(offsets)) return scaled;
   return builder.op("Add", {scaled, builder.integers(offsets, "lengths")});
 }

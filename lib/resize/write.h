@@ -18,7 +18,8 @@ const Value* addResize(Builder& builder, const Value* input, const Resize& resiz
 void setParameter(Graph& graph, const Node& node, const Value* parameter, bool isSizes);
 
 // A tensor of sizes. A length that is not constant must be a whole multiple of the input's.
-const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape, const Terms& sizes);
+const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape,
+                      const Terms& sizes);
 
 // An empty float tensor, to stand for an unused input.
 const Value* addPlaceholder(Graph& graph, const Node& node);

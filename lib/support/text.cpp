@@ -13,7 +13,8 @@ namespace {
 
 bool isHarmless(char32_t point) {
   const bool control = point < 0x20 || (point >= 0x7F && point < 0xA0);
-  const bool reorders = (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+  const bool reorders =
+      (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
   const bool invalid = (point >= 0xD800 && point < 0xE000) || point > 0x10FFFF;
   return !control && !reorders && !invalid;
 }
@@ -64,7 +65,8 @@ std::string printable(std::string_view untrusted) {
   return result;
 }
 
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
+std::optional<std::string> closest(std::string_view word,
+                                   const std::vector<std::string>& candidates) {
   std::optional<std::string> best;
   size_t bestDistance = std::max<size_t>(2, word.size() / 3) + 1;
   for (const std::string& candidate : candidates) {

@@ -11,7 +11,8 @@ namespace resize_fix {
 std::string printable(std::string_view untrusted);
 
 // The candidate that `word` is most likely a misspelling of.
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+std::optional<std::string> closest(std::string_view word,
+                                   const std::vector<std::string>& candidates);
 
 // "1 node", "2 nodes".
 std::string counted(size_t count, std::string_view noun);

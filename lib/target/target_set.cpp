@@ -19,7 +19,8 @@ Integers parseVersion(std::string_view version) {
   for (const std::string& part : split(version, '.')) {
     int64_t number = 0;
     const auto [end, failure] = std::from_chars(part.data(), part.data() + part.size(), number);
-    if (failure != std::errc() || end != part.data() + part.size() || number < 0) throw Error("'{}' is not a version such as 1.26", version);
+    if (failure != std::errc() || end != part.data() + part.size() || number < 0)
+      throw Error("'{}' is not a version such as 1.26", version);
     numbers.push_back(number);
   }
   return numbers;
@@ -31,26 +32,34 @@ const Target& findTarget(std::string_view name) {
     if (target.name == name) return target;
     names.emplace_back(target.name);
   }
-  if (const auto suggestion = closest(name, names)) throw Error("unknown target '{}'; did you mean '{}'?", name, *suggestion);
-  throw Error("unknown target '{}'; --list-targets shows them all, and no-resize suits any other backend", name);
+  if (const auto suggestion = closest(name, names))
+    throw Error("unknown target '{}'; did you mean '{}'?", name, *suggestion);
+  throw Error(
+      "unknown target '{}'; --list-targets shows them all, and no-resize suits any other backend",
+      name);
 }
 
 std::string phrase(const Limit& limit, std::string_view who) {
   switch (limit.failure) {
-    case Failure::Refused: return fmt::format("{} refuses {}", who, limit.what);
-    case Failure::LeftToCpu: return fmt::format("{} refuses {}, and leaves the node to the CPU", who, limit.what);
-    default: return fmt::format("{} is wrong for {}", who, limit.what);
+    case Failure::Refused:
+      return fmt::format("{} refuses {}", who, limit.what);
+    case Failure::LeftToCpu:
+      return fmt::format("{} refuses {}, and leaves the node to the CPU", who, limit.what);
+    default:
+      return fmt::format("{} is wrong for {}", who, limit.what);
   }
 }
 
 // How the release's reading of one sample differs from its meaning.
-std::optional<std::string> misreadingOf(const Resize& sample, const Target& target, const Release& release, bool open) {
+std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
+                                        const Release& release, bool open) {
   Resize read = sample;
   std::string_view cause = "rounds a tie the other way in float32";
   for (const Misreading& misreading : release.misreadings) {
     if (!open || !misreading.rare) misreading.apply(read);
   }
-  const auto difference = findDifference(sample, read, open ? Arithmetic::Exact : release.arithmetic, target.tolerance);
+  const auto difference =
+      findDifference(sample, read, open ? Arithmetic::Exact : release.arithmetic, target.tolerance);
   if (!difference) return std::nullopt;
 
   read = sample;
@@ -73,19 +82,23 @@ TargetSet::TargetSet(const std::vector<std::string>& names) {
 void TargetSet::add(const std::string& name) {
   const size_t at = name.find('@');
   const Target& target = findTarget(name.substr(0, at));
-  if (at != std::string::npos && target.versionOf.empty()) throw Error("the target '{}' has no versions", target.name);
+  if (at != std::string::npos && target.versionOf.empty())
+    throw Error("the target '{}' has no versions", target.name);
   const Integers wanted = at == std::string::npos ? Integers() : parseVersion(name.substr(at + 1));
 
   Member& member = members_.emplace_back(Member{&target, {}});
   const Release* below = nullptr;
   for (const Release& release : target.releases) {
     const Integers version = wanted.empty() ? Integers() : parseVersion(release.version);
-    if (std::ranges::mismatch(wanted, version).in1 == wanted.end()) member.releases.push_back(&release);
+    if (std::ranges::mismatch(wanted, version).in1 == wanted.end())
+      member.releases.push_back(&release);
     if (version < wanted) below = &release;
   }
   if (!member.releases.empty()) return;
   member.releases.push_back(below != nullptr ? below : &target.releases.front());
-  if (below == nullptr) notes_.push_back(fmt::format("{} is older than any release that we know; using the oldest, {}", name, target.releases.front().version));
+  if (below == nullptr)
+    notes_.push_back(fmt::format("{} is older than any release that we know; using the oldest, {}",
+                                 name, target.releases.front().version));
 }
 
 std::string TargetSet::label(const Member& member, const Release& release) {
@@ -98,11 +111,14 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   for (const Member& member : members_) {
     const Target& target = *member.target;
     const auto refuses = [&](std::string_view what) {
-      return Verdict{Failure::Refused, fmt::format("{} refuses {}", label(member, *member.releases.back()), what)};
+      return Verdict{Failure::Refused,
+                     fmt::format("{} refuses {}", label(member, *member.releases.back()), what)};
     };
     if (target.needsStaticShapes && !resize.isStatic())
-      return refuses(fmt::format("shapes that are not static: {} to {}", describe(resize.inputShape()), describe(resize.outputShape())));
-    if (std::ranges::count(target.missingTypes, resize.type) > 0) return refuses(nameOf(resize.type) + " data");
+      return refuses(fmt::format("shapes that are not static: {} to {}",
+                                 describe(resize.inputShape()), describe(resize.outputShape())));
+    if (std::ranges::count(target.missingTypes, resize.type) > 0)
+      return refuses(nameOf(resize.type) + " data");
   }
   return std::nullopt;
 }
@@ -114,15 +130,21 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
     for (const Release* release : std::views::reverse(member.releases)) {
       if (verdict) return verdict;
       for (const Limit& limit : release->limits) {
-        if (limit.applies(resize)) return Verdict{limit.failure, phrase(limit, label(member, *release))};
+        if (limit.applies(resize))
+          return Verdict{limit.failure, phrase(limit, label(member, *release))};
       }
       if (release->misreadings.empty() && release->arithmetic == Arithmetic::Exact) continue;
       const bool open = resize.isOpen();
       forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
         const auto wrong = misreadingOf(sample, *member.target, *release, open);
         if (!wrong) return true;
-        const std::string example = resize.isStatic() && !open ? "" : fmt::format(" (for example from {} to {})", describe(sample.inputShape()), describe(sample.outputShape()));
-        verdict = {Failure::Miscomputed, fmt::format("{} {}{}", label(member, *release), *wrong, example)};
+        const std::string example =
+            resize.isStatic() && !open
+                ? ""
+                : fmt::format(" (for example from {} to {})", describe(sample.inputShape()),
+                              describe(sample.outputShape()));
+        verdict = {Failure::Miscomputed,
+                   fmt::format("{} {}{}", label(member, *release), *wrong, example)};
         return false;
       });
     }
@@ -131,10 +153,13 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
 }
 
 std::vector<Rule> TargetSet::forms() const {
-  const auto particular = std::ranges::find_if(members_, [](const Member& member) { return member.target->forms != defaultForms(); });
-  std::vector<Rule> forms = particular != members_.end() ? particular->target->forms : defaultForms();
+  const auto particular = std::ranges::find_if(
+      members_, [](const Member& member) { return member.target->forms != defaultForms(); });
+  std::vector<Rule> forms =
+      particular != members_.end() ? particular->target->forms : defaultForms();
   for (const Member& member : members_)
-    std::erase_if(forms, [&](Rule form) { return std::ranges::count(member.target->forms, form) == 0; });
+    std::erase_if(forms,
+                  [&](Rule form) { return std::ranges::count(member.target->forms, form) == 0; });
   return forms;
 }
 
@@ -150,7 +175,8 @@ bool TargetSet::miscomputesQuantizedGather(int64_t indices, int64_t bytesEach) c
 }
 
 bool TargetSet::isGeneric() const {
-  return std::ranges::all_of(members_, [](const Member& member) { return member.target->name == "generic"; });
+  return std::ranges::all_of(members_,
+                             [](const Member& member) { return member.target->name == "generic"; });
 }
 
 bool TargetSet::refusesEveryResize() const {
@@ -163,15 +189,21 @@ bool TargetSet::refusesEveryResize() const {
 }
 
 bool TargetSet::hasUnrunBackend() const {
-  return std::ranges::any_of(members_, [](const Member& member) { return std::ranges::count(member.target->releases, Basis::Run, &Release::basis) == 0; });
+  return std::ranges::any_of(members_, [](const Member& member) {
+    return std::ranges::count(member.target->releases, Basis::Run, &Release::basis) == 0;
+  });
 }
 
 bool TargetSet::prefersSizes() const {
-  return std::ranges::all_of(members_, [](const Member& member) { return member.target->preference == Preference::Sizes; });
+  return std::ranges::all_of(members_, [](const Member& member) {
+    return member.target->preference == Preference::Sizes;
+  });
 }
 
 bool TargetSet::dropsQdq() const {
-  return std::ranges::any_of(members_, [](const Member& member) { return std::ranges::any_of(member.releases, &Release::dropsQdq); });
+  return std::ranges::any_of(members_, [](const Member& member) {
+    return std::ranges::any_of(member.releases, &Release::dropsQdq);
+  });
 }
 
 std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {
@@ -193,9 +225,12 @@ std::string listTargets() {
     for (const Basis basis : {Basis::Run, Basis::Source}) {
       std::string versions;
       for (const Release& release : target.releases) {
-        if (release.basis == basis) versions += fmt::format("{}{}", versions.empty() ? "" : ", ", release.version);
+        if (release.basis == basis)
+          versions += fmt::format("{}{}", versions.empty() ? "" : ", ", release.version);
       }
-      if (!versions.empty()) text += fmt::format("{:<10}   {}: {}\n", "", basis == Basis::Run ? "run" : kNotRun, versions);
+      if (!versions.empty())
+        text +=
+            fmt::format("{:<10}   {}: {}\n", "", basis == Basis::Run ? "run" : kNotRun, versions);
     }
     text += fmt::format("{:<10}   source: {}\n", "", target.source);
   }

@@ -36,18 +36,25 @@ bool changesBatchOrChannels(const Resize& resize) {
 }
 
 bool extrapolates(const Resize& resize) {
-  const auto outside = [](const Term& bound) { return !bound.isConstant() || bound.factor < 0 || bound.factor > 1; };
-  return std::ranges::any_of(resize.axes, [&](const Axis& axis) { return outside(axis.roiStart) || outside(axis.roiEnd); });
+  const auto outside = [](const Term& bound) {
+    return !bound.isConstant() || bound.factor < 0 || bound.factor > 1;
+  };
+  return std::ranges::any_of(resize.axes, [&](const Axis& axis) {
+    return outside(axis.roiStart) || outside(axis.roiEnd);
+  });
 }
 
 void useOutputOverInput(Resize& resize) {
   resize = resize.withSizes().value_or(resize);
 }
 
-const Misreading kUsesOutputOverInput{"samples with output over input length in place of the scale", useOutputOverInput};
+const Misreading kUsesOutputOverInput{"samples with output over input length in place of the scale",
+                                      useOutputOverInput};
 
-const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11", [](Resize& resize) {
-  if (resize10(resize)) resize.kernel = {.mode = resize.kernel.mode};
-}};
+const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
+                                         [](Resize& resize) {
+                                           if (resize10(resize))
+                                             resize.kernel = {.mode = resize.kernel.mode};
+                                         }};
 
 }  // namespace resize_fix::traits

@@ -10,16 +10,36 @@ namespace resize_fix::traits {
 using Limits = std::vector<Limit>;
 using Misreadings = std::vector<Misreading>;
 
-inline bool nearest(const Resize& resize) { return resize.kernel.mode == Mode::Nearest; }
-inline bool linear(const Resize& resize) { return resize.kernel.mode == Mode::Linear; }
-inline bool cubic(const Resize& resize) { return resize.kernel.mode == Mode::Cubic; }
-inline bool antialiased(const Resize& resize) { return resize.kernel.antialias; }
-inline bool excludesOutside(const Resize& resize) { return resize.kernel.excludeOutside; }
-inline bool crops(const Resize& resize) { return resize.kernel.coordinates == Coordinates::Crop; }
-inline bool upsample(const Resize& resize) { return resize.isUpsample; }
-inline bool resize10(const Resize& resize) { return !resize.isUpsample && resize.opset < 11; }
-inline bool listsAxes(const Resize& resize) { return resize.spelling.axes.has_value(); }
-inline bool always(const Resize& /*resize*/) { return true; }
+inline bool nearest(const Resize& resize) {
+  return resize.kernel.mode == Mode::Nearest;
+}
+inline bool linear(const Resize& resize) {
+  return resize.kernel.mode == Mode::Linear;
+}
+inline bool cubic(const Resize& resize) {
+  return resize.kernel.mode == Mode::Cubic;
+}
+inline bool antialiased(const Resize& resize) {
+  return resize.kernel.antialias;
+}
+inline bool excludesOutside(const Resize& resize) {
+  return resize.kernel.excludeOutside;
+}
+inline bool crops(const Resize& resize) {
+  return resize.kernel.coordinates == Coordinates::Crop;
+}
+inline bool upsample(const Resize& resize) {
+  return resize.isUpsample;
+}
+inline bool resize10(const Resize& resize) {
+  return !resize.isUpsample && resize.opset < 11;
+}
+inline bool listsAxes(const Resize& resize) {
+  return resize.spelling.axes.has_value();
+}
+inline bool always(const Resize& /*resize*/) {
+  return true;
+}
 
 bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> values);
 bool roundingIn(const Resize& resize, std::initializer_list<Rounding> values);
@@ -32,9 +52,13 @@ bool changesBatchOrChannels(const Resize& resize);
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);
 
-constexpr Limit kShrinkingCubicBetweenTransposes{Failure::Refused, "shrinking cubic between two Transposes, which ONNX Runtime's optimizer turns into NHWC", [](const Resize& resize) {
-  return cubic(resize) && resize.betweenTransposes && !antialiased(resize) && (shrinks(resize, 2) || shrinks(resize, 3));
-}};
+constexpr Limit kShrinkingCubicBetweenTransposes{
+    Failure::Refused,
+    "shrinking cubic between two Transposes, which ONNX Runtime's optimizer turns into NHWC",
+    [](const Resize& resize) {
+      return cubic(resize) && resize.betweenTransposes && !antialiased(resize) &&
+             (shrinks(resize, 2) || shrinks(resize, 3));
+    }};
 
 extern const Misreading kUsesOutputOverInput;
 extern const Misreading kReadsResize10AsOpset11;

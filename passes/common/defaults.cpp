@@ -18,7 +18,8 @@ Values collectUpstream(Values pending, const Enters& enters, const Wanted& wante
     if (next == nullptr || !seen.insert(&origin(*next)).second) continue;
     const Value& value = origin(*next);
     if (value.overridable && value.scope->isMain() && wanted(value)) found.push_back(&value);
-    if (value.producer != nullptr && enters(value)) pending.insert(pending.end(), value.producer->inputs.begin(), value.producer->inputs.end());
+    if (value.producer != nullptr && enters(value))
+      pending.insert(pending.end(), value.producer->inputs.begin(), value.producer->inputs.end());
   }
   return found;
 }
@@ -28,20 +29,27 @@ Values collectUpstream(Values pending, const Enters& enters, const Wanted& wante
 Values overridablesBehind(Graph& graph, const Values& values) {
   const auto enters = [](const Value& value) {
     const Node& node = *value.producer;
-    return (isFoldable(node) && !node.is({"Shape", "Size"})) || node.isQuantize() || node.isDequantize();
+    return (isFoldable(node) && !node.is({"Shape", "Size"})) || node.isQuantize() ||
+           node.isDequantize();
   };
-  return collectUpstream(values, enters, [&](const Value& value) { return graph.inference().storedFacts(*value.initializer).values.has_value(); });
+  return collectUpstream(values, enters, [&](const Value& value) {
+    return graph.inference().storedFacts(*value.initializer).values.has_value();
+  });
 }
 
 Values overridablesShaping(const Value& value) {
   const auto isUnsettled = [](const Value& each) {
-    return !each.cachedFacts || !each.cachedFacts->staticShape() || (each.cachedFacts->type == ElementType::Int64 && !each.cachedFacts->numbers());
+    return !each.cachedFacts || !each.cachedFacts->staticShape() ||
+           (each.cachedFacts->type == ElementType::Int64 && !each.cachedFacts->numbers());
   };
   // Lengths, axes and pads are int64; weights are not.
-  return collectUpstream({&value}, isUnsettled, [](const Value& each) { return each.inputRecord != nullptr && typeIn(*each.inputRecord) == ElementType::Int64; });
+  return collectUpstream({&value}, isUnsettled, [](const Value& each) {
+    return each.inputRecord != nullptr && typeIn(*each.inputRecord) == ElementType::Int64;
+  });
 }
 
-AssumeDefaults::AssumeDefaults(Graph& graph, Values initializers) : graph_(graph), initializers_(std::move(initializers)) {
+AssumeDefaults::AssumeDefaults(Graph& graph, Values initializers)
+    : graph_(graph), initializers_(std::move(initializers)) {
   for (const Value* initializer : initializers_) graph_.setOverridable(*initializer, false);
 }
 

@@ -18,7 +18,8 @@ std::string describeParameter(const Site& site, const Resize& resize) {
   const char* role = resize.bySizes ? "sizes" : "scales";
   if (resize.parameter == nullptr) return fmt::format("{} {}", role, describe(resize.requests()));
   const Terms values = site.graph.facts(*resize.parameter).values.value_or(resize.requests());
-  return fmt::format("{} {} ('{}', from {})", role, describe(values), resize.parameter->name, describeMaker(*resize.parameter));
+  return fmt::format("{} {} ('{}', from {})", role, describe(values), resize.parameter->name,
+                     describeMaker(*resize.parameter));
 }
 
 void setConstantParameter(const Site& site, const Numbers& values, bool asSizes) {
@@ -29,27 +30,37 @@ void setConstantParameter(const Site& site, const Numbers& values, bool asSizes)
   }
   const Constant list = Constant::list(asSizes ? ElementType::Int64 : ElementType::Float, values);
   site.graph.removeAttribute(site.node, "scales");
-  setParameter(site.graph, site.node, &site.graph.addConstant(site.node, asSizes ? "sizes" : "scales", list), asSizes);
+  setParameter(site.graph, site.node,
+               &site.graph.addConstant(site.node, asSizes ? "sizes" : "scales", list), asSizes);
 }
 
 void writeRequests(const Site& site, const Resize& resize) {
   Terms requests;
-  for (const size_t axis : listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>())) requests.push_back(resize.axes[axis].request);
+  for (const size_t axis : listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>()))
+    requests.push_back(resize.axes[axis].request);
   if (const auto values = numbersOf(requests)) {
     setConstantParameter(site, *values, resize.bySizes);
   } else {
     Builder builder(site.graph, site.node);
-    setParameter(site.graph, site.node, addSizes(builder, site.node.input(0), resize.inputShape(), resize.requests()), true);
+    setParameter(site.graph, site.node,
+                 addSizes(builder, site.node.input(0), resize.inputShape(), resize.requests()),
+                 true);
   }
 }
 
-LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Expectation> lengths) : site_(site), resize_(std::move(resize)), lengths_(std::move(lengths)) {
-  if (resize_.policy != Policy::Stretch || std::ranges::any_of(lengths_, [&](const auto& entry) { return !resize_.axes[entry.first].listed; })) return;
+LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Expectation> lengths)
+    : site_(site), resize_(std::move(resize)), lengths_(std::move(lengths)) {
+  if (resize_.policy != Policy::Stretch || std::ranges::any_of(lengths_, [&](const auto& entry) {
+        return !resize_.axes[entry.first].listed;
+      }))
+    return;
   const auto sizes = bySizes();
   const bool maySize = resize_.bySizes || site.options().sizes != SizesOption::Never;
   if (sizes && maySize && slotsOf(site.node).sizes != Slots::kNone) {
     // Constant scales are plainer than sizes that have to be computed.
-    const auto scales = sizes->isStatic() || !site.context.affords(site.node, *sizes) ? std::nullopt : sizes->withScales();
+    const auto scales = sizes->isStatic() || !site.context.affords(site.node, *sizes)
+                            ? std::nullopt
+                            : sizes->withScales();
     if (scales && runTheSame(*sizes, *scales)) {
       rewritten_ = scales;
     } else if (sizes->isStatic() || !resize_.spelling.axes) {
@@ -57,16 +68,20 @@ LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Exp
     }
   }
   if (!rewritten_ && !resize_.bySizes) rewritten_ = byScales();
-  patchesAtRunTime_ = !rewritten_ && resize_.bySizes && std::ranges::all_of(lengths_, [&](const auto& entry) {
-    const auto& [axis, wanted] = entry;
-    return wanted.length.isConstant() || wanted.length.equals(resize_.axes[axis].input) || wanted.neighbour != nullptr;
-  });
+  patchesAtRunTime_ =
+      !rewritten_ && resize_.bySizes && std::ranges::all_of(lengths_, [&](const auto& entry) {
+        const auto& [axis, wanted] = entry;
+        return wanted.length.isConstant() || wanted.length.equals(resize_.axes[axis].input) ||
+               wanted.neighbour != nullptr;
+      });
 }
 
 std::optional<Resize> LengthRepair::bySizes() const {
   Resize others = resize_;
-  for (const auto& [axis, wanted] : lengths_) others.axes[axis].request = others.bySizes ? others.axes[axis].input : Term::of(1);
-  auto sizes = others.isSound() && site_.context.affords(site_.node, others) ? others.withSizes() : std::nullopt;
+  for (const auto& [axis, wanted] : lengths_)
+    others.axes[axis].request = others.bySizes ? others.axes[axis].input : Term::of(1);
+  auto sizes = others.isSound() && site_.context.affords(site_.node, others) ? others.withSizes()
+                                                                             : std::nullopt;
   if (!sizes || !runTheSame(others, *sizes)) return std::nullopt;
   for (const auto& [axis, wanted] : lengths_) sizes->axes[axis].request = wanted.length;
   return sizes->isOpen() || !sizes->isSound() ? std::nullopt : sizes;
@@ -80,7 +95,8 @@ std::optional<Resize> LengthRepair::byScales() const {
     if (wanted.length.equals(input)) {
       scale = 1;
     } else if (wanted.length.isConstant() && input.isConstant() && input.factor > 0) {
-      scale = scaleThatGives(input.integer(), wanted.length.integer(), wanted.length.factor / input.factor);
+      scale = scaleThatGives(input.integer(), wanted.length.integer(),
+                             wanted.length.factor / input.factor);
     }
     if (!scale) return std::nullopt;
     scales.axes[axis].request = Term::of(*scale);
@@ -99,11 +115,14 @@ void LengthRepair::apply() const {
 
 void LengthRepair::patchAtRunTime() const {
   Builder builder(site_.graph, site_.node);
-  const auto lengthOf = [&](const Value* tensor, size_t axis) { return builder.gather(builder.op("Shape", {tensor}), {static_cast<int64_t>(axis)}, 0); };
+  const auto lengthOf = [&](const Value* tensor, size_t axis) {
+    return builder.gather(builder.op("Shape", {tensor}), {static_cast<int64_t>(axis)}, 0);
+  };
   Values parts;
   for (const size_t axis : listedAxes(site_.node, resize_.rank()).value_or(std::vector<size_t>())) {
     const auto patched = lengths_.find(axis);
-    const Term& length = patched != lengths_.end() ? patched->second.length : resize_.axes[axis].request;
+    const Term& length =
+        patched != lengths_.end() ? patched->second.length : resize_.axes[axis].request;
     if (length.isConstant()) {
       parts.push_back(builder.integers({length.integer()}));
     } else if (length.equals(resize_.axes[axis].input)) {
@@ -119,7 +138,9 @@ void LengthRepair::patchAtRunTime() const {
 
 bool fixOverridable(const Site& site, const Values& initializers, std::string_view because) {
   for (const Value* initializer : initializers) {
-    Flag flag = site.flag(Rule::OverridableParameter, "'{}' is both an initializer and an input, and {}", initializer->name, because);
+    Flag flag =
+        site.flag(Rule::OverridableParameter, "'{}' is both an initializer and an input, and {}",
+                  initializer->name, because);
     if (!flag.fix(FixKind::Repair, "fix it at its default, and remove the input")) return false;
     site.graph.setOverridable(*initializer, false);
   }

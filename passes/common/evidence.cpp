@@ -25,17 +25,21 @@ Evidence::Evidence(const Site& site, bool withRecords) : site_(site), withRecord
 }
 
 void Evidence::follow(const Value& value, const AxisMap& axes) {
-  if (const auto record = withRecords_ ? recordedShape(value) : std::nullopt; record && record->size() == axes.size()) {
+  if (const auto record = withRecords_ ? recordedShape(value) : std::nullopt;
+      record && record->size() == axes.size()) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       const int64_t length = (*record)[axis].length.value_or(0);
       if (const auto own = axes[axis]; own && length > 0 && !records_[*own])
-        records_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'", describe(*record), value.name)};
+        records_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'",
+                                                              describe(*record), value.name)};
     }
   }
   for (const Scope* scope : value.outputOf) {
     if (scope->function == nullptr || scope->owner == nullptr) continue;
-    const auto index = static_cast<size_t>(std::ranges::find(scope->outputs, &value) - scope->outputs.begin());
-    if (const Value* result = scope->owner->output(index); result != nullptr && stepsLeft_-- > 0) follow(*result, axes);
+    const auto index =
+        static_cast<size_t>(std::ranges::find(scope->outputs, &value) - scope->outputs.begin());
+    if (const Value* result = scope->owner->output(index); result != nullptr && stepsLeft_-- > 0)
+      follow(*result, axes);
   }
   for (const Use& use : value.uses) {
     if (stepsLeft_-- <= 0) return;
@@ -67,7 +71,10 @@ void Evidence::visit(const Use& use, AxisMap axes) {
     const Integers order = node.attribute<Integers>("perm").value_or(Integers());
     if (order.size() != axes.size()) return;
     const AxisMap before = axes;
-    std::ranges::transform(order, axes.begin(), [&](int64_t axis) { return axis >= 0 && axis < std::ssize(before) ? before[static_cast<size_t>(axis)] : std::nullopt; });
+    std::ranges::transform(order, axes.begin(), [&](int64_t axis) {
+      return axis >= 0 && axis < std::ssize(before) ? before[static_cast<size_t>(axis)]
+                                                    : std::nullopt;
+    });
   } else if (node.is({"Conv"}) && axes.size() > 2) {
     // Lengths that no window can keep by chance show which axes this one keeps.
     InputFacts inputs = site_.graph.inputFacts(node);
@@ -97,12 +104,15 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
       if (broadcasts) onward.clear();
       continue;
     }
-    for (size_t theirs = 0, axis = axes.size() - shape->size(); axis < axes.size(); ++theirs, ++axis) {
+    for (size_t theirs = 0, axis = axes.size() - shape->size(); axis < axes.size();
+         ++theirs, ++axis) {
       const Term& length = (*shape)[theirs];
       const auto own = axes[axis];
       if (!own || (broadcasts && length.is(1))) continue;
       const bool inReach = node.scope == site_.node.scope;
-      neighbours_[*own].push_back({length, fmt::format("'{}' {}, which {} combines it with", other->name, describe(*shape), node.label()),
+      neighbours_[*own].push_back({length,
+                                   fmt::format("'{}' {}, which {} combines it with", other->name,
+                                               describe(*shape), node.label()),
                                    inReach ? other : nullptr, theirs, broadcasts});
       if (broadcasts && !onward.empty()) onward[axis].reset();
     }
@@ -137,7 +147,8 @@ bool Evidence::contradicts(const Resize& reading) const {
 }
 
 std::optional<std::string> Evidence::confirmation(const Resize& reading) const {
-  if (!reading.isSound() || reading.rank() != neighbours_.size() || contradicts(reading)) return std::nullopt;
+  if (!reading.isSound() || reading.rank() != neighbours_.size() || contradicts(reading))
+    return std::nullopt;
   std::optional<std::string> source;
   const std::vector<size_t> changed = reading.changedAxes();
   for (size_t axis = 0; axis < reading.rank(); ++axis) {
@@ -157,7 +168,9 @@ std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSiz
   const Slots slots = slotsOf(site.node);
   const size_t slot = asSizes ? slots.sizes : slots.scales;
   if (slot == Slots::kNone) return std::nullopt;
-  Facts parameter{.type = asSizes ? ElementType::Int64 : ElementType::Float, .shape = Terms{Term::ofLength(std::ssize(values))}, .values = values};
+  Facts parameter{.type = asSizes ? ElementType::Int64 : ElementType::Float,
+                  .shape = Terms{Term::ofLength(std::ssize(values))},
+                  .values = values};
   for (Term& value : *parameter.values) {
     if (value.isConstant()) value.factor = roundedTo(parameter.type, value.factor);
   }

@@ -24,7 +24,9 @@ class Evidence {
   Evidence(const Site& site, bool withRecords);
 
   // Of tensors that the output is added or joined to.
-  [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const { return neighbours_.at(axis); }
+  [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const {
+    return neighbours_.at(axis);
+  }
   [[nodiscard]] std::optional<Expectation> recorded(size_t axis) const;
   // The neighbours' fixed length if they agree on one, else the record's.
   [[nodiscard]] std::optional<Expectation> fixedLength(size_t axis) const;

@@ -35,25 +35,36 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
     Step& step = steps.emplace_back(Step{node, {}, {}});
     const auto resize = Site{context, graph, *node}.readSound();
     if (resize) {
-      step.problem.emplace(Problem{*resize, generic, opset, context.options.sizes != SizesOption::Never});
+      step.problem.emplace(
+          Problem{*resize, generic, opset, context.options.sizes != SizesOption::Never});
       step.rewrite = findRewrite(*step.problem, context.options.rules);
     }
     if (step.rewrite || (!resize && isSameVersion(node->opset, opset))) continue;
     const std::string pin = resize && !resize->isStatic() ? inputShapeOptions(graph) : "";
-    obstacles.push_back({node, resize ? fmt::format("nothing there computes {}{}", resize->describe(), pin.empty() ? "" : " for every shape; add " + pin) : "it has a fault of its own"});
+    obstacles.push_back({node, resize
+                                   ? fmt::format("nothing there computes {}{}", resize->describe(),
+                                                 pin.empty() ? "" : " for every shape; add " + pin)
+                                   : "it has a fault of its own"});
   }
 
   if (!obstacles.empty()) {
     context.unreachableOpsets.insert(opset);
     if (!reportsObstacles) return false;
     for (const auto& [node, why] : obstacles) {
-      context.flag(node, Rule::OpsetConversion, "{} cannot be converted to opset {}: {}", node->op(), opset, why)
-          .help(fmt::format("the model stays at opset {}", graph.opset())).leave();
+      context
+          .flag(node, Rule::OpsetConversion, "{} cannot be converted to opset {}: {}", node->op(),
+                opset, why)
+          .help(fmt::format("the model stays at opset {}", graph.opset()))
+          .leave();
     }
     return false;
   }
-  if (!context.flag(nullptr, Rule::OpsetConversion, "the model has opset {}, and {}", graph.opset(), reason).as(Severity::Note)
-           .fix(FixKind::Exact, fmt::format("convert it to opset {}, keeping what each Resize computes", opset))) {
+  if (!context
+           .flag(nullptr, Rule::OpsetConversion, "the model has opset {}, and {}", graph.opset(),
+                 reason)
+           .as(Severity::Note)
+           .fix(FixKind::Exact,
+                fmt::format("convert it to opset {}, keeping what each Resize computes", opset))) {
     context.unreachableOpsets.insert(opset);
     return false;
   }
@@ -63,7 +74,11 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
       graph.setOpset(*node, opset);
       continue;
     }
-    if (!rewrite->respelled) std::ignore = context.flag(node, rewrite->form, "opset {} has no one Resize for {}", opset, problem->resize.describe()).fix(FixKind::Exact, rewrite->action);
+    if (!rewrite->respelled)
+      std::ignore = context
+                        .flag(node, rewrite->form, "opset {} has no one Resize for {}", opset,
+                              problem->resize.describe())
+                        .fix(FixKind::Exact, rewrite->action);
     applyRewrite(graph, *node, *problem, *rewrite);
   }
   return true;
@@ -72,7 +87,8 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
 std::string inputShapeOptions(const Graph& graph) {
   std::string options;
   for (const Value* input : graph.main().inputs) {
-    if (input->initializer != nullptr || input->inputRecord == nullptr || options.size() > 500) continue;
+    if (input->initializer != nullptr || input->inputRecord == nullptr || options.size() > 500)
+      continue;
     auto shape = shapeIn(*input->inputRecord);
     std::string lengths = "LENGTHS";
     if (shape) {
@@ -84,7 +100,8 @@ std::string inputShapeOptions(const Graph& graph) {
       lengths = describe(*shape);
       lengths = lengths.substr(1, lengths.size() - 2);
     }
-    options += fmt::format("{}--input-shape {}:{}", options.empty() ? "" : " ", input->name, lengths);
+    options +=
+        fmt::format("{}--input-shape {}:{}", options.empty() ? "" : " ", input->name, lengths);
   }
   return options;
 }

@@ -30,12 +30,14 @@ bool QuantizedChain::explore(const Value& value, int depth) {
   if (node == nullptr || depth > kDeepestChain || seen_.size() > kLargestChain) return false;
   // A large tensor is an activation, whose quantization is the model's own business.
   const Facts& facts = graph_.facts(value);
-  const bool large = facts.elementCount() > limits::kFoldedElements || (facts.shape && facts.shape->size() > 2);
+  const bool large =
+      facts.elementCount() > limits::kFoldedElements || (facts.shape && facts.shape->size() > 2);
   bool touched = false;
   if (node->isDequantize() && !large) {
     touched = exploreDequantize(value, depth);
   } else if (isFoldable(*node) && !node->is({"Shape", "Size"}) && !large && !facts.numbers()) {
-    for (const Value* input : node->inputs) touched |= input != nullptr && explore(origin(*input), depth + 1);
+    for (const Value* input : node->inputs)
+      touched |= input != nullptr && explore(origin(*input), depth + 1);
   }
   if (touched) touched_.push_back(&value);
   return seen_[&value] = touched;
@@ -44,7 +46,8 @@ bool QuantizedChain::explore(const Value& value, int depth) {
 bool QuantizedChain::exploreDequantize(const Value& value, int depth) {
   const Node& node = *value.producer;
   const Value* integers = &origin(*node.input(0));
-  while (integers->madeBy({"Identity"}) != nullptr && integers->producer->input(0) != nullptr) integers = &origin(*integers->producer->input(0));
+  while (integers->madeBy({"Identity"}) != nullptr && integers->producer->input(0) != nullptr)
+    integers = &origin(*integers->producer->input(0));
   if (const Node* quantize = integers->producer; quantize != nullptr && quantize->isQuantize()) {
     bypass_[&value] = &origin(*quantize->input(0));
     explore(*bypass_[&value], depth + 1);
@@ -53,12 +56,18 @@ bool QuantizedChain::exploreDequantize(const Value& value, int depth) {
     const auto data = inputs[0] != nullptr ? inputs[0]->constant() : std::nullopt;
     const auto scales = inputs[1] != nullptr ? inputs[1]->numbers() : std::nullopt;
     const auto zeroPoints = factsAt(inputs, 2) != nullptr ? inputs[2]->numbers() : Numbers{0};
-    if (!data || !scales || !zeroPoints || scales->empty() || zeroPoints->empty() || (scales->size() > 1 && data->shape.size() != 1)) return false;
-    const auto block = static_cast<size_t>(std::max<int64_t>(node.attribute<int64_t>("block_size").value_or(1), 1));
+    if (!data || !scales || !zeroPoints || scales->empty() || zeroPoints->empty() ||
+        (scales->size() > 1 && data->shape.size() != 1))
+      return false;
+    const auto block = static_cast<size_t>(
+        std::max<int64_t>(node.attribute<int64_t>("block_size").value_or(1), 1));
     Stored& stored = stored_[&value] = {data->shape, {}};
     for (size_t i = 0; i < data->values.size(); ++i) {
-      const auto at = [&](const Numbers& list) { return list[std::min(i / block, list.size() - 1)]; };
-      stored.intervals.push_back(Interval::around((data->values[i] - at(*zeroPoints)) * at(*scales), at(*scales) / 2));
+      const auto at = [&](const Numbers& list) {
+        return list[std::min(i / block, list.size() - 1)];
+      };
+      stored.intervals.push_back(
+          Interval::around((data->values[i] - at(*zeroPoints)) * at(*scales), at(*scales) / 2));
     }
   }
   if (dequantize_ == nullptr) dequantize_ = &node;
@@ -67,7 +76,9 @@ bool QuantizedChain::exploreDequantize(const Value& value, int depth) {
 
 bool QuantizedChain::allStoredSnap() const {
   return std::ranges::all_of(stored_, [](const auto& entry) {
-    return std::ranges::all_of(entry.second.intervals, [](const Interval& interval) { return interval.snapped().has_value(); });
+    return std::ranges::all_of(entry.second.intervals, [](const Interval& interval) {
+      return interval.snapped().has_value();
+    });
   });
 }
 
@@ -75,7 +86,8 @@ Constant QuantizedChain::Stored::pick(Pick pick) const {
   Constant constant{ElementType::Float, shape, {}};
   for (const Interval& interval : intervals) {
     const double end = pick == Pick::Low ? interval.low : interval.high;
-    constant.values.push_back(pick == Pick::Likeliest ? interval.snapped().value_or(interval.simplest()) : end);
+    constant.values.push_back(
+        pick == Pick::Likeliest ? interval.snapped().value_or(interval.simplest()) : end);
   }
   return constant;
 }
@@ -94,8 +106,10 @@ Facts QuantizedChain::evaluate(Pick pick) const {
     } else {
       const Node& node = *value->producer;
       InputFacts inputs;
-      for (const Value* input : node.inputs) inputs.push_back(input != nullptr ? &factsOf(*input) : nullptr);
-      const auto index = static_cast<size_t>(std::ranges::find(node.outputs, value) - node.outputs.begin());
+      for (const Value* input : node.inputs)
+        inputs.push_back(input != nullptr ? &factsOf(*input) : nullptr);
+      const auto index =
+          static_cast<size_t>(std::ranges::find(node.outputs, value) - node.outputs.begin());
       clean[value] = graph_.inference().evaluate(node, inputs)[index];
     }
   }
@@ -103,13 +117,17 @@ Facts QuantizedChain::evaluate(Pick pick) const {
 }
 
 bool QuantizedChain::canRebuildAt(const Node& anchor) const {
-  return std::ranges::all_of(touched_, [&](const Value* value) { return isVisibleAt(*value, anchor); }) &&
-         std::ranges::all_of(bypass_, [&](const auto& entry) { return isVisibleAt(*entry.second, anchor); });
+  return std::ranges::all_of(touched_,
+                             [&](const Value* value) { return isVisibleAt(*value, anchor); }) &&
+         std::ranges::all_of(bypass_,
+                             [&](const auto& entry) { return isVisibleAt(*entry.second, anchor); });
 }
 
 const Value* QuantizedChain::rebuild(const Node& anchor) const {
   std::map<const Value*, const Value*> clean;
-  const auto cleanOf = [&](const Value* value) { return value != nullptr && clean.contains(&origin(*value)) ? clean.at(&origin(*value)) : value; };
+  const auto cleanOf = [&](const Value* value) {
+    return value != nullptr && clean.contains(&origin(*value)) ? clean.at(&origin(*value)) : value;
+  };
   for (const Value* value : touched_) {
     if (bypass_.contains(value)) {
       clean[value] = cleanOf(bypass_.at(value));
@@ -119,8 +137,10 @@ const Value* QuantizedChain::rebuild(const Node& anchor) const {
       const Node& node = *value->producer;
       Values inputs;
       for (const Value* input : node.inputs) inputs.push_back(cleanOf(input));
-      const auto index = static_cast<size_t>(std::ranges::find(node.outputs, value) - node.outputs.begin());
-      clean[value] = graph_.addNodeLike(anchor, *node.proto, inputs, node.outputs.size()).output(index);
+      const auto index =
+          static_cast<size_t>(std::ranges::find(node.outputs, value) - node.outputs.begin());
+      clean[value] =
+          graph_.addNodeLike(anchor, *node.proto, inputs, node.outputs.size()).output(index);
     }
   }
   return cleanOf(&end_);

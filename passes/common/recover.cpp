@@ -10,9 +10,12 @@ namespace {
 
 // A scale inside the interval that takes `input` to `output`.
 std::optional<double> scaleFor(const Interval& interval, double input, double output) {
-  const auto gives = [&](double scale) { return scaledLength(input, roundedTo(ElementType::Float, scale)) == output; };
+  const auto gives = [&](double scale) {
+    return scaledLength(input, roundedTo(ElementType::Float, scale)) == output;
+  };
   if (const auto quarter = interval.snapped(); quarter && gives(*quarter)) return quarter;
-  const Interval allowed{std::max(interval.low, output / input), std::min(interval.high, (output + 0.999) / input)};
+  const Interval allowed{std::max(interval.low, output / input),
+                         std::min(interval.high, (output + 0.999) / input)};
   if (!(allowed.low <= allowed.high)) return std::nullopt;
   const double simplest = allowed.simplest(output / input);
   return gives(simplest) ? simplest : scaleThatGives(toInteger(input), toInteger(output), simplest);
@@ -36,7 +39,9 @@ std::optional<double> Interval::snapped() const {
 
 double Interval::simplest(std::optional<double> favourite) const {
   const double middle = (low + high) / 2;
-  const auto nearest = [&](int denominator) { return std::round(middle * denominator) / denominator; };
+  const auto nearest = [&](int denominator) {
+    return std::round(middle * denominator) / denominator;
+  };
   for (const int denominator : {1, 2, 4, 3, 5, 8, 10, 6}) {
     if (holds(nearest(denominator))) return nearest(denominator);
   }
@@ -58,9 +63,12 @@ Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool
   for (size_t i = 0; i < intervals.size(); ++i) {
     const Interval& interval = intervals[i];
     std::optional<double> value = interval.low == interval.high ? interval.low : interval.snapped();
-    const auto expected = !axes.empty() && interval.low != interval.high ? evidence.fixedLength(axes[i]) : std::nullopt;
+    const auto expected = !axes.empty() && interval.low != interval.high
+                              ? evidence.fixedLength(axes[i])
+                              : std::nullopt;
     if (expected && shape[axes[i]].isConstant() && shape[axes[i]].factor >= 1) {
-      if (const auto confirmed = scaleFor(interval, shape[axes[i]].factor, expected->length.factor)) {
+      if (const auto confirmed =
+              scaleFor(interval, shape[axes[i]].factor, expected->length.factor)) {
         value = confirmed;
         recovered.evidence = "which gives " + expected->source;
       }

@@ -8,12 +8,19 @@ from pathlib import Path
 from tests.benchmarks import files, forms, graphs
 from tests.benchmarks.measure import ROOT
 
-BENCHMARKS = {"files": files.run, "peers": files.run_peers, "graphs": graphs.run, "forms": forms.run}
+BENCHMARKS = {
+    "files": files.run,
+    "peers": files.run_peers,
+    "graphs": graphs.run,
+    "forms": forms.run,
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev bench")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default all: " + ", ".join(BENCHMARKS))
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="default all: " + ", ".join(BENCHMARKS)
+    )
     names = parser.parse_args().names or list(BENCHMARKS)
     if unknown := set(names) - set(BENCHMARKS):
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")

@@ -7,7 +7,18 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from tests.benchmarks.measure import TOOL, YOLO, Command, empty, medians, peak_mib, print_header, print_row, seconds, verdict
+from tests.benchmarks.measure import (
+    TOOL,
+    YOLO,
+    Command,
+    empty,
+    medians,
+    peak_mib,
+    print_header,
+    print_row,
+    seconds,
+    verdict,
+)
 
 MIB = 1 << 20
 PEERS = Path(sys.executable).parent
@@ -25,14 +36,22 @@ def save_large(path: Path, mebibytes: int, external: bool) -> None:
     count = mebibytes // 4
     path.parent.mkdir()
     for i in range(count):
-        model.graph.node.add(op_type="Add", input=[f"v{i}", f"w{i}"], output=["y" if i == count - 1 else f"v{i + 1}"])
-        tensor = model.graph.initializer.add(name=f"w{i}", data_type=onnx.TensorProto.FLOAT, dims=[1024, 1024])
+        model.graph.node.add(
+            op_type="Add", input=[f"v{i}", f"w{i}"], output=["y" if i == count - 1 else f"v{i + 1}"]
+        )
+        tensor = model.graph.initializer.add(
+            name=f"w{i}", data_type=onnx.TensorProto.FLOAT, dims=[1024, 1024]
+        )
         block[0] = i
         if not external:
             tensor.raw_data = block.tobytes()
             continue
         tensor.data_location = onnx.TensorProto.EXTERNAL
-        for key, value in {"location": "weights.bin", "offset": i * 4 * MIB, "length": 4 * MIB}.items():
+        for key, value in {
+            "location": "weights.bin",
+            "offset": i * 4 * MIB,
+            "length": 4 * MIB,
+        }.items():
             tensor.external_data.add(key=key, value=str(value))
         with path.with_name("weights.bin").open("ab") as data:
             data.write(block.tobytes())
@@ -53,7 +72,10 @@ def run(folder: Path) -> bool:
     print_header("Work", "Ours", "Beside", "Ratio", "Resident", "Goal")
     met = True
     out = folder / "out"
-    for name, mebibytes, external in (("1 GiB, weights inside", 1024, False), ("5 GiB, external data", 5120, True)):
+    for name, mebibytes, external in (
+        ("1 GiB, weights inside", 1024, False),
+        ("5 GiB, external data", 5120, True),
+    ):
         model = folder / str(mebibytes) / "model.onnx"
         save_large(model, mebibytes, external)
         fix: Command = [TOOL, model, "-o", out / "model.onnx"]
@@ -68,12 +90,22 @@ def run(folder: Path) -> bool:
             },
             rounds=3,
         )
-        for work, ours, theirs, command, most in ((name, "fix", "cp and sync", fix, 1.25), (f"`--check`, {name}", "check", "cp", check, 0.1)):
+        for work, ours, theirs, command, most in (
+            (name, "fix", "cp and sync", fix, 1.25),
+            (f"`--check`, {name}", "check", "cp", check, 0.1),
+        ):
             empty(out)
             ratio, resident = times[ours] / times[theirs], peak_mib(command)
             holds = ratio <= most and resident <= 64
             met &= holds
-            print_row(work, f"{times[ours]:.3f} s", f"{theirs} {times[theirs]:.2f} s", f"{ratio:.3f}", f"{resident:.0f} MiB", verdict(f"{most}, 64 MiB", holds))
+            print_row(
+                work,
+                f"{times[ours]:.3f} s",
+                f"{theirs} {times[theirs]:.2f} s",
+                f"{ratio:.3f}",
+                f"{resident:.0f} MiB",
+                verdict(f"{most}, 64 MiB", holds),
+            )
     return met
 
 
@@ -86,7 +118,9 @@ def run_peers(folder: Path) -> bool:
             "onnxslim": [PEERS / "onnxslim", model, output],
             "onnxsim": [PEERS / "onnxsim", model, output],
         }
-        times = medians({tool: partial(seconds, command) for tool, command in commands.items()}, rounds)
+        times = medians(
+            {tool: partial(seconds, command) for tool, command in commands.items()}, rounds
+        )
         speedup = min(times["onnxslim"], times["onnxsim"]) / times["ours"]
         print_row(name, *(f"{time:.3f} s" for time in times.values()), f"{speedup:.0f}")
         return speedup

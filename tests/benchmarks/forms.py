@@ -11,7 +11,15 @@ import onnxruntime as ort
 
 from tests.benchmarks.measure import TOOL, YOLO, medians, print_header, print_row, verdict
 
-FORMS = ["slice", "gather", "depth-to-space", "conv-transpose", "weighted-gather", "matmul", "computed-gather"]
+FORMS = [
+    "slice",
+    "gather",
+    "depth-to-space",
+    "conv-transpose",
+    "weighted-gather",
+    "matmul",
+    "computed-gather",
+]
 FLOOR = 'coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"'
 NODES = {
     "nearest x2, 256x40x40": ([1, 256, 40, 40], 2, FLOOR),
@@ -49,7 +57,9 @@ def rewrite(source: Path, result: Path, *flags: str) -> bool:
 
 
 def save_node(path: Path, shape: list[int], scale: float, attributes: str, dynamic: bool) -> None:
-    lengths = ",".join("?" if dynamic and axis > 1 else str(length) for axis, length in enumerate(shape))
+    lengths = ",".join(
+        "?" if dynamic and axis > 1 else str(length) for axis, length in enumerate(shape)
+    )
     scales = ",".join(["1", "1"] + [str(scale)] * (len(shape) - 2))
     text = f"""<ir_version: 9, opset_import: ["": 19]>
         g (float[{lengths}] x) => (float[{",".join("?" * len(shape))}] y) <float[{len(shape)}] s = {{{scales}}}>
@@ -69,7 +79,11 @@ def run(folder: Path) -> bool:
             if rewrite(node, result, "--select", form):
                 timers[form] = timer(result, shape)
         times = medians(timers, rounds=3)
-        print_row(name, f"{times['Resize'] * 1e3:.1f} ms", *(f"{times[form] / times['Resize']:.2f}" if form in times else "" for form in FORMS))
+        print_row(
+            name,
+            f"{times['Resize'] * 1e3:.1f} ms",
+            *(f"{times[form] / times['Resize']:.2f}" if form in times else "" for form in FORMS),
+        )
 
     if not YOLO.exists():
         print("\nYOLOv8n skipped: ../shared/corpus is absent")
@@ -77,7 +91,11 @@ def run(folder: Path) -> bool:
     if not rewrite(YOLO, result):
         raise RuntimeError("YOLOv8n was not rewritten")
     image = [1, 3, 640, 640]
-    before, after = medians({"before": timer(YOLO, image), "after": timer(result, image)}, rounds=41).values()
+    before, after = medians(
+        {"before": timer(YOLO, image), "after": timer(result, image)}, rounds=41
+    ).values()
     met = after <= 1.05 * before
-    print(f"\nYOLOv8n for `no-resize`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, {after / before:.3f} times. {verdict('Goal: 1.05', met)}")
+    print(
+        f"\nYOLOv8n for `no-resize`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, {after / before:.3f} times. {verdict('Goal: 1.05', met)}"
+    )
     return met

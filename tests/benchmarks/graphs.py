@@ -17,7 +17,10 @@ def chain(nodes: int, broken: bool) -> onnx.ModelProto:
     input shape is unknown until the one before it is repaired."""
     lists = {"up": np.array([0, 2, 8, 8]), "down": np.array([0, 2, 4, 4])}
     if not broken:
-        lists = {"up": np.array([1, 1, 2, 2], np.float32), "down": np.array([1, 1, 0.5, 0.5], np.float32)}
+        lists = {
+            "up": np.array([1, 1, 2, 2], np.float32),
+            "down": np.array([1, 1, 0.5, 0.5], np.float32),
+        }
     gap = ["", ""] if broken else [""]
     steps = []
     for i in range(0, nodes, 3):
@@ -26,7 +29,11 @@ def chain(nodes: int, broken: bool) -> onnx.ModelProto:
         steps.append(helper.make_node("Relu", [f"v{i + 2}"], [f"v{i + 3}"]))
     ends = [[helper.make_tensor_value_info(f"v{i}", FLOAT, [1, 2, 4, 4])] for i in (0, nodes)]
     stored = [numpy_helper.from_array(value, name) for name, value in lists.items()]
-    return helper.make_model(helper.make_graph(steps, "chain", ends[0], ends[1], stored), opset_imports=[helper.make_opsetid("", 19)], ir_version=9)
+    return helper.make_model(
+        helper.make_graph(steps, "chain", ends[0], ends[1], stored),
+        opset_imports=[helper.make_opsetid("", 19)],
+        ir_version=9,
+    )
 
 
 def run(folder: Path) -> bool:
@@ -40,8 +47,17 @@ def run(folder: Path) -> bool:
         paths = {str(nodes): folder / f"{nodes}.onnx" for nodes in (9_000, 90_000)}
         for nodes, path in paths.items():
             onnx.save(chain(int(nodes), broken), path)
-        jobs = {nodes: partial(seconds, [TOOL, path, "-o", folder / "out.onnx", "--target", target]) for nodes, path in paths.items()}
+        jobs = {
+            nodes: partial(seconds, [TOOL, path, "-o", folder / "out.onnx", "--target", target])
+            for nodes, path in paths.items()
+        }
         small, large = medians(dict(jobs), rounds=3).values()
         met &= large <= 13 * small
-        print_row(name, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}", verdict("13", large <= 13 * small))
+        print_row(
+            name,
+            f"{small:.2f} s",
+            f"{large:.2f} s",
+            f"{large / small:.1f}",
+            verdict("13", large <= 13 * small),
+        )
     return met

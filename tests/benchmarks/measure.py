@@ -36,7 +36,9 @@ def peak_mib(command: Command) -> float:
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            if found := re.search(
+                r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()
+            ):
                 peak = max(peak, int(found[1]))
             time.sleep(0.001)
     return peak / 1024

@@ -21,7 +21,10 @@ class Tally:
     @property
     def failures(self):
         few_left_alone = self.counts["left alone"] < 0.9 * self.counts["right"]
-        return self.broken_promises + ["under nine in ten working nodes were left alone"] * few_left_alone
+        return (
+            self.broken_promises
+            + ["under nine in ten working nodes were left alone"] * few_left_alone
+        )
 
 
 class Suite:
@@ -37,7 +40,9 @@ class Suite:
         data = nodes.data_for(node)
         if self.backend.hardware:
             data = np.floor(data * 255)
-        snap = self.backend.quantization.round if self.backend.quantization else lambda values: values
+        snap = (
+            self.backend.quantization.round if self.backend.quantization else lambda values: values
+        )
         expected = snap(oracle.resize(node, snap(data)))
         try:
             actual = self.worker.run(path, {"x": data})[0]
@@ -48,10 +53,15 @@ class Suite:
             return "right", ""
         if actual.shape != expected.shape:
             return "wrong", f"shape {actual.shape}, not {expected.shape}"
-        return "wrong", f"off by {np.abs(actual - expected).max() / tolerance:.1f} times the tolerance"
+        return (
+            "wrong",
+            f"off by {np.abs(actual - expected).max() / tolerance:.1f} times the tolerance",
+        )
 
     def fix(self, *flags, target=None):
-        return run_tool(self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags)
+        return run_tool(
+            self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags
+        )
 
     def require(self, holds, promise, node, details):
         if not holds:
@@ -60,7 +70,12 @@ class Suite:
 
     def require_right(self, node, result):
         after, details = self.outcome(self.fixed, node)
-        return self.require(result.status == 0 and after == "right", f"{after} after the tool", node, f"{details}\n{result.stdout}{result.stderr}")
+        return self.require(
+            result.status == 0 and after == "right",
+            f"{after} after the tool",
+            node,
+            f"{details}\n{result.stdout}{result.stderr}",
+        )
 
     def try_static(self, node):
         counts = self.tally.counts
@@ -68,7 +83,9 @@ class Suite:
         before, details = self.outcome(self.original, node)
         counts[before] += 1
         check = run_tool("--check", self.original, "--target", self.backend.target)
-        counts["not foretold"] += not self.require(before == "right" or check.status == 1, f"{before}, but not foretold", node, details)
+        counts["not foretold"] += not self.require(
+            before == "right" or check.status == 1, f"{before}, but not foretold", node, details
+        )
 
         result = self.fix()
         if self.backend.hardware and result.status == 1:
@@ -83,7 +100,12 @@ class Suite:
 
         once = self.fixed.read_bytes()
         again = run_tool(self.fixed, "-o", self.fixed, "--target", self.backend.target)
-        self.require(again.status == 0 and self.fixed.read_bytes() == once, "a second run changes it", node, again.stdout)
+        self.require(
+            again.status == 0 and self.fixed.read_bytes() == once,
+            "a second run changes it",
+            node,
+            again.stdout,
+        )
 
         # The bare name stands for every release, so it may choose another form.
         bare = self.fix(target=self.backend.target.split("@")[0])
@@ -92,23 +114,38 @@ class Suite:
 
     def try_dynamic(self, node, generator):
         """The node is right at two shapes, or exits 1 and names an --input-shape that makes it so."""
-        changed = [axis for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True) if scale != 1]
+        changed = [
+            axis
+            for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True)
+            if scale != 1
+        ]
         free_batch = node.scales is not None or "axes" in node.attributes
         axes = generator.choice([changed, [0, *changed], [0]]) if free_batch else changed
         # Fixed sizes on a dynamic second axis would read as a baked channel count.
         axes = [axis for axis in axes if node.scales is not None or axis != 1]
-        onnx.save(nodes.model_of(node, dynamic=axes, quantization=self.backend.quantization), self.original)
+        onnx.save(
+            nodes.model_of(node, dynamic=axes, quantization=self.backend.quantization),
+            self.original,
+        )
         result = self.fix()
         if result.status == 0:
             other = [length + 3 * (axis in axes) for axis, length in enumerate(node.shape)]
-            right = [self.require_right(each, result) for each in (node, dataclasses.replace(node, shape=other))]
+            right = [
+                self.require_right(each, result)
+                for each in (node, dataclasses.replace(node, shape=other))
+            ]
             self.tally.counts["dynamic right"] += all(right)
             return
         pinned = self.fix("--input-shape", "x:" + ",".join(map(str, node.shape)))
         if self.backend.hardware and pinned.status == 1:
             self.tally.counts["dynamic reported"] += 1
             return
-        named = self.require(result.status == 1 and "--input-shape x:" in result.stdout, "no --input-shape is named", node, result.stdout + result.stderr)
+        named = self.require(
+            result.status == 1 and "--input-shape x:" in result.stdout,
+            "no --input-shape is named",
+            node,
+            result.stdout + result.stderr,
+        )
         self.tally.counts["dynamic pinned"] += named and self.require_right(node, pinned)
 
 
@@ -118,7 +155,11 @@ def run_suite(backend, static, dynamic, seed=0):
 
     def drawn(seed, count, factors):
         # QuantizeLinear came with opset 10.
-        usable = [node for node in nodes.confirmed_nodes(seed, count * 2, factors) if node.opset >= 10 or not backend.quantization]
+        usable = [
+            node
+            for node in nodes.confirmed_nodes(seed, count * 2, factors)
+            if node.opset >= 10 or not backend.quantization
+        ]
         return usable[:count]
 
     with Worker(backend.environment, backend.worker) as worker:

@@ -21,7 +21,9 @@ def fix(tmp_path):
         before = model.read_bytes()
         output = tmp_path / "fixed.onnx"
         result = run_tool(model, "-o", output, *flags)
-        assert result.status in ([status] if status is not None else [0, 1]), result.stdout + result.stderr
+        assert result.status in ([status] if status is not None else [0, 1]), (
+            result.stdout + result.stderr
+        )
         assert model.read_bytes() == before
         assert run_tool("--check", model, *flags).rules == result.rules
 

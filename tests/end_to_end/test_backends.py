@@ -24,7 +24,9 @@ g (float[1,3,4,4] x) => (float[1,3,8,8] y) {
 }"""
 
 
-@pytest.mark.parametrize("name", ["ort-cpu-1.26", "qnn-htp-float", "qnn-htp-uint8", "qnn-htp-uint16", "finn-plus-1.6"])
+@pytest.mark.parametrize(
+    "name", ["ort-cpu-1.26", "qnn-htp-float", "qnn-htp-uint8", "qnn-htp-uint16", "finn-plus-1.6"]
+)
 def test_conformance_sample(name):
     tally = run_suite(backend_named(name), static=25, dynamic=6, seed=100)
     assert tally.failures == []
@@ -56,7 +58,10 @@ def test_fixing_first_keeps_the_qnn_quantizer_off_the_scales(activations, sizes,
 @needs_corpus
 @pytest.mark.parametrize(
     ("name", "flags"),
-    [("yolov8n_op11_static.qdq_u8", []), ("vocoder_op17_dynamic.qnn_u8", ["--input-shape", "input:1,80,16"])],
+    [
+        ("yolov8n_op11_static.qdq_u8", []),
+        ("vocoder_op17_dynamic.qnn_u8", ["--input-shape", "input:1,80,16"]),
+    ],
 )
 def test_whole_model_loads_on_the_npu(name, flags, fix):
     _, fixed = fix(EXPORTED / f"{name}.onnx", "--target", "qnn-htp", *flags)
@@ -73,7 +78,9 @@ def test_qonnx_cleans_and_executes_lraspp(environment, name, fix):
     (expected,) = runtime.run(source, inputs)
     _, fixed = fix(EXPORTED / f"{name}.onnx", "--target", "qonnx")
     with Worker(environment, "qonnx") as qonnx:
-        np.testing.assert_allclose(qonnx.run(fixed, inputs)[0], expected, atol=1e-4 * np.abs(expected).max())
+        np.testing.assert_allclose(
+            qonnx.run(fixed, inputs)[0], expected, atol=1e-4 * np.abs(expected).max()
+        )
         if environment == "qonnx-0.3":
             with pytest.raises(Refused):
                 qonnx.run(EXPORTED / f"{name}.onnx", inputs)
@@ -87,6 +94,13 @@ def test_yolo_for_the_qualcomm_gpu(form, fix):
     before, after = onnx.load(source), onnx.shape_inference.infer_shapes(onnx.load(fixed))
     assert "Resize" not in {node.op_type for node in after.graph.node}
     added = {node.output[0] for node in after.graph.node if "Resize" in node.name}
-    assert {len(value.type.tensor_type.shape.dim) for value in after.graph.value_info if value.name in added} == {4}
+    assert {
+        len(value.type.tensor_type.shape.dim)
+        for value in after.graph.value_info
+        if value.name in added
+    } == {4}
     inputs = runtime.noise(before)
-    np.testing.assert_array_equal(runtime.run(fixed, inputs, optimize=False)[0], runtime.run(source, inputs, optimize=False)[0])
+    np.testing.assert_array_equal(
+        runtime.run(fixed, inputs, optimize=False)[0],
+        runtime.run(source, inputs, optimize=False)[0],
+    )

@@ -17,4 +17,6 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
     if case["tolerance"] == 0:
         np.testing.assert_array_equal(actual, expected)
     else:
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=case["tolerance"] * np.abs(expected).max())
+        np.testing.assert_allclose(
+            actual, expected, rtol=0, atol=case["tolerance"] * np.abs(expected).max()
+        )

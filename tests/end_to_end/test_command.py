@@ -57,20 +57,26 @@ def test_verbose_logs_go_to_standard_error():
 
 def test_rules_are_chosen_by_code_or_name_before_or_after_the_model():
     assert run_tool("--check", "--ignore", "RF201", BROKEN).status == 0
-    assert run_tool("--check", BROKEN, "--select", "quantized-scales,rf303").rules == ["quantized-scales"]
+    assert run_tool("--check", BROKEN, "--select", "quantized-scales,rf303").rules == [
+        "quantized-scales"
+    ]
 
 
 def test_model_flows_through_pipes(tmp_path):
     run_tool(BROKEN, "-o", tmp_path / "out.onnx")
     for source in ("-", "/dev/stdin"):
-        done = subprocess.run([BINARY, source, "-o", "-"], input=BROKEN.read_bytes(), capture_output=True, check=True)
+        done = subprocess.run(
+            [BINARY, source, "-o", "-"], input=BROKEN.read_bytes(), capture_output=True, check=True
+        )
         assert done.stdout == (tmp_path / "out.onnx").read_bytes()
         assert b"quantized-scales" in done.stderr
 
 
 def test_full_standard_output_is_a_failed_write():
     with open("/dev/full", "wb") as full:
-        done = subprocess.run([BINARY, BROKEN, "-o", "-"], stdout=full, stderr=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            [BINARY, BROKEN, "-o", "-"], stdout=full, stderr=subprocess.PIPE, check=False
+        )
     assert done.returncode == 2
     assert b"No space left" in done.stderr
 
@@ -83,7 +89,12 @@ def test_colour_only_on_a_terminal_and_not_with_no_color():
 
 def test_large_copy_shows_progress_on_a_terminal_only(tmp_path):
     model = onnx.load(BROKEN)
-    weights = model.graph.initializer.add(name="w", data_type=onnx.TensorProto.UINT8, dims=[300 << 20], data_location=onnx.TensorProto.EXTERNAL)
+    weights = model.graph.initializer.add(
+        name="w",
+        data_type=onnx.TensorProto.UINT8,
+        dims=[300 << 20],
+        data_location=onnx.TensorProto.EXTERNAL,
+    )
     weights.external_data.add(key="location", value="w.bin")
     (tmp_path / "m.onnx").write_bytes(model.SerializeToString())
     with open(tmp_path / "w.bin", "wb") as data:
@@ -116,7 +127,10 @@ def write_checkpoint(path):
         (lambda path: path.mkdir(), "is a folder"),
         (lambda path: path.touch(), "is empty"),
         (lambda path: path.write_bytes(BROKEN.read_bytes()[:100]), "cut short"),
-        (lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\nsize 9\n"), "Git LFS pointer"),
+        (
+            lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\nsize 9\n"),
+            "Git LFS pointer",
+        ),
         (write_checkpoint, "PyTorch checkpoint"),
         (lambda path: path.write_bytes(pickle.dumps({}, 2)), "PyTorch checkpoint"),
         (lambda path: path.write_text("<!DOCTYPE html>"), "web page"),
@@ -167,7 +181,13 @@ def test_generated_docs_and_samples_are_current():
 def test_readme_shows_what_the_tool_prints(tmp_path):
     sample = "models/quantized-scales.onnx"
     (tmp_path / "models").symlink_to(ROOT / "models")
-    done = subprocess.run([BINARY, sample, "-o", "fixed.onnx"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [BINARY, sample, "-o", "fixed.onnx"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert done.stdout in (ROOT / "README.md").read_text()
 
 

@@ -38,7 +38,12 @@ def test_model_that_ran_gives_the_same_bits(entry, fix):
     optimized = runtime.session_of(fixed)
     for shapes in entry["input_shapes"]:
         inputs = shared.inputs_for(entry, shapes)
-        outputs = zip(before.run(None, inputs), after.run(None, inputs), optimized.run(None, inputs), strict=True)
+        outputs = zip(
+            before.run(None, inputs),
+            after.run(None, inputs),
+            optimized.run(None, inputs),
+            strict=True,
+        )
         for expected, actual, fast in outputs:
             np.testing.assert_array_equal(actual, expected)
             assert fast.shape == expected.shape
@@ -48,7 +53,11 @@ def test_model_that_ran_gives_the_same_bits(entry, fix):
 def test_model_pinned_and_without_resize_gives_the_same_outputs(entry, fix):
     original = CORPUS / entry["file"]
     shapes = entry["input_shapes"][-1]
-    pins = [word for name, shape in shapes.items() for word in ("--input-shape", f"{name}:{','.join(map(str, shape))}")]
+    pins = [
+        word
+        for name, shape in shapes.items()
+        for word in ("--input-shape", f"{name}:{','.join(map(str, shape))}")
+    ]
     _, fixed = fix(original, "--target", "no-resize", *pins)
     assert not operators(fixed) & {"Resize", "Upsample"}
     inputs = shared.inputs_for(entry, shapes)
@@ -76,10 +85,18 @@ def assert_each_resize_agrees(original, fixed, inputs):
     for node in (node for node in model.graph.node if node.op_type == "Resize"):
         data, actual = values_of(fixed, [node.input[0], node.output[0]], inputs)
         names = [name for name in node.input[1:] if name]
-        given = dict(zip([node.input[0], *names], [data, *values_of(original, names, inputs)], strict=True))
+        given = dict(
+            zip([node.input[0], *names], [data, *values_of(original, names, inputs)], strict=True)
+        )
         stored = [onnx.numpy_helper.from_array(value, name) for name, value in given.items()]
-        graph = onnx.helper.make_graph([node], "alone", [], [onnx.ValueInfoProto(name=node.output[0])], stored)
-        (expected,) = runtime.run(onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=9), {}, optimize=False)
+        graph = onnx.helper.make_graph(
+            [node], "alone", [], [onnx.ValueInfoProto(name=node.output[0])], stored
+        )
+        (expected,) = runtime.run(
+            onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=9),
+            {},
+            optimize=False,
+        )
         np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
 
 
@@ -87,7 +104,11 @@ def with_the_scales_of(source, path):
     """The quantized model, with each Resize given the scales that it has in the float model."""
     model, floats = onnx.load(path), onnx.load(source)
     names = {node.name: node.input[2] for node in floats.graph.node if node.op_type == "Resize"}
-    constants = {node.output[0]: node.attribute[0].t for node in floats.graph.node if node.op_type == "Constant"}
+    constants = {
+        node.output[0]: node.attribute[0].t
+        for node in floats.graph.node
+        if node.op_type == "Constant"
+    }
     for node in (node for node in model.graph.node if node.op_type == "Resize"):
         node.input[2] = node.name + "/float_scales"
         model.graph.initializer.append(constants[names[node.name]])
@@ -103,12 +124,16 @@ def test_damaged_model_runs_and_is_right(entry, fix):
     right = with_the_scales_of(source, damaged) if ".qnn_" in entry["file"] else onnx.load(source)
     for shapes in entry["input_shapes"]:
         inputs = shared.inputs_for(entry, shapes)
-        (expected,) = runtime.run(right, {right.graph.input[0].name: next(iter(inputs.values()))}, optimize=False)
+        (expected,) = runtime.run(
+            right, {right.graph.input[0].name: next(iter(inputs.values()))}, optimize=False
+        )
         np.testing.assert_array_equal(runtime.run(fixed, inputs, optimize=False)[0], expected)
         assert runtime.run(fixed, inputs)[0].shape == expected.shape
 
 
-@pytest.mark.parametrize("entry", corpus(lambda entry: entry["ort_1_26"] != "runs" and not is_damaged(entry)))
+@pytest.mark.parametrize(
+    "entry", corpus(lambda entry: entry["ort_1_26"] != "runs" and not is_damaged(entry))
+)
 def test_invalid_model_is_repaired_or_diagnosed(entry, fix):
     result, fixed = fix(CORPUS / entry["file"], status=None)
     if result.status == 1:
@@ -124,7 +149,9 @@ def test_table_agrees_with_onnx_node_test(entry, fix):
     model = onnx.load(path)
     inputs, (expected,) = shared.stored_data(path)
     for value in list(model.graph.input)[1:]:
-        model.graph.initializer.append(onnx.numpy_helper.from_array(inputs.pop(value.name), value.name))
+        model.graph.initializer.append(
+            onnx.numpy_helper.from_array(inputs.pop(value.name), value.name)
+        )
         model.graph.input.remove(value)
     if "downsample_scales" in entry["file"] and "align_corners" in entry["file"]:
         # The product is fractional, and there we follow ONNX Runtime, not the reference.

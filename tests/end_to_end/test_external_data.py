@@ -40,7 +40,10 @@ def test_output_in_another_folder_stands_alone(one_file, tmp_path, output):
     shutil.rmtree(source.parent)
     assert_right(output)
     tensors = onnx.load(output, load_external_data=False).graph.initializer
-    assert {tensor.name: bool(tensor.external_data) for tensor in tensors} == {"bias": True, "r_sizes": False}
+    assert {tensor.name: bool(tensor.external_data) for tensor in tensors} == {
+        "bias": True,
+        "r_sizes": False,
+    }
 
 
 @pytest.mark.parametrize("name", ["fixed.onnx", "model.onnx"])
@@ -71,7 +74,12 @@ def test_another_models_data_file_is_never_overwritten(source, output):
 
 def test_replacing_an_output_again_and_again_leaves_one_data_file(tmp_path, output):
     for bias in (1, 1, 2, 3, 4):
-        assert run_tool(save_external(tmp_path / f"in{bias}/model.onnx", bias=bias), "-o", output).status == 0
+        assert (
+            run_tool(
+                save_external(tmp_path / f"in{bias}/model.onnx", bias=bias), "-o", output
+            ).status
+            == 0
+        )
         assert_right(output, bias)
         assert len(os.listdir(output.parent)) == 2
 
@@ -142,7 +150,9 @@ def test_link_in_the_output_folder_is_not_written_through(source, output, tmp_pa
 )
 def test_bad_entry_is_refused(entries, cause, source, output):
     os.mkfifo(source.parent / "pipe")
-    rewrite_entries(source, **{key: value.format(folder=source.parent) for key, value in entries.items()})
+    rewrite_entries(
+        source, **{key: value.format(folder=source.parent) for key, value in entries.items()}
+    )
     result = run_tool(source, "-o", output)
     assert result.status == 2
     assert cause in result.stderr

@@ -42,7 +42,9 @@ def snapshot(folder):
 
 
 def write(source, output, **options):
-    return subprocess.run([BINARY, source, "-o", output], capture_output=True, check=False, **options)
+    return subprocess.run(
+        [BINARY, source, "-o", output], capture_output=True, check=False, **options
+    )
 
 
 @pytest.mark.parametrize("sent", [0, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -52,8 +54,17 @@ def test_fault_at_each_write_in_turn(sent, source, output, tmp_path):
     survivors = []
     for call in itertools.count(1):
         mark = tmp_path / f"struck-{call}"
-        faults = FAULTS | {"FAULT_AT": str(call), "FAULT_SIGNAL": str(int(sent)), "FAULT_MARK": str(mark)}
-        done = write(source, output, env=faults, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        faults = FAULTS | {
+            "FAULT_AT": str(call),
+            "FAULT_SIGNAL": str(int(sent)),
+            "FAULT_MARK": str(mark),
+        }
+        done = write(
+            source,
+            output,
+            env=faults,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         survivors.append(version_of(output))
         if not mark.exists():
             break
@@ -70,13 +81,22 @@ def test_fault_at_each_write_in_turn(sent, source, output, tmp_path):
 
 
 def test_copies_without_the_kernels_help(source, output):
-    assert write(source, output, env=FAULTS | {"FAULT_NO_KERNEL_COPY": "1", "FAULT_AT": "1000"}).returncode == 0
+    assert (
+        write(
+            source, output, env=FAULTS | {"FAULT_NO_KERNEL_COPY": "1", "FAULT_AT": "1000"}
+        ).returncode
+        == 0
+    )
     assert version_of(output) == NEW
 
 
 def test_file_size_limit(source, output):
     before = snapshot(output.parent)
-    done = write(source, output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)))
+    done = write(
+        source,
+        output,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
     assert done.returncode == 2
     assert b"File too large" in done.stderr
     assert snapshot(output.parent) == before

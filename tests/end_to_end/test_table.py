@@ -12,7 +12,10 @@ from tests.support.worker import Worker
 
 def has_fractional_product(node):
     scales, lengths = oracle.scales_and_lengths(node)
-    return any(abs(node.shape[axis] * scale - length) > 1e-9 for axis, scale, length in zip(node.axes, scales, lengths, strict=True))
+    return any(
+        abs(node.shape[axis] * scale - length) > 1e-9
+        for axis, scale, length in zip(node.axes, scales, lengths, strict=True)
+    )
 
 
 def has_near_tie(node):
@@ -28,7 +31,15 @@ def has_near_tie(node):
         if not crops and node.coordinates != "align_corners" and scale in (0.25, 0.5, 1, 2, 4):
             continue
         for output in range(lengths[i]):
-            x = oracle.coordinate(node.coordinates, output, scale, node.shape[axis], lengths[i], roi[i], roi[count + i])
+            x = oracle.coordinate(
+                node.coordinates,
+                output,
+                scale,
+                node.shape[axis],
+                lengths[i],
+                roi[i],
+                roi[count + i],
+            )
             if x != 0 and abs(2 * x - round(2 * x)) < 1e-4:
                 return True
     return False
@@ -37,7 +48,10 @@ def has_near_tie(node):
 def reference_is_settled_against(node):
     lengths = oracle.scales_and_lengths(node)[1]
     uses_lengths = node.coordinates in ("align_corners", "tf_crop_and_resize")
-    double_lengths = [int(node.shape[axis] * scale) for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True)]
+    double_lengths = [
+        int(node.shape[axis] * scale)
+        for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True)
+    ]
     return (
         node.opset < 11
         or has_near_tie(node)
@@ -51,7 +65,8 @@ def runtime_is_settled_against(node):
     scales, lengths = oracle.scales_and_lengths(node)
     copies = lengths == [node.shape[axis] for axis in node.axes]
     ignores_roi = node.coordinates == "tf_crop_and_resize" and any(
-        scale == 1 and (node.roi[i], node.roi[len(scales) + i]) != (0, 1) for i, scale in enumerate(scales)
+        scale == 1 and (node.roi[i], node.roi[len(scales) + i]) != (0, 1)
+        for i, scale in enumerate(scales)
     )
     return copies or ignores_roi or has_near_tie(node)
 
@@ -61,16 +76,29 @@ def test_table_agrees_with_both_apart_from_the_settled_disagreements(tmp_path):
     with Worker("test", "ort") as worker:
         for node in islice(nodes.random_nodes(seed=7), 300):
             onnx.save(nodes.model_of(node), tmp_path / "node.onnx")
-            assert run_tool(tmp_path / "node.onnx", "-o", tmp_path / "table.onnx", "--target", "no-resize").status == 0
+            assert (
+                run_tool(
+                    tmp_path / "node.onnx", "-o", tmp_path / "table.onnx", "--target", "no-resize"
+                ).status
+                == 0
+            )
             data = nodes.data_for(node)
             (actual,) = runtime.run(tmp_path / "table.onnx", {"x": data})
             answers = {
-                "reference": None if reference_is_settled_against(node) else nodes.reference_output(node, data),
-                "runtime": None if runtime_is_settled_against(node) else nodes.runtime_output(worker, node, data),
+                "reference": None
+                if reference_is_settled_against(node)
+                else nodes.reference_output(node, data),
+                "runtime": None
+                if runtime_is_settled_against(node)
+                else nodes.runtime_output(worker, node, data),
             }
-            np.testing.assert_allclose(actual, oracle.resize(node, data), atol=1e-5, err_msg=str(node))
+            np.testing.assert_allclose(
+                actual, oracle.resize(node, data), atol=1e-5, err_msg=str(node)
+            )
             for judge, answer in answers.items():
                 if answer is not None:
-                    np.testing.assert_allclose(actual, answer, atol=1e-4, err_msg=f"{judge}: {node}")
+                    np.testing.assert_allclose(
+                        actual, answer, atol=1e-4, err_msg=f"{judge}: {node}"
+                    )
                     compared[judge] += 1
     assert min(compared.values()) > 140

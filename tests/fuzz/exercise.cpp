@@ -16,7 +16,10 @@ const Options& optionsOf(unsigned set) {
   const auto of = [](const std::vector<std::string>& names) { return TargetSet(names); };
   static const std::array<Options, kOptionSets> kOptions = {{
       {.targets = of({})},
-      {.targets = of({}), .sizes = SizesOption::Always, .qdq = QdqOption::Float, .unsafeFixes = true},
+      {.targets = of({}),
+       .sizes = SizesOption::Always,
+       .qdq = QdqOption::Float,
+       .unsafeFixes = true},
       {.targets = of({"no-resize"}), .unsafeFixes = true},
       {.targets = of({"no-resize"}), .rules = {{}, {Rule::Gather, Rule::WeightedGather}}},
       {.targets = of({"ort-cpu"})},

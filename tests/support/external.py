@@ -1,6 +1,5 @@
 """A broken model whose weights and sizes are stored outside it."""
 
-
 import numpy as np
 import onnx
 
@@ -24,8 +23,17 @@ def save_external(path, bias=1, one_file=True):
           y = Add(r, bias)
         }""")
     tensors = {"bias": weights(bias), "sizes": np.int64([0, *SHAPE[1:]])}
-    model.graph.initializer.extend(onnx.numpy_helper.from_array(value, name) for name, value in tensors.items())
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(value, name) for name, value in tensors.items()
+    )
     path.parent.mkdir(exist_ok=True)
     (path.parent / "weights.bin").unlink(missing_ok=True)
-    onnx.save(model, path, save_as_external_data=True, all_tensors_to_one_file=one_file, location="weights.bin", size_threshold=0)
+    onnx.save(
+        model,
+        path,
+        save_as_external_data=True,
+        all_tensors_to_one_file=one_file,
+        location="weights.bin",
+        size_threshold=0,
+    )
     return path

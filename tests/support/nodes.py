@@ -40,7 +40,10 @@ def draw_attributes(generator, opset):
 def draw_node(generator, factors=SCALES):
     opset = generator.choice([9, 10, 11, 11, 12, 13, 13, 13, 17, 18, 18, 18, 19, 19, 19, 19])
     rank = generator.choice([3, 4, 4, 4, 4, 5])
-    image = [1 if generator.random() < 0.07 else generator.randint(2, 12 if rank == 5 else 21) for _ in range(rank - 2)]
+    image = [
+        1 if generator.random() < 0.07 else generator.randint(2, 12 if rank == 5 else 21)
+        for _ in range(rank - 2)
+    ]
     channels_last = rank == 4 and generator.random() < 0.1
     batch, channels = generator.choice([1, 1, 2]), generator.randint(1, 4)
     shape = [batch, *image, channels] if channels_last else [batch, channels, *image]
@@ -55,14 +58,23 @@ def draw_node(generator, factors=SCALES):
         generator.shuffle(axes)
         node.attributes["axes"] = [axis - rank * (generator.random() < 0.15) for axis in axes]
     if opset >= 11 and factors != WHOLE_FACTORS and generator.random() < 0.45:
-        node.sizes = [generator.randint(1, 2 * shape[axis] + 3) if axis in axes else shape[axis] for axis in node.axes]
+        node.sizes = [
+            generator.randint(1, 2 * shape[axis] + 3) if axis in axes else shape[axis]
+            for axis in node.axes
+        ]
         if "axes" in node.attributes and generator.random() < 0.4:
-            node.attributes["keep_aspect_ratio_policy"] = generator.choice(["not_larger", "not_smaller"])
+            node.attributes["keep_aspect_ratio_policy"] = generator.choice(
+                ["not_larger", "not_smaller"]
+            )
     else:
         node.scales = [scales.get(axis, 1) for axis in node.axes]
     if node.coordinates == "tf_crop_and_resize":
-        starts = [generator.choice([0, 0.125, 0.3, -0.25]) if axis in axes else 0 for axis in node.axes]
-        node.roi = starts + [generator.choice([1, 0.75, 0.9, 1.25]) if axis in axes else 1 for axis in node.axes]
+        starts = [
+            generator.choice([0, 0.125, 0.3, -0.25]) if axis in axes else 0 for axis in node.axes
+        ]
+        node.roi = starts + [
+            generator.choice([1, 0.75, 0.9, 1.25]) if axis in axes else 1 for axis in node.axes
+        ]
         node.attributes["extrapolation_value"] = generator.choice([0.0, 0.5])
     return node
 
@@ -98,7 +110,9 @@ def model_of(node, dtype=np.float32, dynamic=(), quantization=None):
         tensors["roi"] = np.float32(node.roi)
     if 11 <= node.opset < 13:
         tensors = {"roi": np.float32([]), "scales": np.float32([])} | tensors
-    slots = ["scales"] if node.opset < 11 else ["roi", "scales", "sizes"][: 2 + ("sizes" in tensors)]
+    slots = (
+        ["scales"] if node.opset < 11 else ["roi", "scales", "sizes"][: 2 + ("sizes" in tensors)]
+    )
     ends = ("x", "y") if quantization is None else ("xd", "yf")
     inputs = [ends[0]] + [slot if slot in tensors else "" for slot in slots]
     operator = "Resize" if node.opset >= 10 else "Upsample"
@@ -106,19 +120,30 @@ def model_of(node, dtype=np.float32, dynamic=(), quantization=None):
     opsets = [helper.make_opsetid("", node.opset)]
 
     if quantization is not None:
-        tensors |= {"step": np.float32(quantization.step), "zero": quantization.dtype(quantization.zero_point)}
+        tensors |= {
+            "step": np.float32(quantization.step),
+            "zero": quantization.dtype(quantization.zero_point),
+        }
         domain = "com.microsoft" if np.dtype(quantization.dtype).itemsize == 2 else ""
         opsets += [helper.make_opsetid(domain, 1)] if domain else []
 
         def pair(source, result):
             return [
-                helper.make_node("QuantizeLinear", [source, "step", "zero"], [source + "q"], domain=domain),
-                helper.make_node("DequantizeLinear", [source + "q", "step", "zero"], [result], domain=domain),
+                helper.make_node(
+                    "QuantizeLinear", [source, "step", "zero"], [source + "q"], domain=domain
+                ),
+                helper.make_node(
+                    "DequantizeLinear", [source + "q", "step", "zero"], [result], domain=domain
+                ),
             ]
 
         nodes = pair("x", "xd") + nodes + pair("yf", "y")
 
-    element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype)) if quantization is None else TensorProto.FLOAT
+    element = (
+        helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        if quantization is None
+        else TensorProto.FLOAT
+    )
     shape = [f"d{axis}" if axis in dynamic else length for axis, length in enumerate(node.shape)]
     graph = helper.make_graph(
         nodes,
@@ -135,7 +160,11 @@ def data_for(node, seed=0):
 
 
 def agrees(actual, expected, tolerance=1e-4):
-    return actual is not None and actual.shape == expected.shape and bool(np.all(np.abs(actual - expected) <= tolerance))
+    return (
+        actual is not None
+        and actual.shape == expected.shape
+        and bool(np.all(np.abs(actual - expected) <= tolerance))
+    )
 
 
 def reference_output(node, data):
@@ -167,7 +196,9 @@ def confirmed_nodes(seed, count, factors=SCALES):
     def is_confirmed(node):
         data = data_for(node)
         expected = oracle.resize(node, data)
-        return agrees(reference_output(node, data), expected) or agrees(runtime_output(worker, node, data), expected)
+        return agrees(reference_output(node, data), expected) or agrees(
+            runtime_output(worker, node, data), expected
+        )
 
     with Worker("test", "ort") as worker:
         return list(islice(filter(is_confirmed, random_nodes(seed, factors)), count))

@@ -31,14 +31,18 @@ class Node:
 
     @property
     def axes(self):
-        return [axis % len(self.shape) for axis in self.attributes.get("axes", range(len(self.shape)))]
+        return [
+            axis % len(self.shape) for axis in self.attributes.get("axes", range(len(self.shape)))
+        ]
 
 
 def scales_and_lengths(node):
     inputs = [node.shape[axis] for axis in node.axes]
     if node.scales is not None:
         scales = np.float32(node.scales)
-        return [Fraction(float(s)) for s in scales], [int(np.float32(n) * s) for n, s in zip(inputs, scales, strict=True)]
+        return [Fraction(float(s)) for s in scales], [
+            int(np.float32(n) * s) for n, s in zip(inputs, scales, strict=True)
+        ]
     ratios = [Fraction(size, n) for size, n in zip(node.sizes, inputs, strict=True)]
     policy = node.attributes.get("keep_aspect_ratio_policy", "stretch")
     if policy == "stretch":
@@ -112,7 +116,11 @@ def resize(node, data):
     scales, lengths = scales_and_lengths(node)
     count = len(node.axes)
     crops = node.coordinates == "tf_crop_and_resize"
-    roi = [Fraction(float(np.float32(bound))) for bound in node.roi] if crops else [0] * count + [1] * count
+    roi = (
+        [Fraction(float(np.float32(bound))) for bound in node.roi]
+        if crops
+        else [0] * count + [1] * count
+    )
     for i, axis in enumerate(node.axes):
         rows = matrix(node, scales[i], node.shape[axis], lengths[i], roi[i], roi[count + i])
         result = np.moveaxis(np.tensordot(rows, result, (1, axis)), 0, axis)

@@ -17,8 +17,16 @@ needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus 
 
 def parameters(index, key, wanted=lambda entry: True):
     if not index.exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason=f"../shared/{index.parent.name} is absent"))]
-    return [pytest.param(entry, id=entry[key]) for entry in json.loads(index.read_text()) if wanted(entry)]
+        return [
+            pytest.param(
+                None, marks=pytest.mark.skip(reason=f"../shared/{index.parent.name} is absent")
+            )
+        ]
+    return [
+        pytest.param(entry, id=entry[key])
+        for entry in json.loads(index.read_text())
+        if wanted(entry)
+    ]
 
 
 def cases(wanted):

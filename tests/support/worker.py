@@ -31,7 +31,14 @@ class Worker:
     def start(self):
         log = self.folder / "log"
         with log.open("w") as errors:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=self.folder)
+            self.process = subprocess.Popen(
+                self.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+                cwd=self.folder,
+            )
         # A backend that cannot start must not pass for one that refuses every model.
         if not self.process.stdout.readline():
             raise RuntimeError(f"{self.command} did not start:\n{log.read_text()}")
@@ -46,7 +53,11 @@ class Worker:
         """The model's outputs. With no inputs, qnn-htp only loads it."""
         if not self.process:
             self.start()
-        request = {"model": str(model), "inputs": str(self.folder / "in.npz"), "outputs": str(self.folder / "out.npz")}
+        request = {
+            "model": str(model),
+            "inputs": str(self.folder / "in.npz"),
+            "outputs": str(self.folder / "out.npz"),
+        }
         np.savez(request["inputs"], **inputs)
         print(json.dumps(request), file=self.process.stdin, flush=True)
         line = self.process.stdout.readline()

@@ -19,7 +19,9 @@ ort.disable_telemetry_events()
 
 
 def onnx_runtime():
-    return lambda path, inputs: ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)
+    return lambda path, inputs: ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(
+        None, inputs
+    )
 
 
 def qnn_htp():
@@ -28,7 +30,11 @@ def qnn_htp():
     provider = "QNNExecutionProvider"
     ort.register_execution_provider_library(provider, onnxruntime_qnn.get_library_path())
     devices = [device for device in ort.get_ep_devices() if device.ep_name == provider]
-    settings = {"backend_path": onnxruntime_qnn.get_qnn_htp_path(), "soc_model": "57", "offload_graph_io_quantization": "0"}
+    settings = {
+        "backend_path": onnxruntime_qnn.get_qnn_htp_path(),
+        "soc_model": "57",
+        "offload_graph_io_quantization": "0",
+    }
 
     def run(path, inputs):
         options = ort.SessionOptions()
@@ -72,7 +78,14 @@ def finn():
     def run(path, inputs):
         model = cleaned(path)
         model.set_tensor_datatype(model.graph.input[0].name, DataType["UINT8"])
-        steps = [InferDataLayouts, MakeScaleResizeNHWC, InferShapes, InferDataTypes, InferDataLayouts, InferUpsample]
+        steps = [
+            InferDataLayouts,
+            MakeScaleResizeNHWC,
+            InferShapes,
+            InferDataTypes,
+            InferDataLayouts,
+            InferUpsample,
+        ]
         for step in steps:
             model = model.transform(step())
         operators = {node.op_type for node in model.graph.node} - {"Transpose"}

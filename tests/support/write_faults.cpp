@@ -45,12 +45,15 @@ ssize_t write(int file, const void* bytes, size_t count) {
   return file > STDERR_FILENO && fails() ? -1 : real(write, "write")(file, bytes, count);
 }
 
-ssize_t copy_file_range(int from, off64_t* fromOffset, int to, off64_t* toOffset, size_t count, unsigned flags) {
+ssize_t copy_file_range(int from, off64_t* fromOffset, int to, off64_t* toOffset, size_t count,
+                        unsigned flags) {
   if (numberIn("FAULT_NO_KERNEL_COPY") != 0) {
     errno = EXDEV;
     return -1;
   }
-  return fails() ? -1 : real(copy_file_range, "copy_file_range")(from, fromOffset, to, toOffset, count, flags);
+  return fails() ? -1
+                 : real(copy_file_range, "copy_file_range")(from, fromOffset, to, toOffset, count,
+                                                            flags);
 }
 
 int fsync(int file) {
@@ -61,7 +64,8 @@ int rename(const char* from, const char* to) noexcept {
   return fails() ? -1 : real(rename, "rename")(from, to);
 }
 
-int renameat2(int fromFolder, const char* from, int toFolder, const char* to, unsigned flags) noexcept {
+int renameat2(int fromFolder, const char* from, int toFolder, const char* to,
+              unsigned flags) noexcept {
   return fails() ? -1 : real(renameat2, "renameat2")(fromFolder, from, toFolder, to, flags);
 }
 }

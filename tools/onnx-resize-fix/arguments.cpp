@@ -17,7 +17,9 @@ constexpr const char* kFooter = R"(Exit status:
 
 std::string listRules() {
   std::string text;
-  for (const RuleInfo& rule : allRules()) text += fmt::format("{}  {:<22} {:<8} {}\n", rule.code, rule.name, isForm(rule.rule) ? "form" : nameOf(rule.severity), rule.summary);
+  for (const RuleInfo& rule : allRules())
+    text += fmt::format("{}  {:<22} {:<8} {}\n", rule.code, rule.name,
+                        isForm(rule.rule) ? "form" : nameOf(rule.severity), rule.summary);
   return text;
 }
 
@@ -50,22 +52,42 @@ void declare(CLI::App& app, Typed& typed, Arguments& arguments) {
   app.footer(kFooter);
   app.get_formatter()->enable_footer_formatting(false);
   app.set_version_flag("--version", "onnx-resize-fix " RESIZE_FIX_VERSION);
-  app.add_option("model", arguments.inputs, "The ONNX model; - is standard input. --check takes several")->type_name("PATH");
-  auto* output = app.add_option("-o,--output", arguments.output, "Write the repaired model here; - is standard output")->type_name("PATH");
-  app.add_flag("--check", typed.check, "Only report, and exit 1 if there is any fault")->excludes(output);
-  list("--target", typed.targets, "NAME[@VERSION],...", "The backends that the model must run on; default generic")->delimiter(',');
-  app.add_option("--opset", arguments.options.opset, "Also convert the model to this opset")->type_name("N");
+  app.add_option("model", arguments.inputs,
+                 "The ONNX model; - is standard input. --check takes several")
+      ->type_name("PATH");
+  auto* output = app.add_option("-o,--output", arguments.output,
+                                "Write the repaired model here; - is standard output")
+                     ->type_name("PATH");
+  app.add_flag("--check", typed.check, "Only report, and exit 1 if there is any fault")
+      ->excludes(output);
+  list("--target", typed.targets, "NAME[@VERSION],...",
+       "The backends that the model must run on; default generic")
+      ->delimiter(',');
+  app.add_option("--opset", arguments.options.opset, "Also convert the model to this opset")
+      ->type_name("N");
   list("--input-shape", typed.inputShapes, "NAME:1,3,640,640", "Pin an input's shape; repeatable");
-  app.add_option("--sizes", typed.sizes, "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")->check(CLI::IsMember({"auto", "always", "never"}))->type_name("");
-  app.add_option("--qdq", typed.qdq, "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete them, or leave them")->check(CLI::IsMember({"exact", "float", "keep"}))->type_name("");
-  app.add_flag("--unsafe-fixes", arguments.options.unsafeFixes, "Also apply fixes that guess or approximate");
-  list("--select", typed.selected, "RULE,...", "Use only these rules, by code or name")->delimiter(',');
+  app.add_option(
+         "--sizes", typed.sizes,
+         "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")
+      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->type_name("");
+  app.add_option("--qdq", typed.qdq,
+                 "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete "
+                 "them, or leave them")
+      ->check(CLI::IsMember({"exact", "float", "keep"}))
+      ->type_name("");
+  app.add_flag("--unsafe-fixes", arguments.options.unsafeFixes,
+               "Also apply fixes that guess or approximate");
+  list("--select", typed.selected, "RULE,...", "Use only these rules, by code or name")
+      ->delimiter(',');
   list("--ignore", typed.ignored, "RULE,...", "Neither report nor fix these")->delimiter(',');
   app.add_option("--explain", typed.explained, "Explain a rule")->type_name("RULE");
   app.add_flag("--list-rules", typed.listsRules, "List the rules");
   app.add_flag("--list-targets", typed.listsTargets, "List the targets");
-  auto* quiet = app.add_flag("-q,--quiet", arguments.quiet, "Show only the faults that decide the exit status");
-  app.add_flag("-v,--verbose", arguments.verbose, "Log each step to standard error")->excludes(quiet);
+  auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
+                             "Show only the faults that decide the exit status");
+  app.add_flag("-v,--verbose", arguments.verbose, "Log each step to standard error")
+      ->excludes(quiet);
 }
 
 void lookUp(const Typed& typed, Options& options) {
@@ -73,7 +95,8 @@ void lookUp(const Typed& typed, Options& options) {
   options.rules = {rulesNamed(typed.selected), rulesNamed(typed.ignored)};
   for (const std::string& text : typed.inputShapes) {
     InputShape shape = InputShape::parse(text);
-    if (std::ranges::count(options.inputShapes, shape.name, &InputShape::name) > 0) throw Error("--input-shape names '{}' twice", shape.name);
+    if (std::ranges::count(options.inputShapes, shape.name, &InputShape::name) > 0)
+      throw Error("--input-shape names '{}' twice", shape.name);
     options.inputShapes.push_back(std::move(shape));
   }
   if (typed.sizes == "always") options.sizes = SizesOption::Always;
@@ -81,13 +104,16 @@ void lookUp(const Typed& typed, Options& options) {
   if (typed.qdq == "exact") options.qdq = QdqOption::Exact;
   if (typed.qdq == "float") options.qdq = QdqOption::Float;
   if (typed.qdq == "keep") options.qdq = QdqOption::Keep;
-  if (options.opset && (*options.opset < 7 || *options.opset > newestOpset())) throw Error("--opset must be from 7 to {}", newestOpset());
+  if (options.opset && (*options.opset < 7 || *options.opset > newestOpset()))
+    throw Error("--opset must be from 7 to {}", newestOpset());
 }
 
 }  // namespace
 
 Arguments parseArguments(int argc, const char* const* argv) {
-  CLI::App app("Makes the Resize nodes of an ONNX model run, and be right, on the backend that you name.", "onnx-resize-fix");
+  CLI::App app(
+      "Makes the Resize nodes of an ONNX model run, and be right, on the backend that you name.",
+      "onnx-resize-fix");
   Arguments arguments;
   Typed typed;
   declare(app, typed, arguments);
@@ -106,8 +132,11 @@ Arguments parseArguments(int argc, const char* const* argv) {
   if (arguments.answer) return arguments;
 
   lookUp(typed, arguments.options);
-  if (arguments.inputs.empty()) throw Error("name a model: onnx-resize-fix model.onnx -o fixed.onnx; see --help");
-  if (!typed.check && arguments.output.empty()) throw Error("say where the result goes with -o PATH, or only report with --check");
-  if (!typed.check && arguments.inputs.size() > 1) throw Error("-o takes one model, but {} are named", arguments.inputs.size());
+  if (arguments.inputs.empty())
+    throw Error("name a model: onnx-resize-fix model.onnx -o fixed.onnx; see --help");
+  if (!typed.check && arguments.output.empty())
+    throw Error("say where the result goes with -o PATH, or only report with --check");
+  if (!typed.check && arguments.inputs.size() > 1)
+    throw Error("-o takes one model, but {} are named", arguments.inputs.size());
   return arguments;
 }

@@ -35,17 +35,22 @@ void logEdit(std::string_view pass, const Node* node) {
 
 Status process(const std::string& input, const std::string& name, const Arguments& arguments) {
   ModelFile model(input);
-  spdlog::debug("read {}: {} bytes, and {}", printable(name), model.file().size(), counted(model.dataFiles().size(), "data file"));
-  const Report report = runPipeline(model, arguments.options, allPasses(), arguments.verbose ? Trace(logEdit) : Trace());
+  spdlog::debug("read {}: {} bytes, and {}", printable(name), model.file().size(),
+                counted(model.dataFiles().size(), "data file"));
+  const Report report = runPipeline(model, arguments.options, allPasses(),
+                                    arguments.verbose ? Trace(logEdit) : Trace());
 
   const std::string& output = arguments.output;
   if (!output.empty()) {
     ProgressLine progress;
-    writeModel(model, output, {.onProgress = [&](uint64_t copied, uint64_t total) { progress.update(copied, total); }});
+    writeModel(model, output, {.onProgress = [&](uint64_t copied, uint64_t total) {
+                 progress.update(copied, total);
+               }});
     spdlog::debug("wrote {}", printable(output));
   }
   std::FILE* stream = output == "-" ? stderr : stdout;
-  const std::string text = formatText(report, {name, output == "-" ? "standard output" : output, wantsColour(stream), arguments.quiet});
+  const std::string text = formatText(report, {name, output == "-" ? "standard output" : output,
+                                               wantsColour(stream), arguments.quiet});
   // A reader such as `head` may stop early; the status still speaks of the model.
   print(stream, text);
   return (output.empty() ? report.faults() : report.faultsLeft()) > 0 ? kFaultsRemain : kClean;
@@ -54,7 +59,8 @@ Status process(const std::string& input, const std::string& name, const Argument
 Status run(const Arguments& arguments) {
   if (arguments.answer) return print(stdout, *arguments.answer) ? kClean : kFailed;
   startLog(arguments);
-  for (const std::string& note : arguments.options.targets.notes()) spdlog::info("{}", printable(note));
+  for (const std::string& note : arguments.options.targets.notes())
+    spdlog::info("{}", printable(note));
   Status worst = kClean;
   for (const std::string& input : arguments.inputs) {
     const std::string name = input == "-" ? "standard input" : input;

@@ -21,7 +21,8 @@ bool wantsColour(std::FILE* stream) {
 }
 
 bool print(std::FILE* stream, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+         std::fflush(stream) == 0;
 }
 
 ProgressLine::~ProgressLine() {
@@ -33,5 +34,6 @@ void ProgressLine::update(uint64_t copied, uint64_t total) {
   const auto percent = static_cast<int>(copied * 100 / total);
   if (percent == percentShown_ || isatty(STDERR_FILENO) == 0) return;
   percentShown_ = percent;
-  print(stderr, fmt::format("\rcopying {:.1f} GiB: {:3}%", static_cast<double>(total) / 0x1p30, percent));
+  print(stderr,
+        fmt::format("\rcopying {:.1f} GiB: {:3}%", static_cast<double>(total) / 0x1p30, percent));
 }

@@ -9,8 +9,12 @@ using namespace traits;
 
 namespace {
 
-bool keepsOuterAxes(const Resize& resize) { return !changesBatchOrChannels(resize); }
-bool isChannelsLast(const Resize& resize) { return resize.rank() == 4 && !changes(resize, 0) && !changes(resize, 3); }
+bool keepsOuterAxes(const Resize& resize) {
+  return !changesBatchOrChannels(resize);
+}
+bool isChannelsLast(const Resize& resize) {
+  return resize.rank() == 4 && !changes(resize, 0) && !changes(resize, 3);
+}
 
 bool refusesLinear(const Resize& resize) {
   if (!linear(resize) || resize.rank() == 0) return false;
@@ -23,46 +27,62 @@ bool isPlanar(const Resize& resize) {
 }
 
 const Limits kEveryRelease = {
-    {Failure::Refused, "this element type", [](const Resize& resize) {
+    {Failure::Refused, "this element type",
+     [](const Resize& resize) {
        using enum ElementType;
        return !typeIn(resize, {Float, Float16, Int32, Int8, UInt8});
      }},
     {Failure::Refused, "linear on these axes", refusesLinear},
-    {Failure::Refused, "cubic on integers", [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }},
-    {Failure::Refused, "antialias with nearest", [](const Resize& resize) { return nearest(resize) && antialiased(resize); }},
-    {Failure::Refused, "exclude_outside without cubic or antialias", [](const Resize& resize) {
+    {Failure::Refused, "cubic on integers",
+     [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }},
+    {Failure::Refused, "antialias with nearest",
+     [](const Resize& resize) { return nearest(resize) && antialiased(resize); }},
+    {Failure::Refused, "exclude_outside without cubic or antialias",
+     [](const Resize& resize) {
        return excludesOutside(resize) && !cubic(resize) && !(linear(resize) && antialiased(resize));
      }},
-    {Failure::Refused, "a roi that is not float32", [](const Resize& resize) { return resize.spelling.roiType != ElementType::Float; }},
+    {Failure::Refused, "a roi that is not float32",
+     [](const Resize& resize) { return resize.spelling.roiType != ElementType::Float; }},
 };
 
-const Limits kCubicPlanarOnly = {{Failure::Refused, "cubic on these axes", [](const Resize& resize) {
-  return cubic(resize) && !isPlanar(resize);
-}}, {Failure::Refused, "cubic between two Transposes, which its optimizer turns into NHWC", [](const Resize& resize) {
-  return cubic(resize) && resize.betweenTransposes;
-}}};
+const Limits kCubicPlanarOnly = {
+    {Failure::Refused, "cubic on these axes",
+     [](const Resize& resize) { return cubic(resize) && !isPlanar(resize); }},
+    {Failure::Refused, "cubic between two Transposes, which its optimizer turns into NHWC",
+     [](const Resize& resize) { return cubic(resize) && resize.betweenTransposes; }}};
 
-const Limits kCubicAlsoChannelsLast = {{Failure::Refused, "cubic on these axes", [](const Resize& resize) {
-  const bool channelsLast = isChannelsLast(resize) && (antialiased(resize) || (!shrinks(resize, 1) && !shrinks(resize, 2)));
-  return cubic(resize) && !isPlanar(resize) && !channelsLast;
-}}, kShrinkingCubicBetweenTransposes};
+const Limits kCubicAlsoChannelsLast = {
+    {Failure::Refused, "cubic on these axes",
+     [](const Resize& resize) {
+       const bool channelsLast =
+           isChannelsLast(resize) &&
+           (antialiased(resize) || (!shrinks(resize, 1) && !shrinks(resize, 2)));
+       return cubic(resize) && !isPlanar(resize) && !channelsLast;
+     }},
+    kShrinkingCubicBetweenTransposes};
 
 const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Resize& resize) {
-  return std::ranges::any_of(resize.spelling.axes.value_or(Integers()), [](int64_t axis) { return axis < 0; });
-}}};
+                                   return std::ranges::any_of(
+                                       resize.spelling.axes.value_or(Integers()),
+                                       [](int64_t axis) { return axis < 0; });
+                                 }}};
 
 const Misreadings kShortcuts = {
-    {"copies the input when the output has its shape", [](Resize& resize) {
+    {"copies the input when the output has its shape",
+     [](Resize& resize) {
        if (integersOf(resize.inputShape()) != integersOf(resize.outputShape())) return;
        useOutputOverInput(resize);
-     }, true},
-    {"ignores the roi of an axis whose scale is 1", [](Resize& resize) {
+     },
+     true},
+    {"ignores the roi of an axis whose scale is 1",
+     [](Resize& resize) {
        for (size_t axis = 0; axis < resize.rank(); ++axis) {
          if (changes(resize, axis)) continue;
          resize.axes[axis].roiStart = Term::of(0);
          resize.axes[axis].roiEnd = Term::of(1);
        }
-     }, true},
+     },
+     true},
 };
 
 }  // namespace
@@ -76,7 +96,9 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   const bool old = version < "1.30";
   Limits limits = kEveryRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast);
   if (old) limits = limits + kNoNegativeAxes;
-  return {version, basis, limits, kShortcuts, old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant, old};
+  return {
+      version, basis, limits, kShortcuts, old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant,
+      old};
 }
 
 Target backends::ortCpu() {
@@ -84,7 +106,8 @@ Target backends::ortCpu() {
                 .summary = "ONNX Runtime's CPU provider",
                 .versionOf = "ONNX Runtime",
                 .source = "onnxruntime/core/providers/cpu/tensor/upsamplebase.h, upsample.cc"};
-  for (const char* version : {"1.18.1", "1.26.0", "1.30.0", "1.31.1"}) target.releases.push_back(onnxRuntimeCpu(version, Basis::Run));
+  for (const char* version : {"1.18.1", "1.26.0", "1.30.0", "1.31.1"})
+    target.releases.push_back(onnxRuntimeCpu(version, Basis::Run));
   return target;
 }
 

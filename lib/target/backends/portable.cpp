@@ -8,13 +8,18 @@ using namespace traits;
 Target backends::generic() {
   return {.name = "generic",
           .summary = "A valid model that means one thing",
-          .releases = {{.version = "", .basis = Basis::Run, .limits = {kShrinkingCubicBetweenTransposes}, .dropsQdq = true}}};
+          .releases = {{.version = "",
+                        .basis = Basis::Run,
+                        .limits = {kShrinkingCubicBetweenTransposes},
+                        .dropsQdq = true}}};
 }
 
 Target backends::noResize() {
   return {.name = "no-resize",
           .summary = "Free of Resize and Upsample, for any other backend",
-          .releases = {{.version = "", .basis = Basis::Run, .limits = {{Failure::Refused, "every Resize and Upsample", always}}}}};
+          .releases = {{.version = "",
+                        .basis = Basis::Run,
+                        .limits = {{Failure::Refused, "every Resize and Upsample", always}}}}};
 }
 
 }  // namespace resize_fix

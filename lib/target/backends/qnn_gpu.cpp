@@ -6,18 +6,27 @@ namespace resize_fix {
 using namespace traits;
 
 Target backends::qnnGpu() {
-  const Limits general = qnnProviderLimits() + Limits{
-      {Failure::LeftToCpu, "this element type", [](const Resize& resize) { return !typeIn(resize, {ElementType::Float, ElementType::Float16}); }},
-      {Failure::LeftToCpu, "nearest_mode ceil", [](const Resize& resize) { return nearest(resize) && roundingIn(resize, {Rounding::Ceil}); }},
-  };
+  const Limits general = qnnProviderLimits() +
+                         Limits{
+                             {Failure::LeftToCpu, "this element type",
+                              [](const Resize& resize) {
+                                return !typeIn(resize, {ElementType::Float, ElementType::Float16});
+                              }},
+                             {Failure::LeftToCpu, "nearest_mode ceil",
+                              [](const Resize& resize) {
+                                return nearest(resize) && roundingIn(resize, {Rounding::Ceil});
+                              }},
+                         };
   const Limits before246 = {
       {Failure::Refused, "cubic", cubic},
-      {Failure::Refused, "pytorch_half_pixel", [](const Resize& resize) { return coordinatesIn(resize, {Coordinates::PytorchHalfPixel}); }},
+      {Failure::Refused, "pytorch_half_pixel",
+       [](const Resize& resize) { return coordinatesIn(resize, {Coordinates::PytorchHalfPixel}); }},
   };
   const Misreadings misreadings = {
       kReadsResize10AsOpset11,
       kUsesOutputOverInput,
-      {"reads nearest Upsample as half_pixel", [](Resize& resize) {
+      {"reads nearest Upsample as half_pixel",
+       [](Resize& resize) {
          if (upsample(resize) && nearest(resize)) resize.kernel = {};
        }},
   };
@@ -26,11 +35,16 @@ Target backends::qnnGpu() {
           .summary = "Qualcomm's GPU, through ONNX Runtime's QNN provider",
           .versionOf = "the QNN SDK",
           .source = "resize_op_builder.cc; Qualcomm's QNN GPU Op Support Revision History",
-          .releases = {{"2.22", Basis::Source, {{Failure::Refused, "every Resize: the SDK has no general one before 2.28 (error 4005)", always}}},
+          .releases = {{"2.22",
+                        Basis::Source,
+                        {{Failure::Refused,
+                          "every Resize: the SDK has no general one before 2.28 (error 4005)",
+                          always}}},
                        {"2.28", Basis::Source, general + before246, misreadings},
                        {"2.46", Basis::Source, general, misreadings}},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
-          .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, Gather, DepthToSpace, Slice, WeightedGather, MatMul},
+          .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, Gather, DepthToSpace, Slice,
+                    WeightedGather, MatMul},
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
           .wantsUngroupedConvolutions = true};

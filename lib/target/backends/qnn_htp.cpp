@@ -11,7 +11,9 @@ namespace {
 
 using enum Coordinates;
 
-bool nearestResize(const Resize& resize) { return nearest(resize) && !upsample(resize); }
+bool nearestResize(const Resize& resize) {
+  return nearest(resize) && !upsample(resize);
+}
 
 // Resize-10 arrives with the rounding of opset 11.
 bool rounds(const Resize& resize, std::initializer_list<Rounding> values) {
@@ -21,7 +23,8 @@ bool rounds(const Resize& resize, std::initializer_list<Rounding> values) {
 }
 
 bool isFloorAtRank4(const Resize& resize) {
-  return rounds(resize, {Rounding::Floor}) && resize.rank() == 4 && !coordinatesIn(resize, {PytorchHalfPixel});
+  return rounds(resize, {Rounding::Floor}) && resize.rank() == 4 &&
+         !coordinatesIn(resize, {PytorchHalfPixel});
 }
 
 bool isAlignedPreferCeil(const Resize& resize) {
@@ -34,48 +37,75 @@ bool has16Bits(const Resize& resize) {
 
 constexpr std::string_view kRounding = "this nearest_mode, with these coordinates and at this rank";
 
-const Limits kRank = {{Failure::LeftToCpu, "ranks above 5", [](const Resize& resize) { return resize.rank() > 5; }}};
+const Limits kRank = {
+    {Failure::LeftToCpu, "ranks above 5", [](const Resize& resize) { return resize.rank() > 5; }}};
 const Limits kNoCubic = {{Failure::LeftToCpu, "cubic", cubic}};
 const Limits kNoUpsample = {{Failure::LeftToCpu, "Upsample", upsample}};
 
 const Limits kNearest118 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
-  return nearestResize(resize) && !isFloorAtRank4(resize) && !rounds(resize, {Rounding::PreferFloor});
-}}};
+                               return nearestResize(resize) && !isFloorAtRank4(resize) &&
+                                      !rounds(resize, {Rounding::PreferFloor});
+                             }}};
 const Limits kNearest119 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
-  return nearestResize(resize) && !isFloorAtRank4(resize) && !isAlignedPreferCeil(resize);
-}}};
-const Limits kNearest123 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
-  return nearestResize(resize) && !(rounds(resize, {Rounding::Floor, Rounding::PreferCeil}) && (resize.rank() == 4 || coordinatesIn(resize, {AlignCorners})));
-}}};
+                               return nearestResize(resize) && !isFloorAtRank4(resize) &&
+                                      !isAlignedPreferCeil(resize);
+                             }}};
+const Limits kNearest123 = {
+    {Failure::LeftToCpu, kRounding, [](const Resize& resize) {
+       return nearestResize(resize) &&
+              !(rounds(resize, {Rounding::Floor, Rounding::PreferCeil}) &&
+                (resize.rank() == 4 || coordinatesIn(resize, {AlignCorners})));
+     }}};
 const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& resize) {
-  if (!nearestResize(resize)) return false;
-  if (resize.rank() == 4) return !resize10(resize) && coordinatesIn(resize, {Asymmetric}) && rounds(resize, {Rounding::Ceil, Rounding::PreferFloor});
-  return !(rounds(resize, {Rounding::Floor}) && !coordinatesIn(resize, {PytorchHalfPixel})) && !isAlignedPreferCeil(resize);
-}}};
+                               if (!nearestResize(resize)) return false;
+                               if (resize.rank() == 4)
+                                 return !resize10(resize) && coordinatesIn(resize, {Asymmetric}) &&
+                                        rounds(resize, {Rounding::Ceil, Rounding::PreferFloor});
+                               return !(rounds(resize, {Rounding::Floor}) &&
+                                        !coordinatesIn(resize, {PytorchHalfPixel})) &&
+                                      !isAlignedPreferCeil(resize);
+                             }}};
 
 // Seen when running 2.7.0.
 const Limits kPluginQuirks = {
-    {Failure::LeftToCpu, "align_corners with floor, except at rank 4", [](const Resize& resize) {
-       return nearestResize(resize) && resize.rank() != 4 && coordinatesIn(resize, {AlignCorners}) && rounds(resize, {Rounding::Floor});
+    {Failure::LeftToCpu, "align_corners with floor, except at rank 4",
+     [](const Resize& resize) {
+       return nearestResize(resize) && resize.rank() != 4 &&
+              coordinatesIn(resize, {AlignCorners}) && rounds(resize, {Rounding::Floor});
      }},
-    {Failure::Miscomputed, "linear on floats at rank 5", [](const Resize& resize) { return linear(resize) && resize.rank() == 5 && !resize.quantized; }},
-    {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5", [](const Resize& resize) {
-       return linear(resize) && has16Bits(resize) && resize.rank() == 5 && resize.axes[1].input.is(1);
+    {Failure::Miscomputed, "linear on floats at rank 5",
+     [](const Resize& resize) {
+       return linear(resize) && resize.rank() == 5 && !resize.quantized;
      }},
-    {Failure::Miscomputed, "16-bit cubic with align_corners that doubles height and width", [](const Resize& resize) {
-       const auto doubles = [&](size_t axis) { return resize.outputLength(axis).is(2 * resize.axes[axis].input.factor); };
-       return cubic(resize) && has16Bits(resize) && coordinatesIn(resize, {AlignCorners}) && resize.rank() == 4 && doubles(2) && doubles(3);
+    {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5",
+     [](const Resize& resize) {
+       return linear(resize) && has16Bits(resize) && resize.rank() == 5 &&
+              resize.axes[1].input.is(1);
+     }},
+    {Failure::Miscomputed, "16-bit cubic with align_corners that doubles height and width",
+     [](const Resize& resize) {
+       const auto doubles = [&](size_t axis) {
+         return resize.outputLength(axis).is(2 * resize.axes[axis].input.factor);
+       };
+       return cubic(resize) && has16Bits(resize) && coordinatesIn(resize, {AlignCorners}) &&
+              resize.rank() == 4 && doubles(2) && doubles(3);
      }},
 };
 
 const Limits kPluginCubic = {
-    {Failure::LeftToCpu, "cubic at rank 5", [](const Resize& resize) { return cubic(resize) && resize.rank() == 5; }},
-    {Failure::LeftToCpu, "cubic with scales that are not output over input length", [](const Resize& resize) {
+    {Failure::LeftToCpu, "cubic at rank 5",
+     [](const Resize& resize) { return cubic(resize) && resize.rank() == 5; }},
+    {Failure::LeftToCpu, "cubic with scales that are not output over input length",
+     [](const Resize& resize) {
        if (!cubic(resize) || resize.bySizes) return false;
-       if (listsAxes(resize) && resize.spelling.axes != Integers{0, 1, 2} && resize.spelling.axes != Integers{0, 1, 2, 3}) return true;
+       if (listsAxes(resize) && resize.spelling.axes != Integers{0, 1, 2} &&
+           resize.spelling.axes != Integers{0, 1, 2, 3})
+         return true;
        for (size_t axis = 0; axis < resize.rank(); ++axis) {
          const auto span = resize.span(axis);
-         if (span && std::abs(span->scale.value() - Ratio{span->output, span->input}.value()) > 1e-5) return true;
+         if (span &&
+             std::abs(span->scale.value() - Ratio{span->output, span->input}.value()) > 1e-5)
+           return true;
        }
        return false;
      }},
@@ -93,22 +123,28 @@ const Misreadings kEveryRelease = {
     kReadsResize10AsOpset11,
     kUsesOutputOverInput,
     {"ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }},
-    {"reads nearest Upsample as half_pixel, except at rank 4", [](Resize& resize) {
+    {"reads nearest Upsample as half_pixel, except at rank 4",
+     [](Resize& resize) {
        if (upsample(resize) && nearest(resize) && resize.rank() != 4) resize.kernel = {};
      }},
 };
 const Misreadings kFloorToNearestNeighbor = {{kIgnoresRounding, [](Resize& resize) {
-  if (nearest(resize) && isFloorAtRank4(resize)) readAsNearestNeighbor(resize);
-}}};
+                                                if (nearest(resize) && isFloorAtRank4(resize))
+                                                  readAsNearestNeighbor(resize);
+                                              }}};
 const Misreadings kAllToNearestNeighbor = {{kIgnoresRounding, [](Resize& resize) {
-  if (nearest(resize) && resize.rank() == 4) readAsNearestNeighbor(resize);
-}}};
+                                              if (nearest(resize) && resize.rank() == 4)
+                                                readAsNearestNeighbor(resize);
+                                            }}};
 const Misreadings kPlugin = {
-    {kIgnoresRounding, [](Resize& resize) {
+    {kIgnoresRounding,
+     [](Resize& resize) {
        if (nearest(resize)) readAsNearestNeighbor(resize);
      }},
-    {"reads pytorch_half_pixel as half_pixel for an output of length 1", [](Resize& resize) {
-       if (coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || !resize.quantized)) resize.kernel.coordinates = HalfPixel;
+    {"reads pytorch_half_pixel as half_pixel for an output of length 1",
+     [](Resize& resize) {
+       if (coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || !resize.quantized))
+         resize.kernel.coordinates = HalfPixel;
      }},
 };
 
@@ -117,11 +153,14 @@ const Misreadings kPlugin = {
 Limits traits::qnnProviderLimits() {
   return {
       {Failure::LeftToCpu, "ranks below 3", [](const Resize& resize) { return resize.rank() < 3; }},
-      {Failure::LeftToCpu, "a change of batch or channels, as in NHWC", [](const Resize& resize) {
-         return !resize.outputLength(0).equals(resize.axes[0].input) || !resize.outputLength(1).equals(resize.axes[1].input);
+      {Failure::LeftToCpu, "a change of batch or channels, as in NHWC",
+       [](const Resize& resize) {
+         return !resize.outputLength(0).equals(resize.axes[0].input) ||
+                !resize.outputLength(1).equals(resize.axes[1].input);
        }},
       {Failure::LeftToCpu, "antialias", antialiased},
-      {Failure::LeftToCpu, "this coordinate_transformation_mode", [](const Resize& resize) {
+      {Failure::LeftToCpu, "this coordinate_transformation_mode",
+       [](const Resize& resize) {
          return !coordinatesIn(resize, {HalfPixel, PytorchHalfPixel, AlignCorners, Asymmetric});
        }},
   };
@@ -136,16 +175,22 @@ Target backends::qnnHtp() {
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",
           .source = "onnxruntime/core/providers/qnn/builder/opbuilder/resize_op_builder.cc",
-          .releases = {{"1.18", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest118, early, kArithmetic},
-                       {"1.19", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest119, early, kArithmetic},
+          .releases = {{"1.18", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest118, early,
+                        kArithmetic},
+                       {"1.19", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest119, early,
+                        kArithmetic},
                        {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, kArithmetic},
                        {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, kArithmetic},
-                       {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks, kEveryRelease + kPlugin, kArithmetic}},
+                       {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
+                        kEveryRelease + kPlugin, kArithmetic}},
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
           .keepsQuantized = true,
           .miscomputesPad = true,
-          .miscomputesQuantizedGather = [](int64_t indices, int64_t bytesEach) { return indices >= 32 && (bytesEach == 8 || bytesEach == 16 || bytesEach == 32); },
+          .miscomputesQuantizedGather =
+              [](int64_t indices, int64_t bytesEach) {
+                return indices >= 32 && (bytesEach == 8 || bytesEach == 16 || bytesEach == 32);
+              },
           // Its floats are float16.
           .tolerance = 2e-4};
 }

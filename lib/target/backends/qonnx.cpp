@@ -10,13 +10,15 @@ using namespace traits;
 namespace {
 
 const Limits kQonnx030 = {
-    {Failure::Refused, "an input with an empty name (\"unspecified tensor shapes\")", [](const Resize& resize) { return resize.spelling.emptyName; }},
-    {Failure::Refused, "computed scales or sizes, which its cleanup may fold to 0", [](const Resize& resize) { return !resize.spelling.stored; }},
+    {Failure::Refused, "an input with an empty name (\"unspecified tensor shapes\")",
+     [](const Resize& resize) { return resize.spelling.emptyName; }},
+    {Failure::Refused, "computed scales or sizes, which its cleanup may fold to 0",
+     [](const Resize& resize) { return !resize.spelling.stored; }},
 };
 
-const Limits kEveryQonnx = {{Failure::Refused, "an empty scales tensor from opset 13", [](const Resize& resize) {
-  return resize.opset >= 13 && resize.spelling.emptyScalesTensor;
-}}};
+const Limits kEveryQonnx = {
+    {Failure::Refused, "an empty scales tensor from opset 13",
+     [](const Resize& resize) { return resize.opset >= 13 && resize.spelling.emptyScalesTensor; }}};
 
 // QONNX runs each node by itself in ONNX Runtime, so no optimizer sees a Q/DQ pair.
 Release onOnnxRuntime(std::string_view version, Basis basis, const Limits& own) {
@@ -40,21 +42,30 @@ size_t heightAxis(const Resize& resize) {
 }
 
 const Limits kEveryFinn = {
-    {Failure::Refused, "any mode but nearest", [](const Resize& resize) { return !nearest(resize); }},
+    {Failure::Refused, "any mode but nearest",
+     [](const Resize& resize) { return !nearest(resize); }},
     {Failure::Refused, "any rank but 4", [](const Resize& resize) { return resize.rank() != 4; }},
-    {Failure::Refused, "a change of batch or channels", [](const Resize& resize) { return changes(resize, 0) || (changes(resize, 1) && changes(resize, 3)); }},
-    {Failure::Refused, "factors that are not whole", [](const Resize& resize) { return !hasWholeFactors(resize); }},
-    {Failure::Refused, "a node whose mode is not written out", [](const Resize& resize) { return !resize.spelling.modeWritten; }},
+    {Failure::Refused, "a change of batch or channels",
+     [](const Resize& resize) {
+       return changes(resize, 0) || (changes(resize, 1) && changes(resize, 3));
+     }},
+    {Failure::Refused, "factors that are not whole",
+     [](const Resize& resize) { return !hasWholeFactors(resize); }},
+    {Failure::Refused, "a node whose mode is not written out",
+     [](const Resize& resize) { return !resize.spelling.modeWritten; }},
     {Failure::Refused, "the axes attribute", listsAxes},
 };
 
 const Limits kFinnMain = {
     {Failure::Refused, "sizes", [](const Resize& resize) { return resize.bySizes; }},
     {Failure::Refused, "Resize-10", resize10},
-    {Failure::Refused, "an image that is neither square with equal factors nor one pixel wide", [](const Resize& resize) {
+    {Failure::Refused, "an image that is neither square with equal factors nor one pixel wide",
+     [](const Resize& resize) {
        const size_t height = heightAxis(resize);
-       const bool square = resize.axes[height].input.equals(resize.axes[height + 1].input) && resize.outputLength(height).equals(resize.outputLength(height + 1));
-       return !square && !(resize.axes[height + 1].input.is(1) && resize.outputLength(height + 1).is(1));
+       const bool square = resize.axes[height].input.equals(resize.axes[height + 1].input) &&
+                           resize.outputLength(height).equals(resize.outputLength(height + 1));
+       return !square &&
+              !(resize.axes[height + 1].input.is(1) && resize.outputLength(height + 1).is(1));
      }},
 };
 
@@ -65,7 +76,9 @@ Target backends::qonnx() {
           .summary = "QONNX's cleanup and executor",
           .versionOf = "qonnx",
           .source = "qonnx/core/modelwrapper.py, onnx_exec.py",
-          .releases = {onOnnxRuntime("0.3.0", Basis::Run, kQonnx030), onOnnxRuntime("0.4.0", Basis::Source, {}), onOnnxRuntime("1.0.0", Basis::Run, {})},
+          .releases = {onOnnxRuntime("0.3.0", Basis::Run, kQonnx030),
+                       onOnnxRuntime("0.4.0", Basis::Source, {}),
+                       onOnnxRuntime("1.0.0", Basis::Run, {})},
           .preference = Preference::AsWritten,
           .needsStaticShapes = true,
           .wantsEmptyRoiTensor = true};
@@ -74,7 +87,8 @@ Target backends::qonnx() {
 Target backends::finn() {
   const auto release = [](std::string_view version, Basis basis, const Limits& own) {
     Release result = onOnnxRuntime(version, basis, kEveryFinn + own + kQonnx030);
-    result.misreadings = {{"only repeats each pixel, whatever the attributes say", [](Resize& resize) { resize.kernel = Kernel::legacy(Mode::Nearest); }}};
+    result.misreadings = {{"only repeats each pixel, whatever the attributes say",
+                           [](Resize& resize) { resize.kernel = Kernel::legacy(Mode::Nearest); }}};
     return result;
   };
   return {.name = "finn",

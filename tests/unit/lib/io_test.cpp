@@ -36,7 +36,8 @@ class RandomModel {
     if (random_() % 2 == 0) unknown.AddVarint(1000, random_());
     if (random_() % 4 == 0) unknown.AddGroup(1001)->AddFixed32(1, 7);
     // The number that tickets use.
-    if (random_() % 4 == 0) unknown.AddLengthDelimited((1 << 29) - 1, std::string(random_() % 2000, 'u'));
+    if (random_() % 4 == 0)
+      unknown.AddLengthDelimited((1 << 29) - 1, std::string(random_() % 2000, 'u'));
   }
 
   void fill(Tensor& tensor) {
@@ -45,7 +46,8 @@ class RandomModel {
     tensor.set_name("t" + std::to_string(random_()));
     tensor.set_doc_string("follows the data");
     const auto encoding = random_() % 5;
-    tensor.set_data_type(std::array{Tensor::UINT8, Tensor::FLOAT, Tensor::INT64, Tensor::DOUBLE, Tensor::STRING}[encoding]);
+    tensor.set_data_type(std::array{Tensor::UINT8, Tensor::FLOAT, Tensor::INT64, Tensor::DOUBLE,
+                                    Tensor::STRING}[encoding]);
     for (int64_t i = 0; i < count; ++i) {
       const auto value = static_cast<int32_t>(random_());
       if (encoding == 0) tensor.mutable_raw_data()->push_back(static_cast<char>(value));
@@ -61,7 +63,8 @@ class RandomModel {
     fill(*attribute.mutable_t());
     fill(*attribute.add_tensors());
     fill(*attribute.add_sparse_tensors()->mutable_values());
-    if (depth > 0) fill(random_() % 2 == 0 ? *attribute.mutable_g() : *attribute.add_graphs(), depth - 1);
+    if (depth > 0)
+      fill(random_() % 2 == 0 ? *attribute.mutable_g() : *attribute.add_graphs(), depth - 1);
     addUnknown(attribute);
   }
 
@@ -83,10 +86,13 @@ TEST(ReaderAndWriter, AgreeWithPlainProtobuf) {
     EXPECT_LT(ours.proto().ByteSizeLong(), plain.ByteSizeLong() / 2) << "weights were held";
 
     for (onnx::ModelProto* model : {&plain, &ours.proto()})
-      forEachTensor(*model, [](Tensor& tensor, const std::string&) { tensor.mutable_name()->append(200, 'n'); });
+      forEachTensor(*model, [](Tensor& tensor, const std::string&) {
+        tensor.mutable_name()->append(200, 'n');
+      });
     ours.markChanged();
     writeModel(ours, scratch.folder() / "out.onnx");
-    EXPECT_TRUE(contentsOf(scratch.folder() / "out.onnx") == plain.SerializeAsString()) << "seed " << seed;
+    EXPECT_TRUE(contentsOf(scratch.folder() / "out.onnx") == plain.SerializeAsString())
+        << "seed " << seed;
   }
 }
 
@@ -113,19 +119,26 @@ TEST(Writer, MovesWeightsOutOfAModelThatWouldBeTooLarge) {
 
 void expectUnreadable(const std::string& bytes, const char* cause) {
   const Scratch scratch;
-  EXPECT_THAT([&] { const ModelFile model(scratch.write("model.onnx", bytes)); }, testing::ThrowsMessage<Error>(HasSubstr(cause)));
+  EXPECT_THAT([&] { const ModelFile model(scratch.write("model.onnx", bytes)); },
+              testing::ThrowsMessage<Error>(HasSubstr(cause)));
 }
 
 TEST(Reader, RefusesEveryCutOfAFile) {
   onnx::ModelProto model = withWeights(300);
   model.mutable_opset_import()->DeleteSubrange(1, 2);
   const std::string bytes = model.SerializeAsString();
-  for (size_t length = 1; length < bytes.size(); length += length < 200 || length + 20 > bytes.size() ? 1 : 15) expectUnreadable(bytes.substr(0, length), "cut short");
+  for (size_t length = 1; length < bytes.size();
+       length += length < 200 || length + 20 > bytes.size() ? 1 : 15)
+    expectUnreadable(bytes.substr(0, length), "cut short");
 }
 
 TEST(Reader, RefusesShapesThatTheDataDoesNotBearOut) {
   for (const int64_t count : {5, 5000}) {
-    for (const auto& [length, cause] : {std::pair{count + 1, "tensor 'weights': its data disagrees"}, {-1, "negative dimension"}, {INT64_MAX, "impossibly large"}, {int64_t{1} << 40, "disagrees"}}) {
+    for (const auto& [length, cause] :
+         {std::pair{count + 1, "tensor 'weights': its data disagrees"},
+          {-1, "negative dimension"},
+          {INT64_MAX, "impossibly large"},
+          {int64_t{1} << 40, "disagrees"}}) {
       onnx::ModelProto model = withWeights(count);
       model.mutable_graph()->mutable_initializer(1)->set_dims(0, length);
       expectUnreadable(model.SerializeAsString(), cause);

@@ -19,19 +19,22 @@ Numbers onRamp(const Table& table) {
   Numbers outputs;
   for (const Row& row : table.rows()) {
     outputs.push_back(0);
-    for (int64_t input = row.first; input < row.end(); ++input) outputs.back() += row.weightOf(input) * static_cast<double>(input);
+    for (int64_t input = row.first; input < row.end(); ++input)
+      outputs.back() += row.weightOf(input) * static_cast<double>(input);
   }
   return outputs;
 }
 
 TEST(Table, TheGivenScaleIsNotOutputOverInput) {
   const Kernel linear{.mode = Mode::Linear};
-  EXPECT_THAT(onRamp({linear, {4, 2, Ratio::of(0.6F)}}), ElementsAre(DoubleNear(1.0 / 3, 1e-6), DoubleNear(2, 1e-6)));
+  EXPECT_THAT(onRamp({linear, {4, 2, Ratio::of(0.6F)}}),
+              ElementsAre(DoubleNear(1.0 / 3, 1e-6), DoubleNear(2, 1e-6)));
   EXPECT_THAT(onRamp({linear, {4, 2, {1, 2}}}), ElementsAre(0.5, 2.5));
 }
 
 TEST(Table, AlignCornersUsesTheWholeLength) {
-  EXPECT_THAT(onRamp({{Mode::Linear, Coordinates::AlignCorners}, {4, 2, Ratio::of(0.6F)}}), ElementsAre(0, 3));
+  EXPECT_THAT(onRamp({{Mode::Linear, Coordinates::AlignCorners}, {4, 2, Ratio::of(0.6F)}}),
+              ElementsAre(0, 3));
 }
 
 TEST(Table, ATieIsDecidedExactlyUnlessFloat32IsAskedFor) {
@@ -48,7 +51,8 @@ TEST(Table, Resize10RoundsUpOnlyWhenItShrinks) {
 }
 
 TEST(Table, ACropMarksWhatLiesOutside) {
-  EXPECT_THAT(picks({{.coordinates = Coordinates::Crop}, {3, 5, {5, 3}, -0.5, 1.5}}), ElementsAre(-1, 0, 1, 2, -1));
+  EXPECT_THAT(picks({{.coordinates = Coordinates::Crop}, {3, 5, {5, 3}, -0.5, 1.5}}),
+              ElementsAre(-1, 0, 1, 2, -1));
 }
 
 TEST(Lengths, ComeFromTheFloat32Product) {
@@ -57,7 +61,8 @@ TEST(Lengths, ComeFromTheFloat32Product) {
 }
 
 TEST(ElementTypes, EveryFloat16SurvivesARoundTrip) {
-  for (uint16_t bits = 0; bits <= 0x7C00; ++bits) ASSERT_EQ(toFloat16Bits(fromFloat16Bits(bits)), bits);
+  for (uint16_t bits = 0; bits <= 0x7C00; ++bits)
+    ASSERT_EQ(toFloat16Bits(fromFloat16Bits(bits)), bits);
   EXPECT_EQ(fromFloat16Bits(toFloat16Bits(1.0 / 3)), 0.333251953125);
 }
 

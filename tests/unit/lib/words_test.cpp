@@ -24,11 +24,13 @@ TEST(Rules, HaveOneEntryEachAndAreFoundByCodeOrName) {
     EXPECT_EQ(findRule(rule.code), findRule(rule.name));
   }
   EXPECT_EQ(allRules().back().rule, Rule::ComputedGather);
-  EXPECT_THAT([] { findRule("quantised-scales"); }, ThrowsMessage<Error>(HasSubstr("did you mean 'quantized-scales'")));
+  EXPECT_THAT([] { findRule("quantised-scales"); },
+              ThrowsMessage<Error>(HasSubstr("did you mean 'quantized-scales'")));
 }
 
 TEST(Rules, AnIgnoredOneIsNeitherReportedNorFixed) {
-  const Fixed fixed(oneResize("float[1,3,4,4]", "int64[4] s = {0, 3, 8, 8}"), 19, {.targets = TargetSet(), .rules = {{}, {Rule::InvalidSize}}});
+  const Fixed fixed(oneResize("float[1,3,4,4]", "int64[4] s = {0, 3, 8, 8}"), 19,
+                    {.targets = TargetSet(), .rules = {{}, {Rule::InvalidSize}}});
   EXPECT_TRUE(fixed.isUntouched());
   EXPECT_THAT(fixed.left(), IsEmpty());
 }
@@ -38,8 +40,10 @@ TEST(Versions, APartialOneIsEveryMatchAndAnUnknownOneTheNearestBelow) {
   EXPECT_TRUE(TargetSet({"ort-cpu@1.29"}).dropsQdq());
   EXPECT_FALSE(TargetSet({"ort-cpu@1.30"}).dropsQdq());
   EXPECT_FALSE(TargetSet({"ort-cpu@2"}).dropsQdq());
-  EXPECT_THAT(TargetSet({"ort-cpu@1.3"}).notes(), ElementsAre(HasSubstr("using the oldest, 1.18.1")));
-  EXPECT_THAT([] { TargetSet({"qnn_htp"}); }, ThrowsMessage<Error>(HasSubstr("did you mean 'qnn-htp'")));
+  EXPECT_THAT(TargetSet({"ort-cpu@1.3"}).notes(),
+              ElementsAre(HasSubstr("using the oldest, 1.18.1")));
+  EXPECT_THAT([] { TargetSet({"qnn_htp"}); },
+              ThrowsMessage<Error>(HasSubstr("did you mean 'qnn-htp'")));
   EXPECT_THAT([] { TargetSet({"ort-cpu@new"}); }, ThrowsMessage<Error>(HasSubstr("not a version")));
 }
 
@@ -48,7 +52,8 @@ TEST(InputShapes, TakeNamesWithColonsAndTheUsualSpellings) {
     EXPECT_EQ(InputShape::parse(text).name, "input:0");
     EXPECT_THAT(InputShape::parse(text).lengths, ElementsAre(1, 80, 16));
   }
-  for (const char* text : {"x", "x:", "x:1,h", "x:1,-1"}) EXPECT_THROW(InputShape::parse(text), Error);
+  for (const char* text : {"x", "x:", "x:1,h", "x:1,-1"})
+    EXPECT_THROW(InputShape::parse(text), Error);
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ Options toOpset(int opset) {
 std::string oldModel(const std::string& input, const std::string& mode, const std::string& scales) {
   return "g (float[" + input + "] x) => (float[?,?,?,?,?] y) <float[4] s = " + scales + R"(> {
       c = Clip<min = 0.1, max = 0.9>(x)
-      r = Resize<mode = ")" + mode + R"(">(c, s)
+      r = Resize<mode = ")" +
+         mode + R"(">(c, s)
       f = Softmax<axis = 1>(r)
       y = Unsqueeze<axes = [0]>(f)
     })";
@@ -21,7 +22,9 @@ const Inputs kImage{{"x", shaped({1, 2, 5, 7})}};
 TEST(Opset, RaisingKeepsWhatResize10Computes) {
   for (const int opset : {11, 13, 21}) {
     for (const char* input : {"1,2,5,7", "1,2,h,w"}) {
-      for (const auto& [mode, scales] : {std::pair{"linear", "{1, 1, 2, 1.5}"}, {"nearest", "{1, 1, 0.625, 0.625}"}, {"nearest", "{1, 1, 0.625, 1.5}"}}) {
+      for (const auto& [mode, scales] : {std::pair{"linear", "{1, 1, 2, 1.5}"},
+                                         {"nearest", "{1, 1, 0.625, 0.625}"},
+                                         {"nearest", "{1, 1, 0.625, 1.5}"}}) {
         const Fixed fixed(oldModel(input, mode, scales), 10, toOpset(opset));
         EXPECT_THAT(fixed.text(), HasSubstr("\"\" : " + std::to_string(opset)));
         EXPECT_TRUE(fixed.computesAsBefore(kImage));
@@ -32,18 +35,25 @@ TEST(Opset, RaisingKeepsWhatResize10Computes) {
 
 TEST(Opset, LoweringRespellsOrReplaces) {
   for (const int opset : {7, 9, 10, 11, 13}) {
-    for (const char* attributes : {kFloor, kLinear, R"(mode = "cubic", antialias = 1)", R"(mode = "linear", coordinate_transformation_mode = "half_pixel_symmetric")"})
-      EXPECT_TRUE(Fixed(oneResize("float[1,2,5,7]", "float[4] s = {1, 1, 0.625, 1.5}", attributes), 19, toOpset(opset)).computesAsBefore({}, 1e-5)) << opset;
+    for (const char* attributes :
+         {kFloor, kLinear, R"(mode = "cubic", antialias = 1)",
+          R"(mode = "linear", coordinate_transformation_mode = "half_pixel_symmetric")"})
+      EXPECT_TRUE(Fixed(oneResize("float[1,2,5,7]", "float[4] s = {1, 1, 0.625, 1.5}", attributes),
+                        19, toOpset(opset))
+                      .computesAsBefore({}, 1e-5))
+          << opset;
   }
 }
 
 TEST(Opset, LoweringTurnsInputsBackIntoAttributes) {
-  const Fixed fixed(R"(g (float[1,2,4,4] x) => (float[?,?,?] y, float[?,?,?,?] b) <float[4] s = {1, 1, 2, 2}, int64[1] one = {1}> {
+  const Fixed fixed(
+      R"(g (float[1,2,4,4] x) => (float[?,?,?] y, float[?,?,?,?] b) <float[4] s = {1, 1, 2, 2}, int64[1] one = {1}> {
       r = Resize(x, "", s)
       a, b = Split<axis = 1, num_outputs = 2>(r)
       m = ReduceMean(a, one)
       y = Squeeze(m, one)
-    })", 18, toOpset(11));
+    })",
+      18, toOpset(11));
   EXPECT_TRUE(fixed.computesAsBefore());
 }
 
@@ -51,7 +61,8 @@ TEST(Opset, AnOperatorThatCannotFollowIsNamed) {
   const Fixed fixed(R"(g (float[1,2,h,w] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> {
       r = Resize(x, "", s)
       [act] y = HardSwish(r)
-    })", 14, toOpset(11));
+    })",
+                    14, toOpset(11));
   EXPECT_THAT(fixed.left(), ElementsAre("opset-conversion"));
   EXPECT_THAT(fixed.report(), HasSubstr("HardSwish 'act'"));
   EXPECT_TRUE(fixed.isUntouched());

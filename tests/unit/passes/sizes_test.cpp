@@ -9,7 +9,10 @@ Options withSizes(SizesOption sizes) {
 
 // What PyTorch writes for recompute_scale_factor.
 std::string chain(const std::string& input, const std::string& factor) {
-  return "g (float[" + input + "] x) => (float[?,?,?,?] y) <int64[1] zero = {0}, int64[1] two = {2}, int64[1] four = {4}, float f = {" + factor + R"(}> {
+  return "g (float[" + input +
+         "] x) => (float[?,?,?,?] y) <int64[1] zero = {0}, int64[1] two = {2}, int64[1] four = "
+         "{4}, float f = {" +
+         factor + R"(}> {
       shape = Shape(x)
       front = Slice(shape, zero, two)
       image = Slice(shape, two, four)
@@ -41,7 +44,8 @@ TEST(Chains, DimensionsThatShareANameMayDiffer) {
   EXPECT_TRUE(Fixed(R"(g (float[1,3,h,w] x, float[1,3,h,w] b) => (float[?,?,?,?] y) {
       t = Shape(b)
       y = Resize(x, "", "", t)
-    })").isUntouched());
+    })")
+                  .isUntouched());
 }
 
 TEST(Chains, ConstantNodesBecomeInitializers) {
@@ -54,8 +58,11 @@ TEST(Chains, ConstantNodesBecomeInitializers) {
 }
 
 TEST(ScalesToSizes, WhereTheTablesAreEqual) {
-  for (const std::string& model : {oneResize("float[2,3,5,7]", kTwice, kLinear), oneResize("float[1,1,10]", "float[3] s = {1, 1, 0.7}", kLinear),
-                                   oneResize("float[1,1,7]", "float[3] s = {1, 1, 1.5}", R"(mode = "linear", coordinate_transformation_mode = "align_corners")")}) {
+  for (const std::string& model :
+       {oneResize("float[2,3,5,7]", kTwice, kLinear),
+        oneResize("float[1,1,10]", "float[3] s = {1, 1, 0.7}", kLinear),
+        oneResize("float[1,1,7]", "float[3] s = {1, 1, 1.5}",
+                  R"(mode = "linear", coordinate_transformation_mode = "align_corners")")}) {
     const Fixed fixed(model);
     EXPECT_THAT(fixed.text(), HasSubstr("y_sizes"));
     EXPECT_THAT(fixed.report(), HasSubstr("--sizes never"));
@@ -76,14 +83,17 @@ TEST(ScalesToSizes, DynamicOnlyWhenAsked) {
   const Fixed always(model, 19, withSizes(SizesOption::Always));
   EXPECT_EQ(always.operators(), "Shape Mul Add Resize");
   EXPECT_TRUE(always.computesAsBefore(kOdd, 0));
-  EXPECT_TRUE(Fixed(oneResize("float[n,3,h,w]", "float[4] s = {1, 1, 0.5, 0.5}", kLinear), 19, withSizes(SizesOption::Always)).isUntouched());
+  EXPECT_TRUE(Fixed(oneResize("float[n,3,h,w]", "float[4] s = {1, 1, 0.5, 0.5}", kLinear), 19,
+                    withSizes(SizesOption::Always))
+                  .isUntouched());
 }
 
 TEST(ScalesToSizes, NotAfterAPoolWhoseLengthRuntimesDisagreeOn) {
   EXPECT_TRUE(Fixed(R"(g (float[1,1,5,5] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> {
       p = MaxPool<kernel_shape = [2, 2], strides = [2, 2], pads = [1, 1, 1, 1], ceil_mode = 1>(x)
       y = Resize(p, "", s)
-    })").computesAsBefore());
+    })")
+                  .computesAsBefore());
 }
 
 }  // namespace

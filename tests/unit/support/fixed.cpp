@@ -37,7 +37,8 @@ void offerAsSeed(const std::string& bytes) {
   if (const char* folder = std::getenv("RESIZE_FIX_SEEDS")) {
     const size_t hash = std::hash<std::string>()(bytes);
     for (const size_t optionSet : {size_t{0}, hash % 251})
-      std::ofstream(fmt::format("{}/{:x}-{}", folder, hash, optionSet), std::ios::binary) << bytes << static_cast<char>(optionSet);
+      std::ofstream(fmt::format("{}/{:x}-{}", folder, hash, optionSet), std::ios::binary)
+          << bytes << static_cast<char>(optionSet);
   }
 }
 
@@ -52,12 +53,14 @@ Options unsafely(Options options) {
   return options;
 }
 
-Fixed::Fixed(std::string_view text, int opset, const Options& options) : original_(parseModel(text, opset)) {
+Fixed::Fixed(std::string_view text, int opset, const Options& options)
+    : original_(parseModel(text, opset)) {
   offerAsSeed(original_);
   std::tie(result_, report_) = runTool(original_, options);
   const auto [again, secondReport] = runTool(result_, options);
   EXPECT_TRUE(again == result_) << "a second run changed it:\n" << formatText(secondReport, {});
-  EXPECT_EQ(secondReport.faults(), report_.faultsLeft()) << report() << formatText(secondReport, {});
+  EXPECT_EQ(secondReport.faults(), report_.faultsLeft())
+      << report() << formatText(secondReport, {});
   if (report_.faultsLeft() > 0 || !options.rules.ignored.empty()) return;
   EXPECT_NO_THROW(onnx::checker::check_model(protoOf(result_), true)) << this->text();
 }
@@ -70,19 +73,29 @@ std::vector<std::string_view> Fixed::faults(bool applied) const {
   return names;
 }
 
-std::vector<std::string_view> Fixed::cured() const { return faults(true); }
-std::vector<std::string_view> Fixed::left() const { return faults(false); }
-std::string Fixed::report() const { return formatText(report_, {.model = "model", .output = "fixed"}); }
-std::string Fixed::text() const { return onnx::ProtoToString(protoOf(result_)); }
+std::vector<std::string_view> Fixed::cured() const {
+  return faults(true);
+}
+std::vector<std::string_view> Fixed::left() const {
+  return faults(false);
+}
+std::string Fixed::report() const {
+  return formatText(report_, {.model = "model", .output = "fixed"});
+}
+std::string Fixed::text() const {
+  return onnx::ProtoToString(protoOf(result_));
+}
 
 std::string Fixed::operators() const {
   const onnx::ModelProto model = protoOf(result_);
   std::string names;
-  for (const auto& node : model.graph().node()) names += (names.empty() ? "" : " ") + node.op_type();
+  for (const auto& node : model.graph().node())
+    names += (names.empty() ? "" : " ") + node.op_type();
   return names;
 }
 
-testing::AssertionResult Fixed::computes(std::string_view right, const Inputs& inputs, int opset, double tolerance) const {
+testing::AssertionResult Fixed::computes(std::string_view right, const Inputs& inputs, int opset,
+                                         double tolerance) const {
   return matches(parseModel(right, opset), inputs, tolerance);
 }
 
@@ -94,8 +107,11 @@ Numbers Fixed::output(const Inputs& inputs) const {
   return runModel(result_, inputs, true).at(0).values;
 }
 
-testing::AssertionResult Fixed::matches(const std::string& right, const Inputs& inputs, double tolerance) const {
-  const auto failure = [&](const std::string& what) { return testing::AssertionFailure() << what << "\n" << report() << text(); };
+testing::AssertionResult Fixed::matches(const std::string& right, const Inputs& inputs,
+                                        double tolerance) const {
+  const auto failure = [&](const std::string& what) {
+    return testing::AssertionFailure() << what << "\n" << report() << text();
+  };
   if (report_.faultsLeft() > 0) return failure("faults are left");
   const std::vector<Constant> expected = runModel(right, inputs, false);
   std::vector<Constant> actual;
@@ -106,22 +122,28 @@ testing::AssertionResult Fixed::matches(const std::string& right, const Inputs& 
   }
   if (actual.size() != expected.size()) return failure("the outputs differ in number");
   for (size_t i = 0; i < expected.size(); ++i) {
-    if (actual[i].shape != expected[i].shape || actual[i].type != expected[i].type || expected[i].values.empty())
-      return failure(fmt::format("output {} is {} {}", i, nameOf(actual[i].type), describe(termsOf(actual[i].shape))));
+    if (actual[i].shape != expected[i].shape || actual[i].type != expected[i].type ||
+        expected[i].values.empty())
+      return failure(fmt::format("output {} is {} {}", i, nameOf(actual[i].type),
+                                 describe(termsOf(actual[i].shape))));
     for (size_t j = 0; j < expected[i].values.size(); ++j) {
       if (!(std::abs(actual[i].values[j] - expected[i].values[j]) <= tolerance))
-        return failure(fmt::format("output {} has {} at {}, not {}", i, actual[i].values[j], j, expected[i].values[j]));
+        return failure(fmt::format("output {} has {} at {}, not {}", i, actual[i].values[j], j,
+                                   expected[i].values[j]));
     }
   }
   return testing::AssertionSuccess();
 }
 
-std::string oneResize(std::string_view input, std::string_view parameter, std::string_view attributes, std::string_view output) {
+std::string oneResize(std::string_view input, std::string_view parameter,
+                      std::string_view attributes, std::string_view output) {
   std::string unknown(input.substr(0, input.find('[')));
   unknown += "[?";
   for (auto commas = std::ranges::count(input, ','); commas > 0; --commas) unknown += ",?";
-  return fmt::format(R"(g ({} x) => ({} y) <{}> {{ y = Resize{}(x, "", {}s) }})", input, output.empty() ? unknown + "]" : std::string(output), parameter,
-                     attributes.empty() ? "" : fmt::format("<{}>", attributes), parameter.starts_with("int64") ? R"("", )" : "");
+  return fmt::format(R"(g ({} x) => ({} y) <{}> {{ y = Resize{}(x, "", {}s) }})", input,
+                     output.empty() ? unknown + "]" : std::string(output), parameter,
+                     attributes.empty() ? "" : fmt::format("<{}>", attributes),
+                     parameter.starts_with("int64") ? R"("", )" : "");
 }
 
 }  // namespace resize_fix::test

@@ -35,12 +35,15 @@ class Fixed {
   [[nodiscard]] bool isUntouched() const { return result_ == original_; }
 
   // Whether the result, with the optimizer on, computes what this model does without it.
-  [[nodiscard]] testing::AssertionResult computes(std::string_view right, const Inputs& inputs = {}, int opset = 19, double tolerance = 1e-6) const;
-  [[nodiscard]] testing::AssertionResult computesAsBefore(const Inputs& inputs = {}, double tolerance = 1e-6) const;
+  [[nodiscard]] testing::AssertionResult computes(std::string_view right, const Inputs& inputs = {},
+                                                  int opset = 19, double tolerance = 1e-6) const;
+  [[nodiscard]] testing::AssertionResult computesAsBefore(const Inputs& inputs = {},
+                                                          double tolerance = 1e-6) const;
   [[nodiscard]] Numbers output(const Inputs& inputs) const;
 
  private:
-  [[nodiscard]] testing::AssertionResult matches(const std::string& right, const Inputs& inputs, double tolerance) const;
+  [[nodiscard]] testing::AssertionResult matches(const std::string& right, const Inputs& inputs,
+                                                 double tolerance) const;
   [[nodiscard]] std::vector<std::string_view> faults(bool applied) const;
 
   std::string original_;
@@ -48,12 +51,15 @@ class Fixed {
   Report report_;
 };
 
-// One Resize with these attributes, from x to y. `parameter` is "float[4] s = {...}" or "int64[4] s = {...}".
-std::string oneResize(std::string_view input, std::string_view parameter, std::string_view attributes = "", std::string_view output = "");
+// One Resize with these attributes, from x to y. `parameter` is "float[4] s = {...}" or "int64[4] s
+// = {...}".
+std::string oneResize(std::string_view input, std::string_view parameter,
+                      std::string_view attributes = "", std::string_view output = "");
 
 // The usual attributes, and the model that most broken ones here were meant to be.
 constexpr const char* kLinear = R"(mode = "linear")";
-constexpr const char* kFloor = R"(coordinate_transformation_mode = "asymmetric", nearest_mode = "floor")";
+constexpr const char* kFloor =
+    R"(coordinate_transformation_mode = "asymmetric", nearest_mode = "floor")";
 constexpr const char* kTwice = "float[4] s = {1, 1, 2, 2}";
 inline std::string linearTwice(std::string_view input = "float[1,3,4,4]") {
   return oneResize(input, kTwice, kLinear);

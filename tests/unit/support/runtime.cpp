@@ -22,10 +22,12 @@ Ort::Env& environment() {
 
 Ort::Value toValue(Constant constant, unsigned seed) {
   const Ort::AllocatorWithDefaultOptions allocator;
-  auto value = Ort::Value::CreateTensor(allocator, constant.shape.data(), constant.shape.size(), static_cast<ONNXTensorElementDataType>(constant.type));
+  auto value = Ort::Value::CreateTensor(allocator, constant.shape.data(), constant.shape.size(),
+                                        static_cast<ONNXTensorElementDataType>(constant.type));
   std::mt19937 random(seed);
   while (constant.values.size() < value.GetTensorTypeAndShapeInfo().GetElementCount())
-    constant.values.push_back(static_cast<double>(random() % 10007) / (isInteger(constant.type) ? 100 : 10007));
+    constant.values.push_back(static_cast<double>(random() % 10007) /
+                              (isInteger(constant.type) ? 100 : 10007));
   onnx::TensorProto tensor;
   encode(constant, tensor);
   std::memcpy(value.GetTensorMutableRawData(), tensor.raw_data().data(), tensor.raw_data().size());
@@ -61,13 +63,17 @@ std::vector<Constant> runModel(const std::string& model, const Inputs& inputs, b
   std::vector<Ort::Value> values;
   for (size_t i = 0; i < inputNames.size(); ++i) {
     const Ort::TypeInfo type = session.GetInputTypeInfo(i);
-    Constant input = inputs.contains(inputNames[i]) ? inputs.at(inputNames[i]) : shaped(type.GetTensorTypeAndShapeInfo().GetShape());
+    Constant input = inputs.contains(inputNames[i])
+                         ? inputs.at(inputNames[i])
+                         : shaped(type.GetTensorTypeAndShapeInfo().GetShape());
     input.type = static_cast<ElementType>(type.GetTensorTypeAndShapeInfo().GetElementType());
     values.push_back(toValue(std::move(input), static_cast<unsigned>(i)));
   }
   const std::vector<std::string> outputNames = session.GetOutputNames();
   std::vector<Constant> outputs;
-  for (const Ort::Value& output : session.Run(Ort::RunOptions(), pointersTo(inputNames).data(), values.data(), values.size(), pointersTo(outputNames).data(), outputNames.size()))
+  for (const Ort::Value& output :
+       session.Run(Ort::RunOptions(), pointersTo(inputNames).data(), values.data(), values.size(),
+                   pointersTo(outputNames).data(), outputNames.size()))
     outputs.push_back(toConstant(output));
   return outputs;
 }

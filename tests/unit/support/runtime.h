@@ -8,7 +8,8 @@
 
 namespace resize_fix::test {
 
-// Inputs by name. One with no values gets seeded noise of that shape, as does any that is not named.
+// Inputs by name. One with no values gets seeded noise of that shape, as does any that is not
+// named.
 using Inputs = std::map<std::string, Constant>;
 
 inline Constant shaped(Integers shape) {

@@ -34,7 +34,8 @@ std::string contentsOf(const std::filesystem::path& path) {
 std::string parseModel(std::string_view text, int opset) {
   std::string whole(text);
   if (whole[whole.find_first_not_of(" \n")] != '<')
-    whole = R"(<ir_version: 9, opset_import: ["": )" + std::to_string(opset) + R"(, "com.microsoft": 1, "local": 1]>)" + whole;
+    whole = R"(<ir_version: 9, opset_import: ["": )" + std::to_string(opset) +
+            R"(, "com.microsoft": 1, "local": 1]>)" + whole;
   onnx::ModelProto model;
   const auto status = onnx::OnnxParser(whole.c_str()).Parse(model);
   if (!status.IsOK()) throw std::runtime_error(status.ErrorMessage());
