@@ -36,9 +36,9 @@ BACKENDS = [
     Backend("ort-cpu-1.30", "ort-cpu@1.30", "ort-1.30", "ort"),
     Backend("ort-cpu-1.31", "ort-cpu@1.31", "qnn", "ort"),
     # Its floats are float16, which has steps of 1e-3 near 1.
-    Backend("qnn-htp-float", "qnn-htp@2.7", "qnn", "qnn-htp", tolerance=4e-3),
-    Backend("qnn-htp-uint8", "qnn-htp@2.7", "qnn", "qnn-htp", **steps(2, np.uint8)),
-    Backend("qnn-htp-uint16", "qnn-htp@2.7", "qnn", "qnn-htp", **steps(2, np.uint16)),
+    Backend("qnn-htp-float", "qnn-htp@2.7", "qnn", "qnn_htp", tolerance=4e-3),
+    Backend("qnn-htp-uint8", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint8)),
+    Backend("qnn-htp-uint16", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint16)),
     Backend("qonnx-0.3", "qonnx@0.3", "qonnx-0.3", "qonnx"),
     Backend("qonnx-1.0", "qonnx@1.0", "qonnx-1.0", "qonnx"),
     Backend("finn-plus-1.6", "finn@1.6", "qonnx-1.0", "finn", hardware=True),

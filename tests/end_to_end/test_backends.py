@@ -65,7 +65,7 @@ def test_fixing_first_keeps_the_qnn_quantizer_off_the_scales(activations, sizes,
 )
 def test_whole_model_loads_on_the_npu(name, flags, fix):
     _, fixed = fix(EXPORTED / f"{name}.onnx", "--target", "qnn-htp", *flags)
-    with Worker("qnn", "qnn-htp") as npu:
+    with Worker("qnn", "qnn_htp") as npu:
         assert npu.run(fixed, {}) == []
 
 

@@ -30,7 +30,21 @@ def run_tool(*arguments: object) -> Result:
 
 
 @cache
-def python_of(environment: str) -> str:
-    """The interpreter of tools/environments/NAME.txt, installed if need be."""
-    command = [str(ROOT / "tools/dev"), "python", environment]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+def environment_of(name: str) -> Path:
+    """The folder of tools/environments/NAME.*, installed if need be."""
+    command = [str(ROOT / "tools/dev"), "environment", name]
+    return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip())
+
+
+def python_of(environment: str) -> Path:
+    return environment_of(environment) / "bin/python"
+
+
+def software_gpu() -> dict[str, str]:
+    """The variables under which the WebGPU provider runs on the CPU."""
+    vulkan = environment_of("vulkan")
+    return {
+        "LD_LIBRARY_PATH": str(vulkan / "lib"),
+        "VK_DRIVER_FILES": str(next(vulkan.glob("share/vulkan/icd.d/lvp_icd*.json"))),
+        "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
+    }

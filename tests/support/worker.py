@@ -1,13 +1,14 @@
 """A backend in a process of its own: each needs its own packages, and some crash."""
 
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from tests.support.tool import python_of
+from tests.support.tool import ROOT, python_of, software_gpu
 
 
 class Refused(Exception):
@@ -16,7 +17,10 @@ class Refused(Exception):
 
 class Worker:
     def __init__(self, environment, backend):
-        self.command = [python_of(environment), Path(__file__).with_name("worker_main.py"), backend]
+        self.command = [python_of(environment), "-m", "tests.adapters", backend]
+        self.variables = os.environ | {"PYTHONPATH": str(ROOT)}
+        if backend == "webgpu":
+            self.variables |= software_gpu()
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         self.process = None
@@ -38,6 +42,7 @@ class Worker:
                 stderr=errors,
                 text=True,
                 cwd=self.folder,
+                env=self.variables,
             )
         # A backend that cannot start must not pass for one that refuses every model.
         if not self.process.stdout.readline():

@@ -1,0 +1,40 @@
+"""MNN.tools reports usage, so this calls the converter under it."""
+
+import os
+from pathlib import Path
+
+import _tools
+import MNN
+import numpy as np
+
+
+def convert_and_run(path, inputs):
+    converted = Path("model.mnn")
+    converted.unlink(missing_ok=True)
+    _tools.mnnconvert(["mnnconvert", "-f", "ONNX", "--modelFile", path, "--MNNModel", str(converted), "--bizCode", "test"])
+    if not converted.exists():
+        raise RuntimeError("not converted")
+    module = MNN.nn.load_module_from_file(str(converted), list(inputs), [])
+    values = [MNN.expr.const(data, list(data.shape), MNN.expr.NCHW) for data in inputs.values()]
+    outputs = [MNN.expr.convert(output, MNN.expr.NCHW) for output in module.forward(values)]
+    if not outputs:
+        raise RuntimeError("no output")
+    return [np.array(output.read()) for output in outputs]
+
+
+def run(path, inputs):
+    """In a process of its own, since one model's damage to memory would show in later ones."""
+    if (child := os.fork()) == 0:
+        try:
+            np.savez("mnn.npz", *convert_and_run(path, inputs))
+            os._exit(0)
+        finally:
+            os._exit(1)
+    if status := os.waitpid(child, 0)[1]:
+        raise RuntimeError("MNN failed" if os.WIFEXITED(status) else "MNN crashed")
+    with np.load("mnn.npz") as outputs:
+        return list(outputs.values())
+
+
+def start():
+    return run

@@ -1,0 +1,26 @@
+import onnxruntime as ort
+
+ort.set_default_logger_severity(4)
+ort.disable_telemetry_events()
+
+
+def start():
+    def run(path, inputs):
+        return ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)
+
+    return run
+
+
+def start_plugin(provider, library, settings, fallback=False):
+    """With no inputs, the model is only loaded."""
+    ort.register_execution_provider_library(provider, library)
+    devices = [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
+
+    def run(path, inputs):
+        options = ort.SessionOptions()
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", str(int(not fallback)))
+        options.add_provider_for_devices(devices, settings)
+        session = ort.InferenceSession(path, options, enable_fallback=False)
+        return session.run(None, inputs) if inputs else []
+
+    return run
