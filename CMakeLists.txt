@@ -20,6 +20,9 @@ find_package(ONNX CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+# Only the header: --verify loads the library at run time.
+find_path(onnxruntime_headers onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 
 # We predict how runtimes round float32, so no multiply and add may be fused.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
@@ -35,11 +38,14 @@ endif()
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp passes/*.cpp)
 add_library(resize_fix STATIC ${library_sources})
 target_include_directories(resize_fix PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt)
+target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
+set_source_files_properties(lib/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RESIZE_FIX_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(lib/verify/runtime_api.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${onnxruntime_headers}")
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/onnx-resize-fix/*.cpp)
 add_executable(onnx-resize-fix ${tool_sources})
-target_compile_definitions(onnx-resize-fix PRIVATE RESIZE_FIX_VERSION="${PROJECT_VERSION}")
+
 target_link_libraries(onnx-resize-fix PRIVATE resize_fix CLI11::CLI11 spdlog::spdlog)
 
 if(RESIZE_FIX_TESTS)

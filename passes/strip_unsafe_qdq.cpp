@@ -5,27 +5,17 @@
 // or nudging a scale moves outputs.
 #include <algorithm>
 
-#include "lib/forms/search.h"
+#include "lib/graph/builder.h"
+#include "lib/graph/quantization.h"
+#include "lib/resize/kernel.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
 namespace {
 
-struct Parameters {
-  ElementType type;
-  double scale;
-  double zeroPoint;
-  bool operator==(const Parameters&) const = default;
-};
-
-// Only explicit, constant parameters for the whole tensor count.
-std::optional<Parameters> parametersOf(Graph& graph, const Node& node) {
-  const InputFacts inputs = graph.inputFacts(node);
-  if (factsAt(inputs, 1) == nullptr || factsAt(inputs, 2) == nullptr) return std::nullopt;
-  const auto scale = inputs[1]->numbers();
-  const auto zeroPoint = inputs[2]->numbers();
-  if (!scale || !zeroPoint || scale->size() != 1 || zeroPoint->size() != 1) return std::nullopt;
-  return Parameters{inputs[2]->type, scale->front(), zeroPoint->front()};
+// The optimizer needs the zero point written out.
+std::optional<Grid> parametersOf(Graph& graph, const Node& node) {
+  return node.input(2) != nullptr ? Grid::of(graph, node) : std::nullopt;
 }
 
 // The optimizer carries a DQ or Q across these, or removes them.
@@ -50,14 +40,13 @@ const Node* dequantizeBefore(Graph& graph, const Node& resize) {
 }
 
 // The parameters of each Q that reads the value; nothing if anything else does.
-std::optional<std::vector<Parameters>> quantizersAfter(Graph& graph, const Value& value,
-                                                       int steps = 0) {
+std::optional<std::vector<Grid>> quantizersAfter(Graph& graph, const Value& value, int steps = 0) {
   const Readers readers = readersOf(value);
   if (readers.returned || steps > kFarthest) return std::nullopt;
-  std::vector<Parameters> all;
+  std::vector<Grid> all;
   for (const auto& [node, input] : readers.uses) {
     if (node->is({"Shape", "Size"}) && graph.facts(value).staticShape()) continue;
-    std::optional<std::vector<Parameters>> found;
+    std::optional<std::vector<Grid>> found;
     if (input != 0) return std::nullopt;
     if (node->isQuantize()) {
       if (const auto parameters = parametersOf(graph, *node)) found = {{*parameters}};

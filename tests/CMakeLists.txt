@@ -1,6 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 find_library(onnxruntime_library onnxruntime REQUIRED)
-find_path(onnxruntime_headers onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
+
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${test_sources} fuzz/exercise.cpp)

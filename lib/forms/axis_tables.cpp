@@ -6,18 +6,56 @@
 namespace resize_fix {
 namespace {
 
-const Value* addOutside(Emitter& emitter, const Value* data, const Resize& resize,
-                        const std::vector<AxisTable>& tables) {
-  Integers pads(2 * resize.rank(), 0);
-  for (const AxisTable& table : tables) {
-    pads[table.axis] = table.outsideBefore;
-    pads[resize.rank() + table.axis] = table.outsideAfter;
+// A tensor that is worked on one axis at a time, as [before, axis, after] if its rank is too high.
+class AxisView {
+ public:
+  AxisView(Emitter& emitter, const Value* data, Terms shape)
+      : emitter_(emitter),
+        data_(data),
+        shape_(std::move(shape)),
+        flattens_(shape_.size() > 4 && emitter.targets().any(&Target::staysAtRank4) &&
+                  integersOf(shape_)) {}
+
+  // `step` gets the data with its axis and rank, and gives that axis this length.
+  template <typename Step>
+  void change(size_t axis, int64_t length, const Step& step) {
+    Integers flat{product(0, axis), shape_[axis].integer()};
+    if (axis + 1 < shape_.size()) flat.push_back(product(axis + 1, shape_.size()));
+    isFlat_ = flattens_;
+    data_ = flattens_ ? step(emitter_.reshaped(data_, flat), 1, flat.size())
+                      : step(data_, axis, shape_.size());
+    shape_[axis] = Term::ofLength(length);
   }
-  data = emitter.padded(data, pads, Constant::scalar(resize.type, resize.kernel.extrapolation));
-  for (const AxisTable& table : tables) {
-    if (table.allOutside) data = emitter.sliced(data, table.axis, 0, table.outsideBefore);
+  void cast(ElementType arithmetic, ElementType type) {
+    data_ = castBack(emitter_, data_, arithmetic, type);
   }
-  return data;
+  const Value* result() { return isFlat_ ? emitter_.reshaped(data_, *integersOf(shape_)) : data_; }
+
+ private:
+  [[nodiscard]] int64_t product(size_t first, size_t end) const {
+    double length = 1;
+    for (size_t axis = first; axis < end; ++axis) length *= shape_[axis].factor;
+    return toInteger(length);
+  }
+
+  Emitter& emitter_;
+  const Value* data_;
+  Terms shape_;
+  bool flattens_;
+  bool isFlat_ = false;
+};
+
+void addOutside(Emitter& emitter, AxisView& view, const Resize& resize, const AxisTable& table) {
+  if (table.outsideBefore + table.outsideAfter == 0) return;
+  view.change(table.axis, resize.outputLength(table.axis).integer(),
+              [&](const Value* data, size_t axis, size_t rank) {
+                Integers pads(2 * rank, 0);
+                pads[axis] = table.outsideBefore;
+                pads[rank + axis] = table.outsideAfter;
+                data = emitter.padded(data, pads,
+                                      Constant::scalar(resize.type, resize.kernel.extrapolation));
+                return table.allOutside ? emitter.sliced(data, axis, 0, table.outsideBefore) : data;
+              });
 }
 
 // near + weight * (far - near), with weights up to 1/2. Quantized, the correction fits the data's
@@ -175,12 +213,17 @@ Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, Ax
     const ElementType type =
         picks ? resize.type : arithmeticType(resize.type).value_or(resize.type);
     if (type != resize.type) data = emitter.cast(data, type);
-    Terms shape = resize.inputShape();
-    for (const AxisTable& table : tables) {
-      data = step(emitter, data, table, shape, type);
-      shape[table.axis] = Term::ofLength(std::ssize(table.rows));
+    AxisView view(emitter, data, resize.inputShape());
+    for (AxisTable table : tables) {
+      view.change(table.axis, std::ssize(table.rows),
+                  [&](const Value* input, size_t axis, size_t rank) {
+                    table.axis = axis;
+                    return step(emitter, input, table, rank, type);
+                  });
     }
-    return addOutside(emitter, castBack(emitter, data, type, resize.type), resize, tables);
+    view.cast(type, resize.type);
+    for (const AxisTable& table : tables) addOutside(emitter, view, resize, table);
+    return view.result();
   };
 }
 

@@ -38,7 +38,7 @@ const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTa
 
 // Runs `step` for each table in the type that it needs, then adds the outputs outside a crop.
 using AxisStep = std::function<const Value*(Emitter&, const Value* data, const AxisTable&,
-                                            const Terms& shape, ElementType)>;
+                                            size_t rank, ElementType)>;
 Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, AxisStep step);
 
 }  // namespace resize_fix

@@ -85,9 +85,7 @@ class AxisEmitter {
   }
 
   const Value* nearestInput() {
-    Rounding rounding = kernel_.rounding;
-    if (rounding == Rounding::Legacy)
-      rounding = factor_.denominator > 1 ? Rounding::Ceil : Rounding::Floor;
+    const Rounding rounding = kernel_.at(factor_.value()).rounding;
     if (rounding == Rounding::Floor) return floorOf(numerator_, denominator_);
     const bool halves = rounding != Rounding::Ceil;
     const Value* numerator =

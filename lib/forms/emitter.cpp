@@ -4,28 +4,34 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/graph/quantization.h"
+
 namespace resize_fix {
 namespace {
-
-struct Grid {
-  double scale;
-  double zeroPoint;
-};
 
 // The finest grid that holds the range, and 0 exactly.
 Grid gridFor(const Range& range, ElementType type) {
   const auto [lowest, highest] = resize_fix::rangeOf(type);
   const double width = range.high - range.low;
-  if (!(width > 0)) return {1, lowest};
+  if (!(width > 0)) return {type, 1, lowest};
   const double steps = highest - lowest;
   const double below = std::clamp(std::round(-range.low / width * steps), range.low < 0 ? 1.0 : 0.0,
                                   range.high > 0 ? steps - 1 : steps);
   const double scale = std::max(below > 0 ? -range.low / below : 0,
                                 below < steps ? range.high / (steps - below) : 0);
-  return {roundedTo(ElementType::Float, scale), lowest + below};
+  return {type, roundedTo(ElementType::Float, scale), lowest + below};
 }
 
 }  // namespace
+
+std::vector<std::pair<int64_t, int64_t>> runsOf(const Integers& indices) {
+  std::vector<std::pair<int64_t, int64_t>> runs;
+  for (const int64_t index : indices) {
+    if (runs.empty() || runs.back().second != index) runs.emplace_back(index, index);
+    ++runs.back().second;
+  }
+  return runs;
+}
 
 Integers shapeAlong(size_t axis, size_t rank, int64_t length) {
   Integers shape(rank - axis, 1);
@@ -54,18 +60,13 @@ std::optional<Quantization> Quantization::around(Graph& graph, const Node& resiz
   if (source == nullptr || !source->isDequantize() ||
       std::ranges::none_of(uses, [](const Use& use) { return use.node->isQuantize(); }))
     return std::nullopt;
-  const InputFacts inputs = graph.inputFacts(*source);
-  if (inputs[0] == nullptr || inputs[1] == nullptr) return std::nullopt;
-  const ElementType type = inputs[0]->type;
-  const auto scale = inputs[1]->numbers();
-  const auto zeroPoint = factsAt(inputs, 2) != nullptr ? inputs[2]->numbers() : Numbers{0};
-  const auto [lowest, highest] = resize_fix::rangeOf(type);
-  if (!isInteger(type) || highest > UINT16_MAX || inputs[1]->type != ElementType::Float || !scale ||
-      !zeroPoint || scale->size() != 1 || zeroPoint->size() != 1 || !std::isnormal(scale->front()))
-    return std::nullopt;
+  const auto grid = Grid::of(graph, *source);
+  if (!grid || graph.facts(*source->input(1)).type != ElementType::Float) return std::nullopt;
+  const auto [lowest, highest] = resize_fix::rangeOf(grid->type);
+  if (highest > UINT16_MAX) return std::nullopt;
   return Quantization{
-      source, type,
-      Range{lowest - zeroPoint->front(), highest - zeroPoint->front()}.times(scale->front())};
+      source, grid->type,
+      Range{lowest - grid->zeroPoint, highest - grid->zeroPoint}.times(grid->scale)};
 }
 
 Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets,
@@ -100,7 +101,16 @@ Range Emitter::rangeOf(const Value* value) const {
   return quantization_ ? quantization_->range : Range();
 }
 
+const Value* Emitter::joinedSlices(const Value* data, const Integers& indices, size_t axis) {
+  Values parts;
+  for (const auto& [begin, end] : runsOf(indices)) parts.push_back(sliced(data, axis, begin, end));
+  if (parts.size() == 1) return parts.front();
+  for (const Value*& part : parts) part = use(part);
+  return sameRange(concat(parts, axis), data);
+}
+
 const Value* Emitter::gathered(const Value* data, const Integers& indices, size_t axis) {
+  if (!targets_.takes(Rule::Gather)) return joinedSlices(data, indices, axis);
   if (const auto shape = quantization_ ? graph().facts(*data).staticShape() : std::nullopt;
       quantization_ && shape) {
     double bytesEach = resize_fix::rangeOf(quantization_->type).second > UINT8_MAX ? 2 : 1;

@@ -39,6 +39,8 @@ class Emitter : public Builder {
 
   [[nodiscard]] const std::optional<Quantization>& quantization() const { return quantization_; }
 
+  [[nodiscard]] const TargetSet& targets() const { return targets_; }
+
   // Pass each data input through this.
   const Value* use(const Value* value);
   // Records the range of a new tensor. Without one, it has that of `like`.
@@ -50,6 +52,8 @@ class Emitter : public Builder {
 
   // Operators that only move data, spelled around the targets' faults.
   const Value* gathered(const Value* data, const Integers& indices, size_t axis);
+  // The same with Slice and Concat.
+  const Value* joinedSlices(const Value* data, const Integers& indices, size_t axis);
   const Value* reshaped(const Value* data, const Integers& shape);
   const Value* transposed(const Value* data, const Integers& order);
   const Value* sliced(const Value* data, size_t axis, int64_t begin, int64_t end, int64_t step = 1);
@@ -71,6 +75,8 @@ class Emitter : public Builder {
   std::map<const Value*, const Value*> dequantized_;
 };
 
+// Each run of adjacent indices, as its first and its end.
+std::vector<std::pair<int64_t, int64_t>> runsOf(const Integers& indices);
 // [length, 1, ...], which broadcasts along `axis`.
 Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 // The permutation that swaps `axis` with the last one.

@@ -42,6 +42,7 @@ MaybeRewrite planSplitAxes(const Problem& problem);
 // Forms for tables that only pick inputs.
 MaybeRewrite planSlice(const Problem& problem);
 MaybeRewrite planGather(const Problem& problem);
+MaybeRewrite planSliceConcat(const Problem& problem);
 MaybeRewrite planDepthToSpace(const Problem& problem);
 // Forms for any table.
 MaybeRewrite planConvolution(const Problem& problem);

@@ -173,7 +173,8 @@ MaybeRewrite planConvolution(const Problem& problem) {
   // Between Q and DQ, ONNX Runtime would quantize our weights by itself.
   const bool typed = (resize.type == ElementType::Float || resize.type == ElementType::Float16) &&
                      !resize.quantized;
-  const auto filters = typed ? imageFilters(resize) : std::nullopt;
+  const bool fits = resize.rank() <= 4 || !problem.targets.any(&Target::staysAtRank4);
+  const auto filters = typed && fits ? imageFilters(resize) : std::nullopt;
   if (!filters || !resize.axes[1].input.isConstant() || resize.axes[1].input.is(0))
     return std::nullopt;
   const bool enlarges =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/graph/quantization.h"
 #include "lib/resize/write.h"
 
 namespace resize_fix {
@@ -19,6 +20,8 @@ MaybeRewrite plan(Rule form, const Problem& problem) {
       return planSlice(problem);
     case Rule::Gather:
       return planGather(problem);
+    case Rule::SliceConcat:
+      return planSliceConcat(problem);
     case Rule::DepthToSpace:
       return planDepthToSpace(problem);
     case Rule::ConvTranspose:
@@ -44,6 +47,14 @@ bool prefersMatrix(const Problem& problem) {
   });
 }
 
+// Only a Resize or a convolution tells such a target that a fifth axis is the batch.
+bool suitsBatchAxis(Rule form, const Problem& problem) {
+  if (!problem.targets.any(&Target::hasNoBatchAxis)) return true;
+  const bool marksBatch = form <= Rule::SplitAxes || form == Rule::ConvTranspose;
+  const size_t rank = problem.resize.rank();
+  return (rank < 3 || problem.resize.keeps(0)) && (rank <= 4 || marksBatch);
+}
+
 }  // namespace
 
 MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules) {
@@ -55,7 +66,8 @@ MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules) {
     std::iter_swap(taps, matrix);
 
   for (const Rule form : forms) {
-    MaybeRewrite rewrite = rules.includes(form) ? plan(form, problem) : std::nullopt;
+    MaybeRewrite rewrite =
+        rules.includes(form) && suitsBatchAxis(form, problem) ? plan(form, problem) : std::nullopt;
     if (!rewrite) continue;
     rewrite->form = form;
     if (problem.quantization && !rewrite->staysQuantized)
@@ -77,11 +89,6 @@ void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const 
   Emitter emitter(graph, node, input, problem.targets,
                   rewrite.staysQuantized ? problem.quantization : std::nullopt);
   graph.replace(node, {rewrite.emit(emitter, input)});
-}
-
-bool isBarrier(const Node* node) {
-  return node != nullptr && node->is({"Max"}) && node->inputs.size() == 2 &&
-         node->input(0) != nullptr && node->input(0) == node->input(1);
 }
 
 }  // namespace resize_fix

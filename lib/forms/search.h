@@ -9,7 +9,4 @@ MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules);
 
 void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const Rewrite& rewrite);
 
-// Max(x, x), which keeps ONNX Runtime's optimizer from seeing a Resize between Q and DQ.
-bool isBarrier(const Node* node);
-
 }  // namespace resize_fix

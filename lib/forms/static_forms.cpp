@@ -1,6 +1,5 @@
 // Forms that write a static table into the graph: as indices, as taps, or as a matrix.
 #include <algorithm>
-#include <numeric>
 
 #include "lib/forms/axis_tables.h"
 
@@ -11,10 +10,15 @@ namespace {
 constexpr int64_t kLongestMatrixAxis = 512;
 constexpr int64_t kLargestMatrix = int64_t{1} << 22;
 
+bool isAffordableAsSlices(const AxisTable& table) {
+  constexpr size_t kMostSlices = 1024;
+  return table.onlyPicks() && runsOf(table.firstInputs()).size() <= kMostSlices;
+}
+
 bool isAffordableAsMatrix(const AxisTable& table) {
   const bool denseAnyway = static_cast<int64_t>(table.taps()) * 8 >= table.inputLength;
-  return table.onlyPicks() || ((table.inputLength <= kLongestMatrixAxis || denseAnyway) &&
-                               table.inputLength * std::ssize(table.rows) <= kLargestMatrix);
+  return (table.inputLength <= kLongestMatrixAxis || denseAnyway) &&
+         table.inputLength * std::ssize(table.rows) <= kLargestMatrix;
 }
 
 std::optional<std::vector<AxisTable>> interpolatingTables(const Resize& resize) {
@@ -57,36 +61,12 @@ const Value* multiplyLastAxis(Emitter& emitter, const Value* data, const AxisTab
                         result);
 }
 
-const Value* addMatMul(Emitter& emitter, const Value* data, const AxisTable& table,
-                       const Terms& shape, ElementType type) {
+const Value* addMatMul(Emitter& emitter, const Value* data, const AxisTable& table, size_t rank,
+                       ElementType type) {
   if (table.onlyPicks()) return emitter.gathered(data, table.firstInputs(), table.axis);
-  size_t axis = table.axis;
-  size_t rank = shape.size();
-  // Qualcomm's NPU has no MatMul above rank 4.
-  auto restored = rank > 4 ? integersOf(shape) : std::nullopt;
-  if (restored) {
-    const auto middle = restored->begin() + static_cast<ptrdiff_t>(axis);
-    const auto product = [](auto first, auto last) {
-      return toInteger(std::accumulate(first, last, 1.0, [](double total, int64_t length) {
-        return total * static_cast<double>(length);
-      }));
-    };
-    Integers flat{product(restored->begin(), middle), *middle};
-    if (axis + 1 < rank) flat.push_back(product(middle + 1, restored->end()));
-    data = emitter.reshaped(data, flat);
-    *middle = std::ssize(table.rows);
-    axis = 1;
-    rank = flat.size();
-  }
-  const Integers swapped = swapWithLast(axis, rank);
-  data = emitter.transposed(
+  const Integers swapped = swapWithLast(table.axis, rank);
+  return emitter.transposed(
       multiplyLastAxis(emitter, emitter.transposed(data, swapped), table, type), swapped);
-  return restored ? emitter.reshaped(data, *restored) : data;
-}
-
-const Value* addTaps(Emitter& emitter, const Value* data, const AxisTable& table,
-                     const Terms& shape, ElementType type) {
-  return addWeightedGather(emitter, data, table, shape.size(), type);
 }
 
 std::string roundingNote(const Problem& problem, const std::vector<AxisTable>& tables) {
@@ -104,7 +84,19 @@ MaybeRewrite planGather(const Problem& problem) {
   if (!tables || !std::ranges::all_of(*tables, &AxisTable::onlyPicks)) return std::nullopt;
   const char* action = tables->empty() ? "replace it by Identity, since it copies its input"
                                        : "replace it by one Gather an axis";
-  return Rewrite{.action = action, .emit = axisByAxis(problem.resize, std::move(*tables), addTaps)};
+  return Rewrite{.action = action,
+                 .emit = axisByAxis(problem.resize, std::move(*tables), addWeightedGather)};
+}
+
+MaybeRewrite planSliceConcat(const Problem& problem) {
+  auto tables = axisTablesOf(problem.resize);
+  if (!tables || !std::ranges::all_of(*tables, isAffordableAsSlices)) return std::nullopt;
+  const auto step = [](Emitter& emitter, const Value* data, const AxisTable& table, size_t,
+                       ElementType) {
+    return emitter.joinedSlices(data, table.firstInputs(), table.axis);
+  };
+  return Rewrite{.action = "replace it by Slice and Concat",
+                 .emit = axisByAxis(problem.resize, std::move(*tables), step)};
 }
 
 MaybeRewrite planWeightedGather(const Problem& problem) {
@@ -112,13 +104,17 @@ MaybeRewrite planWeightedGather(const Problem& problem) {
   if (!tables) return std::nullopt;
   const bool quantized = isAccurateQuantized(problem, *tables, 2);
   return Rewrite{.action = "replace it by Gather, Mul and Add" + roundingNote(problem, *tables),
-                 .emit = axisByAxis(problem.resize, std::move(*tables), addTaps),
+                 .emit = axisByAxis(problem.resize, std::move(*tables), addWeightedGather),
                  .staysQuantized = quantized};
 }
 
 MaybeRewrite planMatMul(const Problem& problem) {
   auto tables = interpolatingTables(problem.resize);
-  if (!tables || !std::ranges::all_of(*tables, isAffordableAsMatrix)) return std::nullopt;
+  const auto isAffordable = [&](const AxisTable& table) {
+    if (!table.onlyPicks()) return isAffordableAsMatrix(table);
+    return problem.targets.takes(Rule::Gather) || isAffordableAsSlices(table);
+  };
+  if (!tables || !std::ranges::all_of(*tables, isAffordable)) return std::nullopt;
   const bool quantized = isAccurateQuantized(problem, *tables, 3);
   return Rewrite{.action = "replace it by one MatMul an axis" + roundingNote(problem, *tables),
                  .emit = axisByAxis(problem.resize, std::move(*tables), addMatMul),

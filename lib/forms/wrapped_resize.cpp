@@ -85,20 +85,21 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
   return wrapped;
 }
 
-// [1, everything in front, the changed axes, everything behind], at rank 4 or more.
+// [the first `batchAxes`, the others in front, the changed axes, all behind], at rank 4 or more.
+template <size_t batchAxes>
 MaybeWrapped asImage(Wrapped wrapped) {
   const Resize before = wrapped.inner;
   const std::vector<size_t> changed = before.changedAxes();
   const auto input = integersOf(before.inputShape());
   const auto output = integersOf(before.outputShape());
-  if (!input || !output || changed.empty()) return std::nullopt;
+  if (!input || !output || changed.empty() || changed.front() < batchAxes) return std::nullopt;
   const auto merged = [&](size_t first, size_t end) {
     double length = 1;
     for (size_t axis = first; axis < end; ++axis) length *= static_cast<double>((*input)[axis]);
     return keptAxis(before, Term::of(length));
   };
   std::vector<Axis>& axes = wrapped.inner.axes;
-  axes = {merged(0, 0), merged(0, changed.front())};
+  axes = {merged(0, batchAxes), merged(batchAxes, changed.front())};
   for (size_t axis = changed.front(); axis <= changed.back(); ++axis)
     axes.push_back(before.axes[axis]);
   if (changed.back() + 1 < before.rank() || axes.size() < 4)
@@ -177,8 +178,9 @@ MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
 // The combination of wrappers with the fewest operators around an accepted spelling.
 MaybeWrapped findWrapped(const Problem& problem, const Resize& resize) {
   std::vector<Wrapped> options{{resize}};
-  for (const auto wrap :
-       {inFloat, withChangedAxesLast, withUnitAxis, asImage, paddedToWholeProduct}) {
+  for (const auto wrap : {inFloat, withChangedAxesLast, withUnitAxis,
+                          problem.targets.any(&Target::hasNoBatchAxis) ? asImage<1> : asImage<0>,
+                          paddedToWholeProduct}) {
     if (wrap == paddedToWholeProduct && problem.targets.any(&Target::miscomputesPad)) continue;
     for (size_t i = 0, count = options.size(); i < count; ++i) {
       if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));
@@ -187,6 +189,7 @@ MaybeWrapped findWrapped(const Problem& problem, const Resize& resize) {
   std::ranges::stable_sort(options, {},
                            [](const Wrapped& option) { return option.operators.size(); });
   for (Wrapped& option : options) {
+    if (option.inner.rank() > 4 && problem.targets.any(&Target::staysAtRank4)) continue;
     const auto spelling = findSpelling(problem, option.inner);
     // One axis alone can be ambiguous where all of them together were not.
     if (!spelling || (problem.opset >= 11 && spelling->isStatic() && ambiguityOf(*spelling)))

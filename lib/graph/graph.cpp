@@ -220,6 +220,11 @@ void Graph::pinInput(const Value& input, const Integers& shape) {
   inference_.forget(input);
 }
 
+void Graph::freeze(const Value& value) {
+  setOverridable(value, false);
+  markChanged(*value.scope);
+}
+
 void Graph::setOverridable(const Value& value, bool overridable) {
   editable(&value)->overridable = overridable;
   maybeDead_.push_back(editable(&value));

@@ -59,6 +59,8 @@ class Graph {
   void addRecord(const Value& value, ElementType type, const Integers& shape);
   void pinInput(const Value& input, const Integers& shape);
   // An initializer that is no longer overridable leaves the model's inputs.
+  void freeze(const Value& value);
+  // The same on trial: it counts as no edit, so it must be undone.
   void setOverridable(const Value& value, bool overridable);
   // Relabels the model. Each node keeps its own opset until it is converted.
   void setOpset(int opset);

@@ -71,6 +71,12 @@ bool Node::is(std::initializer_list<std::string_view> standardOperators) const {
          isStandard();
 }
 
+bool Node::isReachable() const {
+  const Scope* root = scope->root;
+  while (root->owner != nullptr) root = root->owner->scope->root;
+  return root->isMain();
+}
+
 bool Node::isQuantize() const {
   return isQuantization(*this, "QuantizeLinear");
 }

@@ -87,6 +87,8 @@ struct Node {
   [[nodiscard]] bool isQuantize() const;
   [[nodiscard]] bool isDequantize() const;
   [[nodiscard]] const Scope* callee() const;
+  // False in a function that nobody calls, whose inputs and attributes are not known.
+  [[nodiscard]] bool isReachable() const;
 
   [[nodiscard]] const Value* input(size_t index) const {
     return index < inputs.size() ? inputs[index] : nullptr;

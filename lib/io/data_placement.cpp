@@ -1,5 +1,8 @@
 #include "lib/io/data_placement.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
 
 #include "lib/io/transaction.h"
@@ -37,6 +40,7 @@ DataPlacement::DataPlacement(fs::path output)
 }
 
 DataPlacement::Place DataPlacement::placeCopy(const std::string& location, const InputFile& data) {
+  lockFolder();
   for (std::string name = location;; name = numberedName(nextNumber_++)) {
     if (holds(name, data)) return {name, true};
     if (claim(name)) return {name, false};
@@ -44,6 +48,7 @@ DataPlacement::Place DataPlacement::placeCopy(const std::string& location, const
 }
 
 std::string DataPlacement::placeNew() {
+  lockFolder();
   while (true) {
     std::string name = numberedName(nextNumber_++);
     if (claim(name)) return name;
@@ -54,27 +59,33 @@ fs::path DataPlacement::replacedDataFile() const {
   return replacedData_.empty() ? fs::path() : *replacedData_.begin();
 }
 
-void DataPlacement::removeOrphans(const ModelFile& input) const {
+void DataPlacement::removeOrphans(const ModelFile& input) {
   std::set<fs::path> orphans = replacedData_;
   const auto spare = [&](const std::set<fs::path>& used) {
     std::erase_if(orphans, [&](const fs::path& path) { return used.contains(path); });
   };
   spare(dataPathsOf(input));
   if (orphans.empty()) return;
+  lockFolder();
   spare(dataPathsAt(output_).value_or(replacedData_));
 
   std::error_code failure;
   for (const auto& entry : fs::directory_iterator(folder_.path(), failure)) {
     if (orphans.empty()) return;
-    std::string extension = entry.path().extension();
-    std::ranges::transform(extension, extension.begin(),
-                           [](unsigned char letter) { return std::tolower(letter); });
     // A neighbour that cannot be read might use any of them.
-    if (extension == ".onnx" && entry.is_regular_file(failure))
+    if (isNamedAsModel(entry.path()) && entry.is_regular_file(failure))
       spare(dataPathsAt(entry.path()).value_or(replacedData_));
   }
   if (failure) return;
   for (const fs::path& orphan : orphans) fs::remove(orphan, failure);
+}
+
+// Models that are written at the same time may share a data file. Best effort: some file systems
+// have no locks, and there the later of two writes fails.
+void DataPlacement::lockFolder() {
+  if (lock_) return;
+  lock_ = Descriptor(open(folder_.path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock_) flock(lock_.number(), LOCK_EX);
 }
 
 std::string DataPlacement::numberedName(int number) const {

@@ -30,18 +30,20 @@ class DataPlacement {
   // A data file of the model that the output replaces, or an empty path.
   [[nodiscard]] std::filesystem::path replacedDataFile() const;
   // Once the output is in place, removes data files that only the model it replaced used.
-  void removeOrphans(const ModelFile& input) const;
+  void removeOrphans(const ModelFile& input);
 
  private:
   [[nodiscard]] std::string numberedName(int number) const;
   [[nodiscard]] bool holds(const std::string& location, const InputFile& data) const;
   bool claim(const std::string& location);
+  void lockFolder();
 
   std::filesystem::path output_;
   DataFolder folder_;
   std::set<std::filesystem::path> claimed_;
   std::set<std::filesystem::path> replacedData_;
   int nextNumber_ = 0;
+  Descriptor lock_;
 };
 
 // The data files that a model names, with links resolved.

@@ -40,6 +40,11 @@ Deferral::~Deferral() {
   if (--deferrals == 0 && pending != 0) dieOf(pending);
 }
 
+void forgetDeferrals() {
+  deferrals = 0;
+  if (pending != 0) dieOf(pending);
+}
+
 void throwIfPending() {
   if (pending != 0) throw Error("interrupted");
 }

@@ -18,4 +18,7 @@ class Deferral {
 
 void throwIfPending();
 
+// For a forked child, in which the parent's deferrals never end.
+void forgetDeferrals();
+
 }  // namespace resize_fix::interrupt

@@ -7,19 +7,20 @@
 #include "lib/io/tensors.h"
 #include "lib/support/error.h"
 #include "lib/support/limits.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 
 ModelFile::ModelFile(const std::filesystem::path& path)
     : path_(path),
-      file_(InputFile::open(path)),
+      file_(std::make_shared<InputFile>(InputFile::open(path))),
       arena_(std::make_unique<google::protobuf::Arena>()),
       proto_(google::protobuf::Arena::Create<onnx::ModelProto>(arena_.get())) {
-  if (file_.size() == 0) throw Error("the file is empty");
+  if (file_->size() == 0) throw Error("the file is empty");
   try {
     parse();
   } catch (const Error&) {
-    if (const auto description = describeForeignFile(file_))
+    if (const auto description = describeForeignFile(*file_))
       throw Error("this is not an ONNX model but {}", *description);
     throw;
   }
@@ -36,10 +37,19 @@ ModelFile::ModelFile(const std::filesystem::path& path)
   });
 }
 
+ModelFile::ModelFile(const ModelFile& other)
+    : path_(other.path_),
+      file_(other.file_),
+      weights_(other.weights_),
+      arena_(std::make_unique<google::protobuf::Arena>()),
+      proto_(google::protobuf::Arena::Create<onnx::ModelProto>(arena_.get(), *other.proto_)),
+      dataFiles_(other.dataFiles_),
+      changed_(other.changed_) {}
+
 ModelFile::~ModelFile() = default;
 
 void ModelFile::parse() {
-  const std::string structure = weights_.strip(file_);
+  const std::string structure = weights_.strip(*file_);
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(structure.data()),
                                                 static_cast<int>(structure.size()));
   // Above our own limit, which has the clearer message.
@@ -74,7 +84,7 @@ void ModelFile::checkTensor(const onnx::TensorProto& tensor) {
 }
 
 InputFile ModelFile::openDataFile(const std::string& location) const {
-  if (file_.wasPiped())
+  if (file_->wasPiped())
     throw Error("a piped model has no folder in which to find the data file '{}'; pass its path",
                 location);
   return DataFolder::ofModel(path_).open(location);
@@ -90,12 +100,16 @@ onnx::TensorProto ModelFile::withData(const onnx::TensorProto& tensor) const {
     whole.clear_data_location();
   } else if (const Weights::Runs* runs = weights_.runsOf(tensor)) {
     for (const Weights::Run& run : *runs) {
-      if (!whole.MergeFromString(file_.read(run.begin, run.end - run.begin)))
+      if (!whole.MergeFromString(file_->read(run.begin, run.end - run.begin)))
         throw Error("tensor '{}': its data is damaged", tensor.name());
     }
   }
   checkDataSize(whole, nullptr);
   return whole;
+}
+
+bool isNamedAsModel(const std::filesystem::path& path) {
+  return lowercase(path.extension().string()) == ".onnx";
 }
 
 }  // namespace resize_fix

@@ -24,7 +24,8 @@ class ModelFile {
  public:
   // Reads and checks the structure; "-" is standard input. Throws Error.
   explicit ModelFile(const std::filesystem::path& path);
-  ModelFile(const ModelFile&) = delete;
+  // Copies the structure, and shares the weights.
+  ModelFile(const ModelFile& other);
   ModelFile& operator=(const ModelFile&) = delete;
   ~ModelFile();
 
@@ -38,7 +39,7 @@ class ModelFile {
   [[nodiscard]] bool changed() const { return changed_; }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] const InputFile& file() const { return file_; }
+  [[nodiscard]] const InputFile& file() const { return *file_; }
   [[nodiscard]] const Weights& weights() const { return weights_; }
   // The size of each data file, by the location that names it.
   [[nodiscard]] const std::map<std::string, uint64_t>& dataFiles() const { return dataFiles_; }
@@ -49,12 +50,15 @@ class ModelFile {
   void checkTensor(const onnx::TensorProto& tensor);
 
   std::filesystem::path path_;
-  InputFile file_;
+  std::shared_ptr<const InputFile> file_;
   Weights weights_;
   std::unique_ptr<google::protobuf::Arena> arena_;
   onnx::ModelProto* proto_;
   std::map<std::string, uint64_t> dataFiles_;
   bool changed_ = false;
 };
+
+// Whether the name ends in .onnx, in any letter case.
+bool isNamedAsModel(const std::filesystem::path& path);
 
 }  // namespace resize_fix

@@ -27,7 +27,17 @@ std::optional<std::filesystem::path> pathOf(int descriptor) {
   return failed ? std::nullopt : std::optional(path);
 }
 
+std::optional<std::filesystem::path> programPath() {
+  std::error_code failed;
+  auto path = std::filesystem::read_symlink("/proc/self/exe", failed);
+  return failed ? std::nullopt : std::optional(path);
+}
+
 #else
+
+std::optional<std::filesystem::path> programPath() {
+  return std::nullopt;
+}
 
 uint64_t copyRange(int, uint64_t, uint64_t, int) {
   return 0;
@@ -38,6 +48,10 @@ std::optional<std::filesystem::path> pathOf(int) {
 }
 
 #endif
+
+std::string libraryName(std::string_view name) {
+  return "lib" + std::string(name) + ".so";
+}
 
 bool renameToNewName(const std::filesystem::path& from, const std::filesystem::path& to) {
 #ifdef __linux__

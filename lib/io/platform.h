@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 
 // All that is specific to Linux. Elsewhere each call declines, and callers use plain POSIX.
 namespace resize_fix::platform {
@@ -15,6 +17,12 @@ void startWriteback(int descriptor);
 
 // Where an open file really is.
 std::optional<std::filesystem::path> pathOf(int descriptor);
+
+// The running program's file.
+std::optional<std::filesystem::path> programPath();
+
+// The file name of a shared library: "libNAME.so" on Linux.
+std::string libraryName(std::string_view name);
 
 // Renames, but fails with EEXIST rather than replace a file.
 bool renameToNewName(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -133,6 +133,17 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
 
 }  // namespace
 
+std::string serializeModel(const ModelFile& model) {
+  const Pieces pieces = piecesOf(model);
+  std::string bytes;
+  bytes.reserve(lengthOf(pieces));
+  for (const auto& piece : pieces) {
+    bytes += piece.bytes;
+    bytes += model.file().read(piece.begin, piece.end - piece.begin);
+  }
+  return bytes;
+}
+
 void writeModel(ModelFile& model, const fs::path& output, const WriteOptions& options) {
   try {
     const fs::file_status status = fs::status(output);

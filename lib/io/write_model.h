@@ -19,4 +19,7 @@ struct WriteOptions {
 void writeModel(ModelFile& model, const std::filesystem::path& output,
                 const WriteOptions& options = {});
 
+// The model's file as it would be written, weights and all. Throws Error.
+std::string serializeModel(const ModelFile& model);
+
 }  // namespace resize_fix

@@ -12,7 +12,11 @@ Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
     : context_(context),
       node_(node),
       finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
-               std::move(problem)} {}
+               std::move(problem)} {
+  if (node != nullptr)
+    finding_.node = {node->op(), node->name(),
+                     node->output() != nullptr ? node->output()->name : ""};
+}
 
 Flag& Flag::as(Severity severity) {
   finding_.severity = severity;

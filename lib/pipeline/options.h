@@ -21,7 +21,7 @@ struct InputShape {
 };
 
 struct Options {
-  TargetSet targets;
+  TargetSet targets = TargetSet();
   std::optional<int> opset{};
   std::vector<InputShape> inputShapes{};
   SizesOption sizes = SizesOption::Auto;

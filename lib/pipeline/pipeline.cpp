@@ -13,13 +13,6 @@ namespace {
 // Real models settle in five or fewer.
 constexpr int kMostRounds = 64;
 
-// The inputs and attributes of a function that nobody calls are not known.
-bool isReachable(const Node& node) {
-  const Scope* root = node.scope->root;
-  while (root->owner != nullptr) root = root->owner->scope->root;
-  return root->isMain();
-}
-
 class Runner {
  public:
   Runner(Context& context, std::span<const Pass> passes, const Trace& trace)
@@ -57,7 +50,7 @@ class Runner {
     };
     if (std::ranges::any_of(passes_, visitsNodes)) {
       for (const Node* node : graph_.nodes()) {
-        if (!isResize(*node) || !isReachable(*node)) continue;
+        if (!isResize(*node) || !node->isReachable()) continue;
         for (const Pass& pass : passes_) {
           if (visitsNodes(pass) && !node->removed)
             traced(pass, node, [&] { pass.onResize({context_, graph_, *node}); });

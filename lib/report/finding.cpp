@@ -4,6 +4,11 @@
 
 namespace resize_fix {
 
+std::string_view nameOf(FixKind kind) {
+  if (kind == FixKind::Exact) return "exact";
+  return kind == FixKind::Repair ? "repair" : "unsafe";
+}
+
 size_t Report::faults() const {
   return static_cast<size_t>(std::ranges::count_if(findings, &Finding::isFault));
 }

@@ -20,6 +20,15 @@ struct Fix {
   std::string action;
 };
 
+std::string_view nameOf(FixKind kind);
+
+struct NodeName {
+  std::string op;
+  std::string name;
+  // Of its first output, which tells apart nodes that have no name.
+  std::string output;
+};
+
 struct Finding {
   Rule rule;
   Severity severity;
@@ -29,6 +38,7 @@ struct Finding {
   std::optional<Fix> fix{};
   bool applied = false;
   std::string help{};
+  std::optional<NodeName> node{};
 
   [[nodiscard]] bool isFault() const { return severity != Severity::Note; }
 };

@@ -61,7 +61,9 @@ enum class Rule : uint8_t {
   WeightedGather,
   MatMul,
   ComputedGather,
+  SliceConcat,
 };
+constexpr size_t kRuleCount = static_cast<size_t>(Rule::SliceConcat) + 1;
 
 // The one source of --list-rules, --explain and docs/rules.md. Codes and names never change.
 struct RuleInfo {

@@ -234,6 +234,10 @@ For static axes of at most 512 inputs. An infinity or NaN in the data spreads al
 {Rule::ComputedGather, "RF610", "computed-gather", Note, "Form: Gather with indices and weights computed from the input's shape", R"(
 The last resort for whole factors on dynamic lengths, such as `align_corners`, whose table does not
 repeat. It needs opset 9, and a backend that runs shape arithmetic.)"},
+
+{Rule::SliceConcat, "RF611", "slice-concat", Note, "Form: Slice and Concat, where inputs are only picked", R"(
+For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024
+runs. The resized axes must be static.)"},
   };
   // clang-format on
   return kRules;

@@ -1,9 +1,6 @@
-#include "lib/report/text_report.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "lib/report/format.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -21,64 +18,108 @@ Ink inkOf(Severity severity) {
   return severity == Severity::Warning ? Ink::Yellow : Ink::Red;
 }
 
-std::string_view nameOf(FixKind kind) {
-  if (kind == FixKind::Exact) return "exact";
-  return kind == FixKind::Repair ? "repair" : "unsafe";
+std::string modelOf(const Outcome& outcome) {
+  return outcome.model == "-" ? "standard input" : outcome.model;
 }
 
-std::string formatFinding(const Finding& finding, const TextOptions& options) {
+std::string formatFinding(const Finding& finding, const Outcome& outcome, const Style& style) {
   const RuleInfo& rule = infoOf(finding.rule);
   const auto line = [&](std::string_view label, Ink ink, std::string_view text) {
-    return fmt::format("  {} {}\n", paint(label, ink, options.colour), printable(text));
+    return fmt::format("  {} {}\n", paint(label, ink, style.colour), printable(text));
   };
   const std::string heading =
       fmt::format("{}[{} {}]:", nameOf(finding.severity), rule.code, rule.name);
-  std::string text = fmt::format("{} {}\n", paint(heading, inkOf(finding.severity), options.colour),
-                                 paint(printable(finding.problem), Ink::Bold, options.colour));
+  std::string text = fmt::format("{} {}\n", paint(heading, inkOf(finding.severity), style.colour),
+                                 paint(printable(finding.problem), Ink::Bold, style.colour));
   text += line("-->", Ink::Blue,
-               finding.place.empty() ? options.model : options.model + ": " + finding.place);
-  if (const auto& fix = finding.fix; fix && finding.applied) {
-    text +=
-        line(fmt::format("{} ({}):", options.output.empty() ? "fix" : "fixed", nameOf(fix->kind)),
-             Ink::Green, fix->action);
-  } else if (fix) {
-    text += line("not fixed (unsafe):", Ink::Yellow, "--unsafe-fixes would " + fix->action);
+               modelOf(outcome) + (finding.place.empty() ? "" : ": " + finding.place));
+  if (finding.fix) {
+    const auto [label, action] = describeFix(finding, outcome);
+    text += line(label, finding.applied ? Ink::Green : Ink::Yellow, action);
   }
   if (!finding.help.empty()) text += line("help:", Ink::Cyan, finding.help);
   return text + "\n";
 }
 
-std::string summarize(const Report& report, const TextOptions& options) {
+std::string formatVerification(const Verification& verification, const Style& style) {
+  const bool verified = verification.result == Verification::Result::Verified;
+  if (verified && style.quiet) return "";
+  std::string text =
+      fmt::format("{} {}\n",
+                  paint(fmt::format("{}:", nameOf(verification.result)),
+                        verified ? Ink::Green : Ink::Red, style.colour),
+                  printable(verified ? "with ONNX Runtime " + verification.runtimeVersion
+                                     : verification.reason));
+  for (const std::string& check : verification.checks) text += "  " + printable(check) + "\n";
+  return text + "\n";
+}
+
+std::string summarize(const Outcome& outcome) {
+  const Report& report = outcome.report;
   const size_t faults = report.faults();
   const size_t left = report.faultsLeft();
   std::string text =
-      fmt::format("{}: {}, ", options.model, counted(report.resizeNodes, "Resize node"));
+      fmt::format("{}: {}, ", modelOf(outcome), counted(report.resizeNodes, "Resize node"));
   if (faults == 0) {
     text += "no faults";
-  } else if (options.output.empty()) {
-    text += fmt::format("{} ({} fixable)", counted(faults, "fault"), faults - left);
-  } else {
+  } else if (outcome.written) {
     text += fmt::format("{} fixed, {} left", counted(faults - left, "fault"), left);
+  } else {
+    text += fmt::format("{} ({} fixable)", counted(faults, "fault"), faults - left);
   }
   if (const size_t notes = report.findings.size() - faults; notes > 0)
     text += ", " + counted(notes, "note");
-  if (!options.output.empty()) text += "; wrote " + options.output;
-  return paint(printable(text), Ink::Bold, options.colour) + "\n";
+  if (outcome.written)
+    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output);
+  if (outcome.output.empty()) return text;
+  return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");
+}
+
+std::string section(const Outcome& outcome, const Style& style) {
+  // That goes to standard error.
+  if (!outcome.error.empty()) return "";
+  std::string text;
+  for (const Finding& finding : outcome.report.findings) {
+    if (!style.quiet || (finding.isFault() && !outcome.hasFixed(finding)))
+      text += formatFinding(finding, outcome, style);
+  }
+  if (outcome.verification) text += formatVerification(*outcome.verification, style);
+  if (style.quiet && text.empty()) return text;
+  return text + paint(printable(summarize(outcome)), Ink::Bold, style.colour) + "\n";
+}
+
+std::string closing(const Tally& tally, const Style& style) {
+  if (style.quiet || tally.modelCount() < 2) return "";
+  std::string faults;
+  for (const RuleInfo& rule : allRules()) {
+    const auto index = static_cast<size_t>(rule.rule);
+    if (tally.found[index] > 0)
+      faults += fmt::format("{} {:<22}{:>8}{:>8}\n", rule.code, rule.name, tally.found[index],
+                            tally.fixed[index]);
+  }
+  const auto heading = [&](const std::string& text) {
+    return "\n" + paint(text, Ink::Bold, style.colour) + "\n";
+  };
+  std::string text =
+      faults.empty()
+          ? ""
+          : heading(fmt::format("{:<28}{:>8}{:>8}", "Faults", "found", "fixed")) + faults;
+  text += heading(fmt::format("{:<28}{:>8}", "Models", tally.modelCount()));
+  for (size_t status = 0; status < kStatusCount; ++status) {
+    if (tally.models[status] > 0)
+      text +=
+          fmt::format("{:<28}{:>8}\n", nameOf(static_cast<Status>(status)), tally.models[status]);
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string formatText(const Report& report, const TextOptions& options) {
-  std::string text;
-  for (const Finding& finding : report.findings) {
-    const bool decides = finding.isFault() && (options.output.empty() || !finding.applied);
-    if (decides || !options.quiet) text += formatFinding(finding, options);
-  }
-  return options.quiet && text.empty() ? text : text + summarize(report, options);
-}
+const Format kTextFormat{"text", [] { return std::string(); }, section, "", closing};
 
 std::string formatFailure(std::string_view subject, std::string_view cause, bool colour) {
-  return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour), printable(subject),
+  return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour),
+                     subject == "-" ? "standard input" : printable(subject),
                      subject.empty() ? "" : ": ", printable(cause));
 }
 

@@ -41,6 +41,10 @@ bool forgetIrregularRequests(Resize& first, Resize& second) {
     Term& theirs = second.axes[axis].request;
     const bool sameTensor = first.parameter != nullptr && first.parameter == second.parameter;
     if (first.bySizes != second.bySizes || !(sameTensor || mine.equals(theirs))) return false;
+    // One formula with one scale needs no proof by samples.
+    if (!first.bySizes && mine.isConstant() &&
+        first.kernel.at(mine.factor) == second.kernel.at(mine.factor))
+      continue;
     mine = theirs = Term();
   }
   return true;

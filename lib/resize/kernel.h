@@ -32,6 +32,13 @@ struct Kernel {
   float extrapolation = 0;
 
   static Kernel legacy(Mode mode) { return {mode, Coordinates::Asymmetric, Rounding::Legacy}; }
+  // With the rounding that an axis of this scale gets.
+  [[nodiscard]] Kernel at(double scale) const {
+    Kernel kernel = *this;
+    if (rounding == Rounding::Legacy)
+      kernel.rounding = scale < 1 ? Rounding::Ceil : Rounding::Floor;
+    return kernel;
+  }
   bool operator==(const Kernel&) const = default;
 };
 

@@ -25,6 +25,7 @@ bool readAttributes(const Node& node, Resize& resize) {
   if (legacy) kernel = Kernel::legacy(Mode::Nearest);
   resize.spelling.modeWritten = node.findAttribute(kModeAttribute) != nullptr;
   resize.spelling.coordinatesWritten = node.findAttribute(kCoordinatesAttribute) != nullptr;
+  resize.spelling.roundingWritten = node.findAttribute(kRoundingAttribute) != nullptr;
   // An attribute from a later opset is read too: it shows what the author meant.
   kernel.cubicA = node.attribute<float>("cubic_coeff_a").value_or(kernel.cubicA);
   kernel.excludeOutside = node.attribute<int64_t>("exclude_outside").value_or(0) != 0;

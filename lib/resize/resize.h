@@ -24,6 +24,7 @@ struct Axis {
 struct Spelling {
   bool modeWritten = true;
   bool coordinatesWritten = true;
+  bool roundingWritten = false;
   // Scales or sizes are an initializer or Constant node.
   bool stored = true;
   bool emptyName = false;

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "lib/graph/constant.h"
+
 namespace resize_fix {
 namespace {
 
@@ -71,12 +73,11 @@ double distance(const Row& first, const Row& second) {
 
 // Attributes that have no effect are reset, so that equal tables mostly compare equal at once.
 Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
-    : kernel_(kernel), span_(span), arithmetic_(arithmetic) {
+    : kernel_(kernel.at(span.scale.value())), span_(span), arithmetic_(arithmetic) {
   using enum Coordinates;
   const bool shrinks = span.scale.value() < 1;
   const bool nearest = kernel.mode == Mode::Nearest;
-  if (kernel_.rounding == Rounding::Legacy)
-    kernel_.rounding = shrinks ? Rounding::Ceil : Rounding::Floor;
+
   if (!nearest) kernel_.rounding = Rounding::Floor;
   if (kernel.mode != Mode::Cubic) kernel_.cubicA = 0;
   kernel_.antialias &= shrinks && !nearest;
@@ -89,7 +90,8 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
     const bool dividesExactly = isPowerOfTwo(span.scale) && kernel.coordinates != AlignCorners &&
                                 kernel.coordinates != HalfPixelSymmetric &&
                                 span.input + span.output < 1 << 22;
-    if (!nearest || dividesExactly) arithmetic_ = Arithmetic::Exact;
+    if (!nearest || (dividesExactly && arithmetic != Arithmetic::Float32WithOffset))
+      arithmetic_ = Arithmetic::Exact;
   }
   copies_ = span.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
 }
@@ -140,17 +142,24 @@ float Table::floatCoordinate(int64_t output) const {
   const auto inputs = static_cast<float>(span_.input);
   const auto outputs = static_cast<float>(span_.output);
   const auto scale = static_cast<float>(span_.scale.value());
-  const bool byStep = arithmetic_ == Arithmetic::Float32ByStep;
-  const auto scaled = [&](float position) {
-    return byStep ? position * (inputs / outputs) : position / scale;
+  const bool byStep =
+      arithmetic_ != Arithmetic::Float32 && arithmetic_ != Arithmetic::Float32Tolerant;
+  const float step =
+      arithmetic_ == Arithmetic::Float32ByInverse
+          ? 1 / scale
+          : static_cast<float>(Ratio{span_.scale.denominator, span_.scale.numerator}.value());
+  const auto shifted = [&](float before, float after) {
+    if (arithmetic_ == Arithmetic::Float32WithOffset) return i * step + (before * step + after);
+    if (arithmetic_ == Arithmetic::Float32Fused) return std::fma(i + before, step, after);
+    return (byStep ? (i + before) * step : (i + before) / scale) + after;
   };
   switch (kernel_.coordinates) {
     case Coordinates::Asymmetric:
-      return scaled(i);
+      return shifted(0, 0);
     case Coordinates::HalfPixel:
-      return scaled(i + 0.5F) - 0.5F;
+      return shifted(0.5F, -0.5F);
     case Coordinates::TfHalfPixel:
-      return scaled(i + 0.5F);
+      return shifted(0.5F, 0);
     case Coordinates::HalfPixelSymmetric: {
       const float offset = inputs / 2 * (1 - outputs / (scale * inputs));
       return static_cast<float>(offset + (i + 0.5) / scale - 0.5);
@@ -173,6 +182,8 @@ int64_t Table::nearest(int64_t output) const {
   Coordinate x = exactCoordinate(output);
   if (arithmetic_ != Arithmetic::Exact) {
     double rounded = floatCoordinate(output);
+    if (arithmetic_ == Arithmetic::Float32WithOffset && kernel_.rounding == Rounding::PreferFloor)
+      return toInteger(std::floor(static_cast<float>(rounded) + 0.499F));
     const double half = std::floor(rounded) + 0.5;
     if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(rounded - half) <= 1e-6)
       rounded = half;

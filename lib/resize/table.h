@@ -39,9 +39,12 @@ struct Span {
 // nearest, or whether a crop falls outside; elsewhere it is the rounding of the type.
 enum class Arithmetic : uint8_t {
   Exact,
-  Float32,          // divides by the scale, as ONNX Runtime does
-  Float32Tolerant,  // the same, and takes what is within 1e-6 of a half for a half
-  Float32ByStep,    // multiplies by input length over output length, as TensorFlow does
+  Float32,            // divides by the scale, as ONNX Runtime does
+  Float32Tolerant,    // the same, and takes what is within 1e-6 of a half for a half
+  Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
+  Float32Fused,       // the same, with a fused multiply and add
+  Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide
+  Float32WithOffset,  // index x step + offset, and adds 0.499 to round, as MNN does
 };
 
 // One output: weights for the inputs from `first` on. It has none if it lies outside a crop.

@@ -39,9 +39,8 @@ void writeAttributes(Graph& graph, const Node& node, const Resize& resize) {
                resize.spelling.modeWritten);
   writer.write(kCoordinatesAttribute, since11, Text(spell(kernel.coordinates)),
                Text(spell(defaults.coordinates)), resize.spelling.coordinatesWritten);
-  if (kernel.mode == Mode::Nearest || !since11)
-    writer.write(kRoundingAttribute, since11, since11 ? Text(spell(kernel.rounding)) : Text(),
-                 Text(spell(defaults.rounding)));
+  writer.write(kRoundingAttribute, since11 && resize.spelling.roundingWritten,
+               since11 ? Text(spell(kernel.rounding)) : Text(), Text(spell(defaults.rounding)));
   writer.write("cubic_coeff_a", since11, kernel.cubicA, defaults.cubicA);
   writer.write<int64_t>("exclude_outside", since11, kernel.excludeOutside ? 1 : 0, 0);
   writer.write("extrapolation_value", since11, kernel.extrapolation, defaults.extrapolation);
@@ -93,6 +92,7 @@ void setWrittenSpelling(Resize& resize, bool emptyRoiTensor) {
   resize.isUpsample = resize.opset < 10;
   spelling.modeWritten = true;
   spelling.coordinatesWritten = hasSlots;
+  spelling.roundingWritten = hasSlots && resize.kernel.rounding != Kernel().rounding;
   spelling.emptyRoiTensor = hasSlots && !crops && (resize.opset < 13 || emptyRoiTensor);
   spelling.emptyScalesTensor = hasSlots && resize.opset < 13 && resize.bySizes;
   spelling.emptyName = resize.opset >= 13 && (resize.bySizes || (!crops && !emptyRoiTensor));

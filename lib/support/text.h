@@ -17,6 +17,9 @@ std::optional<std::string> closest(std::string_view word,
 // "1 node", "2 nodes".
 std::string counted(size_t count, std::string_view noun);
 
+// Of ASCII letters.
+std::string lowercase(std::string text);
+
 std::vector<std::string> split(std::string_view text, char separator);
 
 }  // namespace resize_fix

@@ -4,14 +4,16 @@ namespace resize_fix {
 
 std::vector<Rule> defaultForms() {
   using enum Rule;
-  return {Respell,      WrapResize,     SplitAxes, Slice,         Gather,
-          DepthToSpace, WeightedGather, MatMul,    ConvTranspose, ComputedGather};
+  return {Respell,        WrapResize, SplitAxes,     Slice,       Gather,        DepthToSpace,
+          WeightedGather, MatMul,     ConvTranspose, SliceConcat, ComputedGather};
 }
 
 std::span<const Target> allTargets() {
   using namespace backends;
-  static const std::vector<Target> kTargets = {generic(), noResize(), ortCpu(), qnnHtp(),
-                                               qnnGpu(),  directMl(), qonnx(),  finn()};
+  static const std::vector<Target> kTargets = {
+      generic(),  noResize(), ortCpu(),   qnnHtp(),  qnnGpu(), directMl(), qonnx(),
+      finn(),     openCv(),   openVino(), tract(),   mnn(),    ncnn(),     webGpu(),
+      tensorRt(), coreMl(),   nnapi(),    xnnpack(), webNn(),  ortCuda()};
   return kTargets;
 }
 

@@ -12,5 +12,17 @@ Target qnnGpu();
 Target directMl();
 Target qonnx();
 Target finn();
+Target openCv();
+Target openVino();
+Target tract();
+Target mnn();
+Target ncnn();
+Target webGpu();
+Target tensorRt();
+Target coreMl();
+Target nnapi();
+Target xnnpack();
+Target webNn();
+Target ortCuda();
 
 }  // namespace resize_fix::backends

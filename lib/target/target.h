@@ -36,7 +36,8 @@ struct Release {
   Basis basis;
   std::vector<Limit> limits{};
   std::vector<Misreading> misreadings{};
-  Arithmetic arithmetic = Arithmetic::Exact;
+  // Each way in which it may round a coordinate, by build or device. All must be right.
+  std::vector<Arithmetic> arithmetics{Arithmetic::Exact};
   // Its optimizer drops the Q/DQ around an interpolating Resize.
   bool dropsQdq = false;
 };
@@ -63,6 +64,10 @@ struct Target {
   bool keepsQuantized = false;
   bool wantsEmptyRoiTensor = false;
   bool wantsUngroupedConvolutions = false;
+  // What we add works on at most four axes, since its operators are unreliable above.
+  bool staysAtRank4 = false;
+  // It keeps the batch apart from a tensor's at most four axes, so no form may move or merge it.
+  bool hasNoBatchAxis = false;
   // Faults of other operators, which the forms work around.
   bool miscomputesPad = false;
   bool (*miscomputesQuantizedGather)(int64_t indices, int64_t bytesEach) = nullptr;

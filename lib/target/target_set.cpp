@@ -54,12 +54,18 @@ std::string phrase(const Limit& limit, std::string_view who) {
 std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
                                         const Release& release, bool open) {
   Resize read = sample;
-  std::string_view cause = "rounds a tie the other way in float32";
+  std::string_view cause = release.arithmetics.size() > 1
+                               ? "can round a tie the other way in float32"
+                               : "rounds a tie the other way in float32";
   for (const Misreading& misreading : release.misreadings) {
     if (!open || !misreading.rare) misreading.apply(read);
   }
-  const auto difference =
-      findDifference(sample, read, open ? Arithmetic::Exact : release.arithmetic, target.tolerance);
+  std::optional<Difference> difference;
+  for (const Arithmetic arithmetic : release.arithmetics) {
+    if (!difference)
+      difference =
+          findDifference(sample, read, open ? Arithmetic::Exact : arithmetic, target.tolerance);
+  }
   if (!difference) return std::nullopt;
 
   read = sample;
@@ -133,7 +139,8 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
         if (limit.applies(resize))
           return Verdict{limit.failure, phrase(limit, label(member, *release))};
       }
-      if (release->misreadings.empty() && release->arithmetic == Arithmetic::Exact) continue;
+      if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
+        continue;
       const bool open = resize.isOpen();
       forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
         const auto wrong = misreadingOf(sample, *member.target, *release, open);
@@ -157,10 +164,14 @@ std::vector<Rule> TargetSet::forms() const {
       members_, [](const Member& member) { return member.target->forms != defaultForms(); });
   std::vector<Rule> forms =
       particular != members_.end() ? particular->target->forms : defaultForms();
-  for (const Member& member : members_)
-    std::erase_if(forms,
-                  [&](Rule form) { return std::ranges::count(member.target->forms, form) == 0; });
+  std::erase_if(forms, [&](Rule form) { return !takes(form); });
   return forms;
+}
+
+bool TargetSet::takes(Rule form) const {
+  return std::ranges::all_of(members_, [&](const Member& member) {
+    return std::ranges::count(member.target->forms, form) > 0;
+  });
 }
 
 bool TargetSet::any(bool Target::* wish) const {

@@ -27,6 +27,7 @@ class TargetSet {
 
   // The forms that all take, in the order of the first target that has one of its own.
   [[nodiscard]] std::vector<Rule> forms() const;
+  [[nodiscard]] bool takes(Rule form) const;
   [[nodiscard]] bool any(bool Target::* wish) const;
   [[nodiscard]] bool miscomputesQuantizedGather(int64_t indices, int64_t bytesEach) const;
   [[nodiscard]] bool isGeneric() const;

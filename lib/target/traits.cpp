@@ -1,6 +1,7 @@
 #include "lib/target/traits.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace resize_fix::traits {
 
@@ -31,8 +32,61 @@ bool shrinks(const Resize& resize, size_t axis) {
   return resize.bySizes ? !resize.wholeFactor(axis) : resize.axes[axis].request.factor < 1;
 }
 
+bool shrinksAnyAxis(const Resize& resize) {
+  return std::ranges::any_of(resize.changedAxes(),
+                             [&](size_t axis) { return shrinks(resize, axis); });
+}
+
 bool changesBatchOrChannels(const Resize& resize) {
   return changes(resize, 0) || changes(resize, 1);
+}
+
+bool isImageInEitherLayout(const Resize& resize) {
+  return resize.rank() == 4 && !changes(resize, 0) && !(changes(resize, 1) && changes(resize, 3));
+}
+
+bool hasWholeProducts(const Resize& resize) {
+  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+    const auto span = resize.span(axis);
+    if (span)
+      return std::abs(span->scale.value() / Ratio{span->output, span->input}.value() - 1) < 1e-6;
+    return resize.bySizes ? !hasPolicy(resize)
+                          : resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+  });
+}
+
+bool hasWholeFactors(const Resize& resize) {
+  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+    return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+  });
+}
+
+bool shrinksEvenly(const Resize& resize) {
+  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+    const auto span = resize.span(axis);
+    if (!span || span->scale.value() > 1) return false;
+    const double step = roundedTo(ElementType::Float, 1 / span->scale.value());
+    return step == std::round(step) && span->input % toInteger(step) == 0;
+  });
+}
+
+bool mayHaveOneOutput(const Resize& resize) {
+  return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+    const Term length = resize.outputLength(axis);
+    return length.isConstant() ? length.is(1) : shrinks(resize, axis) && !resize.bySizes;
+  });
+}
+
+bool hasStaticImage(const Resize& resize) {
+  const size_t rank = resize.rank();
+  return rank >= 2 && resize.axes[rank - 1].input.isConstant() &&
+         resize.axes[rank - 2].input.isConstant();
+}
+
+bool isDecidedAtRunTime(const Resize& resize) {
+  return resize.rank() == 0 || std::ranges::any_of(resize.axes, [](const Axis& axis) {
+           return axis.listed && !axis.request.isConstant();
+         });
 }
 
 bool extrapolates(const Resize& resize) {
@@ -47,14 +101,5 @@ bool extrapolates(const Resize& resize) {
 void useOutputOverInput(Resize& resize) {
   resize = resize.withSizes().value_or(resize);
 }
-
-const Misreading kUsesOutputOverInput{"samples with output over input length in place of the scale",
-                                      useOutputOverInput};
-
-const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
-                                         [](Resize& resize) {
-                                           if (resize10(resize))
-                                             resize.kernel = {.mode = resize.kernel.mode};
-                                         }};
 
 }  // namespace resize_fix::traits

@@ -48,9 +48,34 @@ bool typeIn(const Resize& resize, std::initializer_list<ElementType> types);
 // Whether the axis is known to change. One whose request the run decides is taken not to.
 bool changes(const Resize& resize, size_t axis);
 bool shrinks(const Resize& resize, size_t axis);
+bool shrinksAnyAxis(const Resize& resize);
 bool changesBatchOrChannels(const Resize& resize);
+// Rank 4, with only axes 1 and 2 changed, or only 2 and 3.
+bool isImageInEitherLayout(const Resize& resize);
+// Whether length x scale is whole on every axis, for every length that the axis can have.
+bool hasWholeProducts(const Resize& resize);
+// Whether each axis is enlarged by a whole factor, or kept.
+bool hasWholeFactors(const Resize& resize);
+// Whether each axis that shrinks has a static length that the factor divides.
+bool shrinksEvenly(const Resize& resize);
+// Whether an axis that changes has, or may have, one output.
+bool mayHaveOneOutput(const Resize& resize);
+bool hasStaticImage(const Resize& resize);
+// Scales or sizes that no constant folding can find.
+bool isDecidedAtRunTime(const Resize& resize);
+inline bool hasPolicy(const Resize& resize) {
+  return resize.policy != Policy::Stretch;
+}
+inline bool notRank4(const Resize& resize) {
+  return resize.rank() != 4;
+}
+inline bool beforeOpset11(const Resize& resize) {
+  return resize.opset < 11;
+}
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);
+
+constexpr std::string_view kElementType = "this element type";
 
 constexpr Limit kShrinkingCubicBetweenTransposes{
     Failure::Refused,
@@ -60,11 +85,49 @@ constexpr Limit kShrinkingCubicBetweenTransposes{
              (shrinks(resize, 2) || shrinks(resize, 3));
     }};
 
-extern const Misreading kUsesOutputOverInput;
-extern const Misreading kReadsResize10AsOpset11;
-
 // Replaces the scales by the lengths that they give.
 void useOutputOverInput(Resize& resize);
+
+constexpr Misreading kUsesOutputOverInput{
+    "samples with output over input length in place of the scale", useOutputOverInput};
+constexpr Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
+                                             [](Resize& resize) {
+                                               if (resize10(resize))
+                                                 resize.kernel = {.mode = resize.kernel.mode};
+                                             }};
+constexpr Misreading kIgnoresAntialias{"ignores antialias",
+                                       [](Resize& resize) { resize.kernel.antialias = false; }};
+constexpr Misreading kIgnoresExcludeOutside{
+    "ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }};
+constexpr Misreading kIgnoresCubicCoefficient{
+    "ignores cubic_coeff_a", [](Resize& resize) { resize.kernel.cubicA = Kernel().cubicA; }};
+constexpr Misreading kIgnoresPolicy{"ignores keep_aspect_ratio_policy",
+                                    [](Resize& resize) { resize.policy = Policy::Stretch; }};
+constexpr Misreading kReadsSymmetricAsAsymmetric{
+    "reads half_pixel_symmetric as asymmetric", [](Resize& resize) {
+      if (resize.kernel.coordinates == Coordinates::HalfPixelSymmetric)
+        resize.kernel.coordinates = Coordinates::Asymmetric;
+    }};
+constexpr Misreading kReadsPytorchAsHalfPixel{
+    "reads pytorch_half_pixel as half_pixel for an output of length 1",
+    [](Resize& resize) {
+      if (resize.kernel.coordinates == Coordinates::PytorchHalfPixel)
+        resize.kernel.coordinates = Coordinates::HalfPixel;
+    },
+    true};
+constexpr Misreading kCopiesSameShape{
+    "copies the input when the output has its shape",
+    [](Resize& resize) {
+      if (integersOf(resize.inputShape()) == integersOf(resize.outputShape()))
+        useOutputOverInput(resize);
+    },
+    true};
+
+// For code that a compiler or a GPU may reorder.
+inline std::vector<Arithmetic> anyFloat32() {
+  using enum Arithmetic;
+  return {Float32, Float32ByStep, Float32Fused, Float32ByInverse};
+}
 
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);

@@ -142,7 +142,7 @@ bool fixOverridable(const Site& site, const Values& initializers, std::string_vi
         site.flag(Rule::OverridableParameter, "'{}' is both an initializer and an input, and {}",
                   initializer->name, because);
     if (!flag.fix(FixKind::Repair, "fix it at its default, and remove the input")) return false;
-    site.graph.setOverridable(*initializer, false);
+    site.graph.freeze(*initializer);
   }
   return true;
 }

@@ -11,7 +11,19 @@ import numpy as np
 def convert_and_run(path, inputs):
     converted = Path("model.mnn")
     converted.unlink(missing_ok=True)
-    _tools.mnnconvert(["mnnconvert", "-f", "ONNX", "--modelFile", path, "--MNNModel", str(converted), "--bizCode", "test"])
+    _tools.mnnconvert(
+        [
+            "mnnconvert",
+            "-f",
+            "ONNX",
+            "--modelFile",
+            path,
+            "--MNNModel",
+            str(converted),
+            "--bizCode",
+            "test",
+        ]
+    )
     if not converted.exists():
         raise RuntimeError("not converted")
     module = MNN.nn.load_module_from_file(str(converted), list(inputs), [])

@@ -1,4 +1,5 @@
 import importlib.util
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,25 +16,36 @@ def run(path, inputs):
     Path("pnnx").mkdir()
     shutil.copy(path, "pnnx/m.onnx")
     shapes = ",".join(str(list(data.shape)).replace(" ", "") for data in inputs.values())
-    subprocess.run([PNNX, "m.onnx", f"inputshape={shapes}", "fp16=0"], cwd="pnnx", check=True, timeout=300)
+    subprocess.run(
+        [PNNX, "m.onnx", f"inputshape={shapes}", "fp16=0"], cwd="pnnx", check=True, timeout=300
+    )
     net = ncnn.Net()
-    for option in ("use_fp16_packed", "use_fp16_storage", "use_fp16_arithmetic", "use_bf16_storage"):
+    for option in (
+        "use_fp16_packed",
+        "use_fp16_storage",
+        "use_fp16_arithmetic",
+        "use_bf16_storage",
+    ):
         setattr(net.opt, option, False)
     if net.load_param("pnnx/m.ncnn.param") or net.load_model("pnnx/m.ncnn.bin"):
         raise RuntimeError("ncnn lacks a layer")
 
-    def run_item(item):
-        extractor = net.create_extractor()
-        for index, data in enumerate(inputs.values()):
-            extractor.input(f"in{index}", ncnn.Mat(np.ascontiguousarray(data[item])).clone())
-        results = [extractor.extract(name) for name in sorted(net.output_names())]
-        if any(status for status, _ in results):
-            raise RuntimeError("ncnn failed")
-        return [np.array(output) for _, output in results]
+    # The script that pnnx writes says which axis of each tensor it took for the batch.
+    script = Path("pnnx/m_ncnn.py").read_text()
 
-    # ncnn has no batch axis.
-    items = [run_item(item) for item in range(len(next(iter(inputs.values()))))]
-    return [np.stack(outputs) for outputs in zip(*items, strict=True)]
+    def batch_axis(name):
+        return int(re.search(rf"{name}\.numpy\(.*batch_index=(\d+)", script)[1])
+
+    extractor = net.create_extractor()
+    for index, data in enumerate(inputs.values()):
+        extractor.input(f"in{index}", ncnn.Mat(data, batch_index=batch_axis(f"in{index}")).clone())
+    outputs = []
+    for name in (f"out{index}" for index in range(len(net.output_names()))):
+        status, output = extractor.extract(name)
+        if status:
+            raise RuntimeError("ncnn failed")
+        outputs.append(np.array(output.numpy(batch_index=batch_axis(name))))
+    return outputs
 
 
 def start():

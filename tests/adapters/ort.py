@@ -1,3 +1,5 @@
+import os
+
 import onnxruntime as ort
 
 ort.set_default_logger_severity(4)
@@ -11,14 +13,15 @@ def start():
     return run
 
 
-def start_plugin(provider, library, settings, fallback=False):
+def start_plugin(provider, library, settings):
     """With no inputs, the model is only loaded."""
     ort.register_execution_provider_library(provider, library)
     devices = [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
 
     def run(path, inputs):
         options = ort.SessionOptions()
-        options.add_session_config_entry("session.disable_cpu_ep_fallback", str(int(not fallback)))
+        if not os.environ.get("CPU_FALLBACK"):
+            options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
         options.add_provider_for_devices(devices, settings)
         session = ort.InferenceSession(path, options, enable_fallback=False)
         return session.run(None, inputs) if inputs else []

@@ -15,8 +15,15 @@ class Backend:
     worker: str
     tolerance: float = 1e-4
     quantization: Quantization | None = None
-    # It takes whole numbers only, and builds so little that most nodes can only be reported.
+    # It takes whole numbers only, and builds nothing but repetition.
     hardware: bool = False
+    # The share of nodes that must be right afterwards. The others must be reported.
+    least_right: float = 1
+
+    @property
+    def computes(self):
+        """False if it only builds the model, and gives shapes."""
+        return self.tolerance < np.inf
 
     def tolerance_for(self, node):
         """In 16 bits, more than two taps miss the 2 steps, in the NPU's own cubic as in ours."""
@@ -41,7 +48,15 @@ BACKENDS = [
     Backend("qnn-htp-uint16", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint16)),
     Backend("qonnx-0.3", "qonnx@0.3", "qonnx-0.3", "qonnx"),
     Backend("qonnx-1.0", "qonnx@1.0", "qonnx-1.0", "qonnx"),
-    Backend("finn-plus-1.6", "finn@1.6", "qonnx-1.0", "finn", hardware=True),
+    Backend("finn-plus-1.6", "finn@1.6", "qonnx-1.0", "finn", hardware=True, least_right=0.1),
+    Backend("opencv-4.13", "opencv@4", "opencv-4", "opencv"),
+    Backend("opencv-5.0", "opencv@5", "opencv-5", "opencv"),
+    Backend("openvino-2026.4", "openvino", "openvino", "openvino"),
+    Backend("tract-0.23", "tract", "tract", "tract"),
+    Backend("mnn-3.6", "mnn", "mnn", "mnn"),
+    Backend("ncnn-20261020", "ncnn", "ncnn", "ncnn", least_right=0.8),
+    Backend("webgpu-0.4", "webgpu", "webgpu", "webgpu"),
+    Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf),
     Backend("no-resize", "no-resize", "test", "ort"),
 ]
 

@@ -2,12 +2,14 @@
 
 import dataclasses
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import onnx
 
+from tests.conformance.features import feature_of
 from tests.support import nodes, oracle
 from tests.support.tool import run_tool
 from tests.support.worker import Refused, Worker
@@ -16,15 +18,9 @@ from tests.support.worker import Refused, Worker
 @dataclass
 class Tally:
     counts: Counter = field(default_factory=Counter)
-    broken_promises: list[str] = field(default_factory=list)
-
-    @property
-    def failures(self):
-        few_left_alone = self.counts["left alone"] < 0.9 * self.counts["right"]
-        return (
-            self.broken_promises
-            + ["under nine in ten working nodes were left alone"] * few_left_alone
-        )
+    # The outcomes before the tool, by the feature that each node is counted under.
+    features: dict = field(default_factory=lambda: defaultdict(Counter))
+    failures: list[str] = field(default_factory=list)
 
 
 class Suite:
@@ -36,7 +32,7 @@ class Suite:
         self.tally = Tally()
 
     def outcome(self, path, node):
-        """ "right", "wrong" or "refused", and the details."""
+        """One of right, wrong and refused, and the details."""
         data = nodes.data_for(node)
         if self.backend.hardware:
             data = np.floor(data * 255)
@@ -53,47 +49,48 @@ class Suite:
             return "right", ""
         if actual.shape != expected.shape:
             return "wrong", f"shape {actual.shape}, not {expected.shape}"
-        return (
-            "wrong",
-            f"off by {np.abs(actual - expected).max() / tolerance:.1f} times the tolerance",
-        )
+        return "wrong", f"off by {np.abs(actual - expected).max() / tolerance:.1f} tolerances"
 
     def fix(self, *flags, target=None):
         return run_tool(
             self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags
         )
 
-    def require(self, holds, promise, node, details):
+    def require(self, holds, promise, node, details=""):
         if not holds:
-            self.tally.broken_promises.append(f"{promise}: {node}\n{details}")
+            self.tally.failures.append(f"{promise}: {node}\n{details}")
         return holds
 
     def require_right(self, node, result):
         after, details = self.outcome(self.fixed, node)
+        details = f"{details}\n{result.stdout}{result.stderr}"
         return self.require(
-            result.status == 0 and after == "right",
-            f"{after} after the tool",
-            node,
-            f"{details}\n{result.stdout}{result.stderr}",
+            result.status == 0 and after == "right", f"{after} after the tool", node, details
         )
+
+    def gives_up(self, result):
+        return self.backend.least_right < 1 and result.status == 1
 
     def try_static(self, node):
         counts = self.tally.counts
         onnx.save(nodes.model_of(node, quantization=self.backend.quantization), self.original)
         before, details = self.outcome(self.original, node)
         counts[before] += 1
+        self.tally.features[feature_of(node)][before] += 1
         check = run_tool("--check", self.original, "--target", self.backend.target)
+        foretold = before == "right" or check.status == 1
         counts["not foretold"] += not self.require(
-            before == "right" or check.status == 1, f"{before}, but not foretold", node, details
+            foretold, f"{before}, but not foretold", node, details
         )
 
         result = self.fix()
-        if self.backend.hardware and result.status == 1:
+        if self.gives_up(result):
             counts["reported"] += 1
             return
         counts["right after"] += self.require_right(node, result)
-        fixed = onnx.load(self.fixed)
-        stays = sum(each.op_type in ("Resize", "Upsample") for each in fixed.graph.node)
+        stays = sum(
+            each.op_type in ("Resize", "Upsample") for each in onnx.load(self.fixed).graph.node
+        )
         counts["left alone"] += before == "right" and check.status == 0 and stays == 1
         if self.backend.target == "no-resize":
             self.require(stays == 0, "a Resize is left", node, result.stdout)
@@ -109,16 +106,13 @@ class Suite:
 
         # The bare name stands for every release, so it may choose another form.
         bare = self.fix(target=self.backend.target.split("@")[0])
-        if self.fixed.read_bytes() != once and not (self.backend.hardware and bare.status == 1):
+        if self.fixed.read_bytes() != once and not self.gives_up(bare):
             self.require_right(node, bare)
 
     def try_dynamic(self, node, generator):
-        """The node is right at two shapes, or exits 1 and names an --input-shape that makes it so."""
-        changed = [
-            axis
-            for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True)
-            if scale != 1
-        ]
+        """It is right at two shapes, or exits 1 and names an --input-shape that makes it so."""
+        scales, _ = oracle.scales_and_lengths(node)
+        changed = [axis for axis, scale in zip(node.axes, scales, strict=True) if scale != 1]
         free_batch = node.scales is not None or "axes" in node.attributes
         axes = generator.choice([changed, [0, *changed], [0]]) if free_batch else changed
         # Fixed sizes on a dynamic second axis would read as a baked channel count.
@@ -137,39 +131,49 @@ class Suite:
             self.tally.counts["dynamic right"] += all(right)
             return
         pinned = self.fix("--input-shape", "x:" + ",".join(map(str, node.shape)))
-        if self.backend.hardware and pinned.status == 1:
+        if self.gives_up(pinned):
             self.tally.counts["dynamic reported"] += 1
             return
-        named = self.require(
-            result.status == 1 and "--input-shape x:" in result.stdout,
-            "no --input-shape is named",
-            node,
-            result.stdout + result.stderr,
-        )
+        named = result.status == 1 and "--input-shape x:" in result.stdout
+        self.require(named, "no --input-shape is named", node, result.stdout + result.stderr)
         self.tally.counts["dynamic pinned"] += named and self.require_right(node, pinned)
+
+    def require_shares(self, static):
+        counts = self.tally.counts
+        if self.backend.least_right < 1:
+            self.require(
+                counts["right after"] >= self.backend.least_right * static,
+                "too few are right",
+                counts,
+            )
+        # Without values, a node that builds is not known to work.
+        if self.backend.computes and self.backend.target != "no-resize":
+            self.require(
+                counts["left alone"] >= 0.9 * counts["right"],
+                "under nine in ten working nodes were left alone",
+                counts,
+            )
+
+
+@cache
+def drawn(seed, count, whole_factors, quantized):
+    # QuantizeLinear came with opset 10.
+    factors = nodes.WHOLE_FACTORS if whole_factors else nodes.SCALES
+    return nodes.confirmed_nodes(seed, count, factors, oldest_opset=10 if quantized else 9)
 
 
 def run_suite(backend, static, dynamic, seed=0):
-    # Few nodes of the full spread are ones that hardware can build.
-    spreads = [nodes.WHOLE_FACTORS if backend.hardware else nodes.SCALES, nodes.WHOLE_FACTORS]
-
-    def drawn(seed, count, factors):
-        # QuantizeLinear came with opset 10.
-        usable = [
-            node
-            for node in nodes.confirmed_nodes(seed, count * 2, factors)
-            if node.opset >= 10 or not backend.quantization
-        ]
-        return usable[:count]
-
+    quantized = backend.quantization is not None
     with Worker(backend.environment, backend.worker) as worker:
         suite = Suite(backend, worker)
-        for node in drawn(seed, static, spreads[0]):
+        # Few nodes of the full spread are ones that hardware can build.
+        for node in drawn(seed, static, backend.hardware, quantized):
             suite.try_static(node)
+        suite.require_shares(static)
+        # WebGPU leaves shape arithmetic to the CPU, whatever the model.
+        worker.allow_cpu_fallback(backend.worker == "webgpu")
         generator = random.Random(seed)
-        for factors in spreads:
-            for node in drawn(seed + 1, dynamic // 2, factors):
+        for whole_factors in (backend.hardware, True):
+            for node in drawn(seed + 1, dynamic // 2, whole_factors, quantized):
                 suite.try_dynamic(node, generator)
-    if backend.target == "no-resize":
-        suite.tally.counts["left alone"] = suite.tally.counts["right"] = 0
     return suite.tally

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "lib/io/write_model.h"
-#include "lib/report/text_report.h"
+#include "lib/report/format.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
 #include "passes/passes.h"
@@ -42,7 +42,10 @@ void exercise(std::string_view bytes, unsigned optionSet, const std::filesystem:
   std::ofstream(input, std::ios::binary) << bytes;
   try {
     ModelFile model(input);
-    formatText(runPipeline(model, optionsOf(optionSet), allPasses()), {});
+    const Outcome outcome{.model = "model",
+                          .report = runPipeline(model, optionsOf(optionSet), allPasses())};
+    for (const Format* format : {&kTextFormat, &kJsonFormat, &kGithubFormat})
+      format->section(outcome, {});
     writeModel(model, output);
   } catch (const Error&) {
     return;

@@ -190,10 +190,12 @@ def random_nodes(seed, factors=SCALES):
             yield node
 
 
-def confirmed_nodes(seed, count, factors=SCALES):
+def confirmed_nodes(seed, count, factors=SCALES, oldest_opset=9):
     """Nodes on which onnx's reference evaluator or ONNX Runtime confirms our oracle."""
 
     def is_confirmed(node):
+        if node.opset < oldest_opset:
+            return False
         data = data_for(node)
         expected = oracle.resize(node, data)
         return agrees(reference_output(node, data), expected) or agrees(

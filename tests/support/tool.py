@@ -33,7 +33,9 @@ def run_tool(*arguments: object) -> Result:
 def environment_of(name: str) -> Path:
     """The folder of tools/environments/NAME.*, installed if need be."""
     command = [str(ROOT / "tools/dev"), "environment", name]
-    return Path(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip())
+    return Path(
+        subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    )
 
 
 def python_of(environment: str) -> Path:

@@ -18,7 +18,7 @@ class Refused(Exception):
 class Worker:
     def __init__(self, environment, backend):
         self.command = [python_of(environment), "-m", "tests.adapters", backend]
-        self.variables = os.environ | {"PYTHONPATH": str(ROOT)}
+        self.variables = os.environ | {"PYTHONPATH": str(ROOT), "CPU_FALLBACK": ""}
         if backend == "webgpu":
             self.variables |= software_gpu()
         self.scratch = tempfile.TemporaryDirectory()
@@ -31,6 +31,10 @@ class Worker:
     def __exit__(self, *_):
         self.stop()
         self.scratch.cleanup()
+
+    def allow_cpu_fallback(self, allowed=True):
+        self.stop()
+        self.variables["CPU_FALLBACK"] = "1" * allowed
 
     def start(self):
         log = self.folder / "log"

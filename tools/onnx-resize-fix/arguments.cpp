@@ -1,19 +1,23 @@
 #include "tools/onnx-resize-fix/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <thread>
 
 #include "lib/graph/store.h"
 #include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "tools/onnx-resize-fix/config_file.h"
 
 namespace {
 
 using namespace resize_fix;
 using Words = std::vector<std::string>;
 
-constexpr const char* kFooter = R"(Exit status:
-  0  nothing is wrong, or all of it was fixed; the output is always written
+constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
+  0  nothing is wrong, or all of it was fixed
   1  faults remain; what could be fixed is written
-  2  bad arguments, an unreadable model or a failed write; nothing is written)";
+  2  bad arguments, an unreadable model, a failed write, or --verify could not check; nothing is written
+  3  --verify found a difference; nothing is written)";
 
 std::string listRules() {
   std::string text;
@@ -30,113 +34,241 @@ std::vector<Rule> rulesNamed(const Words& words) {
   return rules;
 }
 
-// The command line as typed, before its words are looked up.
-struct Typed {
-  bool check = false;
-  bool listsRules = false;
-  bool listsTargets = false;
-  std::optional<std::string> explained;
-  std::string sizes = "auto";
-  std::string qdq;
-  Words targets;
-  Words inputShapes;
-  Words selected;
-  Words ignored;
-};
-
-void declare(CLI::App& app, Typed& typed, Arguments& arguments) {
-  // One value an occurrence, so that a list never swallows the model's path.
-  const auto list = [&](const char* name, Words& words, const char* form, const char* help) {
-    return app.add_option(name, words, help)->type_name(form)->allow_extra_args(false);
-  };
-  app.footer(kFooter);
-  app.get_formatter()->enable_footer_formatting(false);
-  app.set_version_flag("--version", "onnx-resize-fix " RESIZE_FIX_VERSION);
-  app.add_option("model", arguments.inputs,
-                 "The ONNX model; - is standard input. --check takes several")
-      ->type_name("PATH");
-  auto* output = app.add_option("-o,--output", arguments.output,
-                                "Write the repaired model here; - is standard output")
-                     ->type_name("PATH");
-  app.add_flag("--check", typed.check, "Only report, and exit 1 if there is any fault")
-      ->excludes(output);
-  list("--target", typed.targets, "NAME[@VERSION],...",
-       "The backends that the model must run on; default generic")
-      ->delimiter(',');
-  app.add_option("--opset", arguments.options.opset, "Also convert the model to this opset")
-      ->type_name("N");
-  list("--input-shape", typed.inputShapes, "NAME:1,3,640,640", "Pin an input's shape; repeatable");
-  app.add_option(
-         "--sizes", typed.sizes,
-         "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")
-      ->check(CLI::IsMember({"auto", "always", "never"}))
-      ->type_name("");
-  app.add_option("--qdq", typed.qdq,
-                 "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete "
-                 "them, or leave them")
-      ->check(CLI::IsMember({"exact", "float", "keep"}))
-      ->type_name("");
-  app.add_flag("--unsafe-fixes", arguments.options.unsafeFixes,
-               "Also apply fixes that guess or approximate");
-  list("--select", typed.selected, "RULE,...", "Use only these rules, by code or name")
-      ->delimiter(',');
-  list("--ignore", typed.ignored, "RULE,...", "Neither report nor fix these")->delimiter(',');
-  app.add_option("--explain", typed.explained, "Explain a rule")->type_name("RULE");
-  app.add_flag("--list-rules", typed.listsRules, "List the rules");
-  app.add_flag("--list-targets", typed.listsTargets, "List the targets");
-  auto* quiet = app.add_flag("-q,--quiet", arguments.quiet,
-                             "Show only the faults that decide the exit status");
-  app.add_flag("-v,--verbose", arguments.verbose, "Log each step to standard error")
-      ->excludes(quiet);
-}
-
-void lookUp(const Typed& typed, Options& options) {
-  options.targets = TargetSet(typed.targets);
-  options.rules = {rulesNamed(typed.selected), rulesNamed(typed.ignored)};
-  for (const std::string& text : typed.inputShapes) {
-    InputShape shape = InputShape::parse(text);
-    if (std::ranges::count(options.inputShapes, shape.name, &InputShape::name) > 0)
-      throw Error("--input-shape names '{}' twice", shape.name);
-    options.inputShapes.push_back(std::move(shape));
+// The options, and the words typed for them.
+class CommandLine {
+ public:
+  CommandLine()
+      : app_(
+            "Makes the Resize nodes of an ONNX model run, and be right, on the backend that you "
+            "name.",
+            "onnx-resize-fix") {
+    app_.footer(kFooter);
+    app_.get_formatter()->enable_footer_formatting(false);
+    app_.allow_config_extras(CLI::config_extras_mode::error);
+    declareFiles();
+    declareFixes();
+    declareVerification();
+    declareReports();
   }
-  if (typed.sizes == "always") options.sizes = SizesOption::Always;
-  if (typed.sizes == "never") options.sizes = SizesOption::Never;
-  if (typed.qdq == "exact") options.qdq = QdqOption::Exact;
-  if (typed.qdq == "float") options.qdq = QdqOption::Float;
-  if (typed.qdq == "keep") options.qdq = QdqOption::Keep;
-  if (options.opset && (*options.opset < 7 || *options.opset > newestOpset()))
-    throw Error("--opset must be from 7 to {}", newestOpset());
-}
+
+  Arguments parse(int argc, const char* const* argv) && {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+      arguments_.answer = app_.help();
+    } catch (const CLI::CallForVersion& version) {
+      arguments_.answer = std::string(version.what()) + "\n";
+    } catch (const CLI::ParseError& error) {
+      throw Error("{}; see --help", error.what());
+    }
+    if (listsRules_) arguments_.answer = listRules();
+    if (listsTargets_) arguments_.answer = listTargets();
+    if (explained_) arguments_.answer = explain(findRule(*explained_));
+    if (arguments_.answer) return std::move(arguments_);
+
+    if (config_) readConfig(*config_);
+    lookUp();
+    checkFiles();
+    return std::move(arguments_);
+  }
+
+ private:
+  template <typename Value>
+  CLI::Option* option(const char* name, Value& value, const char* form, const char* help) {
+    // One value an occurrence, so that a list never swallows the model's path.
+    return app_.add_option(name, value, help)->type_name(form)->allow_extra_args(false);
+  }
+
+  // A file that could say where to write would be a trap in someone else's checkout.
+  void declareFiles() {
+    app_.option_defaults()->configurable(false);
+    app_.add_option("model", arguments_.inputs,
+                    "ONNX models, or folders to search for them; - is standard input")
+        ->type_name("PATH");
+    const std::array modes = {
+        option("-o,--output", arguments_.output, "PATH",
+               "Write the repaired model here; - is standard output"),
+        option("--output-dir", outputFolder_, "DIR",
+               "Write each model under this folder, keeping the folder structure"),
+        app_.add_flag("--in-place", arguments_.inPlace, "Replace each model that changes"),
+        app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault")};
+    for (size_t i = 0; i < modes.size(); ++i) {
+      for (size_t j = 0; j < i; ++j) modes[i]->excludes(modes[j]);
+    }
+    option("--config", config_, "FILE", "Read options from a TOML file; the command line wins");
+    app_.option_defaults()->configurable(true);
+    option("-j,--jobs", processes_, "N", "Work on this many models at once; default all cores");
+  }
+
+  void declareFixes() {
+    Options& options = arguments_.settings.options;
+    app_.option_defaults()->group("FIXING");
+    option("--target", targets_, "NAME[@VERSION],...",
+           "The backends that the model must run on; default generic")
+        ->delimiter(',');
+    option("--opset", options.opset, "N", "Also convert the model to this opset");
+    option("--input-shape", inputShapes_, "NAME:1,3,640,640", "Pin an input's shape; repeatable");
+    option("--sizes", sizes_, "",
+           "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
+    option("--qdq", qdq_, "",
+           "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete them, "
+           "or leave them")
+        ->check(CLI::IsMember({"exact", "float", "keep"}));
+    app_.add_flag("--unsafe-fixes", options.unsafeFixes,
+                  "Also apply fixes that guess or approximate");
+    option("--select", selected_, "RULE,...", "Use only these rules, by code or name")
+        ->delimiter(',');
+    option("--ignore", ignored_, "RULE,...", "Neither report nor fix these")->delimiter(',');
+  }
+
+  void declareVerification() {
+    app_.option_defaults()->group("VERIFYING");
+    app_.add_flag(
+        "--verify", verifies_,
+        "Run the model before and after in ONNX Runtime, and write it only if they agree");
+    option("--verify-on", verify_.provider, "PROVIDER",
+           "Also run each Resize on qnn-htp, webgpu or a plugin library's path");
+    option("--verify-input", verifyInputs_, "NAME=FILE",
+           "Use this .npy or .pb file for an input; repeatable");
+    option("--verify-atol", verify_.absolute, "X", "The absolute tolerance for floats");
+    option("--verify-rtol", verify_.relative, "X", "The relative tolerance for floats");
+    option("--verify-steps", verify_.steps, "N", "The tolerance for quantized data");
+    option("--verify-library", verify_.library, "PATH",
+           "ONNX Runtime's library, if it is not found; or set ONNX_RESIZE_FIX_RUNTIME")
+        ->configurable(false);
+  }
+
+  void declareReports() {
+    app_.option_defaults()->group("REPORTING");
+    option("--format", format_, "", "The report's format")
+        ->check(CLI::IsMember({"text", "json", "sarif", "github"}));
+    app_.add_flag("-q,--quiet", arguments_.quiet,
+                  "Show only the faults that decide the exit status");
+    app_.add_flag("-v,--verbose", arguments_.verbose, "Log each step to standard error");
+    app_.option_defaults()->configurable(false);
+    option("--explain", explained_, "RULE", "Explain a rule");
+    app_.add_flag("--list-rules", listsRules_, "List the rules");
+    app_.add_flag("--list-targets", listsTargets_, "List the targets");
+    app_.set_version_flag("--version", fmt::format("onnx-resize-fix {}", toolVersion()));
+  }
+
+  // CLI11 leaves an option alone that the command line has set.
+  void apply(const Setting& setting) {
+    const CLI::Option* named = app_.get_option_no_throw("--" + setting.key);
+    if (named == nullptr) {
+      Words names;
+      for (const CLI::Option* each : app_.get_options()) names.push_back(each->get_single_name());
+      const auto suggestion = closest(setting.key, names);
+      throw Error("unknown option '{}'{}", setting.key,
+                  suggestion ? fmt::format("; did you mean '{}'?", *suggestion) : "");
+    }
+    if (!named->get_configurable()) throw Error("--{} belongs on the command line", setting.key);
+    if (named->get_expected_max() == 0 && setting.value != "true" && setting.value != "false")
+      throw Error("'{}' must be true or false", setting.key);
+    if (setting.value.find_first_not_of("[] \t") == std::string::npos) return;
+    std::istringstream text(setting.key + " = " + setting.value);
+    app_.parse_from_stream(text);
+  }
+
+  void readConfig(const std::string& path) {
+    for (const Setting& setting : readSettings(path)) {
+      try {
+        // Alone first, so that a wrong value is laid at its own line.
+        CommandLine alone;
+        alone.apply(setting);
+        alone.lookUp();
+        if (app_.count("--" + setting.key) == 0) apply(setting);
+      } catch (const std::exception& error) {
+        throw Error("{}: line {}: {}", path, setting.line, error.what());
+      }
+    }
+  }
+
+  void lookUpFixes(Options& options) const {
+    options.targets = TargetSet(targets_);
+    options.rules = {rulesNamed(selected_), rulesNamed(ignored_)};
+    for (const std::string& text : inputShapes_) {
+      InputShape shape = InputShape::parse(text);
+      if (std::ranges::count(options.inputShapes, shape.name, &InputShape::name) > 0)
+        throw Error("--input-shape names '{}' twice", shape.name);
+      options.inputShapes.push_back(std::move(shape));
+    }
+    if (sizes_ == "always") options.sizes = SizesOption::Always;
+    if (sizes_ == "never") options.sizes = SizesOption::Never;
+    if (qdq_ == "exact") options.qdq = QdqOption::Exact;
+    if (qdq_ == "float") options.qdq = QdqOption::Float;
+    if (qdq_ == "keep") options.qdq = QdqOption::Keep;
+    if (options.opset && (*options.opset < 7 || *options.opset > newestOpset()))
+      throw Error("--opset must be from 7 to {}", newestOpset());
+  }
+
+  void lookUpVerification() {
+    for (const std::string& text : verifyInputs_) {
+      const size_t equals = text.find('=');
+      verify_.inputs.emplace_back(equals == std::string::npos ? "" : text.substr(0, equals),
+                                  text.substr(equals + 1));
+    }
+    for (const auto& tolerance : {verify_.absolute, verify_.relative, verify_.steps}) {
+      if (tolerance && !(*tolerance >= 0 && std::isfinite(*tolerance)))
+        throw Error("a tolerance must be a number from 0 up");
+    }
+    // Giving inputs or tolerances and verifying nothing would pass for a success.
+    if (verifies_ || verify_ != VerifyOptions()) arguments_.settings.verify = verify_;
+  }
+
+  void lookUp() {
+    lookUpFixes(arguments_.settings.options);
+    lookUpVerification();
+    for (const Format* format : {&kJsonFormat, &kSarifFormat, &kGithubFormat}) {
+      if (format->name == format_) arguments_.format = format;
+    }
+    if (processes_ && (*processes_ < 1 || *processes_ > 1024))
+      throw Error("-j must be from 1 to 1024");
+    arguments_.processes = processes_ ? static_cast<size_t>(*processes_)
+                                      : std::max(1U, std::thread::hardware_concurrency());
+    arguments_.outputFolder = outputFolder_;
+  }
+
+  void checkFiles() const {
+    const Words& inputs = arguments_.inputs;
+    const bool batch = arguments_.inPlace || !outputFolder_.empty();
+    if (inputs.empty())
+      throw Error("name a model: onnx-resize-fix model.onnx -o fixed.onnx; see --help");
+    if (std::ranges::count(inputs, "") > 0) throw Error("a model's path is empty");
+    if (!check_ && !batch && arguments_.output.empty())
+      throw Error(
+          "say where the result goes with -o PATH, --output-dir DIR or --in-place, or only report "
+          "with --check");
+    if (!arguments_.output.empty() && inputs.size() > 1)
+      throw Error("-o takes one model, but {} are named; use --output-dir", inputs.size());
+    if (batch && std::ranges::count(inputs, "-") > 0)
+      throw Error("standard input has no name to write it under; use -o");
+  }
+
+  CLI::App app_;
+  Arguments arguments_;
+  bool check_ = false;
+  bool listsRules_ = false;
+  bool listsTargets_ = false;
+  bool verifies_ = false;
+  std::optional<std::string> explained_;
+  std::optional<std::string> config_;
+  std::optional<int> processes_;
+  std::string outputFolder_;
+  std::string format_ = "text";
+  std::string sizes_ = "auto";
+  std::string qdq_;
+  Words targets_;
+  Words inputShapes_;
+  Words selected_;
+  Words ignored_;
+  Words verifyInputs_;
+  VerifyOptions verify_;
+};
 
 }  // namespace
 
 Arguments parseArguments(int argc, const char* const* argv) {
-  CLI::App app(
-      "Makes the Resize nodes of an ONNX model run, and be right, on the backend that you name.",
-      "onnx-resize-fix");
-  Arguments arguments;
-  Typed typed;
-  declare(app, typed, arguments);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    arguments.answer = app.help();
-  } catch (const CLI::CallForVersion& version) {
-    arguments.answer = std::string(version.what()) + "\n";
-  } catch (const CLI::ParseError& error) {
-    throw Error("{}; see --help", error.what());
-  }
-  if (typed.listsRules) arguments.answer = listRules();
-  if (typed.listsTargets) arguments.answer = listTargets();
-  if (typed.explained) arguments.answer = explain(findRule(*typed.explained));
-  if (arguments.answer) return arguments;
-
-  lookUp(typed, arguments.options);
-  if (arguments.inputs.empty())
-    throw Error("name a model: onnx-resize-fix model.onnx -o fixed.onnx; see --help");
-  if (!typed.check && arguments.output.empty())
-    throw Error("say where the result goes with -o PATH, or only report with --check");
-  if (!typed.check && arguments.inputs.size() > 1)
-    throw Error("-o takes one model, but {} are named", arguments.inputs.size());
-  return arguments;
+  return CommandLine().parse(argc, argv);
 }

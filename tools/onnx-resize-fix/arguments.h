@@ -4,15 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "lib/pipeline/options.h"
+#include "lib/report/format.h"
+#include "passes/process.h"
 
 struct Arguments {
   std::vector<std::string> inputs;
-  // Empty with --check.
+  // With none of these three, models are only checked.
   std::string output;
+  std::filesystem::path outputFolder;
+  bool inPlace = false;
+
+  size_t processes = 1;
+  const resize_fix::Format* format = &resize_fix::kTextFormat;
   bool quiet = false;
   bool verbose = false;
-  resize_fix::Options options;
+  resize_fix::Settings settings;
   // Set for --help, --version, --explain and the lists: print this, and do nothing else.
   std::optional<std::string> answer;
 };

@@ -1,78 +1,127 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
+#include <cstring>
 
 #include "lib/io/interrupt.h"
-#include "lib/io/write_model.h"
-#include "lib/report/text_report.h"
 #include "lib/support/text.h"
-#include "passes/passes.h"
 #include "tools/onnx-resize-fix/arguments.h"
+#include "tools/onnx-resize-fix/jobs.h"
+#include "tools/onnx-resize-fix/pool.h"
 #include "tools/onnx-resize-fix/terminal.h"
 
 namespace {
 
 using namespace resize_fix;
+using Message = ChildProcess::Message;
 
-enum Status : uint8_t { kClean = 0, kFaultsRemain = 1, kFailed = 2 };
-
-Status fail(std::string_view subject, std::string_view cause) {
-  print(stderr, formatFailure(subject, cause, wantsColour(stderr)));
-  return kFailed;
-}
+constexpr int kFailed = 2;
 
 void startLog(const Arguments& arguments) {
   spdlog::set_default_logger(spdlog::stderr_logger_st("log"));
   spdlog::set_pattern(arguments.verbose ? "[%T.%e] %v" : "note: %v");
-  spdlog::set_level(arguments.verbose ? spdlog::level::debug : spdlog::level::info);
-  if (arguments.quiet) spdlog::set_level(spdlog::level::off);
+  spdlog::set_level(arguments.quiet ? spdlog::level::off : spdlog::level::info);
+  if (arguments.verbose) spdlog::set_level(spdlog::level::debug);
 }
 
-void logEdit(std::string_view pass, const Node* node) {
-  spdlog::debug("{}: changed {}", pass, node != nullptr ? printable(node->place()) : "the model");
+Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* progress) {
+  if (!task.error.empty()) return {.model = task.job.input, .error = task.error};
+  const std::string name = printable(task.job.input);
+  Settings settings = arguments.settings;
+  if (arguments.verbose)
+    settings.trace = [&](std::string_view pass, const Node* node) {
+      spdlog::debug("{}: {}: changed {}", name, pass,
+                    node != nullptr ? printable(node->place()) : "the model");
+    };
+  if (progress != nullptr)
+    settings.write.onProgress = [&](uint64_t copied, uint64_t total) {
+      progress->showCopy(copied, total);
+    };
+  spdlog::debug("{}: reading", name);
+  Outcome outcome = process(task.job, settings);
+  spdlog::debug("{}: {}", name, nameOf(outcome.status()));
+  return outcome;
 }
 
-Status process(const std::string& input, const std::string& name, const Arguments& arguments) {
-  ModelFile model(input);
-  spdlog::debug("read {}: {} bytes, and {}", printable(name), model.file().size(),
-                counted(model.dataFiles().size(), "data file"));
-  const Report report = runPipeline(model, arguments.options, allPasses(),
-                                    arguments.verbose ? Trace(logEdit) : Trace());
-
-  const std::string& output = arguments.output;
-  if (!output.empty()) {
-    ProgressLine progress;
-    writeModel(model, output, {.onProgress = [&](uint64_t copied, uint64_t total) {
-                 progress.update(copied, total);
-               }});
-    spdlog::debug("wrote {}", printable(output));
+// Prints a report as its models finish. Workers render their own sections, which come as messages.
+class Reporter {
+ public:
+  explicit Reporter(const Arguments& arguments)
+      : format_(*arguments.format),
+        stream_(arguments.output == "-" ? stderr : stdout),
+        style_{wantsColour(stream_), arguments.quiet} {
+    write(format_.opening());
   }
-  std::FILE* stream = output == "-" ? stderr : stdout;
-  const std::string text = formatText(report, {name, output == "-" ? "standard output" : output,
-                                               wantsColour(stream), arguments.quiet});
-  // A reader such as `head` may stop early; the status still speaks of the model.
-  print(stream, text);
-  return (output.empty() ? report.faults() : report.faultsLeft()) > 0 ? kFaultsRemain : kClean;
-}
 
-Status run(const Arguments& arguments) {
-  if (arguments.answer) return print(stdout, *arguments.answer) ? kClean : kFailed;
+  [[nodiscard]] Message render(const Outcome& outcome) const {
+    const Tally tally = Tally::of(outcome);
+    return {format_.section(outcome, style_),
+            outcome.status() == Status::Failed
+                ? formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr))
+                : "",
+            std::string(reinterpret_cast<const char*>(&tally), sizeof tally)};
+  }
+
+  void add(const Message& rendered) {
+    const std::string& section = rendered[0];
+    if (!section.empty() && std::exchange(hasSections_, true)) write(format_.separator);
+    write(section);
+    print(stderr, rendered[1]);
+    Tally tally;
+    std::memcpy(&tally, rendered[2].data(), sizeof tally);
+    tally_.add(tally);
+  }
+
+  int finish() {
+    write(format_.closing(tally_, style_));
+    if (failure_.empty()) return tally_.exitStatus();
+    print(stderr, formatFailure("cannot write the report", failure_, wantsColour(stderr)));
+    return std::max(kFailed, tally_.exitStatus());
+  }
+
+ private:
+  // A reader such as `head` may stop early; the status still speaks of the models.
+  void write(std::string_view text) {
+    if (!print(stream_, text) && errno != EPIPE) failure_ = lastSystemError();
+  }
+
+  const Format& format_;
+  std::FILE* stream_;
+  Style style_;
+  Tally tally_;
+  bool hasSections_ = false;
+  std::string failure_;
+};
+
+int run(const Arguments& arguments) {
+  if (arguments.answer) return print(stdout, *arguments.answer) ? 0 : kFailed;
   startLog(arguments);
-  for (const std::string& note : arguments.options.targets.notes())
+  for (const std::string& note : arguments.settings.options.targets.notes())
     spdlog::info("{}", printable(note));
-  Status worst = kClean;
-  for (const std::string& input : arguments.inputs) {
-    const std::string name = input == "-" ? "standard input" : input;
-    try {
-      worst = std::max(worst, process(input, name, arguments));
-    } catch (const std::bad_alloc&) {
-      worst = fail(name, "out of memory");
-    } catch (const std::exception& error) {
-      worst = fail(name, error.what());
-    }
+
+  const std::vector<Task> tasks = planTasks(arguments);
+  Reporter reporter(arguments);
+  ProgressLine progress;
+  if (tasks.size() == 1) {
+    const Outcome outcome = perform(tasks.front(), arguments, &progress);
+    progress.clear();
+    reporter.add(reporter.render(outcome));
+    return reporter.finish();
   }
-  return worst;
+  runInPool(
+      tasks.size(), arguments.processes,
+      [&](size_t index) { return reporter.render(perform(tasks[index], arguments, nullptr)); },
+      [&](size_t index, const std::optional<Message>& rendered) {
+        progress.clear();
+        reporter.add(rendered
+                         ? *rendered
+                         : reporter.render(
+                               {.model = tasks[index].job.input,
+                                .error = "the process that worked on it was killed or crashed"}));
+        if (!arguments.verbose) progress.showModels(index + 1, tasks.size());
+      });
+  progress.clear();
+  return reporter.finish();
 }
 
 }  // namespace
@@ -82,6 +131,7 @@ int main(int argc, char** argv) {
   try {
     return run(parseArguments(argc, argv));
   } catch (const std::exception& error) {
-    return fail("", error.what());
+    print(stderr, formatFailure("", error.what(), wantsColour(stderr)));
+    return kFailed;
   }
 }

@@ -25,15 +25,24 @@ bool print(std::FILE* stream, std::string_view text) {
          std::fflush(stream) == 0;
 }
 
-ProgressLine::~ProgressLine() {
-  if (percentShown_ >= 0) print(stderr, fmt::format("\r{:40}\r", ""));
+void ProgressLine::showCopy(uint64_t copied, uint64_t total) {
+  if (total >= kWorthShowing)
+    show(fmt::format("copying {:.1f} GiB: {:3}%", static_cast<double>(total) / 0x1p30,
+                     copied * 100 / total));
 }
 
-void ProgressLine::update(uint64_t copied, uint64_t total) {
-  if (total < kWorthShowing) return;
-  const auto percent = static_cast<int>(copied * 100 / total);
-  if (percent == percentShown_ || isatty(STDERR_FILENO) == 0) return;
-  percentShown_ = percent;
-  print(stderr,
-        fmt::format("\rcopying {:.1f} GiB: {:3}%", static_cast<double>(total) / 0x1p30, percent));
+void ProgressLine::showModels(size_t done, size_t total) {
+  constexpr size_t kWidth = 30;
+  show(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
+}
+
+void ProgressLine::clear() {
+  if (!shown_.empty()) print(stderr, fmt::format("\r{:{}}\r", "", shown_.size()));
+  shown_.clear();
+}
+
+void ProgressLine::show(const std::string& text) {
+  if (text == shown_ || isatty(STDERR_FILENO) == 0) return;
+  shown_ = text;
+  print(stderr, "\r" + text);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <string>
 #include <string_view>
 
 // Whether the stream is a terminal that takes colour; NO_COLOR says no.
@@ -10,16 +11,17 @@ bool wantsColour(std::FILE* stream);
 // Returns false if the text could not be written.
 bool print(std::FILE* stream, std::string_view text);
 
-// One line on standard error while a large model is copied, if that is a terminal.
+// One line on standard error, if that is a terminal.
 class ProgressLine {
  public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine();
-
-  void update(uint64_t copied, uint64_t total);
+  // Only for a large copy.
+  void showCopy(uint64_t copied, uint64_t total);
+  void showModels(size_t done, size_t total);
+  // Before anything else is printed.
+  void clear();
 
  private:
-  int percentShown_ = -1;
+  void show(const std::string& text);
+
+  std::string shown_;
 };

@@ -16,7 +16,7 @@ bool hasTooManyAxes(const Resize& resize) {
 }
 
 const Limits kEveryRelease = {
-    {Failure::LeftToCpu, "this element type",
+    {Failure::LeftToCpu, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
        return !typeIn(resize, {Float, Float16}) &&
@@ -38,13 +38,8 @@ const Misreadings kMisreadings = {
      [](Resize& resize) {
        if (resize.kernel.rounding == Rounding::Legacy) resize.kernel = {.mode = resize.kernel.mode};
      }},
-    {"reads pytorch_half_pixel as half_pixel for an output of length 1",
-     [](Resize& resize) {
-       if (coordinatesIn(resize, {Coordinates::PytorchHalfPixel}))
-         resize.kernel.coordinates = Coordinates::HalfPixel;
-     },
-     true},
-    {"ignores keep_aspect_ratio_policy", [](Resize& resize) { resize.policy = Policy::Stretch; }},
+    kReadsPytorchAsHalfPixel,
+    kIgnoresPolicy,
 };
 
 bool hasDynamicImage(const Resize& resize) {

@@ -27,7 +27,7 @@ bool isPlanar(const Resize& resize) {
 }
 
 const Limits kEveryRelease = {
-    {Failure::Refused, "this element type",
+    {Failure::Refused, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
        return !typeIn(resize, {Float, Float16, Int32, Int8, UInt8});
@@ -68,12 +68,7 @@ const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Res
                                  }}};
 
 const Misreadings kShortcuts = {
-    {"copies the input when the output has its shape",
-     [](Resize& resize) {
-       if (integersOf(resize.inputShape()) != integersOf(resize.outputShape())) return;
-       useOutputOverInput(resize);
-     },
-     true},
+    kCopiesSameShape,
     {"ignores the roi of an axis whose scale is 1",
      [](Resize& resize) {
        for (size_t axis = 0; axis < resize.rank(); ++axis) {
@@ -97,7 +92,7 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   Limits limits = kEveryRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast);
   if (old) limits = limits + kNoNegativeAxes;
   return {
-      version, basis, limits, kShortcuts, old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant,
+      version, basis, limits, kShortcuts, {old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant},
       old};
 }
 

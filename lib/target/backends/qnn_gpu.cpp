@@ -8,7 +8,7 @@ using namespace traits;
 Target backends::qnnGpu() {
   const Limits general = qnnProviderLimits() +
                          Limits{
-                             {Failure::LeftToCpu, "this element type",
+                             {Failure::LeftToCpu, kElementType,
                               [](const Resize& resize) {
                                 return !typeIn(resize, {ElementType::Float, ElementType::Float16});
                               }},
@@ -47,7 +47,8 @@ Target backends::qnnGpu() {
                     WeightedGather, MatMul},
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
-          .wantsUngroupedConvolutions = true};
+          .wantsUngroupedConvolutions = true,
+          .staysAtRank4 = true};
 }
 
 }  // namespace resize_fix

@@ -68,6 +68,10 @@ const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& res
 
 // Seen when running 2.7.0.
 const Limits kPluginQuirks = {
+    {Failure::Refused, "nearest Upsample, except at rank 4",
+     [](const Resize& resize) {
+       return upsample(resize) && nearest(resize) && resize.rank() != 4;
+     }},
     {Failure::LeftToCpu, "align_corners with floor, except at rank 4",
      [](const Resize& resize) {
        return nearestResize(resize) && resize.rank() != 4 &&
@@ -122,7 +126,7 @@ constexpr std::string_view kIgnoresRounding = "ignores nearest_mode";
 const Misreadings kEveryRelease = {
     kReadsResize10AsOpset11,
     kUsesOutputOverInput,
-    {"ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }},
+    kIgnoresExcludeOutside,
     {"reads nearest Upsample as half_pixel, except at rank 4",
      [](Resize& resize) {
        if (upsample(resize) && nearest(resize) && resize.rank() != 4) resize.kernel = {};
@@ -170,22 +174,23 @@ Target backends::qnnHtp() {
   const Limits limits = qnnProviderLimits() + kRank;
   const Misreadings early = kEveryRelease + kFloorToNearestNeighbor;
   const Misreadings late = kEveryRelease + kAllToNearestNeighbor;
-  constexpr Arithmetic kArithmetic = Arithmetic::Float32ByStep;
+  const std::vector arithmetics{Arithmetic::Float32ByStep};
   return {.name = "qnn-htp",
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",
           .source = "onnxruntime/core/providers/qnn/builder/opbuilder/resize_op_builder.cc",
           .releases = {{"1.18", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest118, early,
-                        kArithmetic},
+                        arithmetics},
                        {"1.19", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest119, early,
-                        kArithmetic},
-                       {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, kArithmetic},
-                       {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, kArithmetic},
+                        arithmetics},
+                       {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, arithmetics},
+                       {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, arithmetics},
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
-                        kEveryRelease + kPlugin, kArithmetic}},
+                        kEveryRelease + kPlugin, arithmetics}},
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
           .keepsQuantized = true,
+          .staysAtRank4 = true,
           .miscomputesPad = true,
           .miscomputesQuantizedGather =
               [](int64_t indices, int64_t bytesEach) {

@@ -29,13 +29,6 @@ Release onOnnxRuntime(std::string_view version, Basis basis, const Limits& own) 
   return release;
 }
 
-bool hasWholeFactors(const Resize& resize) {
-  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
-    const auto span = resize.span(axis);
-    return span && span->scale.denominator == 1;
-  });
-}
-
 // The first image axis: 2 in NCHW, or 1 in a model that is NHWC already.
 size_t heightAxis(const Resize& resize) {
   return changes(resize, 1) ? 1 : 2;
@@ -44,11 +37,9 @@ size_t heightAxis(const Resize& resize) {
 const Limits kEveryFinn = {
     {Failure::Refused, "any mode but nearest",
      [](const Resize& resize) { return !nearest(resize); }},
-    {Failure::Refused, "any rank but 4", [](const Resize& resize) { return resize.rank() != 4; }},
+    {Failure::Refused, "any rank but 4", notRank4},
     {Failure::Refused, "a change of batch or channels",
-     [](const Resize& resize) {
-       return changes(resize, 0) || (changes(resize, 1) && changes(resize, 3));
-     }},
+     [](const Resize& resize) { return !isImageInEitherLayout(resize); }},
     {Failure::Refused, "factors that are not whole",
      [](const Resize& resize) { return !hasWholeFactors(resize); }},
     {Failure::Refused, "a node whose mode is not written out",

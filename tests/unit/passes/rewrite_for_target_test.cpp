@@ -66,8 +66,9 @@ TEST(Forms, DynamicShapesBeforeRangeExisted) {
 }
 
 TEST(Forms, ALongAxisGetsNoMatrix) {
-  const Fixed fixed(oneResize("float[1,1,100000]", "float[3] s = {1, 1, 0.5}", R"(mode = "cubic")"),
-                    19, forTarget("no-resize"));
+  const Fixed fixed(
+      oneResize("float[1,1,1,100000]", "float[4] s = {1, 1, 1, 0.5}", R"(mode = "cubic")"), 19,
+      forTarget("no-resize"));
   EXPECT_THAT(fixed.operators(), Not(HasSubstr("MatMul")));
   EXPECT_TRUE(fixed.computesAsBefore({}, 1e-5));
 }

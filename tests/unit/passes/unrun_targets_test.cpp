@@ -65,7 +65,7 @@ TEST(DirectMl, WhatItRefusesOrMisreads) {
           {oneResize("float[2,2,3,4,5]", "float[5] s = {1, 1, 2, 2, 2}", kLinear), kRefuses,
            "Reshape Resize Reshape"},
           {old("Upsample", "linear", "{1, 1, 2, 2}"), kMiscomputes, "Resize", 9},
-          {old("Resize", "nearest", "{1, 1, 1.5, 1.5}"), kMiscomputes, "Resize", 10},
+          {old("Resize", "nearest", "{1, 1, 1.25, 1.5}"), kMiscomputes, "Resize", 10},
           {oneResize("float[1,2,4,6]", "int64[4] s = {1, 2, 1, 6}",
                      R"(mode = "linear", coordinate_transformation_mode = "pytorch_half_pixel")"),
            kMiscomputes, "Resize"},
@@ -154,7 +154,7 @@ TEST(QnnGpu, LaterSdksHaveAGeneralResize) {
           {oneResize("float[1,2,4,7]", "float[4] s = {1, 1, 1, 1.5}", kLinear), kMiscomputes,
            "Pad Resize Slice"},
           {old("Resize", "linear", "{1, 1, 2, 2}"), kMiscomputes, "Resize", 10},
-          {old("Upsample", "nearest", "{1, 1, 1.5, 1.5}"), kMiscomputes, "Resize", 9},
+          {old("Upsample", "nearest", "{1, 1, 1.25, 1.5}"), kMiscomputes, "Resize", 9},
       });
   EXPECT_THAT(Fixed(linearTwice("float[1,3,h,w]"), 19, forTarget("qnn-gpu")).report(),
               HasSubstr("--input-shape x:1,3,h,w"));

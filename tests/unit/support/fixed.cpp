@@ -10,7 +10,7 @@
 
 #include "lib/graph/facts.h"
 #include "lib/io/write_model.h"
-#include "lib/report/text_report.h"
+#include "lib/report/format.h"
 #include "lib/support/text.h"
 #include "passes/passes.h"
 #include "tests/unit/support/scratch.h"
@@ -24,6 +24,11 @@ std::pair<std::string, Report> runTool(const std::string& bytes, const Options& 
   Report report = runPipeline(model, options, allPasses());
   writeModel(model, scratch.folder() / "fixed.onnx");
   return {contentsOf(scratch.folder() / "fixed.onnx"), std::move(report)};
+}
+
+std::string textOf(const Report& report) {
+  return kTextFormat.section(
+      {.model = "model", .output = "fixed", .written = true, .report = report}, {});
 }
 
 onnx::ModelProto protoOf(const std::string& bytes) {
@@ -58,9 +63,8 @@ Fixed::Fixed(std::string_view text, int opset, const Options& options)
   offerAsSeed(original_);
   std::tie(result_, report_) = runTool(original_, options);
   const auto [again, secondReport] = runTool(result_, options);
-  EXPECT_TRUE(again == result_) << "a second run changed it:\n" << formatText(secondReport, {});
-  EXPECT_EQ(secondReport.faults(), report_.faultsLeft())
-      << report() << formatText(secondReport, {});
+  EXPECT_TRUE(again == result_) << "a second run changed it:\n" << textOf(secondReport);
+  EXPECT_EQ(secondReport.faults(), report_.faultsLeft()) << report() << textOf(secondReport);
   if (report_.faultsLeft() > 0 || !options.rules.ignored.empty()) return;
   EXPECT_NO_THROW(onnx::checker::check_model(protoOf(result_), true)) << this->text();
 }
@@ -80,7 +84,7 @@ std::vector<std::string_view> Fixed::left() const {
   return faults(false);
 }
 std::string Fixed::report() const {
-  return formatText(report_, {.model = "model", .output = "fixed"});
+  return textOf(report_);
 }
 std::string Fixed::text() const {
   return onnx::ProtoToString(protoOf(result_));

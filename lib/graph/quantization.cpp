@@ -1,0 +1,29 @@
+#include "lib/graph/quantization.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace resize_fix {
+
+std::optional<Grid> Grid::of(Graph& graph, const Node& node) {
+  const ElementType type = graph.facts(node.isQuantize() ? *node.output() : *node.input(0)).type;
+  const InputFacts inputs = graph.inputFacts(node);
+  const Facts* given = factsAt(inputs, 2);
+  const auto scale = inputs[1]->numbers();
+  const auto zeroPoint = given != nullptr ? given->numbers() : Numbers{0};
+  if (!scale || !zeroPoint || scale->size() != 1 || zeroPoint->size() != 1) return std::nullopt;
+  const Grid grid{given != nullptr ? given->type : type, scale->front(), zeroPoint->front()};
+  return isInteger(grid.type) && std::isnormal(grid.scale) ? std::optional(grid) : std::nullopt;
+}
+
+double Grid::quantize(double value) const {
+  const auto [lowest, highest] = rangeOf(type);
+  return std::clamp(std::nearbyint(value / scale) + zeroPoint, lowest, highest);
+}
+
+bool isBarrier(const Node* node) {
+  return node != nullptr && node->is({"Max"}) && node->inputs.size() == 2 &&
+         node->input(0) != nullptr && node->input(0) == node->input(1);
+}
+
+}  // namespace resize_fix

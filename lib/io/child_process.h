@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/io/input_file.h"
+
+namespace resize_fix {
+
+// A forked copy of this process that answers requests, so that its crash is only a failed request.
+class ChildProcess {
+ public:
+  using Message = std::vector<std::string>;
+  using Server = std::function<Message(const Message&)>;
+
+  // Throws Error.
+  explicit ChildProcess(const Server& serve);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  // Waits for the request under way.
+  ~ChildProcess();
+
+  void send(const Message& request) const;
+  // Nothing if the child has died.
+  [[nodiscard]] std::optional<Message> receive() const;
+  void terminate() const;
+
+  // Readable once there is an answer.
+  [[nodiscard]] int descriptor() const { return socket_.number(); }
+
+ private:
+  Descriptor socket_;
+  pid_t child_ = -1;
+};
+
+}  // namespace resize_fix

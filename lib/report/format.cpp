@@ -1,0 +1,27 @@
+#include "lib/report/format.h"
+
+#include <fmt/format.h>
+
+namespace resize_fix {
+
+std::pair<std::string, std::string> describeFix(const Finding& finding, const Outcome& outcome) {
+  const Fix& fix = finding.fix.value();
+  if (!finding.applied) return {"not fixed (unsafe):", "--unsafe-fixes would " + fix.action};
+  return {fmt::format("{} ({}):", outcome.written ? "fixed" : "fix", nameOf(fix.kind)), fix.action};
+}
+
+std::string annotationOf(const Finding& finding, const Outcome& outcome) {
+  std::string text =
+      finding.place.empty() ? finding.problem : finding.place + ": " + finding.problem;
+  if (finding.fix) {
+    const auto [label, action] = describeFix(finding, outcome);
+    text += fmt::format(". {} {}", label, action);
+  }
+  return finding.help.empty() ? text : text + ". help: " + finding.help;
+}
+
+std::string_view toolVersion() {
+  return RESIZE_FIX_VERSION;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,64 @@
+#include "lib/report/outcome.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace resize_fix {
+
+std::string_view nameOf(Verification::Result result) {
+  return std::array{"verified", "differs", "could not check"}.at(static_cast<size_t>(result));
+}
+
+std::string_view nameOf(Status status) {
+  return std::array{"clean", "fixed", "faulty", "failed", "differs"}.at(
+      static_cast<size_t>(status));
+}
+
+int exitStatusOf(Status status) {
+  return std::array{0, 0, 1, 2, 3}.at(static_cast<size_t>(status));
+}
+
+Status Outcome::status() const {
+  if (!error.empty()) return Status::Failed;
+  if (verification && verification->result != Verification::Result::Verified)
+    return verification->result == Verification::Result::Differs ? Status::Differs : Status::Failed;
+  if (report.faults() == 0) return Status::Clean;
+  return written && report.faultsLeft() == 0 ? Status::Fixed : Status::Faulty;
+}
+
+std::string Outcome::whatStoppedIt() const {
+  if (!error.empty() || exitStatusOf(status()) < 2) return error;
+  return std::string(nameOf(verification->result)) + ": " + verification->reason;
+}
+
+Tally Tally::of(const Outcome& outcome) {
+  Tally tally;
+  ++tally.models.at(static_cast<size_t>(outcome.status()));
+  for (const Finding& finding : outcome.report.findings) {
+    if (!finding.isFault()) continue;
+    ++tally.found.at(static_cast<size_t>(finding.rule));
+    if (outcome.hasFixed(finding)) ++tally.fixed.at(static_cast<size_t>(finding.rule));
+  }
+  return tally;
+}
+
+void Tally::add(const Tally& other) {
+  std::ranges::transform(models, other.models, models.begin(), std::plus());
+  std::ranges::transform(found, other.found, found.begin(), std::plus());
+  std::ranges::transform(fixed, other.fixed, fixed.begin(), std::plus());
+}
+
+size_t Tally::modelCount() const {
+  return std::accumulate(models.begin(), models.end(), size_t{0});
+}
+
+int Tally::exitStatus() const {
+  int highest = 0;
+  for (size_t status = 0; status < kStatusCount; ++status) {
+    if (models[status] > 0) highest = exitStatusOf(static_cast<Status>(status));
+  }
+  return highest;
+}
+
+}  // namespace resize_fix

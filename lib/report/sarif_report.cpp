@@ -1,0 +1,90 @@
+// SARIF 2.1.0.
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "lib/report/format.h"
+#include "lib/report/json.h"
+
+namespace resize_fix {
+namespace {
+
+std::string uriOf(const std::string& path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
+                       std::string_view("/-._~").find(letter) != std::string_view::npos;
+    uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+Json ruleOf(std::string_view id, std::string_view name, std::string_view summary,
+            const std::string& help) {
+  return {{"id", id},
+          {"name", name},
+          {"shortDescription", {{"text", summary}}},
+          {"help", {{"text", help}, {"markdown", help}}}};
+}
+
+Json resultOf(std::string_view rule, Severity level, const std::string& message,
+              const Outcome& outcome) {
+  // A model has no lines, but code scanning shows only results that have one.
+  const Json file{{"artifactLocation", {{"uri", uriOf(outcome.model)}}},
+                  {"region", {{"startLine", 1}}}};
+  return {{"ruleId", rule},
+          {"level", nameOf(level)},
+          {"message", {{"text", message}}},
+          {"locations", Json::array({Json{{"physicalLocation", file}}})}};
+}
+
+std::string opening() {
+  Json rules = Json::array();
+  for (const RuleInfo& rule : allRules())
+    rules.push_back(ruleOf(rule.code, rule.name, rule.summary, explain(rule.rule)));
+  // Results and not notifications, which most viewers hide.
+  rules.push_back(ruleOf("failed", "failed", "The model could not be read, checked or written",
+                         "Exit status 2."));
+  rules.push_back(
+      ruleOf("differs", "differs", "Verification found a difference", "Exit status 3."));
+  const Json driver{
+      {"name", "onnx-resize-fix"}, {"version", toolVersion()}, {"rules", std::move(rules)}};
+  return fmt::format(
+      R"({{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"tool":{{"driver":{}}},"results":[)",
+      dump(driver));
+}
+
+std::string section(const Outcome& outcome, const Style& /*style*/) {
+  std::string text;
+  const auto add = [&](const Json& result) {
+    text += (text.empty() ? "\n" : ",\n") + dump(result);
+  };
+  for (const Finding& finding : outcome.report.findings) {
+    Json result = resultOf(infoOf(finding.rule).code,
+                           outcome.hasFixed(finding) ? Severity::Note : finding.severity,
+                           annotationOf(finding, outcome), outcome);
+    if (const auto& node = finding.node)
+      result["locations"][0]["logicalLocations"] =
+          Json::array({Json{{"name", node->name.empty() ? node->output : node->name},
+                            {"fullyQualifiedName", finding.place}}});
+    result["properties"] = {{"fixed", outcome.hasFixed(finding)}};
+    add(result);
+  }
+  if (const std::string cause = outcome.whatStoppedIt(); !cause.empty())
+    add(resultOf(nameOf(outcome.status()), Severity::Error, cause, outcome));
+  return text;
+}
+
+std::string closing(const Tally& tally, const Style& /*style*/) {
+  const Json invocation{
+      {"executionSuccessful", tally.models[static_cast<size_t>(Status::Failed)] == 0},
+      {"exitCode", tally.exitStatus()}};
+  return fmt::format("\n],\"invocations\":[{}]}}]}}\n", dump(invocation));
+}
+
+}  // namespace
+
+const Format kSarifFormat{"sarif", opening, section, ",", closing};
+
+}  // namespace resize_fix

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+// It finds a cubic's taps by truncating the coordinate, which is one off below 0.
+bool samplesBeforeFirstInput(const Resize& resize) {
+  return coordinatesIn(resize, {HalfPixel, PytorchHalfPixel}) &&
+         std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+           return axis >= 2 && !shrinks(resize, axis) && !resize.axes[axis].input.is(1);
+         });
+}
+
+const Limits kLimits = {
+    {Failure::Refused, "ranks other than 3 to 5",
+     [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
+    {Failure::Miscomputed, "the axes attribute, which it does not read",
+     [](const Resize& resize) {
+       return listsAxes(resize) &&
+              !(resize.bySizes && resize.rank() == 4 && resize.spelling.axes == Integers{2, 3});
+     }},
+    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", changesBatchOrChannels},
+    {Failure::Miscomputed, "tf_crop_and_resize", crops},
+    {Failure::Refused, "Upsample, linear and cubic at rank 5",
+     [](const Resize& resize) {
+       return resize.rank() == 5 && (upsample(resize) || !nearest(resize));
+     }},
+    {Failure::Miscomputed, "pytorch_half_pixel at rank 5",
+     [](const Resize& resize) {
+       return resize.rank() == 5 && coordinatesIn(resize, {PytorchHalfPixel});
+     }},
+    {Failure::Miscomputed, "the first outputs of a half-pixel cubic that enlarges",
+     [](const Resize& resize) { return cubic(resize) && samplesBeforeFirstInput(resize); }},
+};
+
+const Misreadings kMisreadings = {
+    kIgnoresPolicy,
+    kReadsResize10AsOpset11,
+    {"samples Upsample with output over input length in place of the scale",
+     [](Resize& resize) {
+       if (upsample(resize)) useOutputOverInput(resize);
+     }},
+    {"takes an absent mode for linear",
+     [](Resize& resize) {
+       if (!resize.spelling.modeWritten && !upsample(resize)) resize.kernel.mode = Mode::Linear;
+     }},
+    {"reads ceil and round_prefer_ceil as round_prefer_floor",
+     [](Resize& resize) {
+       if (roundingIn(resize, {Rounding::Ceil, Rounding::PreferCeil}))
+         resize.kernel.rounding = Rounding::PreferFloor;
+     }},
+    kIgnoresAntialias,
+    kIgnoresExcludeOutside,
+    kIgnoresCubicCoefficient,
+    kReadsSymmetricAsAsymmetric,
+};
+
+}  // namespace
+
+Target backends::mnn() {
+  return {
+      .name = "mnn",
+      .summary = "Alibaba's MNN",
+      .versionOf = "MNN",
+      .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
+      .releases = {{"3.6.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32WithOffset}}},
+      .preference = Preference::AsWritten};
+}
+
+}  // namespace resize_fix

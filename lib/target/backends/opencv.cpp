@@ -1,0 +1,72 @@
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+const Limits kEveryRelease = {
+    {Failure::Refused, "any rank but 4", notRank4},
+    {Failure::Refused, "the axes attribute", listsAxes},
+    {Failure::Refused, "tf_crop_and_resize", crops},
+    {Failure::Refused, "a node whose mode is not written out",
+     [](const Resize& resize) { return !resize.spelling.modeWritten; }},
+    {Failure::Refused, "linear Upsample",
+     [](const Resize& resize) { return upsample(resize) && !nearest(resize); }},
+    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", changesBatchOrChannels},
+};
+
+const Limits kRelease4 = {
+    {Failure::Refused, "cubic", cubic},
+    {Failure::Refused, "linear without a coordinate_transformation_mode",
+     [](const Resize& resize) { return linear(resize) && !resize.spelling.coordinatesWritten; }},
+    {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
+};
+
+// Release 4 has two flags, align corners and half-pixel centres.
+const Misreadings kFlags = {
+    {"takes an absent coordinate_transformation_mode, or tf_half_pixel_for_nn, for asymmetric",
+     [](Resize& resize) {
+       if (!resize.spelling.coordinatesWritten || coordinatesIn(resize, {TfHalfPixel}))
+         resize.kernel.coordinates = Asymmetric;
+     }},
+    kReadsPytorchAsHalfPixel,
+    {"ignores nearest_mode",
+     [](Resize& resize) {
+       resize.kernel.rounding =
+           coordinatesIn(resize, {Asymmetric}) ? Rounding::Floor : Rounding::PreferCeil;
+     }},
+};
+
+const Limits kRelease5 = {
+    {Failure::Miscomputed, "linear on an image that is one pixel high or wide",
+     [](const Resize& resize) {
+       return linear(resize) && (resize.axes[2].input.is(1) || resize.axes[3].input.is(1));
+     }},
+};
+
+}  // namespace
+
+Target backends::openCv() {
+  const Misreadings both = {kIgnoresPolicy, kUsesOutputOverInput, kIgnoresAntialias,
+                            kReadsSymmetricAsAsymmetric};
+  const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Float32Fused};
+  Target target{
+      .name = "opencv",
+      .summary = "OpenCV's dnn module",
+      .versionOf = "OpenCV",
+      .source =
+          "modules/dnn/src/onnx/onnx_importer.cpp, layers/resize_layer.cpp, resize2_layer.cpp",
+      .releases = {{"4.13.0", Basis::Run, kEveryRelease + kRelease4, both + kFlags, arithmetics},
+                   {"5.0.0", Basis::Run, kEveryRelease + kRelease5,
+                    Misreadings{kReadsResize10AsOpset11} + both, arithmetics}},
+      .preference = Preference::AsWritten};
+  std::erase(target.forms, Rule::ComputedGather);
+  return target;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,67 @@
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+bool changesMoreThanTheLast(const Resize& resize, size_t axes) {
+  for (size_t axis = 0; axis + axes < resize.rank(); ++axis) {
+    if (changes(resize, axis)) return true;
+  }
+  return false;
+}
+
+const Limits kLimits = {
+    {Failure::Refused, "bool and uint8 data",
+     [](const Resize& resize) {
+       return resize.type == ElementType::Bool || resize.type == ElementType::UInt8;
+     }},
+    {Failure::Refused, "antialias", antialiased},
+    {Failure::Refused, "keep_aspect_ratio_policy", hasPolicy},
+    {Failure::Refused, "this coordinate_transformation_mode",
+     [](const Resize& resize) { return coordinatesIn(resize, {HalfPixelSymmetric, Crop}); }},
+    {Failure::Refused, "tf_half_pixel_for_nn without round_prefer_floor",
+     [](const Resize& resize) {
+       return coordinatesIn(resize, {TfHalfPixel}) && !roundingIn(resize, {Rounding::PreferFloor});
+     }},
+    {Failure::Refused, "linear on other axes than the last 3",
+     [](const Resize& resize) { return linear(resize) && changesMoreThanTheLast(resize, 3); }},
+    {Failure::Refused, "cubic on other axes than the last 2",
+     [](const Resize& resize) { return cubic(resize) && changesMoreThanTheLast(resize, 2); }},
+    {Failure::Refused, "axes with scales that are not constant",
+     [](const Resize& resize) {
+       return listsAxes(resize) && !resize.bySizes && !resize.spelling.stored;
+     }},
+};
+
+const Misreadings kMisreadings = {
+    {"rounds Resize-10 down when it shrinks",
+     [](Resize& resize) {
+       if (resize10(resize)) resize.kernel.rounding = Rounding::Floor;
+     }},
+    {"reads tf_half_pixel_for_nn as half_pixel with ceil",
+     [](Resize& resize) {
+       if (!coordinatesIn(resize, {TfHalfPixel})) return;
+       resize.kernel.coordinates = HalfPixel;
+       resize.kernel.rounding = Rounding::Ceil;
+     }},
+    // Certain for scales that the run decides; the library behind the importer is closed.
+    {"may sample with output over input length in place of the scale", useOutputOverInput, true},
+};
+
+}  // namespace
+
+Target backends::tensorRt() {
+  return {.name = "tensorrt",
+          .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
+          .versionOf = "TensorRT",
+          .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
+          .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}}};
+}
+
+}  // namespace resize_fix

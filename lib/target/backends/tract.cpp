@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <cmath>
+
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+const Limits kLimits = {
+    {Failure::Refused, "Upsample", upsample},
+    {Failure::Miscomputed,
+     "align_corners or a crop where length x scale is not whole, which it does not round",
+     [](const Resize& resize) {
+       return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
+     }},
+    {Failure::Miscomputed,
+     "pytorch_half_pixel with an output of length 1, which it samples at -0.5",
+     [](const Resize& resize) {
+       return coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || antialiased(resize)) &&
+              mayHaveOneOutput(resize);
+     }},
+    {Failure::Refused,
+     "a scale that is not whole, or a keep_aspect_ratio_policy, on a dynamic length",
+     [](const Resize& resize) {
+       return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+         const Axis& each = resize.axes[axis];
+         return each.input.varies && each.request.isConstant() &&
+                (resize.bySizes ? hasPolicy(resize)
+                                : each.request.factor != std::round(each.request.factor));
+       });
+     }},
+};
+
+const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Resize& resize) {
+                                   if (resize10(resize))
+                                     resize.kernel.rounding = Rounding::PreferFloor;
+                                 }};
+
+}  // namespace
+
+Target backends::tract() {
+  return {.name = "tract",
+          .summary = "Sonos's tract",
+          .versionOf = "tract",
+          .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
+          .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}}};
+}
+
+}  // namespace resize_fix

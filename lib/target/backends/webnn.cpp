@@ -1,0 +1,61 @@
+#include "lib/resize/compare.h"
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+const Limits kLimits = {
+    {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
+    {Failure::LeftToCpu, "any rank but 4", notRank4},
+    {Failure::LeftToCpu, "cubic", cubic},
+    {Failure::LeftToCpu, "antialias", antialiased},
+    {Failure::LeftToCpu, "exclude_outside", excludesOutside},
+    {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
+    {Failure::LeftToCpu, "axes that are not exactly two",
+     [](const Resize& resize) { return listsAxes(resize) && resize.spelling.axes->size() != 2; }},
+    {Failure::LeftToCpu, "a change of batch or channels without the axes attribute",
+     [](const Resize& resize) { return !listsAxes(resize) && changesBatchOrChannels(resize); }},
+    {Failure::Miscomputed, "tf_crop_and_resize, whose roi it does not read", crops},
+};
+
+const Misreading kIgnoresCoordinates{"ignores coordinate_transformation_mode and nearest_mode",
+                                     [](Resize& resize) {
+                                       resize.kernel.coordinates = Coordinates::HalfPixel;
+                                       resize.kernel.rounding = Rounding::PreferFloor;
+                                     }};
+
+// The provider does not say how the browser breaks a tie, or whether it keeps the scale.
+const Limits kUnconfirmed = {
+    {Failure::Miscomputed,
+     "nearest half way between two inputs, which browsers may round either way",
+     [](const Resize& resize) {
+       Resize down = resize;
+       kIgnoresCoordinates.apply(down);
+       Resize up = down;
+       up.kernel.rounding = Rounding::PreferCeil;
+       return nearest(resize) && !computeTheSame(down, up);
+     }}};
+
+}  // namespace
+
+Target backends::webNn() {
+  return {.name = "webnn",
+          .summary = "ONNX Runtime's WebNN provider",
+          .versionOf = "ONNX Runtime",
+          .source =
+              "onnxruntime/core/providers/webnn/builders/impl/resize_op_builder.cc, just after "
+              "ONNX Runtime 1.24",
+          .releases = {{"1.24",
+                        Basis::Source,
+                        kLimits + kUnconfirmed,
+                        {kIgnoresCoordinates,
+                         {"may sample with output over input length in place of the scale",
+                          useOutputOverInput}}}},
+          .needsStaticShapes = true};
+}
+
+}  // namespace resize_fix

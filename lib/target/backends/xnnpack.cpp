@@ -1,0 +1,67 @@
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+const Limits kLimits = {
+    {Failure::LeftToCpu, "Upsample", upsample},
+    {Failure::LeftToCpu, "any mode but linear",
+     [](const Resize& resize) { return !linear(resize); }},
+    {Failure::LeftToCpu, "any rank but 4", notRank4},
+    {Failure::LeftToCpu, kElementType,
+     [](const Resize& resize) {
+       using enum ElementType;
+       return !typeIn(resize, {Float, Int8, UInt8}) &&
+              !(resize.type == Float16 && resize.opset < 19);
+     }},
+    {Failure::LeftToCpu, "channels that change or are dynamic",
+     [](const Resize& resize) { return changes(resize, 1) || resize.axes[1].input.varies; }},
+    {Failure::Miscomputed, "a change of batch",
+     [](const Resize& resize) { return changes(resize, 0); }},
+    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
+    {Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
+     [](const Resize& resize) { return resize.spelling.emptyScalesTensor; }},
+    {Failure::LeftToCpu, "antialias", antialiased},
+    {Failure::LeftToCpu, "exclude_outside", excludesOutside},
+    {Failure::LeftToCpu, "the axes attribute", listsAxes},
+    {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
+    {Failure::LeftToCpu, "an extrapolation_value other than 0",
+     [](const Resize& resize) { return resize.kernel.extrapolation != 0; }},
+    {Failure::LeftToCpu, "this coordinate_transformation_mode",
+     [](const Resize& resize) {
+       const auto isLong = [&](size_t axis) {
+         return resize.outputLength(axis).isConstant() && resize.outputLength(axis).factor > 1;
+       };
+       return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners}) &&
+              !(coordinatesIn(resize, {PytorchHalfPixel}) && isLong(2) && isLong(3));
+     }},
+    {Failure::LeftToCpu, "shrinking scales that do not divide evenly",
+     [](const Resize& resize) {
+       return !resize.bySizes && shrinksAnyAxis(resize) && !shrinksEvenly(resize);
+     }},
+    {Failure::Refused, "a dynamic height or width, since it fixes the output's when it loads",
+     [](const Resize& resize) { return !hasStaticImage(resize); }},
+};
+
+}  // namespace
+
+Target backends::xnnpack() {
+  using enum Rule;
+  return {
+      .name = "xnnpack",
+      .summary = "ONNX Runtime's XNNPACK provider",
+      .versionOf = "ONNX Runtime",
+      .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
+      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}},
+      // It runs only the convolutions and MatMul itself; the rest stays on the CPU provider.
+      .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, Slice, Gather, DepthToSpace,
+                WeightedGather, MatMul, SliceConcat, ComputedGather}};
+}
+
+}  // namespace resize_fix

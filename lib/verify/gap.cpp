@@ -1,0 +1,72 @@
+#include "lib/verify/gap.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "lib/graph/facts.h"
+
+namespace resize_fix {
+namespace {
+
+std::string stepsText(double steps) {
+  return fmt::format("{:.0f} step{}", steps, steps == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Tolerance Tolerance::ofFloats(const VerifyOptions& options, double ofLargest, double relative) {
+  if (options.absolute || options.relative)
+    return {options.absolute.value_or(0), 0, options.relative.value_or(0)};
+  return {0, ofLargest, relative};
+}
+
+Tolerance Tolerance::ofSteps(const VerifyOptions& options, double steps, double step) {
+  // A dequantized value is a whole number of steps only to the rounding of its float.
+  return {.absolute = (std::floor(options.steps.value_or(steps)) + 0.5) * step, .step = step};
+}
+
+Gap Gap::between(const Constant& expected, const Constant& actual, const Tolerance& tolerance) {
+  Gap gap{.inSteps = tolerance.step.has_value()};
+  if (expected.type != actual.type || expected.shape != actual.shape) {
+    gap.exceeds = true;
+    gap.mismatch = fmt::format("{} {}, not {} {}", nameOf(actual.type),
+                               resize_fix::describe(termsOf(actual.shape)), nameOf(expected.type),
+                               resize_fix::describe(termsOf(expected.shape)));
+    return gap;
+  }
+  double range = 0;
+  for (const double value : expected.values)
+    range = std::isfinite(value) ? std::max(range, std::abs(value)) : range;
+  for (size_t i = 0; i < expected.values.size(); ++i) {
+    const double wanted = expected.values[i];
+    const double got = actual.values[i];
+    if (wanted == got || (std::isnan(wanted) && std::isnan(got))) continue;
+    const bool finite = std::isfinite(wanted) && std::isfinite(got);
+    const double difference = finite ? std::abs(wanted - got) : INFINITY;
+    gap.largest = std::max(gap.largest, difference);
+    gap.exceeds |= !finite || difference > tolerance.absolute + tolerance.ofLargest * range +
+                                               tolerance.relative * std::abs(wanted);
+  }
+  if (tolerance.step) gap.largest = std::round(gap.largest / *tolerance.step);
+  return gap;
+}
+
+std::string Gap::describe() const {
+  if (!mismatch.empty()) return "in shape or type: " + mismatch;
+  return inSteps ? "by " + stepsText(largest) : fmt::format("by {:.3g}", largest);
+}
+
+void Gaps::add(const Gap& gap) {
+  double& largest = gap.inSteps ? steps_ : floats_;
+  largest = std::max(largest, gap.largest);
+  mismatch_ |= !gap.mismatch.empty();
+}
+
+std::string Gaps::describe() const {
+  if (mismatch_) return "of another shape";
+  if (floats_ == 0) return steps_ == 0 ? "equal" : "within " + stepsText(steps_);
+  return fmt::format("within {:.2g}{}", floats_, steps_ == 0 ? "" : " and " + stepsText(steps_));
+}
+
+}  // namespace resize_fix

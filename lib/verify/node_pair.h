@@ -1,0 +1,36 @@
+#pragma once
+
+#include "lib/graph/quantization.h"
+#include "lib/verify/excerpt.h"
+#include "lib/verify/gap.h"
+#include "lib/verify/verify.h"
+
+namespace resize_fix {
+
+// What was done to a node's numbers on purpose.
+enum class Intent : uint8_t { Kept, Repaired, Unquantized, Approximated };
+
+// One Resize of the original, and what stands for it in the result.
+struct NodePair {
+  std::string place;
+  Excerpt::Bounds bounds;
+  Excerpt before;
+  Excerpt after;
+  Intent intent;
+  // Of the DQ before the node and the Q after it, where the excerpts include them.
+  std::optional<Grid> inputGrid;
+  std::optional<Grid> outputGrid;
+  bool inMainGraph;
+  bool interpolates;
+
+  [[nodiscard]] bool isRewritten() const { return !before.isSameAs(after); }
+  // For its output, of which `expected` is one.
+  [[nodiscard]] Tolerance tolerance(const Constant& expected, const VerifyOptions& options,
+                                    const Plugin* on = nullptr) const;
+};
+
+// In the order of the data.
+std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report,
+                                const Options& options);
+
+}  // namespace resize_fix

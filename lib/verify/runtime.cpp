@@ -1,0 +1,102 @@
+#include "lib/verify/runtime.h"
+
+#include <fcntl.h>
+#include <onnx/onnx_pb.h>
+#include <unistd.h>
+
+#include "lib/support/error.h"
+#include "lib/verify/runtime_api.h"
+
+namespace resize_fix {
+namespace {
+
+using Message = ChildProcess::Message;
+
+// Tensors cross as TensorProto, after the message's first part.
+void append(const Tensors& tensors, Message& message) {
+  for (const auto& [name, tensor] : tensors) {
+    onnx::TensorProto proto;
+    proto.set_name(name);
+    encode(tensor, proto);
+    message.push_back(proto.SerializeAsString());
+  }
+}
+
+std::vector<onnx::TensorProto> tensorsIn(const Message& message) {
+  std::vector<onnx::TensorProto> tensors(message.size() - 1);
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    if (!tensors[i].ParseFromString(message[i + 1])) throw Error("a tensor is larger than 2 GiB");
+  }
+  return tensors;
+}
+
+// The child's side. An answer starts with the error, if there is one.
+Message serve(std::optional<RuntimeApi>& api, const Libraries& libraries, const Message& request) {
+  try {
+    if (request[0] == "start") {
+      // Providers print as they like, and the report must stay whole.
+      const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.number(), stream);
+      return {"", api.emplace(libraries).version()};
+    }
+    Message answer{""};
+    if (request[0] == "load") {
+      api->load(request[1], request[2], static_cast<Engine>(request[3][0]));
+      return answer;
+    }
+    for (const auto& output : api->run(tensorsIn(request)))
+      answer.push_back(output.SerializeAsString());
+    return answer;
+  } catch (const std::exception& error) {
+    return {error.what()};
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime(Libraries libraries) : libraries_(std::move(libraries)) {
+  start();
+}
+
+void Runtime::start() {
+  std::optional<RuntimeApi> api;
+  child_.emplace([&](const Message& request) { return serve(api, libraries_, request); });
+  const Message answer = ask({"start"});
+  if (!answer[0].empty()) throw Error("{}", answer[0]);
+  version_ = answer[1];
+}
+
+Message Runtime::ask(const Message& request) {
+  child_->send(request);
+  if (auto answer = child_->receive()) return std::move(*answer);
+  child_.reset();
+  loadError_.reset();
+  return {"ONNX Runtime crashed"};
+}
+
+void Runtime::load(Runnable model, Engine engine) {
+  loadRequest_ = {"load", "", std::move(model.folder), std::string(1, static_cast<char>(engine))};
+  loadRequest_[1] = std::move(model.bytes);
+  loadError_.reset();
+}
+
+Run Runtime::run(const Tensors& inputs) {
+  if (!loadError_) {
+    if (!child_) start();
+    loadError_ = ask(loadRequest_)[0];
+  }
+  if (!loadError_->empty()) return {.error = *loadError_};
+  Message request{"run"};
+  append(inputs, request);
+  const Message answer = ask(request);
+  Run run{.error = answer[0]};
+  for (const auto& output : tensorsIn(answer)) run.outputs.emplace(output.name(), decode(output));
+  return run;
+}
+
+Run Runtime::run(const Runnable& model, Engine engine, const Tensors& inputs) {
+  load(model, engine);
+  return run(inputs);
+}
+
+}  // namespace resize_fix

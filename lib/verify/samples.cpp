@@ -1,0 +1,195 @@
+#include "lib/verify/samples.h"
+
+#include <algorithm>
+#include <array>
+#include <random>
+#include <span>
+
+#include "lib/resize/compare.h"
+#include "lib/resize/read.h"
+#include "lib/support/error.h"
+#include "lib/verify/tensor_files.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr double kMostElements = 1 << 28;
+// Odd lengths show the most. Encoders want multiples of 32, and vision transformers of 14.
+constexpr auto kImages = std::to_array<std::pair<int64_t, int64_t>>({{37, 45},
+                                                                     {64, 96},
+                                                                     {32, 32},
+                                                                     {128, 64},
+                                                                     {56, 84},
+                                                                     {98, 140},
+                                                                     {64, 64},
+                                                                     {8, 12},
+                                                                     {4, 4},
+                                                                     {16, 16},
+                                                                     {8, 8},
+                                                                     {128, 128},
+                                                                     {224, 224},
+                                                                     {256, 256},
+                                                                     {320, 320},
+                                                                     {512, 512},
+                                                                     {640, 640}});
+
+bool isParameter(const Value& input) {
+  return std::ranges::any_of(readersOf(input).uses,
+                             [](const Use& use) { return isResize(*use.node) && use.input > 0; });
+}
+
+bool isChannels(size_t axis, size_t rank) {
+  return axis == 1 && rank >= 4;
+}
+
+}  // namespace
+
+Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data) {
+  double count = 1;
+  for (const int64_t length : shape) count *= static_cast<double>(length);
+  if (count > kMostElements)
+    throw Error("a tensor of shape {} is too large to make up", describe(termsOf(shape)));
+  auto [lowest, highest] = isInteger(type) ? rangeOf(type) : std::pair(0.0, 1.0);
+  if (highest > UINT16_MAX) std::tie(lowest, highest) = std::pair(0.0, data ? 1000.0 : 1.0);
+
+  std::mt19937_64 random(seed);
+  Constant tensor{type, shape, Numbers(static_cast<size_t>(count))};
+  for (double& value : tensor.values) {
+    const double share = static_cast<double>(random() >> 40U) * 0x1p-24;
+    value = isFloating(type) ? roundedTo(type, share)
+                             : lowest + std::floor(share * (highest - lowest + 1));
+  }
+  return tensor;
+}
+
+Samples::Samples(Subject& model, const VerifyOptions& options) : model_(model) {
+  std::ranges::copy_if(model.graph().main().inputs, std::back_inserter(inputs_),
+                       [](const Value* input) { return input->initializer == nullptr; });
+  for (const auto& [name, path] : options.inputs) give(name, path);
+  std::erase_if(inputs_, [&](const Value* input) { return given_.contains(input->name); });
+  for (const Value* input : inputs_) {
+    const Facts& facts = model.graph().facts(*input);
+    if (!isDecodable(facts.type)) throw Error("input '{}' is not a tensor of numbers", input->name);
+    hasSwitches_ |= facts.type == ElementType::Bool || isParameter(*input);
+    if (isParameter(*input)) continue;
+    if (!facts.shape)
+      throw Error("input '{0}' has no shape; give it with --verify-input {0}=FILE", input->name);
+    for (size_t axis = 0; axis < facts.shape->size(); ++axis) {
+      if ((*facts.shape)[axis].isConstant()) continue;
+      (axis == 0                               ? opensBatch_
+       : isChannels(axis, facts.shape->size()) ? opensChannels_
+                                               : opensImage_) = true;
+    }
+  }
+}
+
+void Samples::give(const std::string& name, const std::string& path) {
+  auto [stored, tensor] = readTensorFile(path);
+  const Value* input = model_.find(name.empty() ? stored : name);
+  if (name.empty() && input == nullptr && inputs_.size() == 1) input = inputs_.front();
+  if (input == nullptr || !input->inputIndex)
+    throw Error(
+        "{}: {}; write --verify-input NAME=FILE, with the name of an input", path,
+        name.empty() ? "it names no input" : fmt::format("the model has no input '{}'", name));
+  const Facts& facts = model_.graph().facts(*input);
+  const auto fits = [](const Term& wanted, int64_t length) {
+    return !wanted.isConstant() || wanted.integer() == length;
+  };
+  // NumPy's floats are doubles unless one asks.
+  const bool converts = isFloating(facts.type)
+                            ? isFloating(tensor.type)
+                            : std::ranges::all_of(tensor.values, [&](double value) {
+                                return roundedTo(facts.type, value) == value;
+                              });
+  if (!converts || (facts.shape && !std::ranges::equal(*facts.shape, tensor.shape, fits)))
+    throw Error("{}: it holds {} {}, but input '{}' is {} {}", path, nameOf(tensor.type),
+                describe(termsOf(tensor.shape)), input->name, nameOf(facts.type),
+                describe(facts.shape.value_or(Terms())));
+  tensor.type = facts.type;
+  given_[input->name] = std::move(tensor);
+}
+
+Tensors Samples::make(const Lengths& lengths, size_t serial) {
+  // Axes that share a name share a length, also with an input that was given.
+  std::map<std::string, int64_t> named;
+  for (const auto& [name, tensor] : given_) {
+    const RecordedShape record = shapeIn(*model_.find(name)->inputRecord).value_or(RecordedShape());
+    for (size_t axis = 0; axis < std::min(record.size(), tensor.shape.size()); ++axis)
+      named.emplace(record[axis].name, tensor.shape[axis]);
+  }
+  Tensors inputs = given_;
+  for (const Value* input : inputs_) {
+    if (isParameter(*input)) continue;
+    const RecordedShape record = shapeIn(*input->inputRecord).value_or(RecordedShape());
+    Integers shape;
+    for (const auto& [fixed, name] : record) {
+      const size_t axis = shape.size();
+      int64_t length = axis + 1 == record.size() ? lengths.width : lengths.height;
+      if (isChannels(axis, record.size())) length = lengths.channels;
+      if (axis == 0) length = lengths.batch;
+      if (!name.empty()) length = named.try_emplace(name, length).first->second;
+      shape.push_back(model_.graph().facts(*input).shape->at(axis).isConstant() ? fixed.value_or(1)
+                                                                                : length);
+    }
+    Constant& tensor = inputs[input->name] =
+        noise(typeIn(*input->inputRecord), shape, serial << 16U | inputs.size());
+    // So that both branches of an If are taken.
+    if (tensor.type == ElementType::Bool && tensor.values.size() == 1)
+      tensor.values[0] = static_cast<double>((serial + 1) % 2);
+  }
+  chooseParameters(inputs, serial);
+  return inputs;
+}
+
+// Noise would not do for scales, sizes or a roi that the caller passes.
+void Samples::chooseParameters(Tensors& inputs, size_t serial) {
+  if (inputs.size() == given_.size() + inputs_.size()) return;
+  Subject known(model_.file(), inputs);
+  for (const Node* node : known.resizes()) {
+    const auto resize = readResize(known.graph(), *node);
+    if (!resize) continue;
+    const Resize sample = sampleOf(*resize, serial);
+    Numbers requests;
+    Numbers bounds;
+    for (const size_t axis : listedAxes(*node, sample.rank()).value_or(std::vector<size_t>())) {
+      bounds.insert(bounds.begin() + std::ssize(requests), sample.axes[axis].roiStart.factor);
+      bounds.push_back(sample.axes[axis].roiEnd.factor);
+      requests.push_back(sample.axes[axis].request.factor);
+    }
+    for (const auto& [value, list] : {std::pair(resize->parameter, requests),
+                                      std::pair(node->input(slotsOf(*node).roi), bounds)}) {
+      const Value* input = value != nullptr ? &origin(*value) : nullptr;
+      if (input != nullptr && input->scope->isMain() && input->producer == nullptr &&
+          input->initializer == nullptr && isGiven(&known.graph().facts(*input)))
+        inputs.emplace(input->name, Constant::list(typeIn(*input->inputRecord), list));
+    }
+  }
+  // What is left stands for an input that the node does not use.
+  for (const Value* input : inputs_)
+    inputs.emplace(input->name, Constant::list(typeIn(*input->inputRecord), {}));
+}
+
+void Samples::search(const std::function<bool(const Tensors&)>& accepts) {
+  size_t taken = 0;
+  const size_t wanted = opensImage_ ? 3 : isDynamic() || hasSwitches_ ? 2 : 1;
+  for (const auto& [height, width] :
+       std::span(kImages).first(opensImage_ ? kImages.size() : wanted)) {
+    const auto offer = [&, height = height, width = width](int64_t batch, int64_t channels) {
+      const bool isNew = (batch == 1 || opensBatch_) && (channels == 3 || opensChannels_);
+      return isNew && accepts(make({batch, channels, height, width}, taken));
+    };
+    // The second set differs on every axis that can.
+    const bool accepted = (taken == 1 && (offer(2, 1) || offer(2, 3) || offer(1, 1))) ||
+                          offer(1, 3) || offer(1, 1) || offer(1, height);
+    if (accepted && ++taken == wanted) return;
+  }
+}
+
+std::string describe(const Tensors& tensors) {
+  std::string text;
+  for (const auto& [name, tensor] : tensors)
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, describe(termsOf(tensor.shape)));
+  return text.empty() ? "no inputs" : text;
+}
+
+}  // namespace resize_fix

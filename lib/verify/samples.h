@@ -1,0 +1,47 @@
+#pragma once
+
+#include "lib/verify/subject.h"
+
+namespace resize_fix {
+
+// Seeded values: floats in [0, 1), and 8- and 16-bit integers over their whole range. Wider
+// integers may be indices, so they are 0 or 1 unless they are `data`.
+Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data = false);
+
+// Sets of inputs to try on a model. A file does not say which lengths its dynamic axes can take.
+class Samples {
+ public:
+  // Throws Error if a file does not suit its input, or an input cannot be made up.
+  Samples(Subject& model, const VerifyOptions& options);
+
+  // Offers sets until `accepts` has taken enough.
+  void search(const std::function<bool(const Tensors&)>& accepts);
+  // Whether some length is ours to choose.
+  [[nodiscard]] bool isDynamic() const { return opensBatch_ || opensChannels_ || opensImage_; }
+
+ private:
+  struct Lengths {
+    int64_t batch;
+    int64_t channels;
+    int64_t height;
+    int64_t width;
+  };
+  void give(const std::string& name, const std::string& path);
+  Tensors make(const Lengths& lengths, size_t serial);
+  void chooseParameters(Tensors& inputs, size_t serial);
+
+  Subject& model_;
+  // Those without a default.
+  Values inputs_;
+  Tensors given_;
+  bool opensBatch_ = false;
+  bool opensChannels_ = false;
+  bool opensImage_ = false;
+  // A bool, or a Resize's scales, sizes or roi: worth a second set at the same shape.
+  bool hasSwitches_ = false;
+};
+
+// "x [1,3,8,8], mask [1,8]"
+std::string describe(const Tensors& tensors);
+
+}  // namespace resize_fix

@@ -1,0 +1,115 @@
+#include "lib/verify/subject.h"
+
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+
+#include "lib/io/data_placement.h"
+#include "lib/io/tensors.h"
+#include "lib/io/transaction.h"
+#include "lib/io/write_model.h"
+#include "lib/resize/read.h"
+#include "lib/support/limits.h"
+
+namespace resize_fix {
+namespace {
+
+namespace fs = std::filesystem;
+
+ModelFile& pinned(ModelFile& model, const Tensors& inputs) {
+  onnx::GraphProto& graph = *model.proto().mutable_graph();
+  auto& records = *graph.mutable_input();
+  for (const auto& [name, tensor] : inputs) {
+    const auto record = std::ranges::find(records, name, &onnx::ValueInfoProto::name);
+    if (record == records.end()) continue;
+    if (std::ssize(tensor.values) > limits::kFoldedElements) {
+      writeShape(*record, recordOf(tensor.shape));
+      continue;
+    }
+    records.erase(record);
+    auto& all = *graph.mutable_initializer();
+    const auto stored = std::ranges::find(all, name, &onnx::TensorProto::name);
+    onnx::TensorProto& initializer = stored != all.end() ? *stored : *graph.add_initializer();
+    initializer.Clear();
+    initializer.set_name(name);
+    encode(tensor, initializer);
+  }
+  return model;
+}
+
+// ONNX Runtime follows no link out of the folder that it is given, so it gets the real places.
+fs::path resolveDataFiles(ModelFile& model) {
+  const std::set<fs::path> paths = dataPathsOf(model);
+  if (paths.empty()) return {};
+  fs::path folder = paths.begin()->parent_path();
+  for (const fs::path& path : paths) {
+    while (*path.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
+  }
+  forEachTensor(model.proto(), [&](onnx::TensorProto& tensor, const std::string&) {
+    if (const auto range = externalRange(tensor))
+      setExternalLocation(tensor, fs::weakly_canonical(folderOf(model.path()) / range->location)
+                                      .lexically_relative(folder));
+  });
+  return folder;
+}
+
+}  // namespace
+
+std::string addressOf(const Value& value) {
+  const Scope& scope = *value.scope;
+  if (scope.owner == nullptr)
+    return scope.isMain() ? value.name : scope.function->name() + "()/" + value.name;
+  const auto result =
+      std::ranges::find_if(scope.owner->outputs, [](const Value* each) { return each != nullptr; });
+  return (result != scope.owner->outputs.end() ? addressOf(**result) : "") + "/" + scope.attribute +
+         "/" + value.name;
+}
+
+Subject::Subject(const ModelFile& model, const Tensors& inputs)
+    : file_(model), graph_(pinned(file_, inputs), inferResize) {
+  for (const Scope& scope : graph_.scopes()) {
+    for (const Value* value : scope.values) values_.emplace(addressOf(*value), value);
+  }
+}
+
+const Value* Subject::find(const std::string& address) const {
+  const auto found = values_.find(address);
+  return found != values_.end() ? found->second : nullptr;
+}
+
+std::vector<const Node*> Subject::resizes() {
+  std::vector<const Node*> nodes = graph_.nodes();
+  std::erase_if(nodes, [](const Node* node) {
+    return !isResize(*node) || !node->isReachable() || node->input(0) == nullptr ||
+           node->output() == nullptr;
+  });
+  return nodes;
+}
+
+Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes) {
+  ModelFile copy(model);
+  onnx::GraphProto& graph = *copy.proto().mutable_graph();
+  std::unordered_set<std::string> outputs;
+  for (const auto& output : graph.output()) outputs.insert(output.name());
+  std::unordered_map<std::string, std::string> renamed;
+  for (const Probe& probe : probes) {
+    const std::string name = probe.heldAs ? probe.ownName() : probe.name;
+    if (!outputs.insert(name).second) continue;
+    graph.add_output()->set_name(name);
+    if (!probe.heldAs) continue;
+    renamed.emplace(probe.name, name);
+    onnx::ValueInfoProto& input = *graph.add_input();
+    input.set_name(probe.name);
+    input.mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(*probe.heldAs));
+  }
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    for (std::string& output : *node.mutable_output()) {
+      if (const auto name = renamed.find(output); name != renamed.end()) output = name->second;
+    }
+  }
+  copy.markChanged();
+  const fs::path folder = resolveDataFiles(copy);
+  return {serializeModel(copy), folder};
+}
+
+}  // namespace resize_fix

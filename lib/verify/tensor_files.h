@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "lib/graph/constant.h"
+
+namespace resize_fix {
+
+struct NamedTensor {
+  // Only a .pb file can have one.
+  std::string name;
+  Constant tensor;
+};
+
+// Reads NumPy's .npy, or a TensorProto. Throws Error, naming the file.
+NamedTensor readTensorFile(const std::filesystem::path& path);
+
+}  // namespace resize_fix

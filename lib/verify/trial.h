@@ -1,0 +1,64 @@
+#pragma once
+
+#include "lib/verify/node_pair.h"
+
+namespace resize_fix {
+
+// What the two kinds of check share. They throw Differs, or Error if they cannot check.
+struct Trial {
+  const Change& change;
+  const VerifyOptions& options;
+  Runtime& runtime;
+  // The original after the repairs alone: what the result is meant to compute.
+  Subject& repaired;
+  Subject& result;
+  std::vector<NodePair> pairs;
+  // Inputs that the model accepts.
+  std::vector<Tensors> samples{};
+  std::vector<std::string>& checks;
+};
+
+struct NodeChecks {
+  size_t compared = 0;
+  // A node that ONNX Runtime gets wrong in the original, which is then no yardstick.
+  std::string miscomputed{};
+};
+
+// Runs each rewritten Resize by itself; with `all`, the others too.
+NodeChecks checkNodes(Trial& trial, bool all);
+
+// Whether a run failed for something that ONNX Runtime lacks, and not for a fault of the model.
+bool isBeyondRuntime(const Run& run);
+
+// Runs the whole model. Finding the samples comes first, and the verdict after that on the nodes,
+// which can name the first that differs.
+class WholeModelCheck {
+ public:
+  // Fills the trial's samples.
+  explicit WholeModelCheck(Trial& trial);
+
+  // Whether there is a model that the result should equal.
+  [[nodiscard]] bool hasReference() const { return !references_.empty(); }
+  void dropReference(const std::string& why);
+  void finish();
+
+ private:
+  void chooseReference();
+  bool findSamples(const ModelFile& model);
+  [[nodiscard]] std::optional<Differs> compareOutputs(const Tensors& expected,
+                                                      const Tensors& actual, Gaps& gaps) const;
+  void holdRewrittenNodes(size_t sample);
+  void showOptimizer(const Tensors& unoptimized);
+
+  Trial& trial_;
+  std::vector<Probe> probes_;
+  // The outputs for each sample.
+  std::vector<Tensors> references_;
+  std::string referenceName_ = "the original";
+  // Why that is not the original, or why there is none.
+  std::string why_;
+  std::string lastError_;
+  bool isDynamic_ = false;
+};
+
+}  // namespace resize_fix

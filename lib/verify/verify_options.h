@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace resize_fix {
+
+struct VerifyOptions {
+  // ONNX Runtime's library, or its folder. Empty to search for it.
+  std::string library{};
+  // qnn-htp, webgpu or a plugin library's path. Empty for the CPU alone.
+  std::string provider{};
+  // An input's name, which a .pb file or a model with one input may leave empty, and its file.
+  std::vector<std::pair<std::string, std::string>> inputs{};
+  // For floats: |difference| <= absolute + relative * |expected|.
+  std::optional<double> absolute{};
+  std::optional<double> relative{};
+  std::optional<double> steps{};
+
+  bool operator==(const VerifyOptions&) const = default;
+};
+
+}  // namespace resize_fix

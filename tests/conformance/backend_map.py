@@ -1,0 +1,124 @@
+"""Writes docs/backends.md and its picture from the suite's results."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from tests.conformance.backends import BACKENDS
+from tests.conformance.features import FEATURES
+from tests.conformance.picture import draw
+from tests.support.tool import ROOT, run_tool
+
+STATIC = 200
+DYNAMIC = 50
+RESULTS = Path(__file__).with_name("results.json")
+TEMPLATE = Path(__file__).with_name("backends.template.md")
+
+
+def table_row(*cells):
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def header_of(*columns):
+    return table_row("Backend", *columns) + "\n|---" + "|--:" * len(columns) + "|"
+
+
+HEADER = header_of(
+    "Before: right",
+    "refused",
+    "silently wrong",
+    "After: right",
+    "reported",
+    "failing",
+    "Not foretold",
+    "Left alone",
+    "Dynamic: right",
+    "once pinned",
+    "reported",
+)
+
+
+def failing_after(counts):
+    return (
+        counts["right"]
+        + counts["refused"]
+        + counts["wrong"]
+        - counts["right after"]
+        - counts["reported"]
+    )
+
+
+def row_of(backend, counts):
+    return table_row(
+        backend.name + ("" if backend.computes else " (built, not run)"),
+        *(counts[key] for key in ("right", "refused", "wrong", "right after", "reported")),
+        failing_after(counts),
+        *(
+            counts[key]
+            for key in (
+                "not foretold",
+                "left alone",
+                "dynamic right",
+                "dynamic pinned",
+                "dynamic reported",
+            )
+        ),
+    )
+
+
+def feature_cell(outcomes):
+    parts = [f"{outcomes['refused']} r"] * ("refused" in outcomes) + [
+        f"**{outcomes.get('wrong')} w**"
+    ] * ("wrong" in outcomes)
+    return " ".join(parts) or "·"
+
+
+def record(backend, tally):
+    results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+    results[backend.name] = {"counts": +tally.counts, "features": tally.features}
+    lines = [
+        f"{json.dumps(name)}: {json.dumps(results[name], sort_keys=True)}"
+        for name in sorted(results)
+    ]
+    RESULTS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    for path, contents in generated_files().items():
+        path.write_bytes(contents)
+
+
+def generated_files():
+    results = json.loads(RESULTS.read_text())
+    measured = [(backend, results[backend.name]) for backend in BACKENDS if backend.name in results]
+    counts = [(backend, Counter(result["counts"])) for backend, result in measured]
+    # FINN and the quantized NPU draw other nodes, and no-resize is no backend.
+    comparable = [
+        (backend, result["features"])
+        for backend, result in measured
+        if not backend.hardware and not backend.quantization and backend.target != "no-resize"
+    ]
+    totals = (
+        [sum(comparable[0][1].get(name, {}).values()) for name in FEATURES] if comparable else []
+    )
+    feature_rows = [
+        table_row(backend.name, *(feature_cell(features.get(name, {})) for name in FEATURES))
+        for backend, features in comparable
+    ]
+    page = TEMPLATE.read_text().format(
+        static=STATIC,
+        dynamic=DYNAMIC,
+        counts="\n".join([HEADER, *(row_of(*each) for each in counts)]),
+        features="\n".join([header_of(*FEATURES), table_row("*nodes*", *totals), *feature_rows]),
+        targets=run_tool("--list-targets").stdout.rstrip(),
+    )
+    drawn = [
+        (
+            backend.name,
+            [each["right"], each["refused"], each["wrong"]],
+            [each["right after"], each["reported"], failing_after(each)],
+        )
+        for backend, each in counts
+        if backend.computes and not backend.hardware and backend.target != "no-resize"
+    ]
+    return {
+        ROOT / "docs/backends.md": page.encode(),
+        ROOT / "docs/backends.svg": draw(drawn, STATIC).encode(),
+    }

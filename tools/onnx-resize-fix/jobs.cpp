@@ -1,0 +1,102 @@
+#include "tools/onnx-resize-fix/jobs.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "lib/io/transaction.h"
+#include "lib/support/error.h"
+
+namespace {
+
+using namespace resize_fix;
+namespace fs = std::filesystem;
+
+class Planner {
+ public:
+  explicit Planner(const Arguments& arguments) : arguments_(arguments) {}
+
+  std::vector<Task> plan() && {
+    for (const std::string& input : arguments_.inputs) {
+      std::error_code ignored;
+      if (input == "-" || !fs::is_directory(input, ignored)) {
+        add(input, fs::path(input).filename());
+        continue;
+      }
+      const size_t before = tasks_.size();
+      search(input, {});
+      if (tasks_.size() == before) tasks_.push_back({{input}, "the folder holds no .onnx file"});
+    }
+    return std::move(tasks_);
+  }
+
+ private:
+  void add(const fs::path& input, const fs::path& relative) {
+    Job job{input};
+    if (arguments_.inPlace) job = {.input = input, .output = input, .writesOnlyChanges = true};
+    if (!arguments_.outputFolder.empty())
+      job = {.input = input, .output = arguments_.outputFolder / relative, .createsFolders = true};
+    tasks_.push_back({std::move(job)});
+  }
+
+  // Links to files count, as in a Hugging Face cache. Links to folders could go in a circle.
+  void search(const fs::path& folder, const fs::path& relative) {
+    std::error_code failure;
+    std::vector<std::pair<std::string, bool>> entries;
+    for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+      std::error_code ignored;
+      const bool isFolder = entry->is_directory(ignored);
+      if (isFolder ? !entry->is_symlink(ignored) &&
+                         !fs::equivalent(*entry, arguments_.outputFolder, ignored)
+                   : isNamedAsModel(*entry) && !entry->is_other(ignored))
+        entries.emplace_back(entry->path().filename(), isFolder);
+    }
+    if (failure) tasks_.push_back({{folder}, "cannot read the folder: " + failure.message()});
+    std::ranges::sort(entries);
+    for (const auto& [name, isFolder] : entries)
+      isFolder ? search(folder / name, relative / name) : add(folder / name, relative / name);
+  }
+
+  const Arguments& arguments_;
+  std::vector<Task> tasks_;
+};
+
+// The same for every spelling of one directory entry.
+std::string entryOf(const fs::path& path) {
+  std::error_code failure;
+  const fs::path folder = fs::weakly_canonical(fs::absolute(folderOf(path)), failure);
+  return (failure ? folderOf(path) : folder) / path.filename();
+}
+
+// Drops a model that is named twice for the same output.
+void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
+  std::unordered_map<std::string, const Job*> writers;
+  std::vector<bool> repeated;
+  for (const auto& [job, error] : tasks) {
+    const auto [writer, isNew] =
+        writers.try_emplace(entryOf(job.output.empty() ? job.input : job.output), &job);
+    if (!isNew && entryOf(writer->second->input) != entryOf(job.input))
+      throw Error("{} and {} would both be written to {}; nothing was written",
+                  writer->second->input, job.input, job.output);
+    repeated.push_back(!isNew);
+  }
+  for (const auto& [job, error] : tasks) {
+    if (inPlace || job.output.empty()) continue;
+    std::error_code ignored;
+    if (writers.contains(entryOf(job.input)) || writers.contains(fs::canonical(job.input, ignored)))
+      throw Error(
+          "--output-dir would overwrite the input {}; choose another folder, or use --in-place",
+          job.input);
+  }
+  std::erase_if(
+      tasks, [&](const Task& task) { return repeated[static_cast<size_t>(&task - tasks.data())]; });
+}
+
+}  // namespace
+
+std::vector<Task> planTasks(const Arguments& arguments) {
+  if (!arguments.output.empty()) return {{{arguments.inputs.front(), arguments.output}}};
+  std::vector<Task> tasks = Planner(arguments).plan();
+  refuseClashes(tasks, arguments.inPlace);
+  return tasks;
+}

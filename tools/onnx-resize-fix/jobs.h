@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "passes/process.h"
+#include "tools/onnx-resize-fix/arguments.h"
+
+struct Task {
+  resize_fix::Job job;
+  // Set for a folder that gave no models, which fails as an unreadable model does.
+  std::string error{};
+};
+
+// The models that the arguments name, in a fixed order, each with its output.
+// Throws resize_fix::Error if one output would overwrite another, or an input.
+std::vector<Task> planTasks(const Arguments& arguments);

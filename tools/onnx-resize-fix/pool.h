@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "lib/io/child_process.h"
+
+// Does `work` for 0 to count - 1 in forked processes, so that one model's crash spares the others,
+// and hands each answer to `finish` in that order. A crash gives no answer.
+void runInPool(
+    size_t count, size_t processes,
+    const std::function<resize_fix::ChildProcess::Message(size_t)>& work,
+    const std::function<void(size_t, const std::optional<resize_fix::ChildProcess::Message>&)>&
+        finish);
