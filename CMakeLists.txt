@@ -1,8 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+option(RESIZE_FIX_BOOTSTRAP "Install the pinned compiler and libraries, and build with those" OFF)
+if(RESIZE_FIX_BOOTSTRAP)
+  include(tools/packaging/bootstrap.cmake)
+endif()
 project(onnx-resize-fix VERSION 0.1.0 LANGUAGES CXX)
 
 option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Runtime" OFF)
 option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)
+
+set(RESIZE_FIX_BUNDLE_FROM "" CACHE PATH "The conda environment whose libraries are installed with the program")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -37,7 +43,9 @@ endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp passes/*.cpp)
 add_library(resize_fix STATIC ${library_sources})
-target_include_directories(resize_fix PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_features(resize_fix PUBLIC cxx_std_20)
+target_include_directories(resize_fix PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/onnx-resize-fix>)
 target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
 set_source_files_properties(lib/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RESIZE_FIX_VERSION="${PROJECT_VERSION}")
@@ -47,6 +55,8 @@ file(GLOB tool_sources CONFIGURE_DEPENDS tools/onnx-resize-fix/*.cpp)
 add_executable(onnx-resize-fix ${tool_sources})
 
 target_link_libraries(onnx-resize-fix PRIVATE resize_fix CLI11::CLI11 spdlog::spdlog)
+
+include(tools/packaging/install.cmake)
 
 if(RESIZE_FIX_TESTS)
   enable_testing()

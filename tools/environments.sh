@@ -12,8 +12,9 @@ install_conda() {
       --root-prefix "$cache/mamba" --prefix "$prefix" --file "$file"
     return
   fi
+  # A build by pip brings py-rattler with it, and names its interpreter.
   local rattler=$cache/py-rattler-0.28.0
-  if [[ ! -d $rattler/rattler ]]; then
+  if [[ -z ${RESIZE_FIX_PYTHON:-} && ! -d $rattler/rattler ]]; then
     local pip=(python3 -m pip)
     if ! python3 -m pip --version >/dev/null 2>&1; then
       python3 -m venv "$cache/pip"
@@ -21,8 +22,8 @@ install_conda() {
     fi
     "${pip[@]}" install --quiet --target "$rattler" py-rattler==0.28.0
   fi
-  PYTHONPATH=$rattler RATTLER_CACHE_DIR=$cache/rattler \
-    python3 "$tools/install_conda_environment.py" "$file" "$prefix"
+  PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$rattler RATTLER_CACHE_DIR=$cache/rattler \
+    "${RESIZE_FIX_PYTHON:-python3}" "$tools/install_conda_environment.py" "$file" "$prefix"
 }
 
 # The first line of the file names its interpreter; "# no-deps:" lines are installed bare.

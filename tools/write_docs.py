@@ -1,9 +1,11 @@
-"""Writes the files that are made from other sources: docs/rules.md and the sample models."""
+"""Writes the files that are made from other sources: the rules, the map and the sample models."""
 
 import subprocess
 from pathlib import Path
 
 import onnx
+
+from tests.conformance import backend_map
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -44,5 +46,5 @@ def generated_files() -> dict[Path, bytes]:
 
 
 if __name__ == "__main__":
-    for path, contents in generated_files().items():
+    for path, contents in (generated_files() | backend_map.generated_files()).items():
         path.write_bytes(contents)

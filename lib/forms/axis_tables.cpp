@@ -214,11 +214,16 @@ Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, Ax
         picks ? resize.type : arithmeticType(resize.type).value_or(resize.type);
     if (type != resize.type) data = emitter.cast(data, type);
     AxisView view(emitter, data, resize.inputShape());
+    // The last table that interpolates; what follows it only moves data.
+    const auto last =
+        std::ranges::find_if_not(tables.rbegin(), tables.rend(), &AxisTable::onlyPicks);
     for (AxisTable table : tables) {
+      const bool isLast = !picks && table.axis == last->axis;
       view.change(table.axis, std::ssize(table.rows),
                   [&](const Value* input, size_t axis, size_t rank) {
                     table.axis = axis;
-                    return step(emitter, input, table, rank, type);
+                    const Value* result = step(emitter, input, table, rank, type);
+                    return isLast ? emitter.onOutputGrid(result) : result;
                   });
     }
     view.cast(type, resize.type);

@@ -9,6 +9,11 @@
 namespace resize_fix {
 namespace {
 
+Range heldBy(const Grid& grid) {
+  const auto [lowest, highest] = rangeOf(grid.type);
+  return Range{lowest - grid.zeroPoint, highest - grid.zeroPoint}.times(grid.scale);
+}
+
 // The finest grid that holds the range, and 0 exactly.
 Grid gridFor(const Range& range, ElementType type) {
   const auto [lowest, highest] = resize_fix::rangeOf(type);
@@ -57,16 +62,20 @@ Range Range::including(const Range& other) const {
 std::optional<Quantization> Quantization::around(Graph& graph, const Node& resize) {
   const Node* source = resize.input(0)->producer;
   const auto& uses = resize.output()->uses;
-  if (source == nullptr || !source->isDequantize() ||
-      std::ranges::none_of(uses, [](const Use& use) { return use.node->isQuantize(); }))
-    return std::nullopt;
+  const auto reader =
+      std::ranges::find_if(uses, [](const Use& use) { return use.node->isQuantize(); });
+  if (source == nullptr || !source->isDequantize() || reader == uses.end()) return std::nullopt;
   const auto grid = Grid::of(graph, *source);
-  if (!grid || graph.facts(*source->input(1)).type != ElementType::Float) return std::nullopt;
-  const auto [lowest, highest] = resize_fix::rangeOf(grid->type);
-  if (highest > UINT16_MAX) return std::nullopt;
-  return Quantization{
-      source, grid->type,
-      Range{lowest - grid->zeroPoint, highest - grid->zeroPoint}.times(grid->scale)};
+  if (!grid || graph.facts(*source->input(1)).type != ElementType::Float ||
+      resize_fix::rangeOf(grid->type).second > UINT16_MAX)
+    return std::nullopt;
+  Quantization quantization{source, grid->type, heldBy(*grid)};
+  if (const auto after = Grid::of(graph, *reader->node);
+      after && after->type == grid->type && uses.size() == 1) {
+    quantization.quantize = reader->node;
+    quantization.outputRange = heldBy(*after);
+  }
+  return quantization;
 }
 
 Emitter::Emitter(Graph& graph, const Node& anchor, const Value* input, const TargetSet& targets,
@@ -94,6 +103,12 @@ const Value* Emitter::use(const Value* value) {
 const Value* Emitter::ranged(const Value* value, const Range& range) {
   ranges_[value] = range;
   return value;
+}
+
+const Value* Emitter::onOutputGrid(const Value* value) {
+  return quantization_ && quantization_->quantize != nullptr
+             ? ranged(value, quantization_->outputRange)
+             : value;
 }
 
 Range Emitter::rangeOf(const Value* value) const {
@@ -189,14 +204,17 @@ const Value* Emitter::weights(Constant constant) {
   return result;
 }
 
-// The model's own parameters wherever the range is that of the input, so that nothing is rescaled.
+// The model's own parameters wherever the range is one of theirs, so that nothing is rescaled.
 Values Emitter::parametersFor(const Range& range) {
   const Quantization& model = quantization_.value();
   const double slack = (model.range.high - model.range.low) * 1e-9;
-  const bool same = std::abs(range.low - model.range.low) <= slack &&
-                    std::abs(range.high - model.range.high) <= slack;
-  if (same && model.dequantize->input(2) != nullptr)
-    return {model.dequantize->input(1), model.dequantize->input(2)};
+  for (const auto& [node, held] :
+       {std::pair(model.dequantize, model.range), std::pair(model.quantize, model.outputRange)}) {
+    const bool same =
+        std::abs(range.low - held.low) <= slack && std::abs(range.high - held.high) <= slack;
+    if (same && node != nullptr && node->input(2) != nullptr)
+      return {node->input(1), node->input(2)};
+  }
   const Grid grid = gridFor(range, model.type);
   const Value* scale = constant(Constant::scalar(ElementType::Float, grid.scale), "scale");
   return {scale, constant(Constant::scalar(model.type, grid.zeroPoint), "zero_point")};

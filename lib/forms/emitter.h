@@ -25,6 +25,9 @@ struct Quantization {
   const Node* dequantize;
   ElementType type;
   Range range;
+  // The first Q after the node, if its parameters are constant, and the values that it can hold.
+  const Node* quantize = nullptr;
+  Range outputRange{};
 
   // Nothing unless the node lies between Q and DQ with constant parameters for the whole tensor.
   static std::optional<Quantization> around(Graph& graph, const Node& resize);
@@ -48,6 +51,9 @@ class Emitter : public Builder {
   const Value* sameRange(const Value* value, const Value* like) {
     return ranged(value, rangeOf(like));
   }
+  // Puts an interpolated result on the grid of the model's own Q, so that it can still be reshaped:
+  // Qualcomm's NPU loses tens of 16-bit steps where data is only moved to another grid.
+  const Value* onOutputGrid(const Value* value);
   [[nodiscard]] Range rangeOf(const Value* value) const;
 
   // Operators that only move data, spelled around the targets' faults.

@@ -59,8 +59,7 @@ struct Window {
   int64_t padBefore;
   int64_t padAfter;
   // What a ConvTranspose cuts from each end of its output.
-  int64_t cutBefore = 0;
-  int64_t cutAfter = 0;
+  int64_t cut = 0;
 };
 
 Window windowOf(const Filter& filter, bool transposed) {
@@ -83,11 +82,11 @@ Window windowOf(const Filter& filter, bool transposed) {
     for (int64_t phase = 0; phase < filter.up; ++phase)
       window.weights.push_back(weightAt(phase, offset));
   }
-  window.cutBefore = window.cutAfter = (last - first) * filter.up;
-  for (; window.weights.front() == 0 && window.cutBefore > 0; --window.cutBefore)
-    window.weights.erase(window.weights.begin());
-  for (; window.weights.back() == 0 && window.cutAfter > 0; --window.cutAfter)
-    window.weights.pop_back();
+  // Several backends take only the same cut at both ends.
+  Numbers& weights = window.weights;
+  for (window.cut = (last - first) * filter.up;
+       weights.front() == 0 && weights.back() == 0 && window.cut > 0; --window.cut)
+    weights = Numbers(weights.begin() + 1, weights.end() - 1);
   return window;
 }
 
@@ -103,8 +102,7 @@ const Value* addConvolution(Emitter& emitter, const Value* data, const std::vect
     const Window& window = windows[axis];
     edges[axis + 2] = window.padBefore;
     edges[axes + 2 + axis + 2] = window.padAfter;
-    cuts[axis] = window.cutBefore;
-    cuts[axes + axis] = window.cutAfter;
+    cuts[axis] = cuts[axes + axis] = window.cut;
     strides.push_back(window.stride);
     kernelShape.push_back(std::ssize(window.weights));
     Numbers product;
@@ -173,7 +171,8 @@ MaybeRewrite planConvolution(const Problem& problem) {
   // Between Q and DQ, ONNX Runtime would quantize our weights by itself.
   const bool typed = (resize.type == ElementType::Float || resize.type == ElementType::Float16) &&
                      !resize.quantized;
-  const bool fits = resize.rank() <= 4 || !problem.targets.any(&Target::staysAtRank4);
+  const bool fits = (resize.rank() <= 4 || !problem.targets.any(&Target::staysAtRank4)) &&
+                    (resize.rank() == 4 || !problem.targets.any(&Target::convolvesOnlyImages));
   const auto filters = typed && fits ? imageFilters(resize) : std::nullopt;
   if (!filters || !resize.axes[1].input.isConstant() || resize.axes[1].input.is(0))
     return std::nullopt;

@@ -36,6 +36,8 @@ bool Flag::fix(FixKind kind, std::string action) {
     return false;
   }
   finding_.applied = true;
+  // What the targets made of the broken node says nothing of the repaired one.
+  if (kind != FixKind::Exact) context_.verdictsAsFound.erase(node_);
   context_.applied_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
   return true;
 }

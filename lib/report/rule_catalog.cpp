@@ -181,8 +181,9 @@ The backend ignores an attribute, samples with output over input length in place
 a tie the other way. The finding shows the first outputs that differ. The node is rewritten as for
 `target-refuses`.)"},
 
-{Rule::TargetAdvice, "RF504", "target-advice", Note, "Users report trouble with such a node on the target", R"(
-The cause is not confirmed, so nothing is changed. The note lists what to try.)",
+{Rule::TargetAdvice, "RF504", "target-advice", Note, "Such a node may give trouble on the target", R"(
+Either the cause is not confirmed, or only an unusual input would show it, so nothing is changed. The
+note says what to try.)",
  {"80070057 The parameter is incorrect."}},
 
 {Rule::OpsetConversion, "RF505", "opset-conversion", Error, "The model changes opset, or cannot", R"(

@@ -64,6 +64,7 @@ struct Target {
   bool keepsQuantized = false;
   bool wantsEmptyRoiTensor = false;
   bool wantsUngroupedConvolutions = false;
+  bool convolvesOnlyImages = false;
   // What we add works on at most four axes, since its operators are unreliable above.
   bool staysAtRank4 = false;
   // It keeps the batch apart from a tensor's at most four axes, so no form may move or merge it.

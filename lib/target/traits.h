@@ -123,6 +123,16 @@ constexpr Misreading kCopiesSameShape{
     },
     true};
 
+constexpr Misreading kCopiesSameLength{
+    "copies an axis whose output has its input's length",
+    [](Resize& resize) {
+      for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {
+        if (resize.outputLength(axis).equals(resize.axes[axis].input))
+          resize.axes[axis].request = Term::of(1);
+      }
+    },
+    true};
+
 // For code that a compiler or a GPU may reorder.
 inline std::vector<Arithmetic> anyFloat32() {
   using enum Arithmetic;

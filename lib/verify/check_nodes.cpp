@@ -155,8 +155,8 @@ class NodeChecker {
     return true;
   }
 
-  void compare(const NodePair& pair, const Tensors& inputs, const Expected& expected,
-               Engine engine) {
+  Constant compare(const NodePair& pair, const Tensors& inputs, const Expected& expected,
+                   Engine engine) {
     const Plugin* plugin = engine == Engine::Plugin ? &*runtime_.plugin() : nullptr;
     const std::string how = plugin != nullptr               ? "on " + plugin->name
                             : engine == Engine::Unoptimized ? "unoptimized"
@@ -181,6 +181,24 @@ class NodeChecker {
         "{}, against {}", plugin != nullptr ? how : "optimized and not", expected.source)];
     record.nodes.insert(&pair);
     record.gaps.add(gap);
+    return after.outputs.at(Excerpt::kOutput);
+  }
+
+  void compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
+    const Options& options = trial_.change.options;
+    const bool guardsQdq =
+        options.qdq ? options.qdq != QdqOption::Keep : options.targets.dropsQdq();
+    const Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
+    const Constant optimized = compare(pair, inputs, expected,
+                                       guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
+    if (!guardsQdq || !pair.outputGrid) return;
+    // Interpolating in 8 bits is only one step off, which the tolerance for a rewrite lets through.
+    if (const Gap gap = Gap::between(plain, optimized, Tolerance::ofSteps(trial_.options, 0));
+        gap.exceeds)
+      throw Differs{pair.place,
+                    fmt::format("{} differs {}, run alone optimized, from itself unoptimized",
+                                pair.place, gap.describe()),
+                    gap};
   }
 
   void check(const NodePair& pair) {
@@ -188,13 +206,7 @@ class NodeChecker {
     if (!inputs.contains(Excerpt::inputName(pair.bounds.start)))
       throw Differs{pair.place, pair.place + " no longer reads its input"};
     const Expected expected = expectationFor(pair, inputs);
-    if (all_ || pair.isRewritten()) {
-      const Options& options = trial_.change.options;
-      const bool guardsQdq =
-          options.qdq ? options.qdq != QdqOption::Keep : options.targets.dropsQdq();
-      compare(pair, inputs, expected, Engine::Unoptimized);
-      compare(pair, inputs, expected, guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
-    }
+    if (all_ || pair.isRewritten()) compareOnCpu(pair, inputs, expected);
     if (runtime_.plugin()) compare(pair, inputs, expected, Engine::Plugin);
   }
 

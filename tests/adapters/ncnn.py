@@ -34,11 +34,12 @@ def run(path, inputs):
     script = Path("pnnx/m_ncnn.py").read_text()
 
     def batch_axis(name):
-        return int(re.search(rf"{name}\.numpy\(.*batch_index=(\d+)", script)[1])
+        found = re.search(rf"{name}\.numpy\(.*batch_index=(\d+)", script)
+        return int(found[1])
 
     extractor = net.create_extractor()
-    for index, data in enumerate(inputs.values()):
-        extractor.input(f"in{index}", ncnn.Mat(data, batch_index=batch_axis(f"in{index}")).clone())
+    for name, data in zip(net.input_names(), inputs.values(), strict=True):
+        extractor.input(name, ncnn.Mat(data, batch_index=batch_axis(name)).clone())
     outputs = []
     for name in (f"out{index}" for index in range(len(net.output_names()))):
         status, output = extractor.extract(name)

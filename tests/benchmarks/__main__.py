@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import files, forms, graphs
+from tests.benchmarks import batch, files, forms, graphs
 from tests.benchmarks.measure import ROOT
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "peers": files.run_peers,
     "graphs": graphs.run,
     "forms": forms.run,
+    "batch": batch.run,
 }
 
 

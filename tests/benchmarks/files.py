@@ -126,6 +126,10 @@ def run_peers(folder: Path) -> bool:
         return speedup
 
     print_header("Model", "Ours", "onnxslim", "onnxsim", "Times as fast as the faster")
+    # They cannot read a size of 0.
+    save_large(folder / "large/broken.onnx", 1024, external=False)
+    seconds([TOOL, folder / "large/broken.onnx", "-o", folder / "large/model.onnx"])
+    compare("1 GiB, weights inside", folder / "large/model.onnx", rounds=1)
     if not YOLO.exists():
         print("skipped: ../shared/corpus is absent")
         return True

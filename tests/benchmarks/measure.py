@@ -1,5 +1,6 @@
 """Times whole processes, in turns, so that each sees the same machine."""
 
+import contextlib
 import os
 import re
 import statistics
@@ -31,16 +32,27 @@ def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, floa
     return {name: statistics.median(values) for name, values in times.items()}
 
 
+def high_water_kib(process: int) -> int:
+    """Of the process or, if larger, of one of its children."""
+    peak = 0
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            found = re.search(
+                rf"^P?Pid:\s*{process}$.*^VmHWM:\s*(\d+)", status.read_text(), re.M | re.S
+            )
+            peak = max(peak, int(found[1]) if found else 0)
+    return peak
+
+
 def peak_mib(command: Command) -> float:
     """Polls the process's own high-water mark: rusage would count this interpreter's too."""
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            if found := re.search(
-                r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()
-            ):
-                peak = max(peak, int(found[1]))
+            peak = max(peak, high_water_kib(process.pid))
             time.sleep(0.001)
+    if peak == 0:
+        raise RuntimeError("this system does not show a process's memory")
     return peak / 1024
 
 

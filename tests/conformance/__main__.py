@@ -6,6 +6,8 @@ import sys
 from tests.conformance import backend_map
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
+from tests.conformance.whole_models import run_whole_models
+from tests.support.shared import CORPUS
 
 
 def main():
@@ -24,27 +26,57 @@ def main():
     parser.add_argument(
         "--write-map", action="store_true", help="put the results into docs/backends.md"
     )
+    parser.add_argument(
+        "--models", action="store_true", help="run the whole models of ../shared/corpus instead"
+    )
+    parser.add_argument("--also", metavar="TARGET", help="make each file for this target too")
     arguments = parser.parse_args()
     for prefix in arguments.backends:
         if not any(backend.name.startswith(prefix) for backend in BACKENDS):
             parser.error(f"no backend is named {prefix}")
     draw = (arguments.static, arguments.dynamic, arguments.seed)
-    if arguments.write_map and draw != (backend_map.STATIC, backend_map.DYNAMIC, 0):
+    if arguments.write_map and (
+        draw != (backend_map.STATIC, backend_map.DYNAMIC, 0) or arguments.also
+    ):
         parser.error("the map holds the default draw, so that its rows compare")
+    if arguments.models and not CORPUS.is_dir():
+        parser.error("../shared/corpus is absent")
 
-    print(backend_map.HEADER)
-    failed = False
-    for backend in BACKENDS:
-        if not backend.name.startswith(tuple(arguments.backends or [""])):
-            continue
-        tally = run_suite(backend, *draw)
-        print(backend_map.row_of(backend, tally.counts), flush=True)
-        for failure in tally.failures:
-            print(f"{backend.name}: {failure}\n", file=sys.stderr)
-            failed = True
-        if arguments.write_map:
-            backend_map.record(backend, tally)
-    return int(failed)
+    chosen = [
+        backend
+        for backend in BACKENDS
+        if backend.name.startswith(tuple(arguments.backends or [""]))
+    ]
+    print(backend_map.MODELS_HEADER if arguments.models else backend_map.HEADER)
+    passed = [
+        (try_models if arguments.models else try_nodes)(backend, arguments) for backend in chosen
+    ]
+    return int(not all(passed))
+
+
+def try_nodes(backend, arguments):
+    tally = run_suite(
+        backend.paired_with(arguments.also), arguments.static, arguments.dynamic, arguments.seed
+    )
+    print(backend_map.row_of(backend, tally.counts), flush=True)
+    for failure in tally.failures:
+        print(f"{backend.name}: {failure}\n", file=sys.stderr)
+    if arguments.write_map:
+        backend_map.record(backend, counts=+tally.counts, features=tally.features)
+    return not tally.failures
+
+
+def try_models(backend, arguments):
+    # The models are float, and have more than FINN's InferUpsample builds.
+    if backend.quantization or backend.hardware:
+        return True
+    counts, notes = run_whole_models(backend.paired_with(arguments.also))
+    print(backend_map.models_row_of(backend, counts), flush=True)
+    for note in notes:
+        print(f"{backend.name}: {note}", file=sys.stderr)
+    if arguments.write_map:
+        backend_map.record(backend, models=counts)
+    return counts["failing"] == 0
 
 
 if __name__ == "__main__":

@@ -38,6 +38,18 @@ HEADER = header_of(
 )
 
 
+MODEL_OUTCOMES = ("right", "reported", "other operators", "failing")
+MODELS_HEADER = header_of(*MODEL_OUTCOMES)
+
+
+def label_of(backend):
+    return backend.name + ("" if backend.computes else " (built, not run)")
+
+
+def models_row_of(backend, counts):
+    return table_row(label_of(backend), *(counts.get(outcome, 0) for outcome in MODEL_OUTCOMES))
+
+
 def failing_after(counts):
     return (
         counts["right"]
@@ -50,7 +62,7 @@ def failing_after(counts):
 
 def row_of(backend, counts):
     return table_row(
-        backend.name + ("" if backend.computes else " (built, not run)"),
+        label_of(backend),
         *(counts[key] for key in ("right", "refused", "wrong", "right after", "reported")),
         failing_after(counts),
         *(
@@ -73,9 +85,9 @@ def feature_cell(outcomes):
     return " ".join(parts) or "·"
 
 
-def record(backend, tally):
+def record(backend, **measured):
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-    results[backend.name] = {"counts": +tally.counts, "features": tally.features}
+    results.setdefault(backend.name, {}).update(measured)
     lines = [
         f"{json.dumps(name)}: {json.dumps(results[name], sort_keys=True)}"
         for name in sorted(results)
@@ -85,7 +97,7 @@ def record(backend, tally):
         path.write_bytes(contents)
 
 
-def generated_files():
+def generated_files() -> dict[Path, bytes]:
     results = json.loads(RESULTS.read_text())
     measured = [(backend, results[backend.name]) for backend in BACKENDS if backend.name in results]
     counts = [(backend, Counter(result["counts"])) for backend, result in measured]
@@ -107,6 +119,16 @@ def generated_files():
         dynamic=DYNAMIC,
         counts="\n".join([HEADER, *(row_of(*each) for each in counts)]),
         features="\n".join([header_of(*FEATURES), table_row("*nodes*", *totals), *feature_rows]),
+        models="\n".join(
+            [
+                MODELS_HEADER,
+                *(
+                    models_row_of(backend, result["models"])
+                    for backend, result in measured
+                    if "models" in result
+                ),
+            ]
+        ),
         targets=run_tool("--list-targets").stdout.rstrip(),
     )
     drawn = [

@@ -1,5 +1,7 @@
 """The backends that can run here."""
 
+import dataclasses
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +26,14 @@ class Backend:
     def computes(self):
         """False if it only builds the model, and gives shapes."""
         return self.tolerance < np.inf
+
+    @property
+    def bare_target(self):
+        """For every release."""
+        return re.sub("@[0-9.]+", "", self.target)
+
+    def paired_with(self, other):
+        return dataclasses.replace(self, target=f"{self.target},{other}") if other else self
 
     def tolerance_for(self, node):
         """In 16 bits, more than two taps miss the 2 steps, in the NPU's own cubic as in ours."""

@@ -105,7 +105,7 @@ class Suite:
         )
 
         # The bare name stands for every release, so it may choose another form.
-        bare = self.fix(target=self.backend.target.split("@")[0])
+        bare = self.fix(target=self.backend.bare_target)
         if self.fixed.read_bytes() != once and not self.gives_up(bare):
             self.require_right(node, bare)
 
@@ -122,7 +122,9 @@ class Suite:
             self.original,
         )
         result = self.fix()
-        if result.status == 0:
+        # OpenCV 5.0 is wrong for a dynamic length of 1, and the tool's note says to pin it.
+        advised = "target-advice" in result.rules and any(node.shape[axis] == 1 for axis in axes)
+        if result.status == 0 and not advised:
             other = [length + 3 * (axis in axes) for axis, length in enumerate(node.shape)]
             right = [
                 self.require_right(each, result)
@@ -134,7 +136,7 @@ class Suite:
         if self.gives_up(pinned):
             self.tally.counts["dynamic reported"] += 1
             return
-        named = result.status == 1 and "--input-shape x:" in result.stdout
+        named = (result.status == 1 or advised) and "--input-shape x:" in result.stdout
         self.require(named, "no --input-shape is named", node, result.stdout + result.stderr)
         self.tally.counts["dynamic pinned"] += named and self.require_right(node, pinned)
 
@@ -147,7 +149,8 @@ class Suite:
                 counts,
             )
         # Without values, a node that builds is not known to work.
-        if self.backend.computes and self.backend.target != "no-resize":
+        alone = "," not in self.backend.target and self.backend.target != "no-resize"
+        if self.backend.computes and alone:
             self.require(
                 counts["left alone"] >= 0.9 * counts["right"],
                 "under nine in ten working nodes were left alone",

@@ -33,6 +33,14 @@ def test_conformance_sample(name):
     assert tally.counts["right after"] > 0
 
 
+@pytest.mark.parametrize(
+    ("name", "other"), [("opencv-4.13", "qnn-htp"), ("qnn-htp-float", "opencv")]
+)
+def test_one_file_suits_two_targets(name, other):
+    tally = run_suite(backend_named(name).paired_with(other), static=25, dynamic=0, seed=100)
+    assert (tally.failures, tally.counts["right after"]) == ([], 25)
+
+
 @pytest.mark.parametrize("activations", [QuantType.QUInt8, QuantType.QUInt16])
 @pytest.mark.parametrize("sizes", ["auto", "never"])
 def test_fixing_first_keeps_the_qnn_quantizer_off_the_scales(activations, sizes, fix, tmp_path):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.support import runtime, shared
+from tests.support.worker import Worker
 
 
-@pytest.mark.parametrize("case", shared.cases(lambda case: case["run_on"] == "ort"))
+@pytest.mark.parametrize("case", shared.cases(lambda case: True))
 def test_case_ends_in_its_status_and_gives_its_output(case, fix):
     model = shared.CASES / case["case"] / "model.onnx"
     result, fixed = fix(model, *case["flags"], status=case["exit_status"])
@@ -12,7 +13,11 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
         assert "error[" in result.stdout
         return
     inputs, (expected,) = shared.stored_data(model)
-    (actual,) = runtime.run(fixed, inputs)
+    if case["run_on"] == "ort":
+        (actual,) = runtime.run(fixed, inputs)
+    else:
+        with Worker(case["run_on"], case["run_on"].split("-")[0]) as backend:
+            (actual,) = backend.run(fixed, inputs)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     if case["tolerance"] == 0:
         np.testing.assert_array_equal(actual, expected)

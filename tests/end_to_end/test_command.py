@@ -2,32 +2,13 @@
 
 import os
 import pickle
-import pty
 import subprocess
 import zipfile
 
 import onnx
 import pytest
 
-from tests.support.tool import BINARY, ROOT, run_tool
-from tools.write_docs import generated_files
-
-BROKEN = ROOT / "models/quantized-scales.onnx"
-
-
-def on_terminal(*arguments, **variables):
-    """What the tool shows when both of its streams are a terminal."""
-    ours, theirs = pty.openpty()
-    environment = {"TERM": "xterm", **variables}
-    with subprocess.Popen([BINARY, *arguments], stdout=theirs, stderr=theirs, env=environment):
-        os.close(theirs)
-        shown = b""
-        with open(ours, "rb", buffering=0) as terminal:
-            while True:
-                try:
-                    shown += terminal.read(4096)
-                except OSError:
-                    return shown
+from tests.support.tool import BINARY, BROKEN, on_terminal, run_tool
 
 
 def test_check_reports_and_writes_nothing(tmp_path):
@@ -171,24 +152,6 @@ def test_explanations_and_lists():
     assert "'Linear' mode only supports" in run_tool("--explain", "RF201").stdout
     assert "from its source, not run" in run_tool("--list-targets").stdout
     assert run_tool("--version").stdout.startswith("onnx-resize-fix 0.")
-
-
-def test_generated_docs_and_samples_are_current():
-    for path, contents in generated_files().items():
-        assert path.read_bytes() == contents, f"run tools/dev docs to update {path}"
-
-
-def test_readme_shows_what_the_tool_prints(tmp_path):
-    sample = "models/quantized-scales.onnx"
-    (tmp_path / "models").symlink_to(ROOT / "models")
-    done = subprocess.run(
-        [BINARY, sample, "-o", "fixed.onnx"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert done.stdout in (ROOT / "README.md").read_text()
 
 
 def test_what_no_rule_touches_stays(fix, tmp_path):

@@ -89,15 +89,21 @@ def assert_each_resize_agrees(original, fixed, inputs):
             zip([node.input[0], *names], [data, *values_of(original, names, inputs)], strict=True)
         )
         stored = [onnx.numpy_helper.from_array(value, name) for name, value in given.items()]
-        graph = onnx.helper.make_graph(
-            [node], "alone", [], [onnx.ValueInfoProto(name=node.output[0])], stored
-        )
-        (expected,) = runtime.run(
-            onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=9),
-            {},
-            optimize=False,
-        )
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+        if np.issubdtype(data.dtype, np.integer):
+            # ONNX Runtime truncates where the specification's reference rounds.
+            stored[0].CopyFrom(onnx.numpy_helper.from_array(data.astype(np.float32), node.input[0]))
+            np.testing.assert_allclose(actual, alone(model, node, stored), rtol=0, atol=0.501)
+        else:
+            expected = alone(model, node, stored)
+            np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+
+
+def alone(model, node, stored):
+    graph = onnx.helper.make_graph(
+        [node], "alone", [], [onnx.ValueInfoProto(name=node.output[0])], stored
+    )
+    single = onnx.helper.make_model(graph, opset_imports=model.opset_import, ir_version=9)
+    return runtime.run(single, {}, optimize=False)[0]
 
 
 def with_the_scales_of(source, path):

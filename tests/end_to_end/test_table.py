@@ -74,7 +74,7 @@ def runtime_is_settled_against(node):
 def test_table_agrees_with_both_apart_from_the_settled_disagreements(tmp_path):
     compared = {"reference": 0, "runtime": 0}
     with Worker("test", "ort") as worker:
-        for node in islice(nodes.random_nodes(seed=7), 300):
+        for node in islice(nodes.random_nodes(seed=7), 400):
             onnx.save(nodes.model_of(node), tmp_path / "node.onnx")
             assert (
                 run_tool(

@@ -28,6 +28,13 @@ const Options& optionsOf(unsigned set) {
       {.targets = of({"directml"}), .unsafeFixes = true},
       {.targets = of({"qonnx"})},
       {.targets = of({"finn"}), .unsafeFixes = true},
+      {.targets = of({"opencv", "mnn"})},
+      {.targets = of({"ncnn"}), .unsafeFixes = true},
+      {.targets = of({"openvino", "tract", "webgpu"})},
+      {.targets = of({"tensorrt", "ort-cuda"})},
+      {.targets = of({"coreml", "webnn"})},
+      {.targets = of({"nnapi"})},
+      {.targets = of({"xnnpack"})},
       {.targets = of({}), .opset = 9},
       {.targets = of({"ort-cpu", "qnn-htp@2"}), .opset = 21},
   }};

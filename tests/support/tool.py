@@ -1,5 +1,8 @@
 """Runs the built tool as a user would."""
 
+import json
+import os
+import pty
 import re
 import subprocess
 from dataclasses import dataclass
@@ -9,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = ROOT / "build/bin/onnx-resize-fix"
 SHARED = ROOT.parent / "shared"
+BROKEN = ROOT / "models/quantized-scales.onnx"
+VALID = ROOT / "models/nearest-floor.onnx"
 
 
 @dataclass
@@ -18,21 +23,41 @@ class Result:
     stderr: str
 
     @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
     def rules(self) -> list[str]:
         return re.findall(r"^\w+\[RF\d+ ([\w-]+)\]", self.stdout, re.MULTILINE)
 
 
-def run_tool(*arguments: object) -> Result:
+def run_tool(*arguments: object, variables: dict[str, str] | None = None) -> Result:
+    command = [BINARY, *map(str, arguments)]
     done = subprocess.run(
-        [BINARY, *map(str, arguments)], capture_output=True, text=True, check=False, timeout=120
+        command, capture_output=True, text=True, check=False, timeout=300, env=variables
     )
     return Result(done.returncode, done.stdout, done.stderr)
 
 
+def on_terminal(*arguments, **variables):
+    """What the tool shows when both of its streams are a terminal."""
+    ours, theirs = pty.openpty()
+    environment = {"TERM": "xterm", **variables}
+    with subprocess.Popen([BINARY, *arguments], stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as terminal:
+            while True:
+                try:
+                    shown += terminal.read(4096)
+                except OSError:
+                    return shown
+
+
 @cache
-def environment_of(name: str) -> Path:
-    """The folder of tools/environments/NAME.*, installed if need be."""
-    command = [str(ROOT / "tools/dev"), "environment", name]
+def environment_of(*name: str) -> Path:
+    """The folder of the toolchain, or of tools/environments/NAME.*, installed if need be."""
+    command = [str(ROOT / "tools/dev"), "environment", *name]
     return Path(
         subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
     )

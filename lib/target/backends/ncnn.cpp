@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -28,18 +26,6 @@ const Limits kLimits = {
      [](const Resize& resize) {
        return resize.rank() != 4 && (resize.rank() != 3 || resize.bySizes || cubic(resize));
      }},
-    {Failure::Miscomputed, "linear or cubic from fewer inputs than it has taps",
-     [](const Resize& resize) {
-       const double taps = cubic(resize) ? 4 : 2;
-       return !nearest(resize) &&
-              std::any_of(resize.axes.begin() + 2, resize.axes.end(), [&](const Axis& axis) {
-                return axis.input.isConstant() && axis.input.factor < taps;
-              });
-     }},
-    {Failure::Miscomputed, "align_corners with an output of length 1",
-     [](const Resize& resize) {
-       return !nearest(resize) && coordinatesIn(resize, {AlignCorners}) && mayHaveOneOutput(resize);
-     }},
 };
 
 const Misreadings kMisreadings = {
@@ -53,11 +39,7 @@ const Misreadings kMisreadings = {
        if (!nearest(resize) && !coordinatesIn(resize, {AlignCorners}))
          resize.kernel.coordinates = HalfPixel;
      }},
-    {kUsesOutputOverInput.what,
-     [](Resize& resize) {
-       if (!nearest(resize)) useOutputOverInput(resize);
-     }},
-    kCopiesSameShape,
+    kCopiesSameLength,
     kIgnoresAntialias,
     kIgnoresExcludeOutside,
     kIgnoresCubicCoefficient,
@@ -76,6 +58,7 @@ Target backends::ncnn() {
       // pnnx converts no Gather, no Slice with a step, and no DepthToSpace in this order.
       .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, SliceConcat, MatMul},
       .preference = Preference::AsWritten,
+      .convolvesOnlyImages = true,
       .hasNoBatchAxis = true};
 }
 

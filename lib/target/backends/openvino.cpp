@@ -26,14 +26,7 @@ const Misreadings kMisreadings = {
      [](Resize& resize) {
        if (beforeOpset11(resize) && nearest(resize)) resize.kernel = {};
      }},
-    {"copies an axis whose output has its input's length",
-     [](Resize& resize) {
-       for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {
-         if (resize.outputLength(axis).equals(resize.axes[axis].input))
-           resize.axes[axis].request = Term::of(1);
-       }
-     },
-     true},
+    kCopiesSameLength,
 };
 
 }  // namespace

@@ -45,11 +45,16 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
 }  // namespace
 
 Target backends::tract() {
-  return {.name = "tract",
-          .summary = "Sonos's tract",
-          .versionOf = "tract",
-          .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-          .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}}};
+  Target target{
+      .name = "tract",
+      .summary = "Sonos's tract",
+      .versionOf = "tract",
+      .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
+      .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}}};
+  // It cannot work out their shapes on a dynamic length.
+  std::erase(target.forms, Rule::Slice);
+  std::erase(target.forms, Rule::ComputedGather);
+  return target;
 }
 
 }  // namespace resize_fix

@@ -18,6 +18,8 @@ Target backends::webGpu() {
           {Failure::Refused, "ranks other than 2 to 5",
            [](const Resize& resize) { return resize.rank() == 1 || resize.rank() > 5; }},
           {Failure::Refused, "antialias", antialiased},
+          {Failure::Refused, "Resize-10 at rank 5",
+           [](const Resize& resize) { return resize10(resize) && resize.rank() == 5; }},
           {Failure::Miscomputed, "linear and cubic in NHWC",
            [](const Resize& resize) {
              return !nearest(resize) && resize.rank() == 4 && changes(resize, 1);

@@ -23,7 +23,7 @@ TEST(Rules, HaveOneEntryEachAndAreFoundByCodeOrName) {
     EXPECT_TRUE(words.insert(rule.code).second && words.insert(rule.name).second);
     EXPECT_EQ(findRule(rule.code), findRule(rule.name));
   }
-  EXPECT_EQ(allRules().back().rule, Rule::ComputedGather);
+  EXPECT_EQ(allRules().size(), kRuleCount);
   EXPECT_THAT([] { findRule("quantised-scales"); },
               ThrowsMessage<Error>(HasSubstr("did you mean 'quantized-scales'")));
 }

@@ -1,0 +1,199 @@
+import json
+import re
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.install.conftest import PLAIN, new_venv, run
+from tests.support import runtime
+from tests.support.tool import BROKEN, ROOT, VALID, environment_of
+from tests.support.worker import Worker
+
+RECIPES = ROOT / "docs/recipes"
+
+
+def assert_repairs(away, tmp_path, program, path=""):
+    assert "1 fault fixed" in away(
+        program, "models/quantized-scales.onnx", "-o", "fixed.onnx", path=path
+    )
+    assert runtime.run(tmp_path / "work/fixed.onnx", runtime.noise(onnx.load(BROKEN)))[0].shape == (
+        1,
+        3,
+        8,
+        8,
+    )
+
+
+def test_cmake_installs_the_program_and_a_package_that_the_example_builds_with(away, tmp_path):
+    toolchain, prefix = environment_of(), tmp_path / "prefix"
+    cmake = toolchain / "bin/cmake"
+    run(cmake, "--install", ROOT / "build", "--prefix", prefix)
+    assert_repairs(away, tmp_path, prefix / "bin/onnx-resize-fix")
+
+    source = shutil.copytree(RECIPES / "library", tmp_path / "example")
+    run(
+        cmake,
+        "-S",
+        source,
+        "-B",
+        source / "build",
+        "-GNinja",
+        f"-DCMAKE_MAKE_PROGRAM={toolchain}/bin/ninja",
+        f"-DCMAKE_CXX_COMPILER={toolchain}/bin/x86_64-conda-linux-gnu-g++",
+        f"-DCMAKE_PREFIX_PATH={prefix};{toolchain}",
+    )
+    run(cmake, "--build", source / "build")
+    assert str(ROOT) not in (source / "build/build.ninja").read_text()
+    assert "1 fault fixed" in run(
+        source / "build/example", BROKEN, tmp_path / "out.onnx", "ort-cpu"
+    )
+
+
+def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
+    with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    moved = next((tmp_path / "unpacked").iterdir()).rename(tmp_path / "any where")
+    program = moved / "bin/onnx-resize-fix"
+    assert_repairs(away, tmp_path, program)
+    outside = {
+        name
+        for name, path in re.findall(r"(\S+) => (.+) \(", run("ldd", program))
+        if moved not in Path(path).resolve().parents
+    }
+    assert {name.split(".")[0] for name in outside} <= {
+        "libc",
+        "libm",
+        "libdl",
+        "librt",
+        "libpthread",
+    }
+    assert str(environment_of()).encode() not in program.read_bytes()
+    licensed = {path.name for path in (moved / "share/licenses/onnx-resize-fix").iterdir()}
+    assert {
+        "LICENSE",
+        "libonnx",
+        "libprotobuf",
+        "libabseil",
+        "libstdcxx",
+        "cli11",
+        "spdlog",
+        "fmt",
+        "nlohmann_json",
+    } <= licensed
+
+
+@pytest.fixture(scope="session")
+def installed(dist, tmp_path_factory):
+    """The wheel with its extra, beside an onnx and a protobuf that are not the ones inside it."""
+    scripts = new_venv(tmp_path_factory.mktemp("venv"))
+    pins = ["onnx==1.17.0", "protobuf==4.25.8", "onnxruntime==1.26.0", "sympy==1.14.0"]
+    run(scripts / "pip", "install", f"{next(dist.glob('*.whl'))}[verify]", *pins)
+    return scripts
+
+
+def test_wheel_puts_the_command_on_the_path_and_verifies_with_its_extra(installed, away, tmp_path):
+    assert_repairs(away, tmp_path, "onnx-resize-fix", path=installed)
+    assert "verified: with ONNX Runtime 1.26.0" in away(
+        installed / "onnx-resize-fix", "--check", "--verify", "models/nearest-floor.onnx"
+    )
+
+
+def test_wheel_has_fix_and_check(installed, away):
+    script = """
+import json, onnx, onnx_resize_fix as tool
+found = tool.check("models", target=["ort-cpu", "qnn-htp"], unsafe_fixes=False)
+fixed = tool.fix("models/quantized-scales.onnx", "-out.onnx", verify=True, input_shape={"image": (1, 3, 4, 4)})
+onnx.checker.check_model("-out.onnx")
+try:
+    tool.check("models", target="qnn")
+except ValueError as error:
+    print(json.dumps([found["summary"]["faulty"], fixed["models"][0]["verification"]["verdict"], str(error)[:14]]))
+"""
+    assert json.loads(away(installed / "python", "-c", script)) == [2, "verified", "unknown target"]
+
+
+def test_batch_recipe(installed, away, tmp_path):
+    printed = away(
+        installed / "python",
+        shutil.copy(RECIPES / "convert_all.py", tmp_path),
+        "models",
+        "out",
+        "opencv",
+        "ncnn",
+    )
+    assert printed.count(": fixed") == len(list(tmp_path.glob("work/out/*/*.onnx"))) == 4
+
+
+def test_quantizing_recipe_gives_a_model_that_is_right_on_the_npu(installed, away, tmp_path):
+    inputs = runtime.noise(onnx.load(VALID))
+    np.savez(tmp_path / "sample.npz", **inputs)
+    recipe = shutil.copy(RECIPES / "quantize_for_qnn.py", tmp_path)
+    away(
+        installed / "python",
+        recipe,
+        "models/nearest-floor.onnx",
+        "npu.onnx",
+        tmp_path / "sample.npz",
+    )
+    assert "QuantizeLinear" in {
+        node.op_type for node in onnx.load(tmp_path / "work/npu.onnx").graph.node
+    }
+    with Worker("qnn", "qnn_htp") as npu:
+        np.testing.assert_allclose(
+            npu.run(tmp_path / "work/npu.onnx", inputs)[0],
+            runtime.run(VALID, inputs)[0],
+            atol=1 / 255,
+        )
+
+
+def test_steps_of_the_github_workflow(dist, away, tmp_path):
+    install, check = re.findall(r"run: (.*)", (RECIPES / "github-actions.yml").read_text())
+    scripts = new_venv(tmp_path / "venv")
+    away(
+        "env",
+        f"SOURCE={shutil.copy(next(dist.glob('*.whl')), tmp_path)}",
+        "sh",
+        "-c",
+        install,
+        path=scripts,
+    )
+    printed = away("sh", "-c", f"{check}; echo exit $?", path=scripts)
+    assert "::error file=models/quantized-scales.onnx,title=RF201" in printed
+    assert printed.endswith("exit 1\n")
+
+
+def test_pre_commit_hook(tmp_path):
+    run("git", "init", tmp_path)
+    shutil.copy(BROKEN, tmp_path / "model.ONNX")
+    run("git", "-C", tmp_path, "add", ".")
+    command = f"{sys.executable} -m pre_commit try-repo {ROOT} --all-files; echo exit $?"
+    printed = run(
+        "sh",
+        "-c",
+        command,
+        cwd=tmp_path,
+        env=PLAIN | {"PRE_COMMIT_HOME": str(tmp_path / ".git/hooks-cache")},
+    )
+    assert "model.ONNX: 1 Resize node, 1 fault" in printed
+    assert printed.endswith("exit 1\n")
+
+
+def test_pip_installs_from_git_with_no_conda_and_an_empty_cache(away, tmp_path):
+    assert not any(
+        shutil.which(name, path=PLAIN["PATH"]) for name in ("conda", "mamba", "micromamba")
+    )
+    scripts = new_venv(tmp_path / "venv")
+    run(
+        scripts / "pip",
+        "install",
+        "--no-cache-dir",
+        f"git+file://{ROOT}",
+        env=PLAIN | {"ONNX_RESIZE_FIX_CACHE": str(tmp_path / "cache")},
+    )
+    shutil.rmtree(tmp_path / "cache")
+    assert_repairs(away, tmp_path, "onnx-resize-fix", path=scripts)

@@ -1,0 +1,146 @@
+#include "lib/resize/read.h"
+#include "lib/resize/write.h"
+#include "passes/process.h"
+#include "tests/unit/support/fixed.h"
+#include "tests/unit/support/scratch.h"
+
+namespace resize_fix::test {
+namespace {
+
+using Result = Verification::Result;
+
+// Wrong rewrites, which claim nothing in the report.
+void shiftCoordinates(const Site& site) {
+  if (site.node.name() != "spared" &&
+      site.node.attribute<std::string>(kCoordinatesAttribute) != "asymmetric")
+    site.graph.setAttribute(site.node, kCoordinatesAttribute, std::string("asymmetric"));
+}
+
+void bakeSizes(const Site& site) {
+  if (!site.read()->bySizes)
+    setParameter(site.graph, site.node,
+                 &site.graph.addConstant(site.node, "sizes", Constant::integers({1, 3, 74, 90})),
+                 true);
+}
+
+void swapOtherOperator(Context& context) {
+  for (const Node* node : context.graph.nodes()) {
+    if (node->is({"Sin"})) context.graph.setOperator(*node, "Cos");
+  }
+}
+
+void removeBarrier(Context& context) {
+  for (const Node* node : context.graph.nodes()) {
+    if (isResize(*node) && node->input(0)->madeBy({"Max"}) != nullptr)
+      context.graph.setInput(*node, 0, node->input(0)->producer->input(0));
+  }
+  context.graph.removeDead();
+}
+
+Verification verified(std::string_view text, std::optional<Pass> sabotage = {},
+                      const Options& options = Options()) {
+  std::vector<Pass> passes(allPasses().begin(), allPasses().end());
+  if (sabotage) passes.push_back(*sabotage);
+  const Scratch scratch;
+  const auto output = scratch.folder() / "fixed.onnx";
+  const Outcome outcome =
+      process({scratch.write("model.onnx", parseModel(text, 19)), output},
+              {.options = options, .verify = VerifyOptions(), .passes = passes});
+  const Verification verification = outcome.verification.value();
+  EXPECT_EQ(std::filesystem::exists(output), verification.result == Result::Verified);
+  EXPECT_EQ(exitStatusOf(outcome.status()) == 3, verification.result == Result::Differs);
+  return verification;
+}
+
+// The model passes as the tool leaves it, and fails once sabotaged.
+Verification caught(std::string_view text, const Pass& sabotage) {
+  const Verification honest = verified(text);
+  EXPECT_EQ(honest.result, Result::Verified) << honest.reason;
+  Verification verification = verified(text, sabotage);
+  EXPECT_EQ(verification.result, Result::Differs) << verification.reason;
+  return verification;
+}
+
+constexpr Pass kShift{Stage::Adapt, "shift", shiftCoordinates};
+
+std::string quantized(const char* mode) {
+  return fmt::format(
+      R"(g (float[1,2,5,7] x) => (float[?,?,?,?] y) <float[4] s = {{1, 1, 2, 2}}, float k = {{0.004}}, uint8 z = {{3}}> {{
+    q = QuantizeLinear(x, k, z)
+    d = DequantizeLinear(q, k, z)
+    r = Resize<mode = "{}">(d, "", s)
+    p = QuantizeLinear(r, k, z)
+    y = DequantizeLinear(p, k, z) }})",
+      mode);
+}
+
+TEST(Verify, AWrongRewriteIsNamedWithItsDifference) {
+  const Verification verification =
+      caught(R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> {
+    [spared] a = Resize<mode = "linear">(x, "", s)
+    [second] b = Resize<mode = "linear">(a, "", s)
+    [third] y = Resize<mode = "linear">(b, "", s) })",
+             kShift);
+  EXPECT_EQ(verification.place, "Resize 'second'");
+  EXPECT_GT(verification.difference.value_or(0), 0.1);
+}
+
+TEST(Verify, ANodeThatTheOutputsHideIsStillCaught) {
+  caught(
+      R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}, float zero = {0}> {
+    r = Resize<mode = "linear">(x, "", s)
+    y = Mul(r, zero) })",
+      kShift);
+}
+
+TEST(Verify, ABranchThatIsNeverTakenIsStillCaught) {
+  const Verification verification = caught(
+      R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}, bool never = {0}> {
+    y = If(never) <then_branch = a () => (float[?,?,?,?] t) { t = Resize<mode = "linear">(x, "", s) },
+                   else_branch = b () => (float[?,?,?,?] e) { e = Identity(x) }> })",
+      kShift);
+  EXPECT_THAT(verification.place, HasSubstr("then_branch"));
+}
+
+TEST(Verify, ARewriteThatIsRightAtOneShapeOnlyIsCaught) {
+  EXPECT_THAT(caught(linearTwice("float[1,3,h,w]"), {Stage::Finish, "bake", bakeSizes}).reason,
+              HasSubstr("in shape"));
+}
+
+TEST(Verify, DamageAwayFromAnyResizeIsCaughtAtTheOutput) {
+  const Verification verification =
+      caught(R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> {
+    r = Resize(x, "", s)
+    y = Sin(r) })",
+             {Stage::Adapt, "swap", nullptr, swapOtherOperator});
+  EXPECT_EQ(verification.place, "output 'y'");
+}
+
+TEST(Verify, AWrongRewriteOfARepairedNodeIsCaught) {
+  caught(oneResize("float[1,3,4,4]", "int64[4] s = {0, 3, 8, 8}", kLinear), kShift);
+}
+
+TEST(Verify, QuantizedDataIsComparedInSteps) {
+  const Verification verification = caught(quantized("linear"), kShift);
+  EXPECT_TRUE(verification.inSteps);
+  EXPECT_GT(verification.difference.value_or(0), 10);
+  EXPECT_EQ(verified(quantized("cubic"), {}, forTarget("qnn-htp@1.24")).result, Result::Verified);
+  EXPECT_EQ(verified(quantized("linear"), {}, {.qdq = QdqOption::Float}).result, Result::Verified);
+}
+
+TEST(Verify, WhatOnlyTheOptimizerBreaksIsCaught) {
+  for (const char* mode : {"linear", "cubic"})
+    EXPECT_THAT(caught(quantized(mode), {Stage::Finish, "unguard", nullptr, removeBarrier}).reason,
+                HasSubstr("alone optimized"));
+}
+
+TEST(Verify, TheRuntimeIsNoYardstickWhereItIsKnownToBeWrong) {
+  const Verification verification =
+      verified(oneResize("float[1,1,4,4]", "float[4] s = {1, 1, 1.2, 1.2}", kLinear), {},
+               forTarget("ort-cpu"));
+  EXPECT_EQ(verification.result, Result::Verified) << verification.reason;
+  EXPECT_THAT(verification.checks, Contains(HasSubstr("miscomputes the original")));
+}
+
+}  // namespace
+}  // namespace resize_fix::test

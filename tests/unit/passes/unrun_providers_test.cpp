@@ -1,0 +1,205 @@
+#include "tests/unit/support/conditions.h"
+
+namespace resize_fix::test {
+namespace {
+
+constexpr const char* kImage = "float[1,2,4,6]";
+constexpr const char* kAsymmetric =
+    R"(mode = "linear", coordinate_transformation_mode = "asymmetric")";
+constexpr const char* kPytorch =
+    R"(mode = "linear", coordinate_transformation_mode = "pytorch_half_pixel")";
+constexpr const char* kCorners =
+    R"(mode = "linear", coordinate_transformation_mode = "align_corners")";
+constexpr const char* kCubic = R"(mode = "cubic")";
+constexpr const char* kHalved = "float[4] s = {1, 1, 1, 0.5}";
+
+std::string wider(const std::string& attributes) {
+  return oneResize(kImage, kWider, attributes);
+}
+std::string channelsLast(const char* attributes) {
+  return oneResize("float[1,4,6,2]", "float[4] s = {1, 2, 2, 1}", attributes);
+}
+// 7 x 1.5, which output over input length gets wrong.
+std::string fractional(const char* attributes) {
+  return oneResize("float[1,2,4,7]", "float[4] s = {1, 1, 1, 1.5}", attributes);
+}
+std::string withEmptyScales() {
+  return R"(g (float[1,2,4,6] x) => (float[?,?,?,?] y) <float[0] e = {}, int64[4] t = {1, 2, 8, 12}> { y = Resize<mode = "linear">(x, e, e, t) })";
+}
+
+// What the four mobile and web providers all leave to the CPU.
+void expectPlainImagesOnly(const std::string& target, const char* forCubic) {
+  expectRewritten(
+      target,
+      {
+          {wider(kCubic), kFallsBack, forCubic},
+          {wider(R"(mode = "linear", antialias = 1)"), kFallsBack, "Resize"},
+          {wider(R"(mode = "linear", exclude_outside = 1)"), kFallsBack, "Resize", 19,
+           wider(kLinear)},
+          {oneResize(kImage, "int64[2] s = {8, 8}",
+                     R"(mode = "linear", axes = [2, 3], keep_aspect_ratio_policy = "not_smaller")"),
+           kFallsBack, "Resize"},
+          {oneResize("float[4,6]", "float[2] s = {2, 2}", kLinear), kFallsBack,
+           "Reshape Resize Reshape"},
+      });
+}
+
+void expectConstantsOnly(const std::string& target) {
+  const Fixed fixed(
+      R"(g (float[1,2,4,6] x, float[4] s) => (float[?,?,?,?] y) { y = Resize<mode = "linear">(x, "", s) })",
+      19, forTarget(target));
+  EXPECT_EQ(fixed.left().size(), 1);
+  EXPECT_THAT(fixed.report(), HasSubstr("export the model with constants"));
+}
+
+TEST(CoreMl, MlProgram) {
+  expectPlainImagesOnly("coreml@5", kFourTaps);
+  expectConstantsOnly("coreml@5");
+  expectRewritten(
+      "coreml@5",
+      {
+          {old("Resize", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
+          {oneResize("uint8[1,2,4,6]", kTwice, kFloor), kFallsBack, "Cast Resize Cast"},
+          {wider(""), kFallsBack, "Resize"},
+          {wider(R"(nearest_mode = "floor")"), kFallsBack, "Gather"},
+          {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
+          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [3, 2])"),
+           kMiscomputes, "Resize"},
+          {wider(kAsymmetric), kFallsBack, "Resize"},
+          {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
+          {oneResize(kImage, "float[4] s = {1, 1, 0.5, 2}", kLinear), kFallsBack, "Resize"},
+          {fractional(kLinear), kFallsBack, "Pad Resize Slice"},
+      });
+  expectLeftAlone("coreml@5", {wider(kLinear), wider(kCorners), wider(kPytorch), wider(kFloor),
+                               oneResize(kImage, kHalved, kLinear),
+                               oneResize("float16[2,4,6]", "int64[3] s = {2, 5, 7}", kAsymmetric)});
+  const Fixed dynamic(oneResize("float[1,2,h,w]", kTwice, kFloor), 19, forTarget("coreml@5"));
+  EXPECT_EQ(dynamic.operators(), "Concat DepthToSpace");
+  EXPECT_TRUE(dynamic.computesAsBefore({{"x", shaped({1, 2, 3, 5})}}, 0));
+}
+
+TEST(CoreMl, NeuralNetwork) {
+  expectRewritten(
+      "coreml@3",
+      {
+          {wider(kLinear), kFallsBack, kTwoTaps},
+          {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kFloor), kFallsBack,
+           "Reshape Resize Reshape"},
+          {oneResize(kImage, kHalved, kFloor), kFallsBack, "Slice"},
+          {oneResize(kImage, "int64[4] s = {1, 2, 4, 8}", kFloor), kFallsBack, "Gather"},
+          {oneResize("float16[1,2,4,6]", kWider, kFloor), kFallsBack, "Gather"},
+      });
+  expectLeftAlone("coreml",
+                  {wider(kFloor), oneResize(kImage, "int64[4] s = {1, 2, 8, 18}", kAsymmetric)});
+}
+
+TEST(Nnapi, Conditions) {
+  expectPlainImagesOnly("nnapi@30", kFourTaps);
+  expectConstantsOnly("nnapi");
+  expectRewritten(
+      "nnapi@30",
+      {
+          {old("Resize", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
+          {oneResize("int8[1,2,4,6]", kTwice, kFloor), kFallsBack, "Cast Resize Cast"},
+          {wider(""), kFallsBack, "Resize"},
+          {wider(kPytorch), kFallsBack, "Resize"},
+          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
+           kFallsBack, "Resize"},
+          {withEmptyScales(), kRefuses, "Resize", 11},
+          {oneResize(kImage, "float[4] s = {1, 2, 1, 2}", kFloor), kFallsBack,
+           "Transpose Resize Transpose"},
+          {oneResize("float[1,2,4,7]", kHalved, kFloor), kFallsBack, "Resize"},
+          {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+      });
+  expectRewritten("nnapi@29", {{wider(kLinear), kFallsBack, kTwoTaps}});
+  expectLeftAlone("nnapi@30", {wider(kLinear), wider(kCorners), channelsLast(kFloor),
+                               oneResize("uint8[1,2,4,6]", kTwice, kFloor)});
+  EXPECT_THAT(Fixed(withEmptyScales(), 11, forTarget("nnapi@30")).text(),
+              HasSubstr("(x, e, y_scales)"));
+}
+
+TEST(Xnnpack, Conditions) {
+  expectPlainImagesOnly("xnnpack", "Pad ConvTranspose");
+  expectConstantsOnly("xnnpack");
+  expectRewritten(
+      "xnnpack",
+      {
+          {wider(kFloor), kFallsBack, "ConvTranspose"},
+          {old("Upsample", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 9},
+          {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
+          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
+           kFallsBack, "Resize"},
+          {wider(R"(mode = "linear", extrapolation_value = 1.0)"), kFallsBack, "Resize"},
+          {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
+          {withEmptyScales(), kRefuses, "Resize", 11},
+          {oneResize("float[1,2,4,7]", kHalved, kLinear), kFallsBack, "Pad Resize Slice"},
+          {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+      });
+  expectLeftAlone("xnnpack", {wider(kLinear), wider(kCorners), wider(kPytorch), wider(kAsymmetric),
+                              oneResize(kImage, kHalved, kLinear)});
+  const Fixed dynamic(linearTwice("float[1,2,h,w]"), 19, forTarget("xnnpack"));
+  EXPECT_EQ(dynamic.operators(), "Pad ConvTranspose");
+  EXPECT_TRUE(dynamic.computesAsBefore({{"x", shaped({1, 2, 3, 5})}}));
+  EXPECT_THAT(Fixed(oneResize("int32[1,2,4,6]", kWider, kLinear), 19, forTarget("xnnpack")).cured(),
+              ElementsAre(kFallsBack));
+}
+
+TEST(WebNn, Conditions) {
+  expectPlainImagesOnly("webnn", kFourTaps);
+  expectConstantsOnly("webnn");
+  expectRewritten("webnn",
+                  {
+                      {old("Resize", "nearest", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
+                      {wider(kAsymmetric), kMiscomputes, kTwoTaps},
+                      {wider(kCorners), kMiscomputes, kTwoTaps},
+                      {wider(R"(nearest_mode = "floor")"), kMiscomputes, "Gather"},
+                      {oneResize(kImage, kHalved), kMiscomputes, "Slice"},
+                      {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
+                      {oneResize(kImage, "float[1] s = {2}", R"(mode = "linear", axes = [3])"),
+                       kFallsBack, "Resize"},
+                      {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+                  });
+  expectLeftAlone("webnn", {wider(kLinear), wider(kFloor),
+                            oneResize("float[1,4,6,2]", "float[2] s = {2, 2}",
+                                      R"(mode = "linear", axes = [1, 2])")});
+}
+
+TEST(OrtCuda, Conditions) {
+  expectRewritten(
+      "ort-cuda",
+      {
+          {wider(kFloor), kFallsBack, "Gather"},
+          {oneResize("int8[1,2,4,6]", kTwice), kFallsBack, "Cast Resize Cast", 18},
+          {channelsLast(kLinear), kMiscomputes, "Transpose Resize Transpose", 18},
+          {channelsLast(R"(mode = "linear", antialias = 1)"), kRefuses,
+           "Transpose Resize Transpose", 18},
+          {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kCubic), kRefuses,
+           "Reshape Resize Reshape", 18,
+           R"(g (float[1,2,6] x) => (float[?,?,?] y) <float[2] s = {1, 2}, int64[2] a = {2, 6}, int64[3] b = {1, 2, 12}> {
+          flat = Reshape(x, a)
+          r = Resize<mode = "cubic">(flat, "", s)
+          y = Reshape(r, b) })"},
+      });
+  expectLeftAlone("ort-cuda",
+                  {wider(kCubic), fractional(kLinear), channelsLast(kFloor),
+                   oneResize("double[1,2,4,6]", kTwice, kLinear)},
+                  18);
+  const Fixed integers(oneResize("uint8[1,1,2]", "float[3] s = {1, 1, 2}", kLinear), 18,
+                       forTarget("ort-cuda"));
+  EXPECT_THAT(integers.cured(), ElementsAre(kMiscomputes));
+  EXPECT_THAT(integers.output({{"x", {.shape = {1, 1, 2}, .values = {0, 200}}}}),
+              ElementsAre(0, 50, 150, 200));
+}
+
+// The conformance suite shows what it refuses. These are the values, which it cannot show.
+TEST(TensorRt, WhatItsImporterMisreads) {
+  expectRewritten("tensorrt",
+                  {
+                      {old("Resize", "nearest", "{1, 1, 0.75, 0.5}"), kMiscomputes, "Resize", 10},
+                      {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+                      {oneResize("uint8[1,2,4,6]", kTwice), kRefuses, "Cast Resize Cast"},
+                  });
+}
+
+}  // namespace
+}  // namespace resize_fix::test

@@ -1,0 +1,25 @@
+# The component "program" is all that an archive or a wheel holds; "library" is for C++ callers.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS onnx-resize-fix DESTINATION bin COMPONENT program)
+install(FILES LICENSE DESTINATION share/licenses/onnx-resize-fix COMPONENT program)
+if(RESIZE_FIX_BUNDLE_FROM)
+  install(CODE "
+    set(environment [[${RESIZE_FIX_BUNDLE_FROM}]])
+    set(built [[$<TARGET_FILE:onnx-resize-fix>]])
+    set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
+    set(CMAKE_STRIP [[${CMAKE_STRIP}]])
+    include([[${CMAKE_CURRENT_LIST_DIR}/bundle.cmake]])" COMPONENT program)
+else()
+  set_target_properties(onnx-resize-fix PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
+set(package_folder lib/cmake/onnx-resize-fix)
+install(TARGETS resize_fix EXPORT targets DESTINATION lib COMPONENT library)
+install(DIRECTORY lib passes DESTINATION include/onnx-resize-fix COMPONENT library
+  FILES_MATCHING PATTERN "*.h")
+install(EXPORT targets NAMESPACE onnx-resize-fix:: DESTINATION ${package_folder} COMPONENT library)
+write_basic_package_version_file(onnx-resize-fix-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/onnx-resize-fix-config.cmake
+  ${PROJECT_BINARY_DIR}/onnx-resize-fix-config-version.cmake
+  DESTINATION ${package_folder} COMPONENT library)

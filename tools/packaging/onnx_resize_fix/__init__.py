@@ -1,0 +1,83 @@
+"""Runs onnx-resize-fix, and returns its JSON report.
+
+A model that fails raises nothing: look at the report's "exit_status". Bad options raise ValueError.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypedDict, cast
+
+from onnx_resize_fix.report import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["BINARY", "Options", "Report", "check", "fix"]
+
+BINARY = os.path.join(os.path.dirname(__file__), "bin", "onnx-resize-fix")
+
+
+class Options(TypedDict, total=False):
+    """The command's options, with underscores for dashes."""
+
+    target: str | Sequence[str]
+    opset: int
+    input_shape: Mapping[str, Sequence[int]]
+    sizes: Literal["auto", "always", "never"]
+    qdq: Literal["exact", "float", "keep"]
+    unsafe_fixes: bool
+    select: str | Sequence[str]
+    ignore: str | Sequence[str]
+    verify: bool
+    verify_on: str
+    verify_input: Mapping[str, str | os.PathLike[str]]
+    verify_atol: float
+    verify_rtol: float
+    verify_steps: int
+    verify_library: str | os.PathLike[str]
+    config: str | os.PathLike[str]
+    jobs: int
+
+
+def fix(
+    model: str | os.PathLike[str], output: str | os.PathLike[str], **options: Unpack[Options]
+) -> Report:
+    """Repairs one model. Nothing is written if the exit status is 2 or 3."""
+    return _run(
+        ["--output", os.path.join(".", output) if output == "-" else os.fspath(output)],
+        [model],
+        options,
+    )
+
+
+def check(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report:
+    """Reports on models, and on those in folders."""
+    return _run(["--check"], paths, options)
+
+
+def _flags(name: str, value: object) -> list[str]:
+    flag = "--" + name.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return [flag] if value else []
+    if isinstance(value, Mapping) and name == "input_shape":
+        return [f"{flag}={key}:{','.join(map(str, shape))}" for key, shape in value.items()]
+    if isinstance(value, Mapping):
+        return [f"{flag}={key}={path}" for key, path in value.items()]
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [f"{flag}={each}" for each in value]
+    return [f"{flag}={value}"]
+
+
+def _run(mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options) -> Report:
+    flags = [flag for name, value in options.items() for flag in _flags(name, value)]
+    command = [BINARY, "--format=json", *mode, *flags, "--", *map(os.fspath, paths)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode < 0:
+        raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
+    if not done.stdout:
+        raise ValueError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
+    return cast(Report, json.loads(done.stdout))
