@@ -161,6 +161,13 @@ const Value* Emitter::padded(const Value* data, const Integers& pads,
   const auto shape =
       targets_.any(&Target::miscomputesPad) ? graph().facts(*data).staticShape() : std::nullopt;
   if (shape && (!fill || isFloating(fill->type))) return paddedByGather(data, *shape, pads, fill);
+  if (!fill && targets_.any(&Target::miscomputesPad) && std::ranges::max(pads) > 1) {
+    // OpenCV 4 refuses to add more than the axis has, which may be 1.
+    Integers first = pads;
+    Integers rest = pads;
+    for (size_t i = 0; i < pads.size(); ++i) rest[i] -= first[i] = std::min<int64_t>(pads[i], 1);
+    return padded(padded(data, first), rest);
+  }
   return sameRange(pad(use(data), pads, std::move(fill)), data);
 }
 

@@ -61,8 +61,9 @@ void WholeModelCheck::chooseReference() {
 }
 
 bool WholeModelCheck::findSamples(const ModelFile& model) {
-  Samples samples(trial_.result, trial_.options);
+  Samples samples(trial_.result, trial_.original, trial_.options);
   isDynamic_ = samples.isDynamic();
+  reference_ = &model;
   trial_.runtime.load(runnableOf(model, probes_), Engine::Unoptimized);
   std::string firstError;
   samples.search([&](const Tensors& inputs) {
@@ -116,14 +117,20 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
     held.push_back({probe.name, reference.at(probe.name).type});
     inputs.emplace(probe.name, reference.at(probe.name));
   }
-  const Run run =
-      trial_.runtime.run(runnableOf(trial_.change.result, held), Engine::Unoptimized, inputs);
-  if (!run)
-    throw Error("the outputs differ, and the run that would show where failed. {}", run.error);
+  // Both are run this way: ONNX Runtime keeps float16 in float32 between nodes, but not at an
+  // input.
+  const auto outputsOf = [&](const ModelFile& model) {
+    Run run = trial_.runtime.run(runnableOf(model, held), Engine::Unoptimized, inputs);
+    if (!run)
+      throw Error("the outputs differ, and the run that would show where failed. {}", run.error);
+    return std::move(run.outputs);
+  };
+  const Tensors before = outputsOf(*reference_);
+  const Tensors after = outputsOf(trial_.change.result);
   for (const NodePair& pair : trial_.pairs) {
-    const auto own = run.outputs.find(Probe{pair.bounds.end}.ownName());
-    if (own == run.outputs.end()) continue;
-    const Constant& expected = reference.at(pair.bounds.end);
+    const auto own = after.find(Probe{pair.bounds.end}.ownName());
+    if (own == after.end()) continue;
+    const Constant& expected = before.at(own->first);
     if (const Gap gap =
             Gap::between(expected, own->second, pair.tolerance(expected, trial_.options));
         gap.exceeds)
@@ -133,7 +140,7 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
                     gap};
   }
   Gaps ignored;
-  if (auto differs = compareOutputs(reference, run.outputs, ignored)) throw std::move(*differs);
+  if (auto differs = compareOutputs(before, after, ignored)) throw std::move(*differs);
 }
 
 void WholeModelCheck::showOptimizer(const Tensors& unoptimized) {

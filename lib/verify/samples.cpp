@@ -33,11 +33,6 @@ constexpr auto kImages = std::to_array<std::pair<int64_t, int64_t>>({{37, 45},
                                                                      {512, 512},
                                                                      {640, 640}});
 
-bool isParameter(const Value& input) {
-  return std::ranges::any_of(readersOf(input).uses,
-                             [](const Use& use) { return isResize(*use.node) && use.input > 0; });
-}
-
 bool isChannels(size_t axis, size_t rank) {
   return axis == 1 && rank >= 4;
 }
@@ -62,13 +57,19 @@ Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data
   return tensor;
 }
 
-Samples::Samples(Subject& model, const VerifyOptions& options) : model_(model) {
-  std::ranges::copy_if(model.graph().main().inputs, std::back_inserter(inputs_),
+bool Samples::isParameter(const Value& input) const {
+  return std::ranges::any_of(readersOf(*original_.find(input.name)).uses,
+                             [](const Use& use) { return isResize(*use.node) && use.input > 0; });
+}
+
+Samples::Samples(Subject& result, const Subject& original, const VerifyOptions& options)
+    : model_(result), original_(original) {
+  std::ranges::copy_if(model_.graph().main().inputs, std::back_inserter(inputs_),
                        [](const Value* input) { return input->initializer == nullptr; });
   for (const auto& [name, path] : options.inputs) give(name, path);
   std::erase_if(inputs_, [&](const Value* input) { return given_.contains(input->name); });
   for (const Value* input : inputs_) {
-    const Facts& facts = model.graph().facts(*input);
+    const Facts& facts = model_.graph().facts(*input);
     if (!isDecodable(facts.type)) throw Error("input '{}' is not a tensor of numbers", input->name);
     hasSwitches_ |= facts.type == ElementType::Bool || isParameter(*input);
     if (isParameter(*input)) continue;
@@ -144,7 +145,7 @@ Tensors Samples::make(const Lengths& lengths, size_t serial) {
 // Noise would not do for scales, sizes or a roi that the caller passes.
 void Samples::chooseParameters(Tensors& inputs, size_t serial) {
   if (inputs.size() == given_.size() + inputs_.size()) return;
-  Subject known(model_.file(), inputs);
+  Subject known(original_.file(), inputs);
   for (const Node* node : known.resizes()) {
     const auto resize = readResize(known.graph(), *node);
     if (!resize) continue;

@@ -12,7 +12,8 @@ Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data
 class Samples {
  public:
   // Throws Error if a file does not suit its input, or an input cannot be made up.
-  Samples(Subject& model, const VerifyOptions& options);
+  // The result has the inputs, and the original shows best which of them are a Resize's parameters.
+  Samples(Subject& result, const Subject& original, const VerifyOptions& options);
 
   // Offers sets until `accepts` has taken enough.
   void search(const std::function<bool(const Tensors&)>& accepts);
@@ -26,11 +27,13 @@ class Samples {
     int64_t height;
     int64_t width;
   };
+  [[nodiscard]] bool isParameter(const Value& input) const;
   void give(const std::string& name, const std::string& path);
   Tensors make(const Lengths& lengths, size_t serial);
   void chooseParameters(Tensors& inputs, size_t serial);
 
   Subject& model_;
+  const Subject& original_;
   // Those without a default.
   Values inputs_;
   Tensors given_;

@@ -9,6 +9,7 @@ struct Trial {
   const Change& change;
   const VerifyOptions& options;
   Runtime& runtime;
+  const Subject& original;
   // The original after the repairs alone: what the result is meant to compute.
   Subject& repaired;
   Subject& result;
@@ -52,7 +53,8 @@ class WholeModelCheck {
 
   Trial& trial_;
   std::vector<Probe> probes_;
-  // The outputs for each sample.
+  const ModelFile* reference_ = nullptr;
+  // Its outputs for each sample.
   std::vector<Tensors> references_;
   std::string referenceName_ = "the original";
   // Why that is not the original, or why there is none.

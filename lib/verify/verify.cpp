@@ -24,10 +24,15 @@ void runChecks(const Change& change, const VerifyOptions& options, Verification&
   Subject original(change.original);
   Subject repaired(repairedFile);
   Subject result(change.result);
-  Trial trial{change,  options,
-              runtime, repaired,
-              result,  pairNodes(original, result, change.report, change.options),
-              {},      verification.checks};
+  Trial trial{change,
+              options,
+              runtime,
+              original,
+              repaired,
+              result,
+              pairNodes(original, result, change.report, change.options),
+              {},
+              verification.checks};
 
   WholeModelCheck whole(trial);
   const NodeChecks nodes = checkNodes(trial, !whole.hasReference());

@@ -1,6 +1,7 @@
 """tools/dev conformance [BACKEND...]"""
 
 import argparse
+import dataclasses
 import sys
 
 from tests.conformance import backend_map
@@ -30,13 +31,20 @@ def main():
         "--models", action="store_true", help="run the whole models of ../shared/corpus instead"
     )
     parser.add_argument("--also", metavar="TARGET", help="make each file for this target too")
+    parser.add_argument(
+        "--convolved",
+        action="store_true",
+        help="put each static float node between two convolutions",
+    )
     arguments = parser.parse_args()
     for prefix in arguments.backends:
         if not any(backend.name.startswith(prefix) for backend in BACKENDS):
             parser.error(f"no backend is named {prefix}")
     draw = (arguments.static, arguments.dynamic, arguments.seed)
     if arguments.write_map and (
-        draw != (backend_map.STATIC, backend_map.DYNAMIC, 0) or arguments.also
+        draw != (backend_map.STATIC, backend_map.DYNAMIC, 0)
+        or arguments.also
+        or arguments.convolved
     ):
         parser.error("the map holds the default draw, so that its rows compare")
     if arguments.models and not CORPUS.is_dir():
@@ -55,6 +63,8 @@ def main():
 
 
 def try_nodes(backend, arguments):
+    if arguments.convolved and not backend.quantization and not backend.hardware:
+        backend = dataclasses.replace(backend, convolved=True)
     tally = run_suite(
         backend.paired_with(arguments.also), arguments.static, arguments.dynamic, arguments.seed
     )

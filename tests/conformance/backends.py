@@ -21,6 +21,8 @@ class Backend:
     hardware: bool = False
     # The share of nodes that must be right afterwards. The others must be reported.
     least_right: float = 1
+    # Each static node lies between two convolutions.
+    convolved: bool = False
 
     @property
     def computes(self):

@@ -73,7 +73,15 @@ class Suite:
 
     def try_static(self, node):
         counts = self.tally.counts
-        onnx.save(nodes.model_of(node, quantization=self.backend.quantization), self.original)
+        model = nodes.model_of(node, quantization=self.backend.quantization)
+        # Several backends have faults of their own in a Conv of another rank.
+        if (
+            self.backend.convolved
+            and len(node.shape) == 4
+            and not node.attributes.get("extrapolation_value")
+        ):
+            model = nodes.between_convolutions(model, node)
+        onnx.save(model, self.original)
         before, details = self.outcome(self.original, node)
         counts[before] += 1
         self.tally.features[feature_of(node)][before] += 1

@@ -37,7 +37,9 @@ def error_of(worker, path, inputs, expected):
     def nearest(wanted):
         # Backends list the outputs in their own order.
         errors = [np.abs(each - wanted).max() for each in actual if each.shape == wanted.shape]
-        return min(np.nan_to_num(errors, nan=np.inf), default=np.inf) / np.abs(wanted).max()
+        # ONNX Runtime's own Sigmoid is off by 1e-7, which is much of a score that is all but 0.
+        scale = max(float(np.abs(wanted).max()), 1e-3)
+        return min(np.nan_to_num(errors, nan=np.inf), default=np.inf) / scale
 
     return max(map(nearest, expected))
 
@@ -63,7 +65,8 @@ def without_resize(path, inputs, result):
     )
 
     def record(name):
-        return onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, values[name].shape)
+        element = onnx.helper.np_dtype_to_tensor_dtype(values[name].dtype)
+        return onnx.helper.make_tensor_value_info(name, element, values[name].shape)
 
     kept = [name for name in dict.fromkeys(outputs + fed) if name not in made]
     model.graph.ClearField("output")
@@ -96,10 +99,20 @@ def try_model(backend, worker, entry):
 
     def fails(path, given, expected):
         error = error_of(worker, path, given, expected)
-        return error if isinstance(error, str) or error > 10 * backend.tolerance else None
+        half = any(each.dtype == np.float16 for each in expected)
+        return (
+            error
+            if isinstance(error, str) or error > 10 * max(backend.tolerance, 4e-3 * half)
+            else None
+        )
 
-    if (error := fails(fixed, inputs, runtime.run(source, inputs, optimize=False))) is None:
+    expected = runtime.run(source, inputs, optimize=False)
+    if (error := fails(fixed, inputs, expected)) is None:
         return "right", ""
+    if (model := onnx.load(fixed)).functions:
+        onnx.save(onnx.inliner.inline_local_functions(model), fixed)
+        if fails(fixed, inputs, expected) is None:
+            return "other operators", "it has no local functions; inlined, the result is right"
     # The backend has other faults too. Whether they are the cause shows once no Resize is left.
     run_tool(source, "-o", worker.folder / "pinned.onnx", *pins)
     rest = worker.folder / "rest.onnx"

@@ -91,7 +91,7 @@ def test_inputs_come_from_pb_files_and_must_fit(verify, tmp_path):
         return verify(DYNAMIC, "--verify-input", f"{name}={tmp_path}/x.pb")["text"]
 
     assert "at x [1,3,2,5]" in given(np.ones([1, 3, 2, 5], np.float32))
-    assert "it holds float [1,4,2,5], but input 'x' is float [?,3,?,?]" in given(
+    assert "it holds float32 [1,4,2,5], but input 'x' is float32 [?,3,?,?]" in given(
         np.ones([1, 4, 2, 5], np.float32)
     )
     assert "has no input 'z'" in given(np.ones([1, 3, 2, 5], np.float32), "z")

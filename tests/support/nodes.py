@@ -155,6 +155,34 @@ def model_of(node, dtype=np.float32, dynamic=(), quantization=None):
     return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
 
+def between_convolutions(model, node):
+    """Doubles the data before the node and halves it after, so that a backend lays it out as it
+    would in a real network."""
+    _, lengths = oracle.scales_and_lengths(node)
+    channels = dict(zip(node.axes, lengths, strict=True)).get(1, node.shape[1])
+    kernel = [1] * (len(node.shape) - 2)
+
+    def convolution(source, result, count, gain):
+        weights = np.eye(count, dtype=np.float32).reshape(count, count, *kernel) * gain
+        model.graph.initializer.append(numpy_helper.from_array(weights, result + "_weights"))
+        return helper.make_node(
+            "Conv",
+            [source, result + "_weights"],
+            [result],
+            kernel_shape=kernel,
+            strides=kernel,
+            dilations=kernel,
+            group=1,
+            pads=[0] * 2 * len(kernel),
+        )
+
+    (resize,) = model.graph.node
+    resize.input[0], resize.output[0] = "doubled", "resized"
+    model.graph.node.insert(0, convolution("x", "doubled", node.shape[1], 2))
+    model.graph.node.append(convolution("resized", "y", channels, 0.5))
+    return model
+
+
 def data_for(node, seed=0):
     return np.random.default_rng(seed).random(node.shape, np.float32)
 

@@ -77,7 +77,7 @@ Target backends::qonnx() {
 
 Target backends::finn() {
   const auto release = [](std::string_view version, Basis basis, const Limits& own) {
-    Release result = onOnnxRuntime(version, basis, kEveryFinn + own + kQonnx030);
+    Release result = onOnnxRuntime(version, basis, kEveryFinn + own);
     result.misreadings = {{"only repeats each pixel, whatever the attributes say",
                            [](Resize& resize) { resize.kernel = Kernel::legacy(Mode::Nearest); }}};
     return result;
@@ -86,7 +86,8 @@ Target backends::finn() {
           .summary = "FINN's InferUpsample, which builds nearest repetition only",
           .versionOf = "FINN (0.x), then its fork finn-plus (1.x)",
           .source = "finn/transformation/fpgadataflow/convert_to_hw_layers.py",
-          .releases = {release("0.10", Basis::Source, kFinnMain), release("1.6.1", Basis::Run, {})},
+          .releases = {release("0.10", Basis::Source, kFinnMain + kQonnx030),
+                       release("1.6.1", Basis::Run, {})},
           // Other operators would run in QONNX, but never become hardware.
           .forms = {Rule::Respell},
           .preference = Preference::AsWritten,
