@@ -1,5 +1,5 @@
-"""Converts the model. FINN's simulation needs torch, so the converted node's lengths are then applied
-as the repetition that its hardware performs."""
+"""Converts the model. FINN's simulation needs torch, so the converted node's lengths are then
+applied as the repetition that its hardware performs."""
 
 from finn.transformation.fpgadataflow.convert_to_hw.upsample import InferUpsample
 from finn.transformation.streamline.reorder import MakeScaleResizeNHWC

@@ -61,8 +61,9 @@ def save_node(path: Path, shape: list[int], scale: float, attributes: str, dynam
         "?" if dynamic and axis > 1 else str(length) for axis, length in enumerate(shape)
     )
     scales = ",".join(["1", "1"] + [str(scale)] * (len(shape) - 2))
+    rank = len(shape)
     text = f"""<ir_version: 9, opset_import: ["": 19]>
-        g (float[{lengths}] x) => (float[{",".join("?" * len(shape))}] y) <float[{len(shape)}] s = {{{scales}}}>
+        g (float[{lengths}] x) => (float[{",".join("?" * rank)}] y) <float[{rank}] s = {{{scales}}}>
         {{ y = Resize<{attributes}>(x, "", s) }}"""
     onnx.save(onnx.parser.parse_model(text), path)
 
@@ -96,6 +97,7 @@ def run(folder: Path) -> bool:
     ).values()
     met = after <= 1.05 * before
     print(
-        f"\nYOLOv8n for `no-resize`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, {after / before:.3f} times. {verdict('Goal: 1.05', met)}"
+        f"\nYOLOv8n for `no-resize`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, "
+        f"{after / before:.3f} times. {verdict('Goal: 1.05', met)}"
     )
     return met

@@ -74,7 +74,8 @@ def test_model_that_cannot_run_is_not_verified(verify):
 def test_inputs_come_from_npy_files(dtype, order, verify, tmp_path):
     # NonZero's result is reshaped to a length that only this very input gives.
     model = """g (float[1,1,h,w] x) => (float[?,?,?,?] y, int64[?] z)
-      <float[4] s = {1, 1, 2, 2}, int64[1] a = {0}, int64[1] b = {1}, int64[1] c = {2}, int64[1] t = {12}> {
+      <float[4] s = {1, 1, 2, 2}, int64[1] a = {0}, int64[1] b = {1},
+       int64[1] c = {2}, int64[1] t = {12}> {
       y = Resize(x, "", s)
       row = Slice(x, a, b, c)
       found = NonZero(row)

@@ -107,12 +107,14 @@ def test_wheel_has_fix_and_check(installed, away):
     script = """
 import json, onnx, onnx_resize_fix as tool
 found = tool.check("models", target=["ort-cpu", "qnn-htp"], unsafe_fixes=False)
-fixed = tool.fix("models/quantized-scales.onnx", "-out.onnx", verify=True, input_shape={"image": (1, 3, 4, 4)})
+shapes = {"image": (1, 3, 4, 4)}
+fixed = tool.fix("models/quantized-scales.onnx", "-out.onnx", verify=True, input_shape=shapes)
+verdict = fixed["models"][0]["verification"]["verdict"]
 onnx.checker.check_model("-out.onnx")
 try:
     tool.check("models", target="qnn")
 except ValueError as error:
-    print(json.dumps([found["summary"]["faulty"], fixed["models"][0]["verification"]["verdict"], str(error)[:14]]))
+    print(json.dumps([found["summary"]["faulty"], verdict, str(error)[:14]]))
 """
     assert json.loads(away(installed / "python", "-c", script)) == [2, "verified", "unknown target"]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from tests.support.tool import ROOT, python_of, software_gpu
+
+PATIENCE = 90
 
 
 class Refused(Exception):
@@ -69,10 +72,11 @@ class Worker:
         }
         np.savez(request["inputs"], **inputs)
         print(json.dumps(request), file=self.process.stdin, flush=True)
-        line = self.process.stdout.readline()
+        answers = select.select([self.process.stdout], [], [], PATIENCE)[0]
+        line = self.process.stdout.readline() if answers else ""
         if not line:
             self.stop()
-            raise Refused("the backend crashed")
+            raise Refused("the backend crashed" if answers else f"no answer in {PATIENCE} s")
         if error := json.loads(line).get("error"):
             raise Refused(error)
         with np.load(request["outputs"]) as outputs:

@@ -74,7 +74,7 @@ def _flags(name: str, value: object) -> list[str]:
 
 def _run(mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options) -> Report:
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
-    command = [BINARY, "--format=json", *mode, *flags, "--", *map(os.fspath, paths)]
+    command = [BINARY, "--format=json", *mode, *flags, "--", *(os.fspath(path) for path in paths)]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode < 0:
         raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
