@@ -31,6 +31,8 @@ struct Rewrite {
   // or this builds what replaces it.
   Emit emit{};
   bool staysQuantized = true;
+  // Fast, but less sure to be right everywhere than a form that writes out the table.
+  bool isLastResort = false;
   Rule form = Rule::Respell;
 };
 using MaybeRewrite = std::optional<Rewrite>;

@@ -191,14 +191,20 @@ MaybeRewrite planConvolution(const Problem& problem) {
     weights *= static_cast<double>(windows.back().weights.size());
   }
   // A dense kernel costs as much as a real layer, so it is kept for plain repetition.
-  if (weights > kMostConvolutionWeights ||
-      (!grouped && !std::ranges::all_of(*filters, &Filter::repeatsEachInput)))
-    return std::nullopt;
+  const bool repeats = std::ranges::all_of(*filters, &Filter::repeatsEachInput);
+  if (weights > kMostConvolutionWeights || (!grouped && !repeats)) return std::nullopt;
+  // Other picks have weights of 0, which would turn a neighbour's infinity into NaN.
+  const bool isSure =
+      resize.rank() == 4 && (repeats || (resize.kernel.mode != Mode::Nearest &&
+                                         !problem.targets.any(&Target::miscomputesPad)));
   return Rewrite{.action = std::string("replace it by a ") + (grouped ? "depthwise " : "") +
                            (enlarges ? "ConvTranspose" : "Conv"),
-                 .emit = [=, type = resize.type](Emitter& emitter, const Value* data) {
-                   return addConvolution(emitter, data, windows, enlarges, channels, grouped, type);
-                 }};
+                 .emit =
+                     [=, type = resize.type](Emitter& emitter, const Value* data) {
+                       return addConvolution(emitter, data, windows, enlarges, channels, grouped,
+                                             type);
+                     },
+                 .isLastResort = !isSure};
 }
 
 }  // namespace resize_fix

@@ -65,7 +65,9 @@ MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules) {
   if (taps < matrix && matrix != forms.end() && prefersMatrix(problem))
     std::iter_swap(taps, matrix);
 
+  MaybeRewrite lastResort;
   for (const Rule form : forms) {
+    if (lastResort && form == Rule::ComputedGather) break;
     MaybeRewrite rewrite =
         rules.includes(form) && suitsBatchAxis(form, problem) ? plan(form, problem) : std::nullopt;
     if (!rewrite) continue;
@@ -73,9 +75,10 @@ MaybeRewrite findRewrite(const Problem& problem, const RuleSelection& rules) {
     if (problem.quantization && !rewrite->staysQuantized)
       rewrite->action +=
           ", in floating point between the DQ and the Q, since 8 bits would lose more than 2 steps";
-    return rewrite;
+    if (!rewrite->isLastResort) return rewrite;
+    lastResort = std::move(rewrite);
   }
-  return std::nullopt;
+  return lastResort;
 }
 
 void applyRewrite(Graph& graph, const Node& node, const Problem& problem, const Rewrite& rewrite) {

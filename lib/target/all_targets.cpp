@@ -4,8 +4,8 @@ namespace resize_fix {
 
 std::vector<Rule> defaultForms() {
   using enum Rule;
-  return {Respell,        WrapResize, SplitAxes,     Slice,       Gather,        DepthToSpace,
-          WeightedGather, MatMul,     ConvTranspose, SliceConcat, ComputedGather};
+  return {Respell, WrapResize,     SplitAxes, Slice,       ConvTranspose, DepthToSpace,
+          Gather,  WeightedGather, MatMul,    SliceConcat, ComputedGather};
 }
 
 std::span<const Target> allTargets() {

@@ -19,7 +19,9 @@ Target backends::noResize() {
           .summary = "Free of Resize and Upsample, for any other backend",
           .releases = {{.version = "",
                         .basis = Basis::Run,
-                        .limits = {{Failure::Refused, "every Resize and Upsample", always}}}}};
+                        .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
+          // Several of the backends that we know do, so an unknown one may.
+          .miscomputesPad = true};
 }
 
 }  // namespace resize_fix

@@ -52,16 +52,12 @@ const Limits kLimits = {
 }  // namespace
 
 Target backends::xnnpack() {
-  using enum Rule;
   return {
       .name = "xnnpack",
       .summary = "ONNX Runtime's XNNPACK provider",
       .versionOf = "ONNX Runtime",
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
-      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}},
-      // It runs only the convolutions and MatMul itself; the rest stays on the CPU provider.
-      .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, Slice, Gather, DepthToSpace,
-                WeightedGather, MatMul, SliceConcat, ComputedGather}};
+      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}}};
 }
 
 }  // namespace resize_fix

@@ -37,7 +37,8 @@ class RandomModel {
     if (random_() % 4 == 0) unknown.AddGroup(1001)->AddFixed32(1, 7);
     // The number that tickets use.
     if (random_() % 4 == 0)
-      unknown.AddLengthDelimited((1 << 29) - 1, std::string(random_() % 2000, 'u'));
+      unknown.AddLengthDelimited((1 << 29) - 1,
+                                 std::string_view(std::string(random_() % 2000, 'u')));
   }
 
   void fill(Tensor& tensor) {

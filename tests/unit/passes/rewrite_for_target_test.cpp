@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/unit/support/fixed.h"
 
 namespace resize_fix::test {
@@ -26,13 +28,15 @@ TEST(Forms, EachComputesWhatTheResizeDid) {
            {Rule::Slice, "{1, 1, 0.5, 0.25}", kFloor, "Slice Slice"},
            {Rule::DepthToSpace, "{1, 1, 3, 3}", kFloor, "Concat DepthToSpace"},
            {Rule::ConvTranspose, "{1, 1, 2, 3}", kFloor, "ConvTranspose"},
-           {Rule::ConvTranspose, "{1, 1, 2, 3}", R"(mode = "cubic")", "Pad ConvTranspose"},
+           {Rule::ConvTranspose, "{1, 1, 2, 3}", R"(mode = "cubic")", "ConvTranspose"},
            {Rule::ConvTranspose, "{1, 1, 0.5, 0.25}", R"(mode = "linear", antialias = 1)",
-            "Pad Conv"}}) {
+            "Conv"}}) {
     for (const char* input : {"float[2,3,9,10]", "float[n,3,h,w]"}) {
       const Fixed fixed(oneResize(input, std::string("float[4] s = ") + scales, attributes), 19,
                         onlyForm(form));
-      EXPECT_EQ(fixed.operators(), operators);
+      // A convolution may follow what repeats the edges.
+      EXPECT_THAT(fixed.operators(),
+                  testing::MatchesRegex(std::string("((Pad|Gather) )*") + operators));
       EXPECT_TRUE(fixed.computesAsBefore(kImage, 1e-5));
     }
   }
@@ -42,6 +46,17 @@ TEST(Forms, EachComputesWhatTheResizeDid) {
             "MatMul Transpose MatMul Transpose");
   for (const Rule form : {Rule::MatMul, Rule::WeightedGather})
     EXPECT_TRUE(Fixed(fractional, 19, onlyForm(form)).computesAsBefore(kImage, 1e-5));
+}
+
+TEST(Forms, PickedInfinitiesStayWhereTheyAre) {
+  const Inputs mask{{"x", {.shape = {1, 1, 1, 3}, .values = {1, -INFINITY, 2}}}};
+  const auto picked = [&](const std::string& attributes) {
+    return Fixed(oneResize("float[1,1,1,3]", "float[4] s = {1, 1, 1, 2}", attributes), 19,
+                 forTarget("no-resize"))
+        .output(mask);
+  };
+  EXPECT_THAT(picked(kFloor), ElementsAre(1, 1, -INFINITY, -INFINITY, 2, 2));
+  EXPECT_THAT(picked(R"(nearest_mode = "floor")"), ElementsAre(1, 1, 1, -INFINITY, -INFINITY, 2));
 }
 
 TEST(Forms, WholeFactorsOnDynamicShapesInEveryMode) {

@@ -145,12 +145,12 @@ TEST(Xnnpack, Conditions) {
 }
 
 TEST(WebNn, Conditions) {
-  expectPlainImagesOnly("webnn", kFourTaps);
+  expectPlainImagesOnly("webnn", "Pad ConvTranspose");
   expectConstantsOnly("webnn");
   expectRewritten("webnn",
                   {
                       {old("Resize", "nearest", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
-                      {wider(kAsymmetric), kMiscomputes, kTwoTaps},
+                      {wider(kAsymmetric), kMiscomputes, "Pad ConvTranspose"},
                       {wider(kCorners), kMiscomputes, kTwoTaps},
                       {wider(R"(nearest_mode = "floor")"), kMiscomputes, "Gather"},
                       {oneResize(kImage, kHalved), kMiscomputes, "Slice"},
@@ -168,7 +168,7 @@ TEST(OrtCuda, Conditions) {
   expectRewritten(
       "ort-cuda",
       {
-          {wider(kFloor), kFallsBack, "Gather"},
+          {wider(kFloor), kFallsBack, "ConvTranspose"},
           {oneResize("int8[1,2,4,6]", kTwice), kFallsBack, "Cast Resize Cast", 18},
           {channelsLast(kLinear), kMiscomputes, "Transpose Resize Transpose", 18},
           {channelsLast(R"(mode = "linear", antialias = 1)"), kRefuses,

@@ -7,7 +7,8 @@ TEST(DirectMl, WhatItLeavesToTheCpu) {
   expectRewritten(
       "directml",
       {
-          {oneResize("float[1,2,4,6]", kWider, R"(mode = "cubic")"), kFallsBack, kFourTaps},
+          {oneResize("float[1,2,4,6]", kWider, R"(mode = "cubic")"), kFallsBack,
+           "Pad ConvTranspose"},
           {oneResize("float[1,2,4,6]", kTwice, R"(mode = "linear", exclude_outside = 1)"),
            kFallsBack, "Resize", 19, linearTwice("float[1,2,4,6]")},
           {oneResize("float[1,2,4,6]", kTwice, R"(mode = "linear", extrapolation_value = 1.0)"),
@@ -34,7 +35,7 @@ TEST(DirectMl, WhatItRefusesOrMisreads) {
           {crop("{0, 0, -0.5, 1, 1, 1}", kLinear), kMiscomputes, "Gather Pad"},
           {oneResize("float[1,2,4,6]", "float[4] s = {1, 1, 1, 0.5}",
                      R"(mode = "linear", antialias = 1)"),
-           kMiscomputes, kFourTaps},
+           kMiscomputes, "Pad Conv"},
       });
   EXPECT_THAT(Fixed(old("Upsample", "linear", "{1, 1, 2, 2}"), 9, forTarget("directml")).text(),
               HasSubstr("asymmetric"));
@@ -62,7 +63,7 @@ TEST(DirectMl, ADynamicImageGetsANoteAndTwoWaysOut) {
   EXPECT_THAT(pinned.report(), Not(HasSubstr("80070057")));
   EXPECT_TRUE(pinned.computesAsBefore(image, 0));
   const Fixed removed(model, 13, forTarget("directml,no-resize"));
-  EXPECT_EQ(removed.operators(), "Concat DepthToSpace");
+  EXPECT_EQ(removed.operators(), "ConvTranspose");
   EXPECT_TRUE(removed.computesAsBefore(image, 0));
 }
 
