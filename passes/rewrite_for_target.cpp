@@ -86,8 +86,11 @@ std::string helpFor(const Site& site, const Resize& resize) {
 
 void leaveOrApproximate(const Site& site, const Problem& problem, Flag& flag) {
   flag.help(helpFor(site, problem.resize));
-  const auto nearest =
-      site.options().rules.includes(Rule::Respell) ? findApproximation(problem) : std::nullopt;
+  // For a dynamic node the search is slow, and a static shape is the better advice.
+  const bool wanted = site.options().unsafeFixes || problem.resize.isStatic();
+  const auto nearest = wanted && site.options().rules.includes(Rule::Respell)
+                           ? findApproximation(problem)
+                           : std::nullopt;
   if (!nearest) {
     flag.leave();
     return;
@@ -102,6 +105,10 @@ void leaveOrApproximate(const Site& site, const Problem& problem, Flag& flag) {
 // For a backend that we could not run, a user may have to try the other forms.
 std::string otherForms(const Site& site, const Problem& problem, Rule chosen) {
   RuleSelection rules = site.options().rules;
+  // The forms that keep a Resize come first, so those before the chosen one have declined.
+  for (const Rule form : {Rule::Respell, Rule::WrapResize, Rule::SplitAxes}) {
+    if (form < chosen) rules.ignored.push_back(form);
+  }
   rules.ignored.push_back(chosen);
   std::vector<std::string_view> names;
   while (const auto other = findRewrite(problem, rules)) {

@@ -95,7 +95,8 @@ std::optional<Resize> findSpelling(const Problem& problem, const Resize& wanted)
   std::optional<Resize> found;
   forEachSpelling(problem, wanted, [&](const Resize& candidate) {
     // A new spelling must not bring a disagreement between runtimes that the old one did not have.
-    if (computeTheSame(wanted, candidate) && !problem.targets.judge(candidate) &&
+    if (!problem.targets.judgeLimits(candidate) && computeTheSame(wanted, candidate) &&
+        !problem.targets.judge(candidate) &&
         ((candidate.isStatic() && !ambiguityOf(candidate)) || runTheSame(wanted, candidate)))
       found = candidate;
     return !found;

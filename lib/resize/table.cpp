@@ -277,9 +277,34 @@ bool Table::isIdentity() const {
 
 std::optional<int64_t> Table::firstDifference(const Table& other, double tolerance) const {
   if (size() != other.size()) return 0;
-  if ((copies_ && other.copies_) ||
-      (kernel_ == other.kernel_ && span_ == other.span_ && arithmetic_ == other.arithmetic_))
-    return std::nullopt;
+  if ((copies_ && other.copies_) || *this == other) return std::nullopt;
+
+  // Height and width, a model's nodes, and each round of passes ask the same again and again.
+  struct Answer {
+    Table first;
+    Table second;
+    double tolerance;
+    std::optional<int64_t> difference;
+  };
+  constexpr size_t kRemembered = 4093;
+  thread_local std::vector<std::optional<Answer>> answers(kRemembered);
+  size_t hash = 0;
+  for (const Table* table : {this, &other}) {
+    for (const int64_t part :
+         {table->span_.input, table->span_.output, table->span_.scale.numerator,
+          static_cast<int64_t>(table->kernel_.coordinates),
+          static_cast<int64_t>(table->kernel_.rounding), static_cast<int64_t>(table->kernel_.mode),
+          static_cast<int64_t>(table->arithmetic_)})
+      hash = hash * 1000003 + static_cast<size_t>(part);
+  }
+  auto& answer = answers[hash % kRemembered];
+  if (!answer || answer->first != *this || answer->second != other ||
+      answer->tolerance != tolerance)
+    answer = {*this, other, tolerance, compareRows(other, tolerance)};
+  return answer->difference;
+}
+
+std::optional<int64_t> Table::compareRows(const Table& other, double tolerance) const {
   Row mine;
   Row theirs;
   for (int64_t output = 0; output < size(); ++output) {

@@ -84,8 +84,11 @@ class Table {
   [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,
                                                        double tolerance = kWeightTolerance) const;
 
+  bool operator==(const Table&) const = default;
+
  private:
   struct Coordinate;
+  [[nodiscard]] std::optional<int64_t> compareRows(const Table& other, double tolerance) const;
   [[nodiscard]] Coordinate exactCoordinate(int64_t output) const;
   [[nodiscard]] float floatCoordinate(int64_t output) const;
   [[nodiscard]] int64_t nearest(int64_t output) const;

@@ -129,16 +129,28 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   return std::nullopt;
 }
 
-std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
-  auto verdict = judgeTensors(resize);
+std::optional<Verdict> TargetSet::judgeLimits(const Resize& resize) const {
+  if (auto verdict = judgeTensors(resize)) return verdict;
   for (const Member& member : members_) {
     // Newest first: that is the release that we are most likely to have run.
     for (const Release* release : std::views::reverse(member.releases)) {
-      if (verdict) return verdict;
       for (const Limit& limit : release->limits) {
         if (limit.applies(resize))
           return Verdict{limit.failure, phrase(limit, label(member, *release))};
       }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
+  auto verdict = judgeTensors(resize);
+  for (const Member& member : members_) {
+    for (const Release* release : std::views::reverse(member.releases)) {
+      if (verdict) return verdict;
+      if (std::ranges::any_of(release->limits,
+                              [&](const Limit& limit) { return limit.applies(resize); }))
+        return judgeLimits(resize);
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
         continue;
       const bool open = resize.isOpen();

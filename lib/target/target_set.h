@@ -22,6 +22,8 @@ class TargetSet {
 
   // Nothing if every release computes the node rightly.
   [[nodiscard]] std::optional<Verdict> judge(const Resize& resize) const;
+  // The part of that which needs no table, and so costs little.
+  [[nodiscard]] std::optional<Verdict> judgeLimits(const Resize& resize) const;
   // Why no operators at all will do for this node's tensors.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
 

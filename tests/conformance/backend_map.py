@@ -79,9 +79,8 @@ def row_of(backend, counts):
 
 
 def feature_cell(outcomes):
-    parts = [f"{outcomes['refused']} r"] * ("refused" in outcomes) + [
-        f"**{outcomes.get('wrong')} w**"
-    ] * ("wrong" in outcomes)
+    marks = {"refused": "{} r", "wrong": "**{} w**"}
+    parts = [mark.format(outcomes[kind]) for kind, mark in marks.items() if kind in outcomes]
     return " ".join(parts) or "·"
 
 

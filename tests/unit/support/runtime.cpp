@@ -79,3 +79,9 @@ std::vector<Constant> runModel(const std::string& model, const Inputs& inputs, b
 }
 
 }  // namespace resize_fix::test
+
+// ONNX Runtime keeps what it learns of the processor until the process ends.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's name
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:cpuinfo_";
+}
