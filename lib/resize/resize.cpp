@@ -117,7 +117,7 @@ bool Resize::isOpen() const {
 }
 
 bool Resize::keeps(size_t axis) const {
-  if (!axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
+  if (axis >= rank() || !axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
   if (const auto known = span(axis)) return known->scale == Ratio();
   return bySizes ? outputLength(axis).equals(axes[axis].input) : axes[axis].request.is(1);
 }

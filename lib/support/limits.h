@@ -18,7 +18,7 @@ constexpr size_t kRank = 64;
 constexpr int64_t kTableEntries = int64_t{1} << 22;
 // Weights in all of a model's tables that have more than kLargeTable.
 constexpr int64_t kModelTableEntries = int64_t{1} << 23;
-constexpr int64_t kLargeTable = int64_t{1} << 15;
+constexpr int64_t kLargeTable = 1024;
 // One axis of a Resize's output, and all of them together.
 constexpr int64_t kLength = (int64_t{1} << 31) - 1;
 constexpr double kElements = 0x1p48;

@@ -122,6 +122,12 @@ TEST(Limits, Nesting) {
   expectRefused(text, "nested more than 64 deep");
 }
 
+TEST(Limits, ManyTablesCountTogether) {
+  std::string text = "g (float[1,1,1000] x) => (float[?,?,?] y0) <int64[3] s = {1, 1, 30000}> {";
+  for (int i = 0; i < 300; ++i) text += fmt::format(R"(y{} = Resize(x, "", "", s) )", i);
+  EXPECT_THAT(Fixed(text + "}").report(), HasSubstr("too-large"));
+}
+
 TEST(Limits, AHugeTableIsReportedAndNotBuilt) {
   const Fixed fixed(oneResize("float[1,1,7]", "int64[3] s = {1, 1, 2000000000}", kLinear), 19,
                     forTarget("no-resize"));

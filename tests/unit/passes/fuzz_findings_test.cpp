@@ -1,0 +1,23 @@
+// What the fuzzer has found. Each model goes through every set of options, as it does there.
+#include "tests/fuzz/exercise.h"
+#include "tests/unit/support/fixed.h"
+#include "tests/unit/support/scratch.h"
+
+namespace resize_fix::test {
+namespace {
+
+void expectSurvived(const std::string& text, int opset) {
+  const Scratch scratch;
+  for (unsigned set = 0; set < kOptionSets; ++set)
+    EXPECT_NO_THROW(exercise(parseModel(text, opset), set, scratch.folder())) << "options " << set;
+}
+
+TEST(FuzzFindings, IntegersForScalesOnDataOfUnknownRank) {
+  const char* model =
+      R"(g (float[] x) => (float[] y) <int64[2] s = {8, 8}> { y = Resize<axes = [2, 3]>(x, "", s) })";
+  expectSurvived(model, 19);
+  EXPECT_THAT(Fixed(model).left(), Contains("swapped-parameters"));
+}
+
+}  // namespace
+}  // namespace resize_fix::test
