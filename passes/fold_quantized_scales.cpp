@@ -21,6 +21,7 @@ std::optional<std::vector<Interval>> intervalsOf(const QuantizedChain& chain) {
   const auto highs = chain.evaluate(Pick::High).numbers();
   if (!lows || !highs || lows->size() != highs->size()) return std::nullopt;
   std::vector<Interval> intervals;
+  intervals.reserve(lows->size());
   for (size_t i = 0; i < lows->size(); ++i)
     intervals.push_back({std::min((*lows)[i], (*highs)[i]), std::max((*lows)[i], (*highs)[i])});
   return intervals;

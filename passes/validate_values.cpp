@@ -31,6 +31,7 @@ std::optional<double> damagingHalfStep(const Resize& resize) {
 
 void repairDamagedScales(const Site& site, const Resize& resize, double halfStep) {
   std::vector<Interval> intervals;
+  intervals.reserve(resize.rank());
   for (const Axis& axis : resize.axes)
     intervals.push_back(Interval::around(axis.request.factor, halfStep));
   const Recovered recovered = recover(site, intervals, true);
@@ -62,7 +63,7 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
                                           const Evidence& evidence, size_t axis) {
   const Axis& own = resize.axes[axis];
   const bool marksUnknown = own.request.is(0) || own.request.is(-1);
-  const Expectation unchanged{
+  Expectation unchanged{
       own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
   if (marksUnknown && axis == 0 && resize.rank() > 2) return unchanged;
 

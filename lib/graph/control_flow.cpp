@@ -95,6 +95,7 @@ void Inference::bindBody(const Scope& body) {
 void Inference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
                            size_t states) {
   std::vector<Facts> assumed;
+  assumed.reserve(states);
   for (size_t i = 0; i < states; ++i) {
     assumed.push_back(facts(*body.inputs[firstState + i]));
   }

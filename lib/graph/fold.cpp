@@ -45,8 +45,10 @@ Terms generate(const Small& output, const Element& element) {
   Integers position(output.shape.size(), 0);
   while (values.size() < output.values.size()) {
     values.push_back(element(position));
-    for (size_t axis = position.size(); axis-- > 0 && ++position[axis] == output.shape[axis];)
+    for (size_t axis = position.size(); axis-- > 0;) {
+      if (++position[axis] != output.shape[axis]) break;
       position[axis] = 0;
+    }
   }
   return values;
 }

@@ -215,6 +215,7 @@ void OpsetConversion::plan(const Node& node) {
     return;
   }
   std::vector<Facts> outputs;
+  outputs.reserve(node.outputs.size());
   for (const Value* output : node.outputs)
     outputs.push_back(output != nullptr ? graph_.facts(*output) : Facts());
   onnx::ModelProto converted;

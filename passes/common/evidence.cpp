@@ -65,7 +65,7 @@ void Evidence::visit(const Use& use, AxisMap axes) {
   if (std::ranges::count(operands, use.input) > 0 || node.is({"Concat"})) {
     operands.resize(std::min(operands.size(), kMostNeighbours));
     noteNeighbours(use, operands, axes);
-  } else if (use.input != 0) {
+  } else if (use.input != 0) {  // NOLINT(bugprone-branch-clone): it must precede the cases below
     return;
   } else if (node.is({"Transpose"})) {
     const Integers order = node.attribute<Integers>("perm").value_or(Integers());

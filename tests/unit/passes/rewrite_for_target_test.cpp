@@ -49,7 +49,7 @@ TEST(Forms, EachComputesWhatTheResizeDid) {
 }
 
 TEST(Forms, PickedInfinitiesStayWhereTheyAre) {
-  const Inputs mask{{"x", {.shape = {1, 1, 1, 3}, .values = {1, -INFINITY, 2}}}};
+  const Inputs mask{{"x", {.shape = {1, 1, 1, 3}, .values = {1, -HUGE_VAL, 2}}}};
   const auto picked = [&](const std::string& attributes) {
     return Fixed(oneResize("float[1,1,1,3]", "float[4] s = {1, 1, 1, 2}", attributes), 19,
                  forTarget("no-resize"))
