@@ -1,6 +1,6 @@
 # Runs at install time. Copies the libraries that the program takes from a conda environment, and
 # their licences, so that it needs only glibc and can be moved.
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 3.25...4.4)
 set(prefix $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 set(private lib/onnx-resize-fix)
 
@@ -18,7 +18,6 @@ foreach(library ${libraries})
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES ${CMAKE_INSTALL_PREFIX}/${private}/${name})
   list(APPEND files lib/${name})
 endforeach()
-file(RPATH_SET FILE ${prefix}/bin/onnx-resize-fix NEW_RPATH "$ORIGIN/../${private}")
 
 file(GLOB records ${environment}/conda-meta/*.json)
 foreach(record ${records})

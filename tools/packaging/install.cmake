@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS onnx-resize-fix DESTINATION bin COMPONENT program)
 install(FILES LICENSE DESTINATION share/licenses/onnx-resize-fix COMPONENT program)
 if(RESIZE_FIX_BUNDLE_FROM)
+  set_target_properties(onnx-resize-fix PROPERTIES INSTALL_RPATH $ORIGIN/../lib/onnx-resize-fix)
   install(CODE "
     set(environment [[${RESIZE_FIX_BUNDLE_FROM}]])
     set(built [[$<TARGET_FILE:onnx-resize-fix>]])
