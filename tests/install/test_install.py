@@ -72,7 +72,8 @@ def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
         "librt",
         "libpthread",
     }
-    assert str(environment_of()).encode() not in program.read_bytes()
+    dynamic = run(environment_of() / "bin/x86_64-conda-linux-gnu-readelf", "-d", program)
+    assert re.findall(r"PATH\).*\[(.*)]", dynamic) == ["$ORIGIN/../lib/onnx-resize-fix"]
     licensed = {path.name for path in (moved / "share/licenses/onnx-resize-fix").iterdir()}
     assert {
         "LICENSE",
@@ -91,7 +92,13 @@ def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
 def installed(dist, tmp_path_factory):
     """The wheel with its extra, beside an onnx and a protobuf that are not the ones inside it."""
     scripts = new_venv(tmp_path_factory.mktemp("venv"))
-    pins = ["onnx==1.17.0", "protobuf==4.25.8", "onnxruntime==1.26.0", "sympy==1.14.0"]
+    pins = [
+        "onnx==1.17.0",
+        "protobuf==4.25.8",
+        "onnxruntime==1.26.0",
+        "sympy==1.14.0",
+        "ml_dtypes==0.5.3",
+    ]
     run(scripts / "pip", "install", f"{next(dist.glob('*.whl'))}[verify]", *pins)
     return scripts
 

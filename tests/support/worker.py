@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.support.tool import ROOT, python_of, software_gpu
 
-PATIENCE = 90
+PATIENCE = 60
 
 
 class Refused(Exception):

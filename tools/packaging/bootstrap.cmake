@@ -12,6 +12,8 @@ endforeach()
 set(CMAKE_CXX_COMPILER ${toolchain}/bin/x86_64-conda-linux-gnu-g++)
 set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_DIR=${cache}/ccache
   CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${toolchain}/bin/ccache)
+# As tools/dev has it, so that the two share compiled files.
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 set(CMAKE_PREFIX_PATH ${toolchain})
 set(CMAKE_BUILD_RPATH ${toolchain}/lib)
 set(RESIZE_FIX_BUNDLE_FROM ${toolchain} CACHE PATH "" FORCE)
