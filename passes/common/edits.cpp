@@ -68,12 +68,16 @@ LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Exp
     }
   }
   if (!rewritten_ && !resize_.bySizes) rewritten_ = byScales();
-  patchesAtRunTime_ =
-      !rewritten_ && resize_.bySizes && std::ranges::all_of(lengths_, [&](const auto& entry) {
-        const auto& [axis, wanted] = entry;
-        return wanted.length.isConstant() || wanted.length.equals(resize_.axes[axis].input) ||
-               wanted.neighbour != nullptr;
-      });
+  // A repair that gave another invalid size would be repaired in turn, without end.
+  Resize patched = resize_;
+  for (const auto& [axis, wanted] : lengths_) patched.axes[axis].request = wanted.length;
+  patchesAtRunTime_ = !rewritten_ && resize_.bySizes && patched.isSound() &&
+                      std::ranges::all_of(lengths_, [&](const auto& entry) {
+                        const auto& [axis, wanted] = entry;
+                        return wanted.length.isConstant() ||
+                               wanted.length.equals(resize_.axes[axis].input) ||
+                               wanted.neighbour != nullptr;
+                      });
 }
 
 std::optional<Resize> LengthRepair::bySizes() const {

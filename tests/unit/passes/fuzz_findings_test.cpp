@@ -19,5 +19,14 @@ TEST(FuzzFindings, IntegersForScalesOnDataOfUnknownRank) {
   EXPECT_THAT(Fixed(model).left(), Contains("swapped-parameters"));
 }
 
+TEST(FuzzFindings, ANeighbourThatAsksForAnImpossibleLength) {
+  const char* model =
+      R"(g (float[4,3,4,1] x, float[1,3,1099511627776,9] b) => (float[?,?,?,?] y) <int64[4] s = {1, 3, 16, 0}> {
+    r = Resize<mode = "linear">(x, "", "", s)
+    y = Add(r, b) })";
+  expectSurvived(model, 19);
+  EXPECT_THAT(Fixed(model, 19, unsafely()).left(), Not(IsEmpty()));
+}
+
 }  // namespace
 }  // namespace resize_fix::test
