@@ -104,6 +104,9 @@ void leaveOrApproximate(const Site& site, const Problem& problem, Flag& flag) {
 
 // For a backend that we could not run, a user may have to try the other forms.
 std::string otherForms(const Site& site, const Problem& problem, Rule chosen) {
+  // Planning each form again is too slow for a hint where the table is long.
+  constexpr double kMostEntries = 1 << 14;
+  if (problem.resize.tableEntries() > kMostEntries) return "";
   RuleSelection rules = site.options().rules;
   // The forms that keep a Resize come first, so those before the chosen one have declined.
   for (const Rule form : {Rule::Respell, Rule::WrapResize, Rule::SplitAxes}) {

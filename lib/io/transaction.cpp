@@ -41,11 +41,11 @@ Transaction::~Transaction() {
 void Transaction::addDataFile(const fs::path& path, const fs::path& permissionsOf,
                               const Writer& write) {
   createFolders(folderOf(path));
-  stagedData_.emplace_back(stage(path, permissionsOf, write), path);
+  stagedData_.emplace_back(stage(path, permissionsOf, true, write), path);
 }
 
-void Transaction::commitModel(const fs::path& path, const Writer& write) {
-  const fs::path staged = stage(path, path, write);
+void Transaction::commitModel(const fs::path& path, bool replacesInput, const Writer& write) {
+  const fs::path staged = stage(path, path, replacesInput || !stagedData_.empty(), write);
   std::set<fs::path> dataFolders;
   for (const auto& [temporary, destination] : stagedData_) {
     if (!platform::renameToNewName(temporary, destination)) failToWrite(destination);
@@ -60,7 +60,7 @@ void Transaction::commitModel(const fs::path& path, const Writer& write) {
   if (!stagedData_.empty()) syncFolder(folderOf(path));
 }
 
-fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
+fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf, bool syncs,
                             const Writer& write) {
   struct stat old{};
   const bool replaces = stat(permissionsOf.c_str(), &old) == 0;
@@ -86,7 +86,9 @@ fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
     if (fchmod(file.number(), old.st_mode & 07777U) != 0 && errno != EPERM && errno != ENOTSUP)
       failToWrite(path);
   }
-  if (fsync(file.number()) != 0 && errno != EINVAL) failToWrite(path);
+  if (syncs && fsync(file.number()) != 0 && errno != EINVAL) failToWrite(path);
+  // A network file system may report a full disk only on closing.
+  if (close(dup(file.number())) != 0) failToWrite(path);
   return temporary;
 }
 

@@ -25,11 +25,13 @@ class Transaction {
   // `permissionsOf` is the file that this one stands in for, if any.
   void addDataFile(const std::filesystem::path& path, const std::filesystem::path& permissionsOf,
                    const Writer& write);
-  void commitModel(const std::filesystem::path& path, const Writer& write);
+  // `replacesInput`: the old file cannot be made again, so even a power cut must not lose both.
+  void commitModel(const std::filesystem::path& path, bool replacesInput, const Writer& write);
 
  private:
   std::filesystem::path stage(const std::filesystem::path& path,
-                              const std::filesystem::path& permissionsOf, const Writer& write);
+                              const std::filesystem::path& permissionsOf, bool syncs,
+                              const Writer& write);
   void createFolders(const std::filesystem::path& folder);
 
   interrupt::Deferral deferral_;

@@ -127,7 +127,10 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
   }
   if (!movedTo.empty())
     transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
-  transaction.commitModel(output, writerOf(model, pieces));
+  std::error_code absent;
+  transaction.commitModel(output,
+                          model.file().wasPiped() || fs::equivalent(model.path(), output, absent),
+                          writerOf(model, pieces));
   placement.removeOrphans(model);
 }
 

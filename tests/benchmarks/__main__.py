@@ -3,14 +3,17 @@
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import batch, files, forms, graphs
 from tests.benchmarks.measure import ROOT
 
-BENCHMARKS = {
+BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "files": files.run,
     "peers": files.run_peers,
+    "large-peers": partial(files.run_peers, large=True),
     "graphs": graphs.run,
     "forms": forms.run,
     "batch": batch.run,

@@ -23,7 +23,7 @@ def into_empty(command: Command, output: Path) -> float:
 
 
 def run(folder: Path) -> bool:
-    print_header("Models", "Each, written and synced", "Each, `--check`", "Largest process")
+    print_header("Models", "Each, written", "Each, `--check`", "Largest process")
     output = folder / "out"
     each, resident = {}, {}
     for count in (1_000, 10_000):

@@ -109,8 +109,8 @@ def run(folder: Path) -> bool:
     return met
 
 
-def run_peers(folder: Path) -> bool:
-    output = folder / "out.onnx"
+def run_peers(folder: Path, large: bool = False) -> bool:
+    output = folder / "out/model.onnx"
 
     def compare(name: str, model: Path, rounds: int) -> float:
         commands: dict[str, Command] = {
@@ -119,17 +119,20 @@ def run_peers(folder: Path) -> bool:
             "onnxsim": [PEERS / "onnxsim", model, output],
         }
         times = medians(
-            {tool: partial(seconds, command) for tool, command in commands.items()}, rounds
+            {tool: partial(unsynced, command, output.parent) for tool, command in commands.items()},
+            rounds,
         )
         speedup = min(times["onnxslim"], times["onnxsim"]) / times["ours"]
         print_row(name, *(f"{time:.3f} s" for time in times.values()), f"{speedup:.0f}")
         return speedup
 
     print_header("Model", "Ours", "onnxslim", "onnxsim", "Times as fast as the faster")
-    # They cannot read a size of 0.
-    save_large(folder / "large/broken.onnx", 1024, external=False)
-    seconds([TOOL, folder / "large/broken.onnx", "-o", folder / "large/model.onnx"])
-    compare("1 GiB, weights inside", folder / "large/model.onnx", rounds=1)
+    if large:
+        # They cannot read a size of 0.
+        save_large(folder / "large/broken.onnx", 1024, external=False)
+        seconds([TOOL, folder / "large/broken.onnx", "-o", folder / "large/model.onnx"])
+        compare("1 GiB, weights inside", folder / "large/model.onnx", rounds=1)
+        return True
     if not YOLO.exists():
         print("skipped: ../shared/corpus is absent")
         return True

@@ -1,6 +1,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "lib/io/interrupt.h"
@@ -129,7 +130,8 @@ int run(const Arguments& arguments) {
 int main(int argc, char** argv) {
   interrupt::installHandlers();
   try {
-    return run(parseArguments(argc, argv));
+    // All output is flushed, and freeing onnx's operator schemas would take a tenth of a short run.
+    std::_Exit(run(parseArguments(argc, argv)));
   } catch (const std::exception& error) {
     print(stderr, formatFailure("", error.what(), wantsColour(stderr)));
     return kFailed;
