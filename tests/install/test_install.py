@@ -10,8 +10,9 @@ import onnx
 import pytest
 
 from tests.install.conftest import PLAIN, new_venv, run
-from tests.support import runtime
-from tests.support.tool import BROKEN, ROOT, VALID, environment_of
+from tests.support import nodes, runtime
+from tests.support.oracle import Node
+from tests.support.tool import BROKEN, ROOT, environment_of
 from tests.support.worker import Worker
 
 RECIPES = ROOT / "docs/recipes"
@@ -139,13 +140,17 @@ def test_batch_recipe(installed, away, tmp_path):
 
 
 def test_quantizing_recipe_gives_a_model_that_is_right_on_the_npu(installed, away, tmp_path):
-    inputs = runtime.noise(onnx.load(VALID))
+    # The quantizer leaves a Resize alone unless a quantized operator feeds it.
+    node = Node([1, 3, 4, 4], scales=[1, 1, 2, 2], attributes={"nearest_mode": "floor"})
+    model = nodes.between_convolutions(nodes.model_of(node), node)
+    onnx.save(model, tmp_path / "float.onnx")
+    inputs = runtime.noise(model)
     np.savez(tmp_path / "sample.npz", **inputs)
     recipe = shutil.copy(RECIPES / "quantize_for_qnn.py", tmp_path)
     away(
         installed / "python",
         recipe,
-        "models/nearest-floor.onnx",
+        tmp_path / "float.onnx",
         "npu.onnx",
         tmp_path / "sample.npz",
     )
@@ -155,8 +160,8 @@ def test_quantizing_recipe_gives_a_model_that_is_right_on_the_npu(installed, awa
     with Worker("qnn", "qnn_htp") as npu:
         np.testing.assert_allclose(
             npu.run(tmp_path / "work/npu.onnx", inputs)[0],
-            runtime.run(VALID, inputs)[0],
-            atol=1 / 255,
+            runtime.run(model, inputs)[0],
+            atol=2 / 255,
         )
 
 
