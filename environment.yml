@@ -8,6 +8,7 @@ dependencies:
   - spdlog=1.17.0
   - fmt=12.1.0
   - nlohmann_json=3.12.0
+  - tomlplusplus=3.3.0
   - gtest=1.17.0
   - gmock=1.17.0
   - onnxruntime-cpp=1.24.2=*cpu

@@ -1,5 +1,5 @@
 // --opset.
-#include "passes/common/opset.h"
+#include "lib/repair/convert_model.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -4,11 +4,11 @@
 #include <algorithm>
 
 #include "lib/forms/search.h"
+#include "lib/repair/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/transposes.h"
 #include "lib/resize/write.h"
-#include "passes/common/edits.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -18,7 +18,7 @@ namespace {
 std::optional<Resize> atFullRank(const Resize& resize) {
   const auto scales = resize.withScales();
   const auto sizes = resize.bySizes ? resize.withSizes() : std::nullopt;
-  if (!resize.bySizes && !resize.isOpen()) {
+  if (!resize.bySizes && !resize.hasRuntimeParameters()) {
     Resize same = resize;
     same.spelling.axes.reset();
     return same;
@@ -69,7 +69,7 @@ void expand(const Site& site, const Resize& resize, const std::optional<Resize>&
   }
   if (full) {
     site.graph.removeAttribute(site.node, kPolicyAttribute);
-    writeRequests(site, *full);
+    writeScalesOrSizes(site, *full);
     return;
   }
   const Value* fillers =
@@ -82,7 +82,8 @@ void expand(const Site& site, const Resize& resize, const std::optional<Resize>&
 }  // namespace
 
 void expandAxes(const Site& site) {
-  const auto resize = site.node.findAttribute("axes") != nullptr ? site.readSound() : std::nullopt;
+  const auto resize =
+      site.node.findAttribute("axes") != nullptr ? site.readRunnable() : std::nullopt;
   if (!resize || resize->rank() == 0) return;
   const Integers axes = resize->spelling.axes.value_or(Integers());
   const Node* transpose =

@@ -2,10 +2,10 @@
 //
 //   static:   Concat(Slice(Shape(x)), [8,8])  ->  sizes [1,3,8,8]
 //   dynamic:  Mul(Shape(x), [1,1,2,2])        ->  scales [1,1,2,2]
+#include "lib/repair/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
-#include "passes/common/edits.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -65,21 +65,21 @@ void foldWholeFactors(const Site& site, const Resize& resize) {
     return;
   if (site.flag(Rule::ComputedParameter,
                 "its sizes, from {}, are always the input's lengths times {}",
-                describeMaker(*resize.parameter), describe(scales->requests()))
+                describeMaker(*resize.parameter), describe(scales->scalesOrSizes()))
           .fix(FixKind::Exact, "pass those factors as constant scales"))
-    writeRequests(site, *scales);
+    writeScalesOrSizes(site, *scales);
 }
 
 }  // namespace
 
 void foldChains(const Site& site) {
   // Folding a broken value would only hide which node made it.
-  if (const auto resize = site.read(); !resize || !resize->isSound()) return;
+  if (const auto resize = site.read(); !resize || !resize->isRunnable()) return;
   const Slots slots = slotsOf(site.node);
   foldConstant(site, slots.roi, "roi");
   foldConstant(site, slots.scales, "scales");
   foldConstant(site, slots.sizes, "sizes");
-  if (const auto resize = site.readSound()) foldWholeFactors(site, *resize);
+  if (const auto resize = site.readRunnable()) foldWholeFactors(site, *resize);
 }
 
 }  // namespace resize_fix

@@ -3,11 +3,11 @@
 // Folding the pair would give [0.996,0.996,2,2], so the floats are taken from before it.
 #include <algorithm>
 
+#include "lib/graph/overridable.h"
+#include "lib/repair/parameters.h"
+#include "lib/repair/quantized_chain.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
-#include "passes/common/defaults.h"
-#include "passes/common/edits.h"
-#include "passes/common/quantized_chain.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

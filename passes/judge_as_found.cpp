@@ -8,7 +8,7 @@ void judgeAsFound(const Site& site) {
   if (site.targets().isGeneric() || site.node.added ||
       site.context.verdictsAsFound.contains(&site.node))
     return;
-  const auto resize = site.readSound();
+  const auto resize = site.readRunnable();
   if (resize) site.context.verdictsAsFound.emplace(&site.node, site.targets().judge(*resize));
 }
 

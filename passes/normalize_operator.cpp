@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "lib/forms/search.h"
-#include "passes/common/opset.h"
+#include "lib/repair/convert_model.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -20,7 +20,7 @@ struct Misfit {
 std::optional<Misfit> misfitOf(const Node& node, const Resize& resize) {
   const int opset = node.opset;
   const bool shrinks = std::ranges::any_of(resize.axes, [](const Axis& axis) {
-    return axis.request.isConstant() && axis.request.factor < 1;
+    return axis.scaleOrSize.isConstant() && axis.scaleOrSize.factor < 1;
   });
   const int kernelOpset =
       resize.kernel == Kernel::legacy(resize.kernel.mode) && resize.kernel.mode != Mode::Cubic ? 10
@@ -29,10 +29,10 @@ std::optional<Misfit> misfitOf(const Node& node, const Resize& resize) {
     return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op()),
                   kernelOpset};
   if (opset < 10 && shrinks)
-    return Misfit{
-        Rule::ShrinkingUpsample,
-        fmt::format("Upsample cannot shrink, but it has scales {}", describe(resize.requests())),
-        kernelOpset};
+    return Misfit{Rule::ShrinkingUpsample,
+                  fmt::format("Upsample cannot shrink, but it has scales {}",
+                              describe(resize.scalesOrSizes())),
+                  kernelOpset};
   if (resize.isUpsample != (opset < 10))
     return Misfit{Rule::WrongOperator, fmt::format("opset {} has no {}", opset, node.op())};
   if ((node.findAttribute("scales") != nullptr) != (opset < 9))
@@ -59,7 +59,7 @@ std::optional<Misfit> misfitOf(const Node& node, const Resize& resize) {
 
 void normalizeOperator(const Site& site) {
   const auto resize = site.read();
-  const auto misfit = resize && resize->isSound() ? misfitOf(site.node, *resize) : std::nullopt;
+  const auto misfit = resize && resize->isRunnable() ? misfitOf(site.node, *resize) : std::nullopt;
   if (!misfit) return;
   Flag flag = site.flag(misfit->rule, "{}", misfit->problem);
   if (site.context.hasOpenFault(site.node) || !site.options().rules.includes(misfit->rule) ||

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/repair/parameters.h"
+#include "lib/repair/recover_scales.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
-#include "passes/common/edits.h"
-#include "passes/common/recover.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -67,7 +67,7 @@ void moveScalesOutOfRoi(const Site& site) {
       static_cast<size_t>(std::clamp<int64_t>(list.elementCount().value_or(0), 0, 64));
   const auto reading =
       length > 0 ? readWith(site, list.values.value_or(Terms(length)), sizes) : std::nullopt;
-  if (!reading || !reading->isSound() || !site.context.affords(site.node, *reading)) return;
+  if (!reading || !reading->isRunnable() || !site.context.affords(site.node, *reading)) return;
 
   // Without the attribute, this may be a Resize-10 whose model was only relabelled.
   Resize old = *reading;
@@ -84,7 +84,7 @@ void moveScalesOutOfRoi(const Site& site) {
   useAs(site, value, sizes);
   if (certain) return;
   const bool shrinks = std::ranges::any_of(old.axes, [](const Axis& axis) {
-    return axis.request.isConstant() && axis.request.factor < 1;
+    return axis.scaleOrSize.isConstant() && axis.scaleOrSize.factor < 1;
   });
   site.graph.setAttribute(site.node, kCoordinatesAttribute,
                           std::string(spell(Coordinates::Asymmetric)));
@@ -99,8 +99,9 @@ std::optional<Resize> readSlotAs(const Site& site, size_t slot, bool sizes) {
                   })))
     return std::nullopt;
   auto reading = readWith(site, *values, sizes);
-  return reading && reading->isSound() && site.context.affords(site.node, *reading) ? reading
-                                                                                    : std::nullopt;
+  return reading && reading->isRunnable() && site.context.affords(site.node, *reading)
+             ? reading
+             : std::nullopt;
 }
 
 void chooseBetweenScalesAndSizes(const Site& site) {

@@ -29,10 +29,10 @@ std::span<const Pass> allPasses() {
       {Adapt, "scales-to-sizes", scalesToSizes},
       {Adapt, "strip-unsafe-qdq", stripUnsafeQdq},
       {Adapt, "rewrite-for-target", rewriteForTarget},
-      {Adapt, "note-doubts", noteDoubts},
+      {Adapt, "note-risks", noteRisks},
       {Adapt, "remove-dead", nullptr, removeDead},
 
-      {Finish, "update-records", nullptr, updateRecords},
+      {Finish, "update-value-info", nullptr, updateValueInfo},
   });
   return kPasses;
 }

@@ -24,8 +24,8 @@ void convertToRequestedOpset(Context& context);
 void scalesToSizes(const Site& site);
 void stripUnsafeQdq(const Site& site);
 void rewriteForTarget(const Site& site);
-void noteDoubts(const Site& site);
+void noteRisks(const Site& site);
 void removeDead(Context& context);
-void updateRecords(Context& context);
+void updateValueInfo(Context& context);
 
 }  // namespace resize_fix

@@ -24,9 +24,9 @@ void pinInputs(Context& context) {
   Graph& graph = context.graph;
   for (const auto& [name, lengths] : context.options.inputShapes) {
     const Value& input = findInput(graph, name);
-    if (typeIn(*input.inputRecord) == ElementType::Unknown)
+    if (typeIn(*input.inputInfo) == ElementType::Unknown)
       throw Error("--input-shape names '{}', which is not a tensor", name);
-    const auto declared = shapeIn(*input.inputRecord);
+    const auto declared = shapeIn(*input.inputInfo);
     const std::string before = declared ? describe(*declared) : "no shape";
     if (declared && declared->size() != lengths.size())
       throw Error("--input-shape gives '{}' {} axes, but it has {}: {}", name, lengths.size(),
@@ -39,7 +39,7 @@ void pinInputs(Context& context) {
             "--input-shape gives axis {} of '{}' the length {}, but the model fixes it at {}: {}",
             axis, name, lengths[axis], fixed, before);
     }
-    if (describes(*input.inputRecord, lengths)) continue;
+    if (describes(*input.inputInfo, lengths)) continue;
     // The option is a request, so only the note can be ignored.
     std::ignore = context.flag(nullptr, Rule::PinnedInput, "input '{}' has {}", name, before)
                       .fix(FixKind::Exact, "pin it to " + describe(termsOf(lengths)));

@@ -6,11 +6,11 @@
 
 #include "lib/forms/search.h"
 #include "lib/forms/spelling.h"
+#include "lib/graph/overridable.h"
+#include "lib/repair/convert_model.h"
+#include "lib/repair/parameters.h"
 #include "lib/resize/write.h"
 #include "lib/support/limits.h"
-#include "passes/common/defaults.h"
-#include "passes/common/edits.h"
-#include "passes/common/opset.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -31,7 +31,7 @@ Problem problemOf(const Site& site, const Resize& resize, int opset) {
 }
 
 bool isSolvable(const Site& site) {
-  const auto resize = site.readSound();
+  const auto resize = site.readRunnable();
   return resize && (!site.targets().judge(*resize) ||
                     findRewrite(problemOf(site, *resize, resize->opset), site.options().rules));
 }
@@ -70,7 +70,7 @@ bool raiseOpset(const Site& site, const Resize& resize) {
 
 std::string helpFor(const Site& site, const Resize& resize) {
   const std::string pin = inputShapeOptions(site.graph);
-  if (resize.isOpen() && resize.parameter != nullptr &&
+  if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
       (pin.empty() || origin(*resize.parameter).inputIndex))
     return fmt::format(
         "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
@@ -126,7 +126,7 @@ std::string otherForms(const Site& site, const Problem& problem, Rule chosen) {
 void reportUnjudged(const Site& site) {
   const auto resize = site.read();
   const bool generic = site.targets().isGeneric();
-  if (resize && resize->isSound()) {
+  if (resize && resize->isRunnable()) {
     site.flag(Rule::TooLarge,
               "its sampling table, for {} to {}, is past the limit of {} weights an axis or {} a "
               "model",
@@ -145,7 +145,7 @@ void reportUnjudged(const Site& site) {
 }  // namespace
 
 void rewriteForTarget(const Site& site) {
-  auto resize = site.readSound();
+  auto resize = site.readRunnable();
   if (!resize) {
     reportUnjudged(site);
     return;
@@ -168,7 +168,7 @@ void rewriteForTarget(const Site& site) {
 
   if (verdict && (raiseOpset(site, *resize) ||
                   (!resize->isStatic() && !isSolvable(site) && fixDefaults(site, *resize)))) {
-    resize = site.node.removed ? std::nullopt : site.readSound();
+    resize = site.node.removed ? std::nullopt : site.readRunnable();
     verdict = resize ? site.targets().judge(*resize) : std::nullopt;
   }
   if (!verdict || !resize) {

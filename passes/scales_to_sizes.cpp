@@ -4,10 +4,10 @@
 // whole, so the tables are compared.
 #include <algorithm>
 
+#include "lib/repair/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
-#include "passes/common/edits.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -19,7 +19,7 @@ std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
   if (error <= kWeightTolerance) return "float32 would round a tie the other way with sizes";
   return fmt::format(
       "sizes {} would sample other points, and move values by up to {:.2g} of their range",
-      describe(sizes->requests()), error);
+      describe(sizes->scalesOrSizes()), error);
 }
 
 }  // namespace
@@ -28,13 +28,13 @@ void scalesToSizes(const Site& site) {
   const SizesOption option = site.options().sizes;
   const bool always = option == SizesOption::Always;
   if (!always && (option == SizesOption::Never || !site.targets().prefersSizes())) return;
-  const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readSound();
-  if (!resize || resize->bySizes || resize->isOpen() || resize->spelling.axes ||
+  const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
+  if (!resize || resize->bySizes || resize->hasRuntimeParameters() || resize->spelling.axes ||
       (!always && !resize->isStatic()))
     return;
   if (std::ranges::any_of(resize->axes, [](const Axis& axis) { return axis.input.is(0); })) return;
 
-  Flag flag = site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->requests()));
+  Flag flag = site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->scalesOrSizes()));
   if (slotsOf(site.node).sizes == Slots::kNone) {
     if (always)
       flag.help(fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset))
@@ -58,9 +58,9 @@ void scalesToSizes(const Site& site) {
                       .fix(FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it");
   if (sizes->isStatic())
     flag.help("sizes tie the model to its declared input shape; --sizes never keeps the scales");
-  if (flag.fix(FixKind::Exact, sizes->isStatic() ? "write sizes " + describe(sizes->requests())
+  if (flag.fix(FixKind::Exact, sizes->isStatic() ? "write sizes " + describe(sizes->scalesOrSizes())
                                                  : "compute sizes from the input's shape"))
-    writeRequests(site, *sizes);
+    writeScalesOrSizes(site, *sizes);
 }
 
 }  // namespace resize_fix

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "passes/common/edits.h"
+#include "lib/repair/parameters.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -18,14 +18,14 @@ std::optional<size_t> channelAxis(const Resize& resize) {
   const Axis& last = resize.axes.back();
   if (resize.rank() == 3)
     return resize.axes[0].input.varies &&
-                   !(last.input.isConstant() && last.request.equals(last.input))
+                   !(last.input.isConstant() && last.scaleOrSize.equals(last.input))
                ? std::optional<size_t>(1)
                : std::nullopt;
   if (second.input.isConstant()) return 1;
-  const bool lastStays =
-      last.input.isConstant()
-          ? last.request.equals(last.input)
-          : last.request.isConstant() && last.request.factor <= 4 && second.request.factor > 4;
+  const bool lastStays = last.input.isConstant()
+                             ? last.scaleOrSize.equals(last.input)
+                             : last.scaleOrSize.isConstant() && last.scaleOrSize.factor <= 4 &&
+                                   second.scaleOrSize.factor > 4;
   return lastStays ? resize.rank() - 1 : 1;
 }
 
@@ -42,7 +42,7 @@ void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, con
 void checkBakedBatch(const Site& site, const Resize& resize) {
   Lengths lengths;
   for (const auto axis : {std::optional<size_t>(0), channelAxis(resize)}) {
-    if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].request.isConstant())
+    if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].scaleOrSize.isConstant())
       lengths.emplace(*axis, Expectation{resize.axes[*axis].input, ""});
   }
   if (lengths.empty()) return;
@@ -51,14 +51,14 @@ void checkBakedBatch(const Site& site, const Resize& resize) {
       site.flag(Rule::BakedBatch,
                 "{} fix the {} at {}, but the input's is dynamic: any other is resampled to that",
                 describeParameter(site, resize), first == 0 ? "batch length" : "channel count",
-                resize.axes[first].request.integer());
+                resize.axes[first].scaleOrSize.integer());
   offer(site, resize, flag, FixKind::Unsafe, lengths, "keep the input's own length there");
 }
 
 bool checkBakedSize(const Site& site, const Resize& resize, const Evidence& evidence) {
   Lengths lengths;
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
-    const Term& size = resize.axes[axis].request;
+    const Term& size = resize.axes[axis].scaleOrSize;
     if (!size.isConstant() || !resize.axes[axis].listed || (axis < 2 && resize.keeps(axis)))
       continue;
     for (const Expectation& each : evidence.neighbours(axis)) {
@@ -70,8 +70,8 @@ bool checkBakedSize(const Site& site, const Resize& resize, const Evidence& evid
   if (lengths.empty()) return false;
   const auto& [axis, expected] = *lengths.begin();
   Flag flag = site.flag(Rule::BakedSize, "{} fix axis {} at {}, but it is dynamic in {}",
-                        describeParameter(site, resize), axis, resize.axes[axis].request.integer(),
-                        expected.source);
+                        describeParameter(site, resize), axis,
+                        resize.axes[axis].scaleOrSize.integer(), expected.source);
   offer(site, resize, flag, FixKind::Unsafe, lengths, "take the lengths from that tensor");
   return true;
 }
@@ -89,17 +89,17 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
   }
   if (lengths.empty()) return;
 
-  const Evidence withRecords(site, true);
+  const Evidence withDeclared(site, true);
   const auto isEvident = [&](const auto& entry) {
     const auto& [axis, expected] = entry;
-    const auto recorded = withRecords.recorded(axis);
-    const double product = resize.axes[axis].input.factor * resize.axes[axis].request.factor;
+    const auto declared = withDeclared.declared(axis);
+    const double product = resize.axes[axis].input.factor * resize.axes[axis].scaleOrSize.factor;
     const bool roundedAway = !resize.bySizes &&
                              std::abs(product - expected.length.factor) < 0.999 &&
                              expected.length.factor > resize.outputLength(axis).factor;
-    const auto agreed = withRecords.fixedLength(axis);
+    const auto agreed = withDeclared.fixedLength(axis);
     return agreed && agreed->length.equals(expected.length) &&
-           (roundedAway || (recorded && recorded->length.equals(expected.length)));
+           (roundedAway || (declared && declared->length.equals(expected.length)));
   };
   const auto& [axis, expected] = *lengths.begin();
   Flag flag = site.flag(Rule::OutputMismatch, "{} give axis {} the length {}, but it is {} in {}",
@@ -125,7 +125,7 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
 
 void validateAgainstNeighbours(const Site& site) {
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.read();
-  if (!resize || !resize->isSound() || resize->rank() == 0 || !site.facts(0)->shape) return;
+  if (!resize || !resize->isRunnable() || resize->rank() == 0 || !site.facts(0)->shape) return;
   const bool fixesSizes = resize->bySizes && resize->policy == Policy::Stretch;
   const size_t editsBefore = site.graph.editCount();
   if (fixesSizes && resize->rank() > 2) checkBakedBatch(site, *resize);

@@ -3,9 +3,9 @@
 #include <bit>
 
 #include "lib/graph/builder.h"
+#include "lib/repair/parameters.h"
 #include "lib/resize/read.h"
 #include "lib/support/text.h"
-#include "passes/common/edits.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -103,7 +103,7 @@ void repairLength(const Site& site, size_t slot, const Terms& shape, size_t want
                                     ? placementsOf(facts.values.value_or(Terms()), shape, sizes)
                                     : std::vector<Terms>()) {
     const auto reading = readWith(site, placement, sizes);
-    if (!reading || !reading->isSound()) continue;
+    if (!reading || !reading->isRunnable()) continue;
     if (const auto source = evidence.confirmation(*reading))
       confirmed.emplace_back(*reading, *source);
     if (!guess && !evidence.contradicts(*reading)) guess = reading;
@@ -113,10 +113,10 @@ void repairLength(const Site& site, size_t slot, const Terms& shape, size_t want
   if (!guess) {
     flag.leave();
   } else if (flag.fix(certain ? FixKind::Repair : FixKind::Unsafe,
-                      fmt::format("write {}, {}", describe(guess->requests()),
+                      fmt::format("write {}, {}", describe(guess->scalesOrSizes()),
                                   certain ? "which gives " + confirmed[0].second
                                           : "though no shape confirms the axes"))) {
-    writeRequests(site, *guess);
+    writeScalesOrSizes(site, *guess);
   }
 }
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/graph/overridable.h"
+#include "lib/repair/parameters.h"
+#include "lib/repair/recover_scales.h"
 #include "lib/resize/read.h"
 #include "lib/support/limits.h"
-#include "passes/common/defaults.h"
-#include "passes/common/edits.h"
-#include "passes/common/recover.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -16,7 +16,7 @@ namespace {
 
 // A 1 on the batch axis that is a little off went through quantization, and so did the rest.
 std::optional<double> damagingHalfStep(const Resize& resize) {
-  const auto scales = numbersOf(resize.requests());
+  const auto scales = numbersOf(resize.scalesOrSizes());
   if (resize.bySizes || !scales || resize.rank() < 3 || resize.spelling.axes) return std::nullopt;
   if (!std::ranges::all_of(*scales, [](double scale) { return std::isfinite(scale) && scale > 0; }))
     return std::nullopt;
@@ -33,7 +33,7 @@ void repairDamagedScales(const Site& site, const Resize& resize, double halfStep
   std::vector<Interval> intervals;
   intervals.reserve(resize.rank());
   for (const Axis& axis : resize.axes)
-    intervals.push_back(Interval::around(axis.request.factor, halfStep));
+    intervals.push_back(Interval::around(axis.scaleOrSize.factor, halfStep));
   const Recovered recovered = recover(site, intervals, true);
   if (!site.flag(Rule::DamagedScale, "{} are almost 1 on the batch axis, as after quantization",
                  describeParameter(site, resize))
@@ -49,8 +49,8 @@ std::string defectOf(const Resize& resize, size_t axis) {
   Resize alone = resize;
   alone.policy = Policy::Stretch;
   alone.axes = {resize.axes[axis]};
-  if (alone.isSound()) return "";
-  const double value = alone.axes[0].request.factor;
+  if (alone.isRunnable()) return "";
+  const double value = alone.axes[0].scaleOrSize.factor;
   if (alone.axes[0].input.is(0)) return "the input is empty";
   if (std::isnan(value)) return "it is NaN";
   if (std::isinf(value)) return "it is infinite";
@@ -62,7 +62,7 @@ std::string defectOf(const Resize& resize, size_t axis) {
 std::optional<Expectation> replacementFor(const Site& site, const Resize& resize,
                                           const Evidence& evidence, size_t axis) {
   const Axis& own = resize.axes[axis];
-  const bool marksUnknown = own.request.is(0) || own.request.is(-1);
+  const bool marksUnknown = own.scaleOrSize.is(0) || own.scaleOrSize.is(-1);
   Expectation unchanged{
       own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
   if (marksUnknown && axis == 0 && resize.rank() > 2) return unchanged;
@@ -86,7 +86,7 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
   return std::nullopt;
 }
 
-void repairUnsound(const Site& site, const Resize& resize) {
+void repairUnrunnable(const Site& site, const Resize& resize) {
   const Rule rule = resize.bySizes ? Rule::InvalidSize : Rule::InvalidScale;
   const Evidence evidence(site, true);
   std::map<size_t, Expectation> lengths;
@@ -126,14 +126,14 @@ void repairUnsound(const Site& site, const Resize& resize) {
 
 // An overridable default that cannot run is as broken as a constant, for all who rely on it.
 void exposeBrokenDefault(const Site& site, const Resize& resize) {
-  if (resize.parameter == nullptr || !resize.isOpen()) return;
+  if (resize.parameter == nullptr || !resize.hasRuntimeParameters()) return;
   const Values defaults = overridablesBehind(site.graph, {resize.parameter});
   if (defaults.empty()) return;
   bool broken = false;
   {
     const AssumeDefaults assumption(site.graph, defaults);
     const auto withDefaults = site.read();
-    broken = withDefaults && (!withDefaults->isSound() || damagingHalfStep(*withDefaults));
+    broken = withDefaults && (!withDefaults->isRunnable() || damagingHalfStep(*withDefaults));
   }
   if (broken) fixOverridable(site, defaults, "its default cannot be run");
 }
@@ -143,15 +143,15 @@ void exposeBrokenDefault(const Site& site, const Resize& resize) {
 void validateValues(const Site& site) {
   auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.read();
   if (!resize) return;
-  if (resize->isOpen()) {
+  if (resize->hasRuntimeParameters()) {
     exposeBrokenDefault(site, *resize);
     resize = site.read();
     if (!resize) return;
   }
   if (const auto halfStep = damagingHalfStep(*resize)) {
     repairDamagedScales(site, *resize, *halfStep);
-  } else if (!resize->isSound()) {
-    repairUnsound(site, *resize);
+  } else if (!resize->isRunnable()) {
+    repairUnrunnable(site, *resize);
   }
   for (const Axis& axis : resize->axes) {
     for (const Term& bound : {axis.roiStart, axis.roiEnd}) {

@@ -169,7 +169,7 @@ class AxisEmitter {
 MaybeRewrite planComputedGather(const Problem& problem) {
   Resize resize = problem.resize;
   const auto type = resize.kernel.mode == Mode::Nearest ? resize.type : arithmeticType(resize.type);
-  if (problem.opset < 9 || resize.isOpen() || !type) return std::nullopt;
+  if (problem.opset < 9 || resize.hasRuntimeParameters() || !type) return std::nullopt;
   if (resize.kernel.coordinates == Coordinates::Crop) {
     // A crop of the whole input is align_corners, except for its one output of length 1.
     const auto whole = [](const Axis& axis) { return axis.roiStart.is(0) && axis.roiEnd.is(1); };

@@ -65,7 +65,7 @@ bool matches(const Filter& filter, const Table& table) {
 
 std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   if (resize.keeps(axis)) return Filter();
-  const auto factor = resize.isOpen() ? std::nullopt : factorOf(resize, axis);
+  const auto factor = resize.hasRuntimeParameters() ? std::nullopt : factorOf(resize, axis);
   if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
     return std::nullopt;
   const Filter filter = measure(resize.kernel, *factor);

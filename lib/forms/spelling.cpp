@@ -12,7 +12,7 @@ namespace {
 std::vector<Resize> requestsFor(const Problem& problem, const Resize& wanted) {
   std::vector<Resize> options;
   const bool usesOpset18 = wanted.spelling.axes || wanted.policy != Policy::Stretch;
-  const bool writable = wanted.parameter != nullptr || !wanted.isOpen();
+  const bool writable = wanted.parameter != nullptr || !wanted.hasRuntimeParameters();
   if (writable && (!usesOpset18 || problem.opset >= 18)) options.push_back(wanted);
   const auto scales = wanted.withScales();
   const auto sizes = wanted.bySizes || (problem.scalesMayBecomeSizes && wanted.isStatic())
@@ -25,8 +25,8 @@ std::vector<Resize> requestsFor(const Problem& problem, const Resize& wanted) {
   std::erase_if(options, [&](const Resize& option) {
     if (option.bySizes) return problem.opset < 11;
     const bool enlarges = std::ranges::all_of(option.axes, [&](const Axis& axis) {
-      return axis.request.isConstant() ? axis.request.factor >= 1
-                                       : wanted.isUpsample && problem.opset == 9;
+      return axis.scaleOrSize.isConstant() ? axis.scaleOrSize.factor >= 1
+                                           : wanted.isUpsample && problem.opset == 9;
     });
     return problem.opset < 10 && (!enlarges || option.rank() == 0);
   });
@@ -71,15 +71,15 @@ std::vector<Kernel> kernelsFor(const Kernel& own, int opset) {
 // Calls `visit` with each spelling until it returns false.
 template <typename Visit>
 void forEachSpelling(const Problem& problem, const Resize& wanted, const Visit& visit) {
-  const std::vector<Resize> requests = requestsFor(problem, wanted);
+  const std::vector<Resize> scalesOrSizes = requestsFor(problem, wanted);
   for (const Kernel& kernel : kernelsFor(wanted.kernel, problem.opset)) {
-    for (Resize candidate : requests) {
+    for (Resize candidate : scalesOrSizes) {
       candidate.opset = problem.opset;
       candidate.kernel = kernel;
       if (kernel.coordinates != Coordinates::Crop) {
         candidate.roi = nullptr;
         for (Axis& axis : candidate.axes)
-          axis = {.input = axis.input, .request = axis.request, .listed = axis.listed};
+          axis = {.input = axis.input, .scaleOrSize = axis.scaleOrSize, .listed = axis.listed};
       }
       setWrittenSpelling(candidate, problem.targets.any(&Target::wantsEmptyRoiTensor));
       if (!visit(candidate)) return;

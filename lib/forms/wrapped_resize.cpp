@@ -31,7 +31,7 @@ struct Wrapped {
 using MaybeWrapped = std::optional<Wrapped>;
 
 Axis keptAxis(const Resize& resize, const Term& length) {
-  return {.input = length, .request = resize.bySizes ? length : Term::of(1)};
+  return {.input = length, .scaleOrSize = resize.bySizes ? length : Term::of(1)};
 }
 
 // The node at full rank, with no tie to its tensors.

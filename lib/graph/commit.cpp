@@ -35,10 +35,10 @@ void commitScope(Scope& scope, int64_t irVersion) {
 
   std::unordered_set<const void*> unwanted;
   for (const Value* value : scope.values) {
-    if (isFrozen(*value, irVersion) || value->removed) unwanted.insert(value->inputRecord);
+    if (isFrozen(*value, irVersion) || value->removed) unwanted.insert(value->inputInfo);
     if (!value->removed) continue;
     unwanted.insert(value->initializer);
-    unwanted.insert(value->records.begin(), value->records.end());
+    unwanted.insert(value->valueInfos.begin(), value->valueInfos.end());
   }
   if (scope.graph == nullptr) {
     erase(*scope.function->mutable_value_info(), unwanted);

@@ -108,8 +108,8 @@ const Value& Graph::addConstant(const Node& anchor, std::string_view role,
   value.initializer->set_name(value.name);
   encode(constant, *value.initializer);
   if (file_.proto().ir_version() < 4) {
-    value.inputRecord = scope.graph->add_input();
-    writeRecord(*value.inputRecord, value.name, constant.type, constant.shape);
+    value.inputInfo = scope.graph->add_input();
+    writeValueInfo(*value.inputInfo, value.name, constant.type, constant.shape);
   }
   maybeDead_.push_back(&value);
   return value;
@@ -182,7 +182,7 @@ void Graph::replace(const Node& node, const Values& results) {
     Value* result = editable(results[i]);
     const bool spare = result->producer != nullptr && result->producer->added &&
                        result->producer->serial == old.serial && isUnused(result) &&
-                       result->records.empty() && std::ranges::count(results, result) == 1;
+                       result->valueInfos.empty() && std::ranges::count(results, result) == 1;
     if (!spare) result = insert(old, "Identity", {result}, 1).outputs[0];
 
     Node& producer = *result->producer;
@@ -199,24 +199,24 @@ void Graph::redirect(const Value& from, const Value& to) {
   for (const Use& use : std::vector(from.uses)) setInput(*use.node, use.input, &to);
 }
 
-void Graph::setRecord(const Value& value, const RecordedShape& shape) {
+void Graph::setDeclaredShape(const Value& value, const DeclaredShape& shape) {
   markChanged(*value.scope);
-  for (onnx::ValueInfoProto* record : value.records) writeShape(*record, shape);
+  for (onnx::ValueInfoProto* valueInfo : value.valueInfos) writeShape(*valueInfo, shape);
 }
 
-void Graph::addRecord(const Value& value, ElementType type, const Integers& shape) {
+void Graph::addValueInfo(const Value& value, ElementType type, const Integers& shape) {
   Scope& scope = *value.scope;
   if (scope.graph == nullptr) return;
   markChanged(scope);
-  editable(&value)->records.push_back(scope.graph->add_value_info());
-  writeRecord(*value.records.back(), value.name, type, shape);
+  editable(&value)->valueInfos.push_back(scope.graph->add_value_info());
+  writeValueInfo(*value.valueInfos.back(), value.name, type, shape);
 }
 
 void Graph::pinInput(const Value& input, const Integers& shape) {
-  if (describes(*input.inputRecord, shape)) return;
-  const RecordedShape pinned = recordOf(shape);
-  setRecord(input, pinned);
-  writeShape(*input.inputRecord, pinned);
+  if (describes(*input.inputInfo, shape)) return;
+  const DeclaredShape pinned = declaredShapeOf(shape);
+  setDeclaredShape(input, pinned);
+  writeShape(*input.inputInfo, pinned);
   inference_.forget(input);
 }
 

@@ -5,8 +5,8 @@
 
 #include "lib/graph/inference.h"
 #include "lib/graph/node.h"
-#include "lib/graph/records.h"
 #include "lib/graph/store.h"
+#include "lib/graph/value_info.h"
 
 namespace resize_fix {
 
@@ -55,8 +55,8 @@ class Graph {
   void redirect(const Value& from, const Value& to);
 
   // Changing the model.
-  void setRecord(const Value& value, const RecordedShape& shape);
-  void addRecord(const Value& value, ElementType type, const Integers& shape);
+  void setDeclaredShape(const Value& value, const DeclaredShape& shape);
+  void addValueInfo(const Value& value, ElementType type, const Integers& shape);
   void pinInput(const Value& input, const Integers& shape);
   // An initializer that is no longer overridable leaves the model's inputs.
   void freeze(const Value& value);

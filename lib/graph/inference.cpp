@@ -6,8 +6,8 @@
 
 #include "lib/graph/fold.h"
 #include "lib/graph/onnx_inference.h"
-#include "lib/graph/records.h"
 #include "lib/graph/shape_rules.h"
+#include "lib/graph/value_info.h"
 #include "lib/support/error.h"
 #include "lib/support/limits.h"
 
@@ -169,11 +169,11 @@ Facts Inference::constantNodeFacts(const Node& node) const {
 // Each dynamic dimension gets a symbol of its own, whatever its name: exporters give one name to
 // dimensions that differ at run time.
 Facts Inference::declaredFacts(const Value& input) {
-  if (input.inputRecord == nullptr) return {};
-  Facts facts = factsOfType(input.inputRecord->type());
-  if (const auto declared = shapeIn(*input.inputRecord)) {
+  if (input.inputInfo == nullptr) return {};
+  Facts facts = factsOfType(input.inputInfo->type());
+  if (const auto declared = shapeIn(*input.inputInfo)) {
     facts.shape.emplace();
-    for (const RecordedLength& axis : *declared) {
+    for (const DeclaredLength& axis : *declared) {
       const bool fixed = input.scope->isMain() && axis.length.value_or(-1) >= 0;
       // Some exporters write a dynamic length as 0, which only an initializer shows to be real.
       const bool real =
@@ -185,13 +185,13 @@ Facts Inference::declaredFacts(const Value& input) {
   return facts;
 }
 
-// Where inference found nothing, a record supplies the type and rank, but never a length.
+// Where inference found nothing, value_info supplies the type and rank, but never a length.
 void Inference::remember(const Value& value, Facts facts) {
-  if (facts.type == ElementType::Unknown) facts.type = recordedType(value);
+  if (facts.type == ElementType::Unknown) facts.type = declaredType(value);
   if (!facts.shape && !facts.container) {
-    // Exporters record a scalar where they mean "unknown".
-    if (const auto record = recordedShape(value); record && !record->empty())
-      facts.shape = Terms(record->size());
+    // Exporters declare a scalar where they mean "unknown".
+    if (const auto valueInfo = declaredShape(value); valueInfo && !valueInfo->empty())
+      facts.shape = Terms(valueInfo->size());
   }
   if (facts.shape && facts.shape->size() > limits::kRank) facts.shape.reset();
   if (facts.shape) {

@@ -154,10 +154,10 @@ class Loader {
     throw Error("{}the name '{}' is defined twice (duplicate name)", where, name);
   }
 
-  void defineInput(Frame& frame, const std::string& name, onnx::ValueInfoProto* record) {
+  void defineInput(Frame& frame, const std::string& name, onnx::ValueInfoProto* valueInfo) {
     Value& value = define(frame, name);
     value.inputIndex = frame.scope.inputs.size();
-    value.inputRecord = record;
+    value.inputInfo = valueInfo;
     frame.scope.inputs.push_back(&value);
   }
 
@@ -169,13 +169,13 @@ class Loader {
     return *value;
   }
 
-  static void addRecords(Frame& frame,
-                         google::protobuf::RepeatedPtrField<onnx::ValueInfoProto>& records) {
-    for (auto& record : records) {
-      const auto found = frame.values.find(record.name());
-      if (found != frame.values.end()) found->second->records.push_back(&record);
-      // A new value must not inherit a record that was left behind.
-      frame.scope.root->names.insert(record.name());
+  static void addValueInfos(Frame& frame,
+                            google::protobuf::RepeatedPtrField<onnx::ValueInfoProto>& valueInfos) {
+    for (auto& valueInfo : valueInfos) {
+      const auto found = frame.values.find(valueInfo.name());
+      if (found != frame.values.end()) found->second->valueInfos.push_back(&valueInfo);
+      // A new value must not inherit a value_info that was left behind.
+      frame.scope.root->names.insert(valueInfo.name());
     }
   }
 
@@ -201,9 +201,9 @@ class Loader {
     loadNodes(frame, *graph.mutable_node());
     for (auto& output : *graph.mutable_output()) {
       Value& value = addOutput(frame, output.name());
-      if (value.scope == &frame.scope) value.records.push_back(&output);
+      if (value.scope == &frame.scope) value.valueInfos.push_back(&output);
     }
-    addRecords(frame, *graph.mutable_value_info());
+    addValueInfos(frame, *graph.mutable_value_info());
   }
 
   void loadFunction(Functions::Entry& entry, Node* call, int depth) {
@@ -222,7 +222,7 @@ class Loader {
     for (const std::string& input : function.input()) defineInput(frame, input, nullptr);
     loadNodes(frame, *function.mutable_node());
     for (const std::string& output : function.output()) addOutput(frame, output);
-    addRecords(frame, *function.mutable_value_info());
+    addValueInfos(frame, *function.mutable_value_info());
   }
 
   // Outputs are defined before any input is resolved, because nodes may be out of order.

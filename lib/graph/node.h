@@ -40,9 +40,9 @@ struct Value {
 
   onnx::TensorProto* initializer = nullptr;
   std::optional<size_t> inputIndex;
-  onnx::ValueInfoProto* inputRecord = nullptr;
+  onnx::ValueInfoProto* inputInfo = nullptr;
   // Its entries among the outputs and in value_info.
-  std::vector<onnx::ValueInfoProto*> records;
+  std::vector<onnx::ValueInfoProto*> valueInfos;
   // An initializer that the caller may replace, because it is also an input.
   bool overridable = false;
   bool removed = false;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "lib/io/platform.h"
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 namespace onnx {
 class TensorProto;

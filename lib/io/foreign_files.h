@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 namespace resize_fix {
 

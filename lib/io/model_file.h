@@ -7,8 +7,8 @@
 #include <string>
 
 #include "lib/io/external_data.h"
-#include "lib/io/input_file.h"
 #include "lib/io/weights.h"
+#include "lib/os/input_file.h"
 
 namespace google::protobuf {
 class Arena;

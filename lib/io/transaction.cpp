@@ -10,7 +10,7 @@
 #include <ranges>
 #include <set>
 
-#include "lib/io/platform.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "lib/io/interrupt.h"
-#include "lib/io/sink.h"
+#include "lib/os/interrupt.h"
+#include "lib/os/sink.h"
 
 namespace resize_fix {
 

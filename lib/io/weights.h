@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 namespace onnx {
 class TensorProto;

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 // Protobuf's wire format, as far as is needed to find the tensors in a model without parsing it.
 namespace resize_fix::wire {

@@ -92,9 +92,9 @@ std::optional<Resize> Site::read() const {
   return readResize(graph, node);
 }
 
-std::optional<Resize> Site::readSound() const {
+std::optional<Resize> Site::readRunnable() const {
   auto resize = read();
-  return resize && resize->isSound() && context.affords(node, *resize) ? resize : std::nullopt;
+  return resize && resize->isRunnable() && context.affords(node, *resize) ? resize : std::nullopt;
 }
 
 bool Site::mayTidy(const Resize& before, const Resize& after) const {

@@ -95,7 +95,7 @@ struct Site {
   }
   [[nodiscard]] std::optional<Resize> read() const;
   // Only a node that can run, and whose tables are within the limits.
-  [[nodiscard]] std::optional<Resize> readSound() const;
+  [[nodiscard]] std::optional<Resize> readRunnable() const;
   // Whether a change that only tidies should be made: it must not cost the target a node that it
   // takes, nor split a function that has other calls.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;

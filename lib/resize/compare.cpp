@@ -37,8 +37,8 @@ bool forgetIrregularRequests(Resize& first, Resize& second) {
     const auto factor = first.wholeFactor(axis);
     const bool repeats = factor && factor == second.wholeFactor(axis) && factor->denominator <= 8;
     if (repeats || (first.span(axis) && second.span(axis))) continue;
-    Term& mine = first.axes[axis].request;
-    Term& theirs = second.axes[axis].request;
+    Term& mine = first.axes[axis].scaleOrSize;
+    Term& theirs = second.axes[axis].scaleOrSize;
     const bool sameTensor = first.parameter != nullptr && first.parameter == second.parameter;
     if (first.bySizes != second.bySizes || !(sameTensor || mine.equals(theirs))) return false;
     // One formula with one scale needs no proof by samples.
@@ -92,11 +92,11 @@ Resize sampleOf(const Resize& resize, size_t index) {
     Axis& axis = sample.axes[i];
     const auto factor = sample.wholeFactor(i);
     if (!axis.input.isConstant()) axis.input = Term::of(axis.input.factor * sampleLength(index));
-    if (!axis.request.isConstant()) {
+    if (!axis.scaleOrSize.isConstant()) {
       // A scale that only the run decides is taken to leave batch and channels alone.
       const double guess = i < 2 && sample.rank() > 2 ? 1 : scale;
       const double ratio = factor ? factor->value() : guess;
-      axis.request =
+      axis.scaleOrSize =
           Term::of(sample.bySizes ? std::max(1.0, std::floor(axis.input.factor * ratio)) : ratio);
     }
     if (!axis.roiStart.isConstant()) axis.roiStart = Term::of(i < 2 ? 0 : 0.25);
@@ -113,7 +113,7 @@ void forEachSample(const Resize& resize, const std::function<bool(const Resize&,
   double entries = 0;
   for (size_t index = 0; index < kSamples && entries < limits::kTableEntries / 4.0; ++index) {
     const Resize sample = sampleOf(resize, index);
-    if (!sample.isSound()) continue;
+    if (!sample.isRunnable()) continue;
     entries += sample.tableEntries();
     if (sample.tableEntries() <= limits::kTableEntries && !visit(sample, index)) return;
   }
@@ -223,7 +223,7 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
   bool copies = true;
   for (const size_t axis : changed) {
     const auto span = resize.span(axis);
-    const Term& scale = resize.axes[axis].request;
+    const Term& scale = resize.axes[axis].scaleOrSize;
     sameShape &= span && span->input == span->output;
     if (!span) {
       if (usesLengths && !resize.bySizes && scale.isConstant() && !repeats(axis))

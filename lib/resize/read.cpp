@@ -55,18 +55,18 @@ bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const
   if (shape.empty()) return !data.shape;
 
   const auto listed = listedAxes(node, shape.size());
-  const auto requests = listed ? listOf(parameter, listed->size()) : std::nullopt;
-  if (!requests) return false;
+  const auto scalesOrSizes = listed ? listOf(parameter, listed->size()) : std::nullopt;
+  if (!scalesOrSizes) return false;
   const auto bounds = roi != nullptr ? listOf(*roi, 2 * listed->size()) : std::nullopt;
   if (roi != nullptr && !bounds) return false;
 
   for (const Term& length : shape)
     resize.axes.push_back(
-        {.input = length, .request = resize.bySizes ? length : Term::of(1), .listed = false});
+        {.input = length, .scaleOrSize = resize.bySizes ? length : Term::of(1), .listed = false});
   for (size_t i = 0; i < listed->size(); ++i) {
     Axis& axis = resize.axes[(*listed)[i]];
     axis.listed = true;
-    axis.request = (*requests)[i];
+    axis.scaleOrSize = (*scalesOrSizes)[i];
     if (!bounds) continue;
     axis.roiStart = (*bounds)[i];
     axis.roiEnd = (*bounds)[i + listed->size()];
@@ -165,7 +165,7 @@ Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& /*symbols
   Facts output{.type = data->type};
   if (data->shape) output.shape = Terms(data->shape->size());
   const auto resize = readResize(node, inputs);
-  if (resize && resize->rank() > 0 && resize->isSound()) output.shape = resize->outputShape();
+  if (resize && resize->rank() > 0 && resize->isRunnable()) output.shape = resize->outputShape();
   return output;
 }
 

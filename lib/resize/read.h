@@ -26,7 +26,7 @@ bool isGiven(const Facts* input);
 std::optional<std::vector<size_t>> listedAxes(const Node& node, size_t rank);
 
 // Nothing if the node has no one reading: an unknown attribute value, or scales and sizes that are
-// both given, missing, or of the wrong type or length. The values need not be sound.
+// both given, missing, or of the wrong type or length. The values need not be runnable.
 std::optional<Resize> readResize(const Node& node, const InputFacts& inputs);
 std::optional<Resize> readResize(Graph& graph, const Node& node);
 

@@ -46,9 +46,9 @@ Terms Resize::inputShape() const {
   return shape;
 }
 
-Terms Resize::requests() const {
+Terms Resize::scalesOrSizes() const {
   Terms all(rank());
-  std::ranges::transform(axes, all.begin(), &Axis::request);
+  std::ranges::transform(axes, all.begin(), &Axis::scaleOrSize);
   return all;
 }
 
@@ -56,8 +56,8 @@ std::optional<Ratio> Resize::policyScale() const {
   std::optional<Ratio> chosen;
   for (const Axis& axis : axes) {
     if (!axis.listed) continue;
-    if (!isUsableLength(axis.input) || !isUsableLength(axis.request)) return std::nullopt;
-    const Ratio ratio = Ratio::of(axis.request.integer(), axis.input.integer());
+    if (!isUsableLength(axis.input) || !isUsableLength(axis.scaleOrSize)) return std::nullopt;
+    const Ratio ratio = Ratio::of(axis.scaleOrSize.integer(), axis.input.integer());
     if (!chosen || (ratio.value() < chosen->value()) == (policy == Policy::NotLarger))
       chosen = ratio;
   }
@@ -65,19 +65,20 @@ std::optional<Ratio> Resize::policyScale() const {
 }
 
 Term Resize::outputLength(size_t axis) const {
-  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
-  if (bySizes && (policy == Policy::Stretch || !listed)) return request;
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
+  if (bySizes && (policy == Policy::Stretch || !listed)) return scaleOrSize;
   if (bySizes) {
     const auto scale = policyScale();
     return scale ? Term::ofLength((2 * input.integer() * scale->numerator + scale->denominator) /
                                   (2 * scale->denominator))
                  : Term();
   }
-  if (request.is(1)) return input;
-  if (!request.isConstant()) return {};
-  if (input.isConstant()) return Term::of(scaledLength(input.factor, request.factor));
-  return isWhole(request.factor) ? Term{input.factor * request.factor, input.symbol, input.varies}
-                                 : Term{.varies = input.varies};
+  if (scaleOrSize.is(1)) return input;
+  if (!scaleOrSize.isConstant()) return {};
+  if (input.isConstant()) return Term::of(scaledLength(input.factor, scaleOrSize.factor));
+  return isWhole(scaleOrSize.factor)
+             ? Term{input.factor * scaleOrSize.factor, input.symbol, input.varies}
+             : Term{.varies = input.varies};
 }
 
 Terms Resize::outputShape() const {
@@ -86,19 +87,20 @@ Terms Resize::outputShape() const {
   return shape;
 }
 
-bool Resize::isSound() const {
+bool Resize::isRunnable() const {
   double elements = 1;
   for (size_t index = 0; index < rank(); ++index) {
     const Axis& axis = axes[index];
-    if (!bySizes && axis.request.isConstant() && !isUsableScale(axis.request.factor)) return false;
+    if (!bySizes && axis.scaleOrSize.isConstant() && !isUsableScale(axis.scaleOrSize.factor))
+      return false;
     const Term output = outputLength(index);
     if (!output.isConstant() || output.equals(axis.input)) continue;
     if (!isUsableLength(output) || axis.input.is(0)) return false;
     elements *= output.factor;
   }
   const auto refused = [&](const Axis& axis) {
-    return bySizes && axis.request.isConstant() && axis.request.factor < 1 &&
-           !axis.request.equals(axis.input);
+    return bySizes && axis.scaleOrSize.isConstant() && axis.scaleOrSize.factor < 1 &&
+           !axis.scaleOrSize.equals(axis.input);
   };
   return elements <= limits::kElements && std::ranges::none_of(axes, refused);
 }
@@ -107,11 +109,11 @@ bool Resize::isStatic() const {
   return rank() > 0 && integersOf(inputShape()) && integersOf(outputShape());
 }
 
-bool Resize::isOpen() const {
+bool Resize::hasRuntimeParameters() const {
   for (size_t index = 0; index < rank(); ++index) {
     const Axis& axis = axes[index];
     if (!axis.roiStart.isConstant() || !axis.roiEnd.isConstant()) return true;
-    if (!axis.request.isConstant() && !wholeFactor(index)) return true;
+    if (!axis.scaleOrSize.isConstant() && !wholeFactor(index)) return true;
   }
   return rank() == 0;
 }
@@ -119,7 +121,7 @@ bool Resize::isOpen() const {
 bool Resize::keeps(size_t axis) const {
   if (axis >= rank() || !axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
   if (const auto known = span(axis)) return known->scale == Ratio();
-  return bySizes ? outputLength(axis).equals(axes[axis].input) : axes[axis].request.is(1);
+  return bySizes ? outputLength(axis).equals(axes[axis].input) : axes[axis].scaleOrSize.is(1);
 }
 
 std::vector<size_t> Resize::changedAxes() const {
@@ -131,7 +133,7 @@ std::vector<size_t> Resize::changedAxes() const {
 }
 
 std::optional<Span> Resize::span(size_t axis) const {
-  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
   const Term output = outputLength(axis);
   const auto isUsableBound = [](const Term& bound) {
     return bound.isConstant() && std::abs(bound.factor) < 1024;
@@ -140,7 +142,7 @@ std::optional<Span> Resize::span(size_t axis) const {
       !isUsableBound(roiEnd))
     return std::nullopt;
   Ratio scale = Ratio::of(output.integer(), input.integer());
-  if (!bySizes) scale = Ratio::of(static_cast<float>(request.factor));
+  if (!bySizes) scale = Ratio::of(static_cast<float>(scaleOrSize.factor));
   if (bySizes && policy != Policy::Stretch && listed) scale = policyScale().value_or(scale);
   return Span{input.integer(), output.integer(), scale, roiStart.factor, roiEnd.factor};
 }
@@ -151,15 +153,15 @@ std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
 }
 
 std::optional<Ratio> Resize::wholeFactor(size_t axis) const {
-  const auto& [input, request, roiStart, roiEnd, listed] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
   if (bySizes) {
     const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() &&
-                         request.symbol == input.symbol && input.factor > 0;
-    if (!related || !isWhole(request.factor / input.factor)) return std::nullopt;
-    return Ratio{toInteger(request.factor / input.factor), 1};
+                         scaleOrSize.symbol == input.symbol && input.factor > 0;
+    if (!related || !isWhole(scaleOrSize.factor / input.factor)) return std::nullopt;
+    return Ratio{toInteger(scaleOrSize.factor / input.factor), 1};
   }
-  if (!request.isConstant() || !isUsableScale(request.factor)) return std::nullopt;
-  const Ratio scale = Ratio::of(static_cast<float>(request.factor));
+  if (!scaleOrSize.isConstant() || !isUsableScale(scaleOrSize.factor)) return std::nullopt;
+  const Ratio scale = Ratio::of(static_cast<float>(scaleOrSize.factor));
   return scale.numerator == 1 || scale.denominator == 1 ? std::optional(scale) : std::nullopt;
 }
 
@@ -171,44 +173,44 @@ double Resize::tableEntries() const {
   return entries;
 }
 
-Resize Resize::withRequests(const Terms& requests, bool sizes) const {
+Resize Resize::withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const {
   Resize result = *this;
   result.bySizes = sizes;
   result.policy = Policy::Stretch;
   result.parameter = nullptr;
-  result.spelling.stored = numbersOf(requests).has_value();
+  result.spelling.stored = numbersOf(scalesOrSizes).has_value();
   if (spelling.axes) result.roi = nullptr;
   result.spelling.axes.reset();
   for (size_t axis = 0; axis < rank(); ++axis) {
-    result.axes[axis].request = requests[axis];
+    result.axes[axis].scaleOrSize = scalesOrSizes[axis];
     result.axes[axis].listed = true;
   }
   return result;
 }
 
 std::optional<Resize> Resize::withSizes() const {
-  if (isOpen()) return std::nullopt;
+  if (hasRuntimeParameters()) return std::nullopt;
   const Terms sizes = outputShape();
   if (std::ranges::any_of(sizes, &Term::isUnknown)) return std::nullopt;
-  return withRequests(sizes, true);
+  return withScalesOrSizes(sizes, true);
 }
 
 std::optional<Resize> Resize::withScales() const {
-  if (isOpen()) return std::nullopt;
+  if (hasRuntimeParameters()) return std::nullopt;
   Terms scales;
   for (size_t axis = 0; axis < rank(); ++axis) {
     std::optional<double> scale;
     if (const auto known = span(axis)) {
       scale = scaleThatGives(known->input, known->output, known->scale.value());
     } else if (!bySizes) {
-      scale = axes[axis].request.factor;
+      scale = axes[axis].scaleOrSize.factor;
     } else if (const auto factor = wholeFactor(axis); factor && factor->numerator < 1 << 24) {
       scale = factor->value();
     }
     if (!scale) return std::nullopt;
     scales.push_back(Term::of(*scale));
   }
-  return withRequests(scales, false);
+  return withScalesOrSizes(scales, false);
 }
 
 std::string Resize::describe() const {
@@ -218,7 +220,7 @@ std::string Resize::describe() const {
   if (kernel.antialias) text += ", antialias";
   if (kernel.excludeOutside) text += ", exclude_outside";
   return fmt::format("{}, {} {}", text, bySizes ? "sizes" : "scales",
-                     resize_fix::describe(requests()));
+                     resize_fix::describe(scalesOrSizes()));
 }
 
 }  // namespace resize_fix

@@ -13,7 +13,7 @@ namespace resize_fix {
 struct Axis {
   Term input;
   // The scale, or the size.
-  Term request;
+  Term scaleOrSize;
   Term roiStart = Term::of(0);
   Term roiEnd = Term::of(1);
   // False for an axis that `axes` leaves out.
@@ -49,23 +49,23 @@ struct Resize {
   // Empty if the rank is unknown.
   std::vector<Axis> axes;
   Spelling spelling;
-  // The tensors that hold the requests and the roi; null where they are to be written anew.
+  // The tensors that hold the scales or sizes and the roi; null where they are to be written anew.
   const Value* parameter = nullptr;
   const Value* roi = nullptr;
 
   [[nodiscard]] size_t rank() const { return axes.size(); }
   [[nodiscard]] Terms inputShape() const;
-  [[nodiscard]] Terms requests() const;
+  [[nodiscard]] Terms scalesOrSizes() const;
   // Unknown where only the run decides.
   [[nodiscard]] Term outputLength(size_t axis) const;
   [[nodiscard]] Terms outputShape() const;
 
-  // Every request could be run: positive, finite, and giving a length within the limits.
-  [[nodiscard]] bool isSound() const;
+  // Every scale or size could be run: positive, finite, and giving a length within the limits.
+  [[nodiscard]] bool isRunnable() const;
   // Every length is known.
   [[nodiscard]] bool isStatic() const;
   // Some scale, size or roi is known only at run time.
-  [[nodiscard]] bool isOpen() const;
+  [[nodiscard]] bool hasRuntimeParameters() const;
   // The axis is certainly left as it is.
   [[nodiscard]] bool keeps(size_t axis) const;
   [[nodiscard]] std::vector<size_t> changedAxes() const;
@@ -87,7 +87,7 @@ struct Resize {
 
  private:
   [[nodiscard]] std::optional<Ratio> policyScale() const;
-  [[nodiscard]] Resize withRequests(const Terms& requests, bool sizes) const;
+  [[nodiscard]] Resize withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const;
 };
 
 // The float32 product, as exporters and runtimes compute it: 10 x 0.7f is 7.

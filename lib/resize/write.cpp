@@ -103,7 +103,7 @@ void writeResize(Graph& graph, const Node& node, const Resize& resize) {
   graph.setOpset(node, resize.opset);
   graph.setOperator(node, resize.opset < 10 ? "Upsample" : "Resize");
   writeAttributes(graph, node, resize);
-  const Numbers constants = numbersOf(resize.requests()).value_or(Numbers());
+  const Numbers constants = numbersOf(resize.scalesOrSizes()).value_or(Numbers());
   if (resize.opset < 9) {
     graph.setAttribute(node, "scales", std::vector<float>(constants.begin(), constants.end()));
     graph.setInputs(node, {node.input(0)});
@@ -114,7 +114,7 @@ void writeResize(Graph& graph, const Node& node, const Resize& resize) {
   const Value* parameter = resize.parameter;
   if (parameter == nullptr) {
     parameter = resize.bySizes
-                    ? addSizes(builder, node.input(0), resize.inputShape(), resize.requests())
+                    ? addSizes(builder, node.input(0), resize.inputShape(), resize.scalesOrSizes())
                     : builder.constant(Constant::list(ElementType::Float, constants), "scales");
   }
   const Value* roi = resize.spelling.emptyRoiTensor ? placeholderAt(graph, node, 1) : nullptr;
@@ -153,7 +153,7 @@ const Value* addSizes(Builder& builder, const Value* input, const Terms& inputSh
 const Value* addPlaceholder(Graph& graph, const Node& node) {
   const Value& empty = graph.addConstant(node, "unused", Constant::list(ElementType::Float, {}));
   // QONNX wants a recorded shape for every tensor.
-  if (empty.inputRecord == nullptr) graph.addRecord(empty, ElementType::Float, {0});
+  if (empty.inputInfo == nullptr) graph.addValueInfo(empty, ElementType::Float, {0});
   return &empty;
 }
 

@@ -153,7 +153,7 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
         return judgeLimits(resize);
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
         continue;
-      const bool open = resize.isOpen();
+      const bool open = resize.hasRuntimeParameters();
       forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
         const auto wrong = misreadingOf(sample, *member.target, *release, open);
         if (!wrong) return true;

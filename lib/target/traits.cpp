@@ -23,13 +23,13 @@ bool changes(const Resize& resize, size_t axis) {
   if (const auto span = resize.span(axis)) return span->scale != Ratio();
   if (const auto factor = resize.wholeFactor(axis)) return factor != Ratio();
   // A fixed size for a length that we could not derive is most likely that length.
-  return each.request.isConstant() && (!resize.bySizes || each.input.varies);
+  return each.scaleOrSize.isConstant() && (!resize.bySizes || each.input.varies);
 }
 
 bool shrinks(const Resize& resize, size_t axis) {
   if (!changes(resize, axis)) return false;
   if (const auto span = resize.span(axis)) return span->scale.value() < 1;
-  return resize.bySizes ? !resize.wholeFactor(axis) : resize.axes[axis].request.factor < 1;
+  return resize.bySizes ? !resize.wholeFactor(axis) : resize.axes[axis].scaleOrSize.factor < 1;
 }
 
 bool shrinksAnyAxis(const Resize& resize) {
@@ -85,7 +85,7 @@ bool hasStaticImage(const Resize& resize) {
 
 bool isDecidedAtRunTime(const Resize& resize) {
   return resize.rank() == 0 || std::ranges::any_of(resize.axes, [](const Axis& axis) {
-           return axis.listed && !axis.request.isConstant();
+           return axis.listed && !axis.scaleOrSize.isConstant();
          });
 }
 

@@ -45,7 +45,7 @@ bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> valu
 bool roundingIn(const Resize& resize, std::initializer_list<Rounding> values);
 // An unknown type is given the benefit of the doubt.
 bool typeIn(const Resize& resize, std::initializer_list<ElementType> types);
-// Whether the axis is known to change. One whose request the run decides is taken not to.
+// Whether the axis is known to change. One whose scale or size the run decides is taken not to.
 bool changes(const Resize& resize, size_t axis);
 bool shrinks(const Resize& resize, size_t axis);
 bool shrinksAnyAxis(const Resize& resize);
@@ -128,7 +128,7 @@ constexpr Misreading kCopiesSameLength{
     [](Resize& resize) {
       for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {
         if (resize.outputLength(axis).equals(resize.axes[axis].input))
-          resize.axes[axis].request = Term::of(1);
+          resize.axes[axis].scaleOrSize = Term::of(1);
       }
     },
     true};

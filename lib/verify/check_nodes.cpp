@@ -4,9 +4,9 @@
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
+#include "lib/verify/comparison.h"
 #include "lib/verify/formula.h"
 #include "lib/verify/samples.h"
-#include "lib/verify/trial.h"
 
 namespace resize_fix {
 namespace {
@@ -27,30 +27,32 @@ struct Expected {
   std::string_view source;
 };
 
-// The nodes, and the largest gap, for each thing that they were compared with.
-struct Record {
+// The nodes, and the largest deviation, for each thing that they were compared with.
+struct Compared {
   std::set<const NodePair*> nodes;
-  Gaps gaps;
+  Deviations deviations;
 };
 
 class NodeChecker {
  public:
-  NodeChecker(Trial& trial, bool all) : trial_(trial), runtime_(trial.runtime), all_(all) {}
+  NodeChecker(Comparison& comparison, bool all)
+      : comparison_(comparison), runtime_(comparison.runtime), all_(all) {}
 
   NodeChecks run() && {
-    for (const Tensors& sample : trial_.samples) {
-      known_.emplace(trial_.repaired.file(), sample);
+    for (const Tensors& sample : comparison_.samples) {
+      known_.emplace(comparison_.repaired.file(), sample);
       knownResult_.reset();
-      for (const NodePair& pair : trial_.pairs) {
+      for (const NodePair& pair : comparison_.pairs) {
         if (pair.intent == Intent::Approximated && !knownResult_)
-          knownResult_.emplace(trial_.result.file(), sample);
+          knownResult_.emplace(comparison_.result.file(), sample);
         if (all_ || pair.isRewritten() || runtime_.plugin()) check(pair);
       }
     }
-    for (const auto& [what, record] : records_) {
-      trial_.checks.push_back(fmt::format("{} alone, {}: {}", counted(record.nodes.size(), "node"),
-                                          what, record.gaps.describe()));
-      result_.compared += record.nodes.size();
+    for (const auto& [what, compared] : compared_) {
+      comparison_.checks.push_back(fmt::format("{} alone, {}: {}",
+                                               counted(compared.nodes.size(), "node"), what,
+                                               compared.deviations.describe()));
+      result_.compared += compared.nodes.size();
     }
     return std::move(result_);
   }
@@ -143,13 +145,13 @@ class NodeChecker {
   // Only for faults that we know it to have; otherwise a mistake in our tables would excuse itself.
   bool isMiscomputed(const NodePair& pair, const std::optional<Resize>& resize,
                      const Constant& data, const Constant& output) {
-    if (!resize || !resize->isSound() || !pair.isRewritten()) return false;
+    if (!resize || !resize->isRunnable() || !pair.isRewritten()) return false;
     const auto verdict =
         TargetSet({"ort-cpu@" + runtime_.version().substr(
                                     0, runtime_.version().find_first_not_of("0123456789."))})
             .judge(*resize);
     const auto formula = verdict ? byFormula(pair, resize, data) : std::nullopt;
-    if (!formula || !Gap::between(*formula, output, pair.tolerance(*formula, {})).exceeds)
+    if (!formula || !Deviation::between(*formula, output, pair.tolerance(*formula, {})).exceeds)
       return false;
     if (result_.miscomputed.empty()) result_.miscomputed = pair.place;
     return true;
@@ -170,22 +172,23 @@ class NodeChecker {
     if (!after.outputs.contains(Excerpt::kOutput))
       throw Error("{} cannot be {}. {}", pair.place, run, after.error);
 
-    const Gap gap = Gap::between(expected.tensor, after.outputs.at(Excerpt::kOutput),
-                                 pair.tolerance(expected.tensor, trial_.options, plugin));
-    if (gap.exceeds)
+    const Deviation deviation =
+        Deviation::between(expected.tensor, after.outputs.at(Excerpt::kOutput),
+                           pair.tolerance(expected.tensor, comparison_.options, plugin));
+    if (deviation.exceeds)
       throw Differs{pair.place,
-                    fmt::format("{} differs {}, {}, against {}", pair.place, gap.describe(), run,
-                                expected.source),
-                    gap};
-    Record& record = records_[fmt::format(
+                    fmt::format("{} differs {}, {}, against {}", pair.place, deviation.describe(),
+                                run, expected.source),
+                    deviation};
+    Compared& compared = compared_[fmt::format(
         "{}, against {}", plugin != nullptr ? how : "optimized and not", expected.source)];
-    record.nodes.insert(&pair);
-    record.gaps.add(gap);
+    compared.nodes.insert(&pair);
+    compared.deviations.add(deviation);
     return after.outputs.at(Excerpt::kOutput);
   }
 
   void compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
-    const Options& options = trial_.change.options;
+    const Options& options = comparison_.change.options;
     const bool guardsQdq =
         options.qdq ? options.qdq != QdqOption::Keep : options.targets.dropsQdq();
     const Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
@@ -193,12 +196,13 @@ class NodeChecker {
                                        guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
     if (!guardsQdq || !pair.outputGrid) return;
     // Interpolating in 8 bits is only one step off, which the tolerance for a rewrite lets through.
-    if (const Gap gap = Gap::between(plain, optimized, Tolerance::ofSteps(trial_.options, 0));
-        gap.exceeds)
+    if (const Deviation deviation =
+            Deviation::between(plain, optimized, Tolerance::ofSteps(comparison_.options, 0));
+        deviation.exceeds)
       throw Differs{pair.place,
                     fmt::format("{} differs {}, run alone optimized, from itself unoptimized",
-                                pair.place, gap.describe()),
-                    gap};
+                                pair.place, deviation.describe()),
+                    deviation};
   }
 
   void check(const NodePair& pair) {
@@ -210,14 +214,14 @@ class NodeChecker {
     if (runtime_.plugin()) compare(pair, inputs, expected, Engine::Plugin);
   }
 
-  Trial& trial_;
+  Comparison& comparison_;
   Runtime& runtime_;
   bool all_;
   // With the sample's shapes, and its small inputs' values.
   std::optional<Subject> known_;
   std::optional<Subject> knownResult_;
   uint64_t seed_ = 0;
-  std::map<std::string, Record> records_;
+  std::map<std::string, Compared> compared_;
   NodeChecks result_;
 };
 
@@ -229,8 +233,8 @@ bool isBeyondRuntime(const Run& run) {
       [&](const char* words) { return run.error.find(words) != std::string::npos; });
 }
 
-NodeChecks checkNodes(Trial& trial, bool all) {
-  return NodeChecker(trial, all).run();
+NodeChecks checkNodes(Comparison& comparison, bool all) {
+  return NodeChecker(comparison, all).run();
 }
 
 }  // namespace resize_fix

@@ -106,7 +106,8 @@ Runnable Excerpt::runnable(const Tensors& inputs) const {
   onnx::ModelProto more;
   for (const auto& [address, input] : inputs_) {
     const Constant& tensor = inputs.at(inputName(address));
-    writeRecord(*more.mutable_graph()->add_input(), inputName(address), tensor.type, tensor.shape);
+    writeValueInfo(*more.mutable_graph()->add_input(), inputName(address), tensor.type,
+                   tensor.shape);
   }
   // Protobuf merges messages that follow each other.
   return {model_ + more.SerializeAsString()};

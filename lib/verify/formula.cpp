@@ -37,7 +37,8 @@ Constant applyTable(const Table& table, size_t axis, const Constant& data) {
 }  // namespace
 
 std::optional<Constant> applyTables(const Resize& resize, Constant data) {
-  if (!resize.isSound() || resize.isOpen() || integersOf(resize.inputShape()) != data.shape ||
+  if (!resize.isRunnable() || resize.hasRuntimeParameters() ||
+      integersOf(resize.inputShape()) != data.shape ||
       resize.tableEntries() > limits::kModelTableEntries)
     return std::nullopt;
   for (const size_t axis : resize.changedAxes()) {

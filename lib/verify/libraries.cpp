@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "lib/io/platform.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "lib/graph/quantization.h"
+#include "lib/verify/deviation.h"
 #include "lib/verify/excerpt.h"
-#include "lib/verify/gap.h"
 #include "lib/verify/verify.h"
 
 namespace resize_fix {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "lib/graph/constant.h"
-#include "lib/io/child_process.h"
+#include "lib/os/child_process.h"
 #include "lib/verify/libraries.h"
 
 namespace resize_fix {

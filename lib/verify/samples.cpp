@@ -114,26 +114,26 @@ Tensors Samples::make(const Lengths& lengths, size_t serial) {
   // Axes that share a name share a length, also with an input that was given.
   std::map<std::string, int64_t> named;
   for (const auto& [name, tensor] : given_) {
-    const RecordedShape record = shapeIn(*model_.find(name)->inputRecord).value_or(RecordedShape());
-    for (size_t axis = 0; axis < std::min(record.size(), tensor.shape.size()); ++axis)
-      named.emplace(record[axis].name, tensor.shape[axis]);
+    const DeclaredShape declared = shapeIn(*model_.find(name)->inputInfo).value_or(DeclaredShape());
+    for (size_t axis = 0; axis < std::min(declared.size(), tensor.shape.size()); ++axis)
+      named.emplace(declared[axis].name, tensor.shape[axis]);
   }
   Tensors inputs = given_;
   for (const Value* input : inputs_) {
     if (isParameter(*input)) continue;
-    const RecordedShape record = shapeIn(*input->inputRecord).value_or(RecordedShape());
+    const DeclaredShape declared = shapeIn(*input->inputInfo).value_or(DeclaredShape());
     Integers shape;
-    for (const auto& [fixed, name] : record) {
+    for (const auto& [fixed, name] : declared) {
       const size_t axis = shape.size();
-      int64_t length = axis + 1 == record.size() ? lengths.width : lengths.height;
-      if (isChannels(axis, record.size())) length = lengths.channels;
+      int64_t length = axis + 1 == declared.size() ? lengths.width : lengths.height;
+      if (isChannels(axis, declared.size())) length = lengths.channels;
       if (axis == 0) length = lengths.batch;
       if (!name.empty()) length = named.try_emplace(name, length).first->second;
       shape.push_back(model_.graph().facts(*input).shape->at(axis).isConstant() ? fixed.value_or(1)
                                                                                 : length);
     }
     Constant& tensor = inputs[input->name] =
-        noise(typeIn(*input->inputRecord), shape, serial << 16U | inputs.size());
+        noise(typeIn(*input->inputInfo), shape, serial << 16U | inputs.size());
     // So that both branches of an If are taken.
     if (tensor.type == ElementType::Bool && tensor.values.size() == 1)
       tensor.values[0] = static_cast<double>((serial + 1) % 2);
@@ -150,24 +150,24 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
     const auto resize = readResize(known.graph(), *node);
     if (!resize) continue;
     const Resize sample = sampleOf(*resize, serial);
-    Numbers requests;
+    Numbers scalesOrSizes;
     Numbers bounds;
     for (const size_t axis : listedAxes(*node, sample.rank()).value_or(std::vector<size_t>())) {
-      bounds.insert(bounds.begin() + std::ssize(requests), sample.axes[axis].roiStart.factor);
+      bounds.insert(bounds.begin() + std::ssize(scalesOrSizes), sample.axes[axis].roiStart.factor);
       bounds.push_back(sample.axes[axis].roiEnd.factor);
-      requests.push_back(sample.axes[axis].request.factor);
+      scalesOrSizes.push_back(sample.axes[axis].scaleOrSize.factor);
     }
-    for (const auto& [value, list] : {std::pair(resize->parameter, requests),
+    for (const auto& [value, list] : {std::pair(resize->parameter, scalesOrSizes),
                                       std::pair(node->input(slotsOf(*node).roi), bounds)}) {
       const Value* input = value != nullptr ? &origin(*value) : nullptr;
       if (input != nullptr && input->scope->isMain() && input->producer == nullptr &&
           input->initializer == nullptr && isGiven(&known.graph().facts(*input)))
-        inputs.emplace(input->name, Constant::list(typeIn(*input->inputRecord), list));
+        inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), list));
     }
   }
   // What is left stands for an input that the node does not use.
   for (const Value* input : inputs_)
-    inputs.emplace(input->name, Constant::list(typeIn(*input->inputRecord), {}));
+    inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), {}));
 }
 
 void Samples::search(const std::function<bool(const Tensors&)>& accepts) {

@@ -18,15 +18,15 @@ namespace fs = std::filesystem;
 
 ModelFile& pinned(ModelFile& model, const Tensors& inputs) {
   onnx::GraphProto& graph = *model.proto().mutable_graph();
-  auto& records = *graph.mutable_input();
+  auto& valueInfos = *graph.mutable_input();
   for (const auto& [name, tensor] : inputs) {
-    const auto record = std::ranges::find(records, name, &onnx::ValueInfoProto::name);
-    if (record == records.end()) continue;
+    const auto valueInfo = std::ranges::find(valueInfos, name, &onnx::ValueInfoProto::name);
+    if (valueInfo == valueInfos.end()) continue;
     if (std::ssize(tensor.values) > limits::kFoldedElements) {
-      writeShape(*record, recordOf(tensor.shape));
+      writeShape(*valueInfo, declaredShapeOf(tensor.shape));
       continue;
     }
-    records.erase(record);
+    valueInfos.erase(valueInfo);
     auto& all = *graph.mutable_initializer();
     const auto stored = std::ranges::find(all, name, &onnx::TensorProto::name);
     onnx::TensorProto& initializer = stored != all.end() ? *stored : *graph.add_initializer();

@@ -6,8 +6,8 @@
 #include <map>
 #include <regex>
 
-#include "lib/io/input_file.h"
 #include "lib/io/tensors.h"
+#include "lib/os/input_file.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "lib/support/error.h"
-#include "lib/verify/trial.h"
+#include "lib/verify/comparison.h"
 
 namespace resize_fix {
 namespace {
@@ -24,18 +24,18 @@ void runChecks(const Change& change, const VerifyOptions& options, Verification&
   Subject original(change.original);
   Subject repaired(repairedFile);
   Subject result(change.result);
-  Trial trial{change,
-              options,
-              runtime,
-              original,
-              repaired,
-              result,
-              pairNodes(original, result, change.report, change.options),
-              {},
-              verification.checks};
+  Comparison comparison{change,
+                        options,
+                        runtime,
+                        original,
+                        repaired,
+                        result,
+                        pairNodes(original, result, change.report, change.options),
+                        {},
+                        verification.checks};
 
-  WholeModelCheck whole(trial);
-  const NodeChecks nodes = checkNodes(trial, !whole.hasReference());
+  WholeModelCheck whole(comparison);
+  const NodeChecks nodes = checkNodes(comparison, !whole.hasReference());
   if (!nodes.miscomputed.empty())
     whole.dropReference("ONNX Runtime miscomputes the original's " + nodes.miscomputed);
   if (!whole.hasReference() && nodes.compared == 0)
@@ -53,10 +53,10 @@ Verification verify(const Change& change, const VerifyOptions& options) {
     verification.result = Verification::Result::Differs;
     verification.reason = differs.reason;
     verification.place = differs.place;
-    if (const auto& gap = differs.gap;
-        gap && gap->mismatch.empty() && std::isfinite(gap->largest)) {
-      verification.difference = gap->largest;
-      verification.inSteps = gap->inSteps;
+    if (const auto& deviation = differs.deviation;
+        deviation && deviation->mismatch.empty() && std::isfinite(deviation->largest)) {
+      verification.difference = deviation->largest;
+      verification.inSteps = deviation->inSteps;
     }
   } catch (const Error& error) {
     verification.result = Verification::Result::CouldNotCheck;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "lib/io/interrupt.h"
+#include "lib/os/interrupt.h"
 #include "lib/support/text.h"
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lib/io/interrupt.h"
+#include "lib/os/interrupt.h"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "lib/io/child_process.h"
+#include "lib/os/child_process.h"
 
 // Does `work` for 0 to count - 1 in forked processes, so that one model's crash spares the others,
 // and hands each answer to `finish` in that order. A crash gives no answer.

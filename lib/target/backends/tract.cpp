@@ -30,9 +30,9 @@ const Limits kLimits = {
      [](const Resize& resize) {
        return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
          const Axis& each = resize.axes[axis];
-         return each.input.varies && each.request.isConstant() &&
+         return each.input.varies && each.scaleOrSize.isConstant() &&
                 (resize.bySizes ? hasPolicy(resize)
-                                : each.request.factor != std::round(each.request.factor));
+                                : each.scaleOrSize.factor != std::round(each.scaleOrSize.factor));
        });
      }},
 };

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "passes/common/recover.h"
+#include "lib/repair/recover_scales.h"
 
 namespace resize_fix {
 

@@ -5,7 +5,7 @@
 namespace resize_fix {
 
 // What the two kinds of check share. They throw Differs, or Error if they cannot check.
-struct Trial {
+struct Comparison {
   const Change& change;
   const VerifyOptions& options;
   Runtime& runtime;
@@ -26,7 +26,7 @@ struct NodeChecks {
 };
 
 // Runs each rewritten Resize by itself; with `all`, the others too.
-NodeChecks checkNodes(Trial& trial, bool all);
+NodeChecks checkNodes(Comparison& comparison, bool all);
 
 // Whether a run failed for something that ONNX Runtime lacks, and not for a fault of the model.
 bool isBeyondRuntime(const Run& run);
@@ -35,8 +35,8 @@ bool isBeyondRuntime(const Run& run);
 // which can name the first that differs.
 class WholeModelCheck {
  public:
-  // Fills the trial's samples.
-  explicit WholeModelCheck(Trial& trial);
+  // Fills the comparison's samples.
+  explicit WholeModelCheck(Comparison& comparison);
 
   // Whether there is a model that the result should equal.
   [[nodiscard]] bool hasReference() const { return !references_.empty(); }
@@ -47,11 +47,12 @@ class WholeModelCheck {
   void chooseReference();
   bool findSamples(const ModelFile& model);
   [[nodiscard]] std::optional<Differs> compareOutputs(const Tensors& expected,
-                                                      const Tensors& actual, Gaps& gaps) const;
+                                                      const Tensors& actual,
+                                                      Deviations& deviations) const;
   void holdRewrittenNodes(size_t sample);
   void showOptimizer(const Tensors& unoptimized);
 
-  Trial& trial_;
+  Comparison& comparison_;
   std::vector<Probe> probes_;
   const ModelFile* reference_ = nullptr;
   // Its outputs for each sample.

@@ -1,4 +1,4 @@
-#include "lib/io/interrupt.h"
+#include "lib/os/interrupt.h"
 
 #include <atomic>
 #include <csignal>

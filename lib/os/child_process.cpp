@@ -1,4 +1,4 @@
-#include "lib/io/child_process.h"
+#include "lib/os/child_process.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "lib/io/interrupt.h"
+#include "lib/os/interrupt.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

@@ -1,4 +1,4 @@
-#include "passes/common/opset.h"
+#include "lib/repair/convert_model.h"
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
   for (const Node* node : graph.nodes()) {
     if (!isResize(*node)) continue;
     Step& step = steps.emplace_back(Step{node, {}, {}});
-    const auto resize = Site{context, graph, *node}.readSound();
+    const auto resize = Site{context, graph, *node}.readRunnable();
     if (resize) {
       step.problem.emplace(
           Problem{*resize, generic, opset, context.options.sizes != SizesOption::Never});
@@ -87,14 +87,14 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
 std::string inputShapeOptions(const Graph& graph) {
   std::string options;
   for (const Value* input : graph.main().inputs) {
-    if (input->initializer != nullptr || input->inputRecord == nullptr || options.size() > 500)
+    if (input->initializer != nullptr || input->inputInfo == nullptr || options.size() > 500)
       continue;
-    auto shape = shapeIn(*input->inputRecord);
+    auto shape = shapeIn(*input->inputInfo);
     std::string lengths = "LENGTHS";
     if (shape) {
-      const auto isFixed = [](const RecordedLength& axis) { return axis.length.value_or(0) > 0; };
+      const auto isFixed = [](const DeclaredLength& axis) { return axis.length.value_or(0) > 0; };
       if (std::ranges::all_of(*shape, isFixed)) continue;
-      for (RecordedLength& axis : *shape) {
+      for (DeclaredLength& axis : *shape) {
         if (!isFixed(axis)) axis.length.reset();
       }
       lengths = describe(*shape);

@@ -1,4 +1,4 @@
-#include "passes/common/edits.h"
+#include "lib/repair/parameters.h"
 
 #include <algorithm>
 
@@ -16,8 +16,9 @@ std::string describe(const Numbers& numbers) {
 
 std::string describeParameter(const Site& site, const Resize& resize) {
   const char* role = resize.bySizes ? "sizes" : "scales";
-  if (resize.parameter == nullptr) return fmt::format("{} {}", role, describe(resize.requests()));
-  const Terms values = site.graph.facts(*resize.parameter).values.value_or(resize.requests());
+  if (resize.parameter == nullptr)
+    return fmt::format("{} {}", role, describe(resize.scalesOrSizes()));
+  const Terms values = site.graph.facts(*resize.parameter).values.value_or(resize.scalesOrSizes());
   return fmt::format("{} {} ('{}', from {})", role, describe(values), resize.parameter->name,
                      describeMaker(*resize.parameter));
 }
@@ -34,16 +35,16 @@ void setConstantParameter(const Site& site, const Numbers& values, bool asSizes)
                &site.graph.addConstant(site.node, asSizes ? "sizes" : "scales", list), asSizes);
 }
 
-void writeRequests(const Site& site, const Resize& resize) {
-  Terms requests;
+void writeScalesOrSizes(const Site& site, const Resize& resize) {
+  Terms scalesOrSizes;
   for (const size_t axis : listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>()))
-    requests.push_back(resize.axes[axis].request);
-  if (const auto values = numbersOf(requests)) {
+    scalesOrSizes.push_back(resize.axes[axis].scaleOrSize);
+  if (const auto values = numbersOf(scalesOrSizes)) {
     setConstantParameter(site, *values, resize.bySizes);
   } else {
     Builder builder(site.graph, site.node);
     setParameter(site.graph, site.node,
-                 addSizes(builder, site.node.input(0), resize.inputShape(), resize.requests()),
+                 addSizes(builder, site.node.input(0), resize.inputShape(), resize.scalesOrSizes()),
                  true);
   }
 }
@@ -70,8 +71,8 @@ LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Exp
   if (!rewritten_ && !resize_.bySizes) rewritten_ = byScales();
   // A repair that gave another invalid size would be repaired in turn, without end.
   Resize patched = resize_;
-  for (const auto& [axis, wanted] : lengths_) patched.axes[axis].request = wanted.length;
-  patchesAtRunTime_ = !rewritten_ && resize_.bySizes && patched.isSound() &&
+  for (const auto& [axis, wanted] : lengths_) patched.axes[axis].scaleOrSize = wanted.length;
+  patchesAtRunTime_ = !rewritten_ && resize_.bySizes && patched.isRunnable() &&
                       std::ranges::all_of(lengths_, [&](const auto& entry) {
                         const auto& [axis, wanted] = entry;
                         return wanted.length.isConstant() ||
@@ -83,12 +84,12 @@ LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Exp
 std::optional<Resize> LengthRepair::bySizes() const {
   Resize others = resize_;
   for (const auto& [axis, wanted] : lengths_)
-    others.axes[axis].request = others.bySizes ? others.axes[axis].input : Term::of(1);
-  auto sizes = others.isSound() && site_.context.affords(site_.node, others) ? others.withSizes()
-                                                                             : std::nullopt;
+    others.axes[axis].scaleOrSize = others.bySizes ? others.axes[axis].input : Term::of(1);
+  auto sizes = others.isRunnable() && site_.context.affords(site_.node, others) ? others.withSizes()
+                                                                                : std::nullopt;
   if (!sizes || !runTheSame(others, *sizes)) return std::nullopt;
-  for (const auto& [axis, wanted] : lengths_) sizes->axes[axis].request = wanted.length;
-  return sizes->isOpen() || !sizes->isSound() ? std::nullopt : sizes;
+  for (const auto& [axis, wanted] : lengths_) sizes->axes[axis].scaleOrSize = wanted.length;
+  return sizes->hasRuntimeParameters() || !sizes->isRunnable() ? std::nullopt : sizes;
 }
 
 std::optional<Resize> LengthRepair::byScales() const {
@@ -103,15 +104,16 @@ std::optional<Resize> LengthRepair::byScales() const {
                              wanted.length.factor / input.factor);
     }
     if (!scale) return std::nullopt;
-    scales.axes[axis].request = Term::of(*scale);
+    scales.axes[axis].scaleOrSize = Term::of(*scale);
   }
-  return numbersOf(scales.requests()) && scales.isSound() ? std::optional(scales) : std::nullopt;
+  return numbersOf(scales.scalesOrSizes()) && scales.isRunnable() ? std::optional(scales)
+                                                                  : std::nullopt;
 }
 
 void LengthRepair::apply() const {
   site_.context.reshaped.insert(site_.node.output());
   if (rewritten_) {
-    writeRequests(site_, *rewritten_);
+    writeScalesOrSizes(site_, *rewritten_);
   } else {
     patchAtRunTime();
   }
@@ -126,7 +128,7 @@ void LengthRepair::patchAtRunTime() const {
   for (const size_t axis : listedAxes(site_.node, resize_.rank()).value_or(std::vector<size_t>())) {
     const auto patched = lengths_.find(axis);
     const Term& length =
-        patched != lengths_.end() ? patched->second.length : resize_.axes[axis].request;
+        patched != lengths_.end() ? patched->second.length : resize_.axes[axis].scaleOrSize;
     if (length.isConstant()) {
       parts.push_back(builder.integers({length.integer()}));
     } else if (length.equals(resize_.axes[axis].input)) {

@@ -1,4 +1,4 @@
-#include "passes/common/quantized_chain.h"
+#include "lib/repair/quantized_chain.h"
 
 #include <algorithm>
 

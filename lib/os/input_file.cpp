@@ -1,4 +1,4 @@
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "lib/io/interrupt.h"
-#include "lib/io/sink.h"
+#include "lib/os/interrupt.h"
+#include "lib/os/sink.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

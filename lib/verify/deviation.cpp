@@ -1,4 +1,4 @@
-#include "lib/verify/gap.h"
+#include "lib/verify/deviation.h"
 
 #include <fmt/format.h>
 
@@ -26,14 +26,15 @@ Tolerance Tolerance::ofSteps(const VerifyOptions& options, double steps, double 
   return {.absolute = (std::floor(options.steps.value_or(steps)) + 0.5) * step, .step = step};
 }
 
-Gap Gap::between(const Constant& expected, const Constant& actual, const Tolerance& tolerance) {
-  Gap gap{.inSteps = tolerance.step.has_value()};
+Deviation Deviation::between(const Constant& expected, const Constant& actual,
+                             const Tolerance& tolerance) {
+  Deviation deviation{.inSteps = tolerance.step.has_value()};
   if (expected.type != actual.type || expected.shape != actual.shape) {
-    gap.exceeds = true;
-    gap.mismatch = fmt::format("{} {}, not {} {}", nameOf(actual.type),
-                               resize_fix::describe(termsOf(actual.shape)), nameOf(expected.type),
-                               resize_fix::describe(termsOf(expected.shape)));
-    return gap;
+    deviation.exceeds = true;
+    deviation.mismatch = fmt::format(
+        "{} {}, not {} {}", nameOf(actual.type), resize_fix::describe(termsOf(actual.shape)),
+        nameOf(expected.type), resize_fix::describe(termsOf(expected.shape)));
+    return deviation;
   }
   double range = 0;
   for (const double value : expected.values)
@@ -44,26 +45,26 @@ Gap Gap::between(const Constant& expected, const Constant& actual, const Toleran
     if (wanted == got || (std::isnan(wanted) && std::isnan(got))) continue;
     const bool finite = std::isfinite(wanted) && std::isfinite(got);
     const double difference = finite ? std::abs(wanted - got) : INFINITY;
-    gap.largest = std::max(gap.largest, difference);
-    gap.exceeds |= !finite || difference > tolerance.absolute + tolerance.ofLargest * range +
-                                               tolerance.relative * std::abs(wanted);
+    deviation.largest = std::max(deviation.largest, difference);
+    deviation.exceeds |= !finite || difference > tolerance.absolute + tolerance.ofLargest * range +
+                                                     tolerance.relative * std::abs(wanted);
   }
-  if (tolerance.step) gap.largest = std::round(gap.largest / *tolerance.step);
-  return gap;
+  if (tolerance.step) deviation.largest = std::round(deviation.largest / *tolerance.step);
+  return deviation;
 }
 
-std::string Gap::describe() const {
+std::string Deviation::describe() const {
   if (!mismatch.empty()) return "in shape or type: " + mismatch;
   return inSteps ? "by " + stepsText(largest) : fmt::format("by {:.3g}", largest);
 }
 
-void Gaps::add(const Gap& gap) {
-  double& largest = gap.inSteps ? steps_ : floats_;
-  largest = std::max(largest, gap.largest);
-  mismatch_ |= !gap.mismatch.empty();
+void Deviations::add(const Deviation& deviation) {
+  double& largest = deviation.inSteps ? steps_ : floats_;
+  largest = std::max(largest, deviation.largest);
+  mismatch_ |= !deviation.mismatch.empty();
 }
 
-std::string Gaps::describe() const {
+std::string Deviations::describe() const {
   if (mismatch_) return "of another shape";
   if (floats_ == 0) return steps_ == 0 ? "equal" : "within " + stepsText(steps_);
   return fmt::format("within {:.2g}{}", floats_, steps_ == 0 ? "" : " and " + stepsText(steps_));

@@ -1,4 +1,4 @@
-#include "lib/io/platform.h"
+#include "lib/os/platform.h"
 
 #include <fcntl.h>
 #include <unistd.h>

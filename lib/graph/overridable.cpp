@@ -1,4 +1,4 @@
-#include "passes/common/defaults.h"
+#include "lib/graph/overridable.h"
 
 #include "lib/graph/fold.h"
 
@@ -44,7 +44,7 @@ Values overridablesShaping(const Value& value) {
   };
   // Lengths, axes and pads are int64; weights are not.
   return collectUpstream({&value}, isUnsettled, [](const Value& each) {
-    return each.inputRecord != nullptr && typeIn(*each.inputRecord) == ElementType::Int64;
+    return each.inputInfo != nullptr && typeIn(*each.inputInfo) == ElementType::Int64;
   });
 }
 

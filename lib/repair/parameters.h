@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "passes/common/evidence.h"
+#include "lib/repair/evidence.h"
 
 // Edits that several passes make.
 namespace resize_fix {
@@ -34,8 +34,8 @@ class LengthRepair {
   bool patchesAtRunTime_ = false;
 };
 
-// Writes the node's requests, and nothing else of `resize`.
-void writeRequests(const Site& site, const Resize& resize);
+// Writes the node's scales or sizes, and nothing else of `resize`.
+void writeScalesOrSizes(const Site& site, const Resize& resize);
 
 // Takes initializers off the model's inputs, with a note. False if that rule is off.
 bool fixOverridable(const Site& site, const Values& initializers, std::string_view because);

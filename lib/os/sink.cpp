@@ -1,12 +1,12 @@
-#include "lib/io/sink.h"
+#include "lib/os/sink.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
-#include "lib/io/interrupt.h"
-#include "lib/io/platform.h"
+#include "lib/os/interrupt.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {

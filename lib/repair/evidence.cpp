@@ -1,4 +1,4 @@
-#include "passes/common/evidence.h"
+#include "lib/repair/evidence.h"
 
 #include <algorithm>
 #include <numeric>
@@ -14,24 +14,24 @@ constexpr size_t kMostNeighbours = 8;
 
 }  // namespace
 
-Evidence::Evidence(const Site& site, bool withRecords) : site_(site), withRecords_(withRecords) {
+Evidence::Evidence(const Site& site, bool withDeclared) : site_(site), withDeclared_(withDeclared) {
   const Facts* data = site.facts(0);
   if (data == nullptr || !data->shape || site.node.output() == nullptr) return;
   AxisMap axes(data->shape->size());
   for (size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = axis;
   neighbours_.resize(axes.size());
-  records_.resize(axes.size());
+  declared_.resize(axes.size());
   follow(*site.node.output(), axes);
 }
 
 void Evidence::follow(const Value& value, const AxisMap& axes) {
-  if (const auto record = withRecords_ ? recordedShape(value) : std::nullopt;
-      record && record->size() == axes.size()) {
+  if (const auto declared = withDeclared_ ? declaredShape(value) : std::nullopt;
+      declared && declared->size() == axes.size()) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
-      const int64_t length = (*record)[axis].length.value_or(0);
-      if (const auto own = axes[axis]; own && length > 0 && !records_[*own])
-        records_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'",
-                                                              describe(*record), value.name)};
+      const int64_t length = (*declared)[axis].length.value_or(0);
+      if (const auto own = axes[axis]; own && length > 0 && !declared_[*own])
+        declared_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'",
+                                                               describe(*declared), value.name)};
     }
   }
   for (const Scope* scope : value.outputOf) {
@@ -120,8 +120,8 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
   axes = onward;
 }
 
-std::optional<Expectation> Evidence::recorded(size_t axis) const {
-  return axis < records_.size() ? records_[axis] : std::nullopt;
+std::optional<Expectation> Evidence::declared(size_t axis) const {
+  return axis < declared_.size() ? declared_[axis] : std::nullopt;
 }
 
 std::optional<Expectation> Evidence::fixedLength(size_t axis) const {
@@ -134,7 +134,7 @@ std::optional<Expectation> Evidence::fixedLength(size_t axis) const {
     if (found && !found->length.equals(each.length)) return std::nullopt;
     if (!found) found = each;
   }
-  return found ? found : records_[axis];
+  return found ? found : declared_[axis];
 }
 
 bool Evidence::contradicts(const Resize& reading) const {
@@ -147,7 +147,7 @@ bool Evidence::contradicts(const Resize& reading) const {
 }
 
 std::optional<std::string> Evidence::confirmation(const Resize& reading) const {
-  if (!reading.isSound() || reading.rank() != neighbours_.size() || contradicts(reading))
+  if (!reading.isRunnable() || reading.rank() != neighbours_.size() || contradicts(reading))
     return std::nullopt;
   std::optional<std::string> source;
   const std::vector<size_t> changed = reading.changedAxes();

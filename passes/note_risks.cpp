@@ -1,13 +1,13 @@
 // Notes on nodes that are valid and stay, but that a user should know about.
+#include "lib/repair/convert_model.h"
 #include "lib/resize/compare.h"
 #include "lib/target/traits.h"
-#include "passes/common/opset.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
 
-void noteDoubts(const Site& site) {
-  const auto resize = site.readSound();
+void noteRisks(const Site& site) {
+  const auto resize = site.readRunnable();
   if (!resize) return;
   for (const Target::Advice& advice : site.targets().adviceOn(*resize))
     site.flag(Rule::TargetAdvice, "{}", advice.problem)

@@ -20,15 +20,15 @@ struct Expectation {
 class Evidence {
  public:
   // Follows the output through operators that keep its lengths. Without `withRecords`, only
-  // neighbours count: a record is no evidence against a node that runs.
-  Evidence(const Site& site, bool withRecords);
+  // neighbours count: a declared shape is no evidence against a node that runs.
+  Evidence(const Site& site, bool withDeclared);
 
   // Of tensors that the output is added or joined to.
   [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const {
     return neighbours_.at(axis);
   }
-  [[nodiscard]] std::optional<Expectation> recorded(size_t axis) const;
-  // The neighbours' fixed length if they agree on one, else the record's.
+  [[nodiscard]] std::optional<Expectation> declared(size_t axis) const;
+  // The neighbours' fixed length if they agree on one, else the declared one.
   [[nodiscard]] std::optional<Expectation> fixedLength(size_t axis) const;
 
   [[nodiscard]] bool contradicts(const Resize& reading) const;
@@ -43,10 +43,10 @@ class Evidence {
   void noteNeighbours(const Use& use, const std::vector<size_t>& operands, AxisMap& axes);
 
   const Site& site_;
-  bool withRecords_;
+  bool withDeclared_;
   int stepsLeft_ = 24;
   std::vector<std::vector<Expectation>> neighbours_;
-  std::vector<std::optional<Expectation>> records_;
+  std::vector<std::optional<Expectation>> declared_;
 };
 
 // The node as it would read with these scales or sizes in place of its own.

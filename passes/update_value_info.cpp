@@ -1,4 +1,4 @@
-// Brings the shapes that the file records in line with what the graph computes, for each Resize's
+// Brings the shapes that the file declares in line with what the graph computes, for each Resize's
 // output and all that follows from it.
 #include <algorithm>
 
@@ -16,13 +16,13 @@ enum class Reach : uint8_t {
   Reshaped,
 };
 
-class RecordUpdater {
+class ValueInfoUpdater {
  public:
-  explicit RecordUpdater(Context& context)
+  explicit ValueInfoUpdater(Context& context)
       : context_(context), graph_(context.graph), pinned_(!context.options.inputShapes.empty()) {
     for (const Value* input : graph_.main().inputs) {
       const auto declared =
-          input->initializer == nullptr ? shapeIn(*input->inputRecord) : std::nullopt;
+          input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
       const auto shape = declared ? graph_.facts(*input).shape : std::nullopt;
       for (size_t axis = 0; declared && shape && axis < shape->size(); ++axis)
         names_.emplace((*shape)[axis].symbol, (*declared)[axis].name);
@@ -42,7 +42,7 @@ class RecordUpdater {
         counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"),
         downstream_[0].first->name);
     if (!flag.as(Severity::Note).fix(FixKind::Exact, "bring them up to date") && !pinned_) return;
-    for (const auto& [value, shape] : downstream_) graph_.setRecord(*value, shape);
+    for (const auto& [value, shape] : downstream_) graph_.setDeclaredShape(*value, shape);
   }
 
  private:
@@ -71,52 +71,53 @@ class RecordUpdater {
     if (isResized) reach = explained ? Reach::Reshaped : Reach::Resized;
     if (reach == Reach::None) return;
     reach_[&value] = reach;
-    // A shared function's records hold for all of its calls.
-    if (value.records.empty() || value.scope->root->shared) return;
+    // A shared function's value_info holds for all of its calls.
+    if (value.valueInfos.empty() || value.scope->root->shared) return;
 
-    for (const onnx::ValueInfoProto* entry : value.records) {
-      const auto record = shapeIn(*entry);
-      const auto shape = record ? graph_.facts(value).shape : std::nullopt;
-      if (!record || !shape) continue;
-      const RecordedShape updated = update(*record, *shape, reach == Reach::Reshaped || isResized);
-      if (updated == *record) continue;
+    for (const onnx::ValueInfoProto* entry : value.valueInfos) {
+      const auto declared = shapeIn(*entry);
+      const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
+      if (!declared || !shape) continue;
+      const DeclaredShape updated =
+          update(*declared, *shape, reach == Reach::Reshaped || isResized);
+      if (updated == *declared) continue;
       const bool contradicted =
-          record->size() != shape->size() ||
-          !std::ranges::equal(*record, *shape, [](const RecordedLength& axis, const Term& length) {
-            return axis.length.value_or(-1) < 0 || !length.isConstant() ||
-                   axis.length == length.integer();
-          });
+          declared->size() != shape->size() ||
+          !std::ranges::equal(*declared, *shape,
+                              [](const DeclaredLength& axis, const Term& length) {
+                                return axis.length.value_or(-1) < 0 || !length.isConstant() ||
+                                       axis.length == length.integer();
+                              });
       if (isResized) reach_[&value] = Reach::Reshaped;
       if (!isResized || explained || pinned_ || !contradicted) {
         downstream_.emplace_back(&value, updated);
       } else if (context_
                      .flag(value.producer, Rule::StaleShape,
                            "its output '{}' is recorded as {}, but is {}", value.name,
-                           describe(*record), describe(*shape))
+                           describe(*declared), describe(*shape))
                      .fix(FixKind::Exact, "correct the record")) {
-        graph_.setRecord(value, updated);
+        graph_.setDeclaredShape(value, updated);
       }
       return;
     }
   }
 
-  [[nodiscard]] RecordedShape update(RecordedShape record, const Terms& shape,
+  [[nodiscard]] DeclaredShape update(DeclaredShape declared, const Terms& shape,
                                      bool mayBeDynamic) const {
-    const bool sameRank = record.size() == shape.size();
-    if (!sameRank) record.assign(shape.size(), {});
+    const bool sameRank = declared.size() == shape.size();
+    if (!sameRank) declared.assign(shape.size(), {});
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       const Term& length = shape[axis];
-      RecordedLength& recorded = record[axis];
+      DeclaredLength& entry = declared[axis];
       if (length.isConstant()) {
-        if (recorded.length.value_or(-1) >= 0 || pinned_ || !sameRank)
-          recorded = {length.integer(), ""};
-      } else if (mayBeDynamic && recorded.length.value_or(-1) >= 0 &&
-                 (length.varies || recorded.length == 0)) {
+        if (entry.length.value_or(-1) >= 0 || pinned_ || !sameRank) entry = {length.integer(), ""};
+      } else if (mayBeDynamic && entry.length.value_or(-1) >= 0 &&
+                 (length.varies || entry.length == 0)) {
         const auto name = names_.find(length.symbol);
-        recorded = {std::nullopt, name != names_.end() && length.factor == 1 ? name->second : ""};
+        entry = {std::nullopt, name != names_.end() && length.factor == 1 ? name->second : ""};
       }
     }
-    return record;
+    return declared;
   }
 
   Context& context_;
@@ -125,14 +126,14 @@ class RecordUpdater {
   // The names of the inputs' dynamic dimensions, by symbol.
   std::unordered_map<int32_t, std::string> names_;
   std::unordered_map<const Value*, Reach> reach_;
-  std::vector<std::pair<const Value*, RecordedShape>> downstream_;
+  std::vector<std::pair<const Value*, DeclaredShape>> downstream_;
 };
 
 }  // namespace
 
-void updateRecords(Context& context) {
+void updateValueInfo(Context& context) {
   if (!context.resized.empty() || !context.options.inputShapes.empty())
-    RecordUpdater(context).run();
+    ValueInfoUpdater(context).run();
 }
 
 }  // namespace resize_fix

@@ -1,4 +1,4 @@
-#include "passes/common/recover.h"
+#include "lib/repair/recover_scales.h"
 
 #include <algorithm>
 #include <cmath>

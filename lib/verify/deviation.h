@@ -19,7 +19,7 @@ struct Tolerance {
 };
 
 // How far a tensor is from the expected one.
-struct Gap {
+struct Deviation {
   // In steps, if `inSteps`.
   double largest = 0;
   bool inSteps = false;
@@ -27,15 +27,16 @@ struct Gap {
   // Set if the type or shape differs.
   std::string mismatch{};
 
-  static Gap between(const Constant& expected, const Constant& actual, const Tolerance& tolerance);
+  static Deviation between(const Constant& expected, const Constant& actual,
+                           const Tolerance& tolerance);
   // "by 0.25", "by 3 steps" or "in shape: ..."
   [[nodiscard]] std::string describe() const;
 };
 
-// The largest gaps of many comparisons.
-class Gaps {
+// The largest deviations of many comparisons.
+class Deviations {
  public:
-  void add(const Gap& gap);
+  void add(const Deviation& deviation);
   // "equal", or "within 1.2e-07 and 1 step"
   [[nodiscard]] std::string describe() const;
 
@@ -49,7 +50,7 @@ class Gaps {
 struct Differs {
   std::string place;
   std::string reason;
-  std::optional<Gap> gap{};
+  std::optional<Deviation> deviation{};
 };
 
 }  // namespace resize_fix

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lib/io/input_file.h"
+#include "lib/os/input_file.h"
 
 namespace resize_fix {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/common/evidence.h"
+#include "lib/repair/evidence.h"
 
 namespace resize_fix {
 

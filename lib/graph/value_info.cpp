@@ -1,0 +1,79 @@
+#include "lib/graph/value_info.h"
+
+#include <onnx/onnx_pb.h>
+
+namespace resize_fix {
+
+std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo) {
+  if (!valueInfo.type().tensor_type().has_shape()) return std::nullopt;
+  DeclaredShape shape;
+  for (const auto& dimension : valueInfo.type().tensor_type().shape().dim())
+    shape.push_back(
+        {dimension.has_dim_value() ? std::optional(dimension.dim_value()) : std::nullopt,
+         dimension.dim_param()});
+  return shape;
+}
+
+ElementType typeIn(const onnx::ValueInfoProto& valueInfo) {
+  return static_cast<ElementType>(valueInfo.type().tensor_type().elem_type());
+}
+
+bool describes(const onnx::ValueInfoProto& valueInfo, const Integers& shape) {
+  return shapeIn(valueInfo) == declaredShapeOf(shape);
+}
+
+std::optional<DeclaredShape> declaredShape(const Value& value) {
+  for (const onnx::ValueInfoProto* valueInfo : value.valueInfos) {
+    if (auto shape = shapeIn(*valueInfo)) return shape;
+  }
+  return std::nullopt;
+}
+
+ElementType declaredType(const Value& value) {
+  return value.valueInfos.empty() ? ElementType::Unknown : typeIn(*value.valueInfos.front());
+}
+
+DeclaredShape declaredShapeOf(const Integers& shape) {
+  DeclaredShape valueInfo;
+  for (const int64_t length : shape) valueInfo.push_back({length, ""});
+  return valueInfo;
+}
+
+std::string describe(const DeclaredShape& shape) {
+  std::string text = "[";
+  for (const auto& [length, name] : shape) {
+    if (text.size() > 1) text += ',';
+    if (length) {
+      text += std::to_string(*length);
+    } else {
+      text += name.empty() ? "?" : name;
+    }
+  }
+  return text + ']';
+}
+
+void writeShape(onnx::ValueInfoProto& valueInfo, const DeclaredShape& shape) {
+  if (!valueInfo.type().has_tensor_type()) return;
+  auto& dimensions =
+      *valueInfo.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim();
+  if (dimensions.size() != std::ssize(shape)) dimensions.Clear();
+  for (int axis = 0; const auto& [length, name] : shape) {
+    auto& dimension = axis < dimensions.size() ? dimensions[axis] : *dimensions.Add();
+    dimension.clear_value();
+    if (length) {
+      dimension.set_dim_value(*length);
+    } else if (!name.empty()) {
+      dimension.set_dim_param(name);
+    }
+    ++axis;
+  }
+}
+
+void writeValueInfo(onnx::ValueInfoProto& valueInfo, const std::string& name, ElementType type,
+                    const Integers& shape) {
+  valueInfo.set_name(name);
+  valueInfo.mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(type));
+  writeShape(valueInfo, declaredShapeOf(shape));
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/graph/node.h"
+
+// Shapes as the file declares them. They may be stale, and are never what "static" rests on.
+namespace resize_fix {
+
+struct DeclaredLength {
+  std::optional<int64_t> length;
+  std::string name;
+
+  bool operator==(const DeclaredLength&) const = default;
+};
+using DeclaredShape = std::vector<DeclaredLength>;
+
+std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo);
+ElementType typeIn(const onnx::ValueInfoProto& valueInfo);
+bool describes(const onnx::ValueInfoProto& valueInfo, const Integers& shape);
+
+// From the value's first value_info that has one.
+std::optional<DeclaredShape> declaredShape(const Value& value);
+ElementType declaredType(const Value& value);
+
+DeclaredShape declaredShapeOf(const Integers& shape);
+// "[n,3,8,?]"
+std::string describe(const DeclaredShape& shape);
+
+void writeShape(onnx::ValueInfoProto& valueInfo, const DeclaredShape& shape);
+void writeValueInfo(onnx::ValueInfoProto& valueInfo, const std::string& name, ElementType type,
+                    const Integers& shape);
+
+}  // namespace resize_fix
