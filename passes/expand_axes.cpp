@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "lib/forms/search.h"
+#include "lib/gate/search.h"
 #include "lib/repair/parameters.h"
-#include "lib/resize/compare.h"
+
 #include "lib/resize/read.h"
 #include "lib/resize/transposes.h"
 #include "lib/resize/write.h"
@@ -15,17 +15,16 @@ namespace resize_fix {
 namespace {
 
 // The node at full rank with constants, or with sizes that follow from the input's shape.
-std::optional<Resize> atFullRank(const Resize& resize) {
-  const auto scales = resize.withScales();
+std::optional<Resize> atFullRank(const Resize& resize, FixProof& proof) {
+  auto scales = resize.withScales();
+  // Scales stay the very floats that they were.
+  for (size_t axis = 0; scales && !resize.bySizes && axis < resize.rank(); ++axis)
+    scales->axes[axis].scaleOrSize = resize.axes[axis].scaleOrSize;
   const auto sizes = resize.bySizes ? resize.withSizes() : std::nullopt;
-  if (!resize.bySizes && !resize.hasRuntimeParameters()) {
-    Resize same = resize;
-    same.spelling.axes.reset();
-    return same;
-  }
   for (const auto& option :
        resize.isStatic() ? std::array{sizes, scales} : std::array{scales, sizes}) {
-    if (option && runTheSame(resize, *option)) return option;
+    proof = option ? proveUnmoved(resize, *option).value_or(FixProof::None) : FixProof::None;
+    if (proof != FixProof::None) return option;
   }
   return std::nullopt;
 }
@@ -96,7 +95,8 @@ void expandAxes(const Site& site) {
   const bool isFault = transpose != nullptr || resize->opset < 18;
   if (isFault) flag.as(Severity::Error);
 
-  const auto full = atFullRank(*resize);
+  FixProof proof = FixProof::None;
+  const auto full = atFullRank(*resize, proof);
   if (full || (resize->policy == Policy::Stretch && resize->parameter != nullptr)) {
     // Sizes for a shared function would hold one call's batch and channels.
     const auto result = full && resize->bySizes && site.node.scope->root->shared &&
@@ -105,7 +105,8 @@ void expandAxes(const Site& site) {
                             : full;
     const bool harms = full && site.targets().judge(*full) && !site.targets().judge(*resize);
     if ((isFault || (!harms && !site.targets().refusesEveryResize())) &&
-        flag.fix(FixKind::Exact, "write its lists out for every axis"))
+        flag.fix({FixKind::Exact, "write its lists out for every axis",
+                  result ? proof : FixProof::None}))
       expand(site, *resize, result);
     return;
   }
@@ -115,13 +116,10 @@ void expandAxes(const Site& site) {
   for (const size_t axis : listedAxes(site.node, resize->rank()).value_or(std::vector<size_t>()))
     positive.push_back(static_cast<int64_t>(axis));
   if (transpose != nullptr) {
-    RuleSelection others = site.options().rules;
-    others.ignored.push_back(Rule::Respell);
-    const Problem problem{*resize, site.targets(), resize->opset};
-    if (const auto rewrite = findRewrite(problem, others); !rewrite) {
+    if (const auto rewrite = Search(site, *resize).find(Form::Respell); !rewrite) {
       flag.help("keep_aspect_ratio_policy needs them; pin the shape with --input-shape").leave();
-    } else if (flag.fix(FixKind::Exact, rewrite->action)) {
-      applyRewrite(site.graph, site.node, problem, *rewrite);
+    } else if (flag.fix(rewrite->fix())) {
+      rewrite->apply(site.graph, site.node);
     }
   } else if (positive != axes && !axes.empty() &&
              flag.fix(FixKind::Exact,

@@ -2,8 +2,8 @@
 //
 //   static:   Concat(Slice(Shape(x)), [8,8])  ->  sizes [1,3,8,8]
 //   dynamic:  Mul(Shape(x), [1,1,2,2])        ->  scales [1,1,2,2]
+#include "lib/gate/gate.h"
 #include "lib/repair/parameters.h"
-#include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"
@@ -11,17 +11,18 @@
 namespace resize_fix {
 namespace {
 
-// Whether the value is the same in every call of its function.
-bool isOwnConstant(const Value& value) {
+// Whether `holds` is true of the value, or of any that it is computed from. Of a long chain, it may
+// be.
+bool dependsOnAny(const Value& value, bool (*holds)(const Value&)) {
   Values pending{&value};
   for (int steps = 0; steps < 256 && !pending.empty(); ++steps) {
     const Value* next = pending.back();
     pending.pop_back();
-    if (next == nullptr) continue;
-    if (next->producer == nullptr) return false;
-    pending.insert(pending.end(), next->producer->inputs.begin(), next->producer->inputs.end());
+    if (next != nullptr && holds(*next)) return true;
+    if (next != nullptr && next->producer != nullptr)
+      pending.insert(pending.end(), next->producer->inputs.begin(), next->producer->inputs.end());
   }
-  return pending.empty();
+  return !pending.empty();
 }
 
 void foldConstant(const Site& site, size_t slot, const char* role) {
@@ -31,7 +32,10 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
   const bool isNode = value->madeBy({"Constant"}) != nullptr;
   // A function has no initializers, nor has a subgraph before IR version 4.
   if (isNode && !site.graph.canHoldInitializers(*site.node.scope)) return;
-  if (inFunction && site.node.scope->root->shared && !isOwnConstant(*value)) return;
+  // What comes from a function's input may differ from call to call.
+  if (site.node.scope->root->shared &&
+      dependsOnAny(*value, [](const Value& each) { return each.producer == nullptr; }))
+    return;
   const auto constant = site.graph.facts(*value).constant();
   if (!constant) return;
 
@@ -43,9 +47,11 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
                      : site.flag(Rule::ComputedParameter,
                                  "its {} input is computed by {}, but is always {}", role,
                                  value->producer->label(), values);
-  if (!flag.fix(FixKind::Exact,
-                fmt::format("store {} as a constant{}", values, inFunction ? "" : " initializer")))
-    return;
+  Fix fix{FixKind::Exact,
+          fmt::format("store {} as a constant{}", values, inFunction ? "" : " initializer")};
+  if (dependsOnAny(*value, [](const Value& each) { return each.madeBy({"Shape"}) != nullptr; }))
+    fix.tie = Tie::Lengths;
+  if (!flag.fix(fix)) return;
   const bool empty = constant->values.empty() && constant->type == ElementType::Float;
   site.graph.setInput(site.node, slot,
                       empty ? addPlaceholder(site.graph, site.node)
@@ -60,13 +66,12 @@ void foldWholeFactors(const Site& site, const Resize& resize) {
     if (!resize.wholeFactor(axis)) return;
   }
   const auto scales = resize.withScales();
-  if (!scales || resize.isStatic() || !runTheSame(resize, *scales) ||
-      !site.mayTidy(resize, *scales))
-    return;
+  const auto proof = scales && !resize.isStatic() ? proveUnmoved(resize, *scales) : std::nullopt;
+  if (!proof || !site.mayTidy(resize, *scales)) return;
   if (site.flag(Rule::ComputedParameter,
                 "its sizes, from {}, are always the input's lengths times {}",
                 describeMaker(*resize.parameter), describe(scales->scalesOrSizes()))
-          .fix(FixKind::Exact, "pass those factors as constant scales"))
+          .fix({FixKind::Exact, "pass those factors as constant scales", *proof}))
     writeScalesOrSizes(site, *scales);
 }
 

@@ -64,7 +64,7 @@ void restore(const Site& site, size_t slot, const char* role) {
   const std::string what =
       constant ? "restore " + describe(constant->values) : "compute them in floating point";
   if (!flag.fix(recovered.kind(), what + ", " + recovered.evidence)) return;
-  site.context.reshaped.insert(node.output());
+
   graph.setInput(node, slot,
                  constant ? &graph.addConstant(node, role, *constant) : chain.rebuild(node));
 }

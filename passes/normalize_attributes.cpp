@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "lib/resize/read.h"
+#include "lib/support/text.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -15,9 +16,7 @@ template <typename Enum>
 void checkValue(const Site& site, const char* name) {
   const auto written = site.node.attribute<std::string>(name);
   if (!written || parse<Enum>(*written)) return;
-  std::string meant = *written;
-  std::ranges::transform(meant, meant.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
+  std::string meant = lowercase(*written);
   if (meant == "bilinear" || meant == "trilinear") meant = "linear";
   if (meant == "bicubic") meant = "cubic";
 

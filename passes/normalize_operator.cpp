@@ -3,7 +3,6 @@
 //   opset 11:  Upsample<linear>(x, s)  ->  Resize<linear, asymmetric>(x, roi, s)
 #include <algorithm>
 
-#include "lib/forms/search.h"
 #include "lib/repair/convert_model.h"
 #include "passes/passes.h"
 
@@ -68,15 +67,12 @@ void normalizeOperator(const Site& site) {
     return;
   }
 
-  const TargetSet generic;
-  const Problem problem{*resize, generic, site.node.opset,
-                        site.options().sizes != SizesOption::Never};
-  const MaybeRewrite rewrite =
-      site.node.opset >= 7 ? findRewrite(problem, site.options().rules) : std::nullopt;
+  const auto rewrite =
+      site.node.opset >= 7 ? rewriteForOpset(site, *resize, site.node.opset) : std::nullopt;
   // A newer opset keeps the node a Resize, unless the user asked for an older one.
   const bool mayRaise = misfit->opsetNeeded > site.graph.opset() &&
                         site.options().opset.value_or(misfit->opsetNeeded) >= misfit->opsetNeeded;
-  if ((!rewrite || !rewrite->respelled) && mayRaise &&
+  if ((!rewrite || rewrite->form() != Form::Respell) && mayRaise &&
       convertOpset(site.context, misfit->opsetNeeded, "a Resize needs a newer one", !rewrite)) {
     std::ignore =
         flag.fix(FixKind::Repair, fmt::format("write it for opset {}", misfit->opsetNeeded));
@@ -85,8 +81,10 @@ void normalizeOperator(const Site& site) {
     flag.help(pin.empty() ? "nothing in this opset computes the same"
                           : "nothing in this opset computes the same for every shape; add " + pin)
         .leave();
-  } else if (flag.fix(FixKind::Repair, rewrite->action)) {
-    applyRewrite(site.graph, site.node, problem, *rewrite);
+  } else {
+    Fix fix = rewrite->fix();
+    fix.kind = FixKind::Repair;
+    if (flag.fix(fix)) rewrite->apply(site.graph, site.node);
   }
 }
 

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/plan/proof.h"
 #include "lib/repair/parameters.h"
 #include "lib/repair/recover_scales.h"
-#include "lib/resize/compare.h"
+
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"
@@ -65,15 +66,16 @@ void moveScalesOutOfRoi(const Site& site) {
   const bool sizes = isInteger(list.type);
   const auto length =
       static_cast<size_t>(std::clamp<int64_t>(list.elementCount().value_or(0), 0, 64));
-  const auto reading =
+  auto reading =
       length > 0 ? readWith(site, list.values.value_or(Terms(length)), sizes) : std::nullopt;
   if (!reading || !reading->isRunnable() || !site.context.affords(site.node, *reading)) return;
 
   // Without the attribute, this may be a Resize-10 whose model was only relabelled.
+  // That had no sizes.
+  const Value* value = reading->parameter = site.node.input(slots.roi);
   Resize old = *reading;
-  if (!coordinates && !sizes) old.kernel = Kernel::legacy(old.kernel.mode);
-  const bool certain = computeTheSame(old, *reading);
-  const Value* value = site.node.input(slots.roi);
+  old.kernel = Kernel::legacy(old.kernel.mode);
+  const bool certain = coordinates || sizes || prove(old, Plan::of(*reading)).holds();
   if (!site.flag(Rule::SwappedParameters,
                  "'{}' is in the place of roi, and there are no scales or sizes", value->name)
            .fix(certain ? FixKind::Repair : FixKind::Unsafe,
@@ -102,6 +104,12 @@ std::optional<Resize> readSlotAs(const Site& site, size_t slot, bool sizes) {
   return reading && reading->isRunnable() && site.context.affords(site.node, *reading)
              ? reading
              : std::nullopt;
+}
+
+bool computeTheSame(const Resize& scales, Resize sizes) {
+  if (sizes.spelling.axes) sizes.roi = nullptr;
+  sizes.spelling.axes.reset();
+  return prove(scales, Plan::of(sizes)).holds();
 }
 
 void chooseBetweenScalesAndSizes(const Site& site) {

@@ -1,21 +1,10 @@
 #pragma once
 
-#include "lib/io/write_model.h"
-#include "lib/report/outcome.h"
-#include "lib/verify/verify_options.h"
+#include "lib/job/job.h"
 #include "passes/passes.h"
 
 // The library's front door: all that the command does with one model.
 namespace resize_fix {
-
-struct Job {
-  // "-" is standard input or output.
-  std::string input;
-  // Empty to check only.
-  std::string output{};
-  bool createsFolders = false;
-  bool writesOnlyChanges = false;
-};
 
 struct Settings {
   Options options{};
@@ -24,9 +13,13 @@ struct Settings {
   Trace trace{};
   WriteOptions write{};
   std::span<const Pass> passes = allPasses();
+  Log log{};
 };
 
 // Reads, repairs, verifies and writes. What goes wrong is in the outcome; nothing is thrown.
-Outcome process(const Job& job, const Settings& settings = {});
+inline Outcome process(const Job& job, const Settings& settings = {}) {
+  return runJob(job, settings.options, settings.verify, settings.write, settings.passes,
+                settings.trace, settings.log);
+}
 
 }  // namespace resize_fix

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "lib/forms/search.h"
-#include "lib/forms/spelling.h"
+#include "lib/gate/moved_values.h"
+#include "lib/gate/search.h"
 #include "lib/graph/overridable.h"
 #include "lib/repair/convert_model.h"
 #include "lib/repair/parameters.h"
@@ -16,6 +16,38 @@
 namespace resize_fix {
 namespace {
 
+// What the targets made of each node before it was tidied. Tidying may cure it, and --check must
+// still foretell that the file as it stands would fail.
+class AsFound {
+ public:
+  // Null if the node was not judged, or has been repaired since.
+  const std::optional<Verdict>* find(const Site& site) const {
+    const auto found = verdicts_.find(&site.node);
+    return found != verdicts_.end() && found->second.first == repairsOf(site)
+               ? &found->second.second
+               : nullptr;
+  }
+  void set(const Site& site, std::optional<Verdict> verdict) {
+    verdicts_[&site.node] = {repairsOf(site), std::move(verdict)};
+  }
+
+ private:
+  static size_t repairsOf(const Site& site) {
+    return site.context.repairsOf(site.node.output()).size();
+  }
+
+  std::unordered_map<const Node*, std::pair<size_t, std::optional<Verdict>>> verdicts_;
+};
+
+// A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
+std::optional<Verdict> judge(const Site& site, const Resize& resize) {
+  auto verdict = site.targets().judge(resize);
+  if (verdict || site.context.repairsOf(site.node.output()).empty() || !onnxRuntimeSkips(resize))
+    return verdict;
+  return Verdict{Failure::Miscomputed,
+                 "once it is repaired, ONNX Runtime would copy an axis that it should resample"};
+}
+
 Flag flagOf(const Site& site, const Verdict& verdict) {
   if (verdict.failure == Failure::Refused)
     return site.flag(Rule::TargetRefuses, "{}", verdict.reason);
@@ -24,16 +56,9 @@ Flag flagOf(const Site& site, const Verdict& verdict) {
       verdict.reason);
 }
 
-Problem problemOf(const Site& site, const Resize& resize, int opset) {
-  return {resize, site.targets(), opset, site.options().sizes != SizesOption::Never,
-          site.targets().any(&Target::keepsQuantized) ? Quantization::around(site.graph, site.node)
-                                                      : std::nullopt};
-}
-
 bool isSolvable(const Site& site) {
   const auto resize = site.readRunnable();
-  return resize && (!site.targets().judge(*resize) ||
-                    findRewrite(problemOf(site, *resize, resize->opset), site.options().rules));
+  return resize && (!site.targets().judge(*resize) || Search(site, *resize).find());
 }
 
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
@@ -60,10 +85,10 @@ bool raiseOpset(const Site& site, const Resize& resize) {
   if (resize.opset >= kOpset || site.options().opset ||
       !site.options().rules.includes(Rule::Respell))
     return false;
-  if (site.targets().judgeTensors(resize) ||
-      findSpelling(problemOf(site, resize, resize.opset), resize))
-    return false;
-  return findSpelling(problemOf(site, resize, kOpset), resize) &&
+  const auto canRespell = [&](int opset) {
+    return Search(site, resize, opset, site.targets()).findAmong({Form::Respell}).has_value();
+  };
+  return !canRespell(resize.opset) && canRespell(kOpset) &&
          convertOpset(site.context, kOpset, "the target needs a Resize's sampling written out",
                       false);
 }
@@ -84,12 +109,12 @@ std::string helpFor(const Site& site, const Resize& resize) {
                      pin);
 }
 
-void leaveOrApproximate(const Site& site, const Problem& problem, Flag& flag) {
-  flag.help(helpFor(site, problem.resize));
+void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
+  flag.help(helpFor(site, resize));
   // For a dynamic node the search is slow, and a static shape is the better advice.
-  const bool wanted = site.options().unsafeFixes || problem.resize.isStatic();
+  const bool wanted = site.options().unsafeFixes || resize.isStatic();
   const auto nearest = wanted && site.options().rules.includes(Rule::Respell)
-                           ? findApproximation(problem)
+                           ? Search(site, resize).approximate()
                            : std::nullopt;
   if (!nearest) {
     flag.leave();
@@ -98,25 +123,22 @@ void leaveOrApproximate(const Site& site, const Problem& problem, Flag& flag) {
   const std::string action =
       fmt::format("write it as {}; the largest error is {:.3g} of the data's range{}",
                   nearest->resize.describe(), nearest->error,
-                  problem.resize.isStatic() ? "" : ", at the lengths tried");
+                  resize.isStatic() ? "" : ", at the lengths tried");
   if (flag.fix(FixKind::Unsafe, action)) writeResize(site.graph, site.node, nearest->resize);
 }
 
 // For a backend that we could not run, a user may have to try the other forms.
-std::string otherForms(const Site& site, const Problem& problem, Rule chosen) {
+std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   // Planning each form again is too slow for a hint where the table is long.
   constexpr double kMostEntries = 1 << 14;
-  if (problem.resize.tableEntries() > kMostEntries) return "";
-  RuleSelection rules = site.options().rules;
-  // The forms that keep a Resize come first, so those before the chosen one have declined.
-  for (const Rule form : {Rule::Respell, Rule::WrapResize, Rule::SplitAxes}) {
-    if (form < chosen) rules.ignored.push_back(form);
-  }
-  rules.ignored.push_back(chosen);
+  if (resize.tableEntries() > kMostEntries) return "";
   std::vector<std::string_view> names;
-  while (const auto other = findRewrite(problem, rules)) {
-    names.push_back(infoOf(other->form).name);
-    rules.ignored.push_back(other->form);
+  for (const Form form : site.targets().forms()) {
+    // The forms that keep a Resize come first, so those before the chosen one have declined.
+    const bool isUntried = form > std::min(chosen, Form::SplitAxes) && form != chosen;
+    if (isUntried && site.options().rules.includes(ruleOf(form)) &&
+        Search(site, resize).findAmong({form}))
+      names.push_back(infoOf(ruleOf(form)).name);
   }
   return names.empty() ? ""
                        : fmt::format("if your device refuses that, try another form: --select {}",
@@ -144,6 +166,12 @@ void reportUnjudged(const Site& site) {
 
 }  // namespace
 
+void judgeAsFound(const Site& site) {
+  auto& asFound = site.context.stateOf<AsFound>();
+  if (site.targets().isGeneric() || site.node.added || asFound.find(site) != nullptr) return;
+  if (const auto resize = site.readRunnable()) asFound.set(site, judge(site, *resize));
+}
+
 void rewriteForTarget(const Site& site) {
   auto resize = site.readRunnable();
   if (!resize) {
@@ -151,14 +179,14 @@ void rewriteForTarget(const Site& site) {
     return;
   }
 
-  auto verdict = site.targets().judge(*resize);
-  const auto found = site.context.verdictsAsFound.find(&site.node);
-  const bool wasRight = found != site.context.verdictsAsFound.end() && !found->second;
-  const std::optional<Verdict> shown =
-      found != site.context.verdictsAsFound.end() && found->second ? found->second : verdict;
+  auto verdict = judge(site, *resize);
+  auto& asFound = site.context.stateOf<AsFound>();
+  const std::optional<Verdict>* found = asFound.find(site);
+  const bool wasRight = found != nullptr && !*found;
+  const std::optional<Verdict> shown = found != nullptr && *found ? *found : verdict;
   if (!shown) return;
   Flag flag = flagOf(site, *shown);
-  const auto settle = [&] { site.context.verdictsAsFound[&site.node].reset(); };
+  const auto settle = [&] { asFound.set(site, std::nullopt); };
   // Writing the table of a node that is still broken into the graph would make the fault permanent.
   if (verdict &&
       (site.context.hasOpenFault(site.node) || !site.options().rules.includes(flag.rule()))) {
@@ -169,7 +197,7 @@ void rewriteForTarget(const Site& site) {
   if (verdict && (raiseOpset(site, *resize) ||
                   (!resize->isStatic() && !isSolvable(site) && fixDefaults(site, *resize)))) {
     resize = site.node.removed ? std::nullopt : site.readRunnable();
-    verdict = resize ? site.targets().judge(*resize) : std::nullopt;
+    verdict = resize ? judge(site, *resize) : std::nullopt;
   }
   if (!verdict || !resize) {
     if (flag.fix(FixKind::Exact, resize ? "write it as " + resize->describe() : "replace it"))
@@ -177,18 +205,18 @@ void rewriteForTarget(const Site& site) {
     return;
   }
 
-  const Problem problem = problemOf(site, *resize, resize->opset);
-  const MaybeRewrite rewrite = findRewrite(problem, site.options().rules);
+  const auto rewrite = Search(site, *resize).find();
   const size_t editsBefore = site.graph.editCount();
   if (!rewrite) {
     Flag remaining = flagOf(site, *verdict);
-    leaveOrApproximate(site, problem, remaining);
+    leaveOrApproximate(site, *resize, remaining);
   } else {
-    if (!rewrite->respelled && site.targets().hasUnrunBackend())
-      flag.help(otherForms(site, problem, rewrite->form));
-    if (flag.asNoteIf(wasRight).fix(
-            FixKind::Exact, fmt::format("{} [{}]", rewrite->action, infoOf(rewrite->form).name)))
-      applyRewrite(site.graph, site.node, problem, *rewrite);
+    if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())
+      flag.help(otherForms(site, *resize, rewrite->form()));
+    Fix fix = rewrite->fix();
+    fix.action += fmt::format(" [{}]", infoOf(ruleOf(rewrite->form())).name);
+    if (flag.asNoteIf(wasRight && fix.kind == FixKind::Exact).fix(fix))
+      rewrite->apply(site.graph, site.node);
   }
   if (site.graph.editCount() != editsBefore) settle();
 }

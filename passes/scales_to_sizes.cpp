@@ -4,6 +4,8 @@
 // whole, so the tables are compared.
 #include <algorithm>
 
+#include "lib/gate/gate.h"
+#include "lib/gate/moved_values.h"
 #include "lib/repair/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
@@ -43,7 +45,8 @@ void scalesToSizes(const Site& site) {
   }
   auto sizes = resize->withSizes();
   if (sizes) setWrittenSpelling(*sizes, resize->spelling.emptyRoiTensor);
-  if (!sizes || !runTheSame(*resize, *sizes)) {
+  const auto proof = sizes ? proveUnmoved(*resize, *sizes) : std::nullopt;
+  if (!proof) {
     if (always || !site.targets().judge(*resize))
       flag.help("they stay: " + whyNot(*resize, sizes)).leave();
     return;
@@ -51,16 +54,20 @@ void scalesToSizes(const Site& site) {
   sizes->spelling.modeWritten = resize->spelling.modeWritten;
   sizes->spelling.coordinatesWritten = resize->spelling.coordinatesWritten;
   sizes->spelling.roundingWritten = resize->spelling.roundingWritten;
-  if (!site.mayTidy(*resize, *sizes)) return;
+  if (!site.mayTidy(*resize, *sizes) || onnxRuntimeSkips(*sizes)) return;
 
   if (const auto doubt = ambiguityOf(*resize); doubt && !ambiguityOf(*sizes))
-    std::ignore = site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
-                      .fix(FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it");
+    std::ignore =
+        site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
+            .fix({FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it", *proof});
   if (sizes->isStatic())
     flag.help("sizes tie the model to its declared input shape; --sizes never keeps the scales");
-  if (flag.fix(FixKind::Exact, sizes->isStatic() ? "write sizes " + describe(sizes->scalesOrSizes())
-                                                 : "compute sizes from the input's shape"))
-    writeScalesOrSizes(site, *sizes);
+  Fix fix{FixKind::Exact, "compute sizes from the input's shape", *proof};
+  if (sizes->isStatic()) fix.action = "write sizes " + describe(sizes->scalesOrSizes());
+  if (std::ranges::any_of(resize->changedAxes(),
+                          [&](size_t axis) { return resize->span(axis).has_value(); }))
+    fix.tie = Tie::Sizes;
+  if (flag.fix(fix)) writeScalesOrSizes(site, *sizes);
 }
 
 }  // namespace resize_fix

@@ -4,7 +4,7 @@
 namespace resize_fix {
 
 void sortLateNodes(Context& context) {
-  if (context.resized.empty()) return;
+  if (context.resizeOutputs().empty()) return;
   for (const Scope& scope : context.graph.scopes()) {
     if (!scope.wasUnsorted) continue;
     const char* where = scope.isMain() ? "the graph" : "its body";

@@ -140,8 +140,7 @@ void stripUnsafeQdq(const Site& site) {
   if (node.input(0) == nullptr || node.output() == nullptr ||
       node.attribute<std::string>(kModeAttribute).value_or("nearest") == "nearest")
     return;
-  const QdqOption option =
-      site.options().qdq.value_or(site.targets().dropsQdq() ? QdqOption::Exact : QdqOption::Keep);
+  const QdqOption option = site.options().qdqOrDefault();
 
   if (option == QdqOption::Keep) {
     const Node* barrier = node.input(0)->producer;

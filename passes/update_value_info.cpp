@@ -66,8 +66,9 @@ class ValueInfoUpdater {
   }
 
   void visit(const Value& value, Reach reach) {
-    const bool isResized = context_.resized.contains(&value);
-    const bool explained = reach == Reach::Reshaped || context_.reshaped.contains(&value);
+    const bool isResized = context_.resizeOutputs().contains(&value);
+    const bool explained =
+        reach == Reach::Reshaped || std::ranges::any_of(context_.repairsOf(&value), changesOutput);
     if (isResized) reach = explained ? Reach::Reshaped : Reach::Resized;
     if (reach == Reach::None) return;
     reach_[&value] = reach;
@@ -132,7 +133,7 @@ class ValueInfoUpdater {
 }  // namespace
 
 void updateValueInfo(Context& context) {
-  if (!context.resized.empty() || !context.options.inputShapes.empty())
+  if (!context.resizeOutputs().empty() || !context.options.inputShapes.empty())
     ValueInfoUpdater(context).run();
 }
 

@@ -40,6 +40,12 @@ void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, con
 }
 
 void checkBakedBatch(const Site& site, const Resize& resize) {
+  if (std::ranges::none_of(resize.axes, [](const Axis& axis) { return axis.input.varies; })) return;
+  // Axis 0 may as well be the height of an image, or time.
+  const bool resizesAnother = resize.changedAxes().size() > (resize.keeps(0) ? 0 : 1);
+  const bool isBatch = resize.keeps(0) || (resize.axes[0].scaleOrSize.is(1) && resizesAnother) ||
+                       Evidence(site, true).keepsLength(0);
+  if (!isBatch) return;
   Lengths lengths;
   for (const auto axis : {std::optional<size_t>(0), channelAxis(resize)}) {
     if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].scaleOrSize.isConstant())
@@ -121,11 +127,35 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
         "resize to the neighbour's lengths");
 }
 
+// The specification multiplies a crop's length by the extent of its roi, and runtimes do not.
+bool checkCropLength(const Site& site, const Resize& resize) {
+  if (resize.kernel.coordinates != Coordinates::Crop) return false;
+  const Evidence evidence(site, true);
+  Lengths lengths;
+  std::optional<Expectation> witness;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const auto length = resize.lengthByRoi(axis);
+    const auto expected = length ? evidence.fixedLength(axis) : std::nullopt;
+    if (expected && expected->length.integer() != length) return false;
+    if (expected) witness = expected;
+    if (length) lengths.emplace(axis, Expectation{Term::ofLength(*length), ""});
+  }
+  if (!witness) return false;
+  if (!std::exchange(site.node.hasDisputedShape, true)) site.graph.inference().forget(site.node);
+  Flag flag = site.flag(
+      Rule::CropLength,
+      "runtimes give this crop the shape {}, but the specification's length x roi x scale gives {}",
+      describe(resize.outputShape()), witness->source);
+  offer(site, resize, flag, FixKind::Unsafe, lengths, "resize to the specification's lengths");
+  return true;
+}
+
 }  // namespace
 
 void validateAgainstNeighbours(const Site& site) {
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.read();
   if (!resize || !resize->isRunnable() || resize->rank() == 0 || !site.facts(0)->shape) return;
+  if (checkCropLength(site, *resize)) return;
   const bool fixesSizes = resize->bySizes && resize->policy == Policy::Stretch;
   const size_t editsBefore = site.graph.editCount();
   if (fixesSizes && resize->rank() > 2) checkBakedBatch(site, *resize);

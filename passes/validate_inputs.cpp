@@ -27,7 +27,10 @@ void restoreMissingParameter(const Site& site, const Terms& shape) {
       break;
     }
   }
-  if (!unchanged || lengths.empty()) {
+  // Axes that no shape shows are taken for batch and channels only beside one that is resized.
+  const bool resizesAnother = std::ranges::any_of(
+      lengths, [&](const auto& entry) { return !entry.second.length.equals(shape[entry.first]); });
+  if (!unchanged || lengths.empty() || (lengths.size() < listed.size() && !resizesAnother)) {
     flag.help("no recorded or neighbouring shape shows the output's lengths").leave();
     return;
   }

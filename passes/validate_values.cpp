@@ -14,6 +14,19 @@
 namespace resize_fix {
 namespace {
 
+// Axis 0 may as well be the height of an image, or time. So a repair asks for another axis that the
+// node clearly resizes, after `axis`.
+bool resizesAnAxisAfter(const Resize& resize, size_t axis) {
+  return std::any_of(
+      resize.axes.begin() + static_cast<ptrdiff_t>(axis) + 1, resize.axes.end(),
+      [&](const Axis& each) {
+        const Term& given = each.scaleOrSize;
+        if (!given.isConstant()) return !given.equals(each.input);
+        return given.factor > 0 &&
+               (resize.bySizes ? !given.equals(each.input) : std::abs(given.factor - 1) >= 0.125);
+      });
+}
+
 // A 1 on the batch axis that is a little off went through quantization, and so did the rest.
 std::optional<double> damagingHalfStep(const Resize& resize) {
   const auto scales = numbersOf(resize.scalesOrSizes());
@@ -29,19 +42,28 @@ std::optional<double> damagingHalfStep(const Resize& resize) {
   return std::nullopt;
 }
 
-void repairDamagedScales(const Site& site, const Resize& resize, double halfStep) {
+// Returns whether the scales count as damaged.
+bool repairDamagedScales(const Site& site, const Resize& resize, double halfStep) {
+  const bool resizesAnother = resizesAnAxisAfter(resize, 0);
+  const bool isKept = Evidence(site, true).keepsLength(0);
+  const bool isBatch = resizesAnother
+                           ? isKept || resize.axes[0].input.is(1)
+                           : isKept && !resize.outputLength(0).equals(resize.axes[0].input);
+  // No shape shows it, but a batch and channels with the same odd scale are hardly meant.
+  const bool isLikely = resizesAnother && resize.rank() > 3 &&
+                        resize.axes[0].scaleOrSize.equals(resize.axes[1].scaleOrSize);
+  if (!isBatch && !isLikely) return false;
   std::vector<Interval> intervals;
   intervals.reserve(resize.rank());
   for (const Axis& axis : resize.axes)
     intervals.push_back(Interval::around(axis.scaleOrSize.factor, halfStep));
   const Recovered recovered = recover(site, intervals, true);
-  if (!site.flag(Rule::DamagedScale, "{} are almost 1 on the batch axis, as after quantization",
-                 describeParameter(site, resize))
-           .fix(recovered.kind(),
-                fmt::format("restore {}, {}", describe(recovered.values), recovered.evidence)))
-    return;
-  site.context.reshaped.insert(site.node.output());
-  setConstantParameter(site, recovered.values, false);
+  if (site.flag(Rule::DamagedScale, "{} are almost 1 on the batch axis, as after quantization",
+                describeParameter(site, resize))
+          .fix(isBatch ? recovered.kind() : FixKind::Unsafe,
+               fmt::format("restore {}, {}", describe(recovered.values), recovered.evidence)))
+    setConstantParameter(site, recovered.values, false);
+  return true;
 }
 
 // Why the axis cannot be run; empty if it can.
@@ -65,7 +87,9 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
   const bool marksUnknown = own.scaleOrSize.is(0) || own.scaleOrSize.is(-1);
   Expectation unchanged{
       own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
-  if (marksUnknown && axis == 0 && resize.rank() > 2) return unchanged;
+  const bool isOuter = marksUnknown && resize.rank() > 2 &&
+                       (resizesAnAxisAfter(resize, axis) || evidence.keepsLength(axis));
+  if (isOuter && axis == 0) return unchanged;
 
   const bool known = axis < resize.rank() && site.facts(0)->shape;
   auto expected = known ? evidence.fixedLength(axis) : std::nullopt;
@@ -77,7 +101,7 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
   const bool channelsLast = resize.rank() == 4 && resize.keeps(last) && !resize.keeps(2) &&
                             resize.axes[last].input.isConstant() &&
                             resize.axes[last].input.factor <= 4;
-  if (marksUnknown && axis == 1 && resize.rank() > 2 && !channelsLast) return unchanged;
+  if (isOuter && axis == 1 && !channelsLast) return unchanged;
   for (const Expectation& each : known ? evidence.neighbours(axis) : std::vector<Expectation>()) {
     if (each.length.varies && each.neighbour != nullptr &&
         !dependsOn(site.graph, *each.neighbour, site.node))
@@ -133,7 +157,9 @@ void exposeBrokenDefault(const Site& site, const Resize& resize) {
   {
     const AssumeDefaults assumption(site.graph, defaults);
     const auto withDefaults = site.read();
-    broken = withDefaults && (!withDefaults->isRunnable() || damagingHalfStep(*withDefaults));
+    broken =
+        withDefaults && (!withDefaults->isRunnable() ||
+                         (damagingHalfStep(*withDefaults) && resizesAnAxisAfter(*withDefaults, 0)));
   }
   if (broken) fixOverridable(site, defaults, "its default cannot be run");
 }
@@ -148,11 +174,9 @@ void validateValues(const Site& site) {
     resize = site.read();
     if (!resize) return;
   }
-  if (const auto halfStep = damagingHalfStep(*resize)) {
-    repairDamagedScales(site, *resize, *halfStep);
-  } else if (!resize->isRunnable()) {
+  const auto halfStep = damagingHalfStep(*resize);
+  if (!(halfStep && repairDamagedScales(site, *resize, *halfStep)) && !resize->isRunnable())
     repairUnrunnable(site, *resize);
-  }
   for (const Axis& axis : resize->axes) {
     for (const Term& bound : {axis.roiStart, axis.roiEnd}) {
       if (!bound.isConstant() || std::isfinite(bound.factor) || resize->roi == nullptr) continue;

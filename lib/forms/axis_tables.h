@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lib/forms/form.h"
+#include "lib/forms/forms.h"
 
-// What the forms that replace a Resize, one axis after the other, have in common.
+// What the forms that write a static table into the graph have in common.
 namespace resize_fix {
 
 // The table of one static axis, without the outputs at either end that lie outside a crop.
@@ -15,30 +15,35 @@ struct AxisTable {
   // No output is inside; `rows` holds one to pad from, which is cut off afterwards.
   bool allOutside = false;
 
-  static std::optional<AxisTable> of(const Resize& resize, size_t axis);
+  // The axis must have a table.
+  static AxisTable of(const Resize& resize, size_t axis);
+
   [[nodiscard]] size_t taps() const;
-  [[nodiscard]] bool onlyPicks() const { return taps() == 1; }
   [[nodiscard]] Integers firstInputs() const;
 };
 
 // The changed axes: those that shrink first, and the innermost while the tensor is smallest.
 std::vector<size_t> cheapestOrder(const Resize& resize);
-// In that order, without those that turn out to copy. Nothing if one is dynamic.
-std::optional<std::vector<AxisTable>> axisTablesOf(const Resize& resize);
 
 // The type to interpolate in; nothing for data that cannot be.
 std::optional<ElementType> arithmeticType(ElementType data);
-// From `arithmetic` to `data`, rounding to the nearest integer that it can hold.
-const Value* castBack(Builder& builder, const Value* value, ElementType arithmetic,
-                      ElementType data);
 
-// Gather, Mul and Add for one axis of a tensor of this rank.
-const Value* addWeightedGather(Emitter& emitter, const Value* data, const AxisTable& table,
-                               size_t rank, ElementType type);
+// Adds the steps for one table to a plan. False if the table is too large for them.
+using AxisSteps = std::function<bool(Plan&, const AxisTable&)>;
 
-// Runs `step` for each table in the type that it needs, then adds the outputs outside a crop.
-using AxisStep = std::function<const Value*(Emitter&, const Value* data, const AxisTable&,
-                                            size_t rank, ElementType)>;
-Rewrite::Emit axisByAxis(const Resize& resize, std::vector<AxisTable> tables, AxisStep step);
+enum class Tables : uint8_t { OnlyPick, Interpolate };
+
+// Plans that work through the node's tables, in the type that they need, and then add the outputs
+// outside a crop. Above rank 4, a second one sees the data as [before, axis, after].
+Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSteps,
+                    const std::string& action);
+
+// One Gather, or with more taps a Gather, Mul and Add for each. `quantization` picks the arithmetic
+// that rounds least.
+bool addGathers(Plan& plan, const AxisTable& table,
+                const std::optional<Quantization>& quantization = {});
+
+// [length, 1, ...], which broadcasts along `axis`.
+Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 
 }  // namespace resize_fix

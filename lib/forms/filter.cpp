@@ -1,28 +1,11 @@
 #include "lib/forms/filter.h"
 
 #include <algorithm>
-#include <cmath>
-
-#include "lib/resize/compare.h"
 
 namespace resize_fix {
 namespace {
 
 constexpr int64_t kLargestFactor = 64;
-// Samples of dynamic lengths show a whole period only up to here.
-constexpr int64_t kLargestDynamicStep = 8;
-
-std::optional<Ratio> factorOf(const Resize& resize, size_t axis) {
-  const auto span = resize.span(axis);
-  if (!span) {
-    const auto factor = resize.wholeFactor(axis);
-    return factor && factor->denominator <= kLargestDynamicStep ? factor : std::nullopt;
-  }
-  // 1/3 is no float32, but close enough for most tables; matches() decides.
-  const double scale = span->scale.value();
-  return scale >= 1 ? Ratio{toInteger(std::round(scale)), 1}
-                    : Ratio{1, toInteger(std::round(1 / scale))};
-}
 
 // Read off the middle of an axis that is long enough to hide its edges.
 Filter measure(const Kernel& kernel, const Ratio& factor) {
@@ -46,36 +29,27 @@ Filter measure(const Kernel& kernel, const Ratio& factor) {
   return filter;
 }
 
-bool matches(const Filter& filter, const Table& table) {
-  const int64_t input = table.span().input;
-  if (table.size() != input / filter.down * filter.up) return false;
-  Row wanted;
-  Row got;
-  for (int64_t output = 0; output < table.size(); ++output) {
-    table.fill(output, wanted);
-    got.first = output / filter.up * filter.down + filter.first;
-    got.weights = filter.phases[static_cast<size_t>(output % filter.up)];
-    got.clampTo(input);
-    if (!(distance(wanted, got) <= kWeightTolerance)) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   if (resize.keeps(axis)) return Filter();
-  const auto factor = resize.hasRuntimeParameters() ? std::nullopt : factorOf(resize, axis);
-  if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
+  const auto span = resize.span(axis);
+  const auto factor = span ? span->scale : resize.wholeFactor(axis);
+  if (!factor || std::min(factor->numerator, factor->denominator) != 1 ||
+      std::max(factor->numerator, factor->denominator) > kLargestFactor)
     return std::nullopt;
-  const Filter filter = measure(resize.kernel, *factor);
-  bool proved = false;
-  forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
-    const auto table = sample.table(axis);
-    proved = table && matches(filter, *table);
-    return proved && !resize.span(axis);
-  });
-  return proved ? std::optional(filter) : std::nullopt;
+  return measure(resize.kernel, *factor);
+}
+
+std::vector<Filter> Filter::ofImage(const Resize& resize) {
+  if (!resize.keeps(0) || !resize.keeps(1) || resize.changedAxes().empty()) return {};
+  std::vector<Filter> filters;
+  for (size_t axis = 2; axis < resize.rank(); ++axis) {
+    auto filter = of(resize, axis);
+    if (!filter) return {};
+    filters.push_back(std::move(*filter));
+  }
+  return filters;
 }
 
 }  // namespace resize_fix

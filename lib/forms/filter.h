@@ -13,8 +13,10 @@ struct Filter {
   int64_t first = 0;
   std::vector<Numbers> phases{{1}};
 
-  // Nothing unless it gives the axis's table at every length that the axis can have.
+  // What the axis does away from its edges. Nothing unless its scale is k or 1/k.
   static std::optional<Filter> of(const Resize& resize, size_t axis);
+  // Those of the axes after the first two, which must stay. Empty if one has none.
+  static std::vector<Filter> ofImage(const Resize& resize);
 
   [[nodiscard]] int64_t taps() const { return std::ssize(phases[0]); }
   [[nodiscard]] bool repeatsEachInput() const { return down == 1 && first == 0 && taps() == 1; }

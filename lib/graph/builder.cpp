@@ -32,32 +32,4 @@ const Value* Builder::reshape(const Value* input, const Integers& shape) {
   return op("Reshape", {input, integers(shape, "shape")});
 }
 
-const Value* Builder::unsqueeze(const Value* input, const Integers& axes) {
-  return opset() < 13 ? op("Unsqueeze", {input}, {{"axes", axes}})
-                      : op("Unsqueeze", {input, integers(axes, "axes")});
-}
-
-const Value* Builder::slice(const Value* input, size_t axis, int64_t begin, int64_t end,
-                            int64_t step) {
-  const Integers axes{static_cast<int64_t>(axis)};
-  if (opset() < 10)
-    return op("Slice", {input},
-              {{"starts", Integers{begin}}, {"ends", Integers{end}}, {"axes", axes}});
-  return op("Slice", {input, integers({begin}, "starts"), integers({end}, "ends"),
-                      integers(axes, "axes"), integers({step}, "steps")});
-}
-
-const Value* Builder::pad(const Value* input, const Integers& pads, std::optional<Constant> fill) {
-  Attributes attributes{{"mode", std::string(fill ? "constant" : "edge")}};
-  Values inputs{input};
-  if (opset() < 11) {
-    attributes.emplace_back("pads", pads);
-    if (fill) attributes.emplace_back("value", static_cast<float>(fill->values[0]));
-  } else {
-    inputs.push_back(integers(pads, "pads"));
-    if (fill) inputs.push_back(constant(*fill, "fill"));
-  }
-  return op("Pad", inputs, attributes);
-}
-
 }  // namespace resize_fix

@@ -19,11 +19,6 @@ class Builder {
   const Value* concat(const Values& parts, size_t axis);
   const Value* gather(const Value* input, const Integers& indices, size_t axis);
   const Value* reshape(const Value* input, const Integers& shape);
-  const Value* unsqueeze(const Value* input, const Integers& axes);
-  // A step other than 1 needs opset 10.
-  const Value* slice(const Value* input, size_t axis, int64_t begin, int64_t end, int64_t step = 1);
-  // `pads` as Pad lists them. Repeats the edge if there is no `fill`.
-  const Value* pad(const Value* input, const Integers& pads, std::optional<Constant> fill = {});
 
   [[nodiscard]] int opset() const { return anchor_.opset; }
   [[nodiscard]] Graph& graph() const { return graph_; }

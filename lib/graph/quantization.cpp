@@ -21,6 +21,27 @@ double Grid::quantize(double value) const {
   return std::clamp(std::nearbyint(value / scale) + zeroPoint, lowest, highest);
 }
 
+Bounds Grid::bounds() const {
+  const auto [lowest, highest] = rangeOf(type);
+  return {dequantize(lowest), dequantize(highest)};
+}
+
+std::optional<Quantization> Quantization::around(Graph& graph, const Node& node) {
+  const Node* source = node.input(0)->producer;
+  const auto& uses = node.output()->uses;
+  const auto reader =
+      std::ranges::find_if(uses, [](const Use& use) { return use.node->isQuantize(); });
+  if (source == nullptr || !source->isDequantize() || reader == uses.end()) return std::nullopt;
+  const auto input = Grid::of(graph, *source);
+  if (!input || input->scale < 0 || graph.facts(*source->input(1)).type != ElementType::Float ||
+      rangeOf(input->type).second > UINT16_MAX)
+    return std::nullopt;
+  const auto output = Grid::of(graph, *reader->node);
+  const bool decides = output && output->type == input->type && output->scale > 0 &&
+                       uses.size() == 1 && node.output()->outputOf.empty();
+  return Quantization{*input, decides ? output : std::nullopt};
+}
+
 bool isBarrier(const Node* node) {
   return node != nullptr && node->is({"Max"}) && node->inputs.size() == 2 &&
          node->input(0) != nullptr && node->input(0) == node->input(1);

@@ -28,16 +28,17 @@ Flag& Flag::help(std::string text) {
   return *this;
 }
 
-bool Flag::fix(FixKind kind, std::string action) {
-  finding_.fix = {kind, std::move(action)};
+bool Flag::fix(Fix fix) {
+  const FixKind kind = fix.kind;
+  finding_.fix = std::move(fix);
   if (!context_.options.rules.includes(finding_.rule) ||
-      (kind == FixKind::Unsafe && !context_.guessing)) {
+      (kind == FixKind::Unsafe && !context_.allowsUnsafe_)) {
     leave();
     return false;
   }
   finding_.applied = true;
-  // What the targets made of the broken node says nothing of the repaired one.
-  if (kind != FixKind::Exact) context_.verdictsAsFound.erase(node_);
+  if (kind != FixKind::Exact && node_ != nullptr)
+    context_.repairs_[node_->output()].push_back(finding_.rule);
   context_.applied_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
   return true;
 }
@@ -46,6 +47,18 @@ void Flag::leave() {
   if (finding_.isFault()) context_.faulty_.insert(node_);
   if (context_.options.rules.includes(finding_.rule))
     context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+}
+
+Context::Context(Graph& graph, const Options& options, Log log)
+    : graph(graph), options(options), log(std::move(log)) {
+  for (const Node* node : graph.nodes()) {
+    if (isResize(*node)) resizeOutputs_.insert(node->output());
+  }
+}
+
+std::vector<Rule> Context::repairsOf(const Value* output) const {
+  const auto found = repairs_.find(output);
+  return found != repairs_.end() ? found->second : std::vector<Rule>();
 }
 
 bool Context::affords(const Node& node, const Resize& resize) {
@@ -76,13 +89,14 @@ std::vector<Finding> Context::findings() const {
   }
   std::ranges::stable_sort(entries, {}, &Entry::serial);
   // Each call of a function finds the same again.
-  std::set<std::tuple<Rule, bool, std::string_view, std::string_view>> seen;
+  std::set<std::tuple<Rule, bool, std::string_view, std::string_view, size_t>> seen;
   std::vector<Finding> findings;
   for (const Entry* entry : entries) {
     const Finding& finding = entry->finding;
     const bool inFunction = finding.place.find(" in function '") != std::string::npos;
-    if (!inFunction ||
-        seen.emplace(finding.rule, finding.applied, finding.place, finding.problem).second)
+    if (!inFunction || seen.emplace(finding.rule, finding.applied, finding.place, finding.problem,
+                                    finding.fix ? finding.fix->movedValues : 0)
+                           .second)
       findings.push_back(finding);
   }
   return findings;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <any>
+#include <functional>
 #include <string>
+#include <typeindex>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -15,6 +18,9 @@ namespace resize_fix {
 
 class Context;
 
+// Hears why something was not done, for -v.
+using Log = std::function<void(std::string_view)>;
+
 // A finding on its way into the report. It must end in fix() or leave().
 class [[nodiscard]] Flag {
  public:
@@ -26,7 +32,10 @@ class [[nodiscard]] Flag {
   Flag& help(std::string text);
 
   // Whether the caller is to make the edit: the rule is on, and so are fixes of this kind.
-  [[nodiscard]] bool fix(FixKind kind, std::string action);
+  [[nodiscard]] bool fix(Fix fix);
+  [[nodiscard]] bool fix(FixKind kind, std::string action) {
+    return fix({kind, std::move(action)});
+  }
   void leave();
 
  private:
@@ -38,7 +47,7 @@ class [[nodiscard]] Flag {
 // What the passes share while they work on one model.
 class Context {
  public:
-  Context(Graph& graph, const Options& options) : graph(graph), options(options) {}
+  Context(Graph& graph, const Options& options, Log log);
 
   template <typename... Arguments>
   Flag flag(const Node* node, Rule rule, fmt::format_string<Arguments...> problem,
@@ -48,24 +57,33 @@ class Context {
 
   // Whether a fault of this node was left in this round, reported or ignored.
   [[nodiscard]] bool hasOpenFault(const Node& node) const { return faulty_.contains(&node); }
-  // Whether the node's tables are within the limits. Asking spends the model's allowance.
+  // The rules that have repaired, or guessed at, the node that makes this value.
+  [[nodiscard]] std::vector<Rule> repairsOf(const Value* output) const;
+  // The outputs of the model's Resize nodes as it was read, also of those replaced since.
+  [[nodiscard]] const std::unordered_set<const Value*>& resizeOutputs() const {
+    return resizeOutputs_;
+  }
+  // What a pass keeps from one call to the next. No other pass can see it, as long as the type is
+  // private to that pass's file.
+  template <typename State>
+  State& stateOf() {
+    std::any& state = states_[typeid(State)];
+    return state.has_value() ? std::any_cast<State&>(state) : state.emplace<State>();
+  }
+
+  // Whether the node's tables are within the limits. Counts them against the model's total, once.
   bool affords(const Node& node, const Resize& resize);
 
   // What was left unfixed is forgotten, since the new round finds it again if it still holds.
   void beginRound();
+  // Unsafe fixes wait until no safe one is left, as one of those may remove the need. Returns
+  // whether this call is the one that allowed them.
+  bool allowUnsafeFixes() { return options.unsafeFixes && !std::exchange(allowsUnsafe_, true); }
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Graph& graph;
   const Options& options;
-  // Unsafe fixes wait until no safe one is left, as one of those may remove the need.
-  bool guessing = false;
-  // What the targets made of each node before any pass touched it.
-  std::unordered_map<const Node*, std::optional<Verdict>> verdictsAsFound;
-  // Outputs of Resize nodes, replaced or not, and those whose shape a repair changed.
-  std::unordered_set<const Value*> resized;
-  std::unordered_set<const Value*> reshaped;
-  // Opsets that the model was found not to convert to.
-  std::unordered_set<int> unreachableOpsets;
+  const Log log;
 
  private:
   friend class Flag;
@@ -73,6 +91,10 @@ class Context {
     size_t serial;
     Finding finding;
   };
+  bool allowsUnsafe_ = false;
+  std::unordered_set<const Value*> resizeOutputs_;
+  std::unordered_map<const Value*, std::vector<Rule>> repairs_;
+  std::unordered_map<std::type_index, std::any> states_;
   std::vector<Entry> applied_;
   std::vector<Entry> left_;
   std::unordered_set<const Node*> faulty_;
@@ -103,6 +125,11 @@ struct Site {
   template <typename... Arguments>
   Flag flag(Rule rule, fmt::format_string<Arguments...> problem, Arguments&&... arguments) const {
     return context.flag(&node, rule, problem, std::forward<Arguments>(arguments)...);
+  }
+  template <typename... Arguments>
+  void log(fmt::format_string<Arguments...> text, Arguments&&... arguments) const {
+    if (context.log)
+      context.log(node.place() + ": " + fmt::format(text, std::forward<Arguments>(arguments)...));
   }
 };
 

@@ -29,6 +29,10 @@ struct Options {
   std::optional<QdqOption> qdq{};
   bool unsafeFixes = false;
   RuleSelection rules{};
+
+  [[nodiscard]] QdqOption qdqOrDefault() const {
+    return qdq.value_or(targets.dropsQdq() ? QdqOption::Exact : QdqOption::Keep);
+  }
 };
 
 }  // namespace resize_fix

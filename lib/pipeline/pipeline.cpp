@@ -38,7 +38,7 @@ class Runner {
         graph_.inference().forget(*scope.owner);
     }
     if (runStage(Stage::Repair)) return true;
-    if (context_.options.unsafeFixes && !std::exchange(context_.guessing, true)) return true;
+    if (context_.allowUnsafeFixes()) return true;
     return runStage(Stage::Convert) || runStage(Stage::Adapt);
   }
 
@@ -78,7 +78,7 @@ class Runner {
 };
 
 // A node in a function counts once, however often that is called.
-size_t countResizes(Graph& graph, Context& context) {
+size_t countResizes(Graph& graph) {
   std::set<const void*> functionsSeen;
   std::set<const Scope*> firstCopies;
   for (const Scope& scope : graph.scopes()) {
@@ -88,22 +88,35 @@ size_t countResizes(Graph& graph, Context& context) {
   }
   size_t count = 0;
   for (const Node* node : graph.nodes()) {
-    if (!isResize(*node)) continue;
-    context.resized.insert(node->output());
-    count += firstCopies.count(node->scope->root);
+    if (isResize(*node)) count += firstCopies.count(node->scope->root);
   }
   return count;
+}
+
+// Static lengths behind a Resize to a fixed size say nothing of an input whose image is dynamic.
+Tie tieOf(const Report& report, Graph& graph) {
+  const auto hasStaticImage = [&](const Value* input) {
+    const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;
+    return shape && shape->size() > 1 &&
+           std::all_of(shape->begin() + 1, shape->end(), std::mem_fn(&Term::isConstant));
+  };
+  Tie tie = Tie::None;
+  for (const Finding& finding : report.findings) {
+    if (finding.applied) tie = std::max(tie, finding.fix->tie);
+  }
+  return std::ranges::any_of(graph.main().inputs, hasStaticImage) ? tie : Tie::None;
 }
 
 }  // namespace
 
 Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
-                   const Trace& trace) {
+                   const Trace& trace, const Log& log) {
   Graph graph(model, inferResize);
-  Context context(graph, options);
-  const size_t resizes = countResizes(graph, context);
+  Context context(graph, options, log);
+  const size_t resizes = countResizes(graph);
   Runner(context, passes, trace).run();
   Report report{context.findings(), resizes};
+  report.tie = tieOf(report, graph);
   graph.commit();
   return report;
 }

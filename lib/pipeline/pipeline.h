@@ -32,6 +32,6 @@ using Trace = std::function<void(std::string_view pass, const Node* node)>;
 
 // Edits the model in memory. `trace` hears of each pass that changes something. Throws Error.
 Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
-                   const Trace& trace = {});
+                   const Trace& trace = {}, const Log& log = {});
 
 }  // namespace resize_fix

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "lib/forms/search.h"
 #include "lib/graph/opset_conversion.h"
 #include "lib/resize/read.h"
 
@@ -14,41 +13,62 @@ bool isSameVersion(int from, int to) {
   return (from >= 13 && to >= from) || (from >= 11 && from <= 12 && to >= 11 && to <= 12);
 }
 
+struct Unreachable {
+  std::unordered_set<int> opsets;
+};
+
 }  // namespace
 
+std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, int opset) {
+  static const TargetSet kGeneric;
+  auto spelling = Search(site, resize, opset, kGeneric).findAmong({Form::Respell});
+  const bool onlyRelabels = spelling && spelling->plan().onlyResize()->kernel == resize.kernel;
+  if (spelling && (onlyRelabels || site.options().rules.includes(Rule::Respell))) return spelling;
+  // Writing the table of a node that is still broken into the graph would make the fault permanent.
+  if (site.context.hasOpenFault(site.node)) return std::nullopt;
+  return Search(site, resize, opset, site.targets()).find(Form::Respell);
+}
+
 bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles) {
-  if (!reportsObstacles && context.unreachableOpsets.contains(opset)) return false;
+  auto& unreachable = context.stateOf<Unreachable>().opsets;
+  if (!reportsObstacles && unreachable.contains(opset)) return false;
   Graph& graph = context.graph;
   OpsetConversion conversion(graph, opset);
   std::vector<OpsetConversion::Obstacle> obstacles = conversion.obstacles();
 
-  // The targets have their turn afterwards; here any valid spelling will do.
-  const TargetSet generic;
-  struct Step {
+  struct Conversion {
     const Node* node;
-    std::optional<Problem> problem;
-    MaybeRewrite rewrite;
+    std::optional<Resize> resize;
+    std::optional<Rewrite> rewrite;
   };
-  std::vector<Step> steps;
+  std::vector<Conversion> resizes;
+  Fix fix{FixKind::Exact,
+          fmt::format("convert it to opset {}, keeping what each Resize computes", opset),
+          FixProof::Equal};
   for (const Node* node : graph.nodes()) {
     if (!isResize(*node)) continue;
-    Step& step = steps.emplace_back(Step{node, {}, {}});
-    const auto resize = Site{context, graph, *node}.readRunnable();
-    if (resize) {
-      step.problem.emplace(
-          Problem{*resize, generic, opset, context.options.sizes != SizesOption::Never});
-      step.rewrite = findRewrite(*step.problem, context.options.rules);
-    }
-    if (step.rewrite || (!resize && isSameVersion(node->opset, opset))) continue;
+    const Site site{context, graph, *node};
+    const auto resize = site.readRunnable();
+    const auto& rewrite =
+        resizes
+            .emplace_back(node, resize,
+                          resize ? rewriteForOpset(site, *resize, opset) : std::nullopt)
+            .rewrite;
+    fix.proof = std::min(fix.proof, rewrite ? rewrite->fix().proof : FixProof::None);
+    if (rewrite) fix.tie = std::max(fix.tie, rewrite->fix().tie);
+    if (rewrite || (!resize && isSameVersion(node->opset, opset))) continue;
     const std::string pin = resize && !resize->isStatic() ? inputShapeOptions(graph) : "";
-    obstacles.push_back({node, resize
-                                   ? fmt::format("nothing there computes {}{}", resize->describe(),
-                                                 pin.empty() ? "" : " for every shape; add " + pin)
-                                   : "it has a fault of its own"});
+    obstacles.push_back(
+        {node,
+         resize && !context.hasOpenFault(*node)
+             ? fmt::format("nothing there{} computes {}{}",
+                           context.options.targets.isGeneric() ? "" : " that the targets take",
+                           resize->describe(), pin.empty() ? "" : " for every shape; add " + pin)
+             : "it has a fault of its own"});
   }
 
   if (!obstacles.empty()) {
-    context.unreachableOpsets.insert(opset);
+    unreachable.insert(opset);
     if (!reportsObstacles) return false;
     for (const auto& [node, why] : obstacles) {
       context
@@ -63,23 +83,27 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
            .flag(nullptr, Rule::OpsetConversion, "the model has opset {}, and {}", graph.opset(),
                  reason)
            .as(Severity::Note)
-           .fix(FixKind::Exact,
-                fmt::format("convert it to opset {}, keeping what each Resize computes", opset))) {
-    context.unreachableOpsets.insert(opset);
+           .fix(fix)) {
+    unreachable.insert(opset);
     return false;
   }
   conversion.apply();
-  for (const auto& [node, problem, rewrite] : steps) {
-    if (!problem || !rewrite) {
+  for (const auto& [node, resize, rewrite] : resizes) {
+    if (!rewrite) {
       graph.setOpset(*node, opset);
       continue;
     }
-    if (!rewrite->respelled)
-      std::ignore = context
-                        .flag(node, rewrite->form, "opset {} has no one Resize for {}", opset,
-                              problem->resize.describe())
-                        .fix(FixKind::Exact, rewrite->action);
-    applyRewrite(graph, *node, *problem, *rewrite);
+    // Under a rule that is on, so that no selection of forms can hide a moved value.
+    if (rewrite->form() != Form::Respell || rewrite->fix().kind != FixKind::Exact) {
+      const Rule rule = context.options.rules.includes(ruleOf(rewrite->form()))
+                            ? ruleOf(rewrite->form())
+                            : Rule::OpsetConversion;
+      std::ignore =
+          context.flag(node, rule, "opset {} has no one Resize for {}", opset, resize->describe())
+              .as(Severity::Note)
+              .fix(rewrite->fix());
+    }
+    rewrite->apply(graph, *node);
   }
   return true;
 }

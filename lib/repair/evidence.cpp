@@ -21,6 +21,7 @@ Evidence::Evidence(const Site& site, bool withDeclared) : site_(site), withDecla
   for (size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = axis;
   neighbours_.resize(axes.size());
   declared_.resize(axes.size());
+  names_.resize(axes.size());
   follow(*site.node.output(), axes);
 }
 
@@ -29,6 +30,8 @@ void Evidence::follow(const Value& value, const AxisMap& axes) {
       declared && declared->size() == axes.size()) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       const int64_t length = (*declared)[axis].length.value_or(0);
+      if (axes[axis] && !(*declared)[axis].name.empty())
+        names_[*axes[axis]].insert((*declared)[axis].name);
       if (const auto own = axes[axis]; own && length > 0 && !declared_[*own])
         declared_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'",
                                                                describe(*declared), value.name)};
@@ -135,6 +138,24 @@ std::optional<Expectation> Evidence::fixedLength(size_t axis) const {
     if (!found) found = each;
   }
   return found ? found : declared_[axis];
+}
+
+bool Evidence::keepsLength(size_t axis) const {
+  if (axis >= neighbours_.size()) return false;
+  const Term length = (*site_.facts(0)->shape)[axis];
+  const auto isSame = [&](const Expectation& each) { return each.length.equals(length); };
+  if (std::ranges::any_of(neighbours_[axis], isSame) ||
+      (declared_[axis] && isSame(*declared_[axis])))
+    return true;
+  // A name stands for the length of the model's input that has it.
+  for (const Value* input : site_.graph.main().inputs) {
+    const auto declared = input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
+    const auto shape = declared ? site_.graph.facts(*input).shape : std::nullopt;
+    for (size_t own = 0; shape && own < shape->size(); ++own) {
+      if ((*shape)[own].equals(length) && names_[axis].contains((*declared)[own].name)) return true;
+    }
+  }
+  return false;
 }
 
 bool Evidence::contradicts(const Resize& reading) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "lib/pipeline/context.h"
 
 namespace resize_fix {
@@ -31,6 +33,9 @@ class Evidence {
   // The neighbours' fixed length if they agree on one, else the declared one.
   [[nodiscard]] std::optional<Expectation> fixedLength(size_t axis) const;
 
+  // Whether a declared or neighbouring shape has the input's own length on this axis.
+  [[nodiscard]] bool keepsLength(size_t axis) const;
+
   [[nodiscard]] bool contradicts(const Resize& reading) const;
   // What shows the reading to be right: a length for each axis that it changes.
   [[nodiscard]] std::optional<std::string> confirmation(const Resize& reading) const;
@@ -47,6 +52,8 @@ class Evidence {
   int stepsLeft_ = 24;
   std::vector<std::vector<Expectation>> neighbours_;
   std::vector<std::optional<Expectation>> declared_;
+  // The names that declared shapes give each dynamic axis.
+  std::vector<std::set<std::string>> names_;
 };
 
 // The node as it would read with these scales or sizes in place of its own.

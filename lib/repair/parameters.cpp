@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/resize/compare.h"
+#include "lib/gate/gate.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 
@@ -62,7 +62,7 @@ LengthRepair::LengthRepair(const Site& site, Resize resize, std::map<size_t, Exp
     const auto scales = sizes->isStatic() || !site.context.affords(site.node, *sizes)
                             ? std::nullopt
                             : sizes->withScales();
-    if (scales && runTheSame(*sizes, *scales)) {
+    if (scales && proveUnmoved(*sizes, *scales)) {
       rewritten_ = scales;
     } else if (sizes->isStatic() || !resize_.spelling.axes) {
       rewritten_ = sizes;
@@ -87,7 +87,7 @@ std::optional<Resize> LengthRepair::bySizes() const {
     others.axes[axis].scaleOrSize = others.bySizes ? others.axes[axis].input : Term::of(1);
   auto sizes = others.isRunnable() && site_.context.affords(site_.node, others) ? others.withSizes()
                                                                                 : std::nullopt;
-  if (!sizes || !runTheSame(others, *sizes)) return std::nullopt;
+  if (!sizes || !proveUnmoved(others, *sizes)) return std::nullopt;
   for (const auto& [axis, wanted] : lengths_) sizes->axes[axis].scaleOrSize = wanted.length;
   return sizes->hasRuntimeParameters() || !sizes->isRunnable() ? std::nullopt : sizes;
 }
@@ -111,7 +111,6 @@ std::optional<Resize> LengthRepair::byScales() const {
 }
 
 void LengthRepair::apply() const {
-  site_.context.reshaped.insert(site_.node.output());
   if (rewritten_) {
     writeScalesOrSizes(site_, *rewritten_);
   } else {

@@ -9,6 +9,11 @@ std::string_view nameOf(FixKind kind) {
   return kind == FixKind::Repair ? "repair" : "unsafe";
 }
 
+std::string_view nameOf(FixProof proof) {
+  if (proof == FixProof::None) return "none";
+  return proof == FixProof::Equal ? "equal" : "sampled";
+}
+
 size_t Report::faults() const {
   return static_cast<size_t>(std::ranges::count_if(findings, &Finding::isFault));
 }

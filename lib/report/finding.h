@@ -14,13 +14,26 @@ enum class FixKind : uint8_t {
   Unsafe,  // a guess, or an approximation
 };
 
+// What the gate proved of a fix. None for one that does not pass it, such as the repair of a node
+// that had no meaning.
+enum class FixProof : uint8_t { None, Sampled, Equal };
+
+// Whether a fix leaves a model working at its declared input shape only: through sizes in place of
+// scales, or through other constants that hold its lengths.
+enum class Tie : uint8_t { None, Sizes, Lengths };
+
 struct Fix {
   FixKind kind;
   // A command, such as "set sizes to [1,3,8,8]", with the evidence for it.
   std::string action;
+  FixProof proof = FixProof::None;
+  // At most so many of the node's values differ from what ONNX Runtime gave for the original.
+  size_t movedValues = 0;
+  Tie tie = Tie::None;
 };
 
 std::string_view nameOf(FixKind kind);
+std::string_view nameOf(FixProof proof);
 
 struct NodeName {
   std::string op;
@@ -46,6 +59,8 @@ struct Finding {
 struct Report {
   std::vector<Finding> findings;
   size_t resizeNodes = 0;
+  // The strongest among the fixes that were applied.
+  Tie tie = Tie::None;
 
   [[nodiscard]] size_t faults() const;
   [[nodiscard]] size_t faultsLeft() const;

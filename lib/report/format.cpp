@@ -7,7 +7,8 @@ namespace resize_fix {
 std::pair<std::string, std::string> describeFix(const Finding& finding, const Outcome& outcome) {
   const Fix& fix = finding.fix.value();
   if (!finding.applied) return {"not fixed (unsafe):", "--unsafe-fixes would " + fix.action};
-  return {fmt::format("{} ({}):", outcome.written ? "fixed" : "fix", nameOf(fix.kind)), fix.action};
+  return {fmt::format("{} ({}):", outcome.written ? "fixed" : "fix", nameOf(fix.kind)),
+          fix.action + (fix.proof == FixProof::Sampled ? " (proved at sample lengths)" : "")};
 }
 
 std::string annotationOf(const Finding& finding, const Outcome& outcome) {
@@ -18,6 +19,13 @@ std::string annotationOf(const Finding& finding, const Outcome& outcome) {
     text += fmt::format(". {} {}", label, action);
   }
   return finding.help.empty() ? text : text + ". help: " + finding.help;
+}
+
+std::string describeVerified(const Verification& verification) {
+  const size_t moved = verification.movedValues;
+  if (moved == 0) return "with ONNX Runtime " + verification.runtimeVersion;
+  return fmt::format("against the specification; {} {} from ONNX Runtime {}", moved,
+                     moved == 1 ? "value differs" : "values differ", verification.runtimeVersion);
 }
 
 std::string_view toolVersion() {

@@ -38,7 +38,7 @@ std::string section(const Outcome& outcome, const Style& style) {
     return text + command(Severity::Error, nameOf(outcome.status()), cause, outcome);
   if (outcome.verification && !style.quiet)
     text += command(Severity::Note, "verified",
-                    "verified with ONNX Runtime " + outcome.verification->runtimeVersion, outcome);
+                    "verified " + describeVerified(*outcome.verification), outcome);
   return text;
 }
 

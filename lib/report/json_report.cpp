@@ -20,9 +20,10 @@ Json toJson(const Finding& finding, const Outcome& outcome) {
        node ? Json{{"op", node->op}, {"name", node->name}, {"output", node->output}} : Json()},
       {"place", textOrNull(finding.place)},
       {"message", finding.problem},
-      {"fix", finding.fix
-                  ? Json{{"kind", nameOf(finding.fix->kind)}, {"action", finding.fix->action}}
-                  : Json()},
+      {"fix", finding.fix ? Json{{"kind", nameOf(finding.fix->kind)},
+                                 {"action", finding.fix->action},
+                                 {"proof", nameOf(finding.fix->proof)}}
+                          : Json()},
       {"fixable", finding.applied},
       {"fixed", outcome.hasFixed(finding)},
       {"help", textOrNull(finding.help)},
@@ -38,6 +39,7 @@ Json toJson(const Verification& verification) {
       {"difference", difference ? Json(*difference) : Json()},
       {"in_steps", verification.inSteps},
       {"checks", verification.checks},
+      {"moved_values", verification.movedValues},
       {"runtime_version", textOrNull(verification.runtimeVersion)},
   };
 }

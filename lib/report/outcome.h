@@ -22,6 +22,8 @@ struct Verification {
   // What was compared with what.
   std::vector<std::string> checks{};
   std::string runtimeVersion{};
+  // Those that differ from what ONNX Runtime gave for the original nodes, as findings foretold.
+  size_t movedValues = 0;
 };
 
 // "verified", "differs" or "could not check".

@@ -16,6 +16,11 @@ bool isForm(Rule rule) {
   return rule >= Rule::Respell;
 }
 
+bool changesOutput(Rule rule) {
+  return rule == Rule::QuantizedScales || rule == Rule::CropLength ||
+         (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
+}
+
 Rule findRule(std::string_view word) {
   const auto sameLetter = [](unsigned char first, unsigned char second) {
     return std::tolower(first) == std::tolower(second);

@@ -39,6 +39,7 @@ enum class Rule : uint8_t {
   StaleShape,
   Ambiguous,
   UnusualAxes,
+  CropLength,
   ScalesToSizes,
   DroppedQdq,
   NeedlessBarrier,
@@ -81,6 +82,8 @@ struct RuleInfo {
 std::span<const RuleInfo> allRules();
 const RuleInfo& infoOf(Rule rule);
 bool isForm(Rule rule);
+// Whether its repair gives a node other scales or sizes than it had, and so another output.
+bool changesOutput(Rule rule);
 // By code or name. Throws Error, with a suggestion.
 Rule findRule(std::string_view word);
 

@@ -109,7 +109,8 @@ shape must show the length.)",
 
 {Rule::DamagedScale, "RF305", "damaged-scale", Error, "The scale of the batch or channel axis is almost 1", R"(
 This is what is left when an optimizer folds quantized scales. If each scale lies within half an 8-bit
-step of a multiple of 1/4, or a shape confirms it, the scales are restored.)",
+step of a multiple of 1/4, or a shape confirms it, the scales are restored. Axis 0 counts as a batch only
+if another axis is resized, and its length is 1 or a recorded or neighbouring shape keeps it.)",
  {"'Linear' mode only supports:"}},
 
 {Rule::OutputMismatch, "RF306", "output-mismatch", Error, "The output does not fit the tensor that it is combined with", R"(
@@ -120,7 +121,9 @@ A larger gap could as well mean a missing Pad or Slice, so closing it is an unsa
 
 {Rule::BakedBatch, "RF307", "baked-batch", Warning, "Sizes fix a batch or channel length that is dynamic", R"(
 The tracer wrote its example's batch size into `sizes`. Given any other batch, the node resamples along
-the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's length.)"},
+the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's length.
+Axis 0 counts as a batch only if its size is 1 while another axis is resized, or a recorded or
+neighbouring shape keeps its length: it may as well be the height of an HWC image.)"},
 
 {Rule::BakedSize, "RF308", "baked-size", Warning, "Sizes fix a length that a dynamic neighbour contradicts", R"(
 The output is added or joined to a tensor whose length follows the model's input, so the model runs at
@@ -143,6 +146,11 @@ rest rewritten, or `--opset 11` to have an old node's sampling written out.)"},
 ONNX allows linear and cubic on any axes, so the node is valid. ONNX Runtime refuses it, and
 `--target ort-cpu` rewrites it.)",
  {"'Linear' mode only supports:", "'Cubic' mode only supports:"}},
+
+{Rule::CropLength, "RF312", "crop-length", Warning, "A crop by scales was meant to have the specification's length", R"(
+The specification multiplies the output length of `tf_crop_and_resize` by the extent of the roi, and the
+runtimes do not. Here a recorded or neighbouring shape follows the specification. The unsafe fix writes
+that length as `sizes`; without it, neither length is written into the model.)"},
 
 {Rule::ScalesToSizes, "RF401", "scales-to-sizes", Note, "Scales can be written as sizes", R"(
 Sizes mean the same to every backend. They replace scales only where the sampling tables are equal: with
@@ -167,7 +175,7 @@ Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behi
 {Rule::TargetRefuses, "RF501", "target-refuses", Error, "The target refuses the node", R"(
 The node is rewritten to the first form that the target accepts and whose sampling table is equal; rules
 RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
-spelling, with its largest error stated.)",
+spelling, with its largest error stated, if that is less than leaving the node to the backend would give.)",
  {"QNN.backendValidateOpConfig() failed", "'Cubic' mode only supports:",
   "Could not find an implementation for Resize", "Found unspecified tensor shapes"}},
 
@@ -210,16 +218,15 @@ and Slice make length x scale whole, for backends that sample with output over i
 Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"},
 
 {Rule::Slice, "RF604", "slice", Note, "Form: Slice, where inputs are picked at a fixed step", R"(
-Works on dynamic lengths for factors of 1/2, 1/4 and 1/8.)"},
+Works on dynamic lengths for factors of 1/k, down to 1/16.)"},
 
 {Rule::DepthToSpace, "RF605", "depth-to-space", Note, "Form: Concat and DepthToSpace, where each pixel is repeated", R"(
 For rank 4 and one whole factor on both image axes. It has no weights and no shape arithmetic, and works
 on dynamic shapes.)"},
 
 {Rule::ConvTranspose, "RF606", "conv-transpose", Note, "Form: ConvTranspose or Conv, where the table repeats", R"(
-For whole factors and a known channel count; lengths may be dynamic. It is depthwise, except on
-`qnn-gpu`, where only group 1 is known to be tested. There an infinity or NaN in one channel spreads to
-the others.)"},
+For whole factors and a known channel count; lengths may be dynamic. It is depthwise. It takes
+no nearest node whose kernel would hold a 0, since that turns an infinity beside a pick into NaN.)"},
 
 {Rule::Gather, "RF607", "gather", Note, "Form: one Gather an axis, where inputs are only picked", R"(
 Exact for every type. The resized axes must be static.)"},

@@ -43,13 +43,13 @@ std::string formatFinding(const Finding& finding, const Outcome& outcome, const 
 
 std::string formatVerification(const Verification& verification, const Style& style) {
   const bool verified = verification.result == Verification::Result::Verified;
-  if (verified && style.quiet) return "";
+  if (verified && style.quiet && verification.movedValues == 0) return "";
+  const bool moved = verified && verification.movedValues > 0;
   std::string text =
       fmt::format("{} {}\n",
-                  paint(fmt::format("{}:", nameOf(verification.result)),
+                  paint(fmt::format("{}{}", nameOf(verification.result), moved ? "" : ":"),
                         verified ? Ink::Green : Ink::Red, style.colour),
-                  printable(verified ? "with ONNX Runtime " + verification.runtimeVersion
-                                     : verification.reason));
+                  printable(verified ? describeVerified(verification) : verification.reason));
   for (const std::string& check : verification.checks) text += "  " + printable(check) + "\n";
   return text + "\n";
 }
@@ -69,8 +69,12 @@ std::string summarize(const Outcome& outcome) {
   }
   if (const size_t notes = report.findings.size() - faults; notes > 0)
     text += ", " + counted(notes, "note");
-  if (outcome.written)
-    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output);
+  if (outcome.written) {
+    constexpr std::array kTies{"", ", now tied to its input shape (--sizes never keeps the scales)",
+                               ", now tied to its input shape (even with --sizes never)"};
+    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output) +
+           kTies.at(static_cast<size_t>(report.tie));
+  }
   if (outcome.output.empty()) return text;
   return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");
 }
@@ -84,7 +88,8 @@ std::string section(const Outcome& outcome, const Style& style) {
       text += formatFinding(finding, outcome, style);
   }
   if (outcome.verification) text += formatVerification(*outcome.verification, style);
-  if (style.quiet && text.empty()) return text;
+  if (style.quiet && text.empty() && !(outcome.written && outcome.report.tie != Tie::None))
+    return text;
   return text + paint(printable(summarize(outcome)), Ink::Bold, style.colour) + "\n";
 }
 

@@ -6,71 +6,10 @@
 #include <array>
 #include <cmath>
 
-#include "lib/support/limits.h"
+#include "lib/resize/sample.h"
 
 namespace resize_fix {
 namespace {
-
-// A whole factor's table repeats, apart from its edges, so the short lengths show all of it.
-// The long ones are where float32 begins to miss ties.
-constexpr size_t kShortLengths = 64;
-constexpr auto kLongLengths = std::to_array<double>({75, 97, 100, 131, 224, 250, 333, 640, 1001});
-constexpr size_t kSamples = kShortLengths + kLongLengths.size();
-// Stand-ins for a scale that is not known.
-constexpr auto kScales = std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.25});
-
-double sampleLength(size_t index) {
-  // Starting at 4 makes the first difference found one that is worth showing.
-  return index < kShortLengths ? static_cast<double>((index + 3) % kShortLengths + 1)
-                               : kLongLengths[index - kShortLengths];
-}
-
-bool needsSamples(const Resize& resize) {
-  return resize.rank() == 0 ||
-         std::ranges::any_of(resize.changedAxes(), [&](size_t axis) { return !resize.span(axis); });
-}
-
-// Forgets the scales and sizes that samples could not prove anything for: those of a dynamic
-// axis whose table does not repeat. False if the two differ in one.
-bool forgetIrregularRequests(Resize& first, Resize& second) {
-  for (size_t axis = 0; axis < first.rank(); ++axis) {
-    const auto factor = first.wholeFactor(axis);
-    const bool repeats = factor && factor == second.wholeFactor(axis) && factor->denominator <= 8;
-    if (repeats || (first.span(axis) && second.span(axis))) continue;
-    Term& mine = first.axes[axis].scaleOrSize;
-    Term& theirs = second.axes[axis].scaleOrSize;
-    const bool sameTensor = first.parameter != nullptr && first.parameter == second.parameter;
-    if (first.bySizes != second.bySizes || !(sameTensor || mine.equals(theirs))) return false;
-    // One formula with one scale needs no proof by samples.
-    if (!first.bySizes && mine.isConstant() &&
-        first.kernel.at(mine.factor) == second.kernel.at(mine.factor))
-      continue;
-    mine = theirs = Term();
-  }
-  return true;
-}
-
-bool agree(Resize first, Resize second, Arithmetic arithmetic) {
-  if (first.rank() != second.rank()) return false;
-  if (first.kernel.extrapolation != second.kernel.extrapolation &&
-      second.kernel.coordinates == Coordinates::Crop && !std::isnan(first.kernel.extrapolation))
-    return false;
-  if (!forgetIrregularRequests(first, second)) return false;
-  // Both get the scales that the first one can be given.
-  second.isUpsample = first.isUpsample;
-  bool same = true;
-  forEachSample(first, [&](const Resize& sample, size_t index) {
-    const Resize other = sampleOf(second, index);
-    for (size_t axis = 0; same && axis < sample.rank(); ++axis) {
-      const auto mine = sample.table(axis, arithmetic);
-      const auto theirs = other.table(axis, arithmetic);
-      same = mine && theirs ? !mine->firstDifference(*theirs)
-                            : sample.keeps(axis) && other.keeps(axis);
-    }
-    return same;
-  });
-  return same;
-}
 
 std::string describeRow(const Row& row) {
   if (row.isOutside()) return "outside";
@@ -82,42 +21,6 @@ std::string describeRow(const Row& row) {
 }
 
 }  // namespace
-
-Resize sampleOf(const Resize& resize, size_t index) {
-  Resize sample = resize;
-  if (sample.axes.empty()) sample.axes.resize(4);
-  double scale = kScales[index % kScales.size()];
-  if (sample.isUpsample && scale < 1) scale *= 8;
-  for (size_t i = 0; i < sample.rank(); ++i) {
-    Axis& axis = sample.axes[i];
-    const auto factor = sample.wholeFactor(i);
-    if (!axis.input.isConstant()) axis.input = Term::of(axis.input.factor * sampleLength(index));
-    if (!axis.scaleOrSize.isConstant()) {
-      // A scale that only the run decides is taken to leave batch and channels alone.
-      const double guess = i < 2 && sample.rank() > 2 ? 1 : scale;
-      const double ratio = factor ? factor->value() : guess;
-      axis.scaleOrSize =
-          Term::of(sample.bySizes ? std::max(1.0, std::floor(axis.input.factor * ratio)) : ratio);
-    }
-    if (!axis.roiStart.isConstant()) axis.roiStart = Term::of(i < 2 ? 0 : 0.25);
-    if (!axis.roiEnd.isConstant()) axis.roiEnd = Term::of(i < 2 ? 1 : 1.25);
-  }
-  return sample;
-}
-
-void forEachSample(const Resize& resize, const std::function<bool(const Resize&, size_t)>& visit) {
-  if (!needsSamples(resize)) {
-    visit(sampleOf(resize, 0), 0);
-    return;
-  }
-  double entries = 0;
-  for (size_t index = 0; index < kSamples && entries < limits::kTableEntries / 4.0; ++index) {
-    const Resize sample = sampleOf(resize, index);
-    if (!sample.isRunnable()) continue;
-    entries += sample.tableEntries();
-    if (sample.tableEntries() <= limits::kTableEntries && !visit(sample, index)) return;
-  }
-}
 
 std::optional<Difference> findDifference(const Resize& wanted, const Resize& got,
                                          Arithmetic gotArithmetic, double tolerance) {
@@ -159,27 +62,17 @@ std::string Difference::describe(std::string_view other) const {
                      sumOf(wanted), other, sumOf(*got));
 }
 
-bool computeTheSame(const Resize& first, const Resize& second) {
-  return agree(first, second, Arithmetic::Exact);
-}
-
-bool runTheSame(const Resize& first, const Resize& second) {
-  return computeTheSame(first, second) && agree(first, second, Arithmetic::Float32);
-}
-
 std::optional<double> largestError(const Resize& wanted, const Resize& got) {
-  std::optional<double> largest = 0;
-  Resize alike = got;
-  alike.isUpsample = wanted.isUpsample;
-  forEachSample(wanted, [&](const Resize& sample, size_t index) {
-    const Resize other = sampleOf(alike, index);
+  std::optional<double> largest;
+  forEachSample(wanted, [&](const Resize& sample) {
+    const auto other = atSample(got, sample.inputShape(), wanted, sample);
     double error = 0;
     // A cubic's negative weights widen the range that later axes work on.
     double gain = 1;
     for (size_t axis = 0; axis < sample.rank(); ++axis) {
-      if (sample.keeps(axis) && other.keeps(axis)) continue;
+      if (sample.keeps(axis) && other && other->keeps(axis)) continue;
       const auto mine = sample.table(axis);
-      const auto theirs = other.table(axis);
+      const auto theirs = other ? other->table(axis) : std::nullopt;
       if (!mine || !theirs || mine->size() != theirs->size()) {
         largest.reset();
         return false;
@@ -231,7 +124,12 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
                            spell(kernel.coordinates));
       continue;
     }
-    const double product = static_cast<double>(span->input) * span->scale.value();
+    if (const auto length = resize.lengthByRoi(axis))
+      return fmt::format(
+          "the specification gives axis {} of this crop the length {}, and runtimes {}", axis,
+          *length, span->output);
+    const double product =
+        static_cast<double>(span->input) * (resize.bySizes ? span->scale.value() : scale.factor);
     if (!resize.bySizes && toInteger(product) != span->output)
       return fmt::format("{} x {} is {} in float32, but {} in double", span->input,
                          static_cast<float>(scale.factor), span->output, toInteger(product));

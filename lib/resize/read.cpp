@@ -165,7 +165,9 @@ Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& /*symbols
   Facts output{.type = data->type};
   if (data->shape) output.shape = Terms(data->shape->size());
   const auto resize = readResize(node, inputs);
-  if (resize && resize->rank() > 0 && resize->isRunnable()) output.shape = resize->outputShape();
+  if (resize && resize->rank() > 0 && resize->isRunnable() &&
+      !(node.hasDisputedShape && !resize->bySizes))
+    output.shape = resize->outputShape();
   return output;
 }
 

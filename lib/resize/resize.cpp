@@ -65,7 +65,7 @@ std::optional<Ratio> Resize::policyScale() const {
 }
 
 Term Resize::outputLength(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
   if (bySizes && (policy == Policy::Stretch || !listed)) return scaleOrSize;
   if (bySizes) {
     const auto scale = policyScale();
@@ -118,6 +118,20 @@ bool Resize::hasRuntimeParameters() const {
   return rank() == 0;
 }
 
+std::optional<int64_t> Resize::lengthByRoi(size_t axis) const {
+  const auto known = bySizes ? std::nullopt : span(axis);
+  if (!known || known->roiEnd - known->roiStart == 1) return std::nullopt;
+  // The roi's floats stand for plainer numbers too: 10 x (0.9f - 0.2f) is meant to be 7.
+  const int64_t length = toInteger(static_cast<double>(known->input) * known->scale.value() *
+                                   (known->roiEnd - known->roiStart) * (1 + 1e-6));
+  return length != known->output ? std::optional(length) : std::nullopt;
+}
+
+bool Resize::hasTables() const {
+  return rank() > 0 &&
+         std::ranges::all_of(changedAxes(), [&](size_t axis) { return span(axis).has_value(); });
+}
+
 bool Resize::keeps(size_t axis) const {
   if (axis >= rank() || !axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
   if (const auto known = span(axis)) return known->scale == Ratio();
@@ -133,7 +147,7 @@ std::vector<size_t> Resize::changedAxes() const {
 }
 
 std::optional<Span> Resize::span(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
   const Term output = outputLength(axis);
   const auto isUsableBound = [](const Term& bound) {
     return bound.isConstant() && std::abs(bound.factor) < 1024;
@@ -141,10 +155,11 @@ std::optional<Span> Resize::span(size_t axis) const {
   if (!isUsableLength(input) || !isUsableLength(output) || !isUsableBound(roiStart) ||
       !isUsableBound(roiEnd))
     return std::nullopt;
-  Ratio scale = Ratio::of(output.integer(), input.integer());
-  if (!bySizes) scale = Ratio::of(static_cast<float>(scaleOrSize.factor));
+  const float written = bySizes ? 0 : static_cast<float>(scaleOrSize.factor);
+  Ratio scale = bySizes ? Ratio::of(output.integer(), input.integer()) : Ratio::of(written);
   if (bySizes && policy != Policy::Stretch && listed) scale = policyScale().value_or(scale);
-  return Span{input.integer(), output.integer(), scale, roiStart.factor, roiEnd.factor};
+  return Span{input.integer(), output.integer(), scale,   roiStart.factor,
+              roiEnd.factor,   written,          isSample};
 }
 
 std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
@@ -153,7 +168,7 @@ std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
 }
 
 std::optional<Ratio> Resize::wholeFactor(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
   if (bySizes) {
     const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() &&
                          scaleOrSize.symbol == input.symbol && input.factor > 0;

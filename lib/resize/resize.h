@@ -12,12 +12,14 @@ namespace resize_fix {
 
 struct Axis {
   Term input;
-  // The scale, or the size.
+
   Term scaleOrSize;
   Term roiStart = Term::of(0);
   Term roiEnd = Term::of(1);
   // False for an axis that `axes` leaves out.
   bool listed = true;
+  // Its length or scale stands in for one that the run decides.
+  bool isSample = false;
 };
 
 // What a backend may trip over, though it does not change the meaning.
@@ -66,14 +68,19 @@ struct Resize {
   [[nodiscard]] bool isStatic() const;
   // Some scale, size or roi is known only at run time.
   [[nodiscard]] bool hasRuntimeParameters() const;
+  // A crop by scales: the length that the specification gives the axis, where runtimes differ.
+  [[nodiscard]] std::optional<int64_t> lengthByRoi(size_t axis) const;
+
   // The axis is certainly left as it is.
   [[nodiscard]] bool keeps(size_t axis) const;
   [[nodiscard]] std::vector<size_t> changedAxes() const;
+  // The lengths of every axis that it changes are known.
+  [[nodiscard]] bool hasTables() const;
   // Nothing if the axis has a length or roi that is not known, or no elements.
   [[nodiscard]] std::optional<Span> span(size_t axis) const;
   [[nodiscard]] std::optional<Table> table(size_t axis,
                                            Arithmetic arithmetic = Arithmetic::Exact) const;
-  // A scale that holds for every input length: k, or 1/2^k.
+  // A scale that holds for every input length: k, or 1/k.
   [[nodiscard]] std::optional<Ratio> wholeFactor(size_t axis) const;
   // Weights in the tables of the axes whose lengths are known.
   [[nodiscard]] double tableEntries() const;

@@ -23,6 +23,19 @@ double cubicWeight(double distance, double a) {
   return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
 }
 
+Ratio valueOf(float scale) {
+  const int shift = std::max(0, 23 - std::ilogb(scale));
+  return Ratio::of(static_cast<int64_t>(std::ldexp(scale, shift)), int64_t{1} << shift);
+}
+
+// The fraction with the least denominator strictly between a/b and c/d, by continued fractions.
+Ratio simplestBetween(int64_t a, int64_t b, int64_t c, int64_t d) {
+  const int64_t whole = a / b;
+  if (Wide{whole + 1} * d < c) return {whole + 1, 1};
+  const Ratio rest = simplestBetween(d, c - whole * d, b, a - whole * b);
+  return {whole * rest.numerator + rest.denominator, rest.numerator};
+}
+
 bool isPowerOfTwo(const Ratio& ratio) {
   return std::has_single_bit(static_cast<uint64_t>(ratio.numerator)) &&
          std::has_single_bit(static_cast<uint64_t>(ratio.denominator));
@@ -41,8 +54,22 @@ Ratio Ratio::of(int64_t numerator, int64_t denominator) {
 }
 
 Ratio Ratio::of(float scale) {
-  const int shift = std::max(0, 23 - std::ilogb(scale));
-  return of(static_cast<int64_t>(std::ldexp(scale, shift)), int64_t{1} << shift);
+  if (scale == std::floor(scale) || scale == std::ldexp(1.0F, std::ilogb(scale)))
+    return valueOf(scale);
+  // All that lies within half a last place rounds to it.
+  const int shift = 24 - std::ilogb(scale);
+  const auto halves = static_cast<int64_t>(std::ldexp(scale, shift));
+  return simplestBetween(halves - 1, int64_t{1} << shift, halves + 1, int64_t{1} << shift);
+}
+
+void Row::add(const Row& other, double factor) {
+  if (isOutside()) first = other.first;
+  weights.insert(weights.begin(), static_cast<size_t>(std::max<int64_t>(first - other.first, 0)),
+                 0);
+  first = std::min(first, other.first);
+  weights.resize(static_cast<size_t>(std::max(end(), other.end()) - first));
+  for (auto i = static_cast<size_t>(other.first - first); const double weight : other.weights)
+    weights[i++] += weight * factor;
 }
 
 void Row::clampTo(int64_t length) {
@@ -83,6 +110,8 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
   kernel_.antialias &= shrinks && !nearest;
   kernel_.excludeOutside &= kernel_.antialias || kernel.mode == Mode::Cubic;
   kernel_.extrapolation = 0;
+  if (!nearest || span.written == span.scale.value()) span_.written = 0;
+  span_.isSample &= span_.written != 0;
   if (kernel.coordinates == PytorchHalfPixel && span.output > 1) kernel_.coordinates = HalfPixel;
   if (kernel.coordinates != Crop) {
     span_.roiStart = 0;
@@ -108,10 +137,10 @@ double Table::entries() const {
   return taps * static_cast<double>(size());
 }
 
-Table::Coordinate Table::exactCoordinate(int64_t output) const {
+Table::Coordinate Table::exactCoordinate(int64_t output, const Ratio& scale) const {
   const Wide i = output;
-  const Wide p = span_.scale.numerator;
-  const Wide q = span_.scale.denominator;
+  const Wide p = scale.numerator;
+  const Wide q = scale.denominator;
   const Wide lastInput = span_.input - 1;
   const Wide lastOutput = span_.output - 1;
   switch (kernel_.coordinates) {
@@ -142,10 +171,9 @@ float Table::floatCoordinate(int64_t output) const {
   const auto inputs = static_cast<float>(span_.input);
   const auto outputs = static_cast<float>(span_.output);
   const auto scale = static_cast<float>(span_.scale.value());
-  const bool byStep =
-      arithmetic_ != Arithmetic::Float32 && arithmetic_ != Arithmetic::Float32Tolerant;
+  const bool byStep = arithmetic_ > Arithmetic::Float32Tolerant;
   const float step =
-      arithmetic_ == Arithmetic::Float32ByInverse
+      arithmetic_ == Arithmetic::Float32ByInverse || span_.written != 0
           ? 1 / scale
           : static_cast<float>(Ratio{span_.scale.denominator, span_.scale.numerator}.value());
   const auto shifted = [&](float before, float after) {
@@ -179,17 +207,23 @@ float Table::floatCoordinate(int64_t output) const {
 }
 
 int64_t Table::nearest(int64_t output) const {
-  Coordinate x = exactCoordinate(output);
-  if (arithmetic_ != Arithmetic::Exact) {
-    double rounded = floatCoordinate(output);
-    if (arithmetic_ == Arithmetic::Float32WithOffset && kernel_.rounding == Rounding::PreferFloor)
-      return toInteger(std::floor(static_cast<float>(rounded) + 0.499F));
-    const double half = std::floor(rounded) + 0.5;
-    if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(rounded - half) <= 1e-6)
-      rounded = half;
-    constexpr int kFractionBits = 60;
-    x = {static_cast<Wide>(std::ldexp(rounded, kFractionBits)), Wide{1} << kFractionBits};
+  if (arithmetic_ == Arithmetic::Exact) {
+    const int64_t pick = round(exactCoordinate(output, span_.scale));
+    if (span_.written == 0 || span_.isSample ||
+        pick == round(exactCoordinate(output, valueOf(span_.written))))
+      return pick;
+    // The fraction and the float32 disagree, so ONNX Runtime's arithmetic decides.
   }
+  double x = floatCoordinate(output);
+  if (arithmetic_ == Arithmetic::Float32WithOffset && kernel_.rounding == Rounding::PreferFloor)
+    return toInteger(std::floor(static_cast<float>(x) + 0.499F));
+  const double half = std::floor(x) + 0.5;
+  if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(x - half) <= 1e-6) x = half;
+  constexpr int kFractionBits = 60;
+  return round({static_cast<Wide>(std::ldexp(x, kFractionBits)), Wide{1} << kFractionBits});
+}
+
+int64_t Table::round(const Coordinate& x) const {
   const auto [n, d] = x;
   switch (kernel_.rounding) {
     case Rounding::Ceil:
@@ -209,12 +243,12 @@ bool Table::isOutside(int64_t output) const {
     const float x = floatCoordinate(output);
     return x < 0 || x > static_cast<float>(span_.input - 1);
   }
-  const auto [n, d] = exactCoordinate(output);
+  const auto [n, d] = exactCoordinate(output, span_.scale);
   return n < 0 || n > d * (span_.input - 1);
 }
 
 void Table::interpolate(int64_t output, Row& row) const {
-  const auto [n, d] = exactCoordinate(output);
+  const auto [n, d] = exactCoordinate(output, span_.scale);
   const Wide base = floorDivide(n, d);
   const double fraction = static_cast<double>(n - base * d) / static_cast<double>(d);
   const double width = stretch();

@@ -10,13 +10,14 @@
 // one place that knows which, for every opset and attribute.
 namespace resize_fix {
 
-// An exact scale: a float32, or one length over another.
+// An exact scale.
 struct Ratio {
   int64_t numerator = 1;
   int64_t denominator = 1;
 
   static Ratio of(int64_t numerator, int64_t denominator);
-  // For scales from 2^-32 to 2^32.
+  // What a scale from 2^-32 to 2^32 means: the simplest fraction that rounds to it, so 1/3 for
+  // 0.33333334.
   static Ratio of(float scale);
   [[nodiscard]] double value() const {
     return static_cast<double>(numerator) / static_cast<double>(denominator);
@@ -31,6 +32,10 @@ struct Span {
   Ratio scale{};
   double roiStart = 0;
   double roiEnd = 1;
+  // The float32 that `scale` stands for; 0 for sizes.
+  float written = 0;
+  // The length stands in for a dynamic one, for which the fraction alone says what is picked.
+  bool isSample = false;
 
   bool operator==(const Span&) const = default;
 };
@@ -57,6 +62,7 @@ struct Row {
   [[nodiscard]] double weightOf(int64_t input) const {
     return input >= first && input < end() ? weights[static_cast<size_t>(input - first)] : 0;
   }
+  void add(const Row& other, double factor);
   // Moves the weights of inputs beyond either edge onto that edge.
   void clampTo(int64_t length);
 };
@@ -80,6 +86,8 @@ class Table {
   [[nodiscard]] std::vector<Row> rows() const;
 
   [[nodiscard]] bool isIdentity() const;
+  // The identity by its formula, and not only at this length.
+  [[nodiscard]] bool copies() const { return copies_; }
   // The first output that differs by more than `tolerance`; 0 if the sizes differ.
   [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,
                                                        double tolerance = kWeightTolerance) const;
@@ -89,7 +97,8 @@ class Table {
  private:
   struct Coordinate;
   [[nodiscard]] std::optional<int64_t> compareRows(const Table& other, double tolerance) const;
-  [[nodiscard]] Coordinate exactCoordinate(int64_t output) const;
+  [[nodiscard]] Coordinate exactCoordinate(int64_t output, const Ratio& scale) const;
+  [[nodiscard]] int64_t round(const Coordinate& x) const;
   [[nodiscard]] float floatCoordinate(int64_t output) const;
   [[nodiscard]] int64_t nearest(int64_t output) const;
   [[nodiscard]] bool isOutside(int64_t output) const;

@@ -2,12 +2,6 @@
 
 namespace resize_fix {
 
-std::vector<Rule> defaultForms() {
-  using enum Rule;
-  return {Respell, WrapResize,     SplitAxes, Slice,       ConvTranspose, DepthToSpace,
-          Gather,  WeightedGather, MatMul,    SliceConcat, ComputedGather};
-}
-
 std::span<const Target> allTargets() {
   using namespace backends;
   static const std::vector<Target> kTargets = {

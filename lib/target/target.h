@@ -4,20 +4,35 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/report/rule.h"
-#include "lib/resize/resize.h"
+#include "lib/plan/form.h"
+#include "lib/plan/plan.h"
 
 // A backend as data: what each release accepts, and what it really computes.
 // To add one, write a file in backends/ and list it in all_targets.cpp.
 namespace resize_fix {
 
-enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed };
+// What is only doubted is still used where nothing else will do.
+enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted };
 
 // A kind of node that fails. `what` completes "the backend refuses ...".
 struct Limit {
   Failure failure;
   std::string_view what;
   bool (*applies)(const Resize&);
+};
+
+// A step, the one whose output it works on, and the plan that a form proposed.
+struct StepInPlan {
+  const Step& step;
+  const Step& input;
+  const Plan& plan;
+};
+
+// The same for a kind of step in what replaces a node.
+struct StepLimit {
+  Failure failure;
+  std::string_view what;
+  bool (*applies)(const StepInPlan&);
 };
 
 // Turns a node whose lengths are known into the node that the backend computes in its place.
@@ -45,9 +60,6 @@ struct Release {
 // What constant scales should be, where either would do.
 enum class Preference : uint8_t { Sizes, AsWritten };
 
-// Cheapest first; docs/performance.md has the timings.
-std::vector<Rule> defaultForms();
-
 struct Target {
   std::string_view name;
   std::string_view summary;
@@ -56,22 +68,18 @@ struct Target {
   std::string_view source{};
   // Oldest first.
   std::vector<Release> releases{};
-  std::vector<Rule> forms = defaultForms();
+  std::vector<StepLimit> stepLimits{};
+  // Replacements to try ahead of the others, which follow from the cheapest.
+  std::vector<Form> firstForms{};
   Preference preference = Preference::Sizes;
-  // Holds for the operators that replace a Resize too.
+  // What replaces a Resize between a DQ and a Q should have such pairs between its own steps.
+  bool prefersQuantized = false;
+  // For an unused roi from opset 13, in place of an empty name.
+  bool prefersEmptyRoiTensor = false;
+
+  // Hold for the operators that replace a Resize too.
   bool needsStaticShapes = false;
   std::vector<ElementType> missingTypes{};
-  bool keepsQuantized = false;
-  bool wantsEmptyRoiTensor = false;
-  bool wantsUngroupedConvolutions = false;
-  bool convolvesOnlyImages = false;
-  // What we add works on at most four axes, since its operators are unreliable above.
-  bool staysAtRank4 = false;
-  // It keeps the batch apart from a tensor's at most four axes, so no form may move or merge it.
-  bool hasNoBatchAxis = false;
-  // Faults of other operators, which the forms work around.
-  bool miscomputesPad = false;
-  bool (*miscomputesQuantizedGather)(int64_t indices, int64_t bytesEach) = nullptr;
   // Weights closer than this are equal in the type that it computes in.
   double tolerance = kWeightTolerance;
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <ranges>
 
 #include "lib/resize/compare.h"
+#include "lib/resize/sample.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/target/traits.h"
@@ -39,16 +41,17 @@ const Target& findTarget(std::string_view name) {
       name);
 }
 
-std::string phrase(const Limit& limit, std::string_view who) {
-  switch (limit.failure) {
-    case Failure::Refused:
-      return fmt::format("{} refuses {}", who, limit.what);
-    case Failure::LeftToCpu:
-      return fmt::format("{} refuses {}, and leaves the node to the CPU", who, limit.what);
-    default:
-      return fmt::format("{} is wrong for {}", who, limit.what);
-  }
+Verdict verdictOf(Failure failure, std::string_view what, std::string_view who) {
+  constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
+  return {failure,
+          fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
+                      failure == Failure::LeftToCpu ? ", and leaves the node to the CPU" : "")};
 }
+
+// Every backend is less sure to take these.
+const std::vector<StepLimit> kRareSteps = {
+    {Failure::Doubted, "a convolution at any rank but 4", traits::convolvesNoImage},
+    {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
 // How the release's reading of one sample differs from its meaning.
 std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
@@ -117,8 +120,7 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   for (const Member& member : members_) {
     const Target& target = *member.target;
     const auto refuses = [&](std::string_view what) {
-      return Verdict{Failure::Refused,
-                     fmt::format("{} refuses {}", label(member, *member.releases.back()), what)};
+      return verdictOf(Failure::Refused, what, label(member, *member.releases.back()));
     };
     if (target.needsStaticShapes && !resize.isStatic())
       return refuses(fmt::format("shapes that are not static: {} to {}",
@@ -129,15 +131,20 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   return std::nullopt;
 }
 
+std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
+                                          const Release& release) {
+  for (const Limit& limit : release.limits) {
+    if (limit.applies(resize)) return verdictOf(limit.failure, limit.what, label(member, release));
+  }
+  return std::nullopt;
+}
+
 std::optional<Verdict> TargetSet::judgeLimits(const Resize& resize) const {
   if (auto verdict = judgeTensors(resize)) return verdict;
   for (const Member& member : members_) {
     // Newest first: that is the release that we are most likely to have run.
     for (const Release* release : std::views::reverse(member.releases)) {
-      for (const Limit& limit : release->limits) {
-        if (limit.applies(resize))
-          return Verdict{limit.failure, phrase(limit, label(member, *release))};
-      }
+      if (auto verdict = limitOn(resize, member, *release)) return verdict;
     }
   }
   return std::nullopt;
@@ -147,14 +154,12 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
   auto verdict = judgeTensors(resize);
   for (const Member& member : members_) {
     for (const Release* release : std::views::reverse(member.releases)) {
+      if (!verdict) verdict = limitOn(resize, member, *release);
       if (verdict) return verdict;
-      if (std::ranges::any_of(release->limits,
-                              [&](const Limit& limit) { return limit.applies(resize); }))
-        return judgeLimits(resize);
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
         continue;
       const bool open = resize.hasRuntimeParameters();
-      forEachSample(resize, [&](const Resize& sample, size_t /*index*/) {
+      forEachSample(resize, [&](const Resize& sample) {
         const auto wrong = misreadingOf(sample, *member.target, *release, open);
         if (!wrong) return true;
         const std::string example =
@@ -171,30 +176,61 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
   return verdict;
 }
 
-std::vector<Rule> TargetSet::forms() const {
-  const auto particular = std::ranges::find_if(
-      members_, [](const Member& member) { return member.target->forms != defaultForms(); });
-  std::vector<Rule> forms =
-      particular != members_.end() ? particular->target->forms : defaultForms();
-  std::erase_if(forms, [&](Rule form) { return !takes(form); });
-  return forms;
+std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
+  const auto* resize = step.step.as<Resize>();
+  auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
+  for (const Member& member : members_) {
+    for (const auto* limits : {&member.target->stepLimits, &kRareSteps}) {
+      for (const StepLimit& limit : *limits) {
+        if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
+          verdict = verdictOf(limit.failure, limit.what, label(member, *member.releases.back()));
+      }
+    }
+  }
+  return verdict;
 }
 
-bool TargetSet::takes(Rule form) const {
-  return std::ranges::all_of(members_, [&](const Member& member) {
-    return std::ranges::count(member.target->forms, form) > 0;
-  });
+double TargetSet::errorIfLeft(const Resize& resize) const {
+  double error = 0;
+  for (const Member& member : members_) {
+    for (const Release* release : member.releases) {
+      const auto fallsBack = [&](const Limit& limit) {
+        return limit.failure == Failure::LeftToCpu && limit.applies(resize);
+      };
+      if (const auto limit = limitOn(resize, member, *release)) {
+        if (limit->failure != Failure::LeftToCpu &&
+            std::ranges::none_of(release->limits, fallsBack))
+          return INFINITY;
+        continue;
+      }
+      forEachSample(resize, [&](const Resize& sample) {
+        Resize read = sample;
+        for (const Misreading& misreading : release->misreadings) misreading.apply(read);
+        error = std::max(error, largestError(sample, read).value_or(INFINITY));
+        return true;
+      });
+    }
+  }
+  return error;
+}
+
+std::vector<Form> TargetSet::forms() const {
+  using enum Form;
+  std::vector<Form> forms{Respell, WrapResize, SplitAxes};
+  const auto add = [&](const std::vector<Form>& more) {
+    for (const Form form : more) {
+      if (std::ranges::count(forms, form) == 0) forms.push_back(form);
+    }
+  };
+  for (const Member& member : members_) add(member.target->firstForms);
+  // docs/performance.md has the timings.
+  add({Slice, ConvTranspose, DepthToSpace, Gather, WeightedGather, MatMul, SliceConcat,
+       ComputedGather});
+  return forms;
 }
 
 bool TargetSet::any(bool Target::* wish) const {
   return std::ranges::any_of(members_, [&](const Member& member) { return member.target->*wish; });
-}
-
-bool TargetSet::miscomputesQuantizedGather(int64_t indices, int64_t bytesEach) const {
-  return std::ranges::any_of(members_, [&](const Member& member) {
-    const auto miscomputes = member.target->miscomputesQuantizedGather;
-    return miscomputes != nullptr && miscomputes(indices, bytesEach);
-  });
 }
 
 bool TargetSet::isGeneric() const {

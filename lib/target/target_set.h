@@ -27,11 +27,16 @@ class TargetSet {
   // Why no operators at all will do for this node's tensors.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
 
-  // The forms that all take, in the order of the first target that has one of its own.
-  [[nodiscard]] std::vector<Rule> forms() const;
-  [[nodiscard]] bool takes(Rule form) const;
+  // The gravest objection to a step. Of a Resize, only the limits are judged.
+  [[nodiscard]] std::optional<Verdict> judge(const StepInPlan& step) const;
+  // The most that a release is off on the node as it is, as a share of the data's range: 0 on the
+  // CPU that it falls back to, and infinite where it refuses the node or its error is not known.
+  [[nodiscard]] double errorIfLeft(const Resize& resize) const;
+
+  // All forms, in the order to try them.
+  [[nodiscard]] std::vector<Form> forms() const;
   [[nodiscard]] bool any(bool Target::* wish) const;
-  [[nodiscard]] bool miscomputesQuantizedGather(int64_t indices, int64_t bytesEach) const;
+
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool refusesEveryResize() const;
   [[nodiscard]] bool hasUnrunBackend() const;
@@ -48,6 +53,8 @@ class TargetSet {
   };
   void add(const std::string& name);
   static std::string label(const Member& member, const Release& release);
+  static std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
+                                        const Release& release);
 
   std::vector<Member> members_;
   std::vector<std::string> notes_;

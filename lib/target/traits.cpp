@@ -41,6 +41,13 @@ bool changesBatchOrChannels(const Resize& resize) {
   return changes(resize, 0) || changes(resize, 1);
 }
 
+bool changesMoreThanTheLast(const Resize& resize, size_t axes) {
+  for (size_t axis = 0; axis + axes < resize.rank(); ++axis) {
+    if (changes(resize, axis)) return true;
+  }
+  return false;
+}
+
 bool isImageInEitherLayout(const Resize& resize) {
   return resize.rank() == 4 && !changes(resize, 0) && !(changes(resize, 1) && changes(resize, 3));
 }

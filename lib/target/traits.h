@@ -50,6 +50,7 @@ bool changes(const Resize& resize, size_t axis);
 bool shrinks(const Resize& resize, size_t axis);
 bool shrinksAnyAxis(const Resize& resize);
 bool changesBatchOrChannels(const Resize& resize);
+bool changesMoreThanTheLast(const Resize& resize, size_t axes);
 // Rank 4, with only axes 1 and 2 changed, or only 2 and 3.
 bool isImageInEitherLayout(const Resize& resize);
 // Whether length x scale is whole on every axis, for every length that the axis can have.
@@ -85,6 +86,40 @@ constexpr Limit kShrinkingCubicBetweenTransposes{
              (shrinks(resize, 2) || shrinks(resize, 3));
     }};
 
+constexpr Limit kNearestOnlyAsymmetricFloor{
+    Failure::LeftToCpu, "nearest that is not asymmetric with floor", [](const Resize& resize) {
+      return nearest(resize) && !(coordinatesIn(resize, {Coordinates::Asymmetric}) &&
+                                  roundingIn(resize, {Rounding::Floor}));
+    }};
+
+// Steps.
+using StepLimits = std::vector<StepLimit>;
+inline bool convolvesNoImage(const StepInPlan& at) {
+  return at.step.is<op::Conv>() && at.input.shape.size() != 4;
+}
+inline bool readsShape(const StepInPlan& at) {
+  return at.step.is<op::Length>();
+}
+
+constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at any rank but 4",
+                                         convolvesNoImage};
+constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
+constexpr StepLimit kComputesUpToRank4{
+    Failure::Refused, "other operators above rank 4", [](const StepInPlan& at) {
+      return at.input.shape.size() > 4 && at.plan.onlyResize() == nullptr &&
+             !at.step.is<op::Reshape, op::Transpose, op::Cast>();
+    }};
+constexpr StepLimit kDoubtsPad{
+    Failure::Doubted, "a Pad, or a Resize or convolution that needs one", [](const StepInPlan& at) {
+      return at.step.is<op::Pad>() || (at.step.is<Resize, op::Conv>() && at.plan.has<op::Pad>());
+    }};
+constexpr StepLimit kRepeatsOneEdgeAtMost{
+    Failure::Refused, "a Pad that may repeat more edges than the axis is long",
+    [](const StepInPlan& at) {
+      const auto* pad = at.step.as<op::Pad>();
+      return pad != nullptr && !pad->fill && std::ranges::max(pad->pads) > 1;
+    }};
+
 // Replaces the scales by the lengths that they give.
 void useOutputOverInput(Resize& resize);
 
@@ -115,13 +150,6 @@ constexpr Misreading kReadsPytorchAsHalfPixel{
         resize.kernel.coordinates = Coordinates::HalfPixel;
     },
     true};
-constexpr Misreading kCopiesSameShape{
-    "copies the input when the output has its shape",
-    [](Resize& resize) {
-      if (integersOf(resize.inputShape()) == integersOf(resize.outputShape()))
-        useOutputOverInput(resize);
-    },
-    true};
 
 constexpr Misreading kCopiesSameLength{
     "copies an axis whose output has its input's length",
@@ -139,6 +167,8 @@ inline std::vector<Arithmetic> anyFloat32() {
   return {Float32, Float32ByStep, Float32Fused, Float32ByInverse};
 }
 
+// Makes a node with known lengths what ONNX Runtime computes in its place.
+void takeOnnxRuntimeShortcuts(Resize& resize);
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);
 // Linear or cubic along axes that no release of it takes.

@@ -1,3 +1,5 @@
+#include <onnx/onnx_pb.h>
+
 #include <algorithm>
 #include <set>
 
@@ -25,6 +27,7 @@ Integers shapeToTry(const Terms& shape) {
 struct Expected {
   Constant tensor;
   std::string_view source;
+  bool isOriginal = false;
 };
 
 // The nodes, and the largest deviation, for each thing that they were compared with.
@@ -97,7 +100,15 @@ class NodeChecker {
     InputFacts facts = subject.graph().inputFacts(*node);
     const Facts shaped{facts[0]->type, termsOf(data.shape)};
     facts[0] = &shaped;
-    return readResize(*node, facts);
+    auto resize = readResize(*node, facts);
+    // What a dynamic node means does not change with the lengths that it is tried at.
+    const Value* unpinned = comparison_.repaired.find(pair.bounds.resized);
+    const auto open = unpinned != nullptr && isResize(*unpinned->producer)
+                          ? readResize(comparison_.repaired.graph(), *unpinned->producer)
+                          : std::nullopt;
+    for (size_t axis = 0; resize && open && axis < std::min(resize->rank(), open->rank()); ++axis)
+      resize->axes[axis].isSample = !open->span(axis);
+    return resize;
   }
 
   static std::optional<Constant> byFormula(const NodePair& pair,
@@ -117,44 +128,41 @@ class NodeChecker {
     return result;
   }
 
-  Expected expectationFor(const NodePair& pair, const Tensors& inputs) {
-    const auto data = inputs.find(Excerpt::inputName(pair.bounds.start));
-    const auto resize = data != inputs.end() ? meaningOf(pair, data->second) : std::nullopt;
-    std::string_view source =
-        pair.intent == Intent::Approximated
-            ? "the formula of the approximation, which moves numbers on purpose"
-            : "the specification's formula, since a repair changes their numbers on purpose";
-    std::string trouble = "it was changed on purpose";
-    if (pair.intent == Intent::Kept || pair.intent == Intent::Unquantized) {
-      Run before = runtime_.run(pair.before.runnable(inputs), Engine::Unoptimized, inputs);
-      const auto output = before.outputs.find(Excerpt::kOutput);
-      if (output != before.outputs.end() &&
-          !isMiscomputed(pair, resize, data->second, output->second))
-        return {std::move(output->second), "the original nodes"};
-      source = before ? "the specification's formula, since ONNX Runtime miscomputes the originals"
-                      : "the specification's formula, since the originals do not run";
-      trouble = before.error;
-    }
-    auto expected = resize ? byFormula(pair, resize, data->second) : std::nullopt;
+  Expected expectationFor(const NodePair& pair, const Tensors& inputs, const Run& before) {
+    const auto original = before.outputs.find(Excerpt::kOutput);
+    const bool isKept = pair.intent == Intent::Kept || pair.intent == Intent::Unquantized;
+    if (isKept && original != before.outputs.end())
+      return {original->second, "the original nodes", true};
+    const Constant& data = inputs.at(Excerpt::inputName(pair.bounds.start));
+    auto expected = byFormula(pair, meaningOf(pair, data), data);
     if (!expected)
       throw Error("there is nothing to compare {} with: it has no sampling table, and {}",
-                  pair.place, trouble);
-    return {std::move(*expected), source};
+                  pair.place, isKept ? before.error : "it was changed on purpose");
+    constexpr std::array kSources{
+        "the specification's formula, since the originals do not run",
+        "the specification's formula, since ONNX Runtime miscomputes the originals",
+        "the specification's formula, since a repair changes their numbers on purpose",
+        "the specification's formula, since the originals do not run",
+        "the formula of the approximation, which moves numbers on purpose"};
+    return {std::move(*expected), kSources.at(static_cast<size_t>(pair.intent))};
   }
 
-  // Only for faults that we know it to have; otherwise a mistake in our tables would excuse itself.
-  bool isMiscomputed(const NodePair& pair, const std::optional<Resize>& resize,
-                     const Constant& data, const Constant& output) {
-    if (!resize || !resize->isRunnable() || !pair.isRewritten()) return false;
-    const auto verdict =
-        TargetSet({"ort-cpu@" + runtime_.version().substr(
-                                    0, runtime_.version().find_first_not_of("0123456789."))})
-            .judge(*resize);
-    const auto formula = verdict ? byFormula(pair, resize, data) : std::nullopt;
-    if (!formula || !Deviation::between(*formula, output, pair.tolerance(*formula, {})).exceeds)
-      return false;
-    if (result_.miscomputed.empty()) result_.miscomputed = pair.place;
-    return true;
+  // The formula comes from our own tables, so a mistake in those would excuse itself. Only as many
+  // values as findings foretold may differ from what ONNX Runtime gave.
+  void compareWithOriginal(const NodePair& pair, const Constant& original, const Constant& result) {
+    const Tolerance tolerance = isInteger(original.type) && !pair.outputGrid
+                                    ? Tolerance::ofSteps({}, 0)
+                                    : pair.tolerance(original, comparison_.options);
+    const Deviation deviation = Deviation::between(original, result, tolerance);
+    if (deviation.exceeding > pair.foretold)
+      throw Differs{
+          pair.place,
+          fmt::format("{} differs from the original in {}, where its finding foretells {}",
+                      pair.place, counted(deviation.exceeding, "value"), pair.foretold),
+          deviation};
+    result_.moved += deviation.exceeding;
+    if (deviation.exceeding > 0 && pair.intent == Intent::Moved && result_.miscomputed.empty())
+      result_.miscomputed = pair.place;
   }
 
   Constant compare(const NodePair& pair, const Tensors& inputs, const Expected& expected,
@@ -167,7 +175,9 @@ class NodeChecker {
         fmt::format("run alone {} at {}", how,
                     describe(termsOf(inputs.at(Excerpt::inputName(pair.bounds.start)).shape)));
     const Run after = runtime_.run(pair.after.runnable(inputs), engine, inputs);
-    if (!after && (plugin != nullptr || (pair.isRewritten() && !isBeyondRuntime(after))))
+    if (!after &&
+        (plugin != nullptr ||
+         (pair.isRewritten() && !isBeyondRuntime(after, runtime_, comparison_.change.result))))
       throw Differs{pair.place, fmt::format("{} fails, {}. {}", pair.place, run, after.error)};
     if (!after.outputs.contains(Excerpt::kOutput))
       throw Error("{} cannot be {}. {}", pair.place, run, after.error);
@@ -175,7 +185,7 @@ class NodeChecker {
     const Deviation deviation =
         Deviation::between(expected.tensor, after.outputs.at(Excerpt::kOutput),
                            pair.tolerance(expected.tensor, comparison_.options, plugin));
-    if (deviation.exceeds)
+    if (deviation.exceeding > 0)
       throw Differs{pair.place,
                     fmt::format("{} differs {}, {}, against {}", pair.place, deviation.describe(),
                                 run, expected.source),
@@ -187,30 +197,35 @@ class NodeChecker {
     return after.outputs.at(Excerpt::kOutput);
   }
 
-  void compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
-    const Options& options = comparison_.change.options;
-    const bool guardsQdq =
-        options.qdq ? options.qdq != QdqOption::Keep : options.targets.dropsQdq();
-    const Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
+  // Returns the unoptimized result.
+  Constant compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
+    const bool guardsQdq = comparison_.change.options.qdqOrDefault() != QdqOption::Keep;
+    Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
     const Constant optimized = compare(pair, inputs, expected,
                                        guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
-    if (!guardsQdq || !pair.outputGrid) return;
+    if (!guardsQdq || !pair.outputGrid) return plain;
     // Interpolating in 8 bits is only one step off, which the tolerance for a rewrite lets through.
     if (const Deviation deviation =
             Deviation::between(plain, optimized, Tolerance::ofSteps(comparison_.options, 0));
-        deviation.exceeds)
+        deviation.exceeding > 0)
       throw Differs{pair.place,
                     fmt::format("{} differs {}, run alone optimized, from itself unoptimized",
                                 pair.place, deviation.describe()),
                     deviation};
+    return plain;
   }
 
   void check(const NodePair& pair) {
     const Tensors inputs = inputsFor(pair);
     if (!inputs.contains(Excerpt::inputName(pair.bounds.start)))
       throw Differs{pair.place, pair.place + " no longer reads its input"};
-    const Expected expected = expectationFor(pair, inputs);
-    if (all_ || pair.isRewritten()) compareOnCpu(pair, inputs, expected);
+    const Run before = runtime_.run(pair.before.runnable(inputs), Engine::Unoptimized, inputs);
+    const Expected expected = expectationFor(pair, inputs, before);
+    if (all_ || pair.isRewritten()) {
+      const Constant result = compareOnCpu(pair, inputs, expected);
+      if (before.outputs.contains(Excerpt::kOutput) && !expected.isOriginal)
+        compareWithOriginal(pair, before.outputs.at(Excerpt::kOutput), result);
+    }
     if (runtime_.plugin()) compare(pair, inputs, expected, Engine::Plugin);
   }
 
@@ -227,10 +242,24 @@ class NodeChecker {
 
 }  // namespace
 
-bool isBeyondRuntime(const Run& run) {
-  return std::ranges::any_of(
-      std::array{"Could not find an implementation", "mode only supports", "opset", "IR version"},
-      [&](const char* words) { return run.error.find(words) != std::string::npos; });
+bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model) {
+  if (run.lacksKernel) return true;
+  Subject subject(model);
+  for (const Node* node : subject.resizes()) {
+    const auto resize = readResize(subject.graph(), *node);
+    const std::string& version = runtime.version();
+    const TargetSet release(
+        {"ort-cpu@" + version.substr(0, version.find_first_not_of("0123456789."))});
+    if (resize && release.judgeLimits(*resize)) return true;
+  }
+  // If it does not even run an empty graph with these versions, they are too new for it.
+  onnx::ModelProto empty;
+  empty.set_ir_version(model.proto().ir_version());
+  empty.add_opset_import()->set_version(subject.graph().opset());
+  writeValueInfo(*empty.mutable_graph()->add_input(), "x", ElementType::Float, {});
+  *empty.mutable_graph()->add_output() = empty.graph().input(0);
+  return !runtime.run({empty.SerializeAsString()}, Engine::Unoptimized,
+                      {{"x", Constant::scalar(ElementType::Float, 0)}});
 }
 
 NodeChecks checkNodes(Comparison& comparison, bool all) {

@@ -102,7 +102,7 @@ std::optional<Differs> WholeModelCheck::compareOutputs(const Tensors& expected,
         Deviation::between(wanted, actual.at(output->name),
                            toleranceFor(graph, *output, wanted.type, comparison_.options));
     deviations.add(deviation);
-    if (deviation.exceeds && !first)
+    if (deviation.exceeding > 0 && !first)
       first = {place,
                fmt::format("{} differs {} from {}", place, deviation.describe(), referenceName_),
                deviation};
@@ -137,7 +137,7 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
     const Constant& expected = before.at(own->first);
     if (const Deviation deviation = Deviation::between(
             expected, own->second, pair.tolerance(expected, comparison_.options));
-        deviation.exceeds)
+        deviation.exceeding > 0)
       throw Differs{pair.place,
                     fmt::format("{} differs {} from {}, in the whole model", pair.place,
                                 deviation.describe(), referenceName_),
@@ -175,7 +175,8 @@ void WholeModelCheck::finish() {
     const std::string at = describe(comparison_.samples[sample]);
     if (!shapes.ends_with(at)) shapes += (shapes.empty() ? "" : "; ") + at;
     const Run run = comparison_.runtime.run(comparison_.samples[sample]);
-    if (!run && isBeyondRuntime(run)) throw Error("the result does not run. {}", run.error);
+    if (!run && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
+      throw Error("the result does not run. {}", run.error);
     if (!run)
       throw Differs{"", fmt::format("the result fails at {}, where {} runs. {}", at, referenceName_,
                                     run.error)};

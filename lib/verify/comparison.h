@@ -21,7 +21,9 @@ struct Comparison {
 
 struct NodeChecks {
   size_t compared = 0;
-  // A node that ONNX Runtime gets wrong in the original, which is then no yardstick.
+  // Values that differ from ONNX Runtime's for the original, as foretold, and the first node that
+  // keeps its meaning all the same. The whole original is then no yardstick.
+  size_t moved = 0;
   std::string miscomputed{};
 };
 
@@ -29,7 +31,7 @@ struct NodeChecks {
 NodeChecks checkNodes(Comparison& comparison, bool all);
 
 // Whether a run failed for something that ONNX Runtime lacks, and not for a fault of the model.
-bool isBeyondRuntime(const Run& run);
+bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model);
 
 // Runs the whole model. Finding the samples comes first, and the verdict after that on the nodes,
 // which can name the first that differs.

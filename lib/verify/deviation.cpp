@@ -30,7 +30,7 @@ Deviation Deviation::between(const Constant& expected, const Constant& actual,
                              const Tolerance& tolerance) {
   Deviation deviation{.inSteps = tolerance.step.has_value()};
   if (expected.type != actual.type || expected.shape != actual.shape) {
-    deviation.exceeds = true;
+    deviation.exceeding = std::max<size_t>(actual.values.size(), 1);
     deviation.mismatch = fmt::format(
         "{} {}, not {} {}", nameOf(actual.type), resize_fix::describe(termsOf(actual.shape)),
         nameOf(expected.type), resize_fix::describe(termsOf(expected.shape)));
@@ -46,8 +46,9 @@ Deviation Deviation::between(const Constant& expected, const Constant& actual,
     const bool finite = std::isfinite(wanted) && std::isfinite(got);
     const double difference = finite ? std::abs(wanted - got) : INFINITY;
     deviation.largest = std::max(deviation.largest, difference);
-    deviation.exceeds |= !finite || difference > tolerance.absolute + tolerance.ofLargest * range +
-                                                     tolerance.relative * std::abs(wanted);
+    if (!finite || difference > tolerance.absolute + tolerance.ofLargest * range +
+                                    tolerance.relative * std::abs(wanted))
+      ++deviation.exceeding;
   }
   if (tolerance.step) deviation.largest = std::round(deviation.largest / *tolerance.step);
   return deviation;

@@ -23,7 +23,8 @@ struct Deviation {
   // In steps, if `inSteps`.
   double largest = 0;
   bool inSteps = false;
-  bool exceeds = false;
+  // The values that are further off than the tolerance.
+  size_t exceeding = 0;
   // Set if the type or shape differs.
   std::string mismatch{};
 

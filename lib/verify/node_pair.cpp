@@ -7,24 +7,27 @@
 namespace resize_fix {
 namespace {
 
-using Intents = std::map<std::pair<std::string, std::string>, Intent>;
+using Intents = std::map<std::pair<std::string, std::string>, std::pair<Intent, size_t>>;
 
 // By place and output.
 Intents intentsOf(const Report& report, const Options& options) {
   Intents intents;
   for (const Finding& finding : report.findings) {
     if (!finding.applied || !finding.node || finding.fix->kind == FixKind::Exact) continue;
-    Intent intent = Intent::Repaired;
+    const Fix& fix = *finding.fix;
+    Intent intent = fix.movedValues > 0 ? Intent::Moved : Intent::Kept;
+    if (fix.kind == FixKind::Unsafe || changesOutput(finding.rule)) intent = Intent::Repaired;
     if (options.qdq == QdqOption::Float &&
         (finding.rule == Rule::DroppedQdq || finding.rule == Rule::FloatResize))
       intent = Intent::Unquantized;
-    if (finding.rule >= Rule::TargetRefuses && finding.rule <= Rule::TargetMiscomputes)
+    if (fix.kind == FixKind::Unsafe && finding.rule >= Rule::TargetRefuses &&
+        finding.rule <= Rule::TargetMiscomputes)
       intent = Intent::Approximated;
-    // A default that was made a constant, or a corrected record, changes no number.
-    if (finding.rule == Rule::OverridableParameter || finding.rule == Rule::StaleShape) continue;
+
     // A repair may rename the operator, which the place starts with.
-    Intent& known = intents[{finding.place.substr(finding.node->op.size()), finding.node->output}];
-    known = std::max(known, intent);
+    auto& known = intents[{finding.place.substr(finding.node->op.size()), finding.node->output}];
+    known = {std::max(known.first, intent),
+             std::max(known.second, intent >= Intent::Repaired ? SIZE_MAX : fix.movedValues)};
   }
   return intents;
 }
@@ -86,7 +89,7 @@ Tolerance NodePair::tolerance(const Constant& expected, const VerifyOptions& opt
 
 std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report,
                                 const Options& options) {
-  const Intents intents = intentsOf(report, options);
+  Intents intents = intentsOf(report, options);
   std::vector<NodePair> pairs;
   for (const Node* node : original.resizes()) {
     const std::string resized = addressOf(*node->output());
@@ -95,11 +98,11 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto intent = intents.find({place.substr(node->op().size()), node->output()->name});
+    const auto [intent, foretold] =
+        intents[{place.substr(node->op().size()), node->output()->name}];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
-         intent != intents.end() ? intent->second : Intent::Kept, inputGrid, outputGrid,
-         original.find(bounds.end)->scope->isMain(),
+         intent, foretold, inputGrid, outputGrid, original.find(bounds.end)->scope->isMain(),
          node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest"});
   }
   return pairs;

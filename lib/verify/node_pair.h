@@ -8,7 +8,8 @@
 namespace resize_fix {
 
 // What was done to a node's numbers on purpose.
-enum class Intent : uint8_t { Kept, Repaired, Unquantized, Approximated };
+// Moved: it keeps its meaning, but a finding foretells that ONNX Runtime gave other values.
+enum class Intent : uint8_t { Kept, Moved, Repaired, Unquantized, Approximated };
 
 // One Resize of the original, and what stands for it in the result.
 struct NodePair {
@@ -17,6 +18,8 @@ struct NodePair {
   Excerpt before;
   Excerpt after;
   Intent intent;
+  // How many values findings allow to differ from ONNX Runtime's for the original.
+  size_t foretold;
   // Of the DQ before the node and the Q after it, where the excerpts include them.
   std::optional<Grid> inputGrid;
   std::optional<Grid> outputGrid;

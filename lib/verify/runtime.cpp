@@ -47,6 +47,8 @@ Message serve(std::optional<RuntimeApi>& api, const Libraries& libraries, const 
     for (const auto& output : api->run(tensorsIn(request)))
       answer.push_back(output.SerializeAsString());
     return answer;
+  } catch (const MissingKernel& error) {
+    return {error.what(), "missing kernel"};
   } catch (const std::exception& error) {
     return {error.what()};
   }
@@ -70,26 +72,28 @@ Message Runtime::ask(const Message& request) {
   child_->send(request);
   if (auto answer = child_->receive()) return std::move(*answer);
   child_.reset();
-  loadError_.reset();
+  loaded_.reset();
   return {"ONNX Runtime crashed"};
 }
 
 void Runtime::load(Runnable model, Engine engine) {
   loadRequest_ = {"load", "", std::move(model.folder), std::string(1, static_cast<char>(engine))};
   loadRequest_[1] = std::move(model.bytes);
-  loadError_.reset();
+  loaded_.reset();
 }
 
 Run Runtime::run(const Tensors& inputs) {
-  if (!loadError_) {
+  if (!loaded_) {
     if (!child_) start();
-    loadError_ = ask(loadRequest_)[0];
+    const Message answer = ask(loadRequest_);
+    loaded_ = Run{.error = answer[0], .lacksKernel = answer.size() > 1};
   }
-  if (!loadError_->empty()) return {.error = *loadError_};
+  if (!*loaded_) return *loaded_;
   Message request{"run"};
   append(inputs, request);
   const Message answer = ask(request);
-  Run run{.error = answer[0]};
+  if (!answer[0].empty()) return {.error = answer[0], .lacksKernel = answer.size() > 1};
+  Run run;
   for (const auto& output : tensorsIn(answer)) run.outputs.emplace(output.name(), decode(output));
   return run;
 }

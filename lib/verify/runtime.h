@@ -29,6 +29,8 @@ struct Run {
   // Only tensors of numbers.
   Tensors outputs{};
   std::string error{};
+  // The error is that ONNX Runtime has no kernel for an operator and type.
+  bool lacksKernel = false;
 
   explicit operator bool() const { return error.empty(); }
 };
@@ -56,7 +58,7 @@ class Runtime {
   std::optional<ChildProcess> child_;
   std::string version_;
   ChildProcess::Message loadRequest_;
-  std::optional<std::string> loadError_;
+  std::optional<Run> loaded_;
 };
 
 }  // namespace resize_fix

@@ -88,7 +88,10 @@ void RuntimeApi::registerPlugin(const Plugin& plugin, unsigned release) {
 
 void RuntimeApi::check(OrtStatus* status) const {
   const Owned<OrtStatus> owned(status, api_->ReleaseStatus);
-  if (owned) throw Error("ONNX Runtime says: {}", condensed(api_->GetErrorMessage(status)));
+  if (!owned) return;
+  const std::string message = "ONNX Runtime says: " + condensed(api_->GetErrorMessage(status));
+  if (api_->GetErrorCode(status) == ORT_NOT_IMPLEMENTED) throw MissingKernel(message);
+  throw Error("{}", message);
 }
 
 void RuntimeApi::load(const std::string& model, const std::string& dataFolder, Engine engine) {

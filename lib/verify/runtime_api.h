@@ -10,6 +10,11 @@ struct OrtStatus;
 
 namespace resize_fix {
 
+// Its status ORT_NOT_IMPLEMENTED.
+struct MissingKernel : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // ONNX Runtime's C interface, loaded with dlopen. It lives as long as its process, whose working
 // folder and variables it changes. Each call throws Error.
 class RuntimeApi {

@@ -5,8 +5,8 @@
 #include <random>
 #include <span>
 
-#include "lib/resize/compare.h"
 #include "lib/resize/read.h"
+#include "lib/resize/sample.h"
 #include "lib/support/error.h"
 #include "lib/verify/tensor_files.h"
 
@@ -149,7 +149,13 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
   for (const Node* node : known.resizes()) {
     const auto resize = readResize(known.graph(), *node);
     if (!resize) continue;
-    const Resize sample = sampleOf(*resize, serial);
+    Resize image = *resize;
+    // ONNX Runtime interpolates few tensors along their first two axes.
+    for (size_t axis = 0; axis < 2 && image.rank() > 2; ++axis)
+      image.axes[axis] = {image.axes[axis].input,
+                          image.bySizes ? image.axes[axis].input : Term::of(1), Term::of(0),
+                          Term::of(1), image.axes[axis].listed};
+    const Resize sample = sampleOf(image, serial);
     Numbers scalesOrSizes;
     Numbers bounds;
     for (const size_t axis : listedAxes(*node, sample.rank()).value_or(std::vector<size_t>())) {

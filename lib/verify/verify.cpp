@@ -36,6 +36,7 @@ void runChecks(const Change& change, const VerifyOptions& options, Verification&
 
   WholeModelCheck whole(comparison);
   const NodeChecks nodes = checkNodes(comparison, !whole.hasReference());
+  verification.movedValues = nodes.moved;
   if (!nodes.miscomputed.empty())
     whole.dropReference("ONNX Runtime miscomputes the original's " + nodes.miscomputed);
   if (!whole.hasReference() && nodes.compared == 0)

@@ -136,7 +136,10 @@ class Suite:
             other = [length + 3 * (axis in axes) for axis, length in enumerate(node.shape)]
             right = [
                 self.require_right(each, result)
-                for each in (node, dataclasses.replace(node, shape=other))
+                for each in (
+                    dataclasses.replace(node, shape=shape, dynamic=tuple(axes))
+                    for shape in (node.shape, other)
+                )
             ]
             self.tally.counts["dynamic right"] += all(right)
             return

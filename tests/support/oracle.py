@@ -19,6 +19,8 @@ class Node:
     sizes: list[int] | None = None
     roi: list[float] | None = None
     attributes: dict = field(default_factory=dict)
+    # The axes whose lengths the model leaves open.
+    dynamic: tuple[int, ...] = ()
 
     @property
     def mode(self):
@@ -36,11 +38,20 @@ class Node:
         ]
 
 
+def simplest_fraction(scale):
+    """The fraction with the least denominator that rounds to this float32."""
+    exact = Fraction(float(scale))
+    for limit in range(1, 24):
+        if np.float32(float(fraction := exact.limit_denominator(2**limit))) == scale:
+            return fraction
+    return exact
+
+
 def scales_and_lengths(node):
     inputs = [node.shape[axis] for axis in node.axes]
     if node.scales is not None:
         scales = np.float32(node.scales)
-        return [Fraction(float(s)) for s in scales], [
+        return [simplest_fraction(s) for s in scales], [
             int(np.float32(n) * s) for n, s in zip(inputs, scales, strict=True)
         ]
     ratios = [Fraction(size, n) for size, n in zip(node.sizes, inputs, strict=True)]
@@ -88,7 +99,25 @@ def weight(node, away):
     return a * away**3 - 5 * a * away**2 + 8 * a * away - 4 * a if away < 2 else 0.0
 
 
-def matrix(node, scale, inputs, outputs, start, end):
+def pick(node, axis, i, scale, *lengths):
+    """Where a scale's fraction and its float32 pick different inputs, float32 arithmetic decides."""
+    kind = node.coordinates
+    by_fraction = nearest(node, coordinate(kind, i, scale, *lengths), scale)
+    written = np.float32(float(scale))
+    by_float = nearest(node, coordinate(kind, i, Fraction(float(written)), *lengths), scale)
+    if node.scales is None or axis in node.dynamic or by_fraction == by_float:
+        return by_fraction
+    inputs, outputs, half = np.float32(lengths[0]), np.float32(lengths[1]), np.float32(0.5)
+    x = np.float32(i + 0.5 * (kind != "asymmetric")) / written
+    if kind == "half_pixel_symmetric":
+        offset = inputs * half * (np.float32(1) - outputs / (written * inputs))
+        x = np.float32(float(offset) + (i + 0.5) / float(written) - 0.5)
+    elif kind.endswith("half_pixel"):
+        x -= half
+    return nearest(node, Fraction(float(x)), scale)
+
+
+def matrix(node, axis, scale, inputs, outputs, start, end):
     """Outputs by inputs. The row of an output that lies outside a crop is all zero."""
     if scale == 1 and (start, end) == (0, 1):
         return np.eye(inputs)
@@ -100,7 +129,9 @@ def matrix(node, scale, inputs, outputs, start, end):
         if node.coordinates == "tf_crop_and_resize" and not 0 <= x <= inputs - 1:
             continue
         if node.mode == "nearest":
-            row[min(max(nearest(node, x, scale), 0), inputs - 1)] = 1
+            row[
+                min(max(pick(node, axis, i, scale, inputs, outputs, start, end), 0), inputs - 1)
+            ] = 1
             continue
         for tap in range(math.floor(x) - reach, math.floor(x) + reach + 1):
             if 0 <= tap < inputs or not node.attributes.get("exclude_outside"):
@@ -122,7 +153,7 @@ def resize(node, data):
         else [0] * count + [1] * count
     )
     for i, axis in enumerate(node.axes):
-        rows = matrix(node, scales[i], node.shape[axis], lengths[i], roi[i], roi[count + i])
+        rows = matrix(node, axis, scales[i], node.shape[axis], lengths[i], roi[i], roi[count + i])
         result = np.moveaxis(np.tensordot(rows, result, (1, axis)), 0, axis)
         outside = outside | ~rows.any(axis=1).reshape([-1] + [1] * (data.ndim - axis - 1))
     return np.where(outside, node.attributes.get("extrapolation_value", 0.0), result)

@@ -9,13 +9,6 @@ namespace {
 
 using enum Coordinates;
 
-bool changesOnlyTheLastTwo(const Resize& resize) {
-  for (size_t axis = 0; axis + 2 < resize.rank(); ++axis) {
-    if (changes(resize, axis)) return false;
-  }
-  return true;
-}
-
 // The last two values are taken for height and width, whatever `axes` says.
 bool listsOtherAxesLast(const Resize& resize) {
   const Integers axes = resize.spelling.axes.value_or(Integers());
@@ -36,14 +29,10 @@ const Limits kBothFormats = {
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
-    {Failure::LeftToCpu, "nearest that is not asymmetric with floor",
-     [](const Resize& resize) {
-       return nearest(resize) &&
-              !(coordinatesIn(resize, {Asymmetric}) && roundingIn(resize, {Rounding::Floor}));
-     }},
+    kNearestOnlyAsymmetricFloor,
     {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::LeftToCpu, "a change of any axis but the last two",
-     [](const Resize& resize) { return !changesOnlyTheLastTwo(resize); }},
+     [](const Resize& resize) { return changesMoreThanTheLast(resize, 2); }},
     {Failure::Miscomputed, "axes that do not end in height and width", listsOtherAxesLast},
     {Failure::LeftToCpu, "scales on a dynamic height or width",
      [](const Resize& resize) { return !resize.bySizes && !hasStaticImage(resize); }},
@@ -79,7 +68,7 @@ const Limits kMlProgram = {
 }  // namespace
 
 Target backends::coreMl() {
-  using enum Rule;
+  using enum Form;
   return {.name = "coreml",
           .summary = "ONNX Runtime's Core ML provider",
           .versionOf = "Core ML: 3 stands for the NeuralNetwork format and 5 for ML Program",
@@ -89,9 +78,9 @@ Target backends::coreMl() {
           .releases =
               {{"3", Basis::Source, kBothFormats + kNeuralNetwork},
                {"5", Basis::Source, kBothFormats + kMlProgram, {}, {Arithmetic::Float32ByStep}}},
-          // It has no builder for Range, and ConvTranspose only in ML Program.
-          .forms = {Respell, WrapResize, SplitAxes, Slice, Gather, DepthToSpace, WeightedGather,
-                    MatMul, ConvTranspose, SliceConcat}};
+          .stepLimits = {kNoShapeArithmetic},
+          // It has ConvTranspose only in ML Program.
+          .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul}};
 }
 
 }  // namespace resize_fix

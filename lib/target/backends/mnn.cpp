@@ -72,8 +72,8 @@ Target backends::mnn() {
       .versionOf = "MNN",
       .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
       .releases = {{"3.6.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32WithOffset}}},
-      .preference = Preference::AsWritten,
-      .convolvesOnlyImages = true};
+      .stepLimits = {kConvolvesOnlyImages},
+      .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix

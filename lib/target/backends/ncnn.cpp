@@ -45,21 +45,42 @@ const Misreadings kMisreadings = {
     kIgnoresCubicCoefficient,
 };
 
+// ncnn keeps the batch apart from a tensor's at most four axes.
+bool touchesBatch(const StepInPlan& at) {
+  const auto& [step, input, plan] = at;
+  if (const auto* reshape = step.as<op::Reshape>()) return reshape->merged.at(0) != 1;
+  if (input.shape.size() < 3) return false;
+  if (const auto* transpose = step.as<op::Transpose>()) return transpose->perm[0] != 0;
+  if (const auto* pad = step.as<op::Pad>())
+    return pad->pads[0] + pad->pads[input.shape.size()] != 0;
+  return step.is<op::Slice>() && step.as<op::Slice>()->axis == 0;
+}
+
+const StepLimits kStepLimits = {
+    {Failure::Refused, "Gather and DepthToSpace",
+     [](const StepInPlan& at) { return at.step.is<op::Gather, op::DepthToSpace>(); }},
+    {Failure::Refused, "a Slice with a step",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;
+     }},
+    {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
+    {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
+     [](const StepInPlan& at) { return at.input.shape.size() > 4 && !at.plan.has<Resize>(); }},
+    kConvolvesOnlyImages,
+};
+
 }  // namespace
 
 Target backends::ncnn() {
-  using enum Rule;
   return {
       .name = "ncnn",
       .summary = "Tencent's ncnn, converted with pnnx",
       .versionOf = "ncnn and pnnx",
       .source = "tools/pnnx/src/pass_level2/F_interpolate.cpp, src/layer/interp.cpp",
       .releases = {{"20261020", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32ByStep}}},
-      // pnnx converts no Gather, no Slice with a step, and no DepthToSpace in this order.
-      .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, SliceConcat, MatMul},
-      .preference = Preference::AsWritten,
-      .convolvesOnlyImages = true,
-      .hasNoBatchAxis = true};
+      .stepLimits = kStepLimits,
+      .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
+      .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix

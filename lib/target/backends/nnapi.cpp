@@ -21,11 +21,7 @@ const Limits kEveryLevel = {
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
-    {Failure::LeftToCpu, "nearest that is not asymmetric with floor",
-     [](const Resize& resize) {
-       return nearest(resize) &&
-              !(coordinatesIn(resize, {Asymmetric}) && roundingIn(resize, {Rounding::Floor}));
-     }},
+    kNearestOnlyAsymmetricFloor,
     {Failure::LeftToCpu, "this coordinate_transformation_mode",
      [](const Resize& resize) {
        return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners});
@@ -47,7 +43,6 @@ const Limits kBeforeLevel30 = {
 }  // namespace
 
 Target backends::nnapi() {
-  using enum Rule;
   const std::vector arithmetics{Arithmetic::Float32ByStep};
   return {
       .name = "nnapi",
@@ -59,12 +54,12 @@ Target backends::nnapi() {
       .releases =
           {{"29", Basis::Source, kEveryLevel + kBeforeLevel30, {kUsesOutputOverInput}, arithmetics},
            {"30", Basis::Source, kEveryLevel, {kUsesOutputOverInput}, arithmetics}},
-      // It has no ConvTranspose and no shape arithmetic.
-      .forms = {Respell, WrapResize, SplitAxes, Slice, Gather, DepthToSpace, WeightedGather, MatMul,
-                SliceConcat},
-      .needsStaticShapes = true,
-      .keepsQuantized = true,
-      .staysAtRank4 = true};
+      .stepLimits = {kComputesUpToRank4,
+                     {Failure::LeftToCpu, "these convolutions",
+                      [](const StepInPlan& at) { return at.step.is<op::Conv>(); }}},
+      .firstForms = {Form::Slice, Form::Gather},
+      .prefersQuantized = true,
+      .needsStaticShapes = true};
 }
 
 }  // namespace resize_fix

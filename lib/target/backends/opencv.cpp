@@ -55,7 +55,7 @@ Target backends::openCv() {
   const Misreadings both = {kIgnoresPolicy, kUsesOutputOverInput, kIgnoresAntialias,
                             kReadsSymmetricAsAsymmetric};
   const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Float32Fused};
-  Target target{
+  return {
       .name = "opencv",
       .summary = "OpenCV's dnn module",
       .versionOf = "OpenCV",
@@ -64,16 +64,13 @@ Target backends::openCv() {
       .releases = {{"4.13.0", Basis::Run, kEveryRelease + kRelease4, both + kFlags, arithmetics},
                    {"5.0.0", Basis::Run, kEveryRelease + kRelease5,
                     Misreadings{kReadsResize10AsOpset11} + both, arithmetics}},
-      .preference = Preference::AsWritten,
-      .convolvesOnlyImages = true,
       // Release 4 repeats edges only at rank 4.
-      .miscomputesPad = true,
+      .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kNoShapeArithmetic},
+      .preference = Preference::AsWritten,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",
                   "if your inputs can make it so, pin the shape with {}",
                   [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); }}}};
-  std::erase(target.forms, Rule::ComputedGather);
-  return target;
 }
 
 }  // namespace resize_fix

@@ -37,9 +37,9 @@ Target backends::openVino() {
           .versionOf = "OpenVINO",
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
           .releases = {{"2026.4.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32}}},
-          .preference = Preference::AsWritten,
-          // Seen where one Pad follows another in front of a convolution.
-          .miscomputesPad = true};
+          // It is wrong where one Pad follows another in front of a convolution.
+          .stepLimits = {kDoubtsPad},
+          .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix

@@ -68,7 +68,12 @@ const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Res
                                  }}};
 
 const Misreadings kShortcuts = {
-    kCopiesSameShape,
+    {"copies the input when the output has its shape",
+     [](Resize& resize) {
+       if (integersOf(resize.inputShape()) == integersOf(resize.outputShape()))
+         useOutputOverInput(resize);
+     },
+     true},
     {"ignores the roi of an axis whose scale is 1",
      [](Resize& resize) {
        for (size_t axis = 0; axis < resize.rank(); ++axis) {
@@ -81,6 +86,10 @@ const Misreadings kShortcuts = {
 };
 
 }  // namespace
+
+void traits::takeOnnxRuntimeShortcuts(Resize& resize) {
+  for (const Misreading& shortcut : kShortcuts) shortcut.apply(resize);
+}
 
 bool traits::interpolatesUnusualAxes(const Resize& resize) {
   return refusesLinear(resize) || kCubicAlsoChannelsLast[0].applies(resize);

@@ -20,8 +20,8 @@ Target backends::noResize() {
           .releases = {{.version = "",
                         .basis = Basis::Run,
                         .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
-          // Several of the backends that we know do, so an unknown one may.
-          .miscomputesPad = true};
+          // Several of the backends that we know get a Pad wrong, so an unknown one may.
+          .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost}};
 }
 
 }  // namespace resize_fix

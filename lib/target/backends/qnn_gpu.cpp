@@ -30,7 +30,7 @@ Target backends::qnnGpu() {
          if (upsample(resize) && nearest(resize)) resize.kernel = {};
        }},
   };
-  using enum Rule;
+  using enum Form;
   return {.name = "qnn-gpu",
           .summary = "Qualcomm's GPU, through ONNX Runtime's QNN provider",
           .versionOf = "the QNN SDK",
@@ -42,13 +42,15 @@ Target backends::qnnGpu() {
                           always}}},
                        {"2.28", Basis::Source, general + before246, misreadings},
                        {"2.46", Basis::Source, general, misreadings}},
+          .stepLimits = {kComputesUpToRank4,
+                         {Failure::Doubted, "a convolution with groups",
+                          [](const StepInPlan& at) {
+                            return at.step.is<op::Conv>() && at.step.as<op::Conv>()->group > 1;
+                          }}},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
-          .forms = {Respell, WrapResize, SplitAxes, ConvTranspose, Gather, DepthToSpace, Slice,
-                    WeightedGather, MatMul},
+          .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},
           .needsStaticShapes = true,
-          .missingTypes = {ElementType::Double, ElementType::String},
-          .wantsUngroupedConvolutions = true,
-          .staysAtRank4 = true};
+          .missingTypes = {ElementType::Double, ElementType::String}};
 }
 
 }  // namespace resize_fix

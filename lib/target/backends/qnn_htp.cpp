@@ -152,6 +152,16 @@ const Misreadings kPlugin = {
      }},
 };
 
+bool spoilsQuantizedGather(const StepInPlan& at) {
+  const auto* gather = at.step.as<op::Gather>();
+  if (gather == nullptr || !at.plan.quantization) return false;
+  double bytesEach = at.plan.quantization->has8Bits() ? 1 : 2;
+  for (size_t axis = gather->axis + 1; axis < at.step.shape.size(); ++axis)
+    bytesEach *= at.step.shape[axis].factor;
+  return at.step.shape[gather->axis].factor >= 32 &&
+         (bytesEach == 8 || bytesEach == 16 || bytesEach == 32);
+}
+
 }  // namespace
 
 Limits traits::qnnProviderLimits() {
@@ -187,15 +197,15 @@ Target backends::qnnHtp() {
                        {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, arithmetics},
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
                         kEveryRelease + kPlugin, arithmetics}},
+          // It gets a Pad on the last axis wrong.
+          .stepLimits = {kComputesUpToRank4,
+                         kDoubtsPad,
+                         {Failure::Miscomputed,
+                          "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
+                          spoilsQuantizedGather}},
+          .prefersQuantized = true,
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
-          .keepsQuantized = true,
-          .staysAtRank4 = true,
-          .miscomputesPad = true,
-          .miscomputesQuantizedGather =
-              [](int64_t indices, int64_t bytesEach) {
-                return indices >= 32 && (bytesEach == 8 || bytesEach == 16 || bytesEach == 32);
-              },
           // Its floats are float16.
           .tolerance = 2e-4};
 }

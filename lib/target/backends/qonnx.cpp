@@ -71,8 +71,8 @@ Target backends::qonnx() {
                        onOnnxRuntime("0.4.0", Basis::Source, {}),
                        onOnnxRuntime("1.0.0", Basis::Run, {})},
           .preference = Preference::AsWritten,
-          .needsStaticShapes = true,
-          .wantsEmptyRoiTensor = true};
+          .prefersEmptyRoiTensor = true,
+          .needsStaticShapes = true};
 }
 
 Target backends::finn() {
@@ -82,17 +82,18 @@ Target backends::finn() {
                            [](Resize& resize) { resize.kernel = Kernel::legacy(Mode::Nearest); }}};
     return result;
   };
-  return {.name = "finn",
-          .summary = "FINN's InferUpsample, which builds nearest repetition only",
-          .versionOf = "FINN (0.x), then its fork finn-plus (1.x)",
-          .source = "finn/transformation/fpgadataflow/convert_to_hw_layers.py",
-          .releases = {release("0.10", Basis::Source, kFinnMain + kQonnx030),
-                       release("1.6.1", Basis::Run, {})},
-          // Other operators would run in QONNX, but never become hardware.
-          .forms = {Rule::Respell},
-          .preference = Preference::AsWritten,
-          .needsStaticShapes = true,
-          .wantsEmptyRoiTensor = true};
+  return {
+      .name = "finn",
+      .summary = "FINN's InferUpsample, which builds nearest repetition only",
+      .versionOf = "FINN (0.x), then its fork finn-plus (1.x)",
+      .source = "finn/transformation/fpgadataflow/convert_to_hw_layers.py",
+      .releases = {release("0.10", Basis::Source, kFinnMain + kQonnx030),
+                   release("1.6.1", Basis::Run, {})},
+      .stepLimits = {{Failure::Refused, "all but one Resize, since nothing else becomes hardware",
+                      [](const StepInPlan& at) { return at.plan.onlyResize() == nullptr; }}},
+      .preference = Preference::AsWritten,
+      .prefersEmptyRoiTensor = true,
+      .needsStaticShapes = true};
 }
 
 }  // namespace resize_fix

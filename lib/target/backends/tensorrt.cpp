@@ -9,13 +9,6 @@ namespace {
 
 using enum Coordinates;
 
-bool changesMoreThanTheLast(const Resize& resize, size_t axes) {
-  for (size_t axis = 0; axis + axes < resize.rank(); ++axis) {
-    if (changes(resize, axis)) return true;
-  }
-  return false;
-}
-
 const Limits kLimits = {
     {Failure::Refused, "bool and uint8 data",
      [](const Resize& resize) {

@@ -45,16 +45,17 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
 }  // namespace
 
 Target backends::tract() {
-  Target target{
+  return {
       .name = "tract",
       .summary = "Sonos's tract",
       .versionOf = "tract",
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-      .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}}};
-  // It cannot work out their shapes on a dynamic length.
-  std::erase(target.forms, Rule::Slice);
-  std::erase(target.forms, Rule::ComputedGather);
-  return target;
+      .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}},
+      .stepLimits = {kNoShapeArithmetic,
+                     {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
+                        return at.step.is<op::Slice>() &&
+                               !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
+                      }}}};
 }
 
 }  // namespace resize_fix

@@ -1,4 +1,4 @@
-#include "lib/resize/compare.h"
+#include "lib/plan/proof.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -37,7 +37,7 @@ const Limits kUnconfirmed = {
        kIgnoresCoordinates.apply(down);
        Resize up = down;
        up.kernel.rounding = Rounding::PreferCeil;
-       return nearest(resize) && !computeTheSame(down, up);
+       return nearest(resize) && !prove(down, Plan::of(up)).holds();
      }}};
 
 }  // namespace

@@ -55,6 +55,16 @@ TEST(Table, ACropMarksWhatLiesOutside) {
               ElementsAre(-1, 0, 1, 2, -1));
 }
 
+TEST(Table, AScaleIsTheSimplestFractionThatRoundsToIt) {
+  for (int64_t below = 1; below <= 300; ++below) {
+    for (int64_t above = 1; above <= 300; ++above)
+      ASSERT_EQ(Ratio::of(static_cast<float>(above) / static_cast<float>(below)),
+                Ratio::of(above, below));
+  }
+  EXPECT_EQ(Ratio::of(1.001F), (Ratio{1001, 1000}));
+  EXPECT_EQ(Ratio::of(0x1p-32F), (Ratio{1, int64_t{1} << 32}));
+}
+
 TEST(Lengths, ComeFromTheFloat32Product) {
   EXPECT_EQ(scaledLength(10, 0.7F), 7);
   EXPECT_EQ(scaledLength(706, 224.0F / 706), 223);

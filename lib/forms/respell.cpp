@@ -1,15 +1,17 @@
-#include "lib/forms/spelling.h"
+//   Resize<half_pixel, round_prefer_floor>(x, 2)  ->  Resize<asymmetric, floor>(x, 2)
+//
+// Many spellings have the same table. This takes the first that passes.
 
 #include <algorithm>
 
-#include "lib/resize/compare.h"
+#include "lib/forms/forms.h"
 #include "lib/resize/write.h"
 
 namespace resize_fix {
 namespace {
 
 // The ways to ask for the node's lengths, its own first.
-std::vector<Resize> requestsFor(const Problem& problem, const Resize& wanted) {
+std::vector<Resize> listsFor(const Problem& problem, const Resize& wanted) {
   std::vector<Resize> options;
   const bool usesOpset18 = wanted.spelling.axes || wanted.policy != Policy::Stretch;
   const bool writable = wanted.parameter != nullptr || !wanted.hasRuntimeParameters();
@@ -68,12 +70,13 @@ std::vector<Kernel> kernelsFor(const Kernel& own, int opset) {
   return kernels;
 }
 
-// Calls `visit` with each spelling until it returns false.
-template <typename Visit>
-void forEachSpelling(const Problem& problem, const Resize& wanted, const Visit& visit) {
-  const std::vector<Resize> scalesOrSizes = requestsFor(problem, wanted);
+}  // namespace
+
+void forEachSpelling(const Problem& problem, const Resize& wanted,
+                     const std::function<bool(const Resize&)>& visit) {
+  const std::vector<Resize> lists = listsFor(problem, wanted);
   for (const Kernel& kernel : kernelsFor(wanted.kernel, problem.opset)) {
-    for (Resize candidate : scalesOrSizes) {
+    for (Resize candidate : lists) {
       candidate.opset = problem.opset;
       candidate.kernel = kernel;
       if (kernel.coordinates != Coordinates::Crop) {
@@ -81,49 +84,25 @@ void forEachSpelling(const Problem& problem, const Resize& wanted, const Visit& 
         for (Axis& axis : candidate.axes)
           axis = {.input = axis.input, .scaleOrSize = axis.scaleOrSize, .listed = axis.listed};
       }
-      setWrittenSpelling(candidate, problem.targets.any(&Target::wantsEmptyRoiTensor));
+      setWrittenSpelling(candidate, problem.writesEmptyRoiTensor);
       if (!visit(candidate)) return;
     }
   }
 }
 
-}  // namespace
-
-std::optional<Resize> findSpelling(const Problem& problem, const Resize& wanted) {
-  // Refused whatever its attributes, as for no-resize: spare the search.
-  if (problem.targets.refusesEveryResize()) return std::nullopt;
-  std::optional<Resize> found;
-  forEachSpelling(problem, wanted, [&](const Resize& candidate) {
-    // A new spelling must not bring a disagreement between runtimes that the old one did not have.
-    if (!problem.targets.judgeLimits(candidate) && computeTheSame(wanted, candidate) &&
-        !problem.targets.judge(candidate) &&
-        ((candidate.isStatic() && !ambiguityOf(candidate)) || runTheSame(wanted, candidate)))
-      found = candidate;
-    return !found;
+Variants respell(const Problem& problem) {
+  Variants found =
+      declined("no spelling in opset {} has its table and suits the targets", problem.opset);
+  forEachSpelling(problem, problem.resize, [&](const Resize& candidate) {
+    if (!problem.passes(problem.resize, Plan::of(candidate))) return true;
+    const Spelling& spelling = candidate.spelling;
+    const bool addsRoi =
+        spelling.emptyRoiTensor && spelling.emptyName != problem.resize.spelling.emptyName;
+    found = only(Plan::of(candidate), "write it as " + candidate.describe() +
+                                          (addsRoi ? ", with an empty tensor for roi" : ""));
+    return false;
   });
   return found;
-}
-
-std::optional<Approximation> findApproximation(const Problem& problem) {
-  std::optional<Approximation> best;
-  forEachSpelling(problem, problem.resize, [&](const Resize& candidate) {
-    const auto error =
-        problem.targets.judge(candidate) ? std::nullopt : largestError(problem.resize, candidate);
-    if (error && (!best || *error < best->error)) best = {candidate, *error};
-    return true;
-  });
-  return best;
-}
-
-MaybeRewrite planRespell(const Problem& problem) {
-  auto spelling = findSpelling(problem, problem.resize);
-  if (!spelling) return std::nullopt;
-  const bool samePlaceholders = spelling->spelling.emptyName == problem.resize.spelling.emptyName;
-  const std::string roi = spelling->spelling.emptyRoiTensor && !samePlaceholders
-                              ? ", with an empty tensor for roi"
-                              : "";
-  return Rewrite{.action = "write it as " + spelling->describe() + roi,
-                 .respelled = std::move(spelling)};
 }
 
 }  // namespace resize_fix

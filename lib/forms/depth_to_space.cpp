@@ -1,0 +1,28 @@
+//   Resize<nearest>(x, 2)  ->  DepthToSpace(Concat(x, x, x, x), blocksize = 2)
+//
+// Each copy of the channels fills one place in every block of pixels.
+
+#include "lib/forms/filter.h"
+#include "lib/forms/forms.h"
+
+namespace resize_fix {
+
+Variants depthToSpace(const Problem& problem) {
+  constexpr int64_t kLargestBlock = 8;
+  const Resize& resize = problem.resize;
+  // ONNX Runtime's DepthToSpace has no other types.
+  if (!isFloating(resize.type) || resize.type == ElementType::BFloat16)
+    return declined("it is not for {}", nameOf(resize.type));
+  const std::vector<Filter> filters = Filter::ofImage(resize);
+  if (filters.size() != 2 || !std::ranges::all_of(filters, &Filter::repeatsEachInput) ||
+      filters[0].up != filters[1].up || filters[0].up > kLargestBlock)
+    return declined("it does not repeat each pixel of an image in a square of up to {}",
+                    kLargestBlock);
+  const int64_t block = filters[0].up;
+  Plan plan = Plan::startOf(resize);
+  plan.add(op::Concat{1}, std::vector<StepId>(static_cast<size_t>(block * block), 0));
+  plan.then(op::DepthToSpace{block});
+  return only(plan, "replace it by Concat and DepthToSpace");
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "lib/plan/plan.h"
+
+// A form proposes plans for a Resize. It sees no graph and no target, and need not be right: the
+// gate proves each plan before it is written.
+namespace resize_fix {
+
+struct Problem {
+  Resize resize;
+  // The opset to write.
+  int opset;
+  bool scalesMayBecomeSizes = true;
+  bool writesEmptyRoiTensor = false;
+  // Set if the result should stay quantized.
+  std::optional<Quantization> quantization{};
+  // For forms with too many variants to list: whether the gate would pass this plan for this node.
+  std::function<bool(const Resize&, const Plan&)> passes{};
+};
+
+// A form's plans, the best first, or why it has none.
+struct Variants {
+  std::vector<Plan> plans;
+  std::string declined{};
+};
+
+template <typename... Arguments>
+Variants declined(fmt::format_string<Arguments...> why, Arguments&&... arguments) {
+  return {{}, fmt::format(why, std::forward<Arguments>(arguments)...)};
+}
+
+inline Variants only(Plan plan, std::string action) {
+  Variants variants;
+  variants.plans.emplace_back(std::move(plan)).action = std::move(action);
+  return variants;
+}
+
+Variants respell(const Problem& problem);
+Variants wrapResize(const Problem& problem);
+Variants splitAxes(const Problem& problem);
+Variants stridedSlice(const Problem& problem);
+Variants depthToSpace(const Problem& problem);
+Variants convolution(const Problem& problem);
+Variants gather(const Problem& problem);
+Variants weightedGather(const Problem& problem);
+Variants matMul(const Problem& problem);
+Variants computedGather(const Problem& problem);
+Variants sliceConcat(const Problem& problem);
+
+// Calls `visit` with each Resize of the problem's opset that asks for the lengths of `wanted`, the
+// closest to how it is written first, until it returns false.
+void forEachSpelling(const Problem& problem, const Resize& wanted,
+                     const std::function<bool(const Resize&)>& visit);
+
+// The node at full rank, with lists of its own. Nothing if only the run decides them.
+std::optional<Resize> detached(const Resize& resize);
+// An axis of this length that the node leaves alone.
+Axis keptAxis(const Resize& resize, const Term& length);
+// A plan that passes for a detached node: one Resize, with the fewest operators around it.
+std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize,
+                                size_t highestRank = SIZE_MAX);
+
+}  // namespace resize_fix

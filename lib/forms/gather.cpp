@@ -1,0 +1,14 @@
+//   Resize<nearest>(x, 1.5)  ->  Gather(x, [0,0,1,2,2,3])
+//
+// Applies where every output reads one input.
+
+#include "lib/forms/axis_tables.h"
+
+namespace resize_fix {
+
+Variants gather(const Problem& problem) {
+  const auto addSteps = [](Plan& plan, const AxisTable& table) { return addGathers(plan, table); };
+  return axisByAxis(problem.resize, Tables::OnlyPick, addSteps, "replace it by one Gather an axis");
+}
+
+}  // namespace resize_fix

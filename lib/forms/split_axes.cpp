@@ -1,0 +1,36 @@
+//   Resize(x, [1,1,2,3])  ->  Resize(Resize(x, [1,1,1,3]), [1,1,2,1])
+//
+// Each axis is sampled by itself, so each can have a spelling of its own.
+
+#include "lib/forms/axis_tables.h"
+
+namespace resize_fix {
+
+Variants splitAxes(const Problem& problem) {
+  const auto plain = detached(problem.resize);
+  if (!plain) return declined("only the run decides its scales, sizes or roi");
+  const std::vector<size_t> axes = cheapestOrder(*plain);
+  if (axes.size() < 2) return declined("it changes only one axis");
+  if (problem.quantization && plain->kernel.mode == Mode::Cubic)
+    return declined("the grid between two axes would cut off a cubic's overshoot");
+  // Above rank 4, a target may take a Resize by itself, but not among other steps.
+  for (const size_t highestRank : {plain->rank(), size_t{4}}) {
+    Plan plan = Plan::startOf(*plain);
+    Terms shape = plain->inputShape();
+    for (const size_t axis : axes) {
+      Resize single = *plain;
+      for (size_t other = 0; other < single.rank(); ++other) {
+        if (other != axis) single.axes[other] = keptAxis(single, shape[other]);
+      }
+      shape[axis] = plain->outputLength(axis);
+      const auto part = findWrapped(problem, single, std::max<size_t>(highestRank, 4));
+      if (!part) return declined("no Resize for axis {} alone suits the targets", axis);
+      plan.append(*part);
+    }
+    if (plain->rank() <= 4 || problem.passes(*plain, plan))
+      return only(plan, fmt::format("resize one axis at a time, with {} nodes", axes.size()));
+  }
+  return declined("one Resize an axis does not suit the targets");
+}
+
+}  // namespace resize_fix

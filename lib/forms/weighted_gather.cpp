@@ -1,0 +1,70 @@
+//   Resize<linear>(x)  ->  Gather(x, lower) * weights + Gather(x, upper) * (1 - weights)
+//
+// One term for each tap, so its size grows only with the output's length.
+
+#include <cmath>
+
+#include "lib/forms/axis_tables.h"
+
+namespace resize_fix {
+
+bool addGathers(Plan& plan, const AxisTable& table,
+                const std::optional<Quantization>& quantization) {
+  // Each row's taps, lightest first: quantized partial sums then stay small, on a fine grid.
+  const size_t taps = table.taps();
+  std::vector<Integers> indices(taps);
+  std::vector<Numbers> weights(taps);
+  std::vector<std::pair<double, int64_t>> sorted;
+  for (const Row& row : table.rows) {
+    sorted.assign(taps - row.weights.size(), {0, row.first});
+    for (int64_t input = row.first; input < row.end(); ++input)
+      sorted.emplace_back(row.weightOf(input), input);
+    std::ranges::stable_sort(sorted, {}, [](const auto& tap) { return std::abs(tap.first); });
+    for (size_t tap = 0; tap < taps; ++tap) {
+      weights[tap].push_back(sorted[tap].first);
+      // A weight of 0 reads what the heaviest does, so that no other input's infinity gets in.
+      indices[tap].push_back(sorted[tap].first == 0 ? sorted.back().second : sorted[tap].second);
+    }
+  }
+  const StepId data = plan.result();
+  const ElementType type = plan.steps[data].type;
+  const Integers along =
+      shapeAlong(table.axis, plan.steps[data].shape.size(), std::ssize(table.rows));
+  const auto read = [&](size_t tap) {
+    return plan.add(op::Gather{table.axis}, {data, plan.add(Constant::integers(indices[tap]))});
+  };
+  const auto weigh = [&](size_t tap) {
+    return plan.then(op::Elementwise{"Mul"}, Constant{type, along, weights[tap]});
+  };
+
+  if (quantization && taps == 2 && std::ranges::min(weights[0]) >= 0) {
+    // near + weight * (far - near), with weights up to 1/2. The correction fits the steps of the
+    // data's own grid, so that the last Add rounds nothing.
+    const Grid& grid = quantization->input;
+    const double width = grid.bounds().high - grid.bounds().low;
+    const StepId near = read(1);
+    plan.add(op::Elementwise{"Sub"}, {read(0), near});
+    plan.steps.back().bounds = {-width - grid.scale, width - grid.scale};
+    weigh(0);
+    plan.steps.back().bounds = {(-width - grid.scale) / 2, (width - grid.scale) / 2};
+    plan.add(op::Elementwise{"Add"}, {near, plan.result()});
+    return true;
+  }
+  for (size_t tap = 0; tap < taps; ++tap) {
+    const StepId sum = plan.result();
+    read(tap);
+    if (taps > 1) weigh(tap);
+    if (tap > 0) plan.add(op::Elementwise{"Add"}, {sum, plan.result()});
+  }
+  return true;
+}
+
+Variants weightedGather(const Problem& problem) {
+  const auto addSteps = [&](Plan& plan, const AxisTable& table) {
+    return addGathers(plan, table, problem.quantization);
+  };
+  return axisByAxis(problem.resize, Tables::Interpolate, addSteps,
+                    "replace it by Gather, Mul and Add");
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,170 @@
+//   Resize(NHWC)  ->  Transpose(Resize(Transpose(NHWC)))
+//
+// Keeps the backend's own Resize, and brings the data to it in a way that it takes.
+
+#include <fmt/ranges.h>
+#include <cmath>
+#include <numeric>
+
+#include "lib/forms/forms.h"
+#include "lib/resize/compare.h"
+#include "lib/resize/transposes.h"
+
+namespace resize_fix {
+namespace {
+
+// A node, and what turns the original's input into its input and its output back.
+struct Wrapped {
+  Resize inner;
+  std::vector<std::string_view> operators{};
+  std::vector<Operation> before{};
+  std::vector<Operation> after{};
+
+  Wrapped& within(std::string_view name, Operation first, Operation last) {
+    operators.push_back(name);
+    before.push_back(std::move(first));
+    after.insert(after.begin(), std::move(last));
+    return *this;
+  }
+};
+using MaybeWrapped = std::optional<Wrapped>;
+
+MaybeWrapped inFloat(Wrapped wrapped) {
+  const ElementType type = std::exchange(wrapped.inner.type, ElementType::Float);
+  const bool fitsFloat = isInteger(type)
+                             ? rangeOf(type).second <= UINT16_MAX
+                             : type == ElementType::BFloat16 || type == ElementType::Bool;
+  if (!fitsFloat) return std::nullopt;
+  const bool rounds = isInteger(type) && wrapped.inner.kernel.mode != Mode::Nearest;
+  return wrapped.within("Cast", op::Cast{ElementType::Float}, op::Cast{type, rounds});
+}
+
+MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
+  const Resize before = wrapped.inner;
+  Integers order(before.rank());
+  std::iota(order.begin(), order.end(), 0);
+  // Axes of an image that is NCHW already stay where they are.
+  if (before.rank() >= 3 && before.keeps(0) && before.keeps(1) && before.rank() <= 4)
+    return std::nullopt;
+  std::ranges::stable_partition(
+      order, [&](int64_t axis) { return before.keeps(static_cast<size_t>(axis)); });
+  if (std::ranges::is_sorted(order)) return std::nullopt;
+  Integers inverse(order.size());
+  for (size_t axis = 0; axis < order.size(); ++axis) {
+    wrapped.inner.axes[axis] = before.axes[static_cast<size_t>(order[axis])];
+    inverse[static_cast<size_t>(order[axis])] = static_cast<int64_t>(axis);
+  }
+  wrapped.inner.betweenTransposes = isLayoutChange(order);
+  return wrapped.within("Transpose", op::Transpose{order}, op::Transpose{inverse});
+}
+
+// [the first `batchAxes`, the others in front, the changed axes, all behind], at rank 4 or more.
+template <size_t batchAxes>
+MaybeWrapped asImage(Wrapped wrapped) {
+  const Resize before = wrapped.inner;
+  const std::vector<size_t> changed = before.changedAxes();
+  const auto input = integersOf(before.inputShape());
+  const auto output = integersOf(before.outputShape());
+  if (!input || !output || changed.empty() || changed.front() < batchAxes ||
+      std::ranges::count(wrapped.operators, "Reshape") > 0)
+    return std::nullopt;
+  std::vector<size_t> merged{batchAxes, changed.front() - batchAxes};
+  merged.resize(3 + changed.back() - changed.front(), 1);
+  if (const size_t behind = before.rank() - changed.back() - 1; behind > 0 || merged.size() < 4)
+    merged.push_back(behind);
+  const op::Reshape image = mergeAxes(*input, merged);
+  if (image.shape == *input || std::ranges::count(image.shape, 0) > 0) return std::nullopt;
+  wrapped.inner.axes.clear();
+  for (size_t axis = 0; const size_t count : merged) {
+    const Term length = Term::ofLength(image.shape[wrapped.inner.rank()]);
+    wrapped.inner.axes.push_back(count == 1 ? before.axes[axis] : keptAxis(before, length));
+    axis += count;
+  }
+  wrapped.inner.betweenTransposes = false;
+  return wrapped.within("Reshape", image, mergeAxes(*output));
+}
+
+// [N, C, L] as [N, C, L, 1], which needs no static length.
+MaybeWrapped withUnitAxis(Wrapped wrapped) {
+  if (wrapped.inner.rank() != 3 || wrapped.inner.isStatic()) return std::nullopt;
+  wrapped.inner.axes.push_back(keptAxis(wrapped.inner, Term::of(1)));
+  return wrapped.within("Reshape", op::Reshape{{0, 0, 0, 1}, {1, 1, 1, 0}}, mergeAxes({0, 0, 0}));
+}
+
+// Repeats the last inputs until length x scale is whole, and cuts off the extra outputs.
+MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
+  constexpr int64_t kMostPadding = 9;
+  const Resize before = wrapped.inner;
+  if (!before.isStatic() || !before.hasTables() || before.bySizes || !isFloating(before.type))
+    return std::nullopt;
+  Integers pads(2 * before.rank(), 0);
+  for (const size_t axis : before.changedAxes()) {
+    const Span span = before.span(axis).value();
+    const int64_t padding =
+        (span.scale.denominator - span.input % span.scale.denominator) % span.scale.denominator;
+    if (padding > kMostPadding) return std::nullopt;
+    pads[before.rank() + axis] = padding;
+    wrapped.inner.axes[axis].input.factor += static_cast<double>(padding);
+    if (padding > 0) wrapped.after.insert(wrapped.after.begin(), op::Slice{axis, 0, span.output});
+  }
+  if (std::ranges::max(pads) == 0) return std::nullopt;
+  wrapped.operators.insert(wrapped.operators.end(), {"Pad", "Slice"});
+  wrapped.before.emplace_back(op::Pad{pads});
+  return wrapped;
+}
+
+}  // namespace
+
+Axis keptAxis(const Resize& resize, const Term& length) {
+  return {.input = length, .scaleOrSize = resize.bySizes ? length : Term::of(1)};
+}
+
+std::optional<Resize> detached(const Resize& resize) {
+  auto plain =
+      resize.bySizes && resize.policy == Policy::Stretch ? resize.withSizes() : resize.withScales();
+  if (plain) plain->roi = nullptr;
+  return plain;
+}
+
+std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, size_t highestRank) {
+  std::vector<Wrapped> options{{resize}};
+  for (const auto wrap :
+       {inFloat, withChangedAxesLast, withUnitAxis, asImage<0>, asImage<1>, paddedToWholeProduct}) {
+    for (size_t i = 0, count = options.size(); i < count; ++i) {
+      if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));
+    }
+  }
+  std::ranges::stable_sort(options, {},
+                           [](const Wrapped& option) { return option.operators.size(); });
+  for (const Wrapped& option : options) {
+    if (option.inner.rank() > highestRank) continue;
+    std::optional<Resize> inner;
+    forEachSpelling(problem, option.inner, [&](const Resize& candidate) {
+      // One axis alone can be ambiguous where all of them together were not.
+      if (problem.passes(option.inner, Plan::of(candidate)) &&
+          !(problem.opset >= 11 && candidate.isStatic() && ambiguityOf(candidate)))
+        inner = candidate;
+      return !inner;
+    });
+    if (!inner) continue;
+    Plan plan = Plan::startOf(resize);
+    for (const Operation& operation : option.before) plan.then(operation);
+    plan.then(*inner);
+    for (const Operation& operation : option.after) plan.then(operation);
+    plan.action = fmt::format("put {} around a Resize with {}",
+                              fmt::join(option.operators, " and "), inner->describe());
+    if (problem.passes(resize, plan)) return plan;
+  }
+  return std::nullopt;
+}
+
+Variants wrapResize(const Problem& problem) {
+  const auto plain = detached(problem.resize);
+  if (!plain) return declined("only the run decides its scales, sizes or roi");
+  const auto plan = findWrapped(problem, *plain);
+  if (!plan || plan->onlyResize() != nullptr)
+    return declined("no operators around a Resize suit the targets");
+  return {{*plan}};
+}
+
+}  // namespace resize_fix

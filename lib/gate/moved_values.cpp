@@ -1,0 +1,82 @@
+#include "lib/gate/moved_values.h"
+
+#include <fmt/format.h>
+
+#include "lib/plan/evaluate.h"
+#include "lib/resize/compare.h"
+#include "lib/resize/sample.h"
+#include "lib/target/target_set.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr std::string_view kTruncates = "truncates integers";
+
+size_t countDifferences(const Evaluation& first, const Evaluation& second, bool allDiffer) {
+  double all = 1;
+  double same = allDiffer ? 0 : 1;
+  for (size_t axis = 0; axis < first.axes.size(); ++axis) {
+    const auto size = static_cast<double>(first.axes[axis]->size());
+    all *= size;
+    same *=
+        size -
+        static_cast<double>(
+            first.axes[axis]->differences(*second.axes[axis], kWeightTolerance, SIZE_MAX).size());
+  }
+  return static_cast<size_t>(all - same);
+}
+
+}  // namespace
+
+std::string MovedValues::describe() const {
+  if (count == SIZE_MAX)
+    return fmt::format("at some lengths, values may come out other than in ONNX Runtime, which {}",
+                       cause);
+  return fmt::format("{}{} of its values come{} out other than in ONNX Runtime, which {}",
+                     cause == kTruncates ? "up to " : "", count, count == 1 ? "s" : "", cause);
+}
+
+MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof) {
+  MovedValues moved;
+  // Only the same formula is proved for all dynamic lengths, and a runtime computes that alike.
+  if (proof.kind == Proof::Kind::Equal && !node.hasTables()) return moved;
+  const bool truncated = isInteger(node.type) && node.kernel.mode != Mode::Nearest &&
+                         std::ranges::any_of(plan.steps, [](const Step& step) {
+                           return step.is<op::Cast>() && step.as<op::Cast>()->rounds;
+                         });
+  forEachSample(node, [&](const Resize& sample) {
+    const Evaluation meant = evaluate(sample);
+    for (const Arithmetic arithmetic : {Arithmetic::Float32, Arithmetic::Float32Tolerant}) {
+      const Reading runtime{arithmetic, traits::takeOnnxRuntimeShortcuts};
+      const Evaluation after = plan.has<Resize>() ? evaluate(plan, node, sample, runtime) : meant;
+      const size_t count = countDifferences(evaluate(sample, runtime), after, truncated);
+      if (count <= moved.count) continue;
+      moved.areWrong |= countDifferences(meant, after, false) > 0;
+      moved.count = count;
+      moved.cause = truncated                  ? kTruncates
+                    : onnxRuntimeSkips(sample) ? "copies an axis that keeps its length"
+                                               : "rounds ties in float32";
+    }
+    return !moved.areWrong;
+  });
+  if (moved.count > 0 && !node.isStatic()) moved.count = SIZE_MAX;
+  return moved;
+}
+
+bool onnxRuntimeRuns(Resize node) {
+  static const TargetSet kNewest({"ort-cpu@999"});
+  // That limit is the optimizer's.
+  node.betweenTransposes = false;
+  return !kNewest.judgeLimits(node);
+}
+
+bool onnxRuntimeSkips(const Resize& node) {
+  if (!node.hasTables()) return false;
+  const Resize sample = sampleOf(node, 0);
+  Resize read = sample;
+  traits::takeOnnxRuntimeShortcuts(read);
+  return findDifference(sample, read).has_value();
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "lib/plan/proof.h"
+
+// Users checked their models on ONNX Runtime's CPU provider, which does not always compute what a
+// node means. These say where a proved plan gives other numbers than they saw.
+namespace resize_fix {
+
+struct MovedValues {
+  // At most. SIZE_MAX where the lengths are dynamic.
+  size_t count = 0;
+  // They move, and not to what the node means: ONNX Runtime misreads a Resize of the plan.
+  bool areWrong = false;
+  // What ONNX Runtime does in the original.
+  std::string_view cause{};
+
+  [[nodiscard]] std::string describe() const;
+};
+
+MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof);
+
+// Whether its newest release has a kernel for the node.
+bool onnxRuntimeRuns(Resize node);
+
+// Whether, at its static lengths, it passes over an axis that the node resamples.
+bool onnxRuntimeSkips(const Resize& node);
+
+}  // namespace resize_fix

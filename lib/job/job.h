@@ -1,0 +1,24 @@
+#pragma once
+
+#include "lib/io/write_model.h"
+#include "lib/pipeline/pipeline.h"
+#include "lib/report/outcome.h"
+#include "lib/verify/verify_options.h"
+
+namespace resize_fix {
+
+struct Job {
+  // "-" is standard input or output.
+  std::string input;
+  // Empty to check only.
+  std::string output{};
+  bool createsFolders = false;
+  bool writesOnlyChanges = false;
+};
+
+// What process() does, with the members of its Settings.
+Outcome runJob(const Job& job, const Options& options,
+               const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
+               std::span<const Pass> passes, const Trace& trace, const Log& log);
+
+}  // namespace resize_fix

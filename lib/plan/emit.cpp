@@ -1,0 +1,164 @@
+#include "lib/plan/emit.h"
+
+#include <cmath>
+
+#include "lib/resize/write.h"
+
+namespace resize_fix {
+namespace {
+
+class Emitter : Builder {
+ public:
+  using Builder::Builder;
+
+  const Value* emit(const Plan& plan, const Value* input) {
+    Values outputs{input};
+    for (StepId id = 1; id < plan.steps.size(); ++id) {
+      step_ = &plan.steps[id];
+      plan_ = &plan;
+      inputs_.clear();
+      for (const StepId read : step_->inputs) inputs_.push_back(outputs[read]);
+      outputs.push_back(std::visit([&](const auto& operation) { return this->write(operation); },
+                                   step_->operation));
+    }
+    return outputs.back();
+  }
+
+ private:
+  const Value* scalar(ElementType type, double value) {
+    return constant(Constant::scalar(type, value));
+  }
+  [[nodiscard]] const Step& inputStep(size_t index) const {
+    return plan_->steps[step_->inputs[index]];
+  }
+
+  static const Value* write(const op::Input& /*first*/) { return nullptr; }
+  const Value* write(const Resize& resize) { return addResize(*this, inputs_[0], resize); }
+  const Value* write(const Constant& numbers) {
+    return constant(numbers, numbers.shape.empty()                ? "const"
+                             : numbers.type == ElementType::Int64 ? "indices"
+                                                                  : "weights");
+  }
+  const Value* write(const op::Gather& gather) {
+    return op("Gather", inputs_, {{"axis", static_cast<int64_t>(gather.axis)}});
+  }
+  const Value* write(const op::Concat& joined) { return concat(inputs_, joined.axis); }
+  const Value* write(const op::Reshape& to) { return reshape(inputs_[0], to.shape); }
+  const Value* write(const op::Transpose& transpose) {
+    return op("Transpose", inputs_, {{"perm", transpose.perm}});
+  }
+  const Value* write(const op::DepthToSpace& spread) {
+    return op("DepthToSpace", inputs_, {{"blocksize", spread.blocksize}});
+  }
+  const Value* write(const op::MatMul& /*product*/) { return op("MatMul", inputs_); }
+  const Value* write(const op::Elementwise& elementwise) { return op(elementwise.name, inputs_); }
+  const Value* write(const op::Quantize& quantize) {
+    return onGrid("QuantizeLinear", quantize.grid);
+  }
+  const Value* write(const op::Dequantize& dequantize) {
+    return onGrid("DequantizeLinear", dequantize.grid);
+  }
+
+  const Value* write(const op::Slice& slice) {
+    const Integers axes{static_cast<int64_t>(slice.axis)};
+    if (opset() < 10)
+      return op("Slice", inputs_,
+                {{"starts", Integers{slice.start}}, {"ends", Integers{slice.end}}, {"axes", axes}});
+    return op("Slice",
+              {inputs_[0], integers({slice.start}, "starts"), integers({slice.end}, "ends"),
+               integers(axes, "axes"), integers({slice.step}, "steps")});
+  }
+
+  const Value* write(const op::Pad& pad) {
+    Attributes attributes{{"mode", std::string(pad.fill ? "constant" : "edge")}};
+    if (opset() < 11) {
+      attributes.emplace_back("pads", pad.pads);
+      if (pad.fill) attributes.emplace_back("value", static_cast<float>(*pad.fill));
+    } else {
+      inputs_.push_back(integers(pad.pads, "pads"));
+      if (pad.fill) inputs_.push_back(scalar(step_->type, *pad.fill));
+    }
+    return op("Pad", inputs_, attributes);
+  }
+
+  const Value* write(const op::Conv& conv) {
+    const Integers weights = integersOf(inputStep(1).shape).value();
+    return op(conv.transposed ? "ConvTranspose" : "Conv", inputs_,
+              {{"group", conv.group},
+               {"kernel_shape", Integers(weights.begin() + 2, weights.end())},
+               {"strides", conv.strides},
+               {"pads", conv.pads}});
+  }
+
+  const Value* write(const op::Cast& to) {
+    const Value* value = inputs_[0];
+    if (to.rounds) {
+      const ElementType type = inputStep(0).type;
+      const auto [lowest, highest] = rangeOf(to.to);
+      value = opset() >= 11 ? op("Round", {value})
+                            : op("Floor", {op("Add", {value, scalar(type, 0.5)})});
+      value = op("Max", {value, scalar(type, lowest)});
+      // The top of a 64-bit range is rounded up in a double, and would overflow.
+      value =
+          op("Min", {value, scalar(type, highest > 0x1p53 ? std::nextafter(highest, 0) : highest)});
+    }
+    return cast(value, to.to);
+  }
+
+  const Value* write(const op::Length& length) {
+    const Value* shape = op("Shape", inputs_);
+    return op("Gather", {shape, scalar(ElementType::Int64, static_cast<double>(length.axis))});
+  }
+
+  const Value* write(const op::Range& /*range*/) {
+    if (opset() >= 11)
+      return op("Range",
+                {scalar(ElementType::Int64, 0), inputs_[0], scalar(ElementType::Int64, 1)});
+    const Value* zeros = op("ConstantOfShape", {reshape(inputs_[0], {1})});
+    return reshape(op("NonZero", {op("Add", {zeros, scalar(ElementType::Float, 1)})}), {-1});
+  }
+
+  // In the domain of the model's DequantizeLinear: before opset 21, 16 bits need com.microsoft.
+  const Value* onGrid(std::string_view name, const Grid& grid) {
+    auto known = std::ranges::find(grids_, grid, &std::pair<Grid, Values>::first);
+    if (known == grids_.end())
+      known = grids_.insert(
+          known, {grid,
+                  {constant(Constant::scalar(ElementType::Float, grid.scale), "scale"),
+                   constant(Constant::scalar(grid.type, grid.zeroPoint), "zero_point")}});
+    const Node& added =
+        graph().addNode(anchor(), name, {inputs_[0], known->second[0], known->second[1]});
+    graph().setDomain(added, anchor().input(0)->producer->domain());
+    return added.output();
+  }
+
+  const Plan* plan_ = nullptr;
+  const Step* step_ = nullptr;
+  Values inputs_;
+  std::vector<std::pair<Grid, Values>> grids_;
+};
+
+}  // namespace
+
+bool existsIn(const Step& step, int opset) {
+  if (const auto* resize = step.as<Resize>())
+    return resize->opset == opset && existsIn(resize->kernel, opset) &&
+           (!resize->bySizes || opset >= 11) &&
+           (opset >= 18 || (!resize->spelling.axes && resize->policy == Policy::Stretch));
+  if (const auto* slice = step.as<op::Slice>()) return slice->step == 1 || opset >= 10;
+  if (const auto* cast = step.as<op::Cast>()) return !cast->rounds || opset >= 8;
+  if (step.is<op::Pad>()) return isFloating(step.type) || opset >= (isInteger(step.type) ? 11 : 13);
+  return opset >= (step.is<op::Range>() ? 9 : 7);
+}
+
+void emit(const Plan& plan, Graph& graph, const Node& node) {
+  if (const Resize* resize = plan.onlyResize()) {
+    writeResize(graph, node, *resize);
+    return;
+  }
+  const Value* input = node.input(0);
+  if (isBarrier(input->producer)) input = input->producer->input(0);
+  graph.replace(node, {Emitter(graph, node).emit(plan, input)});
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lib/graph/graph.h"
+#include "lib/plan/plan.h"
+
+namespace resize_fix {
+
+// Whether emit() can write the step in this opset.
+bool existsIn(const Step& step, int opset);
+
+// Puts the plan in the node's place. A plan of one Resize keeps the node, with its name.
+// Only the gate calls this: see Rewrite.
+void emit(const Plan& plan, Graph& graph, const Node& node);
+
+}  // namespace resize_fix

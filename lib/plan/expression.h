@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lib/plan/plan.h"
+
+namespace resize_fix {
+
+// The output of a step that reads no data, only numbers: indices and weights that follow from
+// lengths. Rounded as a runtime would round them. Nothing if it cannot be computed.
+std::optional<Constant> computeExpression(const Step& step,
+                                          const std::vector<const Constant*>& inputs);
+
+}  // namespace resize_fix

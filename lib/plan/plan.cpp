@@ -1,0 +1,134 @@
+#include "lib/plan/plan.h"
+
+#include <numeric>
+
+namespace resize_fix {
+namespace {
+
+// Turns a copy of the first input's type and shape into the step's own.
+void inferOutput(Step& step, const std::vector<Step>& steps) {
+  const Terms input = step.shape;
+  Terms& shape = step.shape;
+  const auto grow = [&](size_t axis, const Term& more) {
+    shape[axis] =
+        numbersOf({shape[axis], more}) ? Term::of(shape[axis].factor + more.factor) : Term();
+  };
+  if (const auto* resize = step.as<Resize>()) shape = resize->outputShape();
+  if (const auto* gather = step.as<op::Gather>())
+    shape[gather->axis] = steps[step.inputs[1]].shape.at(0);
+  if (const auto* slice = step.as<op::Slice>())
+    shape[slice->axis] = input[slice->axis].isConstant()
+                             ? Term::ofLength((slice->end - slice->start - 1) / slice->step + 1)
+                             : Term();
+  if (const auto* pad = step.as<op::Pad>()) {
+    for (size_t i = 0; i < pad->pads.size(); ++i)
+      grow(i % shape.size(), Term::ofLength(pad->pads[i]));
+  }
+  for (size_t i = 1; step.is<op::Concat>() && i < step.inputs.size(); ++i)
+    grow(step.as<op::Concat>()->axis, steps[step.inputs[i]].shape[step.as<op::Concat>()->axis]);
+  if (const auto* reshape = step.as<op::Reshape>()) {
+    shape = termsOf(reshape->shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis].factor <= 0) shape[axis] = shape[axis].is(0) ? input[axis] : Term();
+    }
+  }
+  if (const auto* transpose = step.as<op::Transpose>())
+    std::ranges::transform(transpose->perm, shape.begin(),
+                           [&](int64_t axis) { return input[static_cast<size_t>(axis)]; });
+  if (step.is<op::Elementwise>() && shape.empty()) shape = steps[step.inputs.back()].shape;
+  if (step.is<op::MatMul>()) shape.back() = steps[step.inputs[1]].shape.back();
+  if (step.is<op::Conv, op::DepthToSpace>()) shape = Terms(shape.size());
+  if (step.is<op::Length, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
+  if (step.is<op::Length>()) step.type = ElementType::Int64;
+  if (const auto* cast = step.as<op::Cast>()) step.type = cast->to;
+}
+
+}  // namespace
+
+Plan Plan::of(const Resize& resize) {
+  Plan plan = startOf(resize);
+  plan.then(resize);
+  return plan;
+}
+
+StepId Plan::add(Operation operation, std::vector<StepId> inputs) {
+  Step step{std::move(operation), std::move(inputs)};
+  if (auto* constant = std::get_if<Constant>(&step.operation)) {
+    // What is proved must be what is written.
+    for (double& value : constant->values) value = roundedTo(constant->type, value);
+    step.type = constant->type;
+    step.shape = termsOf(constant->shape);
+  } else {
+    step.type = steps[step.inputs[0]].type;
+    step.shape = steps[step.inputs[0]].shape;
+    inferOutput(step, steps);
+  }
+  steps.push_back(std::move(step));
+  return result();
+}
+
+StepId Plan::then(Operation operation, std::optional<Constant> operand) {
+  std::vector<StepId> inputs{result()};
+  if (operand) inputs.push_back(add(std::move(*operand)));
+  return add(std::move(operation), std::move(inputs));
+}
+
+void Plan::append(const Plan& next) {
+  for (std::vector<StepId> ids{result()}; ids.size() < next.steps.size();)
+    ids.push_back(add(next.steps[ids.size()].operation, inputsAt(next.steps[ids.size()], ids)));
+}
+
+void Plan::endAt(StepId end) {
+  std::vector<bool> needed(end + 1);
+  needed[0] = needed[end] = true;
+  for (StepId id = end; id > 0; --id) {
+    for (const StepId input : steps[id].inputs) needed[input] = needed[input] || needed[id];
+  }
+  std::vector<Step> kept;
+  std::vector<StepId> ids;
+  for (StepId id = 0; id <= end; ++id) {
+    ids.push_back(kept.size());
+    steps[id].inputs = inputsAt(steps[id], ids);
+    if (needed[id]) kept.push_back(std::move(steps[id]));
+  }
+  steps = std::move(kept);
+}
+
+std::vector<StepId> inputsAt(const Step& step, const std::vector<StepId>& ids) {
+  std::vector<StepId> inputs = step.inputs;
+  for (StepId& input : inputs) input = ids[input];
+  return inputs;
+}
+
+op::Reshape mergeAxes(const Integers& shape, const std::vector<size_t>& merged) {
+  if (merged.empty()) return {shape, std::vector<size_t>(shape.size(), 1)};
+  op::Reshape reshape{{}, merged};
+  for (auto next = shape.begin(); size_t count : merged) {
+    double length = 1;
+    for (; count > 0; --count) length *= static_cast<double>(*next++);
+    reshape.shape.push_back(toInteger(length));
+  }
+  return reshape;
+}
+
+bool addSlices(Plan& plan, size_t axis, const Integers& positions) {
+  const StepId data = plan.result();
+  std::vector<StepId> parts;
+  for (size_t first = 0, last = 0; last < positions.size(); ++last) {
+    if (last + 1 < positions.size() && positions[last + 1] == positions[last] + 1) continue;
+    if (parts.size() == 1024) return false;
+    parts.push_back(plan.add(op::Slice{axis, positions[first], positions[last] + 1}, {data}));
+    first = last + 1;
+  }
+  if (parts.size() > 1) plan.add(op::Concat{axis}, parts);
+  return true;
+}
+
+Integers swapWithLast(size_t axis, size_t rank) {
+  Integers order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[axis], order.back());
+  return order;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <variant>
+
+#include "lib/graph/quantization.h"
+#include "lib/resize/resize.h"
+
+namespace resize_fix {
+
+// The operations of a plan. Attributes and inputs are those of the ONNX operator, unless said.
+// A Resize and a Constant are operations too.
+namespace op {
+// clang-format off
+struct Input {};
+struct Gather { size_t axis; };
+struct Slice { size_t axis; int64_t start; int64_t end; int64_t step = 1; };
+// Repeats the edge if there is no `fill`.
+struct Pad { Integers pads; std::optional<double> fill{}; };
+struct Concat { size_t axis; };
+// `merged` counts the node's own axes in each new one: {2,1,1} for [N,C,H,W] as [N*C,H,W]. It tells
+// evaluate() how to follow them, and is checked there.
+struct Reshape { Integers shape; std::vector<size_t> merged{}; };
+struct Transpose { Integers perm; };
+struct DepthToSpace { int64_t blocksize; };
+struct Conv { bool transposed; int64_t group; Integers strides; Integers pads; };
+struct MatMul {};
+// With `rounds`, to the nearest integer that the type can hold.
+struct Cast { ElementType to; bool rounds = false; };
+struct Quantize { Grid grid; };
+struct Dequantize { Grid grid; };
+// Add, Sub, Mul, Div, Min, Max, Abs or Equal.
+struct Elementwise { std::string_view name; };
+// The length of one axis, as an int64 scalar.
+struct Length { size_t axis; };
+// 0, 1, ... up to below its input.
+struct Range {};
+// clang-format on
+}  // namespace op
+
+using Operation =
+    std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
+                 op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
+                 op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range>;
+
+// The place of a step in its plan, which also names its output.
+using StepId = size_t;
+
+struct Step {
+  Operation operation;
+  std::vector<StepId> inputs{};
+  // Of its output, for targets to judge by. A proof does not rely on them.
+  ElementType type = ElementType::Unknown;
+  Terms shape{};
+  // What to quantize its output to, where the form knows better than the tightest fit.
+  std::optional<Bounds> bounds{};
+
+  template <typename Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&operation);
+  }
+  template <typename... Kinds>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Kinds>(operation) || ...);
+  }
+};
+
+// Another way to compute a Resize, as plain data: the first step is the node's input, and the last
+// gives its output.
+struct Plan {
+  std::vector<Step> steps;
+  // For the report: "replace it by one Gather an axis".
+  std::string action{};
+  // Set where each step is to stand between a DQ and a Q.
+  std::optional<Quantization> quantization{};
+
+  Plan(ElementType type, Terms shape) : steps{{op::Input(), {}, type, std::move(shape)}} {}
+  // Only the node's input.
+  static Plan startOf(const Resize& node) { return {node.type, node.inputShape()}; }
+  // The one step.
+  static Plan of(const Resize& resize);
+
+  StepId add(Operation operation, std::vector<StepId> inputs = {});
+  // Reads the result so far, and then `operand` if there is one.
+  StepId then(Operation operation, std::optional<Constant> operand = {});
+  // Has `next` work on the result so far.
+  void append(const Plan& next);
+  // Makes this step the last, and drops those that it does not need.
+  void endAt(StepId end);
+
+  [[nodiscard]] StepId result() const { return steps.size() - 1; }
+  // The Resize, if that is the only step.
+  [[nodiscard]] const Resize* onlyResize() const {
+    return steps.size() == 2 ? steps[1].as<Resize>() : nullptr;
+  }
+  template <typename... Kinds>
+  [[nodiscard]] bool has() const {
+    return std::ranges::any_of(steps, &Step::is<Kinds...>);
+  }
+};
+
+// The step's inputs, in a copy of its plan whose steps have the places `ids`.
+std::vector<StepId> inputsAt(const Step& step, const std::vector<StepId>& ids);
+
+// A Reshape of `shape` that merges these counts of its axes. With no counts, one back to `shape`.
+op::Reshape mergeAxes(const Integers& shape, const std::vector<size_t>& merged = {});
+
+// Takes these positions of the result so far, with one Slice for each run of them, and a Concat.
+// False, with the plan unfinished, if that takes more than 1,024 Slices.
+[[nodiscard]] bool addSlices(Plan& plan, size_t axis, const Integers& positions);
+
+// The permutation that swaps `axis` with the last one.
+Integers swapWithLast(size_t axis, size_t rank);
+
+}  // namespace resize_fix

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "lib/plan/plan.h"
+
+namespace resize_fix {
+
+struct Proof {
+  enum class Kind : uint8_t {
+    Equal,           // for all inputs: the lengths are known, or the formulas are the same
+    EqualAtSamples,  // at every sample of what only the run decides
+    Differs,
+    Unknown,
+  };
+  Kind kind;
+  // Where it differs, or what could not be followed.
+  std::string why{};
+  // For a quantized plan: the most steps of the output's grid that a value can be off.
+  int steps = 0;
+
+  [[nodiscard]] bool holds() const { return kind == Kind::Equal || kind == Kind::EqualAtSamples; }
+};
+
+// Whether the plan computes what the node means. Picks must be exact, infinities included. Blends
+// must agree to the rounding of the type, for finite inputs.
+Proof prove(const Resize& node, const Plan& plan);
+
+}  // namespace resize_fix

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "lib/graph/quantization.h"
+#include "lib/resize/table.h"
+
+namespace resize_fix {
+
+// What some steps make of one axis of the node's input: a row of weights for each output.
+struct Sampling {
+  size_t source;
+  // Set while at most one Resize has acted on the axis; then there are no `rows`.
+  std::optional<Table> formula;
+  std::vector<Row> rows{};
+
+  [[nodiscard]] int64_t size() const { return formula ? formula->size() : std::ssize(rows); }
+  [[nodiscard]] bool isUntouched() const { return formula && formula->copies(); }
+  // `scratch` holds the row if it has to be computed.
+  const Row& row(int64_t output, Row& scratch) const;
+
+  // The outputs whose rows are further apart than `tolerance`, up to `most` of them. Sizes must
+  // agree.
+  [[nodiscard]] Integers differences(const Sampling& other, double tolerance, size_t most) const;
+  // Of all outputs, for inputs within these bounds.
+  [[nodiscard]] Bounds boundsFor(const Bounds& inputs) const;
+};
+
+Bounds boundsOf(const Row& row, const Bounds& inputs);
+
+}  // namespace resize_fix

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "lib/resize/resize.h"
+
+// A sample is a node with a number in place of each length, scale, size and roi that only the run
+// decides. Every unknown varies by itself.
+namespace resize_fix {
+
+Resize sampleOf(const Resize& resize, size_t index);
+
+// Calls `visit` with each sample that can run, until it returns false. A static node is its own
+// sample. Long tables get fewer samples.
+void forEachSample(const Resize& resize, const std::function<bool(const Resize&)>& visit);
+
+// What `written`, which stands in for `node`, becomes on data of this shape in the run that
+// `sample` describes. Nothing if it has a scale, size or roi that could not be written.
+std::optional<Resize> atSample(Resize written, const Terms& shape, const Resize& node,
+                               const Resize& sample);
+
+}  // namespace resize_fix
