@@ -1,8 +1,43 @@
 import numpy as np
+import onnx
 import pytest
+from onnx.reference import ReferenceEvaluator
 
 from tests.support import runtime, shared
 from tests.support.worker import Worker
+
+# Backends whose environment has another name.
+ENVIRONMENTS = {"ort-1.32": "webgpu"}
+
+
+def operators_in(body):
+    for node in body.node:
+        yield node.op_type
+        for attribute in node.attribute:
+            yield from operators_in(attribute.g)
+
+
+def outputs_on(backend, model, inputs):
+    if backend in ("ort", "ort-plain"):
+        return runtime.run(model, inputs, optimize=backend == "ort")
+    if backend == "reference":
+        return ReferenceEvaluator(str(model)).run(None, inputs)
+    with Worker(ENVIRONMENTS.get(backend, backend), backend.split("-")[0]) as worker:
+        return worker.run(model, inputs)
+
+
+def assert_right_on(backend, fixed, model, tolerance):
+    data_sets = shared.data_sets(model)
+    assert data_sets
+    for data_set in data_sets:
+        inputs, outputs = shared.stored_data(model, data_set)
+        for actual, expected in zip(outputs_on(backend, fixed, inputs), outputs, strict=True):
+            where = f"{data_set} on {backend}"
+            assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), where
+            largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+            np.testing.assert_allclose(
+                actual, expected, rtol=0, atol=tolerance * largest, err_msg=where
+            )
 
 
 @pytest.mark.parametrize("case", shared.cases(lambda case: True))
@@ -11,17 +46,22 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
     result, fixed = fix(model, *case["flags"], status=case["exit_status"])
     if case["exit_status"] == 1:
         assert "error[" in result.stdout
-        return
-    inputs, (expected,) = shared.stored_data(model)
-    if case["run_on"] == "ort":
-        (actual,) = runtime.run(fixed, inputs)
     else:
-        with Worker(case["run_on"], case["run_on"].split("-")[0]) as backend:
-            (actual,) = backend.run(fixed, inputs)
-    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
-    if case["tolerance"] == 0:
-        np.testing.assert_array_equal(actual, expected)
-    else:
-        np.testing.assert_allclose(
-            actual, expected, rtol=0, atol=case["tolerance"] * np.abs(expected).max()
-        )
+        assert_right_on(case["run_on"], fixed, model, case["tolerance"])
+
+
+@pytest.mark.parametrize("case", shared.more_cases("proof"))
+def test_case_is_right_also_where_a_fault_remains(case, fix):
+    model = shared.MORE_CASES / case["case"] / "model.onnx"
+    result, fixed = fix(model, *case["flags"], status=None)
+    assert result.status in case["exit_statuses"], result.stdout
+    written = onnx.load(fixed)
+    for body in [written.graph, *written.functions]:
+        assert not set(case["lacks"]) & set(operators_in(body))
+
+    backend = case["run_on"]
+    if result.status == 1:
+        inputs, _ = shared.stored_data(model)
+        runs = runtime.try_run(fixed, inputs, optimize=False) is not None
+        backend = "ort-plain" if runs else "reference"
+    assert_right_on(backend, fixed, model, case["tolerance"])

@@ -5,17 +5,10 @@ from itertools import islice
 import numpy as np
 import onnx
 
+from tests.conformance.features import has_fractional_product
 from tests.support import nodes, oracle, runtime
 from tests.support.tool import run_tool
 from tests.support.worker import Worker
-
-
-def has_fractional_product(node):
-    scales, lengths = oracle.scales_and_lengths(node)
-    return any(
-        abs(node.shape[axis] * scale - length) > 1e-9
-        for axis, scale, length in zip(node.axes, scales, lengths, strict=True)
-    )
 
 
 def has_near_tie(node):

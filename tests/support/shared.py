@@ -10,6 +10,7 @@ from tests.support import runtime
 from tests.support.tool import SHARED
 
 CASES = SHARED / "cases"
+MORE_CASES = SHARED / "more-cases"
 CORPUS = SHARED / "corpus"
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
@@ -33,15 +34,25 @@ def cases(wanted):
     return parameters(CASES / "cases.json", "case", wanted)
 
 
+def more_cases(folder):
+    return parameters(
+        MORE_CASES / "cases.json", "case", lambda case: case["case"].startswith(folder + "/")
+    )
+
+
 def corpus(wanted):
     return parameters(CORPUS / "manifest.json", "file", wanted)
 
 
-def stored_data(model_path):
-    """The inputs, by name, and the outputs in test_data_set_0."""
+def data_sets(model_path):
+    return sorted(path.name for path in model_path.parent.glob("test_data_set_*"))
+
+
+def stored_data(model_path, data_set="test_data_set_0"):
+    """The inputs, by name, and the outputs."""
 
     def tensors(kind):
-        paths = sorted((model_path.parent / "test_data_set_0").glob(f"{kind}_*.pb"))
+        paths = sorted((model_path.parent / data_set).glob(f"{kind}_*.pb"))
         return [onnx.numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
 
     names = [value.name for value in onnx.load(model_path).graph.input]
