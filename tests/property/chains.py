@@ -132,8 +132,11 @@ class Function:
 def define(scope, source):
     draft = scope.draft
     body = Scope(draft, scope.depth + 1, references={})
+    # A function has names of its own, and real ones reuse those of their callers.
+    outer_count, draft.counts["t"] = draft.counts["t"], 0
     formal = formal_for(draft, source)
     results = body_of(body, formal)
+    draft.counts["t"] = outer_count
     proto = helper.make_function(
         DOMAIN,
         draft.name("Block"),

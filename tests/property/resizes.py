@@ -211,7 +211,7 @@ def resize(scope, source, like=None):
     elif draft.opset >= 11:
         inputs.insert(0, unused())
 
-    name = draft.name("resize")
+    name, output = draft.name("resize"), draft.name("t")
     blends = attributes["mode"] != "nearest"
     rounding = ROUNDING_OF[draft.dtype] * blends
     if grids:
@@ -219,8 +219,8 @@ def resize(scope, source, like=None):
     if scope.in_function:
         leave_to_caller(scope, attributes)
     operator = "Resize" if draft.opset >= 10 else "Upsample"
-    scope.add(operator, [source.name, *inputs], [name + "_y"], name, **attributes)
-    result = result.named(name + "_y", Trace(frozenset([name]), blends, rounding))
+    scope.add(operator, [source.name, *inputs], [output], name, **attributes)
+    result = result.named(output, Trace(frozenset([name]), blends, rounding))
     if grids:
         result = quantized(scope, result, grids[1])
     scope.observe(result)
