@@ -22,7 +22,7 @@ void run(const Job& job, const Settings& settings, Outcome& outcome) {
   std::error_code failure;
   if (job.createsFolders) std::filesystem::create_directories(folderOf(job.output), failure);
   if (failure) throw Error("cannot write {}: {}", job.output, failure.message());
-  writeModel(model, job.output, settings.write);
+  outcome.unusedDataFiles = writeModel(model, job.output, settings.write);
   outcome.written = true;
 }
 

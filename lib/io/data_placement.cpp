@@ -13,13 +13,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Nothing if the model cannot be read.
-std::optional<std::set<fs::path>> dataPathsAt(const fs::path& model) {
-  try {
-    return dataPathsOf(ModelFile(model));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+// The data files of the model at `path`, by the names that it has for them; none if it is
+// unreadable.
+std::set<fs::path> dataFilesAt(const fs::path& path) try {
+  std::set<fs::path> files;
+  const ModelFile model(path);
+  for (const auto& [location, size] : model.dataFiles())
+    files.insert(path.parent_path() / fs::path(location).lexically_normal());
+  return files;
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
@@ -35,8 +38,7 @@ DataPlacement::DataPlacement(fs::path output)
     : output_(std::move(output)), folder_(DataFolder::at(folderOf(output_))) {
   claimed_.insert(output_.filename());
   // A link's data belongs to the model that it points at, which stays.
-  if (fs::is_regular_file(fs::symlink_status(output_)))
-    replacedData_ = dataPathsAt(output_).value_or(replacedData_);
+  if (fs::is_regular_file(fs::symlink_status(output_))) replacedData_ = dataFilesAt(output_);
 }
 
 DataPlacement::Place DataPlacement::placeCopy(const std::string& location, const InputFile& data) {
@@ -59,25 +61,17 @@ fs::path DataPlacement::replacedDataFile() const {
   return replacedData_.empty() ? fs::path() : *replacedData_.begin();
 }
 
-void DataPlacement::removeOrphans(const ModelFile& input) {
-  std::set<fs::path> orphans = replacedData_;
-  const auto spare = [&](const std::set<fs::path>& used) {
-    std::erase_if(orphans, [&](const fs::path& path) { return used.contains(path); });
-  };
-  spare(dataPathsOf(input));
-  if (orphans.empty()) return;
-  lockFolder();
-  spare(dataPathsAt(output_).value_or(replacedData_));
-
-  std::error_code failure;
-  for (const auto& entry : fs::directory_iterator(folder_.path(), failure)) {
-    if (orphans.empty()) return;
-    // A neighbour that cannot be read might use any of them.
-    if (isNamedAsModel(entry.path()) && entry.is_regular_file(failure))
-      spare(dataPathsAt(entry.path()).value_or(replacedData_));
+std::vector<std::string> DataPlacement::unusedDataFiles() const try {
+  if (replacedData_.empty()) return {};
+  const std::set<fs::path> used = dataPathsOf(ModelFile(output_));
+  std::vector<std::string> unused;
+  for (const fs::path& file : replacedData_) {
+    if (!used.contains(fs::weakly_canonical(file))) unused.push_back(file);
   }
-  if (failure) return;
-  for (const fs::path& orphan : orphans) fs::remove(orphan, failure);
+  return unused;
+} catch (const std::runtime_error&) {
+  // The write has succeeded, and a file that may be in use must not be called unused.
+  return {};
 }
 
 // Models that are written at the same time may share a data file. Best effort: some file systems

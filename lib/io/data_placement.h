@@ -8,8 +8,8 @@
 
 namespace resize_fix {
 
-// Chooses the names of an output's data files. No existing file is ever overwritten: other
-// models may share it, and the old output needs it until the new one is in place.
+// Chooses the names of an output's data files. No existing file is overwritten or deleted:
+// other models may share it, and the old output needs it until the new one is in place.
 class DataPlacement {
  public:
   struct Place {
@@ -29,8 +29,8 @@ class DataPlacement {
   }
   // A data file of the model that the output replaces, or an empty path.
   [[nodiscard]] std::filesystem::path replacedDataFile() const;
-  // Once the output is in place, removes data files that only the model it replaced used.
-  void removeOrphans(const ModelFile& input);
+  // Once the output is in place: the data files of the model it replaced that it does not use.
+  [[nodiscard]] std::vector<std::string> unusedDataFiles() const;
 
  private:
   [[nodiscard]] std::string numberedName(int number) const;

@@ -56,7 +56,7 @@ void Transaction::commitModel(const fs::path& path, bool replacesInput, const Wr
   interrupt::throwIfPending();
   if (std::rename(staged.c_str(), path.c_str()) != 0) failToWrite(path);
   toUndo_.clear();
-  // Only an old data file's removal, which may follow, depends on the rename being on disk.
+  // The user may now delete the old data files, so the old model must not return after a power cut.
   if (!stagedData_.empty()) syncFolder(folderOf(path));
 }
 

@@ -95,7 +95,8 @@ std::map<std::string, std::string> placeDataFiles(ModelFile& model, DataPlacemen
   return copies;
 }
 
-void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& options) {
+std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
+                                    const WriteOptions& options) {
   if (!fs::is_directory(folderOf(output)))
     throw Error("cannot write {}: its folder does not exist", output.string());
   if (dataPathsOf(model).contains(fs::weakly_canonical(output)))
@@ -131,7 +132,7 @@ void writeFiles(ModelFile& model, const fs::path& output, const WriteOptions& op
   transaction.commitModel(output,
                           model.file().wasPiped() || fs::equivalent(model.path(), output, absent),
                           writerOf(model, pieces));
-  placement.removeOrphans(model);
+  return placement.unusedDataFiles();
 }
 
 }  // namespace
@@ -147,17 +148,16 @@ std::string serializeModel(const ModelFile& model) {
   return bytes;
 }
 
-void writeModel(ModelFile& model, const fs::path& output, const WriteOptions& options) {
+std::vector<std::string> writeModel(ModelFile& model, const fs::path& output,
+                                    const WriteOptions& options) {
   try {
     const fs::file_status status = fs::status(output);
     if (output != "-" && fs::is_directory(status))
       throw Error("cannot write {}: it is a folder", output.string());
     // A pipe or device, such as /dev/null, must not be renamed over.
-    if (output == "-" || fs::is_other(status)) {
-      writeStream(model, output, options);
-    } else {
-      writeFiles(model, output, options);
-    }
+    if (output != "-" && !fs::is_other(status)) return writeFiles(model, output, options);
+    writeStream(model, output, options);
+    return {};
   } catch (const fs::filesystem_error& error) {
     throw Error("cannot write {}: {}", output.string(), error.code().message());
   }

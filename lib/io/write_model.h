@@ -16,8 +16,9 @@ struct WriteOptions {
 
 // Writes the model and its data files, all or nothing; "-" is standard output. Throws Error.
 // Afterwards the model names its data as the output does, so write each ModelFile once.
-void writeModel(ModelFile& model, const std::filesystem::path& output,
-                const WriteOptions& options = {});
+// Returns the data files that a replaced output used and the new one does not. They are kept.
+std::vector<std::string> writeModel(ModelFile& model, const std::filesystem::path& output,
+                                    const WriteOptions& options = {});
 
 // The model's file as it would be written, weights and all. Throws Error.
 std::string serializeModel(const ModelFile& model);

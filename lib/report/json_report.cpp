@@ -60,6 +60,7 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
                     {"resize_nodes", outcome.report.resizeNodes},
                     {"findings", std::move(findings)},
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},
+                    {"unused_data_files", outcome.unusedDataFiles},
                 });
 }
 

@@ -42,6 +42,8 @@ struct Outcome {
   std::optional<Verification> verification{};
   // Why it could not be read or written.
   std::string error{};
+  // Data files that the replaced output used and the new one does not. They are kept.
+  std::vector<std::string> unusedDataFiles{};
 
   [[nodiscard]] Status status() const;
   [[nodiscard]] bool hasFixed(const Finding& finding) const { return written && finding.applied; }

@@ -84,6 +84,8 @@ std::string section(const Outcome& outcome, const Style& style) {
       text += formatFinding(finding, outcome, style);
   }
   if (outcome.verification) text += formatVerification(*outcome.verification, style);
+  for (const std::string& file : outcome.unusedDataFiles)
+    text += printable(outcome.output + " no longer uses " + file) + ", which was not deleted\n";
   if (style.quiet && text.empty()) return text;
   return text + paint(printable(summarize(outcome)), Ink::Bold, style.colour) + "\n";
 }

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import runtime
 from tests.support.external import INPUTS, expected_output, save_external
-from tests.support.tool import run_tool
+from tests.support.tool import VALID, run_tool
 
 
 @pytest.fixture
@@ -72,16 +72,50 @@ def test_another_models_data_file_is_never_overwritten(source, output):
     assert (output.parent / "weights.bin").read_bytes() == before
 
 
-def test_replacing_an_output_again_and_again_leaves_one_data_file(tmp_path, output):
-    for bias in (1, 1, 2, 3, 4):
-        assert (
-            run_tool(
-                save_external(tmp_path / f"in{bias}/model.onnx", bias=bias), "-o", output
-            ).status
-            == 0
-        )
+def unused_after(*arguments):
+    result = run_tool(*arguments, "--format", "json")
+    assert result.status == 0
+    return [model["unused_data_files"] for model in result.json["models"]]
+
+
+def test_replacing_an_output_names_its_old_data_and_deletes_none(tmp_path, output):
+    unused = []
+    for bias in (1, 1, 2, 3, 1):
+        source = save_external(tmp_path / f"in{bias}/model.onnx", bias=bias)
+        unused += unused_after(source, "-o", output)
         assert_right(output, bias)
-        assert len(os.listdir(output.parent)) == 2
+    names = ["weights.bin", "fixed.onnx.data", "fixed.onnx.1.data"]
+    assert unused == [[], [], *([str(output.with_name(name))] for name in names)]
+    assert set(os.listdir(output.parent)) == {output.name, *names}
+
+
+@pytest.mark.parametrize("flags", [[], ["-q"]])
+def test_old_data_that_is_a_link_stays_with_its_target(flags, source, output):
+    run_tool(source, "-o", output)
+    link = output.with_name("weights.bin")
+    link.rename(output.with_name("blob"))
+    link.symlink_to("blob")
+    result = run_tool(VALID, "-o", output, *flags)
+    assert f"{output} no longer uses {link}, which was not deleted\n" in result.stdout
+    assert link.read_bytes() == source.with_name("weights.bin").read_bytes()
+
+
+def test_old_data_that_the_output_reaches_through_a_link_is_in_use(source, output):
+    run_tool(source, "-o", output)
+    output.with_name("weights.bin").rename(output.with_name("blob"))
+    output.with_name("weights.bin").symlink_to("blob")
+    rewrite_entries(output, location="blob")
+    assert unused_after(source, "-o", output) == [[]]
+
+
+def test_batch_in_place_names_the_data_that_a_fix_made_needless(tmp_path):
+    folders = [tmp_path / "a", tmp_path / "b"]
+    for folder in folders:
+        save_external(folder / "model.onnx", one_file=False)
+    assert unused_after(tmp_path, "--in-place") == [[str(each / "sizes")] for each in folders]
+    for folder in folders:
+        (folder / "sizes").unlink()
+        assert_right(folder / "model.onnx")
 
 
 def test_replaced_data_that_a_neighbour_shares_stays(source, output, tmp_path):

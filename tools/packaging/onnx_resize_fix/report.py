@@ -48,6 +48,7 @@ class Model(TypedDict):
     resize_nodes: int
     findings: list[Finding]
     verification: Verification | None
+    unused_data_files: list[str]
 
 
 class Report(TypedDict):
