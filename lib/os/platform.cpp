@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 namespace resize_fix::platform {
@@ -48,6 +49,11 @@ std::optional<std::filesystem::path> pathOf(int) {
 }
 
 #endif
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 std::string libraryName(std::string_view name) {
   return "lib" + std::string(name) + ".so";

@@ -21,6 +21,9 @@ std::optional<std::filesystem::path> pathOf(int descriptor);
 // The running program's file.
 std::optional<std::filesystem::path> programPath();
 
+// An environment variable; empty if it is not set.
+std::string variable(const char* name);
+
 // The file name of a shared library: "libNAME.so" on Linux.
 std::string libraryName(std::string_view name);
 

@@ -1,7 +1,6 @@
 #include "lib/report/rule.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -17,14 +16,10 @@ bool isForm(Rule rule) {
 }
 
 Rule findRule(std::string_view word) {
-  const auto sameLetter = [](unsigned char first, unsigned char second) {
-    return std::tolower(first) == std::tolower(second);
-  };
+  const std::string wanted = lowercase(std::string(word));
   std::vector<std::string> names;
   for (const RuleInfo& info : allRules()) {
-    if (std::ranges::equal(word, info.code, sameLetter) ||
-        std::ranges::equal(word, info.name, sameLetter))
-      return info.rule;
+    if (wanted == lowercase(std::string(info.code)) || wanted == info.name) return info.rule;
     names.emplace_back(info.name);
   }
   if (const auto suggestion = closest(word, names))

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
@@ -13,11 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+using platform::variable;
 
 bool isThere(const fs::path& path) {
   std::error_code ignored;

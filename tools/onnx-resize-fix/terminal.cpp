@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include "lib/os/platform.h"
 
 namespace {
 
-constexpr uint64_t kWorthShowing = uint64_t{256} << 20;
+using resize_fix::platform::variable;
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+constexpr uint64_t kWorthShowing = uint64_t{256} << 20;
 
 }  // namespace
 
