@@ -64,7 +64,6 @@ std::optional<Message> receiveMessage(int socket) {
 
 // Never returns or unwinds: the frames above belong to the parent.
 [[noreturn]] void serveUntilClosed(int socket, const ChildProcess::Server& serve) {
-  interrupt::forgetDeferrals();
   try {
     while (const auto request = receiveMessage(socket)) sendMessage(socket, serve(*request));
   } catch (...) {
@@ -81,9 +80,11 @@ ChildProcess::ChildProcess(const Server& serve) {
     throw Error("cannot start a process: {}", lastSystemError());
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
+  const pid_t parent = getpid();
   child_ = fork();
   if (child_ < 0) throw Error("cannot start a process: {}", lastSystemError());
   if (child_ > 0) return;
+  interrupt::startChildOf(parent);
   socket_ = Descriptor();
   serveUntilClosed(theirs.number(), serve);
 }

@@ -12,6 +12,7 @@
 namespace resize_fix {
 
 // A forked copy of this process that answers requests, so that its crash is only a failed request.
+// It ends when this process does.
 class ChildProcess {
  public:
   using Message = std::vector<std::string>;

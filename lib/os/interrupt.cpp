@@ -1,8 +1,11 @@
 #include "lib/os/interrupt.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix::interrupt {
@@ -40,9 +43,16 @@ Deferral::~Deferral() {
   if (--deferrals == 0 && pending != 0) dieOf(pending);
 }
 
-void forgetDeferrals() {
+void startChildOf(int parent) {
   deferrals = 0;
+  // Not SIGKILL, which would leave temporary files, nor SIGTERM, which the user may have ignored.
+  std::signal(SIGUSR1, handle);
+  sigset_t signals{};
+  sigaddset(&signals, SIGUSR1);
+  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  platform::signalWhenParentDies(SIGUSR1);
   if (pending != 0) dieOf(pending);
+  if (getppid() != parent) dieOf(SIGUSR1);
 }
 
 void throwIfPending() {

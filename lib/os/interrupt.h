@@ -18,7 +18,7 @@ class Deferral {
 
 void throwIfPending();
 
-// For a forked child, in which the parent's deferrals never end.
-void forgetDeferrals();
+// For a forked child: drops the parent's deferrals, and makes the parent's death an interrupt.
+void startChildOf(int parent);
 
 }  // namespace resize_fix::interrupt

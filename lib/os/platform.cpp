@@ -8,6 +8,10 @@
 #include <cstdlib>
 #include <string>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 namespace resize_fix::platform {
 
 #ifdef __linux__
@@ -34,8 +38,13 @@ std::optional<std::filesystem::path> programPath() {
   return failed ? std::nullopt : std::optional(path);
 }
 
+void signalWhenParentDies(int signal) {
+  prctl(PR_SET_PDEATHSIG, signal);
+}
+
 #else
 
+void signalWhenParentDies(int) {}
 std::optional<std::filesystem::path> programPath() {
   return std::nullopt;
 }

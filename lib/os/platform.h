@@ -21,6 +21,9 @@ std::optional<std::filesystem::path> pathOf(int descriptor);
 // The running program's file.
 std::optional<std::filesystem::path> programPath();
 
+// Asks for `signal` once the thread that forked this process has ended, even by SIGKILL.
+void signalWhenParentDies(int signal);
+
 // An environment variable; empty if it is not set.
 std::string variable(const char* name);
 

@@ -2,16 +2,18 @@
 
 import contextlib
 import os
+import select
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
-from tests.support.tool import BINARY, BROKEN, VALID, on_terminal, run_tool
+from tests.support.tool import BINARY, BROKEN, ROOT, VALID, on_terminal, run_tool
 
 NAMES = ["a b.onnx", "deep/er/ÜBER 模型.ONNX", "deep/z.Onnx", "m.onnx"]
 
@@ -132,11 +134,13 @@ def child_of(parent):
     raise AssertionError("there is no worker")
 
 
-def stalled_batch(tmp_path):
+def stalled_batch(tmp_path, mode="--check", **options):
     """The tool, and its one worker, which waits for a model that never comes."""
     os.mkfifo(tmp_path / "stalls.onnx")
-    command = [BINARY, "--check", "-j1", tmp_path / "stalls.onnx", VALID]
-    tool = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    command = [BINARY, mode, "-j1", tmp_path / "stalls.onnx", VALID]
+    tool = subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
     # Opening the pipe returns once the worker has it open too.
     pipe = os.open(tmp_path / "stalls.onnx", os.O_WRONLY)
     return tool, child_of(tool.pid), pipe
@@ -158,3 +162,56 @@ def test_signal_ends_the_workers_too(tmp_path):
     os.close(pipe)
     assert tool.returncode == -signal.SIGTERM
     assert not Path(f"/proc/{worker}").exists()
+
+
+def shun_signals():
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+
+
+@pytest.mark.parametrize("prepare", [None, shun_signals])
+def test_worker_writes_nothing_once_its_parent_is_killed(prepare, tmp_path):
+    tool, _, pipe = stalled_batch(tmp_path, f"--output-dir={tmp_path}/out", preexec_fn=prepare)
+    tool.kill()
+    tool.wait()
+    with contextlib.suppress(BrokenPipeError):
+        os.write(pipe, BROKEN.read_bytes())
+    os.close(pipe)
+    # The worker shares the tool's streams, so this waits for it too.
+    tool.communicate(timeout=60)
+    assert not (tmp_path / "out").exists()
+
+
+def test_worker_undoes_its_write_when_its_parent_is_killed(models, tmp_path):
+    stops_at_first_write = {
+        "LD_PRELOAD": str(ROOT / "build/tests/libwrite-faults.so"),
+        "FAULT_AT": "1",
+        "FAULT_SIGNAL": str(int(signal.SIGSTOP)),
+    }
+    command = [BINARY, models, "-j1", "--output-dir", tmp_path / "out"]
+    tool = subprocess.Popen(command, stdout=subprocess.PIPE, env=stops_at_first_write)
+    while not files_under(tmp_path / "out"):
+        assert tool.poll() is None
+        time.sleep(0.01)
+    worker = child_of(tool.pid)
+    while "State:\tT" not in Path(f"/proc/{worker}/status").read_text():
+        time.sleep(0.01)
+    tool.kill()
+    tool.wait()
+    os.kill(worker, signal.SIGCONT)
+    tool.communicate(timeout=60)
+    assert files_under(tmp_path / "out") == []
+
+
+@pytest.mark.parametrize("inputs", [[VALID], [VALID, BROKEN]])
+def test_onnx_runtime_does_not_outlive_a_killed_tool(inputs, tmp_path):
+    os.mkfifo(tmp_path / "stalls.so")
+    command = [BINARY, "--check", "-j1", *inputs, "--verify-library", tmp_path / "stalls.so"]
+    tool = subprocess.Popen(command)
+    with open(tmp_path / "stalls.so", "wb") as pipe:
+        tool.kill()
+        tool.wait()
+        # A pipe signals an error once its last reader, the process that loads it, has gone.
+        watcher = select.poll()
+        watcher.register(pipe, select.POLLERR)
+        assert watcher.poll(60_000)
