@@ -9,6 +9,7 @@
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
 #include "tools/onnx-resize-fix/pool.h"
+#include "tools/onnx-resize-fix/standard_streams.h"
 #include "tools/onnx-resize-fix/terminal.h"
 
 namespace {
@@ -95,12 +96,14 @@ class Reporter {
 };
 
 int run(const Arguments& arguments) {
+  checkStandardStreams(arguments.inputs);
   if (arguments.answer) return print(stdout, *arguments.answer) ? 0 : kFailed;
   startLog(arguments);
   for (const std::string& note : arguments.settings.options.targets.notes())
     spdlog::info("{}", printable(note));
 
   const std::vector<Task> tasks = planTasks(arguments);
+  for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);
   Reporter reporter(arguments);
   ProgressLine progress;
   if (tasks.size() == 1) {
