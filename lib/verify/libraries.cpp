@@ -124,6 +124,10 @@ fs::path findPlugin(const std::string& name, const Paths& folders) {
 
 }  // namespace
 
+bool isPluginPath(std::string_view provider) {
+  return !provider.empty() && std::ranges::count(kPlugins, provider, &KnownPlugin::name) == 0;
+}
+
 Libraries findLibraries(const VerifyOptions& options) {
   Paths folders = searchedFolders();
   if (options.provider.empty()) return {findRuntime(options, folders)};
@@ -138,7 +142,7 @@ Libraries findLibraries(const VerifyOptions& options) {
     plugin.computesInFloat16 = true;
   }
   // The runtime that was installed with a plugin is the one most likely to take it.
-  folders.insert(folders.begin(), {folder, folder.parent_path()});
+  if (options.searchesBesidePlugin) folders.insert(folders.begin(), {folder, folder.parent_path()});
   return {findRuntime(options, folders), std::move(plugin)};
 }
 

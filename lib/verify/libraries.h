@@ -21,6 +21,9 @@ struct Libraries {
   std::optional<Plugin> plugin{};
 };
 
+// False for a name such as qnn-htp.
+bool isPluginPath(std::string_view provider);
+
 // Throws Error, which says what to install.
 Libraries findLibraries(const VerifyOptions& options);
 

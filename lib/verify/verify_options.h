@@ -17,6 +17,8 @@ struct VerifyOptions {
   std::optional<double> absolute{};
   std::optional<double> relative{};
   std::optional<double> steps{};
+  // Whether the plugin's folder may supply ONNX Runtime. Not for a path from an options file.
+  bool searchesBesidePlugin = true;
 
   bool operator==(const VerifyOptions&) const = default;
 };

@@ -6,6 +6,7 @@
 #include "lib/graph/store.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
+#include "lib/verify/libraries.h"
 #include "tools/onnx-resize-fix/config_file.h"
 
 namespace {
@@ -172,6 +173,7 @@ class CommandLine {
   }
 
   void readConfig(const std::string& path) {
+    const bool pluginIsTyped = app_.count("--verify-on") > 0;
     for (const Setting& setting : readSettings(path)) {
       try {
         // Alone first, so that a wrong value is laid at its own line.
@@ -183,6 +185,7 @@ class CommandLine {
         throw Error("{}: line {}: {}", path, setting.line, error.what());
       }
     }
+    verify_.searchesBesidePlugin = pluginIsTyped || !isPluginPath(verify_.provider);
   }
 
   void lookUpFixes(Options& options) const {

@@ -26,6 +26,13 @@ void startLog(const Arguments& arguments) {
   if (arguments.verbose) spdlog::set_level(spdlog::level::debug);
 }
 
+// A plugin is code, and the user did not type this one's path. So -q does not hide the note.
+void announcePluginFromFile(const std::optional<VerifyOptions>& verify) {
+  if (!verify || verify->searchesBesidePlugin) return;
+  print(stderr, fmt::format("note: loading the plugin library {}, which the options file names\n",
+                            printable(std::filesystem::absolute(verify->provider).string())));
+}
+
 Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* progress) {
   if (!task.error.empty()) return {.model = task.job.input, .error = task.error};
   const std::string name = printable(task.job.input);
@@ -104,6 +111,7 @@ int run(const Arguments& arguments) {
 
   const std::vector<Task> tasks = planTasks(arguments);
   for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);
+  announcePluginFromFile(arguments.settings.verify);
   Reporter reporter(arguments);
   ProgressLine progress;
   if (tasks.size() == 1) {
