@@ -27,6 +27,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
 # Only the header: --verify loads the library at run time.
 find_path(onnxruntime_headers onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 
@@ -55,6 +56,9 @@ file(GLOB tool_sources CONFIGURE_DEPENDS tools/onnx-resize-fix/*.cpp)
 add_executable(onnx-resize-fix ${tool_sources})
 
 target_link_libraries(onnx-resize-fix PRIVATE resize_fix CLI11::CLI11 spdlog::spdlog)
+# Its headers alone: some packages' target would add a shared library to load at start-up.
+target_include_directories(onnx-resize-fix SYSTEM PRIVATE
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 
 include(tools/packaging/install.cmake)
 

@@ -45,7 +45,6 @@ class CommandLine {
             "onnx-resize-fix") {
     app_.footer(kFooter);
     app_.get_formatter()->enable_footer_formatting(false);
-    app_.allow_config_extras(CLI::config_extras_mode::error);
     declareFiles();
     declareFixes();
     declareVerification();
@@ -154,9 +153,8 @@ class CommandLine {
     app_.set_version_flag("--version", fmt::format("onnx-resize-fix {}", toolVersion()));
   }
 
-  // CLI11 leaves an option alone that the command line has set.
   void apply(const Setting& setting) {
-    const CLI::Option* named = app_.get_option_no_throw("--" + setting.key);
+    CLI::Option* named = app_.get_option_no_throw("--" + setting.key);
     if (named == nullptr) {
       Words names;
       for (const CLI::Option* each : app_.get_options()) names.push_back(each->get_single_name());
@@ -165,11 +163,14 @@ class CommandLine {
                   suggestion ? fmt::format("; did you mean '{}'?", *suggestion) : "");
     }
     if (!named->get_configurable()) throw Error("--{} belongs on the command line", setting.key);
-    if (named->get_expected_max() == 0 && setting.value != "true" && setting.value != "false")
+    if (named->get_expected_max() == 0 && !setting.isBoolean)
       throw Error("'{}' must be true or false", setting.key);
-    if (setting.value.find_first_not_of("[] \t") == std::string::npos) return;
-    std::istringstream text(setting.key + " = " + setting.value);
-    app_.parse_from_stream(text);
+    for (std::string value : setting.values) {
+      // Or CLI11 would split "[text]" as a list.
+      CLI::detail::handle_secondary_array(value);
+      named->add_result(value);
+    }
+    if (!setting.values.empty()) named->run_callback();
   }
 
   void readConfig(const std::string& path) {

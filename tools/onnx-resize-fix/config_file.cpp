@@ -1,22 +1,25 @@
 #include "tools/onnx-resize-fix/config_file.h"
 
+#include <toml++/toml.h>
+
 #include <CLI/StringTools.hpp>
 #include <algorithm>
-#include <regex>
+#include <map>
+#include <sstream>
 
 #include "lib/os/input_file.h"
 #include "lib/support/error.h"
-#include "lib/support/text.h"
+#include "tools/onnx-resize-fix/config_migration.h"
 
 namespace {
 
 using namespace resize_fix;
-using CLI::detail::trim_copy;
 
 constexpr size_t kLargestFile = 1 << 20;
-constexpr size_t kLongestValue = 4096;
+// toml++ recurses for each part of a dotted key, and has no limit of its own.
+constexpr ptrdiff_t kMostDots = 20'000;
 
-std::vector<std::string> linesOf(const std::string& path) {
+std::string textOf(const std::string& path) {
   std::string text;
   try {
     const InputFile file = InputFile::open(path);
@@ -27,75 +30,68 @@ std::vector<std::string> linesOf(const std::string& path) {
   }
   if (text.size() > kLargestFile || text.find('\0') != std::string::npos)
     throw Error("{}: this is no TOML file in UTF-8; if it is UTF-16, save it as UTF-8", path);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return split(text, text.find('\n') == std::string::npos ? '\r' : '\n');
+  return text;
 }
 
-// Without its comment and the spaces around it.
-std::string contentOf(const std::string& line) {
-  char quote = 0;
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (quote == 0 && line[i] == '#') return trim_copy(line.substr(0, i));
-    if (quote == '"' && line[i] == '\\') {
-      ++i;
-    } else if (line[i] == quote) {
-      quote = 0;
-    } else if (quote == 0 && (line[i] == '"' || line[i] == '\'')) {
-      quote = line[i];
-    }
+toml::table parse(const std::string& path) {
+  const std::string text = migrateConfig(textOf(path));
+  if (std::ranges::count(text, '.') > kMostDots)
+    throw Error("{}: it holds more than {} dots, too many for an options file", path, kMostDots);
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw Error(
+        "{}: line {}: {}; write each option once, as NAME = VALUE, with text in straight quotes",
+        path, error.source().begin.line, error.description());
   }
-  return trim_copy(line);
 }
 
-bool isOurs(const std::string& content) {
-  return content == "[tool.onnx-resize-fix]" || content == "[onnx-resize-fix]";
+std::string asTyped(const toml::node& value) {
+  // This undoes the migration's escapes for bytes that TOML cannot hold.
+  if (const auto* text = value.as_string()) return CLI::detail::extract_binary_string(text->get());
+  std::ostringstream text;
+  text << toml::node_view(value);
+  return text.str();
 }
 
-// CLI11 makes something of any text, so what is not TOML is refused first.
-bool isValue(const std::string& text) {
-  static const std::string kItem = R"re(("([^"\\]|\\.)*"|'[^']*'|[-+.\w@]+))re";
-  static const std::regex kValue(fmt::format(R"({0}|\[\s*({0}\s*,\s*)*({0}\s*)?\])", kItem));
-  return text.size() <= kLongestValue && std::regex_match(text, kValue);
+Setting settingOf(const toml::key& key, const toml::node& value, const std::string& path) {
+  Setting setting{
+      .line = key.source().begin.line, .key = std::string(key), .isBoolean = value.is_boolean()};
+  std::ranges::replace(setting.key, '_', '-');
+  if (value.is_table())
+    throw Error(
+        "{}: line {}: unknown section '{}'; put options at the top, or under "
+        "[tool.onnx-resize-fix]",
+        path, setting.line, key.str());
+  const auto add = [&](const toml::node& item) {
+    if (!item.is_value())
+      throw Error("{}: line {}: the list for '{}' cannot hold a list or a table", path,
+                  setting.line, setting.key);
+    setting.values.push_back(asTyped(item));
+  };
+  if (const toml::array* list = value.as_array()) {
+    for (const toml::node& item : *list) add(item);
+  } else {
+    add(value);
+  }
+  return setting;
 }
 
 }  // namespace
 
 std::vector<Setting> readSettings(const std::string& path) {
-  std::vector<std::string> lines = linesOf(path);
-  std::ranges::transform(lines, lines.begin(), contentOf);
-  const auto section = std::ranges::find_if(lines, isOurs);
-  const bool hasSection = section != lines.end();
-
+  const toml::table file = parse(path);
+  const toml::table* section = file["tool"]["onnx-resize-fix"].as_table();
   std::vector<Setting> settings;
-  for (size_t next = hasSection ? static_cast<size_t>(section - lines.begin()) + 1 : 0;
-       next < lines.size();) {
-    const std::string& content = lines[next++];
-    const size_t line = next;
-    if (content.empty()) continue;
-    if (content.starts_with('[') && hasSection) break;
-    if (content.starts_with('['))
-      throw Error(
-          "{}: line {}: unknown section {}; put options at the top, or under "
-          "[tool.onnx-resize-fix]",
-          path, line, content);
-    const size_t equals = content.find('=');
-    if (equals == std::string::npos)
-      throw Error("{}: line {}: expected NAME = VALUE, such as target = \"qnn-htp\"", path, line);
-
-    std::string key = trim_copy(content.substr(0, equals), " \t\"'");
-    std::ranges::replace(key, '_', '-');
-    std::string value = trim_copy(content.substr(equals + 1));
-    while (value.starts_with('[') && !value.ends_with(']') && next < lines.size())
-      value += lines[next++];
-    if (!isValue(value))
-      throw Error(
-          "{}: line {}: the value of '{}' must be \"text\" in straight quotes, a number, true, "
-          "false or [a, list]",
-          path, line, key);
-    if (const auto earlier = std::ranges::find(settings, key, &Setting::key);
-        earlier != settings.end())
-      throw Error("{}: line {}: '{}' is already set on line {}", path, line, key, earlier->line);
-    settings.push_back({line, std::move(key), std::move(value)});
+  for (const auto& [key, value] : section != nullptr ? *section : file)
+    settings.push_back(settingOf(key, value, path));
+  std::ranges::stable_sort(settings, {}, &Setting::line);
+  // To TOML, unsafe_fixes and unsafe-fixes are two keys.
+  std::map<std::string, size_t> lines;
+  for (const Setting& setting : settings) {
+    if (const auto [first, isNew] = lines.emplace(setting.key, setting.line); !isNew)
+      throw Error("{}: line {}: '{}' is already set on line {}", path, setting.line, setting.key,
+                  first->second);
   }
   return settings;
 }

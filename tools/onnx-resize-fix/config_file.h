@@ -3,14 +3,16 @@
 #include <string>
 #include <vector>
 
-// One `key = value` of a TOML file. CLI11 reads the value; this knows where it stood.
+// One option of a TOML file.
 struct Setting {
   size_t line;
   // With dashes, as the option is spelled.
   std::string key;
-  std::string value;
+  // As they would be typed on the command line: one, or the items of a list.
+  std::vector<std::string> values{};
+  bool isBoolean = false;
 };
 
-// Those at the top of the file or, as in a pyproject.toml, under [tool.onnx-resize-fix].
-// Throws resize_fix::Error, naming the line.
+// Those in the table tool.onnx-resize-fix, as in a pyproject.toml, or else those at the top of the
+// file, in their order. Throws resize_fix::Error, naming the line.
 std::vector<Setting> readSettings(const std::string& path);

@@ -9,7 +9,7 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${built} RESOLVED_DEPENDENCIES_VAR lib
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 file(MAKE_DIRECTORY ${prefix}/${private})
 # Compiled in from their headers.
-set(files include/CLI/CLI.hpp include/nlohmann/json.hpp lib/libonnxruntime.so)
+set(files include/CLI/CLI.hpp include/nlohmann/json.hpp include/toml++/toml.h lib/libonnxruntime.so)
 foreach(library ${libraries})
   # Under the name that is asked for, since a wheel cannot hold links.
   cmake_path(GET library FILENAME name)
