@@ -25,7 +25,7 @@ Outcome runJob(const Job& job, const Options& options,
     std::error_code failure;
     if (job.createsFolders) std::filesystem::create_directories(folderOf(job.output), failure);
     if (failure) throw Error("cannot write {}: {}", job.output, failure.message());
-    writeModel(model, job.output, write);
+    outcome.unusedDataFiles = writeModel(model, job.output, write);
     outcome.written = true;
   } catch (const std::bad_alloc&) {
     outcome.error = "out of memory";

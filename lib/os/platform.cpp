@@ -5,7 +5,12 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace resize_fix::platform {
 
@@ -33,8 +38,13 @@ std::optional<std::filesystem::path> programPath() {
   return failed ? std::nullopt : std::optional(path);
 }
 
+void signalWhenParentDies(int signal) {
+  prctl(PR_SET_PDEATHSIG, signal);
+}
+
 #else
 
+void signalWhenParentDies(int) {}
 std::optional<std::filesystem::path> programPath() {
   return std::nullopt;
 }
@@ -48,6 +58,11 @@ std::optional<std::filesystem::path> pathOf(int) {
 }
 
 #endif
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 std::string libraryName(std::string_view name) {
   return "lib" + std::string(name) + ".so";

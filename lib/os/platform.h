@@ -21,6 +21,12 @@ std::optional<std::filesystem::path> pathOf(int descriptor);
 // The running program's file.
 std::optional<std::filesystem::path> programPath();
 
+// Asks for `signal` once the thread that forked this process has ended, even by SIGKILL.
+void signalWhenParentDies(int signal);
+
+// An environment variable; empty if it is not set.
+std::string variable(const char* name);
+
 // The file name of a shared library: "libNAME.so" on Linux.
 std::string libraryName(std::string_view name);
 

@@ -88,8 +88,11 @@ std::string section(const Outcome& outcome, const Style& style) {
       text += formatFinding(finding, outcome, style);
   }
   if (outcome.verification) text += formatVerification(*outcome.verification, style);
-  if (style.quiet && text.empty() && !(outcome.written && outcome.report.tie != Tie::None))
-    return text;
+
+  for (const std::string& file : outcome.unusedDataFiles)
+    text += printable(outcome.output + " no longer uses " + file) + ", which was not deleted\n";
+  const bool isTied = outcome.written && outcome.report.tie != Tie::None;
+  if (style.quiet && text.empty() && !isTied) return text;
   return text + paint(printable(summarize(outcome)), Ink::Bold, style.colour) + "\n";
 }
 

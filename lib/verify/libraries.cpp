@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
@@ -13,11 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+using platform::variable;
 
 bool isThere(const fs::path& path) {
   std::error_code ignored;
@@ -129,6 +124,10 @@ fs::path findPlugin(const std::string& name, const Paths& folders) {
 
 }  // namespace
 
+bool isPluginPath(std::string_view provider) {
+  return !provider.empty() && std::ranges::count(kPlugins, provider, &KnownPlugin::name) == 0;
+}
+
 Libraries findLibraries(const VerifyOptions& options) {
   Paths folders = searchedFolders();
   if (options.provider.empty()) return {findRuntime(options, folders)};
@@ -143,7 +142,7 @@ Libraries findLibraries(const VerifyOptions& options) {
     plugin.computesInFloat16 = true;
   }
   // The runtime that was installed with a plugin is the one most likely to take it.
-  folders.insert(folders.begin(), {folder, folder.parent_path()});
+  if (options.searchesBesidePlugin) folders.insert(folders.begin(), {folder, folder.parent_path()});
   return {findRuntime(options, folders), std::move(plugin)};
 }
 

@@ -9,6 +9,7 @@
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
 #include "tools/onnx-resize-fix/pool.h"
+#include "tools/onnx-resize-fix/standard_streams.h"
 #include "tools/onnx-resize-fix/terminal.h"
 
 namespace {
@@ -25,6 +26,13 @@ void startLog(const Arguments& arguments) {
   if (arguments.verbose) spdlog::set_level(spdlog::level::debug);
 }
 
+// A plugin is code, and the user did not type this one's path. So -q does not hide the note.
+void announcePluginFromFile(const std::optional<VerifyOptions>& verify) {
+  if (!verify || verify->searchesBesidePlugin) return;
+  print(stderr, fmt::format("note: loading the plugin library {}, which the options file names\n",
+                            printable(std::filesystem::absolute(verify->provider).string())));
+}
+
 Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* progress) {
   if (!task.error.empty()) return {.model = task.job.input, .error = task.error};
   const std::string name = printable(task.job.input);
@@ -34,6 +42,8 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
       spdlog::debug("{}: {}: changed {}", name, pass,
                     node != nullptr ? printable(node->place()) : "the model");
     };
+  if (arguments.verbose)
+    settings.log = [&](std::string_view text) { spdlog::debug("{}: {}", name, printable(text)); };
   if (progress != nullptr)
     settings.write.onProgress = [&](uint64_t copied, uint64_t total) {
       progress->showCopy(copied, total);
@@ -95,12 +105,15 @@ class Reporter {
 };
 
 int run(const Arguments& arguments) {
+  checkStandardStreams(arguments.inputs);
   if (arguments.answer) return print(stdout, *arguments.answer) ? 0 : kFailed;
   startLog(arguments);
   for (const std::string& note : arguments.settings.options.targets.notes())
     spdlog::info("{}", printable(note));
 
   const std::vector<Task> tasks = planTasks(arguments);
+  for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);
+  announcePluginFromFile(arguments.settings.verify);
   Reporter reporter(arguments);
   ProgressLine progress;
   if (tasks.size() == 1) {

@@ -14,6 +14,7 @@ class Node(TypedDict):
 class Fix(TypedDict):
     kind: Literal["exact", "repair", "unsafe"]
     action: str
+    proof: Literal["equal", "sampled", "run", "none"]
 
 
 class Finding(TypedDict):
@@ -36,6 +37,7 @@ class Verification(TypedDict):
     difference: float | None
     in_steps: bool
     checks: list[str]
+    moved_values: int
     runtime_version: str | None
 
 
@@ -48,6 +50,7 @@ class Model(TypedDict):
     resize_nodes: int
     findings: list[Finding]
     verification: Verification | None
+    unused_data_files: list[str]
 
 
 class Report(TypedDict):
