@@ -60,8 +60,11 @@ def test_model_pinned_and_without_resize_gives_the_same_outputs(entry, fix):
     ]
     _, fixed = fix(original, "--target", "no-resize", *pins)
     assert not operators(fixed) & {"Resize", "Upsample"}
-    inputs = shared.inputs_for(entry, shapes)
-    if "QuantizeLinear" in operators(original):
+    assert_same_outputs(entry, original, fixed, shared.inputs_for(entry, shapes))
+
+
+def assert_same_outputs(entry, original, fixed, inputs):
+    if any(operator.endswith("QuantizeLinear") for operator in operators(original)):
         assert_each_resize_agrees(original, fixed, inputs)
         return
     before, after = (runtime.run(path, inputs, optimize=False) for path in (original, fixed))
@@ -69,6 +72,17 @@ def test_model_pinned_and_without_resize_gives_the_same_outputs(entry, fix):
     share = 5e-3 if "fp16" in entry["file"] or ".half." in entry["file"] else 1e-4
     for expected, actual in zip(before, after, strict=True):
         np.testing.assert_allclose(actual, expected, rtol=0, atol=share * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("entry", corpus(lambda entry: runs(entry) or is_damaged(entry)))
+def test_model_unpinned_and_without_resize_gives_the_same_outputs(entry, fix, tmp_path):
+    """Against the generic result, which the other tests hold to the original or the restored one."""
+    _, generic = fix(CORPUS / entry["file"])
+    generic = generic.rename(tmp_path / "generic.onnx")
+    result, fixed = fix(CORPUS / entry["file"], "--target", "no-resize", status=None)
+    assert bool(operators(fixed) & {"Resize", "Upsample"}) == (result.status == 1)
+    for shapes in entry["input_shapes"]:
+        assert_same_outputs(entry, generic, fixed, shared.inputs_for(entry, shapes))
 
 
 def values_of(path, names, inputs):

@@ -86,6 +86,7 @@ def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
         "spdlog",
         "fmt",
         "nlohmann_json",
+        "tomlplusplus",
     } <= licensed
 
 

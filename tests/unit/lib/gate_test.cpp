@@ -21,7 +21,10 @@ constexpr Kernel kUnusualCubic{
 // A length of -1 is dynamic.
 Resize nodeOf(const Integers& shape, const Numbers& scales, const Kernel& kernel,
               ElementType type = ElementType::Float) {
-  Resize node{.opset = kOpset, .type = type, .kernel = kernel, .axes = {}, .spelling = {}};
+  Resize node;
+  node.opset = kOpset;
+  node.type = type;
+  node.kernel = kernel;
   for (const int64_t length : shape) {
     const Term input =
         length < 0 ? Term{1, static_cast<int32_t>(node.rank()) + 1, true} : Term::ofLength(length);

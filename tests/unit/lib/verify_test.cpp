@@ -134,6 +134,23 @@ TEST(Verify, WhatOnlyTheOptimizerBreaksIsCaught) {
                 HasSubstr("alone optimized"));
 }
 
+// Picks other inputs, and claims that ONNX Runtime had one value wrong.
+void moveMoreThanForetold(const Site& site) {
+  Fix fix{FixKind::Repair, "move one value"};
+  fix.movedValues = 1;
+  if (site.node.findAttribute(kRoundingAttribute) == nullptr &&
+      site.flag(Rule::TargetMiscomputes, "a tie").fix(fix))
+    site.graph.setAttribute(site.node, kRoundingAttribute, std::string("floor"));
+}
+
+TEST(Verify, AMistakeThatOurOwnFormulaSharesIsCaught) {
+  // In this stage, the model that gives the formula gets the mistake too.
+  EXPECT_THAT(
+      caught(oneResize("float[1,3,4,4]", kTwice), {Stage::Repair, "move", moveMoreThanForetold})
+          .reason,
+      HasSubstr("where its finding foretells 1"));
+}
+
 TEST(Verify, TheRuntimeIsNoYardstickWhereItIsKnownToBeWrong) {
   const Verification verification =
       verified(oneResize("float[1,1,4,4]", "float[4] s = {1, 1, 1.2, 1.2}", kLinear), {},
