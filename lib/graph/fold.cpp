@@ -129,11 +129,12 @@ class Folder {
 
   MaybeTerms elementwise() {
     const auto tensors = allInputs();
-    if (!tensors) return std::nullopt;
+    // Before opset 7, `axis` aligns the inputs in another way.
+    if (!tensors || node_.findAttribute("axis") != nullptr) return std::nullopt;
     return generate(output_, [&](const Integers& position) {
       Terms operands;
       for (const Small& tensor : *tensors) operands.push_back(tensor.at(position));
-      return foldElement(node_, operands, type_, symbols_).value_or(Term());
+      return foldElement(node_, inputs_, operands, type_, symbols_);
     });
   }
 
@@ -206,15 +207,22 @@ class Folder {
         output_.shape.size() != 1)
       return std::nullopt;
     return generate(output_, [&](const Integers& position) {
-      return Term::of(static_cast<double>(start->front()) +
-                      static_cast<double>(position[0]) * static_cast<double>(step->front()));
+      const Term first = storedAs(Term::ofLength(start->front()), type_);
+      const Term offset = storedAs(
+          Term::of(static_cast<double>(position[0]) * static_cast<double>(step->front())), type_);
+      return first.isUnknown() || offset.isUnknown()
+                 ? Term()
+                 : storedAs(Term::of(first.factor + offset.factor), type_);
     });
   }
 
   MaybeTerms product(const Small& data) {
-    if (!isInteger(type_) || output_.values.size() != 1) return std::nullopt;
+    // A product of many dynamic lengths may overflow.
+    const auto dynamic =
+        std::ssize(data.values) - std::ranges::count_if(data.values, &Term::isConstant);
+    if (!isInteger(type_) || output_.values.size() != 1 || dynamic > 4) return std::nullopt;
     Term total = Term::of(1);
-    for (const Term& value : data.values) total = symbols_.multiply(total, value);
+    for (const Term& value : data.values) total = storedAs(symbols_.multiply(total, value), type_);
     return Terms{total};
   }
 

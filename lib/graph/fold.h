@@ -12,9 +12,12 @@ void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& 
 // Whether foldValues knows the operator.
 bool isFoldable(const Node& node);
 
-// One element of an elementwise operator's output; nothing if the node is not one.
-std::optional<Term> foldElement(const Node& node, const Terms& operands, ElementType type,
-                                Symbols& symbols);
+// One element of an elementwise operator's output, from one element of each input.
+Term foldElement(const Node& node, const InputFacts& inputs, const Terms& operands,
+                 ElementType type, Symbols& symbols);
 bool isElementwise(const Node& node);
+
+// The term, rounded to the type. Unknown where that would not hold it on every run.
+Term storedAs(const Term& term, ElementType type);
 
 }  // namespace resize_fix

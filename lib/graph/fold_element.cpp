@@ -8,10 +8,17 @@
 namespace resize_fix {
 namespace {
 
+// From here on, a double no longer tells whole numbers apart.
+constexpr double kInexact = 0x1p53;
+
 using Function = double (*)(double, double);
 
 double truth(bool condition) {
   return condition ? 1 : 0;
+}
+
+double quotient(double a, double b) {
+  return b == 0 ? a * std::copysign(INFINITY, b) : a / b;
 }
 
 // Unary operators ignore the second operand.
@@ -20,8 +27,8 @@ const std::map<std::string_view, Function>& functions() {
       {"Add", [](double a, double b) { return a + b; }},
       {"Sub", [](double a, double b) { return a - b; }},
       {"Mul", [](double a, double b) { return a * b; }},
-      {"Div", [](double a, double b) { return b == 0 ? a * INFINITY : a / b; }},
-      {"Mod", [](double a, double b) { return a >= 0 && b > 0 ? std::fmod(a, b) : NAN; }},
+      {"Div", quotient},
+      {"Mod", [](double a, double b) { return std::fmod(a, b); }},
       {"Pow", [](double a, double b) { return std::pow(a, b); }},
       {"Min", [](double a, double b) { return std::min(a, b); }},
       {"Max", [](double a, double b) { return std::max(a, b); }},
@@ -39,13 +46,34 @@ const std::map<std::string_view, Function>& functions() {
       {"Ceil", [](double a, double) { return std::ceil(a); }},
       {"Round", [](double a, double) { return std::nearbyint(a); }},
       {"Sqrt", [](double a, double) { return std::sqrt(a); }},
-      {"Reciprocal", [](double a, double) { return a == 0 ? INFINITY : 1 / a; }},
+      {"Reciprocal", [](double a, double) { return quotient(1, a); }},
       {"Cast", [](double a, double) { return a; }},
   };
   return kFunctions;
 }
 
+bool fits(ElementType type, double value) {
+  return roundedTo(type, value) == value;
+}
+
+// Unknown where runtimes may differ from each other, or from arithmetic in double.
+Term onConstants(std::string_view op, double a, double b, ElementType type) {
+  const double result = functions().at(op)(a, b);
+  if (op == "Mod" && (a < 0 || b <= 0)) return {};
+  if ((op == "Min" || op == "Max") && std::isunordered(a, b)) return {};
+  // Libraries round a power differently, unless it comes out exact.
+  if (op == "Pow" && !fits(type == ElementType::Double ? ElementType::Float : type, result))
+    return {};
+  // ONNX Runtime computes these in float32, and does not round between two such nodes.
+  if ((type == ElementType::Float16 || type == ElementType::BFloat16) &&
+      !fits(op == "Cast" ? ElementType::Float : type, result))
+    return {};
+  return Term::of(result);
+}
+
 Term onSymbols(std::string_view op, const Term& left, const Term& right, Symbols& symbols) {
+  // With more digits, a product such as 3 x 0.333... would look whole once we had rounded it.
+  if (!fits(ElementType::Float, left.factor) || !fits(ElementType::Float, right.factor)) return {};
   if (op == "Mul") return symbols.multiply(left, right);
   if (op == "Div") return symbols.divide(left, right);
   if (op == "Cast" || op == "Floor" || op == "Ceil" || op == "Round") return left;
@@ -60,51 +88,53 @@ Term onSymbols(std::string_view op, const Term& left, const Term& right, Symbols
   return {};
 }
 
-// Unknown where the type would not hold the result exactly as we computed it.
-Term stored(const Term& term, ElementType type) {
+}  // namespace
+
+Term storedAs(const Term& term, ElementType type) {
   if (term.isUnknown()) return term;
   if (!term.isConstant()) {
-    // Only whole multiples are followed, since only they survive rounding for every length.
-    const bool wide = type == ElementType::Int64 || type == ElementType::Int32 ||
-                      type == ElementType::Float || type == ElementType::Double;
-    return wide && term.factor >= 1 && term.factor == std::floor(term.factor) ? term : Term();
+    // Only whole multiples are followed, since only they survive rounding, and only those that
+    // leave the type room for a length of some thousands.
+    const bool wide = type == ElementType::Int64 || type == ElementType::Double;
+    const bool narrow = type == ElementType::Int32 || type == ElementType::Float;
+    const double largest = wide ? 0x1p24 : narrow ? 0x1p12 : 0;
+    return term.factor >= 1 && term.factor <= largest && term.factor == std::floor(term.factor)
+               ? term
+               : Term();
   }
   const double value = roundedTo(type, term.factor);
   const auto [lowest, highest] = rangeOf(type);
-  if (isInteger(type) &&
-      !(value >= std::max(lowest, -0x1p53) && value <= std::min(highest, 0x1p53)))
-    return {};
-  return Term::of(value);
+  if (!isInteger(type)) return Term::of(value);
+  // Adding 0 turns -0 into 0.
+  return value >= lowest && value <= highest && std::abs(value) < kInexact ? Term::of(value + 0.0)
+                                                                           : Term();
 }
-
-}  // namespace
 
 bool isElementwise(const Node& node) {
   return node.isStandard() && (functions().contains(node.op()) || node.is({"Where", "CastLike"}));
 }
 
-std::optional<Term> foldElement(const Node& node, const Terms& operands, ElementType type,
-                                Symbols& symbols) {
-  if (!isElementwise(node) || operands.empty()) return std::nullopt;
+Term foldElement(const Node& node, const InputFacts& inputs, const Terms& operands,
+                 ElementType type, Symbols& symbols) {
   if (node.is({"Where"})) {
-    if (operands.size() != 3 || !operands[0].isConstant()) return Term();
+    if (operands.size() != 3 || !operands[0].isConstant()) return {};
     return operands[operands[0].factor != 0 ? 1 : 2];
   }
   const std::string_view op = node.is({"CastLike"}) ? std::string_view("Cast") : node.op();
-  // Slice's "to the end" is beyond exact arithmetic, but a Cast to int64 only passes it on.
-  if (op == "Cast" && type == ElementType::Int64 && operands[0].isConstant() &&
-      std::abs(operands[0].factor) == 0x1p63)
+  // These only pass a value on, even Slice's "to the end".
+  if ((op == "Cast" && inputs[0]->type == type) ||
+      (node.is({"Min", "Max"}) && operands.size() == 1))
     return operands[0];
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (isInteger(inputs[i]->type) && std::abs(operands[i].factor) >= kInexact) return {};
+  }
   Term result = operands[0];
   for (size_t i = 1; i < std::max<size_t>(operands.size(), 2); ++i) {
     const Term next = i < operands.size() ? operands[i] : Term::of(0);
-    const bool constant = result.isConstant() && next.isConstant();
-    if (constant && isInteger(type) &&
-        std::max(std::abs(result.factor), std::abs(next.factor)) > 0x1p53)
-      return Term();
-    result = stored(constant ? Term::of(functions().at(op)(result.factor, next.factor))
-                             : onSymbols(op, result, next, symbols),
-                    type);
+    result = storedAs(result.isConstant() && next.isConstant()
+                          ? onConstants(op, result.factor, next.factor, type)
+                          : onSymbols(op, result, next, symbols),
+                      type);
   }
   return result;
 }

@@ -94,7 +94,8 @@ std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Te
   return shape;
 }
 
-// A window with stride 1 that is padded to fit keeps a symbolic length.
+// A window with stride 1 that is padded to fit keeps a symbolic length. A length on which onnx's
+// inference and the runtimes disagree is unknown.
 void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
   const Terms& input = *inputs[0]->shape;
   const size_t axes = input.size() - 2;
@@ -106,9 +107,13 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
   const Integers strides = node.attribute<Integers>("strides").value_or(Integers(axes, 1));
   const Integers dilations = node.attribute<Integers>("dilations").value_or(Integers(axes, 1));
   const Integers pads = node.attribute<Integers>("pads").value_or(Integers(2 * axes, 0));
-  if (kernel.size() != axes || strides.size() != axes || dilations.size() != axes ||
-      pads.size() != 2 * axes)
+  const Integers extra = node.attribute<Integers>("output_padding").value_or(Integers(axes, 0));
+  if (strides.size() != axes || dilations.size() != axes || pads.size() != 2 * axes ||
+      extra.size() != axes || node.findAttribute("output_shape") != nullptr)
     return;
+  // 0 where it is not known.
+  kernel.resize(axes);
+  const bool transposed = node.is({"ConvTranspose"});
   const bool same = node.attribute<std::string>("auto_pad").value_or("").starts_with("SAME");
   const bool ceils = node.attribute<int64_t>("ceil_mode").value_or(0) != 0 && node.opset < 22;
 
@@ -119,11 +124,39 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
     const Term& before = input[axis + 2];
     Term& after = output[axis + 2];
     const bool fits = same || at(pads) + at(pads, axes) == (at(kernel) - 1) * at(dilations);
-    if (!after.isConstant() && strides[axis] == 1 && fits) after = before;
+    if (!transposed && !after.isConstant() && strides[axis] == 1 && fits) after = before;
+    // They work out SAME with or without dilations and output padding, and may not pad below 0.
+    if (same && ((dilations[axis] != 1 && kernel[axis] != 1) || extra[axis] != 0 ||
+                 (transposed && kernel[axis] < strides[axis])))
+      after = {};
+    // A window that is longer than the padded input gives 0 outputs, or 1.
+    if (!same && !transposed && before.isConstant() &&
+        before.factor + at(pads) + at(pads, axes) <= (at(kernel) - 1) * at(dilations))
+      after = {};
     // Runtimes disagree on whether a last window that starts in the padding counts.
     if (ceils && after.isConstant() && (after.factor - 1) * at(strides) >= before.factor + at(pads))
       after = {};
   }
+}
+
+// Other nodes to which ONNX Runtime gives another shape than onnx's inference does.
+bool isDisputed(const Node& node, const InputFacts& inputs) {
+  const auto list = [&](size_t index) {
+    const Facts* facts = factsAt(inputs, index);
+    return facts != nullptr ? facts->integers().value_or(Integers()) : Integers();
+  };
+  if (node.is({"Slice"})) {
+    // Backwards, it reads an end of INT_MAX as "to the start".
+    const Integers ends = list(2);
+    const Integers steps = list(4);
+    for (size_t i = 0; i < std::min(ends.size(), steps.size()); ++i) {
+      if (steps[i] < 0 && ends[i] >= INT32_MAX) return true;
+    }
+  }
+  // It reads no axes as all axes, and overlooks the negative axes of an empty reduction.
+  return (node.is({"Squeeze"}) && factsAt(inputs, 1) != nullptr &&
+          inputs[1]->elementCount() == 0) ||
+         (node.op().starts_with("Reduce") && inputs[0]->elementCount() == 0);
 }
 
 void inferCustom(const Node& node, const InputFacts& inputs, Facts& output) {
@@ -205,6 +238,8 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
 
   if (const auto operands = broadcastInputs(node); !operands.empty()) {
     output.shape = broadcastShape(inputs, operands);
+  } else if (isDisputed(node, inputs)) {
+    output.shape.reset();
   } else if (node.is({"Concat"})) {
     output.shape = concatenatedShape(node, inputs);
   } else if (node.is({"Reshape"})) {
@@ -218,11 +253,11 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
       output.type = first.type;
   } else if (first.shape && output.shape && first.shape->size() == output.shape->size() &&
              first.shape->size() > 2) {
-    const bool window =
-        node.is({"Conv", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool", "LpPool"}) ||
-        isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
+    const bool window = node.is({"Conv", "ConvTranspose", "QLinearConv", "ConvInteger", "MaxPool",
+                                 "AveragePool", "LpPool"}) ||
+                        isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
     if (window) refineWindow(node, inputs, *output.shape);
-    if (!window && !node.is({"ConvTranspose", "Pad", "DepthToSpace", "SpaceToDepth"})) return;
+    if (!window && !node.is({"Pad", "DepthToSpace", "SpaceToDepth"})) return;
     for (size_t axis = 0; axis < first.shape->size(); ++axis) {
       Term& length = (*output.shape)[axis];
       // A Pad by computed amounts may well pad to a fixed length.
@@ -230,6 +265,8 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
           (!node.is({"Pad"}) || factsAt(inputs, 1) == nullptr || inputs[1]->numbers()))
         length.varies = (*first.shape)[axis].varies;
     }
+    // MaxPool's indices.
+    if (outputs.size() > 1) outputs[1].shape = output.shape;
   }
 }
 
