@@ -33,6 +33,7 @@ std::span<const Pass> allPasses() {
       {Adapt, "remove-dead", nullptr, removeDead},
 
       {Finish, "update-value-info", nullptr, updateValueInfo},
+      {Finish, "note-newer-version", nullptr, noteNewerVersion},
   });
   return kPasses;
 }

@@ -7,6 +7,7 @@ namespace resize_fix {
 // Every pass, in the order in which they run.
 std::span<const Pass> allPasses();
 
+void noteNewerVersion(Context& context);
 void pinInputs(Context& context);
 void sortLateNodes(Context& context);
 void judgeAsFound(const Site& site);

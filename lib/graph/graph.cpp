@@ -79,7 +79,11 @@ int Graph::opset() const {
   for (const auto& import : file_.proto().opset_import()) {
     if (isStandardImport(import)) version = import.version();
   }
-  return static_cast<int>(version);
+  return static_cast<int>(std::clamp<int64_t>(version, 0, INT32_MAX));
+}
+
+int64_t Graph::irVersion() const {
+  return file_.proto().ir_version();
 }
 
 bool Graph::canHoldInitializers(const Scope& scope) const {

@@ -22,6 +22,7 @@ class Graph {
   // Every node of every scope, each after those it depends on.
   std::vector<const Node*> nodes();
   [[nodiscard]] int opset() const;
+  [[nodiscard]] int64_t irVersion() const;
   [[nodiscard]] bool hasOpaqueCalls() const { return store_.hasOpaqueCalls; }
   // Where it cannot, addConstant makes Constant nodes.
   [[nodiscard]] bool canHoldInitializers(const Scope& scope) const;

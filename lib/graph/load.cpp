@@ -26,8 +26,6 @@ int versionIn(const Imports& imports, std::string_view domain) {
   for (const auto& import : imports) {
     if (canonical(import.domain()) == canonical(domain)) version = import.version();
   }
-  if (canonical(domain).empty() && version > newestOpset())
-    throw Error("its opset {} is newer than this release knows ({})", version, newestOpset());
   return static_cast<int>(std::clamp<int64_t>(version, 0, INT32_MAX));
 }
 
@@ -120,7 +118,6 @@ class Loader {
   Loader(ModelFile& file, Store& store) : model_(file.proto()), store_(store), functions_(model_) {}
 
   void run() {
-    versionIn(model_.opset_import(), "");
     loadGraph(*model_.mutable_graph(), nullptr, nullptr, "");
     // Larger functions first, so that one which only an uncalled function calls is seen there.
     std::vector<Functions::Entry*> entries;
@@ -276,6 +273,10 @@ class Loader {
 
 int newestOpset() {
   return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+}
+
+int newestIrVersion() {
+  return onnx::IR_VERSION;
 }
 
 Value& Store::addValue(Scope& scope, const std::string& name) {

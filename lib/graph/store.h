@@ -31,7 +31,8 @@ bool sortNodes(Scope& scope);
 // Writes removals, order and edited functions back to the protobuf.
 void commit(ModelFile& file, Store& store);
 
-// The newest opset that the linked onnx knows.
+// The newest that the linked onnx knows.
 int newestOpset();
+int newestIrVersion();
 
 }  // namespace resize_fix

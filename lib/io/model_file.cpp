@@ -24,10 +24,6 @@ ModelFile::ModelFile(const std::filesystem::path& path)
       throw Error("this is not an ONNX model but {}", *description);
     throw;
   }
-  if (proto_->ir_version() > onnx::IR_VERSION) {
-    throw Error("its IR version {} is newer than this release knows ({})", proto_->ir_version(),
-                static_cast<int>(onnx::IR_VERSION));
-  }
   forEachTensor(*proto_, [&](const onnx::TensorProto& tensor, const std::string& name) {
     try {
       checkTensor(tensor);

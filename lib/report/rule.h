@@ -50,6 +50,7 @@ enum class Rule : uint8_t {
   OpsetConversion,
   PinnedInput,
   TooLarge,
+  NewerVersion,
   // The forms that a node can be rewritten to.
   Respell,
   WrapResize,

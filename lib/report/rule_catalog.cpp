@@ -199,6 +199,11 @@ Resize-10 has the model raised to opset 11 in the same way.)"},
 An axis may have 4,194,304 weights, and a model's large tables twice that together. The node is left as
 it is. That is a note for `generic`, which only forgoes tidying it.)"},
 
+{Rule::NewerVersion, "RF508", "newer-version", Note, "The IR version or opset is newer than this release knows", R"(
+The model is read with the newest operator definitions that this release has, and is written with its own
+IR version and opset. Resize is unchanged from opset 19 to 29. `--opset` stops at any operator whose newer
+meaning is not known.)"},
+
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},
 

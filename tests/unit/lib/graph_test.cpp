@@ -72,12 +72,6 @@ TEST(BadGraphs, AreRefusedWithTheirCause) {
                 "nothing produces the output 'y'");
   expectRefused(oneResize("float[1,3,4,4]", kTwice, "mode = 3"),
                 "attribute 'mode' has type INT, but must be STRING");
-  expectRefused(
-      R"(<ir_version: 9, opset_import: ["": 99]> g (float[1] x) => (float[1] y) { y = Relu(x) })",
-      "opset 99 is newer");
-  expectRefused(
-      R"(<ir_version: 99, opset_import: ["": 19]> g (float[1] x) => (float[1] y) { y = Relu(x) })",
-      "IR version 99 is newer");
 }
 
 std::string function(const std::string& name, const std::string& body) {
