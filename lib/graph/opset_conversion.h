@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,10 +8,12 @@
 
 namespace resize_fix {
 
+struct Draft;
+
 // Converts every operator but Resize and Upsample to another opset.
 //
-// onnx's converter is given one node at a time. Given the model it would need the weights, drop
-// metadata and functions, refuse custom operators, and change what each Resize computes.
+// A node crosses only the revisions that opset_steps.cpp vouches for, and the result must fit the
+// new opset's schema. onnx's own converter is not used: it relabels nodes whose meaning changed.
 class OpsetConversion {
  public:
   // Only plans; the graph is untouched until apply().
@@ -31,13 +33,17 @@ class OpsetConversion {
   void apply();
 
  private:
-  struct Rewrite;
   void plan(const Node& node);
-  void splice(const Rewrite& rewrite);
+  void checkSchema(const Draft& draft);
+  void write(const Draft& draft);
 
   Graph& graph_;
   int opset_;
-  std::vector<Rewrite> rewrites_;
+  // Every type in the model, as schemas name it. A value of unknown type may have any of them.
+  std::set<std::string> types_;
+  std::vector<Draft> drafts_;
+  // Constant nodes that the new opset cannot spell. They become initializers.
+  std::vector<std::pair<const Node*, Constant>> constants_;
   std::vector<Obstacle> obstacles_;
 };
 

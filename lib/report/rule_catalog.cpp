@@ -187,10 +187,10 @@ note says what to try.)",
  {"80070057 The parameter is incorrect."}},
 
 {Rule::OpsetConversion, "RF505", "opset-conversion", Error, "The model changes opset, or cannot", R"(
-`--opset` converts each other operator with onnx's converter, and keeps each Resize's sampling table,
-which that converter does not: from 10 to 11 it turns `asymmetric` into `half_pixel`. If any operator
-cannot be converted, each is named and the model keeps its opset. A target that misreads Upsample or
-Resize-10 has the model raised to opset 11 in the same way.)"},
+`--opset` keeps each Resize's sampling table, which onnx's converter does not: from 10 to 11 it turns
+`asymmetric` into `half_pixel`. Another operator is converted only where that is known to keep its
+meaning, and the result fits the new opset's schema. Any that is not is named, and the model keeps its
+opset. A target that misreads Upsample or Resize-10 has the model raised to opset 11 in the same way.)"},
 
 {Rule::PinnedInput, "RF506", "pinned-input", Note, "An input was given a static shape on request", R"(
 `--input-shape` sets the input's shape, and the recorded shapes that follow from it.)"},

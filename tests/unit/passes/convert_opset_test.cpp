@@ -68,6 +68,32 @@ TEST(Opset, AnOperatorThatCannotFollowIsNamed) {
   EXPECT_TRUE(fixed.isUntouched());
 }
 
+TEST(Opset, EachCallOfAFunctionIsConvertedWithItsOwnAttributes) {
+  const Fixed fixed(R"(g (float[2,3,4] x) => (float[?,?,?] a, float[?,?,?] b, float[?,?,?] c) {
+      a = local.Mean<over = [0]>(x)
+      b = local.Mean<over = [2]>(x)
+      c = local.Mean(x)
+    }
+    <domain: "local", opset_import: ["": 13]>
+    Mean <over> (v) => (r) { r = ReduceMean<axes: ints = @over>(v) })",
+                    13, toOpset(18));
+  EXPECT_THAT(fixed.text(), HasSubstr("\"\" : 18"));
+  EXPECT_TRUE(fixed.computesAsBefore());
+}
+
+TEST(Opset, AnUnknownTypeMayBeAnyThatTheModelHolds) {
+  const auto behindCustom = [](const std::string& type) {
+    return "g (" + type + R"([4] x) => (float[4] y) {
+      a = local.Other(x)
+      r = Relu(a)
+      y = local.Other(r)
+    })";
+  };
+  EXPECT_THAT(Fixed(behindCustom("float"), 14, toOpset(13)).left(), IsEmpty());
+  EXPECT_THAT(Fixed(behindCustom("int32"), 14, toOpset(13)).report(),
+              HasSubstr("the type of its 'X' is not known"));
+}
+
 TEST(Opset, IrVersion3ListsNewInitializersAsInputsUntilItIsRaised) {
   const char* model = R"(<ir_version: 3, opset_import: ["": 8]>
     g (float[1,2,4,4] x, float[1] b = {3}) => (float[1,2,8,8] y) {
