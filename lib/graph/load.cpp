@@ -17,6 +17,10 @@ namespace {
 using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 using Imports = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
 
+// Each call's copy of a Resize is planned and proved by itself, which takes up to a millisecond.
+// This many may be in functions that were copied before.
+constexpr size_t kRepeatedResizes = 2048;
+
 std::string_view canonical(std::string_view domain) {
   return domain == "ai.onnx" ? "" : domain;
 }
@@ -35,6 +39,7 @@ class Functions {
   struct Entry {
     onnx::FunctionProto* proto = nullptr;
     double expandedNodes = 0;
+    size_t ownResizes = 0;
     bool hasResize = false;
     bool measuring = false;
     bool measured = false;
@@ -72,15 +77,16 @@ class Functions {
                   limits::kNesting);
     entry.measuring = true;
     count(entry.proto->node(), entry, depth);
-    // Large constants take memory in each copy too.
-    entry.expandedNodes += static_cast<double>(entry.proto->ByteSizeLong()) / 1024;
+    // A copy costs as much as four nodes by itself, and its large constants take memory too.
+    entry.expandedNodes += 4 + static_cast<double>(entry.proto->ByteSizeLong()) / 1024;
     entry.measured = true;
   }
 
   void count(const NodeProtos& nodes, Entry& into, int depth) {
     for (const onnx::NodeProto& node : nodes) {
       ++into.expandedNodes;
-      into.hasResize |= node.op_type() == "Resize" || node.op_type() == "Upsample";
+      if (node.op_type() == "Resize" || node.op_type() == "Upsample") ++into.ownResizes;
+      into.hasResize |= into.ownResizes > 0;
       if (Entry* callee = calledBy(node)) {
         measure(*callee, depth + 1);
         into.expandedNodes += callee->expandedNodes;
@@ -215,6 +221,10 @@ class Loader {
     frame.scope.function = &function;
     frame.scope.original = entry.proto;
     entry.copies.push_back(&frame.scope);
+    if (entry.copies.size() > 1) repeatedResizes_ += entry.ownResizes;
+    if (repeatedResizes_ > kRepeatedResizes)
+      throw Error("calls of function '{}' repeat a Resize more than {} times, which is the limit",
+                  entry.proto->name(), kRepeatedResizes);
 
     for (const std::string& input : function.input()) defineInput(frame, input, nullptr);
     loadNodes(frame, *function.mutable_node());
@@ -266,6 +276,7 @@ class Loader {
   Store& store_;
   Functions functions_;
   size_t expandedNodes_ = 0;
+  size_t repeatedResizes_ = 0;
   size_t nextSerial_ = 1;
 };
 

@@ -90,15 +90,17 @@ TEST(BadGraphs, FunctionsInACycleThroughASubgraph) {
 }
 
 TEST(Limits, FunctionsThatDoubleAreNotExpanded) {
-  const auto doubling = [](const char* innermost) {
+  const auto doubling = [](int depth, const char* innermost) {
     std::string text = kCallsF0;
-    for (int i = 0; i < 40; ++i)
+    for (int i = 0; i < depth; ++i)
       text += function(fmt::format("F{}", i),
                        fmt::format("m = local.F{0}(v)\n r = local.F{0}(m)", i + 1));
-    return text + function("F40", innermost);
+    return text + function(fmt::format("F{}", depth), innermost);
   };
-  EXPECT_EQ(shapeOfOutput(doubling("r = Relu(v)")), "[?]");
-  expectRefused(doubling("r = Resize(v, v, v)"), "which is the limit");
+  EXPECT_EQ(shapeOfOutput(doubling(40, "r = Relu(v)")), "[?]");
+  expectRefused(doubling(40, "r = Resize(v, v, v)"), "which is the limit");
+  EXPECT_EQ(shapeOfOutput(doubling(11, "r = Resize(v, v, v)")), "[?]");
+  expectRefused(doubling(12, "r = Resize(v, v, v)"), "repeat a Resize more than 2048 times");
 }
 
 TEST(Limits, Nesting) {
