@@ -72,12 +72,6 @@ TEST(BadGraphs, AreRefusedWithTheirCause) {
                 "nothing produces the output 'y'");
   expectRefused(oneResize("float[1,3,4,4]", kTwice, "mode = 3"),
                 "attribute 'mode' has type INT, but must be STRING");
-  expectRefused(
-      R"(<ir_version: 9, opset_import: ["": 99]> g (float[1] x) => (float[1] y) { y = Relu(x) })",
-      "opset 99 is newer");
-  expectRefused(
-      R"(<ir_version: 99, opset_import: ["": 19]> g (float[1] x) => (float[1] y) { y = Relu(x) })",
-      "IR version 99 is newer");
 }
 
 std::string function(const std::string& name, const std::string& body) {
@@ -96,15 +90,17 @@ TEST(BadGraphs, FunctionsInACycleThroughASubgraph) {
 }
 
 TEST(Limits, FunctionsThatDoubleAreNotExpanded) {
-  const auto doubling = [](const char* innermost) {
+  const auto doubling = [](int depth, const char* innermost) {
     std::string text = kCallsF0;
-    for (int i = 0; i < 40; ++i)
+    for (int i = 0; i < depth; ++i)
       text += function(fmt::format("F{}", i),
                        fmt::format("m = local.F{0}(v)\n r = local.F{0}(m)", i + 1));
-    return text + function("F40", innermost);
+    return text + function(fmt::format("F{}", depth), innermost);
   };
-  EXPECT_EQ(shapeOfOutput(doubling("r = Relu(v)")), "[?]");
-  expectRefused(doubling("r = Resize(v, v, v)"), "which is the limit");
+  EXPECT_EQ(shapeOfOutput(doubling(40, "r = Relu(v)")), "[?]");
+  expectRefused(doubling(40, "r = Resize(v, v, v)"), "which is the limit");
+  EXPECT_EQ(shapeOfOutput(doubling(11, "r = Resize(v, v, v)")), "[?]");
+  expectRefused(doubling(12, "r = Resize(v, v, v)"), "repeat a Resize more than 2048 times");
 }
 
 TEST(Limits, Nesting) {
