@@ -61,7 +61,7 @@ class AxisPlanner {
     // A crop of the whole input that enlarges it is align_corners.
     if (kernel_.coordinates == Coordinates::AlignCorners ||
         kernel_.coordinates == Coordinates::Crop) {
-      denominator_ = clampedInteger(apply("Sub", outputs, integer(1)), 1, outputs);
+      denominator_ = clampedInteger(apply("Sub", outputs, integer(1)), 1, integer(INT32_MAX));
       numerator_ = apply("Add", apply("Mul", index, lastInput_), denominator_);
       return;
     }

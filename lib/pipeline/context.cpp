@@ -44,7 +44,8 @@ bool Flag::fix(Fix fix) {
 }
 
 void Flag::leave() {
-  if (finding_.isFault()) context_.faulty_.insert(node_);
+  // A node that cannot change its opset is sound in its own, and still gets its other fixes.
+  if (finding_.isFault() && finding_.rule != Rule::OpsetConversion) context_.faulty_.insert(node_);
   if (context_.options.rules.includes(finding_.rule))
     context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
 }

@@ -1,5 +1,7 @@
 #include "lib/pipeline/pipeline.h"
 
+#include <onnx/onnx_pb.h>
+
 #include <algorithm>
 #include <set>
 #include <stdexcept>
@@ -117,7 +119,19 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
   Runner(context, passes, trace).run();
   Report report{context.findings(), resizes};
   report.tie = tieOf(report, graph);
+  const int functions = model.proto().functions_size();
   graph.commit();
+  if (model.proto().functions_size() == functions) return report;
+
+  // A function that was split by its calls may now have only one, and so can be tidied further.
+  // That is done here, or else a second run would do it.
+  const Report further = runPipeline(model, options, passes, trace, log);
+  const bool curesMore = further.faults() > further.faultsLeft();
+  if (curesMore)
+    std::erase_if(report.findings, [](const Finding& finding) { return !finding.applied; });
+  std::ranges::copy_if(further.findings, std::back_inserter(report.findings),
+                       [&](const Finding& finding) { return finding.applied || curesMore; });
+  report.tie = std::max(report.tie, further.tie);
   return report;
 }
 

@@ -72,6 +72,10 @@ Plan withQdq(const Plan& plan, const Resize& node) {
       grid = plan.steps[id + 1].is<op::Concat>()
                  ? grids[id + 1]
                  : gridFor(Bounds().including({low, high}), grid.type);
+      // On a grid that holds 1/2 and 1, the two weights of a linear row still add up to 1.
+      const auto [lowest, highest] = rangeOf(grid.type);
+      if (plan.steps[id + 1].is<op::MatMul>() && low >= 0 && high <= 1)
+        grid.scale = roundedTo(ElementType::Float, 1 / (highest - lowest - 1));
       for (double& value : stored.values) value = grid.quantize(value);
       stored.type = grid.type;
       result.add(std::move(stored));

@@ -262,8 +262,9 @@ def test_verbose_says_why_each_form_declines(fix):
         ("1,3,h,w", NO_RESIZE, None),
     ],
 )
-def test_summary_says_when_a_model_is_tied_to_its_shape(shape, flags, said, fix):
-    result, _ = fix(one_node(shape, [1, 1, 2.0, 2], LINEAR), "-q", *flags)
+def test_summary_says_when_a_model_is_tied_to_its_shape(shape, flags, said, tmp_path):
+    onnx.save(one_node(shape, [1, 1, 2.0, 2], LINEAR), tmp_path / "model.onnx")
+    result = run_tool(tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", "-q", *flags)
     if said:
         assert result.stdout.endswith(f"now tied to its input shape {said}\n")
     else:

@@ -42,8 +42,8 @@ def reference_is_settled_against(node):
     lengths = oracle.scales_and_lengths(node)[1]
     uses_lengths = node.coordinates in ("align_corners", "tf_crop_and_resize")
     double_lengths = [
-        int(node.shape[axis] * scale)
-        for axis, scale in zip(node.axes, oracle.scales_and_lengths(node)[0], strict=True)
+        int(node.shape[axis] * float(np.float32(scale)))
+        for axis, scale in zip(node.axes, node.scales or [], strict=False)
     ]
     return (
         node.opset < 11

@@ -24,16 +24,18 @@ def main():
     )
     arguments = parser.parse_args()
     numbers = range(arguments.seed, arguments.seed + arguments.count)
-    in_full = rewritten = bad = 0
+    in_full = rewritten = bad = empty = 0
     kinds = Counter()
     for verdict in verdicts(numbers, arguments.keep.resolve()):
         in_full += verdict.compared_in_full
         rewritten += verdict.rewritten
+        empty += verdict.refused_when_empty
         kinds.update(list(verdict.faults))
         if verdict.faults:
             bad += 1
             print(verdict, flush=True)
     print(f"{len(numbers)} graphs: {rewritten} rewritten, {in_full} compared in full, {bad} bad")
+    print(f"{empty} were refused only at a shape that makes a tensor empty")
     for kind, count in kinds.most_common():
         print(f"  {kind}: {count}")
     return 1 if bad else 0

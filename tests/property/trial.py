@@ -30,6 +30,7 @@ class Verdict:
     faults: dict[str, str] = field(default_factory=dict)
     compared_in_full: bool = False
     rewritten: bool = False
+    refused_when_empty: bool = False
     kept_in: Path | None = None
 
     def __str__(self):
@@ -103,6 +104,11 @@ def judge(number, referee, folder):
     excuses = excuses_in(findings)
     answers = referee.outputs(fixed, [graph.feeds[index] for index in taken])
     for index, actual in zip(taken, answers, strict=True):
+        # The manual's limit: what replaces a dynamic Resize need not take an empty tensor.
+        tensors = [*graph.feeds[index].values(), *expected[index]]
+        if isinstance(actual, Refused) and any(tensor.size == 0 for tensor in tensors):
+            verdict.refused_when_empty = True
+            continue
         faults = output_faults(graph, graph.feeds[index], actual, expected[index], excuses)
         verdict.faults = faults | verdict.faults
     verdict.compared_in_full = not excuses.values

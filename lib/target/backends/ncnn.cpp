@@ -48,7 +48,8 @@ const Misreadings kMisreadings = {
 // ncnn keeps the batch apart from a tensor's at most four axes.
 bool touchesBatch(const StepInPlan& at) {
   const auto& [step, input, plan] = at;
-  if (const auto* reshape = step.as<op::Reshape>()) return reshape->merged.at(0) != 1;
+  if (const auto* reshape = step.as<op::Reshape>())
+    return !reshape->merged.empty() && reshape->merged[0] != 1;
   if (input.shape.size() < 3) return false;
   if (const auto* transpose = step.as<op::Transpose>()) return transpose->perm[0] != 0;
   if (const auto* pad = step.as<op::Pad>())

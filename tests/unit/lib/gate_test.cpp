@@ -97,7 +97,7 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
            {Form::Respell, nodeOf({-1, -1, 3}, {0.3, 0.3, 1}, kUnusualCubic)},
            {Form::WrapResize, nodeOf({2, 5, 7, 3}, {1, 2, 2, 1}, kBlends, ElementType::UInt8),
             "webgpu"},
-           {Form::WrapResize, nodeOf({2, 3, 7}, {1, 1, 2}, kBlends), "opencv"},
+           {Form::WrapResize, nodeOf({2, 3, 7}, {1, 1, 2}, kBlends), "nnapi@30"},
            {Form::WrapResize, nodeOf({2, 3, 6, 7}, {1, 1, 1, 1.5}, kBlends), "webnn"},
            {Form::SplitAxes, nodeOf({2, 3, -1, -1}, {1, 1, 0.5, 0.25}, kUnusualCubic)},
            {Form::Slice, nodeOf({2, 3, 10, 13}, {1, 1, 0.5, 1.0 / 3}, kPicksDown)},
@@ -145,7 +145,7 @@ TEST(Gate, SaysWhetherAProofHoldsForAllLengthsOrForSamples) {
 
 TEST(Gate, DoesNotTrustSamplesWithAScaleThatTheyCannotShow) {
   // Every sampled length is short enough for this scale to copy the axis.
-  const Resize node = nodeOf({-1, 3}, {1.0001, 1}, kPicksDown);
+  const Resize node = nodeOf({-1, 3}, {1.0001, 1}, {});
   EXPECT_EQ(prove(node, Plan::startOf(node)).kind, Proof::Kind::Unknown);
   // Nothing has a table here, so there is no sample that could agree.
   const Resize huge = nodeOf({-1, 3}, {1 << 23, 1}, kBlends);

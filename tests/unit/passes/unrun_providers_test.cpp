@@ -152,7 +152,7 @@ TEST(WebNn, Conditions) {
                       {old("Resize", "nearest", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
                       {wider(kAsymmetric), kMiscomputes, "Pad ConvTranspose"},
                       {wider(kCorners), kMiscomputes, kTwoTaps},
-                      {wider(R"(nearest_mode = "floor")"), kMiscomputes, "Gather"},
+                      {wider(R"(nearest_mode = "floor")"), kMiscomputes, "Pad ConvTranspose"},
                       {oneResize(kImage, kHalved), kMiscomputes, "Slice"},
                       {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
                       {oneResize(kImage, "float[1] s = {2}", R"(mode = "linear", axes = [3])"),

@@ -70,7 +70,7 @@ TEST(DirectMl, ADynamicImageGetsANoteAndTwoWaysOut) {
 TEST(QnnGpu, BeforeSdk228EveryResizeGoes) {
   expectRewritten("qnn-gpu",
                   {
-                      {oneResize("float[1,4,3,5]", kTwice, kFloor), kRefuses, "ConvTranspose"},
+                      {oneResize("float[1,4,3,5]", kTwice, kFloor), kRefuses, "Gather Gather"},
                       {oneResize("float[1,4,3,5]", "float[4] s = {1, 1, 1.5, 2}", kFloor), kRefuses,
                        "Gather Gather"},
                       {oneResize("float[1,4,3,5]", kWider, kLinear), kRefuses, kTwoTaps},
@@ -80,11 +80,13 @@ TEST(QnnGpu, BeforeSdk228EveryResizeGoes) {
 TEST(QnnGpu, TheOtherFormsAreOfferedByName) {
   const std::string model = oneResize("float[1,4,3,5]", kTwice, kFloor);
   const Fixed first(model, 19, forTarget("qnn-gpu"));
-  EXPECT_THAT(first.text(), HasSubstr("group: int = 1"));
-  EXPECT_THAT(first.report(), HasSubstr("--select gather, or --select depth-to-space"));
+
+  EXPECT_THAT(first.report(), HasSubstr("--select depth-to-space, or --select conv-transpose"));
   Options options = forTarget("qnn-gpu");
   options.rules.selected = {findRule("depth-to-space")};
   EXPECT_EQ(Fixed(model, 19, options).operators(), "Concat DepthToSpace");
+  options.rules.selected = {findRule("conv-transpose")};
+  EXPECT_EQ(Fixed(model, 19, options).operators(), "ConvTranspose");
 }
 
 TEST(QnnGpu, LaterSdksHaveAGeneralResize) {
