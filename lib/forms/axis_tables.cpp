@@ -1,5 +1,7 @@
 #include "lib/forms/axis_tables.h"
 
+#include "lib/support/limits.h"
+
 namespace resize_fix {
 
 AxisTable AxisTable::of(const Resize& resize, size_t axis) {
@@ -61,10 +63,17 @@ Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSte
   if (!type) return declined("{} cannot be interpolated", nameOf(resize.type));
 
   Variants variants;
+  if (tables.empty()) {
+    variants = only(Plan::startOf(resize), "replace it by Identity, since it copies its input");
+    // Some targets need an operator even so.
+    const auto last = resize.span(resize.rank() - 1);
+    if (!last || last->input > limits::kLargeTable) return variants;
+    tables.push_back(AxisTable::of(resize, resize.rank() - 1));
+  }
   for (const bool flattens : {false, true}) {
-    if (flattens && (resize.rank() <= 4 || !resize.isStatic() || tables.empty())) break;
+    if (flattens && (resize.rank() <= 4 || !resize.isStatic())) break;
     Plan& plan = variants.plans.emplace_back(Plan::startOf(resize));
-    plan.action = tables.empty() ? "replace it by Identity, since it copies its input" : action;
+    plan.action = action;
     Terms shape = resize.inputShape();
     // Returns where the axis is in the tensor that the next steps get.
     const auto view = [&](size_t axis) {

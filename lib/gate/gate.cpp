@@ -92,7 +92,9 @@ void Rewrite::apply(Graph& graph, const Node& node) const {
 
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
   Suiter suiter{*this, form, plan};
-  const auto [end, objection] = suiter.place(plan, 0);
+  auto [end, objection] = suiter.place(plan, 0);
+  // Targets answer for a plan that does nothing too.
+  if (plan.result() == 0) objection = targets.judge(StepInPlan{plan.steps[0], plan.steps[0], plan});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
   Plan& suited = suiter.suited;

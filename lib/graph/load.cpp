@@ -17,10 +17,6 @@ namespace {
 using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 using Imports = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
 
-// Each call's copy of a Resize is planned and proved by itself, which takes up to a millisecond.
-// This many may be in functions that were copied before.
-constexpr size_t kRepeatedResizes = 2048;
-
 std::string_view canonical(std::string_view domain) {
   return domain == "ai.onnx" ? "" : domain;
 }
@@ -222,9 +218,9 @@ class Loader {
     frame.scope.original = entry.proto;
     entry.copies.push_back(&frame.scope);
     if (entry.copies.size() > 1) repeatedResizes_ += entry.ownResizes;
-    if (repeatedResizes_ > kRepeatedResizes)
+    if (repeatedResizes_ > limits::kRepeatedResizes)
       throw Error("calls of function '{}' repeat a Resize more than {} times, which is the limit",
-                  entry.proto->name(), kRepeatedResizes);
+                  entry.proto->name(), limits::kRepeatedResizes);
 
     for (const std::string& input : function.input()) defineInput(frame, input, nullptr);
     loadNodes(frame, *function.mutable_node());

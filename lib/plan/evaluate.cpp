@@ -315,10 +315,12 @@ class Evaluator {
     require(plan.quantization.has_value(), "it quantizes a float model");
     x.type = quantize.grid.type;
     if (std::exchange(x.grid, quantize.grid) == quantize.grid) return;
-    const double beyond =
-        x.boundsFor(plan.quantization->input.bounds()).beyond(quantize.grid.bounds());
+    const Bounds bounds = x.boundsFor(plan.quantization->input.bounds());
+    const double beyond = bounds.beyond(quantize.grid.bounds());
     const bool isOutputGrid = quantize.grid == plan.quantization->output;
-    x.error += std::max(quantize.grid.scale / 2, isOutputGrid ? 0 : beyond + x.clipped);
+    // A term whose weights are all 0 is 0 on any grid.
+    const double rounding = bounds.beyond({}) > 0 ? quantize.grid.scale / 2 : 0;
+    x.error += std::max(rounding, isOutputGrid ? 0 : beyond + x.clipped);
     x.clipped = isOutputGrid ? beyond : 0;
   }
 

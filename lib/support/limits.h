@@ -10,6 +10,8 @@ namespace resize_fix::limits {
 constexpr int kNesting = 64;
 // Nodes of all function bodies, counted once a call.
 constexpr size_t kExpandedNodes = 250'000;
+// Resize nodes in second and later calls of functions. Each is planned and proved by itself.
+constexpr size_t kRepeatedResizes = 2048;
 // Elements of a tensor whose values are folded.
 constexpr int64_t kFoldedElements = 256;
 // Axes of a tensor whose shape is followed.

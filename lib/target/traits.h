@@ -107,7 +107,7 @@ constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes",
 constexpr StepLimit kComputesUpToRank4{
     Failure::Refused, "other operators above rank 4", [](const StepInPlan& at) {
       return at.input.shape.size() > 4 && at.plan.onlyResize() == nullptr &&
-             !at.step.is<op::Reshape, op::Transpose, op::Cast>();
+             !at.step.is<op::Input, op::Reshape, op::Transpose, op::Cast>();
     }};
 constexpr StepLimit kDoubtsPad{
     Failure::Doubted, "a Pad, or a Resize or convolution that needs one", [](const StepInPlan& at) {

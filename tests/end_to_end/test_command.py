@@ -26,7 +26,7 @@ def test_check_of_several_models_goes_on_and_ends_with_the_highest_status(tmp_pa
 
 
 def test_quiet_shows_only_what_decides_the_status(tmp_path):
-    assert run_tool(BROKEN, "-o", tmp_path / "out.onnx", "-q").stdout == ""
+    assert run_tool(BROKEN, "-o", tmp_path / "out.onnx", "-q", "--sizes", "never").stdout == ""
     assert run_tool("--check", BROKEN, "-q").rules == ["quantized-scales"]
 
 

@@ -66,7 +66,9 @@ const StepLimits kStepLimits = {
      }},
     {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
     {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
-     [](const StepInPlan& at) { return at.input.shape.size() > 4 && !at.plan.has<Resize>(); }},
+     [](const StepInPlan& at) {
+       return at.input.shape.size() > 4 && !at.step.is<op::Input>() && !at.plan.has<Resize>();
+     }},
     kConvolvesOnlyImages,
 };
 

@@ -86,13 +86,15 @@ const Limits kPluginQuirks = {
        return linear(resize) && has16Bits(resize) && resize.rank() == 5 &&
               resize.axes[1].input.is(1);
      }},
-    {Failure::Miscomputed, "16-bit cubic with align_corners that doubles height and width",
+    {Failure::Miscomputed,
+     "16-bit cubic with align_corners that scales both height and width by 2 or 4",
      [](const Resize& resize) {
-       const auto doubles = [&](size_t axis) {
-         return resize.outputLength(axis).is(2 * resize.axes[axis].input.factor);
+       const auto isSpoiled = [&](size_t axis) {
+         const double input = resize.axes[axis].input.factor;
+         return resize.outputLength(axis).is(2 * input) || resize.outputLength(axis).is(4 * input);
        };
        return cubic(resize) && has16Bits(resize) && coordinatesIn(resize, {AlignCorners}) &&
-              resize.rank() == 4 && doubles(2) && doubles(3);
+              resize.rank() == 4 && isSpoiled(2) && isSpoiled(3);
      }},
 };
 
@@ -162,6 +164,39 @@ bool spoilsQuantizedGather(const StepInPlan& at) {
          (bytesEach == 8 || bytesEach == 16 || bytesEach == 32);
 }
 
+// Its 8-bit MatMul is a step worse than exact arithmetic, which only two positive taps leave room
+// for.
+bool multipliesManyTapsIn8Bits(const StepInPlan& at) {
+  const auto hasManyTaps = [](const Step& step) {
+    const auto* matrix = step.as<Constant>();
+    return matrix != nullptr && matrix->shape.size() == 2 &&
+           (std::ranges::min(matrix->values) < 0 ||
+            std::ssize(matrix->values) - std::ranges::count(matrix->values, 0.0) >
+                2 * matrix->shape[1]);
+  };
+  return at.step.is<op::MatMul>() && at.plan.quantization && at.plan.quantization->has8Bits() &&
+         std::ranges::any_of(at.plan.steps, hasManyTaps);
+}
+
+const StepLimits kStepLimits = {
+    kComputesUpToRank4,
+    // It gets a Pad on the last axis wrong.
+    kDoubtsPad,
+    {Failure::Miscomputed, "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
+     spoilsQuantizedGather},
+    {Failure::Miscomputed, "a 16-bit DQ with nothing before the next Q",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Input>() && at.plan.quantization && !at.plan.quantization->has8Bits();
+     }},
+    {Failure::Miscomputed, "an 8-bit MatMul for cubic or antialias", multipliesManyTapsIn8Bits},
+    {Failure::Miscomputed, "a fill that is joined to the last axis after a quantized MatMul",
+     [](const StepInPlan& at) {
+       const auto* concat = at.step.as<op::Concat>();
+       return concat != nullptr && concat->axis + 1 == at.step.shape.size() &&
+              at.plan.quantization && at.plan.has<op::MatMul>();
+     }},
+};
+
 }  // namespace
 
 Limits traits::qnnProviderLimits() {
@@ -197,12 +232,7 @@ Target backends::qnnHtp() {
                        {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, arithmetics},
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
                         kEveryRelease + kPlugin, arithmetics}},
-          // It gets a Pad on the last axis wrong.
-          .stepLimits = {kComputesUpToRank4,
-                         kDoubtsPad,
-                         {Failure::Miscomputed,
-                          "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
-                          spoilsQuantizedGather}},
+          .stepLimits = kStepLimits,
           .prefersQuantized = true,
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},

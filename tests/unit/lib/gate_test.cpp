@@ -53,7 +53,9 @@ std::vector<Operation> mistakesIn(const Operation& operation) {
       change(std::get<Kind>(mistakes.emplace_back(operation)));
   };
   spoil(+[](Constant& numbers) {
-    numbers.values[numbers.values.size() / 2] += isInteger(numbers.type) ? 1 : 0.01;
+    // The scalars of an expression count coordinates in halves.
+    const double one = numbers.shape.empty() ? 2 : 1;
+    numbers.values[numbers.values.size() / 2] += isInteger(numbers.type) ? one : 0.01;
   });
   spoil(+[](op::Gather& gather) { gather.axis ^= 1U; });
   spoil(+[](op::Slice& slice) { ++slice.start, ++slice.end; });
@@ -68,7 +70,7 @@ std::vector<Operation> mistakesIn(const Operation& operation) {
   spoil(+[](op::Conv& conv) { conv.group = 1; });
   spoil(+[](op::Cast& cast) { cast = {cast.rounds ? cast.to : ElementType::Bool}; });
   spoil(+[](op::Elementwise& elementwise) {
-    elementwise.name = elementwise.name == "Add" ? "Sub" : "Add";
+    elementwise.name = elementwise.name == "Mul" || elementwise.name == "Div" ? "Add" : "Mul";
   });
   spoil(+[](op::Length& length) { length.axis ^= 1U; });
   spoil(+[](Resize& resize) { resize.kernel.coordinates = Coordinates::Asymmetric; });
@@ -105,13 +107,13 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
            {Form::DepthToSpace, nodeOf({2, 3, -1, 5}, {1, 1, 2, 2}, kPicksDown)},
            {Form::ConvTranspose, nodeOf({2, 3, -1, -1}, {1, 1, 2, 3}, kBlends)},
            {Form::ConvTranspose,
-            nodeOf({2, 1, 12, 16}, {1, 1, 0.5, 0.25}, {.mode = Mode::Linear, .antialias = true})},
+            nodeOf({2, 2, 12, 16}, {1, 1, 0.5, 0.25}, {.mode = Mode::Linear, .antialias = true})},
            {Form::Gather, crop},
            {Form::WeightedGather,
             nodeOf({2, 3, 9, 11}, {1, 1, 1.3, 0.7}, {.mode = Mode::Cubic}, ElementType::Int8)},
            {Form::MatMul, nodeOf({2, 3, 9, 11}, {1, 1, 0.6, 1.7}, kUnusualCubic)},
-           {Form::ComputedGather,
-            nodeOf({2, 3, -1, -1}, {1, 1, 1, 3}, {.rounding = Rounding::Floor})},
+           {Form::ComputedGather, nodeOf({2, 3, -1, -1}, {1, 1, 1, 2},
+                                         {Mode::Nearest, Coordinates::Asymmetric, Rounding::Ceil})},
            {Form::SliceConcat, nodeOf({2, 3, 5, 7}, {1, 1, 1.5, 0.7}, kPicksDown)}}) {
     const std::string_view name = infoOf(ruleOf(form)).name;
     const Variants variants = plansOf(form, node, target);
