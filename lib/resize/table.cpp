@@ -190,6 +190,7 @@ float Table::floatCoordinate(int64_t output) const {
       return shifted(0.5F, 0);
     case Coordinates::HalfPixelSymmetric: {
       const float offset = inputs / 2 * (1 - outputs / (scale * inputs));
+      if (arithmetic_ == Arithmetic::Float32Throughout) return offset + (i + 0.5F) / scale - 0.5F;
       return static_cast<float>(offset + (i + 0.5) / scale - 0.5);
     }
     case Coordinates::AlignCorners:

@@ -45,7 +45,8 @@ struct Span {
 enum class Arithmetic : uint8_t {
   Exact,
   Float32,            // divides by the scale, as ONNX Runtime does
-  Float32Tolerant,    // the same, and takes what is within 1e-6 of a half for a half
+  Float32Throughout,  // the same, also for half_pixel_symmetric, which that adds up in double
+  Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half
   Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
   Float32Fused,       // the same, with a fused multiply and add
   Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide

@@ -50,7 +50,8 @@ Target backends::tract() {
       .summary = "Sonos's tract",
       .versionOf = "tract",
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-      .releases = {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32}}},
+      .releases =
+          {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
       .stepLimits = {kNoShapeArithmetic,
                      {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
                         return at.step.is<op::Slice>() &&
