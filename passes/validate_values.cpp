@@ -45,13 +45,13 @@ std::optional<double> damagingHalfStep(const Resize& resize) {
 // Returns whether the scales count as damaged.
 bool repairDamagedScales(const Site& site, const Resize& resize, double halfStep) {
   const bool resizesAnother = resizesAnAxisAfter(resize, 0);
-  const bool isKept = Evidence(site, true).keepsLength(0);
-  const bool isBatch = resizesAnother
-                           ? isKept || resize.axes[0].input.is(1)
-                           : isKept && !resize.outputLength(0).equals(resize.axes[0].input);
-  // No shape shows it, but a batch and channels with the same odd scale are hardly meant.
-  const bool isLikely = resizesAnother && resize.rank() > 3 &&
-                        resize.axes[0].scaleOrSize.equals(resize.axes[1].scaleOrSize);
+  const Axis& first = resize.axes[0];
+  // A batch and channels with the same odd scale are hardly meant, even where no shape shows it.
+  const bool isLikely = resizesAnother && first.scaleOrSize.equals(resize.axes[1].scaleOrSize);
+  // A shape that the scale gives as it stands is no evidence by itself.
+  const bool isKept = (isLikely || !resize.outputLength(0).equals(first.input)) &&
+                      Evidence(site, true).keepsLength(0);
+  const bool isBatch = isKept || (resizesAnother && first.input.is(1));
   if (!isBatch && !isLikely) return false;
   std::vector<Interval> intervals;
   intervals.reserve(resize.rank());

@@ -86,7 +86,8 @@ MaybeWrapped asImage(Wrapped wrapped) {
 
 // [N, C, L] as [N, C, L, 1], which needs no static length.
 MaybeWrapped withUnitAxis(Wrapped wrapped) {
-  if (wrapped.inner.rank() != 3 || wrapped.inner.isStatic()) return std::nullopt;
+  if (wrapped.inner.rank() != 3 || wrapped.inner.isStatic() || !wrapped.inner.keeps(0))
+    return std::nullopt;
   wrapped.inner.axes.push_back(keptAxis(wrapped.inner, Term::of(1)));
   return wrapped.within("Reshape", op::Reshape{{0, 0, 0, 1}, {1, 1, 1, 0}}, mergeAxes({0, 0, 0}));
 }

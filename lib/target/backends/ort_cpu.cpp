@@ -74,6 +74,13 @@ const Misreadings kShortcuts = {
          useOutputOverInput(resize);
      },
      true},
+    {"copies, with antialias, an axis whose output has its input's length",
+     [](Resize& resize) {
+       if (!antialiased(resize) || nearest(resize)) return;
+       if (hasPolicy(resize)) resize = resize.withScales().value_or(resize);
+       kCopiesSameLength.apply(resize);
+     },
+     true},
     {"ignores the roi of an axis whose scale is 1",
      [](Resize& resize) {
        for (size_t axis = 0; axis < resize.rank(); ++axis) {
