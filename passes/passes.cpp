@@ -30,6 +30,7 @@ std::span<const Pass> allPasses() {
       {Adapt, "strip-unsafe-qdq", stripUnsafeQdq},
       {Adapt, "rewrite-for-target", rewriteForTarget},
       {Adapt, "note-risks", noteRisks},
+      {Adapt, "settle-lengths", nullptr, settleLengths},
       {Adapt, "remove-dead", nullptr, removeDead},
 
       {Finish, "update-value-info", nullptr, updateValueInfo},

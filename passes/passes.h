@@ -26,6 +26,7 @@ void scalesToSizes(const Site& site);
 void stripUnsafeQdq(const Site& site);
 void rewriteForTarget(const Site& site);
 void noteRisks(const Site& site);
+void settleLengths(Context& context);
 void removeDead(Context& context);
 void updateValueInfo(Context& context);
 

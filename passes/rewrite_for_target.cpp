@@ -18,32 +18,38 @@ namespace {
 
 // What the targets made of each node before it was tidied. Tidying may cure it, and --check must
 // still foretell that the file as it stands would fail.
-class AsFound {
- public:
-  // Null if the node was not judged, or has been repaired since.
-  const std::optional<Verdict>* find(const Site& site) const {
-    const auto found = verdicts_.find(&site.node);
-    return found != verdicts_.end() && found->second.first == repairsOf(site)
-               ? &found->second.second
-               : nullptr;
-  }
-  void set(const Site& site, std::optional<Verdict> verdict) {
-    verdicts_[&site.node] = {repairsOf(site), std::move(verdict)};
-  }
-
- private:
-  static size_t repairsOf(const Site& site) {
-    return site.context.repairsOf(site.node.output()).size();
-  }
-
-  std::unordered_map<const Node*, std::pair<size_t, std::optional<Verdict>>> verdicts_;
+struct AsFound {
+  size_t repairs;
+  std::optional<Verdict> verdict;
+  // Kept only with a verdict, to prove what cures it.
+  std::optional<Resize> resize{};
 };
+using Verdicts = std::unordered_map<const Node*, AsFound>;
+
+size_t repairsOf(const Site& site) {
+  return site.context.repairsOf(site.node.output()).size();
+}
+
+// Null if the node was not judged, or has been repaired since.
+const AsFound* asFound(const Site& site) {
+  const auto& verdicts = site.context.stateOf<Verdicts>();
+  const auto found = verdicts.find(&site.node);
+  return found != verdicts.end() && found->second.repairs == repairsOf(site) ? &found->second
+                                                                             : nullptr;
+}
+
+// Tidying, or a newer opset, has already made the node one that the targets take.
+Fix cureOf(const AsFound* found, Resize now) {
+  if (!now.hasRuntimeParameters() && !now.spelling.axes) now.parameter = now.roi = nullptr;
+  const auto proof =
+      found != nullptr && found->resize ? proveUnmoved(*found->resize, now) : std::nullopt;
+  return {FixKind::Exact, "write it as " + now.describe(), proof.value_or(FixProof::None)};
+}
 
 // A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
 std::optional<Verdict> judge(const Site& site, const Resize& resize) {
   auto verdict = site.targets().judge(resize);
-  if (verdict || site.context.repairsOf(site.node.output()).empty() || !onnxRuntimeSkips(resize))
-    return verdict;
+  if (verdict || repairsOf(site) == 0 || !onnxRuntimeSkips(resize)) return verdict;
   return Verdict{Failure::Miscomputed,
                  "once it is repaired, ONNX Runtime would copy an axis that it should resample"};
 }
@@ -167,9 +173,12 @@ void reportUnjudged(const Site& site) {
 }  // namespace
 
 void judgeAsFound(const Site& site) {
-  auto& asFound = site.context.stateOf<AsFound>();
-  if (site.targets().isGeneric() || site.node.added || asFound.find(site) != nullptr) return;
-  if (const auto resize = site.readRunnable()) asFound.set(site, judge(site, *resize));
+  if (site.targets().isGeneric() || site.node.added || asFound(site) != nullptr) return;
+  const auto resize = site.readRunnable();
+  if (!resize) return;
+  const auto verdict = judge(site, *resize);
+  site.context.stateOf<Verdicts>()[&site.node] = {repairsOf(site), verdict,
+                                                  verdict ? resize : std::nullopt};
 }
 
 void rewriteForTarget(const Site& site) {
@@ -180,13 +189,15 @@ void rewriteForTarget(const Site& site) {
   }
 
   auto verdict = judge(site, *resize);
-  auto& asFound = site.context.stateOf<AsFound>();
-  const std::optional<Verdict>* found = asFound.find(site);
-  const bool wasRight = found != nullptr && !*found;
-  const std::optional<Verdict> shown = found != nullptr && *found ? *found : verdict;
+  const AsFound* found = asFound(site);
+  const bool wasRight = found != nullptr && !found->verdict;
+  const std::optional<Verdict> shown =
+      found != nullptr && found->verdict ? found->verdict : verdict;
   if (!shown) return;
   Flag flag = flagOf(site, *shown);
-  const auto settle = [&] { asFound.set(site, std::nullopt); };
+  const auto settle = [&] {
+    site.context.stateOf<Verdicts>()[&site.node] = {repairsOf(site), std::nullopt};
+  };
   // Writing the table of a node that is still broken into the graph would make the fault permanent.
   if (verdict &&
       (site.context.hasOpenFault(site.node) || !site.options().rules.includes(flag.rule()))) {
@@ -200,8 +211,7 @@ void rewriteForTarget(const Site& site) {
     verdict = resize ? judge(site, *resize) : std::nullopt;
   }
   if (!verdict || !resize) {
-    if (flag.fix(FixKind::Exact, resize ? "write it as " + resize->describe() : "replace it"))
-      settle();
+    if (flag.fix(resize ? cureOf(found, *resize) : Fix{FixKind::Exact, "replace it"})) settle();
     return;
   }
 

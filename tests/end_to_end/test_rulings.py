@@ -224,6 +224,25 @@ def test_quantized_fill_may_lie_outside_the_inputs_range(target, mode, fix):
     np.testing.assert_allclose(actual, expected, rtol=0, atol=2.01 * 0.02)
 
 
+@pytest.mark.parametrize("flags", [["--target", "ncnn"], ["--opset", "11", "--sizes", "never"]])
+def test_length_that_a_replacement_holds_is_also_the_one_that_onnx_infers(flags, fix):
+    model = parse(f"""(float[1,2,10,10] x) => (float[?,?,?,?] y)
+        <float[4] s = {{1, 1, 0.7, 0.7}}, float[4] t = {{1, 1, 0.2, 0.2}}> {{
+        a = Resize<{LINEAR}>(x, "", s)
+        y = Resize<mode = "cubic", antialias = 1>(a, "", t) }}""")
+    _, fixed = fix(model, *flags, "--select", "matmul")
+    assert {"Resize", "MatMul"} <= set(operators(fixed))
+    onnx.checker.check_model(fixed, full_check=True)
+    np.testing.assert_allclose(*outputs(model, fixed), atol=1e-5)
+
+
+def test_fault_that_tidying_cures_has_that_proof(fix):
+    _, fixed = fix(
+        one_node("1,2,4,4", [2.0, 2], "axes = [2, 3], " + LINEAR, "?,?,?,?"), "--target", "opencv"
+    )
+    assert last_fix(fixed, "--target", "opencv")["proof"] == "equal"
+
+
 def test_opset_lowers_for_the_targets(fix):
     model = one_node("1,2,6,5", [1, 1, 2.5, 1.4], LINEAR)
     _, fixed = fix(model, "--target", "ncnn", "--opset", "10")
