@@ -49,9 +49,8 @@ Fix cureOf(const AsFound* found, Resize now) {
 // A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
 std::optional<Verdict> judge(const Site& site, const Resize& resize) {
   auto verdict = site.targets().judge(resize);
-  if (verdict || repairsOf(site) == 0 || !onnxRuntimeSkips(resize)) return verdict;
-  return Verdict{Failure::Miscomputed,
-                 "once it is repaired, ONNX Runtime would copy an axis that it should resample"};
+  if (verdict || repairsOf(site) == 0 || !onnxRuntimeMiscomputes(resize)) return verdict;
+  return Verdict{Failure::Miscomputed, "once it is repaired, ONNX Runtime would miscompute it"};
 }
 
 Flag flagOf(const Site& site, const Verdict& verdict) {

@@ -54,7 +54,7 @@ void scalesToSizes(const Site& site) {
   sizes->spelling.modeWritten = resize->spelling.modeWritten;
   sizes->spelling.coordinatesWritten = resize->spelling.coordinatesWritten;
   sizes->spelling.roundingWritten = resize->spelling.roundingWritten;
-  if (!site.mayTidy(*resize, *sizes) || onnxRuntimeSkips(*sizes)) return;
+  if (!site.mayTidy(*resize, *sizes) || onnxRuntimeMiscomputes(*sizes)) return;
 
   if (const auto doubt = ambiguityOf(*resize); doubt && !ambiguityOf(*sizes))
     std::ignore =

@@ -14,7 +14,7 @@ namespace resize_fix {
 namespace {
 
 void settle(const Site& site) {
-  const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
+  const auto resize = site.node.hasDisputedShape ? std::nullopt : site.readRunnable();
   const auto isMisinferred = [](const Axis& axis) {
     const double scale = axis.scaleOrSize.factor;
     return numbersOf({axis.input, axis.scaleOrSize}) &&
@@ -25,8 +25,9 @@ void settle(const Site& site) {
     return;
   const bool maySize = resize->opset >= 11 && site.options().sizes != SizesOption::Never;
   for (const auto& option : {resize->withScales(), maySize ? resize->withSizes() : std::nullopt}) {
-    const auto proof =
-        option && !site.targets().judge(*option) ? proveUnmoved(*resize, *option) : std::nullopt;
+    const bool isNoWorse =
+        option && (!site.targets().judge(*option) || site.targets().judge(*resize));
+    const auto proof = isNoWorse ? proveUnmoved(*resize, *option) : std::nullopt;
     if (!proof) continue;
     if (site.flag(Rule::Ambiguous,
                   "onnx infers other lengths for it than the {} that runtimes give",

@@ -17,11 +17,11 @@ int weightOf(const std::optional<Verdict>& verdict) {
 }
 
 // Copies a plan step by step, with a substitute wherever the targets like that better.
-struct Suiter {
+struct Substituter {
   const Gate& gate;
   Form form;
   const Plan& plan;
-  Plan suited{plan.steps[0].type, plan.steps[0].shape};
+  Plan written{plan.steps[0].type, plan.steps[0].shape};
 
   [[nodiscard]] bool ignores(Form other) const {
     return std::ranges::count(gate.rules.ignored, ruleOf(other)) > 0;
@@ -40,7 +40,7 @@ struct Suiter {
     if (step.is<op::Gather, op::Slice>() && ignores(named) &&
         !(isNamedFor(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
-    return gate.targets.judge(StepInPlan{step, suited.steps[step.inputs[0]], plan});
+    return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]], plan});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -49,13 +49,13 @@ struct Suiter {
     std::optional<Verdict> gravest;
     while (ids.size() < part.steps.size() && weightOf(gravest) < 2) {
       const Step& step = part.steps[ids.size()];
-      const StepId id = ids.emplace_back(suited.add(step.operation, inputsAt(step, ids)));
-      suited.steps[id].bounds = step.bounds;
-      auto objection = step.is<Constant>() ? std::nullopt : objectionTo(suited.steps[id]);
+      const StepId id = ids.emplace_back(written.add(step.operation, inputsAt(step, ids)));
+      written.steps[id].bounds = step.bounds;
+      auto objection = step.is<Constant>() ? std::nullopt : objectionTo(written.steps[id]);
       if (!objection) continue;
       const bool mayUseSlices = !isNamedFor(Form::Gather) && !ignores(Form::SliceConcat);
-      for (const Plan& substitute : substitutesFor(suited.steps[id], suited, mayUseSlices)) {
-        auto placed = place(substitute, suited.steps[id].inputs[0]);
+      for (const Plan& substitute : substitutesFor(written.steps[id], written, mayUseSlices)) {
+        auto placed = place(substitute, written.steps[id].inputs[0]);
         if (weightOf(placed.second) < weightOf(objection))
           std::tie(ids.back(), objection) = std::move(placed);
       }
@@ -91,34 +91,33 @@ void Rewrite::apply(Graph& graph, const Node& node) const {
 }
 
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
-  Suiter suiter{*this, form, plan};
-  auto [end, objection] = suiter.place(plan, 0);
+  Substituter substituter{*this, form, plan};
+  auto [end, objection] = substituter.place(plan, 0);
   // Targets answer for a plan that does nothing too.
   if (plan.result() == 0) objection = targets.judge(StepInPlan{plan.steps[0], plan.steps[0], plan});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
-  Plan& suited = suiter.suited;
-  suited.endAt(end);
+  Plan& written = substituter.written;
+  written.endAt(end);
 
   // Before the Q/DQ too, whose tolerance of a few steps could hide a wrong weight.
-  Proof proof = prove(node, suited);
+  Proof proof = prove(node, written);
   if (!proof.holds()) return {{}, proof.why};
-  for (const Step& step : suited.steps) {
+  for (const Step& step : written.steps) {
     const auto* resize = step.as<Resize>();
     if (resize == nullptr) continue;
     if (const auto verdict = targets.judge(*resize)) return {{}, verdict->reason};
-    if (onnxRuntimeSkips(*resize))
-      return {{}, "ONNX Runtime would copy what its Resize should resample"};
+    if (onnxRuntimeMiscomputes(*resize)) return {{}, "ONNX Runtime would miscompute its Resize"};
   }
-  const MovedValues moved = movedValuesOf(node, suited, proof);
+  const MovedValues moved = movedValuesOf(node, written, proof);
   if (moved.areWrong) return {{}, "ONNX Runtime would get other values for its Resize"};
   Fix fix{FixKind::Exact, plan.action, fixProofOf(proof)};
-  fix.tie = tieOf(node, suited);
+  fix.tie = tieOf(node, written);
 
   if (plan.quantization) {
-    suited.quantization = plan.quantization;
-    suited = withQdq(suited, node);
-    proof = prove(node, suited);
+    written.quantization = plan.quantization;
+    written = withQdq(written, node);
+    proof = prove(node, written);
     if (!proof.holds()) return {{}, proof.why};
   }
   if (proof.steps > 2) {
@@ -131,7 +130,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     fix.action += "; " + moved.describe();
     fix.movedValues = moved.count;
   }
-  return {Rewrite(form, std::move(suited), std::move(fix), opset)};
+  return {Rewrite(form, std::move(written), std::move(fix), opset)};
 }
 
 std::optional<FixProof> proveUnmoved(const Resize& before, const Resize& after) {

@@ -11,7 +11,19 @@
 namespace resize_fix {
 namespace {
 
-constexpr std::string_view kTruncates = "truncates integers";
+// What ONNX Runtime does to the original that may move any value. Empty if there is nothing.
+std::string_view sweepingCause(const Resize& node, const Plan& plan) {
+  const auto rounds = [](const Step& step) {
+    return step.is<op::Cast>() && step.as<op::Cast>()->rounds;
+  };
+  const auto misplaces = [](const Step& step) {
+    return step.is<Resize>() && traits::misplacesFill(*step.as<Resize>());
+  };
+  if (std::ranges::any_of(plan.steps, rounds)) return "truncates integers";
+  return traits::misplacesFill(node) && std::ranges::none_of(plan.steps, misplaces)
+             ? "misplaces the fill of such a crop"
+             : "";
+}
 
 size_t countDifferences(const Evaluation& first, const Evaluation& second, bool allDiffer) {
   double all = 1;
@@ -34,29 +46,27 @@ std::string MovedValues::describe() const {
     return fmt::format("at some lengths, values may come out other than in ONNX Runtime, which {}",
                        cause);
   return fmt::format("{}{} of its values come{} out other than in ONNX Runtime, which {}",
-                     cause == kTruncates ? "up to " : "", count, count == 1 ? "s" : "", cause);
+                     isUpperBound ? "up to " : "", count, count == 1 ? "s" : "", cause);
 }
 
 MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof) {
   MovedValues moved;
   // Only the same formula is proved for all dynamic lengths, and a runtime computes that alike.
   if (proof.kind == Proof::Kind::Equal && !node.hasTables()) return moved;
-  const bool truncated = isInteger(node.type) && node.kernel.mode != Mode::Nearest &&
-                         std::ranges::any_of(plan.steps, [](const Step& step) {
-                           return step.is<op::Cast>() && step.as<op::Cast>()->rounds;
-                         });
+  moved.cause = sweepingCause(node, plan);
+  moved.isUpperBound = !moved.cause.empty();
   forEachSample(node, [&](const Resize& sample) {
     const Evaluation meant = evaluate(sample);
     for (const Arithmetic arithmetic : {Arithmetic::Float32, Arithmetic::Float32Tolerant}) {
       const Reading runtime{arithmetic, traits::takeOnnxRuntimeShortcuts};
       const Evaluation after = plan.has<Resize>() ? evaluate(plan, node, sample, runtime) : meant;
-      const size_t count = countDifferences(evaluate(sample, runtime), after, truncated);
+      const size_t count = countDifferences(evaluate(sample, runtime), after, moved.isUpperBound);
       if (count <= moved.count) continue;
       moved.areWrong |= countDifferences(meant, after, false) > 0;
       moved.count = count;
-      moved.cause = truncated                  ? kTruncates
-                    : onnxRuntimeSkips(sample) ? "copies an axis that keeps its length"
-                                               : "rounds ties in float32";
+      if (!moved.isUpperBound)
+        moved.cause = onnxRuntimeMiscomputes(sample) ? "copies an axis that keeps its length"
+                                                     : "rounds ties in float32";
     }
     return !moved.areWrong;
   });
@@ -68,15 +78,16 @@ bool onnxRuntimeRuns(Resize node) {
   static const TargetSet kNewest({"ort-cpu@999"});
   // That limit is the optimizer's.
   node.betweenTransposes = false;
-  return !kNewest.judgeLimits(node);
+  const auto limit = kNewest.judgeLimits(node);
+  return !limit || limit->failure == Failure::Miscomputed;
 }
 
-bool onnxRuntimeSkips(const Resize& node) {
+bool onnxRuntimeMiscomputes(const Resize& node) {
   if (!node.hasTables()) return false;
   const Resize sample = sampleOf(node, 0);
   Resize read = sample;
   traits::takeOnnxRuntimeShortcuts(read);
-  return findDifference(sample, read).has_value();
+  return traits::misplacesFill(node) || findDifference(sample, read);
 }
 
 }  // namespace resize_fix

@@ -7,8 +7,10 @@
 namespace resize_fix {
 
 struct MovedValues {
-  // At most. SIZE_MAX where the lengths are dynamic.
+  // SIZE_MAX where the lengths are dynamic.
   size_t count = 0;
+  // It depends on the data how many of those do.
+  bool isUpperBound = false;
   // They move, and not to what the node means: ONNX Runtime misreads a Resize of the plan.
   bool areWrong = false;
   // What ONNX Runtime does in the original.
@@ -22,7 +24,7 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
 // Whether its newest release has a kernel for the node.
 bool onnxRuntimeRuns(Resize node);
 
-// Whether, at its static lengths, it passes over an axis that the node resamples.
-bool onnxRuntimeSkips(const Resize& node);
+// Whether, at its static lengths, it gets more than ties wrong, as by copying an axis.
+bool onnxRuntimeMiscomputes(const Resize& node);
 
 }  // namespace resize_fix

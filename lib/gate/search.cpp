@@ -95,7 +95,7 @@ std::optional<Search::Approximation> Search::approximate() const {
   const double errorIfLeft = gate_.targets.errorIfLeft(problem_.resize);
   if (errorIfLeft == 0) return best;
   forEachSpelling(problem_, problem_.resize, [&](const Resize& candidate) {
-    const bool isRight = !gate_.targets.judge(candidate) && !onnxRuntimeSkips(candidate);
+    const bool isRight = !gate_.targets.judge(candidate) && !onnxRuntimeMiscomputes(candidate);
     const auto error = isRight ? largestError(problem_.resize, candidate) : std::nullopt;
     if (error && *error < (best ? best->error : errorIfLeft - kWeightTolerance))
       best = {candidate, *error};

@@ -52,11 +52,12 @@ OpsetConversion::OpsetConversion(Graph& graph, int opset) : graph_(graph), opset
     }
   }
   std::set<std::string> stopped;
-  const Node* newerResize = nullptr;
+
   for (const Node* node : graph.nodes()) {
     if (!node->isStandard() || node->opset == opset || stopped.contains(node->op())) continue;
     if (node->is({"Resize", "Upsample"})) {
-      if (node->opset > kNewestStudiedOpset) newerResize = node;
+      if (node->opset > kNewestStudiedOpset && stopped.insert(node->op()).second)
+        obstacles_.push_back({node, "this release does not know what it means in its opset"});
       continue;
     }
     try {
@@ -77,9 +78,7 @@ OpsetConversion::OpsetConversion(Graph& graph, int opset) : graph_(graph), opset
       obstacles_.push_back({node, reason.substr(0, reason.find('\n'))});
     }
   }
-  // Named only if it must be, since a Resize with a fault left gets no further fixes.
-  if (newerResize != nullptr && obstacles_.empty())
-    obstacles_.push_back({newerResize, "this release does not know what it means in its opset"});
+
   if (graph.hasOpaqueCalls())
     obstacles_.push_back(
         {graph.main().nodes.front(), "the model's functions expand to too many nodes"});

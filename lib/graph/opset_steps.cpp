@@ -30,7 +30,7 @@ struct Revisions {
 };
 
 // Each of these added only types, or options whose default is the old meaning, or is dealt with in
-// Step below.
+// Crossing below.
 bool isVouchedFor(std::string_view op, int version) {
   // clang-format off
   static const std::vector<Revisions> kVouched = {
@@ -95,9 +95,9 @@ std::vector<std::string> attributesMadeInputs(std::string_view op, int version) 
   return {};
 }
 
-class Step {
+class Crossing {
  public:
-  Step(Graph& graph, Draft& draft, int version, bool up)
+  Crossing(Graph& graph, Draft& draft, int version, bool up)
       : graph_(graph), draft_(draft), view_(*draft.node), version_(version), up_(up) {
     view_.proto = &draft.proto;
   }
@@ -478,7 +478,7 @@ class Step {
 void crossOpset(Graph& graph, Draft& draft, int version, bool up) {
   const OpSchema* schema = OpSchemaRegistry::Schema(draft.proto.op_type(), version);
   if (version > newestOpset() || (schema != nullptr && schema->SinceVersion() == version))
-    Step(graph, draft, version, up).run();
+    Crossing(graph, draft, version, up).run();
 }
 
 }  // namespace resize_fix

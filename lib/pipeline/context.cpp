@@ -89,15 +89,17 @@ std::vector<Finding> Context::findings() const {
     for (const Entry& entry : *list) entries.push_back(&entry);
   }
   std::ranges::stable_sort(entries, {}, &Entry::serial);
-  // Each call of a function finds the same again.
-  std::set<std::tuple<Rule, bool, std::string_view, std::string_view, size_t>> seen;
+  // Each call of a function finds the same again. But one call's exact fix must not hide another's
+  // repair or guess.
+  std::set<std::tuple<Rule, bool, std::string_view, std::string_view, std::string_view>> seen;
   std::vector<Finding> findings;
   for (const Entry* entry : entries) {
     const Finding& finding = entry->finding;
     const bool inFunction = finding.place.find(" in function '") != std::string::npos;
-    if (!inFunction || seen.emplace(finding.rule, finding.applied, finding.place, finding.problem,
-                                    finding.fix ? finding.fix->movedValues : 0)
-                           .second)
+    const bool isExact = !finding.fix || finding.fix->kind == FixKind::Exact;
+    const std::string_view action = isExact ? std::string_view() : finding.fix->action;
+    if (!inFunction ||
+        seen.emplace(finding.rule, finding.applied, finding.place, finding.problem, action).second)
       findings.push_back(finding);
   }
   return findings;

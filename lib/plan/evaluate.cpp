@@ -14,7 +14,7 @@ namespace {
 using Rows = std::vector<Row>;
 
 void require(bool holds, const char* otherwise, bool isWrong = true) {
-  if (!holds) throw EvaluationError{otherwise, isWrong};
+  if (!holds) throw EvaluationError(otherwise, isWrong);
 }
 
 // The tensor's samplings, from the first of this axis on.
@@ -22,7 +22,7 @@ auto samplingsFrom(Evaluation& x, size_t axis) {
   require(axis < x.merged.size(), "an axis is out of range");
   const auto merged = x.merged.begin();
   return x.axes.begin() +
-         std::accumulate(merged, merged + static_cast<ptrdiff_t>(axis), ptrdiff_t{0});
+         static_cast<ptrdiff_t>(std::reduce(merged, merged + static_cast<ptrdiff_t>(axis)));
 }
 
 std::shared_ptr<Sampling>& samplingOf(Evaluation& x, size_t axis) {
@@ -410,10 +410,12 @@ Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
   std::vector<std::optional<Constant>> computed(plan.steps.size());
   for (StepId id = 1; id < plan.steps.size(); ++id) {
     const Step& step = *(evaluator.step = &plan.steps[id]);
-    if ((numbers[id] = step.as<Constant>()) != nullptr) continue;
+    numbers[id] = step.as<Constant>();
+    if (numbers[id] != nullptr) continue;
     if (auto& first = data[step.inputs[0]]; !first) {
-      std::vector<const Constant*> operands;
-      for (const StepId read : step.inputs) operands.push_back(numbers[read]);
+      std::vector<const Constant*> operands(step.inputs.size());
+      std::ranges::transform(step.inputs, operands.begin(),
+                             [&](StepId read) { return numbers[read]; });
       if (std::ranges::count(operands, nullptr) == 0)
         computed[id] = computeExpression(step, operands);
       require(computed[id].has_value(), "an expression cannot be computed", false);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 
 #include "lib/plan/plan.h"
 #include "lib/plan/sampling.h"
@@ -40,9 +41,9 @@ struct Reading {
 };
 
 // Why a plan cannot be followed. With `isWrong`, it certainly does not compute a Resize.
-struct EvaluationError {
-  std::string why;
-  bool isWrong = false;
+struct EvaluationError : std::runtime_error {
+  EvaluationError(const char* why, bool isWrong) : std::runtime_error(why), isWrong(isWrong) {}
+  bool isWrong;
 };
 
 // Follows the plan's own constants and expressions at one sample of `node`. `observe` sees the

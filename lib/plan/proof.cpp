@@ -128,7 +128,7 @@ Proof prove(const Resize& node, const Plan& plan) {
     try {
       here = compareAt(node, sample, plan);
     } catch (const EvaluationError& error) {
-      here = {error.isWrong ? Differs : Unknown, error.why};
+      here = {error.isWrong ? Differs : Unknown, error.what()};
     }
     if (!here.holds() && !node.isStatic()) here.why += " at " + describe(sample.inputShape());
     proof = {std::max(proof.kind, here.kind), here.why, std::max(proof.steps, here.steps)};

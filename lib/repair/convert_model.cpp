@@ -49,11 +49,9 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
     if (!isResize(*node)) continue;
     const Site site{context, graph, *node};
     const auto resize = site.readRunnable();
-    const auto& rewrite =
-        resizes
-            .emplace_back(node, resize,
-                          resize ? rewriteForOpset(site, *resize, opset) : std::nullopt)
-            .rewrite;
+    resizes.push_back(
+        {node, resize, resize ? rewriteForOpset(site, *resize, opset) : std::nullopt});
+    const auto& rewrite = resizes.back().rewrite;
     fix.proof = std::min(fix.proof, rewrite ? rewrite->fix().proof : FixProof::None);
     if (rewrite) fix.tie = std::max(fix.tie, rewrite->fix().tie);
     if (rewrite || (!resize && isSameVersion(node->opset, opset))) continue;
@@ -98,10 +96,11 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
       const Rule rule = context.options.rules.includes(ruleOf(rewrite->form()))
                             ? ruleOf(rewrite->form())
                             : Rule::OpsetConversion;
-      std::ignore =
-          context.flag(node, rule, "opset {} has no one Resize for {}", opset, resize->describe())
-              .as(Severity::Note)
-              .fix(rewrite->fix());
+      std::ignore = context
+                        .flag(node, rule, "opset {} has no one Resize that runs as {}", opset,
+                              resize->describe())
+                        .as(Severity::Note)
+                        .fix(rewrite->fix());
     }
     rewrite->apply(graph, *node);
   }

@@ -171,6 +171,8 @@ inline std::vector<Arithmetic> anyFloat32() {
 void takeOnnxRuntimeShortcuts(Resize& resize);
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);
+// Whether it puts the fill of this crop in the wrong places, in a way that no table describes.
+bool misplacesFill(const Resize& resize);
 // Linear or cubic along axes that no release of it takes.
 bool interpolatesUnusualAxes(const Resize& resize);
 

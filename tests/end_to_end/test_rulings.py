@@ -161,6 +161,7 @@ def test_crop_length_of_the_specification_is_an_unsafe_fix(scale, fix):
     [
         (one_node("3,20", [3, 6], 'nearest_mode = "round_prefer_ceil"'), "rounds ties"),
         (one_node("4,4", [1.2, 1.2], LINEAR), "copies an axis"),
+        (one_node("4,4", [1.2, 0.5], LINEAR + ", antialias = 1"), "copies an axis"),
     ],
 )
 def test_moved_values_are_counted_and_verified(model, cause, fix):
@@ -174,6 +175,27 @@ def test_moved_values_are_counted_and_verified(model, cause, fix):
         in found["action"]
     )
     assert f"verified against the specification; {moved} values differ from ONNX" in result.stdout
+
+
+def test_fill_that_the_runtime_misplaces_is_a_repair(fix):
+    attributes = CROP + ", antialias = 1, extrapolation_value = 5.0"
+    model = one_node("1,4,5,3", [1, 2.0, 2, 1], attributes, roi=[0, -0.25, 0, 0, 1, 1, 1.25, 1])
+    result, fixed = fix(model, "--target", "ort-cpu", "--verify")
+    assert not np.allclose(*outputs(model, fixed), atol=1e-4)
+    assert "fixed (repair)" in result.stdout
+
+
+def test_guess_in_one_call_is_not_hidden_by_an_exact_fix_in_another(fix):
+    model = """<ir_version: 9, opset_import: ["": 19, "local": 1]>
+    g (float[1,1,6,3] a, float[1,1,h,3] b) => (float[?,?,?,?] y, float[?,?,?,?] z) {
+      y = local.Shrink(a)
+      z = local.Shrink(b) }
+    <domain: "local", opset_import: ["": 19]> Shrink (x) => (y) {
+      s = Constant<value = float[4] {1, 1, 0.6, 1}>()
+      y = Resize<nearest_mode = "ceil">(x, "", s) }"""
+    result, _ = fix(model, "--target", "ncnn", "--unsafe-fixes")
+    assert "fixed (exact): replace" in result.stdout
+    assert "fixed (unsafe)" in result.stdout
 
 
 def test_rounding_where_the_runtime_truncates_is_a_repair(fix):

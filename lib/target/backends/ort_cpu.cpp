@@ -43,6 +43,7 @@ const Limits kEveryRelease = {
      }},
     {Failure::Refused, "a roi that is not float32",
      [](const Resize& resize) { return resize.spelling.roiType != ElementType::Float; }},
+    {Failure::Miscomputed, "the fill of an antialiased crop in NHWC", misplacesFill},
 };
 
 const Limits kCubicPlanarOnly = {
@@ -96,6 +97,11 @@ const Misreadings kShortcuts = {
 
 void traits::takeOnnxRuntimeShortcuts(Resize& resize) {
   for (const Misreading& shortcut : kShortcuts) shortcut.apply(resize);
+}
+
+bool traits::misplacesFill(const Resize& resize) {
+  return antialiased(resize) && crops(resize) && resize.rank() == 4 && changes(resize, 1) &&
+         extrapolates(resize);
 }
 
 bool traits::interpolatesUnusualAxes(const Resize& resize) {

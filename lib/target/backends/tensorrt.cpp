@@ -18,9 +18,10 @@ const Limits kLimits = {
     {Failure::Refused, "keep_aspect_ratio_policy", hasPolicy},
     {Failure::Refused, "this coordinate_transformation_mode",
      [](const Resize& resize) { return coordinatesIn(resize, {HalfPixelSymmetric, Crop}); }},
-    {Failure::Refused, "tf_half_pixel_for_nn without round_prefer_floor",
+    {Failure::Refused, "tf_half_pixel_for_nn with sizes, or without round_prefer_floor",
      [](const Resize& resize) {
-       return coordinatesIn(resize, {TfHalfPixel}) && !roundingIn(resize, {Rounding::PreferFloor});
+       return coordinatesIn(resize, {TfHalfPixel}) &&
+              (resize.bySizes || !roundingIn(resize, {Rounding::PreferFloor}));
      }},
     {Failure::Refused, "linear on other axes than the last 3",
      [](const Resize& resize) { return linear(resize) && changesMoreThanTheLast(resize, 3); }},
