@@ -125,10 +125,12 @@ void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
     flag.leave();
     return;
   }
-  const std::string action =
-      fmt::format("write it as {}; the largest error is {:.3g} of the data's range{}",
-                  nearest->resize.describe(), nearest->error,
-                  resize.isStatic() ? "" : ", at the lengths tried");
+  const std::string action = fmt::format(
+      "write it as {}; the largest error is {:.3g} of the data's range{}{}",
+      nearest->resize.describe(), nearest->error, resize.isStatic() ? "" : ", at the lengths tried",
+      resize.kernel.mode == Mode::Nearest && nearest->resize.kernel.mode != Mode::Nearest
+          ? ", but an infinity would spread to its neighbours"
+          : "");
   if (flag.fix(FixKind::Unsafe, action)) writeResize(site.graph, site.node, nearest->resize);
 }
 

@@ -127,25 +127,67 @@ void checkFixedLengths(const Site& site, const Resize& resize, const Evidence& e
         "resize to the neighbour's lengths");
 }
 
+// The shapes of the values near and after the node's output, if that had this shape.
+std::vector<std::pair<const Value*, Terms>> shapesAfter(const Site& site, const Terms& shape) {
+  constexpr size_t kMostValues = 256;
+  Values values{site.node.output()};
+  const auto addOutputs = [&](const Node* node) {
+    for (size_t i = 0; node != nullptr && i < node->outputs.size(); ++i) {
+      if (node->output(i) != nullptr && values.size() < kMostValues &&
+          std::ranges::count(values, node->output(i)) == 0)
+        values.push_back(node->output(i));
+    }
+  };
+  site.graph.inference().forget(site.node);
+  site.node.output()->cachedFacts = Facts{site.facts(0)->type, shape};
+  std::vector<std::pair<const Value*, Terms>> shapes;
+  while (shapes.size() < values.size()) {
+    const Value* value = values[shapes.size()];
+    shapes.emplace_back(value, site.graph.facts(*value).shape.value_or(Terms()));
+    for (const Use& use : value->uses) addOutputs(use.node);
+    for (const Scope* scope : value->outputOf) addOutputs(scope->owner);
+  }
+  site.graph.inference().forget(site.node);
+  return shapes;
+}
+
+// The first later value whose shape tells two shapes of the output apart, if it speaks for `meant`:
+// it is declared so, or what it is combined with fits only that one.
+const Value* witnessFor(const Site& site, const Terms& meant, const Terms& otherwise) {
+  const auto others = shapesAfter(site, otherwise);
+  for (size_t i = 0; const auto& [value, shape] : shapesAfter(site, meant)) {
+    const Terms& other = others[i++].second;
+    const DeclaredShape declared = declaredShape(*value).value_or(DeclaredShape());
+    for (size_t axis = 0; axis < std::max(shape.size(), other.size()); ++axis) {
+      const auto fits = [&](const Terms& lengths) {
+        const int64_t wanted = axis < declared.size() ? declared[axis].length.value_or(0) : 0;
+        return axis < lengths.size() && lengths[axis].isConstant() &&
+               (wanted <= 0 || wanted == lengths[axis].integer());
+      };
+      if (fits(shape) != fits(other)) return fits(shape) ? value : nullptr;
+    }
+  }
+  return nullptr;
+}
+
 // The specification multiplies a crop's length by the extent of its roi, and runtimes do not.
 bool checkCropLength(const Site& site, const Resize& resize) {
   if (resize.kernel.coordinates != Coordinates::Crop) return false;
-  const Evidence evidence(site, true);
   Lengths lengths;
-  std::optional<Expectation> witness;
+  Terms specified = resize.outputShape();
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
-    const auto length = resize.lengthByRoi(axis);
-    const auto expected = length ? evidence.fixedLength(axis) : std::nullopt;
-    if (expected && expected->length.integer() != length) return false;
-    if (expected) witness = expected;
-    if (length) lengths.emplace(axis, Expectation{Term::ofLength(*length), ""});
+    const int64_t length = resize.lengthByRoi(axis).value_or(0);
+    if (length > 0)
+      lengths.emplace(axis, Expectation{specified[axis] = Term::ofLength(length), ""});
   }
-  if (!witness) return false;
+  const Value* witness =
+      lengths.empty() ? nullptr : witnessFor(site, specified, resize.outputShape());
+  if (witness == nullptr) return false;
   if (!std::exchange(site.node.hasDisputedShape, true)) site.graph.inference().forget(site.node);
-  Flag flag = site.flag(
-      Rule::CropLength,
-      "runtimes give this crop the shape {}, but the specification's length x roi x scale gives {}",
-      describe(resize.outputShape()), witness->source);
+  Flag flag = site.flag(Rule::CropLength,
+                        "runtimes give this crop the shape {}, but '{}' fits the specification's "
+                        "{}, length x roi x scale",
+                        describe(resize.outputShape()), witness->name, describe(specified));
   offer(site, resize, flag, FixKind::Unsafe, lengths, "resize to the specification's lengths");
   return true;
 }

@@ -107,6 +107,8 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     const auto* resize = step.as<Resize>();
     if (resize == nullptr) continue;
     if (const auto verdict = targets.judge(*resize)) return {{}, verdict->reason};
+    if (!onnxRuntimeRuns(*resize) && onnxRuntimeRuns(node))
+      return {{}, "ONNX Runtime, which runs the node, would refuse its Resize"};
     if (onnxRuntimeMiscomputes(*resize)) return {{}, "ONNX Runtime would miscompute its Resize"};
   }
   const MovedValues moved = movedValuesOf(node, written, proof);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "lib/plan/evaluate.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/sample.h"
@@ -13,13 +15,26 @@ namespace {
 
 // What ONNX Runtime does to the original that may move any value. Empty if there is nothing.
 std::string_view sweepingCause(const Resize& node, const Plan& plan) {
-  const auto rounds = [](const Step& step) {
-    return step.is<op::Cast>() && step.as<op::Cast>()->rounds;
-  };
   const auto misplaces = [](const Step& step) {
     return step.is<Resize>() && traits::misplacesFill(*step.as<Resize>());
   };
-  if (std::ranges::any_of(plan.steps, rounds)) return "truncates integers";
+  if (node.kernel.mode == Mode::Nearest) return "";
+  // Each of its kernels for integers has an arithmetic of its own.
+  const Resize* only = plan.onlyResize();
+  const bool keepsKernel = only != nullptr && only->kernel.mode == node.kernel.mode &&
+                           only->kernel.antialias == node.kernel.antialias;
+  if (isInteger(node.type) && !keepsKernel) return "truncates integers";
+  // From here on, a float32 coordinate is off by a thousandth of an input.
+  constexpr int64_t kLongAxis = 8192;
+  const auto isBlurred = [&](size_t axis) {
+    const auto span = node.span(axis);
+    const bool isExact =
+        span && std::exp2(std::ilogb(span->scale.value())) == span->scale.value() &&
+        !traits::coordinatesIn(node, {Coordinates::AlignCorners, Coordinates::Crop});
+    return span && span->input > kLongAxis && !isExact;
+  };
+  if (!plan.has<Resize>() && std::ranges::any_of(node.changedAxes(), isBlurred))
+    return "rounds the coordinates of so long an axis";
   return traits::misplacesFill(node) && std::ranges::none_of(plan.steps, misplaces)
              ? "misplaces the fill of such a crop"
              : "";

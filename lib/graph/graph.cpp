@@ -97,6 +97,14 @@ InputFacts Graph::inputFacts(const Node& node) {
 
 const Value& Graph::addConstant(const Node& anchor, std::string_view role,
                                 const Constant& constant) {
+  // ONNX Runtime 1.26 fails to inline a branch that is always taken if that holds a constant of 128
+  // bytes or more. So such a one goes in front of the If.
+  for (const Scope* inner = anchor.scope; inner != inner->root && constant.values.size() >= 16;
+       inner = inner->owner->scope) {
+    const Node& owner = *inner->owner;
+    if (owner.is({"If"}) && owner.input(0) != nullptr && facts(*owner.input(0)).numbers())
+      return addConstant(owner, role, constant);
+  }
   Scope& scope = *anchor.scope;
   if (!canHoldInitializers(scope)) {
     Node& node = insert(anchor, "Constant", {}, 1);

@@ -185,7 +185,9 @@ void OpsetConversion::write(const Draft& draft) {
   };
   if (draft.flattenAt) {
     const Value* result = runOn(add("Flatten", inputs, {{"axis", *draft.flattenAt}}));
-    graph_.replace(node, {add("Reshape", {result, add("Shape", inputs)})});
+    // So that a length of 0 stays one.
+    const Attributes zeros = opset_ >= 14 ? Attributes{{"allowzero", int64_t{1}}} : Attributes();
+    graph_.replace(node, {add("Reshape", {result, add("Shape", inputs)}, zeros)});
   } else if (!draft.perm.empty()) {
     const Value* result = runOn(add("Transpose", inputs, {{"perm", draft.perm}}));
     graph_.replace(node, {add("Transpose", {result}, {{"perm", draft.perm}})});

@@ -401,6 +401,8 @@ class Crossing {
   }
   [[nodiscard]] Integers fromFront(Integers axes, size_t addedAxes) const {
     for (int64_t& axis : axes) axis = fromFront(axis, addedAxes);
+    // onnx infers Squeeze and Unsqueeze before opset 11 as if they were in order.
+    std::ranges::sort(axes);
     return axes;
   }
 

@@ -191,27 +191,24 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
 }
 
 double TargetSet::errorIfLeft(const Resize& resize) const {
-  double error = 0;
+  double least = INFINITY;
   for (const Member& member : members_) {
     for (const Release* release : member.releases) {
       const auto fallsBack = [&](const Limit& limit) {
         return limit.failure == Failure::LeftToCpu && limit.applies(resize);
       };
-      if (const auto limit = limitOn(resize, member, *release)) {
-        if (limit->failure != Failure::LeftToCpu &&
-            std::ranges::none_of(release->limits, fallsBack))
-          return INFINITY;
-        continue;
-      }
+      if (std::ranges::any_of(release->limits, fallsBack)) return 0;
+      // generic is no backend.
+      if (member.target->versionOf.empty() || limitOn(resize, member, *release)) continue;
       forEachSample(resize, [&](const Resize& sample) {
         Resize read = sample;
         for (const Misreading& misreading : release->misreadings) misreading.apply(read);
-        error = std::max(error, largestError(sample, read).value_or(INFINITY));
-        return true;
+        least = std::min(least, largestError(sample, read).value_or(INFINITY));
+        return least > 0;
       });
     }
   }
-  return error;
+  return least;
 }
 
 std::vector<Form> TargetSet::forms() const {

@@ -29,8 +29,9 @@ class TargetSet {
 
   // The gravest objection to a step. Of a Resize, only the limits are judged.
   [[nodiscard]] std::optional<Verdict> judge(const StepInPlan& step) const;
-  // The most that a release is off on the node as it is, as a share of the data's range: 0 on the
-  // CPU that it falls back to, and infinite where it refuses the node or its error is not known.
+  // How far off the node is if it is left as it is, as a share of the data's range, on the release
+  // and at the sample where that is least: 0 where that falls back to the CPU, and infinite if none
+  // gives known values.
   [[nodiscard]] double errorIfLeft(const Resize& resize) const;
 
   // All forms, in the order to try them.

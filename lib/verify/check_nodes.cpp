@@ -161,8 +161,6 @@ class NodeChecker {
                       pair.place, counted(deviation.exceeding, "value"), pair.foretold),
           deviation};
     result_.moved += deviation.exceeding;
-    if (deviation.exceeding > 0 && pair.intent == Intent::Moved && result_.miscomputed.empty())
-      result_.miscomputed = pair.place;
   }
 
   Constant compare(const NodePair& pair, const Tensors& inputs, const Expected& expected,
@@ -221,11 +219,16 @@ class NodeChecker {
       throw Differs{pair.place, pair.place + " no longer reads its input"};
     const Run before = runtime_.run(pair.before.runnable(inputs), Engine::Unoptimized, inputs);
     const Expected expected = expectationFor(pair, inputs, before);
+    const size_t movedBefore = result_.moved;
     if (all_ || pair.isRewritten()) {
       const Constant result = compareOnCpu(pair, inputs, expected);
       if (before.outputs.contains(Excerpt::kOutput) && !expected.isOriginal)
         compareWithOriginal(pair, before.outputs.at(Excerpt::kOutput), result);
     }
+    const bool cameOutAlike =
+        before && pair.intent == Intent::Moved && result_.moved == movedBefore;
+    if (pair.isMiscomputed && !cameOutAlike && result_.miscomputed.empty())
+      result_.miscomputed = pair.place;
     if (runtime_.plugin()) compare(pair, inputs, expected, Engine::Plugin);
   }
 

@@ -26,8 +26,7 @@ Intents intentsOf(const Report& report, const Options& options) {
 
     // A repair may rename the operator, which the place starts with.
     auto& known = intents[{finding.place.substr(finding.node->op.size()), finding.node->output}];
-    known = {std::max(known.first, intent),
-             std::max(known.second, intent >= Intent::Repaired ? SIZE_MAX : fix.movedValues)};
+    known = {std::max(known.first, intent), std::max(known.second, fix.movedValues)};
   }
   return intents;
 }
@@ -98,11 +97,11 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto [intent, foretold] =
-        intents[{place.substr(node->op().size()), node->output()->name}];
+    const auto [intent, moved] = intents[{place.substr(node->op().size()), node->output()->name}];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
-         intent, foretold, inputGrid, outputGrid, original.find(bounds.end)->scope->isMain(),
+         intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,
+         original.find(bounds.end)->scope->isMain(),
          node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest"});
   }
   return pairs;

@@ -20,6 +20,8 @@ struct NodePair {
   Intent intent;
   // How many values findings allow to differ from ONNX Runtime's for the original.
   size_t foretold;
+  // A finding says that ONNX Runtime miscomputes the node, also once it is repaired.
+  bool isMiscomputed;
   // Of the DQ before the node and the Q after it, where the excerpts include them.
   std::optional<Grid> inputGrid;
   std::optional<Grid> outputGrid;

@@ -23,7 +23,7 @@ def main():
     parser.add_argument(
         "--dynamic", type=int, default=backend_map.DYNAMIC, help="nodes with dynamic shapes"
     )
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=backend_map.SEED)
     parser.add_argument(
         "--write-map", action="store_true", help="put the results into docs/backends.md"
     )
@@ -42,7 +42,7 @@ def main():
             parser.error(f"no backend is named {prefix}")
     draw = (arguments.static, arguments.dynamic, arguments.seed)
     if arguments.write_map and (
-        draw != (backend_map.STATIC, backend_map.DYNAMIC, 0)
+        draw != (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED)
         or arguments.also
         or arguments.convolved
     ):

@@ -11,6 +11,7 @@ from tests.support.tool import ROOT, run_tool
 
 STATIC = 200
 DYNAMIC = 50
+SEED = 31415
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
 

@@ -148,7 +148,7 @@ def test_crop_length_of_the_specification_is_an_unsafe_fix(scale, fix):
     result, fixed = fix(model, status=1)
     assert (result.rules, onnx.load(fixed)) == (["crop-length"], model)
 
-    _, fixed = fix(model, "--unsafe-fixes")
+    _, fixed = fix(model, "--unsafe-fixes", "--verify")
     attributes = {"mode": "linear", "coordinate_transformation_mode": "tf_crop_and_resize"}
     node = oracle.Node([6, 6], sizes=[length, length], roi=roi, attributes=attributes)
     inputs = runtime.noise(model)
@@ -196,6 +196,62 @@ def test_guess_in_one_call_is_not_hidden_by_an_exact_fix_in_another(fix):
     result, _ = fix(model, "--target", "ncnn", "--unsafe-fixes")
     assert "fixed (exact): replace" in result.stdout
     assert "fixed (unsafe)" in result.stdout
+
+
+@pytest.mark.parametrize("later", ["y = Resize(c, , t)", "r = Resize(c, , t) \n y = Add(r, skip)"])
+def test_crop_length_is_also_seen_behind_another_resize(later, fix):
+    declared = "?,?" if "Add" in later else "12,12"
+    model = parse(f"""(float[6,6] x, float[12,12] skip) => (float[{declared}] y)
+        <float[2] s = {{4, 4}}, float[2] t = {{2, 2}}, float[4] b = {{0, 0, 0.25, 0.25}}> {{
+        c = Resize<{CROP}>(x, b, s)
+        {later.replace(", ,", ', "",')} }}""")
+    result, fixed = fix(model, status=1)
+    assert (result.rules, onnx.load(fixed)) == (["crop-length"], model)
+    _, fixed = fix(model, "--unsafe-fixes")
+    assert runtime.run(fixed, runtime.noise(model))[0].shape == (12, 12)
+
+
+@pytest.mark.parametrize(
+    ("model", "flags"),
+    [
+        (
+            one_node("1,2,4,4", [1, 1, 2.0, 2], LINEAR + ", antialias = 1", dtype="int8"),
+            ["--opset", "17"],
+        ),
+        (
+            one_node("1,4,5,3", [1, 2.0, 2, 1], 'mode = "cubic"', dtype="uint8"),
+            ["--target", "ort-cpu"],
+        ),
+        (
+            one_node("1,4,5,3", [1, 2.0, 2, 1], 'mode = "cubic"', dtype="int8"),
+            ["--target", "tensorrt"],
+        ),
+        (one_node("1,20,30,3", [1, 1.7, 1.3, 1], LINEAR, dtype="uint8"), ["--target", "ncnn"]),
+        (one_node("1,20000", [1, 1.001], LINEAR), NO_RESIZE),
+    ],
+)
+def test_other_arithmetic_than_the_runtimes_is_foretold(model, flags, fix):
+    result, fixed = fix(model, *flags)
+    assert not np.allclose(*outputs(model, fixed), rtol=0, atol=1e-4)
+    assert "fixed (repair)" in result.stdout
+    assert "other than in ONNX Runtime" in result.stdout
+
+
+def test_table_in_a_branch_that_is_always_taken_loads_with_the_optimizer(fix):
+    model = parse("""(float[1,1,20,20] x) => (float[?,?,?,?] y)
+        <float[4] s = {1, 1, 1.5, 1.5}, bool always = {1}> {
+        y = If(always) <then_branch = a () => (float[?,?,?,?] t) { t = Resize(x, "", s) },
+                        else_branch = b () => (float[?,?,?,?] e) { e = Identity(x) }> }""")
+    _, fixed = fix(model, *NO_RESIZE)
+    np.testing.assert_array_equal(*outputs(model, fixed))
+
+
+def test_axes_from_the_end_are_put_in_order_for_an_old_opset(fix):
+    model = parse("""(float[2,3] x) => (float[?,?,?,?] y) <int64[2] a = {-1, -3}> {
+        y = Unsqueeze(x, a) }""")
+    _, fixed = fix(model, "--opset", "10")
+    onnx.checker.check_model(fixed, full_check=True)
+    np.testing.assert_array_equal(*outputs(model, fixed))
 
 
 def test_rounding_where_the_runtime_truncates_is_a_repair(fix):
@@ -280,9 +336,11 @@ def test_ignored_operator_is_in_no_form(selected, fix):
     np.testing.assert_allclose(*outputs(model, fixed), atol=1e-5)
 
 
-def test_node_that_is_right_on_the_cpu_is_not_approximated(fix):
+@pytest.mark.parametrize("target", ["directml", "opencv"])
+def test_approximation_is_no_worse_than_leaving_the_node(target, fix):
+    """One computes it on the CPU, and release 5 of the other nearly right."""
     model = one_node("1,3,h,w", [1, 1, 1.7, 1.7], 'mode = "cubic"')
-    _, fixed = fix(model, "--target", "directml", "--unsafe-fixes", status=1)
+    _, fixed = fix(model, "--target", target, "--unsafe-fixes", status=1)
     assert onnx.load(fixed) == model
 
 

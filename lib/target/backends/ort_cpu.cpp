@@ -34,7 +34,14 @@ const Limits kEveryRelease = {
      }},
     {Failure::Refused, "linear on these axes", refusesLinear},
     {Failure::Refused, "cubic on integers",
-     [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }},
+     [](const Resize& resize) {
+       return cubic(resize) && isInteger(resize.type) && !antialiased(resize) && isPlanar(resize);
+     }},
+    {Failure::Miscomputed, "cubic on integers, and antialias on int8",
+     [](const Resize& resize) {
+       return (cubic(resize) && isInteger(resize.type)) ||
+              (linear(resize) && antialiased(resize) && resize.type == ElementType::Int8);
+     }},
     {Failure::Refused, "antialias with nearest",
      [](const Resize& resize) { return nearest(resize) && antialiased(resize); }},
     {Failure::Refused, "exclude_outside without cubic or antialias",
