@@ -76,7 +76,7 @@ def assert_same_outputs(entry, original, fixed, inputs):
 
 @pytest.mark.parametrize("entry", corpus(lambda entry: runs(entry) or is_damaged(entry)))
 def test_model_unpinned_and_without_resize_gives_the_same_outputs(entry, fix, tmp_path):
-    """Against the generic result, which the other tests hold to the original or the restored one."""
+    """Against the generic result, which other tests hold to the original or the restored one."""
     _, generic = fix(CORPUS / entry["file"], "--qdq", "keep")
     generic = generic.rename(tmp_path / "generic.onnx")
     result, fixed = fix(CORPUS / entry["file"], "--target", "no-resize", status=None)

@@ -100,7 +100,7 @@ def weight(node, away):
 
 
 def pick(node, axis, i, scale, *lengths):
-    """Where a scale's fraction and its float32 pick different inputs, float32 arithmetic decides."""
+    """Where a scale's fraction and its float32 pick other inputs, float32 arithmetic decides."""
     kind = node.coordinates
     by_fraction = nearest(node, coordinate(kind, i, scale, *lengths), scale)
     written = np.float32(float(scale))
