@@ -32,13 +32,15 @@ std::optional<Quantization> Quantization::around(Graph& graph, const Node& node)
   const auto reader =
       std::ranges::find_if(uses, [](const Use& use) { return use.node->isQuantize(); });
   if (source == nullptr || !source->isDequantize() || reader == uses.end()) return std::nullopt;
+  // Whoever gets the floats before the Q would see the steps of a quantized plan.
+  if (!node.output()->outputOf.empty()) return std::nullopt;
   const auto input = Grid::of(graph, *source);
   if (!input || input->scale < 0 || graph.facts(*source->input(1)).type != ElementType::Float ||
       rangeOf(input->type).second > UINT16_MAX)
     return std::nullopt;
   const auto output = Grid::of(graph, *reader->node);
-  const bool decides = output && output->type == input->type && output->scale > 0 &&
-                       uses.size() == 1 && node.output()->outputOf.empty();
+  const bool decides =
+      output && output->type == input->type && output->scale > 0 && uses.size() == 1;
   return Quantization{*input, decides ? output : std::nullopt};
 }
 

@@ -16,7 +16,7 @@ using enum Proof::Kind;
 constexpr int64_t kLongestPeriod = 16;
 // Past these, a plan runs in floats. An NPU's floats are coarser than 16 bits, so those get more.
 constexpr int kMostStepsOf8Bits = 2;
-constexpr int kMostStepsOf16Bits = 64;
+constexpr int kMostStepsOf16Bits = 256;
 
 // The same attributes, lists and roi, so that no length needs to be tried.
 bool hasSameFormula(const Resize& node, const Resize& other) {

@@ -87,14 +87,18 @@ const Limits kPluginQuirks = {
               resize.axes[1].input.is(1);
      }},
     {Failure::Miscomputed,
-     "16-bit cubic with align_corners that scales both height and width by 2 or 4",
+     "16-bit cubic that scales both height and width by 2 or 4, unless by the same factor without "
+     "align_corners",
      [](const Resize& resize) {
-       const auto isSpoiled = [&](size_t axis) {
-         const double input = resize.axes[axis].input.factor;
-         return resize.outputLength(axis).is(2 * input) || resize.outputLength(axis).is(4 * input);
+       if (!cubic(resize) || !has16Bits(resize) || resize.rank() != 4) return false;
+       const auto factorOf = [&](size_t axis) {
+         return resize.outputLength(axis).factor / resize.axes[axis].input.factor;
        };
-       return cubic(resize) && has16Bits(resize) && coordinatesIn(resize, {AlignCorners}) &&
-              resize.rank() == 4 && isSpoiled(2) && isSpoiled(3);
+       const auto isSpoiled = [&](size_t axis) {
+         return factorOf(axis) == 2 || factorOf(axis) == 4;
+       };
+       return isSpoiled(2) && isSpoiled(3) &&
+              (factorOf(2) != factorOf(3) || coordinatesIn(resize, {AlignCorners}));
      }},
 };
 
@@ -182,6 +186,11 @@ const StepLimits kStepLimits = {
     kComputesUpToRank4,
     // It gets a Pad on the last axis wrong.
     kDoubtsPad,
+    {Failure::Miscomputed, "a strided Conv of one channel",
+     [](const StepInPlan& at) {
+       const auto* conv = at.step.as<op::Conv>();
+       return conv != nullptr && !conv->transposed && conv->group == 1;
+     }},
     {Failure::Miscomputed, "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
      spoilsQuantizedGather},
     {Failure::Miscomputed, "a 16-bit DQ with nothing before the next Q",
