@@ -38,6 +38,9 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
     return;
   const auto constant = site.graph.facts(*value).constant();
   if (!constant) return;
+  if (const auto resize = site.read();
+      site.graph.facts(*value).record != nullptr && resize && !site.targets().judge(*resize))
+    return;
 
   const std::string values =
       constant->values.empty() ? "an empty tensor" : describe(constant->values);
@@ -58,12 +61,14 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
                             : &site.graph.addConstant(site.node, role, *constant));
 }
 
-void foldWholeFactors(const Site& site, const Resize& resize) {
+void foldFixedScales(const Site& site, const Resize& resize) {
   if (!resize.bySizes || resize.spelling.stored || resize.spelling.axes ||
       site.options().sizes == SizesOption::Always)
     return;
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
-    if (!resize.wholeFactor(axis)) return;
+    // A fixed size says more than the fraction that gives it.
+    const auto scale = resize.fixedScale(axis);
+    if (!scale || (scale->denominator > 1 && resize.span(axis))) return;
   }
   const auto scales = resize.withScales();
   const auto proof = scales && !resize.isStatic() ? proveUnmoved(resize, *scales) : std::nullopt;
@@ -84,7 +89,7 @@ void foldChains(const Site& site) {
   foldConstant(site, slots.roi, "roi");
   foldConstant(site, slots.scales, "scales");
   foldConstant(site, slots.sizes, "sizes");
-  if (const auto resize = site.readRunnable()) foldWholeFactors(site, *resize);
+  if (const auto resize = site.readRunnable()) foldFixedScales(site, *resize);
 }
 
 }  // namespace resize_fix

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lib/repair/convert_model.h"
+#include "lib/repair/pins.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -77,7 +78,7 @@ void normalizeOperator(const Site& site) {
     std::ignore =
         flag.fix(FixKind::Repair, fmt::format("write it for opset {}", misfit->opsetNeeded));
   } else if (!rewrite) {
-    const std::string pin = resize->isStatic() ? "" : inputShapeOptions(site.graph);
+    const std::string pin = resize->isStatic() ? "" : inputShapeOptions(site.context);
     flag.help(pin.empty() ? "nothing in this opset computes the same"
                           : "nothing in this opset computes the same for every shape; add " + pin)
         .leave();

@@ -1,5 +1,5 @@
 // Notes on nodes that are valid and stay, but that a user should know about.
-#include "lib/repair/convert_model.h"
+#include "lib/repair/pins.h"
 #include "lib/resize/compare.h"
 #include "lib/target/traits.h"
 #include "passes/passes.h"
@@ -11,7 +11,12 @@ void noteRisks(const Site& site) {
   if (!resize) return;
   for (const Target::Advice& advice : site.targets().adviceOn(*resize))
     site.flag(Rule::TargetAdvice, "{}", advice.problem)
-        .help(fmt::format(fmt::runtime(advice.help), inputShapeOptions(site.graph)))
+        .help(fmt::format(fmt::runtime(advice.help), inputShapeOptions(site.context)))
+        .leave();
+  if (!site.targets().isGeneric() && site.record() != nullptr &&
+      !site.context.hasOpenFault(site.node))
+    site.flag(Rule::RecordedShape, "it suits the targets for an input of {}",
+              describe(resize->inputShape()))
         .leave();
   if (!site.targets().isGeneric() || site.context.hasOpenFault(site.node)) return;
 

@@ -16,14 +16,18 @@ std::span<const Pass> allPasses() {
       {Repair, "normalize-placeholders", normalizePlaceholders},
       {Repair, "fold-quantized-scales", foldQuantizedScales},
       {Repair, "validate-inputs", validateInputs},
+      {Repair, "sizes-from-shapes", sizesFromShapes},
       {Repair, "validate-values", validateValues},
       {Repair, "validate-against-neighbours", validateAgainstNeighbours},
       // These rewrite by the sampling table, so they follow the repairs that give a node one.
       {Repair, "expand-axes", expandAxes},
       {Repair, "normalize-operator", normalizeOperator},
       {Repair, "fold-chains", foldChains},
+      {Repair, "note-odd-lengths", noteOddLengths},
+      {Repair, "correct-dimension-names", nullptr, correctDimensionNames},
       {Repair, "remove-dead", nullptr, removeDead},
 
+      {Convert, "sizes-from-shapes", nullptr, sizesFromShapesInOldOpset},
       {Convert, "convert-opset", nullptr, convertToRequestedOpset},
 
       {Adapt, "scales-to-sizes", scalesToSizes},

@@ -1,50 +1,102 @@
-// --input-shape.
+// --input-shape and --input-value.
 #include <fmt/ranges.h>
 
+#include <cmath>
+
+#include "lib/repair/parameters.h"
 #include "lib/support/error.h"
+#include "lib/support/limits.h"
+#include "lib/support/text.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
 namespace {
 
-const Value& findInput(const Graph& graph, const std::string& name) {
+const Value& findInput(const Graph& graph, std::string_view option, const std::string& name) {
   std::vector<std::string> names;
   for (const Value* input : graph.main().inputs) {
-    if (input->initializer != nullptr) continue;
-    if (input->name == name) return *input;
-    names.push_back("'" + input->name + "'");
+    // A default value may be replaced, but has its shape.
+    if (input->initializer != nullptr && (!input->overridable || option == "--input-shape"))
+      continue;
+    if (input->name != name) {
+      if (input->initializer == nullptr) names.push_back("'" + input->name + "'");
+    } else if (typeIn(*input->inputInfo) == ElementType::Unknown) {
+      throw Error("{} names '{}', which is not a tensor", option, name);
+    } else {
+      return *input;
+    }
   }
-  throw Error("--input-shape names '{}', but the model's inputs are {}", name,
-              fmt::join(names, ", "));
+  throw Error("{} names '{}', but the model's inputs are {}", option, name, fmt::join(names, ", "));
+}
+
+void pinShape(Context& context, const InputShape& pin) {
+  const auto& [name, lengths] = pin;
+  const Value& input = findInput(context.graph, "--input-shape", name);
+  const auto declared = shapeIn(*input.inputInfo);
+  const std::string before = declared ? describe(*declared) : "no shape";
+  if (declared && declared->size() != lengths.size())
+    throw Error("--input-shape gives '{}' {} axes, but it has {}: {}", name, lengths.size(),
+                declared->size(), before);
+  DeclaredShape shape = declared.value_or(DeclaredShape(lengths.size()));
+  for (size_t axis = 0; axis < lengths.size(); ++axis) {
+    if (lengths[axis] < 0) continue;
+    // Constants all through the model may rest on a length that it fixes.
+    if (const int64_t fixed = shape[axis].length.value_or(0); fixed > 0 && fixed != lengths[axis])
+      throw Error(
+          "--input-shape gives axis {} of '{}' the length {}, but the model fixes it at {}: {}",
+          axis, name, lengths[axis], fixed, before);
+    shape[axis] = {lengths[axis], ""};
+  }
+  if (shape == declared) return;
+  // The option is a request, so only the note can be ignored.
+  std::ignore = context.flag(nullptr, Rule::PinnedInput, "input '{}' has {}", name, before)
+                    .fix(FixKind::Exact, "pin it to " + describe(shape));
+  context.graph.pinInput(input, shape);
+}
+
+// The input's shape, with the one length that it may leave open made to fit `count` values.
+Integers shapeFor(const Value& input, const Facts& facts, int64_t count) {
+  if (!facts.shape) return {count};
+  Terms shape = *facts.shape;
+  const auto open = std::ranges::find_if_not(shape, &Term::isConstant);
+  if (open != shape.end()) {
+    *open = Term::of(1);
+    *open = Term::ofLength(count /
+                           std::max<int64_t>(1, Facts{.shape = shape}.elementCount().value_or(1)));
+  }
+  if (Facts{.shape = shape}.elementCount() != count)
+    throw Error("--input-value gives '{}' {}, but its shape is {}", input.name,
+                counted(static_cast<size_t>(count), "value"), describe(*facts.shape));
+  return integersOf(shape).value();
+}
+
+void pinValue(Context& context, const InputValue& pin) {
+  const auto& [name, values] = pin;
+  const Value& input = findInput(context.graph, "--input-value", name);
+  const ElementType type = context.graph.facts(input).type;
+  if (!isDecodable(type) || std::ssize(values) > limits::kFoldedElements)
+    throw Error("--input-value takes at most {} numbers, and no {} for '{}'",
+                limits::kFoldedElements, isDecodable(type) ? "more" : nameOf(type), name);
+  for (const double value : values) {
+    const double stored = roundedTo(type, value);
+    const auto [lowest, highest] = isInteger(type) ? rangeOf(type) : std::pair(0.0, 1.0);
+    const bool isWhole = stored == value && std::abs(value) < 0x1p53;
+    if (isFloating(type) ? !std::isfinite(stored) : !isWhole || value < lowest || value > highest)
+      throw Error("--input-value gives '{}' the value {}, which its type, {}, cannot hold", name,
+                  value, nameOf(type));
+  }
+  const Constant constant{type, shapeFor(input, context.graph.facts(input), std::ssize(values)),
+                          values};
+  std::ignore = context.flag(nullptr, Rule::PinnedInput, "'{}' is an input", name)
+                    .fix(FixKind::Exact, "make it the constant " + describe(values));
+  context.graph.pinInput(input, constant);
 }
 
 }  // namespace
 
 void pinInputs(Context& context) {
-  Graph& graph = context.graph;
-  for (const auto& [name, lengths] : context.options.inputShapes) {
-    const Value& input = findInput(graph, name);
-    if (typeIn(*input.inputInfo) == ElementType::Unknown)
-      throw Error("--input-shape names '{}', which is not a tensor", name);
-    const auto declared = shapeIn(*input.inputInfo);
-    const std::string before = declared ? describe(*declared) : "no shape";
-    if (declared && declared->size() != lengths.size())
-      throw Error("--input-shape gives '{}' {} axes, but it has {}: {}", name, lengths.size(),
-                  declared->size(), before);
-    for (size_t axis = 0; declared && axis < lengths.size(); ++axis) {
-      // Constants all through the model may rest on a length that it fixes.
-      const int64_t fixed = (*declared)[axis].length.value_or(0);
-      if (fixed > 0 && fixed != lengths[axis])
-        throw Error(
-            "--input-shape gives axis {} of '{}' the length {}, but the model fixes it at {}: {}",
-            axis, name, lengths[axis], fixed, before);
-    }
-    if (describes(*input.inputInfo, lengths)) continue;
-    // The option is a request, so only the note can be ignored.
-    std::ignore = context.flag(nullptr, Rule::PinnedInput, "input '{}' has {}", name, before)
-                      .fix(FixKind::Exact, "pin it to " + describe(termsOf(lengths)));
-    graph.pinInput(input, lengths);
-  }
+  for (const InputShape& pin : context.options.inputShapes) pinShape(context, pin);
+  for (const InputValue& pin : context.options.inputValues) pinValue(context, pin);
 }
 
 }  // namespace resize_fix

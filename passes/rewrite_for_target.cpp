@@ -9,6 +9,7 @@
 #include "lib/graph/overridable.h"
 #include "lib/repair/convert_model.h"
 #include "lib/repair/parameters.h"
+#include "lib/repair/pins.h"
 #include "lib/resize/write.h"
 #include "lib/support/limits.h"
 #include "passes/passes.h"
@@ -61,11 +62,6 @@ Flag flagOf(const Site& site, const Verdict& verdict) {
       verdict.reason);
 }
 
-bool isSolvable(const Site& site) {
-  const auto resize = site.readRunnable();
-  return resize && (!site.targets().judge(*resize) || Search(site, *resize).find());
-}
-
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
 bool fixDefaults(const Site& site, const Resize& resize) {
   Values defaults = overridablesBehind(site.graph, {resize.parameter, resize.roi});
@@ -84,38 +80,67 @@ bool fixDefaults(const Site& site, const Resize& resize) {
   return false;
 }
 
-// Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize.
+// Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize. It
+// also has Range, for a table that the graph computes.
 bool raiseOpset(const Site& site, const Resize& resize) {
   constexpr int kOpset = 11;
-  if (resize.opset >= kOpset || site.options().opset ||
-      !site.options().rules.includes(Rule::Respell))
-    return false;
-  const auto canRespell = [&](int opset) {
-    return Search(site, resize, opset, site.targets()).findAmong({Form::Respell}).has_value();
-  };
-  return !canRespell(resize.opset) && canRespell(kOpset) &&
-         convertOpset(site.context, kOpset, "the target needs a Resize's sampling written out",
-                      false);
+  if (resize.opset >= kOpset || site.options().opset) return false;
+  const Search own(site, resize);
+  const Search raised(site, resize, kOpset, site.targets());
+  if (site.options().rules.includes(Rule::Respell) && !own.findAmong({Form::Respell}) &&
+      raised.findAmong({Form::Respell}))
+    return convertOpset(site.context, kOpset, "the target needs a Resize's sampling written out",
+                        false);
+  return !resize.hasTables() && !own.find() && raised.find() &&
+         convertOpset(site.context, kOpset, "what replaces a Resize needs newer operators", false);
 }
 
 std::string helpFor(const Site& site, const Resize& resize) {
-  const std::string pin = inputShapeOptions(site.graph);
+  const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
+  if (const std::string command = isKnown ? "" : commandWithPins(site); !command.empty())
+    return "pin what the target cannot leave open, with your own numbers for these: " + command;
   if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
-      (pin.empty() || origin(*resize.parameter).inputIndex))
+      inputShapeOptions(site.context).empty())
     return fmt::format(
         "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
         "with constants",
         resize.parameter->name, describeMaker(*resize.parameter));
-  if (resize.isStatic()) return "no form that the target takes computes the same";
-  if (pin.empty())
-    return "its shape does not follow from the model's inputs: a custom operator, a loop or the "
-           "data decides it";
-  return fmt::format("only a static shape would help: add {}, with your lengths for the names",
-                     pin);
+  if (isKnown) return "no form that the target takes computes the same";
+  return "pinning the inputs does not help: no form that the target takes computes the same, or a "
+         "custom operator, a loop or the data decides its shape";
+}
+
+// Sizes that follow the input's lengths, such as a skip connection's, are a constant scale at most
+// lengths. Returns whether that was offered.
+bool offerConstantScales(const Site& site, const Resize& resize, Flag& flag) {
+  if (!resize.bySizes || !std::ranges::all_of(resize.axes, &Axis::hasConstantRoi)) return false;
+  Resize others = resize;
+  for (Axis& axis : others.axes) {
+    if (axis.relation) axis.scaleOrSize = axis.input;
+  }
+  auto scales = others.withScales();
+  std::vector<std::string> conditions;
+  for (size_t axis = 0; scales && axis < resize.rank(); ++axis) {
+    const auto& relation = resize.axes[axis].relation;
+    if (!relation) continue;
+    conditions.push_back(describeProportion(site.graph, *relation));
+    scales->axes[axis].scaleOrSize = Term::of(roundedTo(ElementType::Float, relation->slope()));
+  }
+  if (!scales || conditions.empty() || std::ranges::count(conditions, "") > 0) return false;
+  setWrittenSpelling(*scales, resize.spelling.emptyRoiTensor);
+  if (site.targets().judge(*scales) && !Search(site, *scales).find()) return false;
+  if (flag.fix(FixKind::Unsafe,
+               fmt::format("use the constant scales {}, which give the same where {}; at other "
+                           "lengths the model may fail or be wrong",
+                           describe(scales->scalesOrSizes()), fmt::join(conditions, " and "))))
+    writeResize(site.graph, site.node, *scales);
+  return true;
 }
 
 void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
   flag.help(helpFor(site, resize));
+  // Trying pins has the graph derive its lengths anew.
+  if (offerConstantScales(site, site.read().value_or(resize), flag)) return;
   // For a dynamic node the search is slow, and a static shape is the better advice.
   const bool wanted = site.options().unsafeFixes || resize.isStatic();
   const auto nearest = wanted && site.options().rules.includes(Rule::Respell)

@@ -19,7 +19,7 @@ enum class Reach : uint8_t {
 class ValueInfoUpdater {
  public:
   explicit ValueInfoUpdater(Context& context)
-      : context_(context), graph_(context.graph), pinned_(!context.options.inputShapes.empty()) {
+      : context_(context), graph_(context.graph), pinned_(context.options.pins()) {
     for (const Value* input : graph_.main().inputs) {
       const auto declared =
           input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
@@ -133,8 +133,7 @@ class ValueInfoUpdater {
 }  // namespace
 
 void updateValueInfo(Context& context) {
-  if (!context.resizeOutputs().empty() || !context.options.inputShapes.empty())
-    ValueInfoUpdater(context).run();
+  if (!context.resizeOutputs().empty() || context.options.pins()) ValueInfoUpdater(context).run();
 }
 
 }  // namespace resize_fix

@@ -32,8 +32,15 @@ Integers AxisTable::firstInputs() const {
 std::vector<size_t> cheapestOrder(const Resize& resize) {
   std::vector<size_t> axes = resize.changedAxes();
   const auto shrinks = [&](size_t axis) {
-    const auto span = resize.span(axis);
-    return (span ? span->scale : resize.wholeFactor(axis).value_or(Ratio())).value() < 1;
+    const Axis& each = resize.axes[axis];
+    if (const auto span = resize.span(axis)) return span->scale.value() < 1;
+    if (const auto scale = resize.fixedScale(axis)) return scale->value() < 1;
+    if (each.relation) return each.relation->slope() < 1;
+    // A guess: a picture is mostly brought down to a fixed size, and a feature map up.
+    const bool isPicture = std::ranges::none_of(resize.axes, [](const Axis& other) {
+      return other.input.isConstant() && other.input.factor > 4;
+    });
+    return resize.kernel.antialias || (isPicture && each.scaleOrSize.isConstant());
   };
   std::ranges::reverse(std::ranges::stable_partition(axes, shrinks));
   return axes;
@@ -105,12 +112,6 @@ Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSte
     if (!picks && isInteger(resize.type)) plan.action += ", rounding to the nearest integer";
   }
   return variants;
-}
-
-Integers shapeAlong(size_t axis, size_t rank, int64_t length) {
-  Integers shape(rank - axis, 1);
-  shape[0] = length;
-  return shape;
 }
 
 }  // namespace resize_fix

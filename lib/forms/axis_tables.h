@@ -38,12 +38,9 @@ enum class Tables : uint8_t { OnlyPick, Interpolate };
 Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSteps,
                     const std::string& action);
 
-// One Gather, or with more taps a Gather, Mul and Add for each. `quantization` picks the arithmetic
-// that rounds least.
-bool addGathers(Plan& plan, const AxisTable& table,
+// One Gather, or with more taps a Gather, Mul and Add for each, on `data`. `quantization` picks the
+// arithmetic that rounds least.
+bool addGathers(Plan& plan, StepId data, const AxisTable& table,
                 const std::optional<Quantization>& quantization = {});
-
-// [length, 1, ...], which broadcasts along `axis`.
-Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 
 }  // namespace resize_fix

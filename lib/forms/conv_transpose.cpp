@@ -1,10 +1,12 @@
 //   Resize<linear>(x, 2)  ->  ConvTranspose(Pad<edge>(x), [1/4, 3/4, 3/4, 1/4], strides = 2)
 //
 // A table that repeats is a convolution of each channel, for any length. One that shrinks is a
-// Conv.
+// Conv. For a fraction such as 3/2, a Slice keeps every second output of a ConvTranspose by 3.
 
+#include <ranges>
+
+#include "lib/forms/axis_tables.h"
 #include "lib/forms/filter.h"
-#include "lib/forms/forms.h"
 
 namespace resize_fix {
 namespace {
@@ -49,23 +51,9 @@ Window windowOf(const Filter& filter, bool transposed) {
   return window;
 }
 
-}  // namespace
-
-Variants convolution(const Problem& problem) {
-  const Resize& resize = problem.resize;
-  if (resize.type != ElementType::Float && resize.type != ElementType::Float16)
-    return declined("it is not for {}", nameOf(resize.type));
-  if (resize.quantized)
-    return declined("between Q and DQ, ONNX Runtime would quantize its weights");
-  const std::vector<Filter> filters = Filter::ofImage(resize);
-  if (filters.empty() || filters.size() > 3)
-    return declined("it does not scale up to three image axes by k or 1/k");
-  if (!resize.axes[1].input.isConstant() || resize.axes[1].input.is(0))
-    return declined("its channel count is not known");
+// One filter an image axis, of which all enlarge or all shrink. False if it takes too many weights.
+bool addConvolution(Plan& plan, const Resize& resize, const std::vector<Filter>& filters) {
   const bool enlarges = std::ranges::max(filters, {}, &Filter::up).up > 1;
-  if (enlarges && std::ranges::max(filters, {}, &Filter::down).down > 1)
-    return declined("one axis grows and another shrinks");
-
   const int64_t channels = resize.axes[1].input.integer();
   op::Conv conv{enlarges, channels, {}, Integers(2 * filters.size())};
   op::Pad edges{Integers(2 * resize.rank(), 0)};
@@ -75,7 +63,7 @@ Variants convolution(const Problem& problem) {
     const Window window = windowOf(filters[axis], enlarges);
     if (static_cast<double>(channels) * static_cast<double>(kernel.size() * window.weights.size()) >
         kMostWeights)
-      return declined("it would take more than {} weights", kMostWeights);
+      return false;
     edges.pads[axis + 2] = window.padBefore;
     edges.pads[resize.rank() + axis + 2] = window.padAfter;
     conv.pads[axis] = conv.pads[filters.size() + axis] = window.cut;
@@ -87,9 +75,51 @@ Variants convolution(const Problem& problem) {
   }
   for (int64_t channel = 0; channel < channels; ++channel)
     weights.values.insert(weights.values.end(), kernel.begin(), kernel.end());
-  Plan plan = Plan::startOf(resize);
   if (std::ranges::max(edges.pads) > 0) plan.then(edges);
   plan.then(conv, std::move(weights));
+  return true;
+}
+
+bool addOneAxis(Plan& plan, const Resize& resize, size_t axis, const Filter& filter) {
+  std::vector<Filter> filters(resize.rank() - 2);
+  Filter& own = filters[axis - 2] = filter;
+  if (filter.up == 1 || filter.down == 1) return addConvolution(plan, resize, filters);
+  const auto cost = [&](int64_t start) {
+    const Filter enlarging = filter.enlargingFrom(start);
+    return std::pair(enlarging.taps(), std::abs(2 * enlarging.first + enlarging.taps() - 1));
+  };
+  const int64_t start = std::ranges::min(std::views::iota(int64_t{0}, filter.down), {}, cost);
+  own = filter.enlargingFrom(start);
+  if (!addConvolution(plan, resize, filters)) return false;
+  plan.then(everyPeriod(axis, start, filter.down));
+  return true;
+}
+
+}  // namespace
+
+Variants convolution(const Problem& problem) {
+  const Resize& resize = problem.resize;
+  if (resize.type != ElementType::Float && resize.type != ElementType::Float16)
+    return declined("it is not for {}", nameOf(resize.type));
+  if (resize.quantized)
+    return declined("between Q and DQ, ONNX Runtime would quantize its weights");
+  const std::vector<Filter> filters = Filter::ofImage(resize);
+  if (filters.empty() || filters.size() > 3)
+    return declined("it does not scale up to three image axes by small fractions");
+  if (!resize.axes[1].input.isConstant() || resize.axes[1].input.is(0))
+    return declined("its channel count is not known");
+  const bool enlarges = std::ranges::max(filters, {}, &Filter::up).up > 1;
+  const bool goesByAxis = enlarges && std::ranges::max(filters, {}, &Filter::down).down > 1;
+  if (goesByAxis && resize.hasTables()) return declined("one axis grows and another shrinks");
+
+  Plan plan = Plan::startOf(resize);
+  const auto addAxis = [&](size_t axis) {
+    return addOneAxis(plan, resize, axis, filters[axis - 2]);
+  };
+  if (!(goesByAxis ? std::ranges::all_of(cheapestOrder(resize), addAxis)
+                   : addConvolution(plan, resize, filters)))
+    return declined("it would take more than {} weights", kMostWeights);
+  if (goesByAxis) return only(std::move(plan), "replace it by one depthwise convolution an axis");
   return only(std::move(plan), enlarges ? "replace it by a depthwise ConvTranspose"
                                         : "replace it by a depthwise Conv");
 }

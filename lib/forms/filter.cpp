@@ -7,35 +7,51 @@ namespace {
 
 constexpr int64_t kLargestFactor = 64;
 
-// Read off the middle of an axis that is long enough to hide its edges.
-Filter measure(const Kernel& kernel, const Ratio& factor) {
-  constexpr int64_t kPeriods = 16;
-  Filter filter{factor.numerator, factor.denominator};
-  const Table table(kernel, {kPeriods * filter.down, kPeriods * filter.up, factor});
-  std::vector<Row> rows(static_cast<size_t>(filter.up));
-  int64_t first = INT64_MAX;
-  int64_t end = 0;
-  for (int64_t output = kPeriods / 2 * filter.up; Row& row : rows) {
-    table.fill(output++, row);
-    first = std::min(first, row.first);
-    end = std::max(end, row.end());
-  }
-  filter.first = first - kPeriods / 2 * filter.down;
+Filter withRows(Filter filter, const std::vector<Row>& phases) {
+  filter.first = std::ranges::min(phases, {}, &Row::first).first;
+  const int64_t end = std::ranges::max(phases, {}, &Row::end).end();
   filter.phases.clear();
-  for (const Row& row : rows) {
+  for (const Row& row : phases) {
     Numbers& weights = filter.phases.emplace_back();
-    for (int64_t input = first; input < end; ++input) weights.push_back(row.weightOf(input));
+    for (int64_t input = filter.first; input < end; ++input) weights.push_back(row.weightOf(input));
   }
   return filter;
 }
 
+// Read off the middle of an axis that is long enough to hide its edges.
+Filter measure(const Kernel& kernel, const Ratio& factor) {
+  constexpr int64_t kPeriods = 16;
+  const Filter filter{factor.numerator, factor.denominator};
+  const Table table(kernel, {kPeriods * filter.down, kPeriods * filter.up, factor});
+  std::vector<Row> rows(static_cast<size_t>(filter.up));
+  for (int64_t output = kPeriods / 2 * filter.up; Row& row : rows) {
+    table.fill(output++, row);
+    row.first -= kPeriods / 2 * filter.down;
+  }
+  return withRows(filter, rows);
+}
+
 }  // namespace
+
+Filter Filter::enlargingFrom(int64_t start) const {
+  std::vector<Row> rows(phases.size());
+  for (int64_t place = start; const Numbers& weights : phases) {
+    Row& row = rows[static_cast<size_t>(place % up)];
+    for (int64_t input = first - place / up; const double weight : weights) {
+      if (weight != 0) row.add({input, {1}}, weight);
+      ++input;
+    }
+    place += down;
+  }
+  return withRows({up, 1}, rows);
+}
 
 std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   if (resize.keeps(axis)) return Filter();
   const auto span = resize.span(axis);
-  const auto factor = span ? span->scale : resize.wholeFactor(axis);
-  if (!factor || std::min(factor->numerator, factor->denominator) != 1 ||
+  const auto factor = span ? span->scale : resize.fixedScale(axis);
+  // At static lengths, Gather does less work for a fraction.
+  if (!factor || (std::min(factor->numerator, factor->denominator) != 1 && resize.hasTables()) ||
       std::max(factor->numerator, factor->denominator) > kLargestFactor)
     return std::nullopt;
   return measure(resize.kernel, *factor);

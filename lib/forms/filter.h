@@ -1,25 +1,36 @@
 #pragma once
 
-#include "lib/resize/resize.h"
+#include "lib/plan/plan.h"
 
 namespace resize_fix {
 
 // A table that repeats. With the edges of the input repeated outwards,
 //   output[up * q + phase] = sum over t of phases[phase][t] * input[down * q + first + t].
-// One of `up` and `down` is 1.
+
 struct Filter {
   int64_t up = 1;
   int64_t down = 1;
   int64_t first = 0;
   std::vector<Numbers> phases{{1}};
 
-  // What the axis does away from its edges. Nothing unless its scale is k or 1/k.
+  // What the axis does away from its edges. Nothing unless its scale is a small fraction.
   static std::optional<Filter> of(const Resize& resize, size_t axis);
   // Those of the axes after the first two, which must stay. Empty if one has none.
   static std::vector<Filter> ofImage(const Resize& resize);
 
+  // The filter that enlarges by `up` alone, and has this one's outputs at every `down`th place from
+  // `start` on.
+  [[nodiscard]] Filter enlargingFrom(int64_t start) const;
+
   [[nodiscard]] int64_t taps() const { return std::ssize(phases[0]); }
   [[nodiscard]] bool repeatsEachInput() const { return down == 1 && first == 0 && taps() == 1; }
 };
+
+// The input at `start` in each whole period of a dynamic axis.
+inline op::Slice everyPeriod(size_t axis, int64_t start, int64_t period) {
+  // Stopping short of the end leaves out a last, partial period.
+  const int64_t spare = period - 1 - start;
+  return {axis, start, spare > 0 ? -spare : INT32_MAX, period};
+}
 
 }  // namespace resize_fix

@@ -7,7 +7,9 @@
 namespace resize_fix {
 
 Variants gather(const Problem& problem) {
-  const auto addSteps = [](Plan& plan, const AxisTable& table) { return addGathers(plan, table); };
+  const auto addSteps = [](Plan& plan, const AxisTable& table) {
+    return addGathers(plan, plan.result(), table);
+  };
   return axisByAxis(problem.resize, Tables::OnlyPick, addSteps, "replace it by one Gather an axis");
 }
 

@@ -13,9 +13,7 @@ std::optional<op::Slice> sliceOf(const Resize& resize, size_t axis) {
   if (!table) {
     const auto filter = Filter::of(resize, axis);
     if (!filter || filter->up != 1 || filter->taps() != 1) return std::nullopt;
-    // Stopping short of the end leaves out a last, partial period.
-    const int64_t spare = filter->down - 1 - filter->first;
-    return op::Slice{axis, filter->first, spare > 0 ? -spare : INT32_MAX, filter->down};
+    return everyPeriod(axis, filter->first, filter->down);
   }
   // The first two outputs give the step; the gate checks the others.
   Row first;

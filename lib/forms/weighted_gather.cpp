@@ -8,7 +8,7 @@
 
 namespace resize_fix {
 
-bool addGathers(Plan& plan, const AxisTable& table,
+bool addGathers(Plan& plan, StepId data, const AxisTable& table,
                 const std::optional<Quantization>& quantization) {
   // Each row's taps, lightest first: quantized partial sums then stay small, on a fine grid.
   const size_t taps = table.taps();
@@ -26,7 +26,7 @@ bool addGathers(Plan& plan, const AxisTable& table,
       indices[tap].push_back(sorted[tap].first == 0 ? sorted.back().second : sorted[tap].second);
     }
   }
-  const StepId data = plan.result();
+
   const ElementType type = plan.steps[data].type;
   const Integers along =
       shapeAlong(table.axis, plan.steps[data].shape.size(), std::ssize(table.rows));
@@ -61,7 +61,9 @@ bool addGathers(Plan& plan, const AxisTable& table,
 
 Variants weightedGather(const Problem& problem) {
   const auto addSteps = [&](Plan& plan, const AxisTable& table) {
-    return addGathers(plan, table, problem.quantization);
+    // After a cubic axis, the data no longer fits its own grid.
+    const bool overshoots = problem.resize.kernel.mode == Mode::Cubic;
+    return addGathers(plan, plan.result(), table, overshoots ? std::nullopt : problem.quantization);
   };
   return axisByAxis(problem.resize, Tables::Interpolate, addSteps,
                     "replace it by Gather, Mul and Add");

@@ -92,6 +92,14 @@ MaybeWrapped withUnitAxis(Wrapped wrapped) {
   return wrapped.within("Reshape", op::Reshape{{0, 0, 0, 1}, {1, 1, 1, 0}}, mergeAxes({0, 0, 0}));
 }
 
+// ONNX Runtime's optimizer moves no Transpose past a Reshape, even one that changes nothing.
+MaybeWrapped behindReshape(Wrapped wrapped) {
+  if (!std::exchange(wrapped.inner.betweenTransposes, false)) return std::nullopt;
+  wrapped.operators.emplace_back("Reshape");
+  wrapped.before.emplace_back(mergeAxes(Integers(wrapped.inner.rank(), 0)));
+  return wrapped;
+}
+
 // Repeats the last inputs until length x scale is whole, and cuts off the extra outputs.
 MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
   constexpr int64_t kMostPadding = 9;
@@ -129,8 +137,11 @@ std::optional<Resize> detached(const Resize& resize) {
 
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, size_t highestRank) {
   std::vector<Wrapped> options{{resize}};
-  for (const auto wrap :
-       {inFloat, withChangedAxesLast, withUnitAxis, asImage<0>, asImage<1>, paddedToWholeProduct}) {
+  std::vector wraps{inFloat,    withChangedAxesLast,  withUnitAxis, asImage<0>,
+                    asImage<1>, paddedToWholeProduct, behindReshape};
+  // Lists that the run decides fit only the axes as they are.
+  if (resize.hasRuntimeParameters()) wraps = {inFloat, behindReshape};
+  for (const auto wrap : wraps) {
     for (size_t i = 0, count = options.size(); i < count; ++i) {
       if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));
     }
@@ -160,9 +171,7 @@ std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, si
 }
 
 Variants wrapResize(const Problem& problem) {
-  const auto plain = detached(problem.resize);
-  if (!plain) return declined("only the run decides its scales, sizes or roi");
-  const auto plan = findWrapped(problem, *plain);
+  const auto plan = findWrapped(problem, detached(problem.resize).value_or(problem.resize));
   if (!plan || plan->onlyResize() != nullptr)
     return declined("no operators around a Resize suit the targets");
   return {{*plan}};

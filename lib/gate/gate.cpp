@@ -36,8 +36,8 @@ struct Substituter {
     if (!existsIn(step, gate.opset))
       return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
-    const Form named = step.is<op::Gather>() ? Form::Gather : Form::Slice;
-    if (step.is<op::Gather, op::Slice>() && ignores(named) &&
+    const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
+    if (step.is<op::Gather, op::WeightedSum, op::Slice>() && ignores(named) &&
         !(isNamedFor(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]], plan});
@@ -76,8 +76,8 @@ Tie tieOf(const Resize& node, const Plan& plan) {
     const auto* resize = step.as<Resize>();
     if (resize != nullptr && resize->bySizes && !node.bySizes && resize->isStatic())
       tie = std::max(tie, Tie::Sizes);
-    const bool hasTable = step.is<op::Gather, op::MatMul>() &&
-                          !plan.steps[step.inputs[1]].is<op::Elementwise, op::Cast>();
+    const bool hasTable =
+        step.is<op::Gather, op::MatMul>() && plan.steps[step.inputs[1]].is<Constant>();
     if (hasTable || (step.is<op::Slice, op::Reshape>() && node.hasTables())) tie = Tie::Lengths;
   }
   return tie;

@@ -85,7 +85,10 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
     }
     return !moved.areWrong;
   });
-  if (moved.count > 0 && !node.isStatic()) moved.count = SIZE_MAX;
+  // A scale that the run decides may be just over 1, which no sample is.
+  if (moved.count == 0 && !node.bySizes && node.hasRuntimeParameters() && !plan.has<Resize>())
+    return {.count = SIZE_MAX, .cause = "copies an input that has the output's shape"};
+  if (moved.count > 0 && (!node.isStatic() || !node.hasTables())) moved.count = SIZE_MAX;
   return moved;
 }
 

@@ -15,6 +15,15 @@ bool prefersMatrix(const Problem& problem) {
   });
 }
 
+// For a scale of 7/4, a ConvTranspose computes four outputs for each that is kept.
+bool wastesConvolution(const Resize& resize) {
+  constexpr int64_t kLargestStride = 5;
+  return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+    const Ratio scale = resize.fixedScale(axis).value_or(Ratio());
+    return scale.denominator > 1 && scale.numerator > kLargestStride;
+  });
+}
+
 }  // namespace
 
 Variants variantsOf(Form form, const Problem& problem) {
@@ -44,7 +53,14 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
   if (taps < matrix && prefersMatrix(problem_)) std::iter_swap(taps, matrix);
   std::erase_if(forms,
                 [&](Form form) { return form == except || !gate_.rules.includes(ruleOf(form)); });
-  return findAmong(forms);
+  if (problem_.resize.hasTables()) return findAmong(forms);
+
+  const auto lastResorts = std::ranges::stable_partition(forms, [&](Form form) {
+    return form != Form::MatMul &&
+           !(form == Form::ConvTranspose && wastesConvolution(problem_.resize));
+  });
+  auto rewrite = findAmong({forms.begin(), lastResorts.begin()});
+  return rewrite ? rewrite : findAmong({lastResorts.begin(), lastResorts.end()});
 }
 
 // Each variant quantized first, where the targets prefer that.
@@ -62,7 +78,7 @@ std::vector<Plan> Search::plansOf(Form form) const {
   for (Plan& plan : plans) {
     const auto arithmetic =
         static_cast<size_t>(std::ranges::count_if(plan.steps, &Step::is<op::Elementwise>));
-    if (!plan.has<op::Length>() && arithmetic <= kMostArithmetic)
+    if (!plan.has<op::Range>() && arithmetic <= kMostArithmetic)
       quantized.emplace_back(plan).quantization = problem_.quantization;
     plan.action +=
         ", in floating point between the DQ and the Q, since integers would lose too many steps";

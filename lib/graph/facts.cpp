@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numeric>
 
 #include "lib/support/limits.h"
 
@@ -64,6 +65,59 @@ Term Symbols::divide(const Term& dividend, const Term& divisor) {
   Primes primes;
   std::ranges::set_difference(above, below, std::back_inserter(primes));
   return compose(dividend.factor / divisor.factor, primes, dividend.varies);
+}
+
+Term Symbols::floorOf(Term length, int64_t plus, int64_t over) {
+  constexpr int64_t kLargest = 1 << 24;
+  constexpr size_t kMostLinks = 32;
+  constexpr int64_t kFinestFraction = 256;
+  const auto isWhole = [](double value) { return value == std::floor(value); };
+  const auto fits = [&] {
+    return length.factor > 0 && length.factor < kLargest && std::abs(plus) < kLargest && over > 0 &&
+           over < kLargest;
+  };
+  if (length.isUnknown() || !fits()) return {.varies = length.varies};
+  if (isWhole(length.factor * kFinestFraction)) {
+    length.factor *= kFinestFraction;
+    plus *= kFinestFraction;
+    over *= kFinestFraction;
+  }
+  // In lowest terms, and with nested floors as one, so that there is one way to write it.
+  while (isWhole(length.factor)) {
+    const int64_t common = std::gcd(length.integer(), over);
+    length.factor /= static_cast<double>(common);
+    plus = toInteger(std::floor(static_cast<double>(plus) / static_cast<double>(common)));
+    over /= common;
+    if (over == 1 && plus == 0) return length;
+    const auto inner = formulas_.find(length.symbol);
+    if (length.factor != 1 || inner == formulas_.end() || !fits()) break;
+    const auto& [symbol, link] = inner->second;
+    if (!isWhole(link.times)) break;
+    length = {link.times, symbol, length.varies};
+    plus = link.plus + plus * link.over;
+    over *= link.over;
+  }
+  if (!fits() || derivationOf(length).links.size() > kMostLinks) return {.varies = length.varies};
+  const auto [known, added] =
+      derived_.try_emplace({length.symbol, {length.factor, plus, over}}, last_ + 1);
+  if (added) formulas_.emplace(++last_, known->first);
+  return {1, known->second, length.varies};
+}
+
+Derivation Symbols::derivationOf(const Term& length) const {
+  Derivation derivation{length.symbol, {{length.factor}}};
+  for (auto next = formulas_.find(length.symbol); next != formulas_.end();
+       next = formulas_.find(derivation.root)) {
+    derivation.root = next->second.first;
+    derivation.links.insert(derivation.links.begin(), next->second.second);
+  }
+  return derivation;
+}
+
+std::optional<Relation> Symbols::relate(const Term& from, const Term& to) const {
+  if (from.symbol <= 0 || to.symbol <= 0) return std::nullopt;
+  Relation relation{derivationOf(from), derivationOf(to)};
+  return relation.from.root == relation.to.root ? std::optional(relation) : std::nullopt;
 }
 
 Symbols::Primes Symbols::primesOf(int32_t symbol) const {

@@ -7,12 +7,15 @@
 #include <vector>
 
 #include "lib/graph/constant.h"
+#include "lib/graph/relation.h"
 
 namespace onnx {
 class TypeProto;
 }
 
 namespace resize_fix {
+
+struct Value;
 
 // A number as far as it is known before the model runs: a constant, or a multiple of a symbol.
 // A symbol stands for a length, so for a whole number.
@@ -44,13 +47,21 @@ Terms termsOf(const Integers& integers);
 // "[1,3,?,?]"
 std::string describe(const Terms& terms);
 
-// Hands out symbols, and keeps track of products of them, which is what a Reshape with -1 needs.
+// Hands out symbols, and keeps track of those that follow from others: products, which a Reshape
+// with -1 needs, and what strides and scales make of a length.
 class Symbols {
  public:
   Term fresh(bool varies = false);
   Term multiply(const Term& left, const Term& right);
   // Unknown unless the divisor's symbols cancel.
   Term divide(const Term& dividend, const Term& divisor);
+  // floor((length + plus) / over), of a length that is not constant. Equal formulas give equal
+  // Terms.
+  Term floorOf(Term length, int64_t plus = 0, int64_t over = 1);
+
+  [[nodiscard]] Derivation derivationOf(const Term& length) const;
+  // Nothing unless both are dynamic, and have one root.
+  [[nodiscard]] std::optional<Relation> relate(const Term& from, const Term& to) const;
 
  private:
   using Primes = std::vector<int32_t>;
@@ -60,6 +71,9 @@ class Symbols {
   int32_t last_ = 0;
   std::map<Primes, int32_t> products_;
   std::map<int32_t, Primes> primes_;
+  using Formula = std::pair<int32_t, Derivation::Link>;
+  std::map<Formula, int32_t> derived_;
+  std::map<int32_t, Formula> formulas_;
 };
 
 // What is known of a value, derived from the model's inputs and constants.
@@ -70,6 +84,8 @@ struct Facts {
   std::optional<Terms> values{};
   // Set for a sequence, map or optional.
   std::shared_ptr<const onnx::TypeProto> container{};
+  // The output of a custom operator whose declared shape these rest on, if any.
+  const Value* record = nullptr;
 
   static Facts of(const Constant& constant);
 

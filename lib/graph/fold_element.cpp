@@ -71,14 +71,25 @@ Term onConstants(std::string_view op, double a, double b, ElementType type) {
   return Term::of(result);
 }
 
-Term onSymbols(std::string_view op, const Term& left, const Term& right, Symbols& symbols) {
+Term onSymbols(std::string_view op, const Term& left, const Term& right, ElementType type,
+               Symbols& symbols) {
   // With more digits, a product such as 3 x 0.333... would look whole once we had rounded it.
   if (!fits(ElementType::Float, left.factor) || !fits(ElementType::Float, right.factor)) return {};
   if (op == "Mul") return symbols.multiply(left, right);
+  const bool isWhole = left.factor == std::floor(left.factor);
+  if (op == "Div" && isInteger(type) && right.isConstant())
+    return symbols.floorOf(left, 0, right.integer());
   if (op == "Div") return symbols.divide(left, right);
-  if (op == "Cast" || op == "Floor" || op == "Ceil" || op == "Round") return left;
+  if (op == "Floor" || (op == "Cast" && isInteger(type))) return symbols.floorOf(left);
+  if (op == "Cast" || (isWhole && (op == "Ceil" || op == "Round"))) return left;
   if ((op == "Add" || op == "Sub") && right.is(0)) return left;
-  if (op == "Add" && left.is(0)) return right;
+  if (op == "Add" && left.isConstant()) return onSymbols(op, right, left, type, symbols);
+  if ((op == "Add" || op == "Sub") && isWhole && right.isConstant() &&
+      right.factor == std::floor(right.factor)) {
+    const Term sum = symbols.floorOf(left, op == "Add" ? right.integer() : -right.integer());
+    // A symbol is never negative.
+    return symbols.derivationOf(sum).at(1) >= 0 ? sum : Term();
+  }
   if (op == "Add" && left.symbol == right.symbol)
     return {left.factor + right.factor, left.symbol, left.varies};
   if (op == "Equal" && left.equals(right)) return Term::of(1);
@@ -93,14 +104,15 @@ Term onSymbols(std::string_view op, const Term& left, const Term& right, Symbols
 Term storedAs(const Term& term, ElementType type) {
   if (term.isUnknown()) return term;
   if (!term.isConstant()) {
-    // Only whole multiples are followed, since only they survive rounding, and only those that
-    // leave the type room for a length of some thousands.
+    // Only multiples that survive rounding are followed, which in floats may be halves or
+    // quarters, and only those that leave the type room for a length of some thousands.
     const bool wide = type == ElementType::Int64 || type == ElementType::Double;
     const bool narrow = type == ElementType::Int32 || type == ElementType::Float;
     const double largest = wide ? 0x1p24 : narrow ? 0x1p12 : 0;
-    return term.factor >= 1 && term.factor <= largest && term.factor == std::floor(term.factor)
-               ? term
-               : Term();
+    double whole = term.factor;
+    for (int bits = 0; bits < 8 && isFloating(type) && whole != std::floor(whole); ++bits)
+      whole *= 2;
+    return whole >= 1 && whole <= largest && whole == std::floor(whole) ? term : Term();
   }
   const double value = roundedTo(type, term.factor);
   const auto [lowest, highest] = rangeOf(type);
@@ -133,7 +145,7 @@ Term foldElement(const Node& node, const InputFacts& inputs, const Terms& operan
     const Term next = i < operands.size() ? operands[i] : Term::of(0);
     result = storedAs(result.isConstant() && next.isConstant()
                           ? onConstants(op, result.factor, next.factor, type)
-                          : onSymbols(op, result, next, symbols),
+                          : onSymbols(op, result, next, type, symbols),
                       type);
   }
   return result;

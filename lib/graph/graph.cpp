@@ -224,12 +224,20 @@ void Graph::addValueInfo(const Value& value, ElementType type, const Integers& s
   writeValueInfo(*value.valueInfos.back(), value.name, type, shape);
 }
 
-void Graph::pinInput(const Value& input, const Integers& shape) {
-  if (describes(*input.inputInfo, shape)) return;
-  const DeclaredShape pinned = declaredShapeOf(shape);
-  setDeclaredShape(input, pinned);
-  writeShape(*input.inputInfo, pinned);
+void Graph::pinInput(const Value& input, const DeclaredShape& shape) {
+  setDeclaredShape(input, shape);
+  writeShape(*input.inputInfo, shape);
   inference_.forget(input);
+}
+
+void Graph::pinInput(const Value& input, const Constant& constant) {
+  pinInput(input, declaredShapeOf(constant.shape));
+  Value& value = *editable(&input);
+  if (value.initializer == nullptr) value.initializer = value.scope->graph->add_initializer();
+  value.initializer->Clear();
+  value.initializer->set_name(value.name);
+  encode(constant, *value.initializer);
+  freeze(value);
 }
 
 void Graph::freeze(const Value& value) {

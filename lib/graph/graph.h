@@ -58,7 +58,9 @@ class Graph {
   // Changing the model.
   void setDeclaredShape(const Value& value, const DeclaredShape& shape);
   void addValueInfo(const Value& value, ElementType type, const Integers& shape);
-  void pinInput(const Value& input, const Integers& shape);
+  void pinInput(const Value& input, const DeclaredShape& shape);
+  // Turns an input of the model into an initializer that cannot be overridden.
+  void pinInput(const Value& input, const Constant& constant);
   // An initializer that is no longer overridable leaves the model's inputs.
   void freeze(const Value& value);
   // The same on trial: it counts as no edit, so it must be undone.

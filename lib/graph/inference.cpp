@@ -33,6 +33,31 @@ Values prerequisitesOf(const Value& value) {
   return needed;
 }
 
+std::optional<Integers> fixedLengths(const std::optional<DeclaredShape>& shape) {
+  if (!shape) return std::nullopt;
+  Integers lengths;
+  for (const DeclaredLength& axis : *shape) {
+    if (axis.length.value_or(0) <= 0) return std::nullopt;
+    lengths.push_back(*axis.length);
+  }
+  return lengths;
+}
+
+// In a model whose inputs are dynamic, a record may hold for the exporter's example alone.
+std::optional<Integers> recordBehindCustomOperator(const Value& value) {
+  const Node* node = value.producer;
+  if (node == nullptr || node->isStandard() || !node->bodies.empty() ||
+      !value.scope->root->isMain())
+    return std::nullopt;
+  const auto isStatic = [](const Value* input) {
+    return input->initializer != nullptr || fixedLengths(shapeIn(*input->inputInfo));
+  };
+  auto shape = fixedLengths(declaredShape(value));
+  if (!shape || shape->empty() || !std::ranges::all_of(value.scope->root->inputs, isStatic))
+    return std::nullopt;
+  return shape;
+}
+
 void addDependents(const Node& node, Values& pending) {
   pending.insert(pending.end(), node.outputs.begin(), node.outputs.end());
   for (const Scope* body : node.bodies)
@@ -185,9 +210,19 @@ Facts Inference::declaredFacts(const Value& input) {
   return facts;
 }
 
-// Where inference found nothing, value_info supplies the type and rank, but never a length.
+// Where inference found nothing, value_info supplies the type and rank. It supplies lengths only
+// behind a custom operator.
 void Inference::remember(const Value& value, Facts facts) {
   if (facts.type == ElementType::Unknown) facts.type = declaredType(value);
+  if (const auto shape = facts.shape ? std::nullopt : recordBehindCustomOperator(value)) {
+    facts.shape = termsOf(*shape);
+    facts.record = &value;
+  } else if (value.producer != nullptr && facts.record == nullptr) {
+    for (const Value* input : value.producer->inputs) {
+      if (input != nullptr && input->cachedFacts && input->cachedFacts->record != nullptr)
+        facts.record = input->cachedFacts->record;
+    }
+  }
   if (!facts.shape && !facts.container) {
     // Exporters declare a scalar where they mean "unknown".
     if (const auto valueInfo = declaredShape(value); valueInfo && !valueInfo->empty())

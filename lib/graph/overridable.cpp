@@ -1,6 +1,7 @@
 #include "lib/graph/overridable.h"
 
 #include "lib/graph/fold.h"
+#include "lib/support/limits.h"
 
 namespace resize_fix {
 namespace {
@@ -17,23 +18,32 @@ Values collectUpstream(Values pending, const Enters& enters, const Wanted& wante
     pending.pop_back();
     if (next == nullptr || !seen.insert(&origin(*next)).second) continue;
     const Value& value = origin(*next);
-    if (value.overridable && value.scope->isMain() && wanted(value)) found.push_back(&value);
+    if (value.inputIndex && value.scope->isMain() && wanted(value)) found.push_back(&value);
     if (value.producer != nullptr && enters(value))
       pending.insert(pending.end(), value.producer->inputs.begin(), value.producer->inputs.end());
   }
   return found;
 }
 
+bool isComputedFromValues(const Value& value) {
+  const Node& node = *value.producer;
+  return (isFoldable(node) && !node.is({"Shape", "Size"})) || node.isQuantize() ||
+         node.isDequantize();
+}
+
 }  // namespace
 
 Values overridablesBehind(Graph& graph, const Values& values) {
-  const auto enters = [](const Value& value) {
-    const Node& node = *value.producer;
-    return (isFoldable(node) && !node.is({"Shape", "Size"})) || node.isQuantize() ||
-           node.isDequantize();
-  };
-  return collectUpstream(values, enters, [&](const Value& value) {
-    return graph.inference().storedFacts(*value.initializer).values.has_value();
+  return collectUpstream(values, isComputedFromValues, [&](const Value& value) {
+    return value.overridable &&
+           graph.inference().storedFacts(*value.initializer).values.has_value();
+  });
+}
+
+Values inputsBehind(Graph& graph, const Values& values) {
+  return collectUpstream(values, isComputedFromValues, [&](const Value& value) {
+    return value.initializer == nullptr && isDecodable(graph.facts(value).type) &&
+           graph.facts(value).elementCount().value_or(1) <= limits::kFoldedElements;
   });
 }
 
@@ -44,7 +54,7 @@ Values overridablesShaping(const Value& value) {
   };
   // Lengths, axes and pads are int64; weights are not.
   return collectUpstream({&value}, isUnsettled, [](const Value& each) {
-    return each.inputInfo != nullptr && typeIn(*each.inputInfo) == ElementType::Int64;
+    return each.overridable && typeIn(*each.inputInfo) == ElementType::Int64;
   });
 }
 

@@ -36,8 +36,11 @@ Term agreed(const Term& first, const Term& second) {
 Term broadcast(const Term& first, const Term& second) {
   if (first.is(1) || first.equals(second)) return second;
   if (second.is(1)) return first;
-  // Either of two symbols might be 1.
-  if (!first.isConstant() && !second.isConstant()) return {.varies = first.varies || second.varies};
+  if (!first.isConstant() && !second.isConstant()) {
+    // Either of two symbols might be 1, but no multiple of one is.
+    if (first.factor > 1 && !first.isUnknown()) return first;
+    return second.factor > 1 ? second : Term{.varies = first.varies || second.varies};
+  }
   return agreed(first, second);
 }
 
@@ -94,9 +97,9 @@ std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Te
   return shape;
 }
 
-// A window with stride 1 that is padded to fit keeps a symbolic length. A length on which onnx's
-// inference and the runtimes disagree is unknown.
-void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
+// Follows a symbolic length through a window. A length on which onnx's inference and the runtimes
+// disagree is unknown.
+void refineWindow(const Node& node, const InputFacts& inputs, Terms& output, Symbols& symbols) {
   const Terms& input = *inputs[0]->shape;
   const size_t axes = input.size() - 2;
   Integers kernel = node.attribute<Integers>("kernel_shape").value_or(Integers());
@@ -115,7 +118,7 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
   kernel.resize(axes);
   const bool transposed = node.is({"ConvTranspose"});
   const bool same = node.attribute<std::string>("auto_pad").value_or("").starts_with("SAME");
-  const bool ceils = node.attribute<int64_t>("ceil_mode").value_or(0) != 0 && node.opset < 22;
+  const bool ceils = node.attribute<int64_t>("ceil_mode").value_or(0) != 0;
 
   for (size_t axis = 0; axis < axes; ++axis) {
     const auto at = [&](const Integers& list, size_t offset = 0) {
@@ -123,20 +126,64 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output) {
     };
     const Term& before = input[axis + 2];
     Term& after = output[axis + 2];
-    const bool fits = same || at(pads) + at(pads, axes) == (at(kernel) - 1) * at(dilations);
-    if (!transposed && !after.isConstant() && strides[axis] == 1 && fits) after = before;
+    const double padding = at(pads) + at(pads, axes);
+    const double window = (at(kernel) - 1) * at(dilations) + 1;
+    const double stride = at(strides);
+    if (before.isConstant() || after.isConstant() || (kernel[axis] == 0 && !same)) {
+      // onnx's answer stands.
+    } else if (transposed) {
+      after = symbols.floorOf(symbols.multiply(before, Term::of(stride)),
+                              same ? 0 : toInteger(window - stride - padding + at(extra)));
+    } else if (same) {
+      after = symbols.floorOf(before, strides[axis] - 1, strides[axis]);
+    } else if (!ceils || (padding == 0 && window >= stride) ||
+               (stride == 1 && padding == window - 1)) {
+      after = symbols.floorOf(
+          before, toInteger(padding - window + stride + (ceils ? stride - 1 : 0)), strides[axis]);
+    }
     // They work out SAME with or without dilations and output padding, and may not pad below 0.
     if (same && ((dilations[axis] != 1 && kernel[axis] != 1) || extra[axis] != 0 ||
                  (transposed && kernel[axis] < strides[axis])))
       after = {};
     // A window that is longer than the padded input gives 0 outputs, or 1.
-    if (!same && !transposed && before.isConstant() &&
-        before.factor + at(pads) + at(pads, axes) <= (at(kernel) - 1) * at(dilations))
-      after = {};
+    if (!same && !transposed && before.isConstant() && before.factor + padding < window) after = {};
     // Runtimes disagree on whether a last window that starts in the padding counts.
-    if (ceils && after.isConstant() && (after.factor - 1) * at(strides) >= before.factor + at(pads))
+    if (ceils && node.opset < 22 && after.isConstant() &&
+        (after.factor - 1) * stride >= before.factor + at(pads))
       after = {};
   }
+}
+
+// Follows symbolic lengths through Pad, DepthToSpace and SpaceToDepth.
+void refineLengths(const Node& node, const InputFacts& inputs, Terms& output, Symbols& symbols) {
+  const Terms& input = *inputs[0]->shape;
+  const int64_t block = node.attribute<int64_t>("blocksize").value_or(0);
+  const auto pads =
+      factsAt(inputs, 1) != nullptr ? inputs[1]->integers() : node.attribute<Integers>("pads");
+  for (size_t axis = 0; axis < input.size(); ++axis) {
+    if (input[axis].isConstant() || !output[axis].isUnknown()) continue;
+    if (pads && pads->size() == 2 * input.size() && factsAt(inputs, 3) == nullptr) {
+      output[axis] = symbols.floorOf(input[axis],
+                                     toInteger(static_cast<double>((*pads)[axis]) +
+                                               static_cast<double>((*pads)[axis + input.size()])));
+    } else if (block > 0 && axis >= 2) {
+      output[axis] = node.is({"DepthToSpace"})
+                         ? symbols.multiply(input[axis], Term::ofLength(block))
+                         : symbols.floorOf(input[axis], 0, block);
+    }
+  }
+}
+
+// Range(0, length, 1), as the indices that we compute start with.
+std::optional<Term> countedLength(const InputFacts& inputs) {
+  Terms scalars;
+  for (const Facts* input : inputs) {
+    if (input != nullptr && input->values && input->values->size() == 1)
+      scalars.push_back(input->values->front());
+  }
+  const bool counts = scalars.size() == 3 && scalars[0].is(0) && scalars[2].is(1) &&
+                      !scalars[1].isConstant() && isInteger(inputs[1]->type);
+  return counts ? std::optional(scalars[1]) : std::nullopt;
 }
 
 // Other nodes to which ONNX Runtime gives another shape than onnx's inference does.
@@ -242,6 +289,8 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
     output.shape.reset();
   } else if (node.is({"Concat"})) {
     output.shape = concatenatedShape(node, inputs);
+  } else if (const auto length = node.is({"Range"}) ? countedLength(inputs) : std::nullopt) {
+    output.shape = Terms{*length};
   } else if (node.is({"Reshape"})) {
     if (factsAt(inputs, 1) != nullptr && inputs[1]->values)
       output.shape = reshapedShape(node, first, *inputs[1]->values, symbols);
@@ -256,7 +305,9 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
     const bool window = node.is({"Conv", "ConvTranspose", "QLinearConv", "ConvInteger", "MaxPool",
                                  "AveragePool", "LpPool"}) ||
                         isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
-    if (window) refineWindow(node, inputs, *output.shape);
+    if (window) refineWindow(node, inputs, *output.shape, symbols);
+    if (node.is({"Pad", "DepthToSpace", "SpaceToDepth"}))
+      refineLengths(node, inputs, *output.shape, symbols);
     if (!window && !node.is({"Pad", "DepthToSpace", "SpaceToDepth"})) return;
     for (size_t axis = 0; axis < first.shape->size(); ++axis) {
       Term& length = (*output.shape)[axis];

@@ -13,9 +13,12 @@ Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
       node_(node),
       finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
                std::move(problem)} {
-  if (node != nullptr)
-    finding_.node = {node->op(), node->name(),
-                     node->output() != nullptr ? node->output()->name : ""};
+  if (node == nullptr) return;
+  finding_.node = {node->op(), node->name(), node->output() != nullptr ? node->output()->name : ""};
+  if (const Value* record =
+          isResize(*node) ? Site{context, context.graph, *node}.record() : nullptr)
+    finding_.problem += fmt::format(" (going by the recorded shape of '{}', behind the custom {})",
+                                    record->name, record->producer->label());
 }
 
 Flag& Flag::as(Severity severity) {
@@ -114,8 +117,17 @@ std::optional<Resize> Site::readRunnable() const {
   return resize && resize->isRunnable() && context.affords(node, *resize) ? resize : std::nullopt;
 }
 
+const Value* Site::record() const {
+  for (const Value* input : node.inputs) {
+    if (input != nullptr && graph.facts(*input).record != nullptr)
+      return graph.facts(*input).record;
+  }
+  return nullptr;
+}
+
 bool Site::mayTidy(const Resize& before, const Resize& after) const {
-  if (targets().refusesEveryResize()) return false;
+  if (targets().refusesEveryResize() || (record() != nullptr && !targets().judge(before)))
+    return false;
   for (const Scope* scope = node.scope; scope != nullptr;
        scope = scope->owner != nullptr ? scope->owner->scope : nullptr) {
     if (scope->shared && (after.bySizes || before.bySizes == after.bySizes)) return false;

@@ -118,8 +118,10 @@ struct Site {
   [[nodiscard]] std::optional<Resize> read() const;
   // Only a node that can run, and whose tables are within the limits.
   [[nodiscard]] std::optional<Resize> readRunnable() const;
+  // The output of a custom operator on whose declared shape the node's facts rest, if any.
+  [[nodiscard]] const Value* record() const;
   // Whether a change that only tidies should be made: it must not cost the target a node that it
-  // takes, nor split a function that has other calls.
+  // takes, split a function that has other calls, or rest on a declared shape without need.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;
 
   template <typename... Arguments>

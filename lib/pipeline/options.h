@@ -14,10 +14,19 @@ enum class QdqOption : uint8_t { Exact, Float, Keep };
 
 struct InputShape {
   std::string name;
+  // -1 leaves an axis as the model has it.
   Integers lengths;
 
-  // "NAME:1,3,640,640". Throws Error.
+  // "NAME:n,3,640,640". Throws Error.
   static InputShape parse(std::string_view text);
+};
+
+struct InputValue {
+  std::string name;
+  Numbers values;
+
+  // "NAME:0.25,1". Throws Error.
+  static InputValue parse(std::string_view text);
 };
 
 struct Options {
@@ -29,7 +38,11 @@ struct Options {
   std::optional<QdqOption> qdq{};
   bool unsafeFixes = false;
   RuleSelection rules{};
+  std::vector<InputValue> inputValues{};
+  // The command line for this model, less its pins, for help that can be pasted.
+  std::string command{};
 
+  [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {
     return qdq.value_or(targets.dropsQdq() ? QdqOption::Exact : QdqOption::Keep);
   }

@@ -125,7 +125,9 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
 
   // A function that was split by its calls may now have only one, and so can be tidied further.
   // That is done here, or else a second run would do it.
-  const Report further = runPipeline(model, options, passes, trace, log);
+  Options unpinned = options;
+  unpinned.inputValues.clear();
+  const Report further = runPipeline(model, unpinned, passes, trace, log);
   const bool curesMore = further.faults() > further.faultsLeft();
   if (curesMore)
     std::erase_if(report.findings, [](const Finding& finding) { return !finding.applied; });

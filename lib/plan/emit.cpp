@@ -106,16 +106,49 @@ class Emitter : Builder {
   }
 
   const Value* write(const op::Length& length) {
-    const Value* shape = op("Shape", inputs_);
+    const Value*& shape = shapes_[inputs_[0]];
+    if (shape == nullptr) shape = op("Shape", inputs_);
     return op("Gather", {shape, scalar(ElementType::Int64, static_cast<double>(length.axis))});
+  }
+
+  const Value* write(const op::Parameter& parameter) {
+    const Value* element =
+        op("Gather",
+           {parameter.list, scalar(ElementType::Int64, static_cast<double>(parameter.position))});
+    const ElementType type = graph().facts(*parameter.list).type;
+    // A roi may have any floating type.
+    return type == parameter.type ? element : cast(element, parameter.type);
+  }
+
+  const Value* write(const op::ReduceSum& /*sum*/) { return sumOver(inputs_[0], 0); }
+
+  const Value* write(const op::WeightedSum& sum) {
+    const auto axis = static_cast<int64_t>(sum.axis);
+    Integers along(step_->shape.size() - sum.axis + 1, 1);
+    along[0] = along[1] = 0;
+    const Value* taps = op("Gather", {inputs_[0], inputs_[1]}, {{"axis", axis}});
+    return sumOver(op("Mul", {taps, along.size() > 2 ? reshape(inputs_[2], along) : inputs_[2]}),
+                   axis);
+  }
+
+  const Value* write(const op::Fill& fill) {
+    const Value* keeps = reshape(inputs_[1], shapeAlong(fill.axis, step_->shape.size(), -1));
+    return op("Where", {keeps, inputs_[0], scalar(step_->type, fill.value)});
+  }
+
+  const Value* sumOver(const Value* input, int64_t axis) {
+    if (opset() < 13)
+      return op("ReduceSum", {input}, {{"axes", Integers{axis}}, {"keepdims", int64_t{0}}});
+    return op("ReduceSum", {input, integers({axis}, "axes")}, {{"keepdims", int64_t{0}}});
   }
 
   const Value* write(const op::Range& /*range*/) {
     if (opset() >= 11)
       return op("Range",
                 {scalar(ElementType::Int64, 0), inputs_[0], scalar(ElementType::Int64, 1)});
-    const Value* zeros = op("ConstantOfShape", {reshape(inputs_[0], {1})});
-    return reshape(op("NonZero", {op("Add", {zeros, scalar(ElementType::Float, 1)})}), {-1});
+    const Value* ones =
+        op("Expand", {constant(Constant::list(ElementType::Float, {1})), reshape(inputs_[0], {1})});
+    return reshape(op("NonZero", {ones}), {-1});
   }
 
   // In the domain of the model's DequantizeLinear: before opset 21, 16 bits need com.microsoft.
@@ -135,6 +168,7 @@ class Emitter : Builder {
   const Plan* plan_ = nullptr;
   const Step* step_ = nullptr;
   Values inputs_;
+  std::map<const Value*, const Value*> shapes_;
   std::vector<std::pair<Grid, Values>> grids_;
 };
 
@@ -148,7 +182,7 @@ bool existsIn(const Step& step, int opset) {
   if (const auto* slice = step.as<op::Slice>()) return slice->step == 1 || opset >= 10;
   if (const auto* cast = step.as<op::Cast>()) return !cast->rounds || opset >= 8;
   if (step.is<op::Pad>()) return isFloating(step.type) || opset >= (isInteger(step.type) ? 11 : 13);
-  return opset >= (step.is<op::Range>() ? 9 : 7);
+  return opset >= (step.is<op::Range, op::Fill>() ? 9 : 7);
 }
 
 void emit(const Plan& plan, Graph& graph, const Node& node) {

@@ -295,6 +295,53 @@ class Evaluator {
     x.residual += other.residual;
   }
 
+  void follow(const op::WeightedSum& sum, Evaluation& x) const {
+    const Constant& indices = operand(1, 2);
+    const Constant& weights = operand(2, 2);
+    require(indices.type == ElementType::Int64 && indices.shape.size() == 2 &&
+                indices.shape == weights.shape && !indices.values.empty(),
+            "its indices and weights are no matrices of one shape");
+    beginArithmetic(x, weights.type, true);
+    const auto length = static_cast<double>(samplingOf(x, sum.axis)->size());
+    Rows rows(static_cast<size_t>(indices.shape[1]));
+    Row tap{0, {1}};
+    for (size_t i = 0; i < indices.values.size(); ++i) {
+      require(indices.values[i] >= 0 && indices.values[i] < length, "an index is out of range");
+      tap.first = static_cast<int64_t>(indices.values[i]);
+      rows[i % rows.size()].add(tap, weights.values[i]);
+    }
+    resample(x, sum.axis, std::move(rows));
+  }
+
+  void follow(const op::Fill& fill, Evaluation& x) const {
+    const Constant& keeps = operand();
+    require(keeps.type == ElementType::Bool &&
+                keeps.shape == Integers{samplingOf(x, fill.axis)->size()},
+            "its condition does not lie along the axis");
+    pick(x, fill.axis, keeps.shape[0], [&](int64_t i) {
+      return keeps.values[static_cast<size_t>(i)] != 0 ? std::optional(i) : std::nullopt;
+    });
+    setFill(x, fill.value);
+  }
+
+  // What the run that the sample stands for would pass.
+  [[nodiscard]] Constant valueOf(const op::Parameter& parameter) const {
+    const bool isRoi = parameter.list == node.roi;
+    const Integers listed = node.spelling.axes.value_or(Integers());
+    const int64_t count = listed.empty() ? std::ssize(sample.axes) : std::ssize(listed);
+    const ElementType type = node.bySizes && !isRoi ? ElementType::Int64 : ElementType::Float;
+    require(parameter.list != nullptr && (isRoi || parameter.list == node.parameter) &&
+                parameter.position >= 0 && parameter.position < (isRoi ? 2 : 1) * count &&
+                parameter.type == type,
+            "it reads what is no scale, size or roi of the node");
+    const int64_t place = parameter.position % count;
+    const Axis& axis = sample.axes.at(
+        resolveAxis(listed.empty() ? place : listed[static_cast<size_t>(place)], sample.rank())
+            .value_or(0));
+    const Term& bound = parameter.position < count ? axis.roiStart : axis.roiEnd;
+    return Constant::scalar(type, roundedTo(type, (isRoi ? bound : axis.scaleOrSize).factor));
+  }
+
   void follow(const op::Cast& cast, Evaluation& x) const {
     using enum ElementType;
     const bool picks = node.kernel.mode == Mode::Nearest;
@@ -360,10 +407,10 @@ class Evaluator {
   }
 
  private:
-  [[nodiscard]] const Constant& operand() const {
-    require(step->inputs.size() == 2 && numbers[step->inputs[1]] != nullptr,
+  [[nodiscard]] const Constant& operand(size_t index = 1, size_t count = 1) const {
+    require(step->inputs.size() == count + 1 && numbers[step->inputs[index]] != nullptr,
             "an operand depends on the data", false);
-    return *numbers[step->inputs[1]];
+    return *numbers[step->inputs[index]];
   }
 
   // Sums and joins stay one table an axis only if all other axes are the same.
@@ -417,11 +464,13 @@ Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
       std::ranges::transform(step.inputs, operands.begin(),
                              [&](StepId read) { return numbers[read]; });
       if (std::ranges::count(operands, nullptr) == 0)
-        computed[id] = computeExpression(step, operands);
+        computed[id] = computeExpression(step.operation, operands);
       require(computed[id].has_value(), "an expression cannot be computed", false);
     } else if (const auto* length = step.as<op::Length>()) {
       computed[id] = Constant::scalar(
           ElementType::Int64, static_cast<double>(samplingOf(*first, length->axis)->size()));
+    } else if (const auto* parameter = step.as<op::Parameter>()) {
+      computed[id] = evaluator.valueOf(*parameter);
     } else {
       data[id] = readers[step.inputs[0]] == 1 ? std::move(first) : first;
       std::visit([&](const auto& operation) { evaluator.follow(operation, *data[id]); },
@@ -430,7 +479,9 @@ Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
     }
     if (computed[id]) numbers[id] = &*computed[id];
     for (const StepId read : step.inputs) {
-      if (--readers[read] == 0) data[read].reset();
+      if (--readers[read] > 0) continue;
+      data[read].reset();
+      computed[read].reset();
     }
   }
   require(data.back().has_value(), "its result does not depend on the data");

@@ -35,11 +35,18 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   if (const auto* transpose = step.as<op::Transpose>())
     std::ranges::transform(transpose->perm, shape.begin(),
                            [&](int64_t axis) { return input[static_cast<size_t>(axis)]; });
-  if (step.is<op::Elementwise>() && shape.empty()) shape = steps[step.inputs.back()].shape;
+  if (const auto* elementwise = step.as<op::Elementwise>()) {
+    const Terms& other = steps[step.inputs.back()].shape;
+    if (other.size() > shape.size()) shape = other;
+    if (elementwise->name == "Less" || elementwise->name == "Equal") step.type = ElementType::Bool;
+  }
+  if (const auto* sum = step.as<op::WeightedSum>()) shape[sum->axis] = {};
+  if (step.is<op::ReduceSum>()) shape.erase(shape.begin());
   if (step.is<op::MatMul>()) shape.back() = steps[step.inputs[1]].shape.back();
   if (step.is<op::Conv, op::DepthToSpace>()) shape = Terms(shape.size());
-  if (step.is<op::Length, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
+  if (step.is<op::Length, op::Parameter, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
   if (step.is<op::Length>()) step.type = ElementType::Int64;
+  if (const auto* parameter = step.as<op::Parameter>()) step.type = parameter->type;
   if (const auto* cast = step.as<op::Cast>()) step.type = cast->to;
 }
 
@@ -122,6 +129,12 @@ bool addSlices(Plan& plan, size_t axis, const Integers& positions) {
   }
   if (parts.size() > 1) plan.add(op::Concat{axis}, parts);
   return true;
+}
+
+Integers shapeAlong(size_t axis, size_t rank, int64_t length) {
+  Integers shape(rank - axis, 1);
+  shape[0] = length;
+  return shape;
 }
 
 Integers swapWithLast(size_t axis, size_t rank) {

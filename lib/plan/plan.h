@@ -29,8 +29,17 @@ struct MatMul {};
 struct Cast { ElementType to; bool rounds = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
-// Add, Sub, Mul, Div, Min, Max, Abs or Equal.
-struct Elementwise { std::string_view name; };
+// Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal. A result that `isWide` may pass
+// 2^24, as a product of two lengths does.
+struct Elementwise { std::string_view name; bool isWide = false; };
+// Over the first axis, which it drops.
+struct ReduceSum {};
+// Gather, Mul and ReduceSum, with indices and weights of the shape [taps, outputs].
+struct WeightedSum { size_t axis; };
+// Where: `value` at each position of the axis for which its operand, a list, is false.
+struct Fill { size_t axis; double value; };
+// One element of the node's own scales, sizes or roi, as a scalar.
+struct Parameter { const Value* list; int64_t position; ElementType type; };
 // The length of one axis, as an int64 scalar.
 struct Length { size_t axis; };
 // 0, 1, ... up to below its input.
@@ -41,7 +50,8 @@ struct Range {};
 using Operation =
     std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
                  op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
-                 op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range>;
+                 op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range,
+                 op::ReduceSum, op::WeightedSum, op::Fill, op::Parameter>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;
@@ -108,6 +118,9 @@ op::Reshape mergeAxes(const Integers& shape, const std::vector<size_t>& merged =
 // Takes these positions of the result so far, with one Slice for each run of them, and a Concat.
 // False, with the plan unfinished, if that takes more than 1,024 Slices.
 [[nodiscard]] bool addSlices(Plan& plan, size_t axis, const Integers& positions);
+
+// [length, 1, ...], which broadcasts along `axis`.
+Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 
 // The permutation that swaps `axis` with the last one.
 Integers swapWithLast(size_t axis, size_t rank);

@@ -14,6 +14,8 @@ using enum Proof::Kind;
 
 // A table that repeats only after more inputs than this has parts that no sample shows.
 constexpr int64_t kLongestPeriod = 16;
+// Expressions of the lengths are the same at each place in a period, so they need fewer samples.
+constexpr int64_t kFewestForExpressions = 3;
 // Past these, a plan runs in floats. An NPU's floats are coarser than 16 bits, so those get more.
 constexpr int kMostStepsOf8Bits = 2;
 constexpr int kMostStepsOf16Bits = 256;
@@ -76,6 +78,30 @@ Proof compareQuantized(const Evaluation& wanted, const Evaluation& got,
   return {Differs, fmt::format("quantized, it could be {} steps off", steps)};
 }
 
+// The first output whose row is not the node's. Where the node's coordinates come from floats that
+// only the run knows, a plan may round them as a runtime does.
+std::optional<int64_t> firstWrongRow(const Resize& node, const Resize& sample, size_t axis,
+                                     const Sampling& right, const Sampling& actual,
+                                     double tolerance) {
+  Integers wrong = right.differences(actual, tolerance, 1);
+  if (!wrong.empty() && !actual.formula && axis < node.rank() && !node.span(axis) &&
+      node.isSampledInFloats(axis)) {
+    constexpr double kCoordinateRounding = 0x1p-21;
+    const Sampling rounded{axis, sample.table(axis, Arithmetic::Float32Throughout)};
+    const double blur = tolerance > 0 ? kCoordinateRounding * sample.axes[axis].input.factor : 0;
+    wrong = rounded.differences(actual, tolerance + blur, 1);
+  }
+  return wrong.empty() ? std::nullopt : std::optional(wrong[0]);
+}
+
+// Whether the samples have shown all that each constant scale does to a dynamic length.
+bool coversScales(const Resize& node, const Terms& longest) {
+  return std::ranges::all_of(node.changedAxes(), [&](size_t axis) {
+    const auto scale = node.span(axis) ? std::nullopt : node.fixedScale(axis);
+    return !scale || static_cast<double>(scale->denominator) < longest[axis].factor;
+  });
+}
+
 // Equal if the axes that `node` leaves open have the same formulas, and not only the same rows.
 Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
   const Evaluation wanted = evaluate(sample);
@@ -95,15 +121,17 @@ Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
     const Sampling& actual = *got.axes[axis];
     if (actual.source != axis || actual.size() != right.size())
       return {Differs, fmt::format("axis {} has another length or place", axis)};
-    const Integers wrong =
-        plan.quantization && !picks ? Integers() : right.differences(actual, tolerance, 1);
-    if (!wrong.empty())
-      return {Differs, fmt::format("output {} of axis {} differs", wrong[0], axis)};
+    const auto wrong = plan.quantization && !picks
+                           ? std::nullopt
+                           : firstWrongRow(node, sample, axis, right, actual, tolerance);
+    if (wrong) return {Differs, fmt::format("output {} of axis {} differs", *wrong, axis)};
     if (!sample.axes[axis].isSample || actual.formula == right.formula) continue;
     proof.kind = EqualAtSamples;
     const bool hasScale =
         !node.bySizes && node.rank() > 0 && node.axes[axis].scaleOrSize.isConstant();
-    if (hasScale && right.formula->span().scale.denominator > kLongestPeriod)
+    const Ratio& scale = right.formula->span().scale;
+    if (hasScale && !plan.has<op::Range>() &&
+        (scale.denominator > kLongestPeriod || (!actual.formula && !givesWholeProducts(scale))))
       return {Unknown, fmt::format("samples cannot show all that the scale of axis {} does", axis)};
     if (node.keeps(axis) && actual.formula)
       return {Unknown, fmt::format("it resizes axis {}, which should only be passed on", axis)};
@@ -123,6 +151,7 @@ Proof prove(const Resize& node, const Plan& plan) {
   if (plan.onlyResize() != nullptr && hasSameFormula(node, *plan.onlyResize())) return {Equal};
   Proof proof{Equal};
   int64_t samples = 0;
+  Terms longest(node.rank());
   forEachSample(node, [&](const Resize& sample) {
     Proof here{Unknown};
     try {
@@ -133,10 +162,16 @@ Proof prove(const Resize& node, const Plan& plan) {
     if (!here.holds() && !node.isStatic()) here.why += " at " + describe(sample.inputShape());
     proof = {std::max(proof.kind, here.kind), here.why, std::max(proof.steps, here.steps)};
     ++samples;
+    for (size_t axis = 0; axis < longest.size(); ++axis)
+      longest[axis].factor = std::max(longest[axis].factor, sample.axes[axis].input.factor);
     return here.holds();
   });
   if (!proof.holds() || (node.hasTables() && samples > 0)) return proof;
-  if (samples < (proof.kind == Equal ? 1 : kLongestPeriod))
+  const bool computes = plan.has<op::Range>();
+  if (samples < (proof.kind == Equal ? 1
+                 : computes          ? kFewestForExpressions
+                                     : kLongestPeriod) ||
+      (computes && !coversScales(node, longest)))
     return {Unknown, "its tables are too long to be sampled"};
   proof.kind = EqualAtSamples;
   return proof;

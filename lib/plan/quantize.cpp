@@ -69,12 +69,15 @@ Plan withQdq(const Plan& plan, const Resize& node) {
       Constant stored = *step.as<Constant>();
       // A fill lies on the grid of the Concat that follows it.
       const auto [low, high] = std::ranges::minmax(stored.values);
-      grid = plan.steps[id + 1].is<op::Concat>()
-                 ? grids[id + 1]
-                 : gridFor(Bounds().including({low, high}), grid.type);
+      const auto reads = [&](const Step& other) {
+        return std::ranges::count(other.inputs, id) > 0;
+      };
+      const auto reader = std::ranges::find_if(plan.steps, reads);
+      grid = reader->is<op::Concat>() ? grids[static_cast<size_t>(reader - plan.steps.begin())]
+                                      : gridFor(Bounds().including({low, high}), grid.type);
       // On a grid that holds 1/2 and 1, the two weights of a linear row still add up to 1.
       const auto [lowest, highest] = rangeOf(grid.type);
-      if (plan.steps[id + 1].is<op::MatMul>() && low >= 0 && high <= 1)
+      if (reader->is<op::MatMul>() && low >= 0 && high <= 1)
         grid.scale = roundedTo(ElementType::Float, 1 / (highest - lowest - 1));
       for (double& value : stored.values) value = grid.quantize(value);
       stored.type = grid.type;

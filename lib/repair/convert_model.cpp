@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/graph/opset_conversion.h"
+#include "lib/repair/pins.h"
 #include "lib/resize/read.h"
 
 namespace resize_fix {
@@ -29,7 +30,8 @@ std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, i
   return Search(site, resize, opset, site.targets()).find(Form::Respell);
 }
 
-bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles) {
+bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles,
+                  const std::unordered_set<const Node*>& exempt) {
   auto& unreachable = context.stateOf<Unreachable>().opsets;
   if (!reportsObstacles && unreachable.contains(opset)) return false;
   Graph& graph = context.graph;
@@ -46,7 +48,7 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
           fmt::format("convert it to opset {}, keeping what each Resize computes", opset),
           FixProof::Equal};
   for (const Node* node : graph.nodes()) {
-    if (!isResize(*node)) continue;
+    if (!isResize(*node) || exempt.contains(node)) continue;
     const Site site{context, graph, *node};
     const auto resize = site.readRunnable();
     resizes.push_back(
@@ -55,14 +57,15 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
     fix.proof = std::min(fix.proof, rewrite ? rewrite->fix().proof : FixProof::None);
     if (rewrite) fix.tie = std::max(fix.tie, rewrite->fix().tie);
     if (rewrite || (!resize && isSameVersion(node->opset, opset))) continue;
-    const std::string pin = resize && !resize->isStatic() ? inputShapeOptions(graph) : "";
+    const std::string pin = resize && !resize->isStatic() ? inputShapeOptions(context) : "";
     obstacles.push_back(
-        {node,
-         resize && !context.hasOpenFault(*node)
-             ? fmt::format("nothing there{} computes {}{}",
-                           context.options.targets.isGeneric() ? "" : " that the targets take",
-                           resize->describe(), pin.empty() ? "" : " for every shape; add " + pin)
-             : "it has a fault of its own"});
+        {node, resize && !context.hasOpenFault(*node)
+                   ? fmt::format(
+                         "nothing there{} computes {}{}",
+                         context.options.targets.isGeneric() ? "" : " that the targets take",
+                         resize->describe(),
+                         pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin)
+                   : "it has a fault of its own"});
   }
 
   if (!obstacles.empty()) {
@@ -105,28 +108,6 @@ bool convertOpset(Context& context, int opset, std::string_view reason, bool rep
     rewrite->apply(graph, *node);
   }
   return true;
-}
-
-std::string inputShapeOptions(const Graph& graph) {
-  std::string options;
-  for (const Value* input : graph.main().inputs) {
-    if (input->initializer != nullptr || input->inputInfo == nullptr || options.size() > 500)
-      continue;
-    auto shape = shapeIn(*input->inputInfo);
-    std::string lengths = "LENGTHS";
-    if (shape) {
-      const auto isFixed = [](const DeclaredLength& axis) { return axis.length.value_or(0) > 0; };
-      if (std::ranges::all_of(*shape, isFixed)) continue;
-      for (DeclaredLength& axis : *shape) {
-        if (!isFixed(axis)) axis.length.reset();
-      }
-      lengths = describe(*shape);
-      lengths = lengths.substr(1, lengths.size() - 2);
-    }
-    options +=
-        fmt::format("{}--input-shape {}:{}", options.empty() ? "" : " ", input->name, lengths);
-  }
-  return options;
 }
 
 }  // namespace resize_fix

@@ -10,10 +10,8 @@ std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, i
 
 // Converts the model, with every Resize's table kept, or leaves it as it is and returns false.
 // `reason` completes "the model has opset 9, and ...". With `reportsObstacles`, what stands in
-// the way becomes findings.
-bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles);
-
-// What --input-shape options would make the model static; empty if it has no dynamic input.
-std::string inputShapeOptions(const Graph& graph);
+// the way becomes findings. The caller must then write the nodes in `exempt` anew.
+bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles,
+                  const std::unordered_set<const Node*>& exempt = {});
 
 }  // namespace resize_fix

@@ -204,6 +204,22 @@ std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSiz
   return resize;
 }
 
+std::string describeProportion(Graph& graph, const Relation& relation) {
+  const std::string lengths = relation.whereProportional();
+  if (lengths.empty()) return "";
+  for (const Value* input : graph.main().inputs) {
+    const auto declared = input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
+    const Terms shape = declared ? graph.facts(*input).shape.value_or(Terms()) : Terms();
+    const auto root = std::ranges::find(shape, relation.from.root, &Term::symbol);
+    if (root == shape.end()) continue;
+    const auto axis = static_cast<size_t>(root - shape.begin());
+    const std::string& name = (*declared)[axis].name;
+    return fmt::format("axis {} of '{}'{} is {}", axis, input->name,
+                       name.empty() ? "" : " (" + name + ")", lengths);
+  }
+  return "the length before the strides is " + lengths;
+}
+
 // Facts flow as values do: forgetting the node's reaches exactly what is computed from it, and
 // visits only what had been derived.
 bool dependsOn(Graph& graph, const Value& value, const Node& node) {

@@ -59,6 +59,10 @@ class Evidence {
 // The node as it would read with these scales or sizes in place of its own.
 std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSizes);
 
+// "h is a multiple of 32": where one length is exactly a fixed multiple of the other. Empty if it
+// never is.
+std::string describeProportion(Graph& graph, const Relation& relation);
+
 // Whether `value` is computed from the node's output.
 bool dependsOn(Graph& graph, const Value& value, const Node& node);
 

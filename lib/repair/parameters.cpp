@@ -134,6 +134,11 @@ void LengthRepair::patchAtRunTime() const {
       parts.push_back(lengthOf(site_.node.input(0), axis));
     } else if (patched != lengths_.end()) {
       parts.push_back(lengthOf(patched->second.neighbour, patched->second.neighbourAxis));
+    } else if (const auto scale =
+                   resize_.parameter == nullptr ? resize_.fixedScale(axis) : std::nullopt) {
+      parts.push_back(builder.op("Div", {builder.op("Mul", {lengthOf(site_.node.input(0), axis),
+                                                            builder.integers({scale->numerator})}),
+                                         builder.integers({scale->denominator})}));
     } else {
       parts.push_back(builder.gather(resize_.parameter, {std::ssize(parts)}, 0));
     }

@@ -17,7 +17,7 @@ bool isForm(Rule rule) {
 
 bool changesOutput(Rule rule) {
   return rule == Rule::QuantizedScales || rule == Rule::CropLength ||
-         (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
+         rule == Rule::ScalesFromShapes || (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
 }
 
 Rule findRule(std::string_view word) {

@@ -40,6 +40,9 @@ enum class Rule : uint8_t {
   Ambiguous,
   UnusualAxes,
   CropLength,
+  ScalesFromShapes,
+  OddLengths,
+  ReusedName,
   ScalesToSizes,
   DroppedQdq,
   NeedlessBarrier,
@@ -52,6 +55,7 @@ enum class Rule : uint8_t {
   PinnedInput,
   TooLarge,
   NewerVersion,
+  RecordedShape,
   // The forms that a node can be rewritten to.
   Respell,
   WrapResize,

@@ -81,7 +81,7 @@ simplest value that gives a recorded or neighbouring shape. Anything else is an 
 {Rule::ComputedParameter, "RF202", "computed-parameter", Note, "A chain of operators computes scales or sizes that are known", R"(
 Exporters compute sizes with Shape, Slice and Concat even in a static model, and other tools then fold
 those wrongly or quantize them. Where shapes are static the chain becomes a constant. Where each size is
-the input's length times a whole number, it becomes constant scales. Nothing else is folded.)"},
+the input's length times a fixed factor, it becomes constant scales. Nothing else is folded.)"},
 
 {Rule::OverridableParameter, "RF203", "overridable-parameter", Note, "An initializer that is also an input had to be fixed", R"(
 From IR version 4 such an initializer is only a default, so it counts as a run-time value. It is fixed,
@@ -152,6 +152,23 @@ The specification multiplies the output length of `tf_crop_and_resize` by the ex
 runtimes do not. Here a recorded or neighbouring shape follows the specification. The unsafe fix writes
 that length as `sizes`; without it, neither length is written into the model.)"},
 
+{Rule::ScalesFromShapes, "RF313", "scales-from-shapes", Warning, "Scales are a wanted size over the input's shape", R"(
+In float32, 11 x (13/11) is just under 13, so at some lengths the output comes out one short. The node gets
+the wanted sizes themselves, and the model opset 11 if it is older. Nearest in opset 10 rounds up where it
+shrinks and down where it enlarges, so where it could do either, it becomes two nodes.)",
+ {"Attempting to broadcast an axis by a dimension other than 1"}},
+
+{Rule::OddLengths, "RF314", "odd-lengths", Note, "The output fits its skip connection only at some lengths", R"(
+Twice a halved length misses the length itself where that is odd, as in most YOLO exports. The note says
+which lengths work. The unsafe fix resizes to the skip connection's lengths, which changes nothing where
+the model ran. It is offered only where the targets can run the result.)"},
+
+{Rule::ReusedName, "RF315", "reused-name", Error, "A dimension's name is reused for another length after a Resize", R"(
+ONNX Runtime takes tensors whose recorded shapes have the same names for equally large, and gives one the
+other's memory. The wrong names are removed. Where only the model's outputs have them, nothing fails, so
+that is a note and they stay.)",
+ {"Shape mismatch attempting to re-use buffer"}},
+
 {Rule::ScalesToSizes, "RF401", "scales-to-sizes", Note, "Scales can be written as sizes", R"(
 Sizes mean the same to every backend. They replace scales only where the sampling tables are equal: with
 7 x 1.5, sizes would move linear values by up to 0.23 of their range, so that node stays. Sizes tie a
@@ -200,8 +217,9 @@ note says what to try.)",
 meaning, and the result fits the new opset's schema. Any that is not is named, and the model keeps its
 opset. A target that misreads Upsample or Resize-10 has the model raised to opset 11 in the same way.)"},
 
-{Rule::PinnedInput, "RF506", "pinned-input", Note, "An input was given a static shape on request", R"(
-`--input-shape` sets the input's shape, and the recorded shapes that follow from it.)"},
+{Rule::PinnedInput, "RF506", "pinned-input", Note, "An input was given a shape or a value on request", R"(
+`--input-shape` sets some or all of an input's lengths, and the recorded shapes that follow from them.
+`--input-value` turns a small input into a constant, so the model no longer takes it.)"},
 
 {Rule::TooLarge, "RF507", "too-large", Error, "The node's sampling table is past the limit", R"(
 An axis may have 4,194,304 weights, and a model's large tables twice that together. The node is left as
@@ -212,12 +230,18 @@ The model is read with the newest operator definitions that this release has, an
 IR version and opset. Resize is unchanged from opset 19 to 29. `--opset` stops at any operator whose newer
 meaning is not known.)"},
 
+{Rule::RecordedShape, "RF509", "recorded-shape", Note, "The node's shape is known only from a record", R"(
+The tool cannot work out what a custom operator gives. If the model's inputs are static, it takes the
+recorded shape of that operator's output, and each finding that rests on it says so. A node that the
+target takes as it stands is not tidied on a record.)"},
+
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},
 
 {Rule::WrapResize, "RF602", "wrap-resize", Note, "Form: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it", R"(
 Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
-and Slice make length x scale whole, for backends that sample with output over input length.)"},
+and Slice make length x scale whole, for backends that sample with output over input length. A
+Reshape that changes nothing keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"},
 
 {Rule::SplitAxes, "RF603", "split-axes", Note, "Form: one Resize an axis", R"(
 Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"},
@@ -230,7 +254,8 @@ For rank 4 and one whole factor on both image axes. It has no weights and no sha
 on dynamic shapes.)"},
 
 {Rule::ConvTranspose, "RF606", "conv-transpose", Note, "Form: ConvTranspose or Conv, where the table repeats", R"(
-For whole factors and a known channel count; lengths may be dynamic. It is depthwise. It takes
+It is depthwise, and needs a known channel count. Lengths may be dynamic, for scales of k, 1/k or a fraction
+such as 3/2 whose denominator is at most 16. It takes
 no nearest node whose kernel would hold a 0, since that turns an infinity beside a pick into NaN.)"},
 
 {Rule::Gather, "RF607", "gather", Note, "Form: one Gather an axis, where inputs are only picked", R"(
@@ -242,11 +267,12 @@ static. Integer data is interpolated in floating point and rounded to the neares
 does; ONNX Runtime's own Resize truncates.)"},
 
 {Rule::MatMul, "RF609", "matmul", Note, "Form: one MatMul an axis, with the table as a dense matrix", R"(
-For static axes of at most 512 inputs. An infinity or NaN in the data spreads along its row or column.)"},
+For static axes of at most 512 inputs. On dynamic ones it is the last resort: the graph computes the matrix.
+ An infinity or NaN in the data spreads along its row or column.)"},
 
-{Rule::ComputedGather, "RF610", "computed-gather", Note, "Form: Gather with indices and weights computed from the input's shape", R"(
-The last resort for whole factors on dynamic lengths, such as `align_corners`, whose table does not
-repeat. It needs opset 9, and a backend that runs shape arithmetic.)"},
+{Rule::ComputedGather, "RF610", "computed-gather", Note, "Form: Gather with indices and weights that the graph computes", R"(
+For any node with dynamic lengths, or with scales, sizes or a roi that the run decides. Its work grows with
+the output and the taps. It needs opset 9, and a backend that runs shape arithmetic.)"},
 
 {Rule::SliceConcat, "RF611", "slice-concat", Note, "Form: Slice and Concat, where inputs are only picked", R"(
 For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024

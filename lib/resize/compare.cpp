@@ -104,7 +104,7 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
   const Kernel& kernel = resize.kernel;
   const std::vector<size_t> changed = resize.changedAxes();
   const auto repeats = [&](size_t axis) {
-    return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+    return resize.fixedScale(axis).value_or(Ratio{1, 2}).denominator == 1;
   };
   if (kernel.rounding == Rounding::Legacy &&
       (kernel.mode != Mode::Nearest || !std::ranges::all_of(changed, repeats)))

@@ -154,20 +154,32 @@ std::optional<Resize> readResize(Graph& graph, const Node& node) {
   if (!resize) return std::nullopt;
   if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
     resize->quantized = graph.facts(*source->input(0)).type;
+  for (size_t index = 0; index < resize->rank(); ++index) {
+    Axis& axis = resize->axes[index];
+    if (resize->bySizes && resize->policy == Policy::Stretch && !resize->fixedScale(index))
+      axis.relation = graph.inference().symbols().relate(axis.input, axis.scaleOrSize);
+  }
   resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&
                               transposeMovedPast(node) != nullptr;
   return resize;
 }
 
-Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& /*symbols*/) {
+Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols) {
   const Facts* data = factsAt(inputs, 0);
   if (data == nullptr) return {};
   Facts output{.type = data->type};
   if (data->shape) output.shape = Terms(data->shape->size());
   const auto resize = readResize(node, inputs);
-  if (resize && resize->rank() > 0 && resize->isRunnable() &&
-      !(node.hasDisputedShape && !resize->bySizes))
-    output.shape = resize->outputShape();
+  if (!resize || resize->rank() == 0 || !resize->isRunnable() ||
+      (node.hasDisputedShape && !resize->bySizes))
+    return output;
+  output.shape = resize->outputShape();
+  for (size_t axis = 0; axis < resize->rank(); ++axis) {
+    const Axis& each = resize->axes[axis];
+    if ((*output.shape)[axis].isUnknown() && !resize->bySizes && each.scaleOrSize.isConstant())
+      (*output.shape)[axis] = symbols.floorOf(
+          {each.input.factor * each.scaleOrSize.factor, each.input.symbol, each.input.varies});
+  }
   return output;
 }
 

@@ -28,6 +28,11 @@ double scaledLength(double input, double scale) {
   return std::floor(roundedTo(ElementType::Float, roundedTo(ElementType::Float, input) * scale));
 }
 
+bool givesWholeProducts(const Ratio& scale) {
+  // A product that is short by less than half its last place rounds up to the whole number.
+  return roundedTo(ElementType::Float, scale.value()) >= scale.value() * (1 - 0x1p-25);
+}
+
 std::optional<double> scaleThatGives(int64_t input, int64_t output, double scale) {
   const auto nearest = static_cast<float>(scale);
   for (const double candidate :
@@ -65,7 +70,7 @@ std::optional<Ratio> Resize::policyScale() const {
 }
 
 Term Resize::outputLength(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
   if (bySizes && (policy == Policy::Stretch || !listed)) return scaleOrSize;
   if (bySizes) {
     const auto scale = policyScale();
@@ -76,8 +81,12 @@ Term Resize::outputLength(size_t axis) const {
   if (scaleOrSize.is(1)) return input;
   if (!scaleOrSize.isConstant()) return {};
   if (input.isConstant()) return Term::of(scaledLength(input.factor, scaleOrSize.factor));
-  return isWhole(scaleOrSize.factor)
-             ? Term{input.factor * scaleOrSize.factor, input.symbol, input.varies}
+  const auto scale = fixedScale(axis);
+  // Some runtimes multiply in double, where a float32 that is short never gives the whole product.
+  if (!scale || scaleOrSize.factor < scale->value()) return {.varies = input.varies};
+  const double periods = input.factor / static_cast<double>(scale->denominator);
+  return isWhole(periods)
+             ? Term{periods * static_cast<double>(scale->numerator), input.symbol, input.varies}
              : Term{.varies = input.varies};
 }
 
@@ -112,8 +121,8 @@ bool Resize::isStatic() const {
 bool Resize::hasRuntimeParameters() const {
   for (size_t index = 0; index < rank(); ++index) {
     const Axis& axis = axes[index];
-    if (!axis.roiStart.isConstant() || !axis.roiEnd.isConstant()) return true;
-    if (!axis.scaleOrSize.isConstant() && !wholeFactor(index)) return true;
+    if (!axis.hasConstantRoi()) return true;
+    if (!axis.scaleOrSize.isConstant() && !fixedScale(index)) return true;
   }
   return rank() == 0;
 }
@@ -147,7 +156,7 @@ std::vector<size_t> Resize::changedAxes() const {
 }
 
 std::optional<Span> Resize::span(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
   const Term output = outputLength(axis);
   const auto isUsableBound = [](const Term& bound) {
     return bound.isConstant() && std::abs(bound.factor) < 1024;
@@ -167,17 +176,23 @@ std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
   return known ? std::optional(Table(kernel, *known, arithmetic)) : std::nullopt;
 }
 
-std::optional<Ratio> Resize::wholeFactor(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample] = axes[axis];
+std::optional<Ratio> Resize::fixedScale(size_t axis) const {
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
   if (bySizes) {
     const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() &&
                          scaleOrSize.symbol == input.symbol && input.factor > 0;
-    if (!related || !isWhole(scaleOrSize.factor / input.factor)) return std::nullopt;
-    return Ratio{toInteger(scaleOrSize.factor / input.factor), 1};
+    if (!related || !isWhole(scaleOrSize.factor) || !isWhole(input.factor)) return std::nullopt;
+    return Ratio::of(scaleOrSize.integer(), input.integer());
   }
   if (!scaleOrSize.isConstant() || !isUsableScale(scaleOrSize.factor)) return std::nullopt;
-  const Ratio scale = Ratio::of(static_cast<float>(scaleOrSize.factor));
-  return scale.numerator == 1 || scale.denominator == 1 ? std::optional(scale) : std::nullopt;
+  return Ratio::of(static_cast<float>(scaleOrSize.factor));
+}
+
+bool Resize::isSampledInFloats(size_t axis) const {
+  const Axis& each = axes[axis];
+  if (kernel.coordinates == Coordinates::Crop)
+    return !each.hasConstantRoi() || !PlainRoi::of(each.roiStart.factor, each.roiEnd.factor);
+  return kernel.coordinates != Coordinates::AlignCorners && !bySizes && !fixedScale(axis);
 }
 
 double Resize::tableEntries() const {
@@ -199,6 +214,7 @@ Resize Resize::withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const {
   for (size_t axis = 0; axis < rank(); ++axis) {
     result.axes[axis].scaleOrSize = scalesOrSizes[axis];
     result.axes[axis].listed = true;
+    result.axes[axis].relation.reset();
   }
   return result;
 }
@@ -219,8 +235,9 @@ std::optional<Resize> Resize::withScales() const {
       scale = scaleThatGives(known->input, known->output, known->scale.value());
     } else if (!bySizes) {
       scale = axes[axis].scaleOrSize.factor;
-    } else if (const auto factor = wholeFactor(axis); factor && factor->numerator < 1 << 24) {
-      scale = factor->value();
+    } else if (const auto factor = fixedScale(axis); factor && factor->numerator < 1 << 24) {
+      scale = roundedTo(ElementType::Float, factor->value());
+      if (scale < factor->value()) return std::nullopt;
     }
     if (!scale) return std::nullopt;
     scales.push_back(Term::of(*scale));

@@ -20,6 +20,10 @@ struct Axis {
   bool listed = true;
   // Its length or scale stands in for one that the run decides.
   bool isSample = false;
+  // From the input's length to its size, where that is known but is no fixed scale.
+  std::optional<Relation> relation{};
+
+  [[nodiscard]] bool hasConstantRoi() const { return roiStart.isConstant() && roiEnd.isConstant(); }
 };
 
 // What a backend may trip over, though it does not change the meaning.
@@ -80,8 +84,11 @@ struct Resize {
   [[nodiscard]] std::optional<Span> span(size_t axis) const;
   [[nodiscard]] std::optional<Table> table(size_t axis,
                                            Arithmetic arithmetic = Arithmetic::Exact) const;
-  // A scale that holds for every input length: k, or 1/k.
-  [[nodiscard]] std::optional<Ratio> wholeFactor(size_t axis) const;
+  // A scale that holds for every input length.
+  [[nodiscard]] std::optional<Ratio> fixedScale(size_t axis) const;
+  // No fraction of whole numbers says where the axis is sampled: only the run decides its scale, or
+  // its roi is no plain fraction.
+  [[nodiscard]] bool isSampledInFloats(size_t axis) const;
   // Weights in the tables of the axes whose lengths are known.
   [[nodiscard]] double tableEntries() const;
 
@@ -99,6 +106,9 @@ struct Resize {
 
 // The float32 product, as exporters and runtimes compute it: 10 x 0.7f is 7.
 double scaledLength(double input, double scale);
+
+// Whether that product is whole wherever the fraction's is. With 0.29f, 100 gives 28.
+bool givesWholeProducts(const Ratio& scale);
 
 // The float32 nearest to `scale` that gives `output`, in a float32 product and in a double one.
 std::optional<double> scaleThatGives(int64_t input, int64_t output, double scale);

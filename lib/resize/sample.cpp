@@ -15,9 +15,27 @@ constexpr auto kLongLengths = std::to_array<double>({75, 97, 100, 131, 224, 250,
 constexpr size_t kLengths = kShortLengths + kLongLengths.size();
 // Inputs for a fixed size, as multiples of it: it may be above every other length tried.
 constexpr auto kTimesTheSize = std::to_array<double>({2.1, 3.5, 1});
-constexpr auto kScales = std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.25, 1});
+constexpr auto kScales =
+    std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.25, 1, 1.0625, 4, 0.75});
 constexpr auto kRoiStarts = std::to_array<double>({0.25, 0, -0.25, 0.125, 0.5});
 constexpr auto kRoiEnds = std::to_array<double>({1.25, 0.75, 1});
+
+constexpr int64_t kLongestPeriod = 1 << 16;
+// A tie in float32 needs an input and a size that have a common factor, so nearest tries more
+// pairs.
+constexpr size_t kPairsOfSizes = 256;
+
+// Sets the input's length, to about `length`, and the size that goes with it.
+void followRelation(Axis& axis, const Relation& relation, double length, size_t turn) {
+  const double stride = std::ceil(1 / relation.from.slope());
+  double root =
+      std::floor(length / relation.from.slope()) + std::fmod(static_cast<double>(turn * 7), stride);
+  for (int tries = 0; tries < 32 && std::min(relation.from.at(root), relation.to.at(root)) < 1;
+       ++tries)
+    root = 2 * root + 1;
+  axis.input = Term::of(relation.from.at(root));
+  axis.scaleOrSize = Term::of(relation.to.at(root));
+}
 
 // The value of the symbol in the axis's length.
 double symbolFor(const Axis& axis, bool bySizes, size_t index, size_t turn) {
@@ -27,6 +45,11 @@ double symbolFor(const Axis& axis, bool bySizes, size_t index, size_t turn) {
                                              : kLongLengths[turn - kShortLengths];
   if (!axis.scaleOrSize.isConstant()) return length;
   const double given = axis.scaleOrSize.factor;
+  // One of the last samples holds a whole period of a fraction that is too fine for the others.
+  if (!bySizes && index == kLengths + 1 && given > 0x1p-16 && given < 0x1p16) {
+    const int64_t period = Ratio::of(static_cast<float>(given)).denominator;
+    if (period <= kLongestPeriod) return length + static_cast<double>(period);
+  }
   // A shrinking axis starts at the shortest input that leaves an output.
   if (!bySizes) return length + std::max(0.0, std::ceil(0.999999 / given / axis.input.factor) - 1);
   return index < kTimesTheSize.size() ? std::ceil(given * kTimesTheSize[index] / axis.input.factor)
@@ -35,19 +58,26 @@ double symbolFor(const Axis& axis, bool bySizes, size_t index, size_t turn) {
 
 }  // namespace
 
-Resize sampleOf(const Resize& resize, size_t index) {
+Resize sampleOf(const Resize& resize, size_t index, Relations relations) {
   Resize sample = resize;
   if (sample.axes.empty()) sample.axes.resize(4);
   for (size_t i = 0; i < sample.rank(); ++i) {
     Axis& axis = sample.axes[i];
-    const auto factor = sample.wholeFactor(i);
+    const auto factor = sample.fixedScale(i);
     axis.isSample |= !axis.input.isConstant() || !axis.scaleOrSize.isConstant();
     if (!axis.input.isConstant())
       axis.input = Term::of(axis.input.factor * symbolFor(axis, sample.bySizes, index, index + i));
+    if (axis.relation && relations == Relations::Followed)
+      followRelation(axis, *axis.relation, axis.input.factor, index + i);
+    if (factor && !axis.scaleOrSize.isConstant())
+      axis.scaleOrSize = Term::of(std::round(axis.input.factor * factor->value()));
     if (!axis.scaleOrSize.isConstant()) {
-      double scale = factor ? factor->value() : kScales[(index + 3 * i) % kScales.size()];
+      double scale = kScales[(index + 3 * i) % kScales.size()];
       if (scale < 1 && (sample.isUpsample || axis.input.factor * scale < 1)) scale *= 8;
-      axis.scaleOrSize = Term::of(sample.bySizes ? std::floor(axis.input.factor * scale) : scale);
+      // Sizes are no plain multiples either.
+      const auto more = static_cast<double>(index / kScales.size() % 11);
+      axis.scaleOrSize =
+          Term::of(sample.bySizes ? std::floor(axis.input.factor * scale) + more : scale);
     }
     if (!axis.roiStart.isConstant()) axis.roiStart = Term::of(kRoiStarts[(index + i) % 5]);
     if (!axis.roiEnd.isConstant()) axis.roiEnd = Term::of(kRoiEnds[(index + i) % 3]);
@@ -55,15 +85,17 @@ Resize sampleOf(const Resize& resize, size_t index) {
   return sample;
 }
 
-void forEachSample(const Resize& resize, const std::function<bool(const Resize&)>& visit) {
+void forEachSample(const Resize& resize, const std::function<bool(const Resize&)>& visit,
+                   Relations relations) {
   // Two lengths show whether anything depends on an axis that the node only passes on.
-  const size_t count = !resize.hasTables() ? kLengths + kTimesTheSize.size()
-                       : resize.isStatic() ? 1
-                                           : 2;
+  size_t count = resize.isStatic() ? 1 : 2;
+  if (!resize.hasTables()) count = kLengths + kTimesTheSize.size();
+  if (resize.bySizes && resize.kernel.mode == Mode::Nearest && resize.hasRuntimeParameters())
+    count = kPairsOfSizes;
   double entries = 0;
-  for (size_t index = 0; index < count && (index < 2 || entries < limits::kTableEntries / 2.0);
+  for (size_t index = 0; index < count && (index < 3 || entries < limits::kTableEntries / 2.0);
        ++index) {
-    const Resize sample = sampleOf(resize, index);
+    const Resize sample = sampleOf(resize, index, relations);
     const double more = count > 2 && sample.isRunnable() ? sample.tableEntries() : 0;
     if (!sample.isRunnable() || more > limits::kTableEntries) continue;
     entries += more;
@@ -89,12 +121,12 @@ std::optional<Resize> atSample(Resize written, const Terms& shape, const Resize&
 
   for (size_t i = 0; i < shape.size(); ++i) {
     Axis& axis = written.axes[i];
-    const auto factor = written.bySizes ? written.wholeFactor(i) : std::nullopt;
+    const auto factor = written.bySizes ? written.fixedScale(i) : std::nullopt;
     axis.isSample |= !axis.input.isConstant() || !axis.scaleOrSize.isConstant();
     if (readsParameter) {
       axis.scaleOrSize = sample.axes[i].scaleOrSize;
     } else if (!axis.scaleOrSize.isConstant() && factor) {
-      axis.scaleOrSize = Term::of(shape[i].factor * factor->value());
+      axis.scaleOrSize = Term::of(std::round(shape[i].factor * factor->value()));
     }
     if (readsRoi || !crops) {
       axis.roiStart = crops ? sample.axes[i].roiStart : Term::of(0);

@@ -62,6 +62,20 @@ Ratio Ratio::of(float scale) {
   return simplestBetween(halves - 1, int64_t{1} << shift, halves + 1, int64_t{1} << shift);
 }
 
+std::optional<PlainRoi> PlainRoi::of(double start, double end) {
+  constexpr int64_t kLargestDenominator = 1000;
+  for (int64_t denominator = 1; denominator <= kLargestDenominator; ++denominator) {
+    const auto parts = static_cast<double>(denominator);
+    const auto isPlain = [&](double bound) {
+      return std::abs(bound) < 1024 &&
+             static_cast<float>(std::round(bound * parts) / parts) == static_cast<float>(bound);
+    };
+    if (isPlain(start) && isPlain(end))
+      return PlainRoi{std::llround(start * parts), std::llround(end * parts), denominator};
+  }
+  return std::nullopt;
+}
+
 void Row::add(const Row& other, double factor) {
   if (isOutside()) first = other.first;
   weights.insert(weights.begin(), static_cast<size_t>(std::max<int64_t>(first - other.first, 0)),
@@ -111,6 +125,8 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
   kernel_.excludeOutside &= kernel_.antialias || kernel.mode == Mode::Cubic;
   kernel_.extrapolation = 0;
   if (!nearest || span.written == span.scale.value()) span_.written = 0;
+  if (span.isSample && kernel.coordinates == Crop)
+    plainRoi_ = PlainRoi::of(span.roiStart, span.roiEnd);
   span_.isSample &= span_.written != 0;
   if (kernel.coordinates == PytorchHalfPixel && span.output > 1) kernel_.coordinates = HalfPixel;
   if (kernel.coordinates != Crop) {
@@ -160,10 +176,11 @@ Table::Coordinate Table::exactCoordinate(int64_t output, const Ratio& scale) con
       break;
   }
   constexpr int kRoiBits = 48;
-  const auto start = static_cast<Wide>(std::ldexp(span_.roiStart, kRoiBits));
-  const auto end = static_cast<Wide>(std::ldexp(span_.roiEnd, kRoiBits));
-  if (lastOutput == 0) return {(start + end) * lastInput, Wide{2} << kRoiBits};
-  return {(start * lastOutput + i * (end - start)) * lastInput, lastOutput << kRoiBits};
+  const auto [start, end, parts] = plainRoi_.value_or(
+      PlainRoi{toInteger(std::ldexp(span_.roiStart, kRoiBits)),
+               toInteger(std::ldexp(span_.roiEnd, kRoiBits)), int64_t{1} << kRoiBits});
+  if (lastOutput == 0) return {(start + end) * lastInput, Wide{2} * parts};
+  return {(start * lastOutput + i * (end - start)) * lastInput, lastOutput * parts};
 }
 
 float Table::floatCoordinate(int64_t output) const {

@@ -25,6 +25,16 @@ struct Ratio {
   bool operator==(const Ratio&) const = default;
 };
 
+// What a roi means on a dynamic length, if it is this plain: 0.3f to 0.9f is 3 to 9 tenths.
+struct PlainRoi {
+  int64_t start;
+  int64_t end;
+  int64_t denominator;
+
+  static std::optional<PlainRoi> of(double start, double end);
+  bool operator==(const PlainRoi&) const = default;
+};
+
 // One axis, with its lengths known.
 struct Span {
   int64_t input = 1;
@@ -109,6 +119,7 @@ class Table {
   Kernel kernel_;
   Span span_;
   Arithmetic arithmetic_;
+  std::optional<PlainRoi> plainRoi_;
   bool copies_ = false;
 };
 

@@ -136,16 +136,22 @@ void setParameter(Graph& graph, const Node& node, const Value* parameter, bool i
 const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape,
                       const Terms& sizes) {
   if (const auto fixed = integersOf(sizes)) return builder.integers(*fixed, "sizes");
-  // sizes = shape * factors + offsets
+  // sizes = shape * factors / divisors + offsets
   Integers factors;
+  Integers divisors;
   Integers offsets;
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     const bool fixed = sizes[axis].isConstant();
-    factors.push_back(fixed ? 0 : toInteger(sizes[axis].factor / inputShape[axis].factor));
+    const Ratio ratio =
+        fixed ? Ratio{0, 1} : Ratio::of(sizes[axis].integer(), inputShape[axis].integer());
+    factors.push_back(ratio.numerator);
+    divisors.push_back(ratio.denominator);
     offsets.push_back(fixed ? sizes[axis].integer() : 0);
   }
   const Value* scaled =
       builder.op("Mul", {builder.op("Shape", {input}), builder.integers(factors, "factors")});
+  if (std::ranges::max(divisors) > 1)
+    scaled = builder.op("Div", {scaled, builder.integers(divisors, "divisors")});
   if (std::ranges::count(offsets, 0) == std::ssize(offsets)) return scaled;
   return builder.op("Add", {scaled, builder.integers(offsets, "lengths")});
 }

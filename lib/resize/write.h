@@ -17,7 +17,7 @@ const Value* addResize(Builder& builder, const Value* input, const Resize& resiz
 // Has the node read `parameter` as its only scales or sizes, with its opset's placeholders.
 void setParameter(Graph& graph, const Node& node, const Value* parameter, bool isSizes);
 
-// A tensor of sizes. A length that is not constant must be a whole multiple of the input's.
+// A tensor of sizes. A length that is not constant must be a fixed fraction of the input's.
 const Value* addSizes(Builder& builder, const Value* input, const Terms& inputShape,
                       const Terms& sizes);
 

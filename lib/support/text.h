@@ -17,6 +17,9 @@ std::optional<std::string> closest(std::string_view word,
 // "1 node", "2 nodes".
 std::string counted(size_t count, std::string_view noun);
 
+// As one word for a POSIX shell, in quotes if it needs them.
+std::string shellWord(std::string_view text);
+
 // Of ASCII letters.
 std::string lowercase(std::string text);
 

@@ -55,6 +55,8 @@ struct Release {
   std::vector<Arithmetic> arithmetics{Arithmetic::Exact};
   // Its optimizer drops the Q/DQ around an interpolating Resize.
   bool dropsQdq = false;
+  // Beside those of all the target's releases.
+  std::vector<StepLimit> stepLimits{};
 };
 
 // What constant scales should be, where either would do.

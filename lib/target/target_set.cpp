@@ -55,7 +55,11 @@ const std::vector<StepLimit> kRareSteps = {
 
 // How the release's reading of one sample differs from its meaning.
 std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
-                                        const Release& release, bool open) {
+                                        const Release& release, const Resize& node) {
+  const bool open = node.hasRuntimeParameters();
+  // Whole lengths have one right answer at a tie. Floats that the run decides have none.
+  const bool holdsTies =
+      !open || (node.bySizes && std::ranges::all_of(node.axes, &Axis::hasConstantRoi));
   Resize read = sample;
   std::string_view cause = release.arithmetics.size() > 1
                                ? "can round a tie the other way in float32"
@@ -66,8 +70,8 @@ std::optional<std::string> misreadingOf(const Resize& sample, const Target& targ
   std::optional<Difference> difference;
   for (const Arithmetic arithmetic : release.arithmetics) {
     if (!difference)
-      difference =
-          findDifference(sample, read, open ? Arithmetic::Exact : arithmetic, target.tolerance);
+      difference = findDifference(sample, read, holdsTies ? arithmetic : Arithmetic::Exact,
+                                  target.tolerance);
   }
   if (!difference) return std::nullopt;
 
@@ -158,19 +162,19 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
       if (verdict) return verdict;
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
         continue;
-      const bool open = resize.hasRuntimeParameters();
-      forEachSample(resize, [&](const Resize& sample) {
-        const auto wrong = misreadingOf(sample, *member.target, *release, open);
+      const auto isRight = [&](const Resize& sample) {
+        const auto wrong = misreadingOf(sample, *member.target, *release, resize);
         if (!wrong) return true;
         const std::string example =
-            resize.isStatic() && !open
+            resize.isStatic() && !resize.hasRuntimeParameters()
                 ? ""
                 : fmt::format(" (for example from {} to {})", describe(sample.inputShape()),
                               describe(sample.outputShape()));
         verdict = {Failure::Miscomputed,
                    fmt::format("{} {}{}", label(member, *release), *wrong, example)};
         return false;
-      });
+      };
+      forEachSample(resize, isRight, Relations::Followed);
     }
   }
   return verdict;
@@ -180,12 +184,15 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   const auto* resize = step.step.as<Resize>();
   auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
   for (const Member& member : members_) {
-    for (const auto* limits : {&member.target->stepLimits, &kRareSteps}) {
-      for (const StepLimit& limit : *limits) {
+    const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
+      for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
-          verdict = verdictOf(limit.failure, limit.what, label(member, *member.releases.back()));
+          verdict = verdictOf(limit.failure, limit.what, label(member, release));
       }
-    }
+    };
+    apply(member.target->stepLimits, *member.releases.back());
+    for (const Release* release : member.releases) apply(release->stepLimits, *release);
+    apply(kRareSteps, *member.releases.back());
   }
   return verdict;
 }

@@ -17,19 +17,42 @@ bool typeIn(const Resize& resize, std::initializer_list<ElementType> types) {
   return resize.type == ElementType::Unknown || std::ranges::count(types, resize.type) > 0;
 }
 
+namespace {
+
+// The scale, or what it comes close to on long axes. Nothing if it could be any.
+std::optional<double> roughScale(const Resize& resize, size_t axis) {
+  if (const auto span = resize.span(axis)) return span->scale.value();
+  if (const auto scale = resize.fixedScale(axis)) return scale->value();
+  const auto& relation = resize.axes[axis].relation;
+  return relation && relation->slope() != 1 ? std::optional(relation->slope()) : std::nullopt;
+}
+
+bool hasChannelsLast(const Resize& resize) {
+  const Axis& last = resize.axes.back();
+  if (resize.keeps(resize.rank() - 1)) return resize.rank() == 3 || !resize.keeps(2);
+  const Axis& second = resize.axes[1];
+  return !last.scaleOrSize.isConstant() && !resize.keeps(1) &&
+         (second.scaleOrSize.isConstant() || (second.input.varies && last.input.isConstant()));
+}
+
+}  // namespace
+
 bool changes(const Resize& resize, size_t axis) {
   if (axis >= resize.rank()) return false;
   const Axis& each = resize.axes[axis];
-  if (const auto span = resize.span(axis)) return span->scale != Ratio();
-  if (const auto factor = resize.wholeFactor(axis)) return factor != Ratio();
+  if (const auto scale = roughScale(resize, axis)) return scale != 1;
   // A fixed size for a length that we could not derive is most likely that length.
-  return each.scaleOrSize.isConstant() && (!resize.bySizes || each.input.varies);
+  if (each.scaleOrSize.isConstant()) return !resize.bySizes || each.input.varies;
+  if (each.relation || resize.rank() < 3) return true;
+  return axis != 0 && axis != (hasChannelsLast(resize) ? resize.rank() - 1 : 1);
 }
 
 bool shrinks(const Resize& resize, size_t axis) {
-  if (!changes(resize, axis)) return false;
-  if (const auto span = resize.span(axis)) return span->scale.value() < 1;
-  return resize.bySizes ? !resize.wholeFactor(axis) : resize.axes[axis].scaleOrSize.factor < 1;
+  return changes(resize, axis) && !resize.isUpsample && roughScale(resize, axis).value_or(0) < 1;
+}
+
+bool enlarges(const Resize& resize, size_t axis) {
+  return changes(resize, axis) && roughScale(resize, axis).value_or(2) > 1;
 }
 
 bool shrinksAnyAxis(const Resize& resize) {
@@ -39,6 +62,11 @@ bool shrinksAnyAxis(const Resize& resize) {
 
 bool changesBatchOrChannels(const Resize& resize) {
   return changes(resize, 0) || changes(resize, 1);
+}
+
+bool mayChangeBatchOrChannels(const Resize& resize) {
+  return changesBatchOrChannels(resize) ||
+         (resize.rank() > 1 && !resize.axes[1].scaleOrSize.isConstant() && !resize.keeps(1));
 }
 
 bool changesMoreThanTheLast(const Resize& resize, size_t axes) {
@@ -57,14 +85,13 @@ bool hasWholeProducts(const Resize& resize) {
     const auto span = resize.span(axis);
     if (span)
       return std::abs(span->scale.value() / Ratio{span->output, span->input}.value() - 1) < 1e-6;
-    return resize.bySizes ? !hasPolicy(resize)
-                          : resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+    return resize.bySizes ? !hasPolicy(resize) : !resize.outputLength(axis).isUnknown();
   });
 }
 
 bool hasWholeFactors(const Resize& resize) {
   return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
-    return resize.wholeFactor(axis).value_or(Ratio{1, 2}).denominator == 1;
+    return resize.fixedScale(axis).value_or(Ratio{1, 2}).denominator == 1;
   });
 }
 
@@ -80,7 +107,8 @@ bool shrinksEvenly(const Resize& resize) {
 bool mayHaveOneOutput(const Resize& resize) {
   return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
     const Term length = resize.outputLength(axis);
-    return length.isConstant() ? length.is(1) : shrinks(resize, axis) && !resize.bySizes;
+    return length.isConstant() ? length.is(1)
+                               : shrinks(resize, axis) && (!resize.bySizes || hasPolicy(resize));
   });
 }
 

@@ -45,11 +45,16 @@ bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> valu
 bool roundingIn(const Resize& resize, std::initializer_list<Rounding> values);
 // An unknown type is given the benefit of the doubt.
 bool typeIn(const Resize& resize, std::initializer_list<ElementType> types);
-// Whether the axis is known to change. One whose scale or size the run decides is taken not to.
+// Whether the axis changes. Where the run decides, batch and channels are taken not to.
 bool changes(const Resize& resize, size_t axis);
+// Both may hold of a dynamic length.
 bool shrinks(const Resize& resize, size_t axis);
+bool enlarges(const Resize& resize, size_t axis);
 bool shrinksAnyAxis(const Resize& resize);
 bool changesBatchOrChannels(const Resize& resize);
+// For a backend that is silently wrong then, the run's choice for axis 1 gets no benefit of the
+// doubt.
+bool mayChangeBatchOrChannels(const Resize& resize);
 bool changesMoreThanTheLast(const Resize& resize, size_t axes);
 // Rank 4, with only axes 1 and 2 changed, or only 2 and 3.
 bool isImageInEitherLayout(const Resize& resize);
@@ -98,12 +103,16 @@ inline bool convolvesNoImage(const StepInPlan& at) {
   return at.step.is<op::Conv>() && at.input.shape.size() != 4;
 }
 inline bool readsShape(const StepInPlan& at) {
-  return at.step.is<op::Length>();
+  return at.step.is<op::Length, op::Parameter, op::Range>();
 }
 
 constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at any rank but 4",
                                          convolvesNoImage};
 constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
+constexpr StepLimit kHasNarrowIntegers{
+    Failure::Miscomputed, "integers past 2^24", [](const StepInPlan& at) {
+      return at.step.is<op::Elementwise>() && at.step.as<op::Elementwise>()->isWide;
+    }};
 constexpr StepLimit kComputesUpToRank4{
     Failure::Refused, "other operators above rank 4", [](const StepInPlan& at) {
       return at.input.shape.size() > 4 && at.plan.onlyResize() == nullptr &&

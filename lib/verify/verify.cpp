@@ -47,6 +47,16 @@ void runChecks(const Change& change, const VerifyOptions& options, Verification&
 }  // namespace
 
 Verification verify(const Change& change, const VerifyOptions& options) {
+  if (!change.options.inputValues.empty()) {
+    // The original must run with the values that the result holds.
+    ModelFile pinned(change.original);
+    std::vector<Pass> passes(change.passes.begin(), change.passes.end());
+    std::erase_if(passes, [](const Pass& pass) { return pass.stage != Stage::Prepare; });
+    runPipeline(pinned, {.inputValues = change.options.inputValues}, passes);
+    Options others = change.options;
+    others.inputValues.clear();
+    return verify({pinned, change.result, change.report, others, change.passes}, options);
+  }
   Verification verification;
   try {
     runChecks(change, options, verification);

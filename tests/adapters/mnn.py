@@ -8,6 +8,13 @@ import MNN
 import numpy as np
 
 
+def variable_of(data):
+    # Its integers have 32 bits.
+    if data.dtype == np.int64:
+        return MNN.expr.const(np.int32(data), list(data.shape), MNN.expr.NCHW, MNN.expr.int)
+    return MNN.expr.const(data, list(data.shape), MNN.expr.NCHW)
+
+
 def convert_and_run(path, inputs):
     converted = Path("model.mnn")
     converted.unlink(missing_ok=True)
@@ -27,7 +34,7 @@ def convert_and_run(path, inputs):
     if not converted.exists():
         raise RuntimeError("not converted")
     module = MNN.nn.load_module_from_file(str(converted), list(inputs), [])
-    values = [MNN.expr.const(data, list(data.shape), MNN.expr.NCHW) for data in inputs.values()]
+    values = [variable_of(data) for data in inputs.values()]
     outputs = [MNN.expr.convert(output, MNN.expr.NCHW) for output in module.forward(values)]
     if not outputs:
         raise RuntimeError("no output")

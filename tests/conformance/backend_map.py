@@ -10,7 +10,7 @@ from tests.conformance.picture import draw
 from tests.support.tool import ROOT, run_tool
 
 STATIC = 200
-DYNAMIC = 50
+DYNAMIC = 100
 SEED = 31415
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
@@ -36,6 +36,7 @@ HEADER = header_of(
     "Dynamic: right",
     "once pinned",
     "reported",
+    "failing",
 )
 
 
@@ -74,6 +75,7 @@ def row_of(backend, counts):
                 "dynamic right",
                 "dynamic pinned",
                 "dynamic reported",
+                "dynamic failing",
             )
         ),
     )

@@ -21,6 +21,9 @@ class Backend:
     hardware: bool = False
     # The share of nodes that must be right afterwards. The others must be reported.
     least_right: float = 1
+    # The dynamic nodes that must need no pin: "all", or "shapes" for those whose scales and sizes
+    # come from shapes or constants.
+    stays_dynamic: str = ""
     # Each static node lies between two convolutions.
     convolved: bool = False
 
@@ -50,10 +53,10 @@ def steps(count, dtype):
 
 
 BACKENDS = [
-    Backend("ort-cpu-1.18", "ort-cpu@1.18", "ort-1.18", "ort"),
-    Backend("ort-cpu-1.26", "ort-cpu@1.26", "test", "ort"),
-    Backend("ort-cpu-1.30", "ort-cpu@1.30", "ort-1.30", "ort"),
-    Backend("ort-cpu-1.31", "ort-cpu@1.31", "qnn", "ort"),
+    Backend("ort-cpu-1.18", "ort-cpu@1.18", "ort-1.18", "ort", stays_dynamic="all"),
+    Backend("ort-cpu-1.26", "ort-cpu@1.26", "test", "ort", stays_dynamic="all"),
+    Backend("ort-cpu-1.30", "ort-cpu@1.30", "ort-1.30", "ort", stays_dynamic="all"),
+    Backend("ort-cpu-1.31", "ort-cpu@1.31", "qnn", "ort", stays_dynamic="all"),
     # Its floats are float16, which has steps of 1e-3 near 1.
     Backend("qnn-htp-float", "qnn-htp@2.7", "qnn", "qnn_htp", tolerance=4e-3),
     Backend("qnn-htp-uint8", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint8)),
@@ -62,14 +65,14 @@ BACKENDS = [
     Backend("qonnx-1.0", "qonnx@1.0", "qonnx-1.0", "qonnx"),
     Backend("finn-plus-1.6", "finn@1.6", "qonnx-1.0", "finn", hardware=True, least_right=0.1),
     Backend("opencv-4.13", "opencv@4", "opencv-4", "opencv"),
-    Backend("opencv-5.0", "opencv@5", "opencv-5", "opencv"),
-    Backend("openvino-2026.4", "openvino", "openvino", "openvino"),
-    Backend("tract-0.23", "tract", "tract", "tract"),
-    Backend("mnn-3.6", "mnn", "mnn", "mnn"),
+    Backend("opencv-5.0", "opencv@5", "opencv-5", "opencv", stays_dynamic="shapes"),
+    Backend("openvino-2026.4", "openvino", "openvino", "openvino", stays_dynamic="shapes"),
+    Backend("tract-0.23", "tract", "tract", "tract", stays_dynamic="shapes"),
+    Backend("mnn-3.6", "mnn", "mnn", "mnn", stays_dynamic="shapes"),
     Backend("ncnn-20261020", "ncnn", "ncnn", "ncnn", least_right=0.8),
     Backend("webgpu-0.4", "webgpu", "webgpu", "webgpu"),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf),
-    Backend("no-resize", "no-resize", "test", "ort"),
+    Backend("no-resize", "no-resize", "test", "ort", stays_dynamic="all"),
 ]
 
 

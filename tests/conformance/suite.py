@@ -1,7 +1,7 @@
 """Tries nodes on a backend before and after the tool, and holds the tool to its promises."""
 
-import dataclasses
-import random
+import re
+import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +11,7 @@ import onnx
 
 from tests.conformance.features import feature_of
 from tests.support import nodes, oracle
+from tests.support.dynamic import RUNS, made_dynamic
 from tests.support.tool import run_tool
 from tests.support.worker import Refused, Worker
 
@@ -32,18 +33,22 @@ class Suite:
         self.tally = Tally()
 
     def outcome(self, path, node):
+        inputs = {"x": nodes.data_for(node)}
+        return self.outcome_for(path, node, inputs, lambda data: oracle.resize(node, data))
+
+    def outcome_for(self, path, node, inputs, answer):
         """One of right, wrong and refused, and the details."""
-        data = nodes.data_for(node)
+        data = inputs["x"]
         if self.backend.hardware:
             data = np.floor(data * 255)
         snap = (
             self.backend.quantization.round if self.backend.quantization else lambda values: values
         )
-        expected = snap(oracle.resize(node, snap(data)))
+        expected = snap(answer(snap(data)))
         try:
-            actual = self.worker.run(path, {"x": data})[0]
+            actual = self.worker.run(path, inputs | {"x": data})[0]
         except Refused as error:
-            return "refused", str(error)[-300:]
+            return "refused", str(error).split("Stack backtrace")[0][-300:]
         tolerance = self.backend.tolerance_for(node)
         if nodes.agrees(actual, expected, tolerance):
             return "right", ""
@@ -67,6 +72,20 @@ class Suite:
         return self.require(
             result.status == 0 and after == "right", f"{after} after the tool", node, details
         )
+
+    def require_settled(self, node):
+        once = self.fixed.read_bytes()
+        again = run_tool(self.fixed, "-o", self.fixed, "--target", self.backend.target)
+        self.require(
+            again.status == 0 and self.fixed.read_bytes() == once,
+            "a second run changes it",
+            node,
+            again.stdout,
+        )
+        if self.backend.target == "no-resize":
+            left = {each.op_type for each in onnx.load(self.fixed).graph.node}
+            self.require(not left & {"Resize", "Upsample"}, "a Resize is left", node)
+        return once
 
     def gives_up(self, result):
         return self.backend.least_right < 1 and result.status == 1
@@ -100,56 +119,63 @@ class Suite:
             each.op_type in ("Resize", "Upsample") for each in onnx.load(self.fixed).graph.node
         )
         counts["left alone"] += before == "right" and check.status == 0 and stays == 1
-        if self.backend.target == "no-resize":
-            self.require(stays == 0, "a Resize is left", node, result.stdout)
 
-        once = self.fixed.read_bytes()
-        again = run_tool(self.fixed, "-o", self.fixed, "--target", self.backend.target)
-        self.require(
-            again.status == 0 and self.fixed.read_bytes() == once,
-            "a second run changes it",
-            node,
-            again.stdout,
-        )
+        once = self.require_settled(node)
 
         # The bare name stands for every release, so it may choose another form.
         bare = self.fix(target=self.backend.bare_target)
         if self.fixed.read_bytes() != once and not self.gives_up(bare):
             self.require_right(node, bare)
 
-    def try_dynamic(self, node, generator):
-        """It is right at two shapes, or exits 1 and names an --input-shape that makes it so."""
-        scales, _ = oracle.scales_and_lengths(node)
-        changed = [axis for axis, scale in zip(node.axes, scales, strict=True) if scale != 1]
-        free_batch = node.scales is not None or "axes" in node.attributes
-        axes = generator.choice([changed, [0, *changed], [0]]) if free_batch else changed
-        # Fixed sizes on a dynamic second axis would read as a baked channel count.
-        axes = [axis for axis in axes if node.scales is not None or axis != 1]
-        onnx.save(
-            nodes.model_of(node, dynamic=axes, quantization=self.backend.quantization),
-            self.original,
+    def is_right_at(self, dynamic, run, result, pinned=False):
+        inputs = dynamic.inputs(run)
+        taken = {value.name for value in onnx.load(self.fixed).graph.input}
+        after, details = self.outcome_for(
+            self.fixed,
+            dynamic.at(run),
+            {name: value for name, value in inputs.items() if name in taken},
+            lambda data: dynamic.expected(run, data, pinned),
         )
+        return self.require(
+            result.status == 0 and after == "right",
+            f"{after} after the tool{', pinned,' * pinned} in run {run}",
+            dynamic,
+            f"{details}\n{result.stdout}{result.stderr}",
+        )
+
+    def try_dynamic(self, dynamic):
+        """It is right at every shape, or exits 1 with a command whose pins make it so."""
+        counts = self.tally.counts
+        onnx.save(dynamic.model(quantization=self.backend.quantization), self.original)
         result = self.fix()
         # OpenCV 5.0 is wrong for a dynamic length of 1, and the tool's note says to pin it.
-        advised = "target-advice" in result.rules and any(node.shape[axis] == 1 for axis in axes)
+        advised = "target-advice" in result.rules and any(
+            dynamic.at(0).shape[axis] == 1 for axis in dynamic.axes
+        )
         if result.status == 0 and not advised:
-            other = [length + 3 * (axis in axes) for axis, length in enumerate(node.shape)]
-            right = [
-                self.require_right(each, result)
-                for each in (
-                    dataclasses.replace(node, shape=shape, dynamic=tuple(axes))
-                    for shape in (node.shape, other)
-                )
-            ]
-            self.tally.counts["dynamic right"] += all(right)
+            right = all(self.is_right_at(dynamic, run, result) for run in range(RUNS))
+            counts["dynamic right" if right else "dynamic failing"] += 1
+            self.require_settled(dynamic)
             return
-        pinned = self.fix("--input-shape", "x:" + ",".join(map(str, node.shape)))
+        if not advised:
+            stays = self.backend.stays_dynamic
+            needless = stays == "all" or (stays and dynamic.has_only_shapes_and_constants)
+            self.require(not needless, "it was not kept dynamic", dynamic, result.stdout)
+        commands = re.findall(r"with your own numbers for these: (.*)", result.stdout)
+        pasted = run_tool(*shlex.split(commands[0])[1:]) if commands else result
+        pinned = self.fix(*dynamic.pins(0))
         if self.gives_up(pinned):
-            self.tally.counts["dynamic reported"] += 1
+            counts["dynamic reported"] += 1
             return
-        named = (result.status == 1 or advised) and "--input-shape x:" in result.stdout
-        self.require(named, "no --input-shape is named", node, result.stdout + result.stderr)
-        self.tally.counts["dynamic pinned"] += named and self.require_right(node, pinned)
+        works = pasted.status == 0 or (self.gives_up(result) and not commands)
+        self.require(
+            works,
+            "no command that works is given",
+            dynamic,
+            result.stdout + pasted.stdout + pasted.stderr,
+        )
+        right = works and self.is_right_at(dynamic, 0, pinned, pinned=True)
+        counts["dynamic pinned" if right else "dynamic failing"] += 1
 
     def require_shares(self, static):
         counts = self.tally.counts
@@ -186,8 +212,7 @@ def run_suite(backend, static, dynamic, seed=0):
         suite.require_shares(static)
         # WebGPU leaves shape arithmetic to the CPU, whatever the model.
         worker.allow_cpu_fallback(backend.worker == "webgpu")
-        generator = random.Random(seed)
-        for whole_factors in (backend.hardware, True):
-            for node in drawn(seed + 1, dynamic // 2, whole_factors, quantized):
-                suite.try_dynamic(node, generator)
+        others = drawn(seed + 1, dynamic, backend.hardware, quantized)
+        for node in made_dynamic(others, seed, only_scales=backend.hardware):
+            suite.try_dynamic(node)
     return suite.tally

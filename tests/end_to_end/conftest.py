@@ -27,6 +27,12 @@ def fix(tmp_path):
         assert model.read_bytes() == before
         assert run_tool("--check", model, *flags).rules == result.rules
 
+        # A pinned value is no input any more.
+        flags = [
+            flag
+            for flag, last in zip(flags, ("", *flags), strict=False)
+            if "--input-value" not in (flag, last)
+        ]
         again = run_tool(output, "-o", tmp_path / "again.onnx", *flags)
         assert again.status == result.status, again.stdout + again.stderr
         assert (tmp_path / "again.onnx").read_bytes() == output.read_bytes(), again.stdout

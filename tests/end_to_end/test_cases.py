@@ -7,7 +7,7 @@ from tests.support import runtime, shared
 from tests.support.worker import Worker
 
 # Backends whose environment has another name.
-ENVIRONMENTS = {"ort-1.32": "webgpu"}
+ENVIRONMENTS = {"ort-1.32": "webgpu", "qonnx": "qonnx-1.0"}
 
 
 def operators_in(body):
@@ -50,7 +50,7 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
         assert_right_on(case["run_on"], fixed, model, case["tolerance"])
 
 
-@pytest.mark.parametrize("case", shared.more_cases("proof"))
+@pytest.mark.parametrize("case", shared.more_cases("proof", "dynamic"))
 def test_case_is_right_also_where_a_fault_remains(case, fix):
     model = shared.MORE_CASES / case["case"] / "model.onnx"
     result, fixed = fix(model, *case["flags"], status=None)

@@ -140,6 +140,12 @@ def matrix(node, axis, scale, inputs, outputs, start, end):
     return rows
 
 
+def plain_bounds(bounds):
+    """On a dynamic length, a roi of 0.3f means three tenths."""
+    plain = [simplest_fraction(np.float32(float(bound))) for bound in bounds]
+    return plain if math.lcm(*(bound.denominator for bound in plain)) <= 1000 else bounds
+
+
 def resize(node, data):
     """The node's output, in float64."""
     result = data.astype(np.float64)
@@ -153,7 +159,10 @@ def resize(node, data):
         else [0] * count + [1] * count
     )
     for i, axis in enumerate(node.axes):
-        rows = matrix(node, axis, scales[i], node.shape[axis], lengths[i], roi[i], roi[count + i])
+        bounds = [roi[i], roi[count + i]]
+        if crops and axis in node.dynamic:
+            bounds = plain_bounds(bounds)
+        rows = matrix(node, axis, scales[i], node.shape[axis], lengths[i], *bounds)
         result = np.moveaxis(np.tensordot(rows, result, (1, axis)), 0, axis)
         outside = outside | ~rows.any(axis=1).reshape([-1] + [1] * (data.ndim - axis - 1))
     return np.where(outside, node.attributes.get("extrapolation_value", 0.0), result)

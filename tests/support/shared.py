@@ -34,9 +34,9 @@ def cases(wanted):
     return parameters(CASES / "cases.json", "case", wanted)
 
 
-def more_cases(folder):
+def more_cases(*folders):
     return parameters(
-        MORE_CASES / "cases.json", "case", lambda case: case["case"].startswith(folder + "/")
+        MORE_CASES / "cases.json", "case", lambda case: case["case"].split("/")[0] in folders
     )
 
 

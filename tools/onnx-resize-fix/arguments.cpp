@@ -66,6 +66,8 @@ class CommandLine {
     if (explained_) arguments_.answer = explain(findRule(*explained_));
     if (arguments_.answer) return std::move(arguments_);
 
+    arguments_.program = argv[0];
+    arguments_.typedOptions = typedOptions();
     if (config_) readConfig(*config_);
     lookUp();
     checkFiles();
@@ -107,7 +109,10 @@ class CommandLine {
            "The backends that the model must run on; default generic")
         ->delimiter(',');
     option("--opset", options.opset, "N", "Also convert the model to this opset");
-    option("--input-shape", inputShapes_, "NAME:1,3,640,640", "Pin an input's shape; repeatable");
+    option("--input-shape", inputShapes_, "NAME:n,3,640,640",
+           "Pin an input's shape; a name, ? or -1 stays dynamic; repeatable");
+    option("--input-value", inputValues_, "NAME:V,...",
+           "Turn a small input into a constant; repeatable");
     option("--sizes", sizes_, "",
            "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")
         ->check(CLI::IsMember({"auto", "always", "never"}));
@@ -151,6 +156,24 @@ class CommandLine {
     app_.add_flag("--list-rules", listsRules_, "List the rules");
     app_.add_flag("--list-targets", listsTargets_, "List the targets");
     app_.set_version_flag("--version", fmt::format("onnx-resize-fix {}", toolVersion()));
+  }
+
+  [[nodiscard]] std::string typedOptions() const {
+    const Words others{"model", "output", "output-dir", "input-shape", "input-value"};
+    std::string text;
+    for (const CLI::Option* each : app_.get_options()) {
+      const std::string& name = each->get_single_name();
+      if (each->count() == 0 || std::ranges::count(others, name) > 0) continue;
+      if (each->get_expected_max() == 0) {
+        text += each->as<bool>() ? " --" + name : "";
+      } else if (each->get_delimiter() == ',') {
+        text += fmt::format(" --{} {}", name, shellWord(CLI::detail::join(each->results())));
+      } else {
+        for (const std::string& value : each->results())
+          text += fmt::format(" --{} {}", name, shellWord(value));
+      }
+    }
+    return text;
   }
 
   void apply(const Setting& setting) {
@@ -197,6 +220,12 @@ class CommandLine {
       if (std::ranges::count(options.inputShapes, shape.name, &InputShape::name) > 0)
         throw Error("--input-shape names '{}' twice", shape.name);
       options.inputShapes.push_back(std::move(shape));
+    }
+    for (const std::string& text : inputValues_) {
+      InputValue value = InputValue::parse(text);
+      if (std::ranges::count(options.inputValues, value.name, &InputValue::name) > 0)
+        throw Error("--input-value names '{}' twice", value.name);
+      options.inputValues.push_back(std::move(value));
     }
     if (sizes_ == "always") options.sizes = SizesOption::Always;
     if (sizes_ == "never") options.sizes = SizesOption::Never;
@@ -265,6 +294,7 @@ class CommandLine {
   std::string qdq_;
   Words targets_;
   Words inputShapes_;
+  Words inputValues_;
   Words selected_;
   Words ignored_;
   Words verifyInputs_;

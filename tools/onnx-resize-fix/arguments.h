@@ -14,6 +14,10 @@ struct Arguments {
   std::filesystem::path outputFolder;
   bool inPlace = false;
 
+  // For help that repeats the command: its first word, and its options but for files and pins.
+  std::string program;
+  std::string typedOptions;
+
   size_t processes = 1;
   const resize_fix::Format* format = &resize_fix::kTextFormat;
   bool quiet = false;

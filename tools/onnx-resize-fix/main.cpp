@@ -33,10 +33,21 @@ void announcePluginFromFile(const std::optional<VerifyOptions>& verify) {
                             printable(std::filesystem::absolute(verify->provider).string())));
 }
 
+// The command that does this one job.
+std::string commandFor(const Job& job, const Arguments& arguments) {
+  const auto path = [](const std::string& name) {
+    return shellWord(name.size() > 1 && name.starts_with('-') ? "./" + name : name);
+  };
+  const bool namesOutput = !job.output.empty() && !arguments.inPlace;
+  return fmt::format("{} {}{}{}", shellWord(arguments.program), path(job.input),
+                     namesOutput ? " -o " + path(job.output) : "", arguments.typedOptions);
+}
+
 Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* progress) {
   if (!task.error.empty()) return {.model = task.job.input, .error = task.error};
   const std::string name = printable(task.job.input);
   Settings settings = arguments.settings;
+  settings.options.command = commandFor(task.job, arguments);
   if (arguments.verbose)
     settings.trace = [&](std::string_view pass, const Node* node) {
       spdlog::debug("{}: {}: changed {}", name, pass,

@@ -15,7 +15,7 @@ using enum Coordinates;
 bool samplesBeforeFirstInput(const Resize& resize) {
   return coordinatesIn(resize, {HalfPixel, PytorchHalfPixel}) &&
          std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
-           return axis >= 2 && !shrinks(resize, axis) && !resize.axes[axis].input.is(1);
+           return axis >= 2 && enlarges(resize, axis) && !resize.axes[axis].input.is(1);
          });
 }
 
@@ -27,11 +27,16 @@ const Limits kLimits = {
        return listsAxes(resize) &&
               !(resize.bySizes && resize.rank() == 4 && resize.spelling.axes == Integers{2, 3});
      }},
-    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", changesBatchOrChannels},
+    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", mayChangeBatchOrChannels},
     {Failure::Miscomputed, "tf_crop_and_resize", crops},
     {Failure::Refused, "Upsample, linear and cubic at rank 5",
      [](const Resize& resize) {
        return resize.rank() == 5 && (upsample(resize) || !nearest(resize));
+     }},
+    {Failure::Miscomputed,
+     "linear and cubic with scales at rank 3, where it leaves a second scale unset",
+     [](const Resize& resize) {
+       return resize.rank() == 3 && !nearest(resize) && !resize.bySizes && !upsample(resize);
      }},
     {Failure::Miscomputed, "pytorch_half_pixel at rank 5",
      [](const Resize& resize) {
@@ -72,7 +77,7 @@ Target backends::mnn() {
       .versionOf = "MNN",
       .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
       .releases = {{"3.6.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32WithOffset}}},
-      .stepLimits = {kConvolvesOnlyImages},
+      .stepLimits = {kConvolvesOnlyImages, kHasNarrowIntegers},
       .preference = Preference::AsWritten};
 }
 

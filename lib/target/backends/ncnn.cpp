@@ -20,8 +20,7 @@ const Limits kLimits = {
        return resize.spelling.roundingWritten && !roundingIn(resize, {Rounding::Floor});
      }},
     {Failure::Refused, "a change of batch or channels, as in NHWC", changesBatchOrChannels},
-    {Failure::Refused, "scales that are not constant",
-     [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }},
+    {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::Miscomputed, "any rank but 4, except rank 3 with scales and without cubic",
      [](const Resize& resize) {
        return resize.rank() != 4 && (resize.rank() != 3 || resize.bySizes || cubic(resize));
@@ -70,6 +69,7 @@ const StepLimits kStepLimits = {
        return at.input.shape.size() > 4 && !at.step.is<op::Input>() && !at.plan.has<Resize>();
      }},
     kConvolvesOnlyImages,
+    kNoShapeArithmetic,
 };
 
 }  // namespace

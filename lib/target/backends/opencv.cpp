@@ -17,7 +17,7 @@ const Limits kEveryRelease = {
      [](const Resize& resize) { return !resize.spelling.modeWritten; }},
     {Failure::Refused, "linear Upsample",
      [](const Resize& resize) { return upsample(resize) && !nearest(resize); }},
-    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", changesBatchOrChannels},
+    {Failure::Miscomputed, "a change of batch or channels, as in NHWC", mayChangeBatchOrChannels},
 };
 
 const Limits kRelease4 = {
@@ -61,11 +61,17 @@ Target backends::openCv() {
       .versionOf = "OpenCV",
       .source =
           "modules/dnn/src/onnx/onnx_importer.cpp, layers/resize_layer.cpp, resize2_layer.cpp",
-      .releases = {{"4.13.0", Basis::Run, kEveryRelease + kRelease4, both + kFlags, arithmetics},
+      .releases = {{"4.13.0",
+                    Basis::Run,
+                    kEveryRelease + kRelease4,
+                    both + kFlags,
+                    arithmetics,
+                    false,
+                    {kNoShapeArithmetic}},
                    {"5.0.0", Basis::Run, kEveryRelease + kRelease5,
                     Misreadings{kReadsResize10AsOpset11} + both, arithmetics}},
       // Release 4 repeats edges only at rank 4.
-      .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kNoShapeArithmetic},
+      .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
       .preference = Preference::AsWritten,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",

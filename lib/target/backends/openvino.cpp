@@ -14,7 +14,7 @@ const Limits kLimits = {
      }},
     {Failure::Miscomputed, "cubic on batch or channels, as in NHWC",
      [](const Resize& resize) {
-       return cubic(resize) && resize.rank() >= 4 && changesBatchOrChannels(resize);
+       return cubic(resize) && resize.rank() >= 4 && mayChangeBatchOrChannels(resize);
      }},
 };
 
@@ -26,7 +26,8 @@ const Misreadings kMisreadings = {
      [](Resize& resize) {
        if (beforeOpset11(resize) && nearest(resize)) resize.kernel = {};
      }},
-    kCopiesSameLength,
+    // Also for scales that the run decides: one short axis is enough.
+    {kCopiesSameLength.what, kCopiesSameLength.apply},
 };
 
 }  // namespace
@@ -38,7 +39,7 @@ Target backends::openVino() {
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
           .releases = {{"2026.4.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32}}},
           // It is wrong where one Pad follows another in front of a convolution.
-          .stepLimits = {kDoubtsPad},
+          .stepLimits = {kDoubtsPad, kHasNarrowIntegers},
           .preference = Preference::AsWritten};
 }
 

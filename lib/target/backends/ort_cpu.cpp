@@ -96,8 +96,7 @@ const Misreadings kShortcuts = {
          resize.axes[axis].roiStart = Term::of(0);
          resize.axes[axis].roiEnd = Term::of(1);
        }
-     },
-     true},
+     }},
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ using enum Coordinates;
 
 const Limits kLimits = {
     {Failure::Refused, "Upsample", upsample},
+    {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::Miscomputed,
      "align_corners or a crop where length x scale is not whole, which it does not round",
      [](const Resize& resize) {
@@ -30,7 +31,7 @@ const Limits kLimits = {
      [](const Resize& resize) {
        return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
          const Axis& each = resize.axes[axis];
-         return each.input.varies && each.scaleOrSize.isConstant() &&
+         return !each.input.isConstant() && each.scaleOrSize.isConstant() &&
                 (resize.bySizes ? hasPolicy(resize)
                                 : each.scaleOrSize.factor != std::round(each.scaleOrSize.factor));
        });
@@ -52,8 +53,7 @@ Target backends::tract() {
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
       .releases =
           {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
-      .stepLimits = {kNoShapeArithmetic,
-                     {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
+      .stepLimits = {{Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
                         return at.step.is<op::Slice>() &&
                                !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                       }}}};

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from onnx_resize_fix.report import Report
@@ -26,7 +26,8 @@ class Options(TypedDict, total=False):
 
     target: str | Sequence[str]
     opset: int
-    input_shape: Mapping[str, Sequence[int]]
+    input_shape: Mapping[str, Sequence[int | str]]
+    input_value: Mapping[str, float | Sequence[float]]
     sizes: Literal["auto", "always", "never"]
     qdq: Literal["exact", "float", "keep"]
     unsafe_fixes: bool
@@ -63,8 +64,9 @@ def _flags(name: str, value: object) -> list[str]:
     flag = "--" + name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return [flag] if value else []
-    if isinstance(value, Mapping) and name == "input_shape":
-        return [f"{flag}={key}:{','.join(map(str, shape))}" for key, shape in value.items()]
+    if isinstance(value, Mapping) and name in ("input_shape", "input_value"):
+        lists = {key: each if isinstance(each, Iterable) else [each] for key, each in value.items()}
+        return [f"{flag}={key}:{','.join(map(str, each))}" for key, each in lists.items()]
     if isinstance(value, Mapping):
         return [f"{flag}={key}={path}" for key, path in value.items()]
     if isinstance(value, Sequence) and not isinstance(value, str):

@@ -1,0 +1,79 @@
+#include "lib/forms/computed_axes.h"
+
+#include "lib/forms/axis_tables.h"
+
+namespace resize_fix {
+namespace {
+
+// For each axis along which a crop leaves the input: whether each output lies inside.
+using Insides = std::vector<std::pair<size_t, StepId>>;
+
+// An axis whose lengths are known, beside those that are not. Outputs outside read the first input.
+StepId addStaticAxis(Plan& plan, StepId data, AxisTable table, Insides& insides) {
+  if (table.allOutside) table.rows.clear();
+  Numbers isInside(static_cast<size_t>(table.outsideBefore), 0);
+  isInside.resize(isInside.size() + table.rows.size(), 1);
+  isInside.resize(isInside.size() + static_cast<size_t>(table.outsideAfter), 0);
+  if (isInside.size() > table.rows.size())
+    insides.emplace_back(table.axis, plan.add(Constant::list(ElementType::Bool, isInside)));
+  const Row first{0, {1}};
+  table.rows.insert(table.rows.begin(), static_cast<size_t>(table.outsideBefore), first);
+  table.rows.resize(isInside.size(), first);
+  addGathers(plan, data, table);
+  return plan.result();
+}
+
+// The type to work in. ONNX Runtime's Where has few.
+std::optional<ElementType> workingType(const Resize& resize) {
+  using enum ElementType;
+  if (resize.kernel.mode != Mode::Nearest) return arithmeticType(resize.type);
+  const bool hasWhere =
+      std::ranges::count(std::array{Float, Float16, Double, UInt8, Int32, Int64}, resize.type) > 0;
+  if (resize.kernel.coordinates != Coordinates::Crop || hasWhere) return resize.type;
+  return resize.type == Bool ? Float : arithmeticType(resize.type);
+}
+
+Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType type,
+            bool avoidsWide) {
+  const Resize& resize = problem.resize;
+  Plan plan = Plan::startOf(resize);
+  Calculator calculator(plan, problem.opset);
+  StepId data = type == resize.type ? 0 : plan.then(op::Cast{type});
+  Insides insides;
+  for (const size_t axis : cheapestOrder(resize)) {
+    if (resize.span(axis)) {
+      data = addStaticAxis(plan, data, AxisTable::of(resize, axis), insides);
+      continue;
+    }
+    const ComputedTable table(calculator, resize, axis, avoidsWide);
+    data = addSteps(plan, data, axis, table);
+    if (const auto isInside = table.isInside()) insides.emplace_back(axis, isInside->step());
+  }
+  const double fill = roundedTo(resize.type, resize.kernel.extrapolation);
+  for (const auto& [axis, isInside] : insides)
+    data = plan.add(op::Fill{axis, fill}, {data, isInside});
+  const bool rounds = isInteger(resize.type) && resize.kernel.mode != Mode::Nearest;
+  if (type != resize.type) data = plan.add(op::Cast{resize.type, rounds}, {data});
+  plan.endAt(data);
+  return plan;
+}
+
+}  // namespace
+
+Variants computedAxisByAxis(const Problem& problem, const ComputedSteps& addSteps,
+                            const std::string& action) {
+  const Resize& resize = problem.resize;
+  if (resize.rank() == 0) return declined("its rank is not known");
+  if (resize.hasTables()) return declined("the lengths of its resized axes are static");
+  const auto type = workingType(resize);
+  if (!type) return declined("{} cannot be interpolated or filled", nameOf(resize.type));
+  const auto isWide = [](const Step& step) {
+    return step.is<op::Elementwise>() && step.as<op::Elementwise>()->isWide;
+  };
+  Variants variants = only(planOf(problem, addSteps, *type, false), action);
+  if (std::ranges::any_of(variants.plans[0].steps, isWide))
+    variants.plans.emplace_back(planOf(problem, addSteps, *type, true)).action = action;
+  return variants;
+}
+
+}  // namespace resize_fix

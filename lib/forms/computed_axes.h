@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lib/forms/computed_table.h"
+#include "lib/forms/forms.h"
+
+// What the forms that have the graph compute its tables have in common.
+namespace resize_fix {
+
+// Adds the steps that interpolate or pick along one axis of `data`.
+using ComputedSteps =
+    std::function<StepId(Plan&, StepId data, size_t axis, const ComputedTable& table)>;
+
+// Plans that work through the node's axes, and then fill what lies outside a crop. The second is
+// for backends whose integers are narrow.
+Variants computedAxisByAxis(const Problem& problem, const ComputedSteps& addSteps,
+                            const std::string& action);
+
+}  // namespace resize_fix

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+
+#include "lib/plan/plan.h"
+
+// Arithmetic that the graph does when it runs, written as arithmetic.
+namespace resize_fix {
+
+class Number;
+
+// Adds the steps of Numbers to a plan: each once, and none for what is known already.
+class Calculator {
+ public:
+  Calculator(Plan& plan, int opset) : plan_(plan), opset_(opset) {}
+
+  Number integer(int64_t value);
+  // A step that reads the node's input or its parameters.
+  Number read(const Operation& operation);
+
+ private:
+  friend class Number;
+  Plan& plan_;
+  int opset_;
+  std::map<std::pair<ElementType, double>, StepId> constants_;
+  std::map<std::pair<std::string, std::vector<StepId>>, StepId> steps_;
+};
+
+// A scalar, or one for each output or tap. A plain double beside one takes its type.
+class Number {
+ public:
+  // Its step, which a known number gets only now.
+  [[nodiscard]] StepId step() const;
+  [[nodiscard]] std::optional<double> known() const { return known_; }
+  [[nodiscard]] Number like(double value) const { return {calculator_, type_, value}; }
+
+  [[nodiscard]] Number as(ElementType type) const;
+  [[nodiscard]] Number then(const Operation& operation) const;
+  [[nodiscard]] Number with(op::Elementwise operation, const Number& other) const;
+  [[nodiscard]] Number atLeast(const Number& low) const { return bounded("Max", low); }
+  [[nodiscard]] Number atMost(const Number& high) const { return bounded("Min", high); }
+  [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
+  [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
+  // 1 or 0, of its own type.
+  [[nodiscard]] Number isBelow(const Number& other) const {
+    return with({"Less"}, other).as(type_);
+  }
+  [[nodiscard]] Number isAbove(double other) const { return like(other).isBelow(*this); }
+
+  // clang-format off
+  friend Number operator+(const Number& a, const Number& b) { return a.with({"Add"}, b); }
+  friend Number operator-(const Number& a, const Number& b) { return a.with({"Sub"}, b); }
+  friend Number operator*(const Number& a, const Number& b) { return a.with({"Mul"}, b); }
+  friend Number operator/(const Number& a, const Number& b) { return a.with({"Div"}, b); }
+  friend Number operator+(const Number& a, double b) { return a + a.like(b); }
+  friend Number operator-(const Number& a, double b) { return a - a.like(b); }
+  friend Number operator*(const Number& a, double b) { return a * a.like(b); }
+  friend Number operator/(const Number& a, double b) { return a / a.like(b); }
+  friend Number operator-(double a, const Number& b) { return b.like(a) - b; }
+  // clang-format on
+
+ private:
+  friend class Calculator;
+  Number(Calculator* calculator, ElementType type, std::optional<double> known, StepId step = 0)
+      : calculator_(calculator), type_(type), known_(known), step_(step) {}
+  [[nodiscard]] Number apply(const Operation& operation, const std::string& name,
+                             const std::vector<Number>& operands) const;
+  [[nodiscard]] Number bounded(std::string_view name, const Number& bound) const;
+
+  Calculator* calculator_;
+  ElementType type_;
+  std::optional<double> known_;
+  StepId step_;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,52 @@
+#include "lib/graph/relation.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace resize_fix {
+
+double Derivation::at(double rootLength) const {
+  // In float32, 10 x 0.7f is 7.
+  constexpr double kNudge = 1 + 0x1p-24;
+  for (const auto& [times, plus, over] : links) {
+    const double product = rootLength * times * (times == std::floor(times) ? 1 : kNudge);
+    rootLength = std::floor((product + static_cast<double>(plus)) / static_cast<double>(over));
+  }
+  return rootLength;
+}
+
+double Derivation::slope() const {
+  double slope = 1;
+  for (const Link& link : links) slope *= link.times / static_cast<double>(link.over);
+  return slope;
+}
+
+std::string Relation::whereProportional() const {
+  constexpr int kLongestPeriod = 1024;
+  // Far from the short lengths, which padding distorts.
+  constexpr int kFirstRepeat = 16;
+  const auto holds = [&](int root) {
+    return std::abs(to.at(root) - from.at(root) * slope()) < 1e-6 * to.at(root);
+  };
+  const auto holdsEvery = [&](int period, int rest) {
+    for (int repeat = kFirstRepeat; repeat < kFirstRepeat + kLongestPeriod; ++repeat) {
+      if (!holds(period * repeat + rest)) return false;
+    }
+    return true;
+  };
+  for (int period = 1; period <= kLongestPeriod; ++period) {
+    if (holdsEvery(period, 0))
+      return period == 1 ? "any length" : fmt::format("a multiple of {}", period);
+  }
+  // Networks whose convolutions do not pad want lengths such as 572.
+  for (int period = 2; period <= kLongestPeriod; period *= 2) {
+    for (int rest = 1; rest < period; ++rest) {
+      if (holdsEvery(period, rest))
+        return fmt::format("{} more than a multiple of {}", rest, period);
+    }
+  }
+  return "";
+}
+
+}  // namespace resize_fix
