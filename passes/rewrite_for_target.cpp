@@ -80,19 +80,27 @@ bool fixDefaults(const Site& site, const Resize& resize) {
   return false;
 }
 
-// Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize. It
-// also has Range, for a table that the graph computes.
-bool raiseOpset(const Site& site, const Resize& resize) {
-  constexpr int kOpset = 11;
-  if (resize.opset >= kOpset || site.options().opset) return false;
-  const Search own(site, resize);
-  const Search raised(site, resize, kOpset, site.targets());
-  if (site.options().rules.includes(Rule::Respell) && !own.findAmong({Form::Respell}) &&
-      raised.findAmong({Form::Respell}))
-    return convertOpset(site.context, kOpset, "the target needs a Resize's sampling written out",
-                        false);
-  return !resize.hasTables() && !own.find() && raised.find() &&
-         convertOpset(site.context, kOpset, "what replaces a Resize needs newer operators", false);
+constexpr int kRaisedOpset = 11;
+
+// Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize.
+bool raiseOpsetToRespell(const Site& site, const Resize& resize) {
+  if (resize.opset >= kRaisedOpset || site.options().opset ||
+      !site.options().rules.includes(Rule::Respell))
+    return false;
+  const auto canRespell = [&](int opset) {
+    return Search(site, resize, opset, site.targets()).findAmong({Form::Respell}).has_value();
+  };
+  return !canRespell(resize.opset) && canRespell(kRaisedOpset) &&
+         convertOpset(site.context, kRaisedOpset,
+                      "the target needs a Resize's sampling written out", false);
+}
+
+// A table that the graph computes needs operators that old opsets lack.
+bool raiseOpsetToReplace(const Site& site, const Resize& resize) {
+  return resize.opset < kRaisedOpset && !site.options().opset && !resize.hasTables() &&
+         Search(site, resize, kRaisedOpset, site.targets()).find() &&
+         convertOpset(site.context, kRaisedOpset, "what replaces a Resize needs newer operators",
+                      false);
 }
 
 std::string helpFor(const Site& site, const Resize& resize) {
@@ -231,17 +239,20 @@ void rewriteForTarget(const Site& site) {
     return;
   }
 
-  if (verdict && (raiseOpset(site, *resize) ||
-                  (!resize->isStatic() && !isSolvable(site) && fixDefaults(site, *resize)))) {
+  const bool isRaised = verdict && raiseOpsetToRespell(site, *resize);
+  auto rewrite = verdict && !isRaised ? Search(site, *resize).find() : std::nullopt;
+  if (isRaised || (verdict && !rewrite &&
+                   (raiseOpsetToReplace(site, *resize) ||
+                    (!resize->isStatic() && fixDefaults(site, *resize))))) {
     resize = site.node.removed ? std::nullopt : site.readRunnable();
     verdict = resize ? judge(site, *resize) : std::nullopt;
+    if (verdict && resize) rewrite = Search(site, *resize).find();
   }
   if (!verdict || !resize) {
     if (flag.fix(resize ? cureOf(found, *resize) : Fix{FixKind::Exact, "replace it"})) settle();
     return;
   }
 
-  const auto rewrite = Search(site, *resize).find();
   const size_t editsBefore = site.graph.editCount();
   if (!rewrite) {
     Flag remaining = flagOf(site, *verdict);

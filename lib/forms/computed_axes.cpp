@@ -33,8 +33,7 @@ std::optional<ElementType> workingType(const Resize& resize) {
   return resize.type == Bool ? Float : arithmeticType(resize.type);
 }
 
-Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType type,
-            bool avoidsWide) {
+Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType type) {
   const Resize& resize = problem.resize;
   Plan plan = Plan::startOf(resize);
   Calculator calculator(plan, problem.opset);
@@ -45,7 +44,7 @@ Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType t
       data = addStaticAxis(plan, data, AxisTable::of(resize, axis), insides);
       continue;
     }
-    const ComputedTable table(calculator, resize, axis, avoidsWide);
+    const ComputedTable table(calculator, resize, axis);
     data = addSteps(plan, data, axis, table);
     if (const auto isInside = table.isInside()) insides.emplace_back(axis, isInside->step());
   }
@@ -67,13 +66,7 @@ Variants computedAxisByAxis(const Problem& problem, const ComputedSteps& addStep
   if (resize.hasTables()) return declined("the lengths of its resized axes are static");
   const auto type = workingType(resize);
   if (!type) return declined("{} cannot be interpolated or filled", nameOf(resize.type));
-  const auto isWide = [](const Step& step) {
-    return step.is<op::Elementwise>() && step.as<op::Elementwise>()->isWide;
-  };
-  Variants variants = only(planOf(problem, addSteps, *type, false), action);
-  if (std::ranges::any_of(variants.plans[0].steps, isWide))
-    variants.plans.emplace_back(planOf(problem, addSteps, *type, true)).action = action;
-  return variants;
+  return only(planOf(problem, addSteps, *type), action);
 }
 
 }  // namespace resize_fix

@@ -10,8 +10,7 @@ namespace resize_fix {
 using ComputedSteps =
     std::function<StepId(Plan&, StepId data, size_t axis, const ComputedTable& table)>;
 
-// Plans that work through the node's axes, and then fill what lies outside a crop. The second is
-// for backends whose integers are narrow.
+// A plan that works through the node's axes, and then fills what lies outside a crop.
 Variants computedAxisByAxis(const Problem& problem, const ComputedSteps& addSteps,
                             const std::string& action);
 

@@ -12,16 +12,10 @@ namespace resize_fix {
 namespace {
 
 using enum Coordinates;
-constexpr ElementType kInteger = ElementType::Int64;
+// Not int64: several backends have none, and tract takes it for a symbolic length.
+constexpr ElementType kInteger = ElementType::Int32;
 constexpr ElementType kFloat = ElementType::Float;
-// A length times a factor up to this stays below 2^24 for a million samples.
-constexpr int64_t kSmallFactor = 16;
-
-// tract keeps lengths as symbols, and cannot multiply a tensor by one. Through int32 it is a
-// number.
-Number plain(const Number& length) {
-  return length.as(ElementType::Int32).as(kInteger);
-}
+constexpr int64_t kPlainNumerator = 16;
 
 Number floorOf(const Number& value) {
   return value.then(op::Elementwise{"Floor"});
@@ -31,8 +25,10 @@ Number magnitudeOf(const Number& value) {
   return value.then(op::Elementwise{"Abs"});
 }
 
-bool isSmall(const Number& factor) {
-  return std::abs(factor.known().value_or(INFINITY)) <= 2 * kSmallFactor;
+// A length or a count, to compute with. tract follows those as symbols until an Abs, and takes
+// exponential time to simplify what is made of them.
+Number plain(const Number& length) {
+  return magnitudeOf(length.as(kInteger));
 }
 
 // The axis's place in the node's lists.
@@ -55,35 +51,36 @@ Number outerCubic(const Number& away, double a) {
 
 }  // namespace
 
-ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_t axis,
-                             bool avoidsWide)
+ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_t axis)
     : calculator_(calculator),
       resize_(resize),
       axis_(axis),
-      avoidsWide_(avoidsWide),
+
       isExact_(!resize.isSampledInFloats(axis)),
       real_(arithmeticType(resize.type) == ElementType::Double ? ElementType::Double : kFloat),
       input_(lengthOf(axis)),
       output_(findOutputLength(input_)),
-      index_(output_.then(op::Range())) {
+      index_(plain(output_.counted())) {
   input_ = plain(input_);
   output_ = plain(output_);
 }
 
 Number ComputedTable::lengthOf(size_t axis) const {
-  return calculator_.read(op::Length{axis});
+  const Term& length = resize_.axes[axis].input;
+  return length.isConstant() ? calculator_.constant(ElementType::Int64, length.factor)
+                             : calculator_.read(op::Length{axis});
 }
 
 Number ComputedTable::parameter(size_t axis) const {
-  const ElementType type = resize_.bySizes ? kInteger : kFloat;
+  const ElementType type = resize_.bySizes ? ElementType::Int64 : kFloat;
   const Term& given = resize_.axes[axis].scaleOrSize;
-  if (given.isConstant()) return calculator_.integer(0).as(type).like(given.factor);
+  if (given.isConstant()) return calculator_.constant(type, given.factor);
   return calculator_.read(op::Parameter{resize_.parameter, positionOf(resize_, axis), type});
 }
 
 Number ComputedTable::roi(bool isEnd) const {
   const Term& given = isEnd ? resize_.axes[axis_].roiEnd : resize_.axes[axis_].roiStart;
-  if (given.isConstant()) return calculator_.integer(0).as(kFloat).like(given.factor);
+  if (given.isConstant()) return calculator_.constant(kFloat, given.factor);
   const int64_t starts = isEnd ? std::ranges::count(resize_.axes, true, &Axis::listed) : 0;
   return calculator_.read(op::Parameter{resize_.roi, starts + positionOf(resize_, axis_), kFloat});
 }
@@ -98,7 +95,8 @@ ComputedTable::Fraction ComputedTable::policyScale() const {
       continue;
     }
     const auto [up, down] = *chosen;
-    const Number isSmaller = divide(next.up, down, down.like(0), next.down).quotient.isBelow(up);
+    const Number isSmaller =
+        divideProduct(next.up, down, down.like(0), next.down).quotient.isBelow(up);
     const Number takes = resize_.policy == Policy::NotLarger ? isSmaller : 1 - isSmaller;
     chosen = {up + (next.up - up) * takes, down + (next.down - down) * takes};
   }
@@ -108,58 +106,26 @@ ComputedTable::Fraction ComputedTable::policyScale() const {
 // Also sets the scale.
 Number ComputedTable::findOutputLength(const Number& input) {
   const auto fixed = resize_.fixedScale(axis_);
-  if (fixed)
-    scale_ = {calculator_.integer(fixed->numerator), calculator_.integer(fixed->denominator)};
+  const Number up = input.like(static_cast<double>(fixed.value_or(Ratio()).numerator));
+  const Number down = input.like(static_cast<double>(fixed.value_or(Ratio()).denominator));
+  if (fixed) scale_ = {up.as(kInteger), down.as(kInteger)};
   // A scale's length is the float32 product, which only the plainest give in integers too.
-  if (fixed && scale_ &&
-      (resize_.bySizes || (fixed->numerator <= kSmallFactor &&
+  if (fixed &&
+      (resize_.bySizes || (fixed->numerator <= kPlainNumerator &&
                            std::has_single_bit(static_cast<uint64_t>(fixed->denominator)))))
-    return input * scale_->up / scale_->down;
-  if (!resize_.bySizes) return floorOf(input.as(kFloat) * parameter(axis_)).as(kInteger);
+    return input * up / down;
+  if (!resize_.bySizes) return floorOf(input.as(kFloat) * parameter(axis_)).as(ElementType::Int64);
   if (resize_.policy == Policy::Stretch) {
     const Number size = parameter(axis_);
     scale_ = {plain(size), plain(input)};
     return size;
   }
   scale_ = policyScale();
-  return divide(scale_->up * 2, plain(input), scale_->down, scale_->down * 2).quotient;
+  return divideProduct(scale_->up * 2, plain(input), scale_->down, scale_->down * 2).quotient;
 }
 
 Number ComputedTable::floatScale() const {
   return scale_ ? scale_->up.as(real_) / scale_->down.as(real_) : parameter(axis_).as(real_);
-}
-
-// a * b - c * d, which is small though the products are not.
-Number ComputedTable::difference(const Number& a, const Number& b, const Number& c,
-                                 const Number& d) const {
-  if (isSmall(a) && isSmall(d)) return a * b - c * d;
-  if (!avoidsWide_) return a.with({"Mul", true}, b) - c.with({"Mul", true}, d);
-  // Long multiplication, with two digits a number.
-  constexpr double kBase = 2048;
-  const auto high = [](const Number& number) { return number / kBase; };
-  const auto low = [&](const Number& number) { return number - high(number) * kBase; };
-  const Number top = high(a) * high(b) - high(c) * high(d);
-  const Number middle =
-      (high(a) * low(b) - high(c) * low(d)) + (low(a) * high(b) - low(c) * high(d));
-  return (top * kBase + middle) * kBase + (low(a) * low(b) - low(c) * low(d));
-}
-
-// (times * along + plus) / over, which must not be negative, as Div rounds towards 0.
-ComputedTable::Division ComputedTable::divide(const Number& times, const Number& along,
-                                              const Number& plus, const Number& over) const {
-  const bool isWide = !isSmall(times) || !isSmall(over);
-  if (!isWide || !avoidsWide_) {
-    const Number sum = along.with({"Mul", isWide}, times) + plus;
-    const Number quotient = sum / over;
-    return {quotient, sum - quotient * over};
-  }
-  // Floats come within 1 of the quotient, and the remainder shows which way.
-  const Number guess =
-      floorOf((along.as(kFloat) * times.as(kFloat) + plus.as(kFloat)) / over.as(kFloat))
-          .as(kInteger);
-  const Number rest = difference(times, along, guess, over) + plus;
-  const Number correction = (over - 1).isBelow(rest) - rest.isBelow(rest.like(0));
-  return {guess + correction, rest - correction * over};
 }
 
 // Where each output lies, with 0 for the first input and 2 * denominator * max(outputs - 1, 1) for
@@ -173,7 +139,7 @@ Number ComputedTable::alongRoi(const PlainRoi& roi) const {
 
 ComputedTable::Line ComputedTable::line() const {
   const Coordinates coordinates = resize_.kernel.coordinates;
-  const Number zero = calculator_.integer(0);
+  const Number zero = index_.like(0);
   if (coordinates == AlignCorners)
     return {(input_ - 1) * 2, index_, zero, (output_ - 1).atLeast(1)};
   if (coordinates == Crop) {
@@ -191,7 +157,7 @@ ComputedTable::Line ComputedTable::line() const {
     plus = plus * (output_ - 1).atMost(1);
   const bool isWhole = down.known() == 1 || (resize_.bySizes && resize_.policy == Policy::Stretch);
   if (coordinates == HalfPixelSymmetric && !isWhole)
-    plus = plus + difference(up, input_, output_, down);
+    plus = plus + differenceOfProducts(up, input_, output_, down);
   return {down * 2, index_, plus, up};
 }
 
@@ -234,8 +200,12 @@ ComputedTable::Place ComputedTable::place() const {
   }
   const auto [times, along, plus, half] = line();
   // The first coordinates are below 0, though above -1.
-  const auto [next, remainder] = divide(times, along, plus + half * 2, half * 2);
+  const auto [next, remainder] = divideProduct(times, along, plus + half * 2, half * 2);
   return {next - 1, remainder.as(real_) / (half * 2).as(real_), remainder.atMost(1)};
+}
+
+Number ComputedTable::allInputs() const {
+  return plain(input_.counted());
 }
 
 Number ComputedTable::clamped(const Number& inputs) const {
@@ -245,8 +215,7 @@ Number ComputedTable::clamped(const Number& inputs) const {
 Number ComputedTable::picks() const {
   const Rounding rounding = resize_.isUpsample ? Rounding::Floor : resize_.kernel.rounding;
   const auto ceils = [&] {
-    if (rounding != Rounding::Legacy)
-      return calculator_.integer(rounding == Rounding::Ceil ? 1 : 0);
+    if (rounding != Rounding::Legacy) return index_.like(rounding == Rounding::Ceil ? 1 : 0);
     return floatScale().isBelow(floatScale().like(1)).as(kInteger);
   };
   if (isExact_) {
@@ -255,7 +224,7 @@ Number ComputedTable::picks() const {
     if (rounding == Rounding::PreferCeil) bias = half;
     if (rounding == Rounding::PreferFloor) bias = half - 1;
     // Whichever way a quotient between -1 and 0 is rounded, it is clamped to 0.
-    return clamped(divide(times, along, plus + bias, half * 2).quotient);
+    return clamped(divideProduct(times, along, plus + bias, half * 2).quotient);
   }
   const auto [base, fraction, isBetween] = place();
   if (rounding == Rounding::PreferCeil)
@@ -270,7 +239,7 @@ bool ComputedTable::widens() const {
 
 Number ComputedTable::excluding(const Number& weights, const Number& inputs) const {
   if (!resize_.kernel.excludeOutside) return weights;
-  return weights * inputs.with({"Equal"}, clamped(inputs)).as(real_);
+  return weights * inputs.with("Equal", clamped(inputs)).as(real_);
 }
 
 // In both of these, a weight of 0 reads the base, so that no other input's infinity gets in.
@@ -303,7 +272,7 @@ ComputedTable::Tap ComputedTable::allTaps() const {
                            .as(kFloat)
                            .then(op::Elementwise{"Ceil"})
                            .as(kInteger);
-  const Number offsets = ((reach * 2).then(op::Range()) + (1 - reach)).then(op::Reshape{{-1, 1}});
+  const Number offsets = (plain((reach * 2).counted()) + (1 - reach)).then(op::Reshape{{-1, 1}});
   const Number away = magnitudeOf(offsets.as(real_) - fraction) * squeeze;
   const double a = resize_.kernel.cubicA;
   // Each piece is 0 at the ends of the other's interval, so clamping selects.
@@ -320,17 +289,17 @@ std::optional<Number> ComputedTable::isInside() const {
   const auto isWithin = [](const Term& bound) {
     return bound.isConstant() && bound.factor >= 0 && bound.factor <= 1;
   };
-  if (isWithin(axis.roiStart) && isWithin(axis.roiEnd)) return std::nullopt;
+  if ((isWithin(axis.roiStart) && isWithin(axis.roiEnd)) || axis.input.is(1)) return std::nullopt;
   if (!isExact_) {
     const Number x = floatCoordinate();
     const Number beyond = magnitudeOf(x - x.atLeast(0).atMost(input_.as(kFloat) - 1));
-    return beyond.isAbove(0).with({"Less"}, x.like(0.5));
+    return beyond.isAbove(0).with("Less", x.like(0.5));
   }
   const PlainRoi roi = PlainRoi::of(axis.roiStart.factor, axis.roiEnd.factor).value();
   const Number last = (output_ - 1).atLeast(1) * static_cast<double>(2 * roi.denominator);
   // Every coordinate on an axis of one input is 0.
   const Number along = alongRoi(roi) * (input_ - 1).atMost(1);
-  return along.with({"Equal"}, along.atLeast(0).atMost(last));
+  return along.with("Equal", along.atLeast(0).atMost(last));
 }
 
 }  // namespace resize_fix

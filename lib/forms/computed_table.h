@@ -7,14 +7,13 @@ namespace resize_fix {
 // The table of one axis, as expressions of its length and of the node's scales, sizes and roi.
 class ComputedTable {
  public:
-  // With `avoidsWide`, no integer passes 2^24 on an axis of up to two million samples.
-  ComputedTable(Calculator& calculator, const Resize& resize, size_t axis, bool avoidsWide);
+  ComputedTable(Calculator& calculator, const Resize& resize, size_t axis);
 
   struct Tap {
     Number inputs;
     Number weights;
   };
-  [[nodiscard]] const Number& inputLength() const { return input_; }
+  [[nodiscard]] Number allInputs() const;
   // The input that each output of a nearest node picks.
   [[nodiscard]] Number picks() const;
   // Whether antialias may widen the kernel, so that its taps are many, or not known.
@@ -31,10 +30,7 @@ class ComputedTable {
     Number up;
     Number down;
   };
-  struct Division {
-    Number quotient;
-    Number remainder;
-  };
+
   // An output's coordinate is (times * along + plus) / (2 * half).
   struct Line {
     Number times;
@@ -56,10 +52,6 @@ class ComputedTable {
   [[nodiscard]] Number findOutputLength(const Number& input);
   [[nodiscard]] Number floatScale() const;
 
-  [[nodiscard]] Number difference(const Number& a, const Number& b, const Number& c,
-                                  const Number& d) const;
-  [[nodiscard]] Division divide(const Number& times, const Number& along, const Number& plus,
-                                const Number& over) const;
   [[nodiscard]] Number alongRoi(const PlainRoi& roi) const;
   [[nodiscard]] Line line() const;
   [[nodiscard]] Number floatCoordinate() const;
@@ -70,7 +62,7 @@ class ComputedTable {
   Calculator& calculator_;
   const Resize& resize_;
   size_t axis_;
-  bool avoidsWide_;
+
   // Set where the coordinates can be computed in integers.
   bool isExact_;
   ElementType real_;

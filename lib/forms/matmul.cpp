@@ -24,9 +24,9 @@ StepId addComputedMatMul(Plan& plan, StepId data, size_t axis, const ComputedTab
   const ElementType type = plan.steps[data].type;
   const auto [inputs, weights] = table.allTaps();
   const op::Reshape byTap{{0, 1, -1}};
-  const Number column = table.inputLength().then(op::Range()).then(op::Reshape{{-1, 1}});
+  const Number column = table.allInputs().then(op::Reshape{{-1, 1}});
   // [taps, inputs, outputs]
-  const Number reads = inputs.then(byTap).with({"Equal"}, column).as(type);
+  const Number reads = inputs.then(byTap).with("Equal", column).as(type);
   return multiply(plan, data, axis,
                   (reads * weights.as(type).then(byTap)).then(op::ReduceSum()).step());
 }

@@ -14,7 +14,7 @@ class Calculator {
  public:
   Calculator(Plan& plan, int opset) : plan_(plan), opset_(opset) {}
 
-  Number integer(int64_t value);
+  Number constant(ElementType type, double value);
   // A step that reads the node's input or its parameters.
   Number read(const Operation& operation);
 
@@ -36,22 +36,22 @@ class Number {
 
   [[nodiscard]] Number as(ElementType type) const;
   [[nodiscard]] Number then(const Operation& operation) const;
-  [[nodiscard]] Number with(op::Elementwise operation, const Number& other) const;
+  // 0, 1, ... up to below it.
+  [[nodiscard]] Number counted() const;
+  [[nodiscard]] Number with(std::string_view name, const Number& other) const;
   [[nodiscard]] Number atLeast(const Number& low) const { return bounded("Max", low); }
   [[nodiscard]] Number atMost(const Number& high) const { return bounded("Min", high); }
   [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
   [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
   // 1 or 0, of its own type.
-  [[nodiscard]] Number isBelow(const Number& other) const {
-    return with({"Less"}, other).as(type_);
-  }
+  [[nodiscard]] Number isBelow(const Number& other) const { return with("Less", other).as(type_); }
   [[nodiscard]] Number isAbove(double other) const { return like(other).isBelow(*this); }
 
   // clang-format off
-  friend Number operator+(const Number& a, const Number& b) { return a.with({"Add"}, b); }
-  friend Number operator-(const Number& a, const Number& b) { return a.with({"Sub"}, b); }
-  friend Number operator*(const Number& a, const Number& b) { return a.with({"Mul"}, b); }
-  friend Number operator/(const Number& a, const Number& b) { return a.with({"Div"}, b); }
+  friend Number operator+(const Number& a, const Number& b) { return a.with("Add", b); }
+  friend Number operator-(const Number& a, const Number& b) { return a.with("Sub", b); }
+  friend Number operator*(const Number& a, const Number& b) { return a.with("Mul", b); }
+  friend Number operator/(const Number& a, const Number& b) { return a.with("Div", b); }
   friend Number operator+(const Number& a, double b) { return a + a.like(b); }
   friend Number operator-(const Number& a, double b) { return a - a.like(b); }
   friend Number operator*(const Number& a, double b) { return a * a.like(b); }
@@ -72,5 +72,20 @@ class Number {
   std::optional<double> known_;
   StepId step_;
 };
+
+// These two take int32, and are exact while each number is below 2^22, though the products are not.
+// They never pass 2^24 on the way: MNN multiplies integers in float32, and OpenVINO divides them
+// so.
+
+// a * b - c * d, which must be small itself.
+Number differenceOfProducts(const Number& a, const Number& b, const Number& c, const Number& d);
+
+struct Division {
+  Number quotient;
+  Number remainder;
+};
+// (times * along + plus) / over. Below 0, the quotient may be rounded either way.
+Division divideProduct(const Number& times, const Number& along, const Number& plus,
+                       const Number& over);
 
 }  // namespace resize_fix

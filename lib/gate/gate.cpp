@@ -71,7 +71,9 @@ FixProof fixProofOf(const Proof& proof) {
 
 // Whether the plan holds lengths of the input that the node did not need.
 Tie tieOf(const Resize& node, const Plan& plan) {
-  Tie tie = Tie::None;
+  const auto isKnown = [&](size_t axis) { return node.axes[axis].input.isConstant(); };
+  Tie tie = plan.has<op::Range>() && std::ranges::any_of(node.changedAxes(), isKnown) ? Tie::Lengths
+                                                                                      : Tie::None;
   for (const Step& step : plan.steps) {
     const auto* resize = step.as<Resize>();
     if (resize != nullptr && resize->bySizes && !node.bySizes && resize->isStatic())

@@ -142,8 +142,8 @@ class Emitter : Builder {
     return op("ReduceSum", {input, integers({axis}, "axes")}, {{"keepdims", int64_t{0}}});
   }
 
-  const Value* write(const op::Range& /*range*/) {
-    if (opset() >= 11)
+  const Value* write(const op::Range& range) {
+    if (!range.usesNonZero)
       return op("Range",
                 {scalar(ElementType::Int64, 0), inputs_[0], scalar(ElementType::Int64, 1)});
     const Value* ones =
@@ -182,7 +182,8 @@ bool existsIn(const Step& step, int opset) {
   if (const auto* slice = step.as<op::Slice>()) return slice->step == 1 || opset >= 10;
   if (const auto* cast = step.as<op::Cast>()) return !cast->rounds || opset >= 8;
   if (step.is<op::Pad>()) return isFloating(step.type) || opset >= (isInteger(step.type) ? 11 : 13);
-  return opset >= (step.is<op::Range, op::Fill>() ? 9 : 7);
+  if (const auto* range = step.as<op::Range>()) return opset >= (range->usesNonZero ? 9 : 11);
+  return opset >= (step.is<op::Fill>() ? 9 : 7);
 }
 
 void emit(const Plan& plan, Graph& graph, const Node& node) {

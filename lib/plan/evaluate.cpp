@@ -17,6 +17,10 @@ void require(bool holds, const char* otherwise, bool isWrong = true) {
   if (!holds) throw EvaluationError(otherwise, isWrong);
 }
 
+bool isIndex(ElementType type) {
+  return type == ElementType::Int64 || type == ElementType::Int32;
+}
+
 // The tensor's samplings, from the first of this axis on.
 auto samplingsFrom(Evaluation& x, size_t axis) {
   require(axis < x.merged.size(), "an axis is out of range");
@@ -128,8 +132,7 @@ class Evaluator {
 
   void follow(const op::Gather& gather, Evaluation& x) const {
     const Constant& indices = operand();
-    require(indices.type == ElementType::Int64 && indices.shape.size() == 1,
-            "its indices are no list");
+    require(isIndex(indices.type) && indices.shape.size() == 1, "its indices are no list");
     pick(x, gather.axis, indices.shape[0],
          [&](int64_t i) { return toInteger(indices.values[static_cast<size_t>(i)]); });
   }
@@ -298,8 +301,8 @@ class Evaluator {
   void follow(const op::WeightedSum& sum, Evaluation& x) const {
     const Constant& indices = operand(1, 2);
     const Constant& weights = operand(2, 2);
-    require(indices.type == ElementType::Int64 && indices.shape.size() == 2 &&
-                indices.shape == weights.shape && !indices.values.empty(),
+    require(isIndex(indices.type) && indices.shape.size() == 2 && indices.shape == weights.shape &&
+                !indices.values.empty(),
             "its indices and weights are no matrices of one shape");
     beginArithmetic(x, weights.type, true);
     const auto length = static_cast<double>(samplingOf(x, sum.axis)->size());

@@ -103,7 +103,7 @@ void roundAsStored(Constant& tensor) {
   };
   if (tensor.type == ElementType::Float) {
     roundBy([](double value) { return static_cast<float>(value); });
-  } else if (tensor.type == ElementType::Int64) {
+  } else if (isInteger(tensor.type)) {
     roundBy([](double value) {
       return std::abs(value) < 0x1p62 ? static_cast<double>(static_cast<int64_t>(value)) : value;
     });
@@ -136,8 +136,12 @@ std::optional<Constant> computeExpression(const Operation& operation,
         Constant::list(first.type, Numbers(static_cast<size_t>(std::max(first.values[0], 0.0))));
     std::iota(result->values.begin(), result->values.end(), 0.0);
   }
-  if (result) roundAsStored(*result);
-  return result;
+  if (!result) return result;
+  roundAsStored(*result);
+  const auto fits = [](double value) { return std::abs(value) <= INT32_MAX; };
+  const bool overflows =
+      result->type == ElementType::Int32 && !std::ranges::all_of(result->values, fits);
+  return overflows ? std::nullopt : result;
 }
 
 }  // namespace resize_fix

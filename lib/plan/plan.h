@@ -29,9 +29,8 @@ struct MatMul {};
 struct Cast { ElementType to; bool rounds = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
-// Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal. A result that `isWide` may pass
-// 2^24, as a product of two lengths does.
-struct Elementwise { std::string_view name; bool isWide = false; };
+// Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal. 
+struct Elementwise { std::string_view name; };
 // Over the first axis, which it drops.
 struct ReduceSum {};
 // Gather, Mul and ReduceSum, with indices and weights of the shape [taps, outputs].
@@ -42,8 +41,8 @@ struct Fill { size_t axis; double value; };
 struct Parameter { const Value* list; int64_t position; ElementType type; };
 // The length of one axis, as an int64 scalar.
 struct Length { size_t axis; };
-// 0, 1, ... up to below its input.
-struct Range {};
+// 0, 1, ... up to below its input. Before opset 11 it is written with NonZero.
+struct Range { bool usesNonZero = false; };
 // clang-format on
 }  // namespace op
 

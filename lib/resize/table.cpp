@@ -63,7 +63,7 @@ Ratio Ratio::of(float scale) {
 }
 
 std::optional<PlainRoi> PlainRoi::of(double start, double end) {
-  constexpr int64_t kLargestDenominator = 1000;
+  constexpr int64_t kLargestDenominator = 128;
   for (int64_t denominator = 1; denominator <= kLargestDenominator; ++denominator) {
     const auto parts = static_cast<double>(denominator);
     const auto isPlain = [&](double bound) {

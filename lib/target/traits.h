@@ -109,10 +109,7 @@ inline bool readsShape(const StepInPlan& at) {
 constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at any rank but 4",
                                          convolvesNoImage};
 constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
-constexpr StepLimit kHasNarrowIntegers{
-    Failure::Miscomputed, "integers past 2^24", [](const StepInPlan& at) {
-      return at.step.is<op::Elementwise>() && at.step.as<op::Elementwise>()->isWide;
-    }};
+
 constexpr StepLimit kComputesUpToRank4{
     Failure::Refused, "other operators above rank 4", [](const StepInPlan& at) {
       return at.input.shape.size() > 4 && at.plan.onlyResize() == nullptr &&

@@ -33,12 +33,15 @@ NODES = {
 }
 
 
-def timer(path: Path, shape: list[int]) -> Callable[[], float]:
+def timer(path: Path, *shapes: list[int]) -> Callable[[], float]:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    inputs = {session.get_inputs()[0].name: np.random.default_rng(0).random(shape, np.float32)}
+    inputs = {
+        value.name: np.random.default_rng(0).random(shape, np.float32)
+        for value, shape in zip(session.get_inputs(), shapes, strict=True)
+    }
 
     def once() -> float:
         start = time.perf_counter()
@@ -68,6 +71,66 @@ def save_node(path: Path, shape: list[int], scale: float, attributes: str, dynam
     onnx.save(onnx.parser.parse_model(text), path)
 
 
+def save_dynamic(
+    path: Path, shape: list[int], sizes: list[int], attributes: str, kind: str
+) -> None:
+    """The node with its sizes taken from a second input, or as constants on a static shape."""
+    rank = len(shape)
+    lengths = ",".join(
+        str(length) if kind == "static" or axis < 2 else "?" for axis, length in enumerate(shape)
+    )
+    like = ",".join(
+        str(length) if kind == "static" or axis < 2 else "?" for axis, length in enumerate(sizes)
+    )
+    text = f"""<ir_version: 9, opset_import: ["": 19]>
+        g (float[{lengths}] x, float[{like}] like) => (float[{",".join("?" * rank)}] y)
+        {{ sizes = Shape(like) y = Resize<{attributes}>(x, "", "", sizes) }}"""
+    onnx.save(onnx.parser.parse_model(text), path)
+
+
+def run_dynamic(folder: Path) -> bool:
+    print()
+    print_header("Node, sized like a second input", "Static Gather", "Computed", "Ratio", "Goal")
+    node, result = folder / "node.onnx", folder / "result.onnx"
+    met = True
+    for name, (shape, scale, attributes) in NODES.items():
+        sizes = [*shape[:2], *(int(length * scale) for length in shape[2:])]
+        timers = {}
+        for kind, forms in {
+            "static": "gather,weighted-gather",
+            "dynamic": "computed-gather",
+        }.items():
+            save_dynamic(node, shape, sizes, attributes, kind)
+            if not rewrite(node, result, "--select", forms):
+                raise RuntimeError(f"{name} was not rewritten")
+            timers[kind] = timer(result, shape, sizes)
+        static, computed = medians(timers, rounds=7).values()
+        met &= computed <= 1.25 * static
+        print_row(
+            name,
+            f"{static * 1e3:.1f} ms",
+            f"{computed * 1e3:.1f} ms",
+            f"{computed / static:.2f}",
+            verdict("1.25", computed <= 1.25 * static),
+        )
+    return met
+
+
+def run_yolo(model: Path, result: Path, target: str) -> bool:
+    if not rewrite(model, result, "--target", target):
+        raise RuntimeError(f"{model.name} was not rewritten")
+    image = [1, 3, 640, 640]
+    before, after = medians(
+        {"before": timer(model, image), "after": timer(result, image)}, rounds=41
+    ).values()
+    met = after <= 1.05 * before
+    print(
+        f"\n{model.stem} for `{target}`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, "
+        f"{after / before:.3f} times. {verdict('Goal: 1.05', met)}"
+    )
+    return met
+
+
 def run(folder: Path) -> bool:
     ort.disable_telemetry_events()
     print_header("Node", "Resize", *FORMS)
@@ -86,18 +149,11 @@ def run(folder: Path) -> bool:
             *(f"{times[form] / times['Resize']:.2f}" if form in times else "" for form in FORMS),
         )
 
+    met = run_dynamic(folder)
     if not YOLO.exists():
         print("\nYOLOv8n skipped: ../shared/corpus is absent")
-        return True
-    if not rewrite(YOLO, result):
-        raise RuntimeError("YOLOv8n was not rewritten")
-    image = [1, 3, 640, 640]
-    before, after = medians(
-        {"before": timer(YOLO, image), "after": timer(result, image)}, rounds=41
-    ).values()
-    met = after <= 1.05 * before
-    print(
-        f"\nYOLOv8n for `no-resize`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, "
-        f"{after / before:.3f} times. {verdict('Goal: 1.05', met)}"
+        return met
+    met &= run_yolo(YOLO, result, "no-resize")
+    return (
+        run_yolo(YOLO.with_name("yolov8n_op17_dynamic.onnx"), result, "ort-cpu,no-resize") and met
     )
-    return met

@@ -34,6 +34,15 @@ def test_conformance_sample(name):
 
 
 @pytest.mark.parametrize(
+    "name", ["no-resize", "tract-0.23", "mnn-3.6", "ncnn-20261020", "opencv-5.0", "openvino-2026.4"]
+)
+def test_dynamic_sample(name):
+    tally = run_suite(backend_named(name), static=0, dynamic=16, seed=100)
+    assert tally.failures == []
+    assert tally.counts["dynamic right"] > 0
+
+
+@pytest.mark.parametrize(
     ("name", "other"), [("opencv-4.13", "qnn-htp"), ("qnn-htp-float", "opencv")]
 )
 def test_one_file_suits_two_targets(name, other):

@@ -79,10 +79,21 @@ def test_model_unpinned_and_without_resize_gives_the_same_outputs(entry, fix, tm
     """Against the generic result, which other tests hold to the original or the restored one."""
     _, generic = fix(CORPUS / entry["file"], "--qdq", "keep")
     generic = generic.rename(tmp_path / "generic.onnx")
-    result, fixed = fix(CORPUS / entry["file"], "--target", "no-resize", status=None)
-    assert bool(operators(fixed) & {"Resize", "Upsample"}) == (result.status == 1)
+    _, fixed = fix(CORPUS / entry["file"], "--target", "no-resize")
+    assert not operators(fixed) & {"Resize", "Upsample"}
+    assert dimension_names(fixed) == dimension_names(CORPUS / entry["file"])
     for shapes in entry["input_shapes"]:
         assert_same_outputs(entry, generic, fixed, shared.inputs_for(entry, shapes))
+
+
+def dimension_names(path):
+    graph = onnx.load(path).graph
+    return {
+        (value.name, axis): dimension.dim_param
+        for value in [*graph.input, *graph.output]
+        for axis, dimension in enumerate(value.type.tensor_type.shape.dim)
+        if dimension.dim_param
+    }
 
 
 def values_of(path, names, inputs):

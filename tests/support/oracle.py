@@ -143,7 +143,7 @@ def matrix(node, axis, scale, inputs, outputs, start, end):
 def plain_bounds(bounds):
     """On a dynamic length, a roi of 0.3f means three tenths."""
     plain = [simplest_fraction(np.float32(float(bound))) for bound in bounds]
-    return plain if math.lcm(*(bound.denominator for bound in plain)) <= 1000 else bounds
+    return plain if math.lcm(*(bound.denominator for bound in plain)) <= 128 else bounds
 
 
 def resize(node, data):

@@ -77,7 +77,7 @@ Target backends::mnn() {
       .versionOf = "MNN",
       .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
       .releases = {{"3.6.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32WithOffset}}},
-      .stepLimits = {kConvolvesOnlyImages, kHasNarrowIntegers},
+      .stepLimits = {kConvolvesOnlyImages},
       .preference = Preference::AsWritten};
 }
 

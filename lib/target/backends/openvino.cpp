@@ -39,7 +39,7 @@ Target backends::openVino() {
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
           .releases = {{"2026.4.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32}}},
           // It is wrong where one Pad follows another in front of a convolution.
-          .stepLimits = {kDoubtsPad, kHasNarrowIntegers},
+          .stepLimits = {kDoubtsPad},
           .preference = Preference::AsWritten};
 }
 

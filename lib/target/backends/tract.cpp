@@ -53,7 +53,11 @@ Target backends::tract() {
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
       .releases =
           {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
-      .stepLimits = {{Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
+      .stepLimits = {{Failure::Refused, "counting with NonZero, as before opset 11",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Range>() && at.step.as<op::Range>()->usesNonZero;
+                      }},
+                     {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
                         return at.step.is<op::Slice>() &&
                                !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                       }}}};

@@ -72,6 +72,10 @@ std::vector<Operation> mistakesIn(const Operation& operation) {
   spoil(+[](op::Elementwise& elementwise) {
     elementwise.name = elementwise.name == "Mul" || elementwise.name == "Div" ? "Add" : "Mul";
   });
+  spoil(+[](op::WeightedSum& sum) { sum.axis ^= 1U; });
+  spoil(+[](op::Fill& fill) { ++fill.value; });
+  spoil(+[](op::Fill& fill) { fill.axis ^= 1U; });
+  spoil(+[](op::Parameter& parameter) { parameter.position ^= 1; });
   spoil(+[](op::Length& length) { length.axis ^= 1U; });
   spoil(+[](Resize& resize) { resize.kernel.coordinates = Coordinates::Asymmetric; });
   spoil(+[](Resize& resize) { resize.kernel.mode = Mode::Nearest; });
@@ -108,6 +112,7 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
            {Form::ConvTranspose, nodeOf({2, 3, -1, -1}, {1, 1, 2, 3}, kBlends)},
            {Form::ConvTranspose,
             nodeOf({2, 2, 12, 16}, {1, 1, 0.5, 0.25}, {.mode = Mode::Linear, .antialias = true})},
+           {Form::ConvTranspose, nodeOf({2, 3, -1, -1}, {1, 1, 1.5, 0.75}, kBlends)},
            {Form::Gather, crop},
            {Form::WeightedGather,
             nodeOf({2, 3, 9, 11}, {1, 1, 1.3, 0.7}, {.mode = Mode::Cubic}, ElementType::Int8)},
@@ -131,6 +136,32 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
     }
   }
   EXPECT_EQ(broken.size(), TargetSet().forms().size());
+}
+
+// Many constants of an expression are bounds that nothing reaches, so only the other steps are
+// spoiled.
+TEST(Gate, RefusesAComputedPlanThatReadsOrFillsTheWrongThing) {
+  static const Value kSizes{};
+  Kernel kernel = kUnusualCubic;
+  kernel.coordinates = Coordinates::Crop;
+  Resize node = nodeOf({2, 3, -1, -1}, {2, 3, 0, 0}, kernel);
+  node.bySizes = true;
+  node.parameter = &kSizes;
+  node.axes[2].scaleOrSize = node.axes[3].scaleOrSize = {};
+  node.axes[3].roiEnd = Term::of(1.25);
+  const Plan plan = plansOf(Form::ComputedGather, node).plans.at(0);
+  ASSERT_EQ(prove(node, plan).kind, Proof::Kind::EqualAtSamples);
+  std::set<size_t> kinds;
+  for (StepId id = 1; id < plan.steps.size(); ++id) {
+    if (!plan.steps[id].is<op::WeightedSum, op::Fill, op::Parameter, op::Length>()) continue;
+    for (const Operation& mistake : mistakesIn(plan.steps[id].operation)) {
+      Plan wrong = plan;
+      wrong.steps[id].operation = mistake;
+      EXPECT_FALSE(prove(node, wrong).holds()) << "step " << id;
+      kinds.insert(mistake.index());
+    }
+  }
+  EXPECT_EQ(kinds.size(), 4U);
 }
 
 TEST(Gate, SaysWhetherAProofHoldsForAllLengthsOrForSamples) {
@@ -193,7 +224,8 @@ TEST(Forms, SayWhyTheyDecline) {
            {Form::WrapResize, picks, "no operators around"},
            {Form::Slice, picks, "axis 3 does not read evenly spaced"},
            {Form::DepthToSpace, picks, "in a square"},
-           {Form::ConvTranspose, dynamic, "by k or 1/k"},
+           {Form::ConvTranspose, nodeOf({1, 3, -1, -1}, {1, 1, 1.01, 2}, kBlends),
+            "small fractions"},
            {Form::ConvTranspose, nodeOf({1, -1, 4, 4}, {1, 1, 2, 2}, kBlends), "channel count"},
            {Form::ConvTranspose, nodeOf({1, 3, 4, 4}, {1, 1, 2, 0.5}, kBlends), "another shrinks"},
            {Form::Gather, dynamic, "not static"},
@@ -203,7 +235,7 @@ TEST(Forms, SayWhyTheyDecline) {
            {Form::WeightedGather, nodeOf({4}, {2}, kBlends, ElementType::Bool),
             "cannot be interpolated"},
            {Form::MatMul, nodeOf({4000}, {2}, kBlends), "too large"},
-           {Form::ComputedGather, dynamic, "not scaled by k"}})
+           {Form::ComputedGather, picks, "are static"}})
     EXPECT_THAT(plansOf(form, node).declined, HasSubstr(reason));
 }
 

@@ -52,7 +52,8 @@ TEST(InputShapes, TakeNamesWithColonsAndTheUsualSpellings) {
     EXPECT_EQ(InputShape::parse(text).name, "input:0");
     EXPECT_THAT(InputShape::parse(text).lengths, ElementsAre(1, 80, 16));
   }
-  for (const char* text : {"x", "x:", "x:1,h", "x:1,-1"})
+  EXPECT_THAT(InputShape::parse("x:n,?,-1,4").lengths, ElementsAre(-1, -1, -1, 4));
+  for (const char* text : {"x", "x:", "x:1,0", "x:1,-2", "x:1,2.5", "x:1,,2"})
     EXPECT_THROW(InputShape::parse(text), Error);
 }
 

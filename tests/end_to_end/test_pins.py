@@ -1,0 +1,141 @@
+"""--input-shape, --input-value, and the commands that help suggests."""
+
+import re
+import subprocess
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.support import runtime
+from tests.support.text_models import dimensions_of, image, model_text, operators_of
+from tests.support.tool import run_tool
+
+FRACTION = model_text(
+    "float[batch,3,h,w] x", 'y = Resize<mode="cubic">(x, "", s)', "float[4] s = {1,1,1.7,1.7}"
+)
+RATIO = model_text(
+    "float[1,3,16,16] x, float[1] ratio",
+    's = Concat<axis=0>(ones, ratio, ratio) y = Resize<mode="linear">(x, "", s)',
+    "float[2] ones = {1,1}",
+)
+
+
+def saved(text, path):
+    onnx.save(onnx.parser.parse_model(text), path)
+    return path
+
+
+@pytest.mark.parametrize("lengths", ["n,3,7,9", "?,3,7,9", "-1,-1,7,9", "[N, 3, 7, 9]", "?x3x7x9"])
+def test_name_leaves_an_axis_as_it_is(lengths, fix, tmp_path):
+    _, fixed = fix(FRACTION, "--target", "no-resize", "--input-shape", "x:" + lengths)
+    graph = onnx.load(fixed).graph
+    assert dimensions_of(graph.input[0]) == ["batch", 3, 7, 9]
+    assert not operators_of(fixed) & {"Resize", "Shape"}
+    inputs = {"x": image(3, 3, 7, 9)}
+    np.testing.assert_allclose(
+        runtime.run(fixed, inputs)[0], runtime.run(tmp_path / "model.onnx", inputs)[0], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("ir_version", [3, 9])
+def test_value_becomes_a_constant(ir_version, fix, tmp_path):
+    model = onnx.parser.parse_model(RATIO)
+    if ir_version == 3:
+        model.ir_version = 3
+        model.graph.input.append(
+            onnx.helper.make_tensor_value_info("ones", onnx.TensorProto.FLOAT, [2])
+        )
+    _, fixed = fix(model, "--target", "opencv", "--input-value", "ratio:0.25")
+    assert [value.name for value in runtime.session_of(fixed).get_inputs()] == ["x"]
+    inputs = {"x": image(1, 3, 16, 16)}
+    (expected,) = runtime.run(tmp_path / "model.onnx", inputs | {"ratio": np.float32([0.25])})
+    np.testing.assert_array_equal(runtime.run(fixed, inputs)[0], expected)
+
+
+def test_verify_gives_the_original_the_pinned_value(tmp_path):
+    model = saved(RATIO, tmp_path / "model.onnx")
+    result = run_tool(
+        model,
+        "-o",
+        tmp_path / "fixed.onnx",
+        "--target",
+        "no-resize",
+        "--input-value",
+        "ratio:0.75",
+        "--verify",
+    )
+    assert result.status == 0, result.stdout + result.stderr
+    assert "against the original" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("pins", "cause"),
+    [
+        (["ration:1"], "the model's inputs are 'x', 'ratio', 'size'"),
+        (["ratio:1,2"], "2 values, but its shape is [1]"),
+        (["ratio:half"], "'half' is not a number"),
+        (["ratio:1e39"], "cannot hold"),
+        (["size:2.5"], "int32, cannot hold"),
+        (["size:3000000000"], "int32, cannot hold"),
+        (["x:1"], "1 value, but its shape is [1,3,16,16]"),
+        (["ratio"], "must look like NAME:"),
+        (["ratio:1", "ratio:2"], "twice"),
+    ],
+)
+def test_bad_value_is_refused(pins, cause, tmp_path):
+    model = saved(RATIO.replace("ratio)", "ratio, int32 size)", 1), tmp_path / "model.onnx")
+    result = run_tool(
+        model, "-o", tmp_path / "fixed.onnx", *(f"--input-value={pin}" for pin in pins)
+    )
+    assert (result.status, (tmp_path / "fixed.onnx").exists()) == (2, False)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "pins"),
+    [
+        (FRACTION, ["--target", "opencv"], "--input-shape x:n,3,256,256"),
+        (FRACTION, ["--target", "qnn-htp,mnn", "-q"], "--input-shape x:1,3,256,256"),
+        (
+            FRACTION,
+            ["--target", "qnn-htp", "--input-shape", "x:n,3,7,9"],
+            "--input-shape x:1,3,7,9",
+        ),
+        (RATIO, ["--target", "ncnn"], "--input-value ratio:0.5"),
+        (
+            FRACTION.replace("] x)", "] x, float[k] other)"),
+            ["--target", "opencv"],
+            "--input-shape x:n,3,256,256",
+        ),
+        (
+            FRACTION.replace("] x)", '] "a b;$(touch c)\'")').replace(
+                "(x,", '("a b;$(touch c)\'",'
+            ),
+            ["--target", "opencv"],
+            "256'",
+        ),
+    ],
+)
+def test_suggested_command_works_when_pasted(text, flags, pins, tmp_path):
+    model = saved(text, tmp_path / "my model.onnx")
+    result = run_tool(model, "-o", tmp_path / "fixed.onnx", *flags)
+    assert result.status == 1
+    (command,) = re.findall(r"for these: (.*)", result.stdout)
+    assert command.endswith(pins)
+    assert command.count("--input-") == 1
+    done = subprocess.run(
+        command, shell=True, cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {path.name for path in tmp_path.iterdir()} == {"my model.onnx", "fixed.onnx"}
+
+
+def test_no_pin_is_suggested_where_the_data_decides(fix):
+    text = model_text(
+        "float[1,3,h,w] x",
+        'm = ReduceMax<keepdims=0>(x) s = Mul(m, unit) y = Resize<mode="linear">(x, "", s)',
+        "float[4] unit = {1,1,2,2}",
+    )
+    result, _ = fix(text, "--target", "opencv@4", status=1)
+    assert "pinning the inputs does not help" in result.stdout
