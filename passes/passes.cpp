@@ -8,6 +8,7 @@ std::span<const Pass> allPasses() {
   using enum Stage;
   static constexpr auto kPasses = std::to_array<Pass>({
       {Prepare, "pin-inputs", nullptr, pinInputs},
+      {Prepare, "note-read-inputs", nullptr, noteReadInputs},
       {Prepare, "sort-nodes", nullptr, sortLateNodes},
 
       {Repair, "judge-as-found", judgeAsFound},
@@ -38,6 +39,7 @@ std::span<const Pass> allPasses() {
       {Adapt, "remove-dead", nullptr, removeDead},
 
       {Finish, "update-value-info", nullptr, updateValueInfo},
+      {Finish, "remove-unread-inputs", nullptr, removeUnreadInputs},
       {Finish, "note-newer-version", nullptr, noteNewerVersion},
   });
   return kPasses;

@@ -9,6 +9,7 @@ std::span<const Pass> allPasses();
 
 void noteNewerVersion(Context& context);
 void pinInputs(Context& context);
+void noteReadInputs(Context& context);
 void sortLateNodes(Context& context);
 void judgeAsFound(const Site& site);
 void normalizeAttributes(const Site& site);
@@ -33,5 +34,6 @@ void noteRisks(const Site& site);
 void settleLengths(Context& context);
 void removeDead(Context& context);
 void updateValueInfo(Context& context);
+void removeUnreadInputs(Context& context);
 
 }  // namespace resize_fix

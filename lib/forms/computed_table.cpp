@@ -26,9 +26,9 @@ Number magnitudeOf(const Number& value) {
 }
 
 // A length or a count, to compute with. tract follows those as symbols until an Abs, and takes
-// exponential time to simplify what is made of them.
+// exponential time to simplify what is made of them. OpenCV's Abs takes only floats.
 Number plain(const Number& length) {
-  return magnitudeOf(length.as(kInteger));
+  return magnitudeOf(length.as(kFloat)).as(kInteger);
 }
 
 // The axis's place in the node's lists.

@@ -6,6 +6,7 @@ namespace resize_fix {
 namespace {
 
 constexpr int64_t kLargestFactor = 64;
+constexpr int64_t kLargestNumerator = 8;
 
 Filter withRows(Filter filter, const std::vector<Row>& phases) {
   filter.first = std::ranges::min(phases, {}, &Row::first).first;
@@ -50,9 +51,11 @@ std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   if (resize.keeps(axis)) return Filter();
   const auto span = resize.span(axis);
   const auto factor = span ? span->scale : resize.fixedScale(axis);
-  // At static lengths, Gather does less work for a fraction.
-  if (!factor || (std::min(factor->numerator, factor->denominator) != 1 && resize.hasTables()) ||
-      std::max(factor->numerator, factor->denominator) > kLargestFactor)
+  if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
+    return std::nullopt;
+  // A fraction is first enlarged by its whole numerator. At static lengths, Gather does less work.
+  const bool isFraction = factor->numerator > 1 && factor->denominator > 1;
+  if (isFraction && (factor->numerator > kLargestNumerator || resize.hasTables()))
     return std::nullopt;
   return measure(resize.kernel, *factor);
 }

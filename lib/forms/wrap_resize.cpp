@@ -92,9 +92,13 @@ MaybeWrapped withUnitAxis(Wrapped wrapped) {
   return wrapped.within("Reshape", op::Reshape{{0, 0, 0, 1}, {1, 1, 1, 0}}, mergeAxes({0, 0, 0}));
 }
 
-// ONNX Runtime's optimizer moves no Transpose past a Reshape, even one that changes nothing.
+// ONNX Runtime's optimizer moves a Transpose past a Reshape only if it can tell that this changes
+// nothing, and with two dynamic lengths it cannot.
 MaybeWrapped behindReshape(Wrapped wrapped) {
-  if (!std::exchange(wrapped.inner.betweenTransposes, false)) return std::nullopt;
+  const auto isDynamic = [](const Axis& axis) { return axis.input.varies; };
+  if (std::ranges::count_if(wrapped.inner.axes, isDynamic) < 2 ||
+      !std::exchange(wrapped.inner.betweenTransposes, false))
+    return std::nullopt;
   wrapped.operators.emplace_back("Reshape");
   wrapped.before.emplace_back(mergeAxes(Integers(wrapped.inner.rank(), 0)));
   return wrapped;

@@ -240,6 +240,11 @@ void Graph::pinInput(const Value& input, const Constant& constant) {
   freeze(value);
 }
 
+void Graph::removeInput(const Value& input) {
+  editable(&input)->removed = true;
+  markChanged(*input.scope);
+}
+
 void Graph::freeze(const Value& value) {
   setOverridable(value, false);
   markChanged(*value.scope);

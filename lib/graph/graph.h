@@ -61,6 +61,8 @@ class Graph {
   void pinInput(const Value& input, const DeclaredShape& shape);
   // Turns an input of the model into an initializer that cannot be overridden.
   void pinInput(const Value& input, const Constant& constant);
+  // Of the model; nothing may read it.
+  void removeInput(const Value& input);
   // An initializer that is no longer overridable leaves the model's inputs.
   void freeze(const Value& value);
   // The same on trial: it counts as no edit, so it must be undone.

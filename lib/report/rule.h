@@ -56,6 +56,7 @@ enum class Rule : uint8_t {
   TooLarge,
   NewerVersion,
   RecordedShape,
+  UnreadInput,
   // The forms that a node can be rewritten to.
   Respell,
   WrapResize,

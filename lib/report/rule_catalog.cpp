@@ -235,13 +235,18 @@ The tool cannot work out what a custom operator gives. If the model's inputs are
 recorded shape of that operator's output, and each finding that rests on it says so. A node that the
 target takes as it stands is not tidied on a record.)"},
 
+{Rule::UnreadInput, "RF510", "unread-input", Note, "An input that only gave a Resize its sizes was removed", R"(
+Once the sizes are constants, nothing reads it. OpenCV 4 and ncnn fail on such a model, so for those
+targets it no longer takes that input. For all others it stays.)",
+ {"inputs.size() == requiredOutputs in function 'getMemoryShapes'"}},
+
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},
 
 {Rule::WrapResize, "RF602", "wrap-resize", Note, "Form: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it", R"(
 Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
 and Slice make length x scale whole, for backends that sample with output over input length. A
-Reshape that changes nothing keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"},
+Reshape that changes nothing, on dynamic lengths, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"},
 
 {Rule::SplitAxes, "RF603", "split-axes", Note, "Form: one Resize an axis", R"(
 Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"},
@@ -255,7 +260,7 @@ on dynamic shapes.)"},
 
 {Rule::ConvTranspose, "RF606", "conv-transpose", Note, "Form: ConvTranspose or Conv, where the table repeats", R"(
 It is depthwise, and needs a known channel count. Lengths may be dynamic, for scales of k, 1/k or a fraction
-such as 3/2 whose denominator is at most 16. It takes
+such as 3/2, up to 8 over 16. It takes
 no nearest node whose kernel would hold a 0, since that turns an infinity beside a pick into NaN.)"},
 
 {Rule::Gather, "RF607", "gather", Note, "Form: one Gather an axis, where inputs are only picked", R"(

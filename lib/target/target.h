@@ -57,6 +57,8 @@ struct Release {
   bool dropsQdq = false;
   // Beside those of all the target's releases.
   std::vector<StepLimit> stepLimits{};
+  // It fails on a model that has an input which nothing reads.
+  bool refusesUnreadInputs = false;
 };
 
 // What constant scales should be, where either would do.

@@ -263,10 +263,9 @@ bool TargetSet::prefersSizes() const {
   });
 }
 
-bool TargetSet::dropsQdq() const {
-  return std::ranges::any_of(members_, [](const Member& member) {
-    return std::ranges::any_of(member.releases, &Release::dropsQdq);
-  });
+bool TargetSet::any(bool Release::* trait) const {
+  return std::ranges::any_of(
+      members_, [&](const Member& member) { return std::ranges::any_of(member.releases, trait); });
 }
 
 std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {

@@ -37,12 +37,13 @@ class TargetSet {
   // All forms, in the order to try them.
   [[nodiscard]] std::vector<Form> forms() const;
   [[nodiscard]] bool any(bool Target::* wish) const;
+  [[nodiscard]] bool any(bool Release::* trait) const;
 
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool refusesEveryResize() const;
   [[nodiscard]] bool hasUnrunBackend() const;
   [[nodiscard]] bool prefersSizes() const;
-  [[nodiscard]] bool dropsQdq() const;
+  [[nodiscard]] bool dropsQdq() const { return any(&Release::dropsQdq); }
   [[nodiscard]] std::vector<Target::Advice> adviceOn(const Resize& resize) const;
   // About versions that had to be stood in for.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }

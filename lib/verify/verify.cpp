@@ -1,5 +1,8 @@
 #include "lib/verify/verify.h"
 
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "lib/support/error.h"
@@ -11,7 +14,8 @@ namespace {
 void repairOnly(ModelFile& model, const Change& change) {
   std::vector<Pass> passes(change.passes.begin(), change.passes.end());
   std::erase_if(passes, [](const Pass& pass) {
-    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt;
+    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt ||
+           pass.name == "remove-unread-inputs";
   });
   runPipeline(model, change.options, passes);
 }
@@ -44,22 +48,41 @@ void runChecks(const Change& change, const VerifyOptions& options, Verification&
   whole.finish();
 }
 
+// Both models must take the same inputs: the original gets the values that were pinned, and the
+// result the inputs that it no longer reads.
+void runChecksOnSameInputs(const Change& change, const VerifyOptions& options,
+                           Verification& verification) {
+  const auto removesInput = [](const Finding& finding) {
+    return finding.rule == Rule::UnreadInput;
+  };
+  if (change.options.inputValues.empty() &&
+      std::ranges::none_of(change.report.findings, removesInput)) {
+    runChecks(change, options, verification);
+    return;
+  }
+  ModelFile original(change.original);
+  std::vector<Pass> passes(change.passes.begin(), change.passes.end());
+  std::erase_if(passes, [](const Pass& pass) { return pass.stage != Stage::Prepare; });
+  runPipeline(original, change.options, passes);
+  ModelFile result(change.result);
+  auto& inputs = *result.proto().mutable_graph()->mutable_input();
+  const onnx::GraphProto& graph = original.proto().graph();
+  for (const onnx::ValueInfoProto& input : graph.input()) {
+    if (std::ranges::count(inputs, input.name(), &onnx::ValueInfoProto::name) == 0 &&
+        std::ranges::count(graph.initializer(), input.name(), &onnx::TensorProto::name) == 0)
+      *inputs.Add() = input;
+  }
+  Options others = change.options;
+  others.inputValues.clear();
+  runChecks({original, result, change.report, others, change.passes}, options, verification);
+}
+
 }  // namespace
 
 Verification verify(const Change& change, const VerifyOptions& options) {
-  if (!change.options.inputValues.empty()) {
-    // The original must run with the values that the result holds.
-    ModelFile pinned(change.original);
-    std::vector<Pass> passes(change.passes.begin(), change.passes.end());
-    std::erase_if(passes, [](const Pass& pass) { return pass.stage != Stage::Prepare; });
-    runPipeline(pinned, {.inputValues = change.options.inputValues}, passes);
-    Options others = change.options;
-    others.inputValues.clear();
-    return verify({pinned, change.result, change.report, others, change.passes}, options);
-  }
   Verification verification;
   try {
-    runChecks(change, options, verification);
+    runChecksOnSameInputs(change, options, verification);
   } catch (const Differs& differs) {
     verification.result = Verification::Result::Differs;
     verification.reason = differs.reason;

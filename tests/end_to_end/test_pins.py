@@ -10,6 +10,7 @@ import pytest
 from tests.support import runtime
 from tests.support.text_models import dimensions_of, image, model_text, operators_of
 from tests.support.tool import run_tool
+from tests.support.worker import Worker
 
 FRACTION = model_text(
     "float[batch,3,h,w] x", 'y = Resize<mode="cubic">(x, "", s)', "float[4] s = {1,1,1.7,1.7}"
@@ -139,3 +140,20 @@ def test_no_pin_is_suggested_where_the_data_decides(fix):
     )
     result, _ = fix(text, "--target", "opencv@4", status=1)
     assert "pinning the inputs does not help" in result.stdout
+
+
+@pytest.mark.parametrize(("target", "inputs"), [("opencv@4", ["x"]), ("opencv@5", ["like", "x"])])
+def test_input_left_unread_is_removed_only_where_it_would_fail(target, inputs, tmp_path):
+    text = model_text(
+        "float[1,3,p,q] like, float[1,3,4,4] x", 's = Shape(like) y = Resize(x, "", "", s)'
+    )
+    model, fixed = saved(text, tmp_path / "model.onnx"), tmp_path / "fixed.onnx"
+    result = run_tool(
+        model, "-o", fixed, "--target", target, "--input-shape", "like:1,3,8,8", "--verify"
+    )
+    assert result.status == 0, result.stdout + result.stderr
+    assert [value.name for value in onnx.load(fixed).graph.input] == inputs
+    data = {"like": image(1, 3, 8, 8), "x": image(1, 3, 4, 4)}
+    with Worker(target.replace("@", "-"), "opencv") as opencv:
+        (actual,) = opencv.run(fixed, {name: data[name] for name in inputs})
+    np.testing.assert_array_equal(actual, runtime.run(model, data)[0])

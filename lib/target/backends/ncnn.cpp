@@ -75,15 +75,19 @@ const StepLimits kStepLimits = {
 }  // namespace
 
 Target backends::ncnn() {
-  return {
-      .name = "ncnn",
-      .summary = "Tencent's ncnn, converted with pnnx",
-      .versionOf = "ncnn and pnnx",
-      .source = "tools/pnnx/src/pass_level2/F_interpolate.cpp, src/layer/interp.cpp",
-      .releases = {{"20261020", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32ByStep}}},
-      .stepLimits = kStepLimits,
-      .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
-      .preference = Preference::AsWritten};
+  return {.name = "ncnn",
+          .summary = "Tencent's ncnn, converted with pnnx",
+          .versionOf = "ncnn and pnnx",
+          .source = "tools/pnnx/src/pass_level2/F_interpolate.cpp, src/layer/interp.cpp",
+          .releases = {{.version = "20261020",
+                        .basis = Basis::Run,
+                        .limits = kLimits,
+                        .misreadings = kMisreadings,
+                        .arithmetics = {Arithmetic::Float32ByStep},
+                        .refusesUnreadInputs = true}},
+          .stepLimits = kStepLimits,
+          .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
+          .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix
