@@ -31,6 +31,18 @@ Number plain(const Number& length) {
   return magnitudeOf(length.as(kFloat)).as(kInteger);
 }
 
+// tract and OpenVINO divide by multiplying with a reciprocal, which misses a tie by a last bit.
+// This puts a quotient back that is exactly a multiple of 1/64, and changes no true division.
+Number exactQuotient(const Number& dividend, const Number& divisor) {
+  constexpr double kParts = 64;
+  const Number quotient = dividend / divisor;
+  const Number nearest = floorOf(quotient * kParts + 0.5) / kParts;
+  // With more digits in the divisor, a rounded product would prove nothing.
+  const Number digits = divisor * kParts - floorOf(divisor * kParts);
+  const Number misses = (magnitudeOf(nearest * divisor - dividend) + digits).isAbove(0);
+  return quotient * misses + nearest * (1 - misses);
+}
+
 // The axis's place in the node's lists.
 int64_t positionOf(const Resize& resize, size_t axis) {
   const Integers listed = resize.spelling.axes.value_or(Integers());
@@ -55,7 +67,6 @@ ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_
     : calculator_(calculator),
       resize_(resize),
       axis_(axis),
-
       isExact_(!resize.isSampledInFloats(axis)),
       real_(arithmeticType(resize.type) == ElementType::Double ? ElementType::Double : kFloat),
       input_(lengthOf(axis)),
@@ -170,24 +181,28 @@ Number ComputedTable::floatCoordinate() const {
     const Number end = roi(true);
     const Number isSingle = outputs.isBelow(outputs.like(2));
     const Number first = (start * (1 - isSingle) + (start + end) * 0.5 * isSingle) * (inputs - 1);
-    const Number x = first + index * (end - start) * (inputs - 1) / (outputs - 1).atLeast(1);
+    const Number x =
+        first + exactQuotient(index * (end - start) * (inputs - 1), (outputs - 1).atLeast(1));
     // On a long axis that is only passed on, rounding would pick the input before.
     const Number changes =
         (magnitudeOf(start) + magnitudeOf(end - 1) + magnitudeOf(outputs - inputs)).isAbove(0);
     return x * changes + index * (1 - changes);
   }
   const Number scale = parameter(axis_);
+  const auto overScale = [&](const Number& along) {
+    return resize_.kernel.mode == Mode::Nearest ? exactQuotient(along, scale) : along / scale;
+  };
   switch (resize_.kernel.coordinates) {
     case Asymmetric:
-      return index / scale;
+      return overScale(index);
     case TfHalfPixel:
-      return (index + magnitudeOf(scale - 1).isAbove(0) * 0.5) / scale;
+      return overScale(index + magnitudeOf(scale - 1).isAbove(0) * 0.5);
     case PytorchHalfPixel:
-      return ((index + 0.5) / scale - 0.5) * outputs.isAbove(1);
+      return (overScale(index + 0.5) - 0.5) * outputs.isAbove(1);
     case HalfPixelSymmetric:
-      return inputs / 2 * (1 - outputs / (scale * inputs)) + (index + 0.5) / scale - 0.5;
+      return inputs / 2 * (1 - outputs / (scale * inputs)) + overScale(index + 0.5) - 0.5;
     default:
-      return (index + 0.5) / scale - 0.5;
+      return overScale(index + 0.5) - 0.5;
   }
 }
 

@@ -81,8 +81,10 @@ void forEachSpelling(const Problem& problem, const Resize& wanted,
       candidate.kernel = kernel;
       if (kernel.coordinates != Coordinates::Crop) {
         candidate.roi = nullptr;
-        for (Axis& axis : candidate.axes)
-          axis = {.input = axis.input, .scaleOrSize = axis.scaleOrSize, .listed = axis.listed};
+        for (Axis& axis : candidate.axes) {
+          axis.roiStart = Term::of(0);
+          axis.roiEnd = Term::of(1);
+        }
       }
       setWrittenSpelling(candidate, problem.writesEmptyRoiTensor);
       if (!visit(candidate)) return;

@@ -98,6 +98,21 @@ def test_long_axis_has_exact_indices_also_where_integers_are_narrow(backend, fix
             np.testing.assert_array_equal(actual[0, 0], np.arange(outputs) * inputs // outputs)
 
 
+@pytest.mark.parametrize("backend", ["tract", "openvino"])
+def test_tie_survives_a_division_by_the_reciprocal(backend, fix, tmp_path):
+    resize = (
+        'y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="ceil">(x, "", s)'
+    )
+    _, fixed = fix(
+        model_text("float[1,1,t] x, float[3] s", resize, output="float[?,?,?]"), *NO_RESIZE
+    )
+    with Worker(backend, backend) as worker:
+        for scale in (0.875, 7, 1.375):
+            inputs = {"x": image(1, 1, 300), "s": np.float32([1, 1, scale])}
+            (expected,) = runtime.run(tmp_path / "model.onnx", inputs)
+            np.testing.assert_array_equal(worker.run(fixed, inputs)[0], expected)
+
+
 def test_fixed_size_of_100000_samples(fix):
     dynamic = Dynamic(
         Node([1, 1, 16], 19, None, [1, 1, 100_000], None, {"mode": "linear"}), "fixed", [2]

@@ -57,7 +57,9 @@ Target backends::xnnpack() {
       .summary = "ONNX Runtime's XNNPACK provider",
       .versionOf = "ONNX Runtime",
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
-      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}}};
+      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}},
+      .stepLimits = {{Failure::LeftToCpu, "a table that is computed from scales or sizes",
+                      [](const StepInPlan& at) { return at.step.is<op::Parameter>(); }}}};
 }
 
 }  // namespace resize_fix

@@ -48,11 +48,12 @@ TEST(Shapes, SymbolsCancelInAReshape) {
       "[?,6,?,?]");
 }
 
-TEST(Shapes, PassQuantizersButOnlyTheRankPassesOtherCustomOperators) {
+TEST(Shapes, PassQuantizersAndBehindOtherCustomOperatorsAreRecordedOnesIfInputsAreStatic) {
   EXPECT_EQ(shapeOfOutput("g (float[1,3] x) => (uint8[9,9] y) <float k = {1}> { y = "
                           "com.microsoft.QuantizeLinear(x, k) }"),
             "[1,3]");
-  EXPECT_EQ(shapeOfOutput("g (float[1,3] x) => (float[9,9] y) { y = local.Other(x) }"), "[?,?]");
+  EXPECT_EQ(shapeOfOutput("g (float[1,3] x) => (float[9,9] y) { y = local.Other(x) }"), "[9,9]");
+  EXPECT_EQ(shapeOfOutput("g (float[n,3] x) => (float[9,9] y) { y = local.Other(x) }"), "[?,?]");
 }
 
 TEST(Shapes, AVeryLongChainDoesNotOverflowTheStack) {

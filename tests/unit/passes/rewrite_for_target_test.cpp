@@ -149,10 +149,10 @@ TEST(Targets, AShrinkingCubicBetweenTransposesSurvivesTheOptimizer) {
 }
 
 TEST(Targets, WhereOnlyAStaticShapeWouldHelpTheOptionIsGiven) {
-  const Fixed fixed(oneResize("float[1,3,h,w]", "float[4] s = {1, 1, 1.5, 1.5}", kLinear), 19,
-                    forTarget("no-resize"));
+  const Fixed fixed(oneResize("float[1,3,h,w]", "float[4] s = {1, 1, 1.7, 1.7}", kLinear), 19,
+                    forTarget("opencv@4"));
   EXPECT_THAT(fixed.left(), ElementsAre("target-refuses"));
-  EXPECT_THAT(fixed.report(), HasSubstr("--input-shape x:1,3,h,w"));
+  EXPECT_THAT(fixed.report(), HasSubstr("--input-shape x:1,3,256,256"));
 }
 
 TEST(Targets, ADefaultIsFixedOnlyWhereAConstantIsNeeded) {

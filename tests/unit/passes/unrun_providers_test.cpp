@@ -49,7 +49,7 @@ void expectConstantsOnly(const std::string& target) {
       R"(g (float[1,2,4,6] x, float[4] s) => (float[?,?,?,?] y) { y = Resize<mode = "linear">(x, "", s) })",
       19, forTarget(target));
   EXPECT_EQ(fixed.left().size(), 1);
-  EXPECT_THAT(fixed.report(), HasSubstr("export the model with constants"));
+  EXPECT_THAT(fixed.report(), HasSubstr("--input-value s:1,1,2,2"));
 }
 
 TEST(CoreMl, MlProgram) {

@@ -54,7 +54,7 @@ TEST(DirectMl, ADynamicImageGetsANoteAndTwoWaysOut) {
   const Fixed noted(model, 13, forTarget("directml"));
   EXPECT_TRUE(noted.isUntouched());
   for (const char* words :
-       {"80070057", "DirectML.dll", "--input-shape x:1,3,h,w", "--target directml,no-resize"})
+       {"80070057", "DirectML.dll", "--input-shape x:1,3,256,256", "--target directml,no-resize"})
     EXPECT_THAT(noted.report(), HasSubstr(words));
 
   const Fixed pinned(
@@ -119,7 +119,7 @@ TEST(QnnGpu, LaterSdksHaveAGeneralResize) {
           {old("Upsample", "nearest", "{1, 1, 1.25, 1.5}"), kMiscomputes, "Resize", 9},
       });
   EXPECT_THAT(Fixed(linearTwice("float[1,3,h,w]"), 19, forTarget("qnn-gpu")).report(),
-              HasSubstr("--input-shape x:1,3,h,w"));
+              HasSubstr("--input-shape x:1,3,256,256"));
 }
 
 TEST(QnnHtp, OlderReleasesTakeLess) {
