@@ -57,12 +57,16 @@ class NameChecker {
     const auto hasName = [](const DeclaredLength& axis) { return !axis.name.empty(); };
     if (!declared || std::ranges::none_of(*declared, hasName)) return;
     const Terms shape = graph_.facts(value).shape.value_or(Terms());
+    const DeclaredShape original = *declared;
     bool isWrong = false;
     for (size_t axis = 0; axis < shape.size() && shape.size() == declared->size(); ++axis) {
       std::string& name = (*declared)[axis].name;
       if (name.empty() || shape[axis].isConstant()) continue;
-      Terms& lengths = named_[name];
+      auto& [lengths, firstShape] = named_[name];
+      if (lengths.empty() && value.producer != nullptr) firstShape = original;
       if (lengths.empty() || value.producer == nullptr) lengths.push_back(shape[axis]);
+      // Exporters repeat the names that they make up, which harms only where whole shapes match.
+      if (firstShape && firstShape != original) continue;
       const auto differs = [&](const Term& named) { return isOtherLength(shape[axis], named); };
       const auto agrees = [&](const Term& named) { return named.equals(shape[axis]); };
       if (resized_.contains(&value) && std::ranges::any_of(lengths, differs) &&
@@ -76,8 +80,12 @@ class NameChecker {
 
   Graph& graph_;
   const Symbols& symbols_;
-  // What each name stands for in the model's inputs, or else where it first appears.
-  std::unordered_map<std::string, Terms> named_;
+  // What a name stands for in the model's inputs, or else in the first shape that has it.
+  struct Meaning {
+    Terms lengths;
+    std::optional<DeclaredShape> firstShape;
+  };
+  std::unordered_map<std::string, Meaning> named_;
   // For the root of a Resize's output length, the length that it was resized from.
   std::unordered_multimap<int32_t, Term> resizedFrom_;
   std::unordered_set<const Value*> resized_;

@@ -16,6 +16,7 @@ using enum Proof::Kind;
 constexpr int64_t kLongestPeriod = 16;
 // Expressions of the lengths are the same at each place in a period, so they need fewer samples.
 constexpr int64_t kFewestForExpressions = 3;
+constexpr double kCostlyEntries = 1 << 16;
 // Past these, a plan runs in floats. An NPU's floats are coarser than 16 bits, so those get more.
 constexpr int kMostStepsOf8Bits = 2;
 constexpr int kMostStepsOf16Bits = 256;
@@ -164,7 +165,9 @@ Proof prove(const Resize& node, const Plan& plan) {
     ++samples;
     for (size_t axis = 0; axis < longest.size(); ++axis)
       longest[axis].factor = std::max(longest[axis].factor, sample.axes[axis].input.factor);
-    return here.holds();
+    const bool isCostly = plan.has<op::Range>() && sample.tableEntries() > kCostlyEntries;
+    return here.holds() &&
+           !(isCostly && samples >= kFewestForExpressions && coversScales(node, longest));
   });
   if (!proof.holds() || (node.hasTables() && samples > 0)) return proof;
   const bool computes = plan.has<op::Range>();

@@ -18,6 +18,20 @@ bool letsTransposePass(const Node& node) {
          node.op().starts_with("Reduce");
 }
 
+// Such as a table of position embeddings: ONNX Runtime folds its Transpose away.
+bool isConstant(const Value* value) {
+  for (int steps = 0; steps < kLongestSearch && value != nullptr; ++steps) {
+    value = &origin(*value);
+    if (value->isStored()) return !value->overridable;
+    const bool isStatic = value->cachedFacts && value->cachedFacts->staticShape();
+    if (!isStatic ||
+        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) == nullptr)
+      return false;
+    value = value->producer->input(0);
+  }
+  return false;
+}
+
 const Node* layoutChangeBefore(const Node& resize) {
   Values pending{resize.input(0)};
   for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
@@ -25,8 +39,10 @@ const Node* layoutChangeBefore(const Node& resize) {
     pending.pop_back();
     if (node == nullptr) continue;
     if (node->is({"Transpose"}) &&
-        isLayoutChange(node->attribute<Integers>("perm").value_or(Integers())))
-      return node;
+        isLayoutChange(node->attribute<Integers>("perm").value_or(Integers()))) {
+      if (!isConstant(node->input(0))) return node;
+      continue;
+    }
     if (joinsInputs(*node)) {
       pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
     } else if (letsTransposePass(*node)) {

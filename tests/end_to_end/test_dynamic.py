@@ -119,7 +119,11 @@ def test_fixed_size_of_100000_samples(fix):
     )
     _, fixed = fix(dynamic.model(), *NO_RESIZE)
     assert fixed.stat().st_size < 20_000
-    assert_right(fixed, dynamic)
+    for length in (37, 250_001):
+        data = image(1, 1, length)
+        places = (np.arange(100_000) + 0.5) * length / 100_000 - 0.5
+        expected = np.interp(places, np.arange(length), data[0, 0])
+        np.testing.assert_allclose(runtime.run(fixed, {"x": data})[0][0, 0], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ FLOOR = 'coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"'
 LINEAR = 'mode = "linear"'
 CROP = 'mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize"'
 NO_RESIZE = ("--target", "no-resize")
+NO_COMPUTED_TABLE = ("--ignore", "computed-gather,matmul")
 
 
 def parse(graph, opset=19):
@@ -81,8 +82,10 @@ def test_proof_is_equal_at_static_lengths_and_none_for_a_repair(fix):
 )
 def test_first_two_axes_are_resized_like_any_other(attributes, flags, fix):
     model = one_node("h,w", [0.7, 0.7], attributes)
-    _, fixed = fix(model, *flags, status=1)
+    _, fixed = fix(model, *flags, *NO_COMPUTED_TABLE, status=1)
     np.testing.assert_array_equal(*outputs(model, fixed, [17, 23]))
+    _, fixed = fix(model, *flags)
+    np.testing.assert_allclose(*outputs(model, fixed, [17, 23]), atol=1e-5)
 
 
 def test_roi_that_is_an_input_is_not_dropped(fix):
@@ -90,15 +93,20 @@ def test_roi_that_is_an_input_is_not_dropped(fix):
         "(float[4,7] x, float[4] r) => (float[?,?] y) <float[2] s = {3, 2}>"
         f" {{ y = Resize<{CROP}>(x, r, s) }}"
     )
-    _, fixed = fix(model, "--target", "tensorrt", status=1)
+    _, fixed = fix(model, "--target", "tensorrt", *NO_COMPUTED_TABLE, status=1)
     assert onnx.load(fixed) == model
+    _, fixed = fix(model, "--target", "tensorrt")
+    inputs = runtime.noise(model) | {"r": np.float32([0.1, 0.2, 0.7, 1.3])}
+    np.testing.assert_allclose(runtime.run(fixed, inputs), runtime.run(model, inputs), atol=1e-5)
 
 
 def test_one_output_keeps_its_pytorch_coordinate(fix):
     attributes = 'mode = "linear", coordinate_transformation_mode = "pytorch_half_pixel"'
     model = one_node("1,1,h,w", [1, 1, 0.4, 0.4], attributes)
-    _, fixed = fix(model, "--target", "directml", status=1)
+    _, fixed = fix(model, "--target", "directml", *NO_COMPUTED_TABLE, status=1)
     np.testing.assert_array_equal(*outputs(model, fixed, [1, 1, 3, 9]))
+    _, fixed = fix(model, "--target", "directml")
+    np.testing.assert_allclose(*outputs(model, fixed, [1, 1, 3, 9]), atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -340,12 +348,14 @@ def test_ignored_operator_is_in_no_form(selected, fix):
 def test_approximation_is_no_worse_than_leaving_the_node(target, fix):
     """One computes it on the CPU, and release 5 of the other nearly right."""
     model = one_node("1,3,h,w", [1, 1, 1.7, 1.7], 'mode = "cubic"')
-    _, fixed = fix(model, "--target", target, "--unsafe-fixes", status=1)
+    _, fixed = fix(model, "--target", target, "--unsafe-fixes", *NO_COMPUTED_TABLE, status=1)
     assert onnx.load(fixed) == model
 
 
 def test_verbose_says_why_each_form_declines(fix):
-    result, _ = fix(one_node("1,1,h,w", [1, 1, 1.5, 1.5], LINEAR), *NO_RESIZE, "-v", status=1)
+    result, _ = fix(
+        one_node("1,1,h,w", [1, 1, 1.7, 1.7], LINEAR), "--target", "opencv", "-v", status=1
+    )
     forms = [row.split()[1] for row in run_tool("--list-rules").stdout.splitlines() if "RF6" in row]
     assert len(forms) == 11
     assert all(f": {form} declines: " in result.stderr for form in forms)

@@ -21,10 +21,11 @@ const Limits kEveryRelease = {
 };
 
 const Limits kRelease4 = {
+    {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::Refused, "cubic", cubic},
     {Failure::Refused, "linear without a coordinate_transformation_mode",
      [](const Resize& resize) { return linear(resize) && !resize.spelling.coordinatesWritten; }},
-    {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
+
 };
 
 // Release 4 has two flags, align corners and half-pixel centres.

@@ -53,7 +53,12 @@ Target backends::tract() {
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
       .releases =
           {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
-      .stepLimits = {{Failure::Refused, "counting with NonZero, as before opset 11",
+      .stepLimits = {{Failure::Refused, "rounding a double",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
+                               at.input.type == ElementType::Double;
+                      }},
+                     {Failure::Refused, "counting with NonZero, as before opset 11",
                       [](const StepInPlan& at) {
                         return at.step.is<op::Range>() && at.step.as<op::Range>()->usesNonZero;
                       }},
