@@ -35,12 +35,8 @@ std::vector<size_t> cheapestOrder(const Resize& resize) {
     const Axis& each = resize.axes[axis];
     if (const auto span = resize.span(axis)) return span->scale.value() < 1;
     if (const auto scale = resize.fixedScale(axis)) return scale->value() < 1;
-    if (each.relation) return each.relation->slope() < 1;
-    // A guess: a picture is mostly brought down to a fixed size, and a feature map up.
-    const bool isPicture = std::ranges::none_of(resize.axes, [](const Axis& other) {
-      return other.input.isConstant() && other.input.factor > 4;
-    });
-    return resize.kernel.antialias || (isPicture && each.scaleOrSize.isConstant());
+    // Antialias does nothing otherwise.
+    return each.relation ? each.relation->slope() < 1 : resize.kernel.antialias;
   };
   std::ranges::reverse(std::ranges::stable_partition(axes, shrinks));
   return axes;

@@ -33,18 +33,36 @@ std::optional<ElementType> workingType(const Resize& resize) {
   return resize.type == Bool ? Float : arithmeticType(resize.type);
 }
 
+// A Gather along the last axis is by far the slowest, so it should see the others at their
+// shortest. Where only the run shows which way one goes, that is done before if it shrinks, and
+// else after.
+std::vector<std::pair<size_t, ComputedTable::Part>> partsOf(const Resize& resize) {
+  using enum ComputedTable::Part;
+  const Kernel& kernel = resize.kernel;
+  const bool maySplit = resize.bySizes && resize.policy == Policy::Stretch && !kernel.antialias &&
+                        kernel.coordinates != Coordinates::Crop && !resize.keeps(resize.rank() - 1);
+  std::vector<std::pair<size_t, ComputedTable::Part>> parts;
+  for (const size_t axis : cheapestOrder(resize)) {
+    const bool splits = maySplit && axis >= 2 && axis + 1 < resize.rank() &&
+                        !resize.fixedScale(axis) && !resize.axes[axis].relation;
+    if (splits) parts.insert(parts.begin(), {axis, IfItShrinks});
+    parts.emplace_back(axis, splits ? IfItGrows : Whole);
+  }
+  return parts;
+}
+
 Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType type) {
   const Resize& resize = problem.resize;
   Plan plan = Plan::startOf(resize);
   Calculator calculator(plan, problem.opset);
   StepId data = type == resize.type ? 0 : plan.then(op::Cast{type});
   Insides insides;
-  for (const size_t axis : cheapestOrder(resize)) {
+  for (const auto& [axis, part] : partsOf(resize)) {
     if (resize.span(axis)) {
       data = addStaticAxis(plan, data, AxisTable::of(resize, axis), insides);
       continue;
     }
-    const ComputedTable table(calculator, resize, axis);
+    const ComputedTable table(calculator, resize, axis, part);
     data = addSteps(plan, data, axis, table);
     if (const auto isInside = table.isInside()) insides.emplace_back(axis, isInside->step());
   }

@@ -63,13 +63,14 @@ Number outerCubic(const Number& away, double a) {
 
 }  // namespace
 
-ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_t axis)
+ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_t axis, Part part)
     : calculator_(calculator),
       resize_(resize),
       axis_(axis),
+      part_(part),
       isExact_(!resize.isSampledInFloats(axis)),
       real_(arithmeticType(resize.type) == ElementType::Double ? ElementType::Double : kFloat),
-      input_(lengthOf(axis)),
+      input_(part == Part::IfItGrows ? shorterLength() : lengthOf(axis)),
       output_(findOutputLength(input_)),
       index_(plain(output_.counted())) {
   input_ = plain(input_);
@@ -114,6 +115,10 @@ ComputedTable::Fraction ComputedTable::policyScale() const {
   return chosen.value();
 }
 
+Number ComputedTable::shorterLength() const {
+  return plain(lengthOf(axis_)).atMost(plain(parameter(axis_)));
+}
+
 // Also sets the scale.
 Number ComputedTable::findOutputLength(const Number& input) {
   const auto fixed = resize_.fixedScale(axis_);
@@ -127,7 +132,7 @@ Number ComputedTable::findOutputLength(const Number& input) {
     return input * up / down;
   if (!resize_.bySizes) return floorOf(input.as(kFloat) * parameter(axis_)).as(ElementType::Int64);
   if (resize_.policy == Policy::Stretch) {
-    const Number size = parameter(axis_);
+    const Number size = part_ == Part::IfItShrinks ? shorterLength() : parameter(axis_);
     scale_ = {plain(size), plain(input)};
     return size;
   }

@@ -7,7 +7,9 @@ namespace resize_fix {
 // The table of one axis, as expressions of its length and of the node's scales, sizes and roi.
 class ComputedTable {
  public:
-  ComputedTable(Calculator& calculator, const Resize& resize, size_t axis);
+  // An axis with sizes can be done in two parts, of which the run needs one: the other copies it.
+  enum class Part : uint8_t { Whole, IfItShrinks, IfItGrows };
+  ComputedTable(Calculator& calculator, const Resize& resize, size_t axis, Part part);
 
   struct Tap {
     Number inputs;
@@ -49,6 +51,7 @@ class ComputedTable {
   [[nodiscard]] Number roi(bool isEnd) const;
   [[nodiscard]] Number lengthOf(size_t axis) const;
   [[nodiscard]] Fraction policyScale() const;
+  [[nodiscard]] Number shorterLength() const;
   [[nodiscard]] Number findOutputLength(const Number& input);
   [[nodiscard]] Number floatScale() const;
 
@@ -62,6 +65,7 @@ class ComputedTable {
   Calculator& calculator_;
   const Resize& resize_;
   size_t axis_;
+  Part part_;
 
   // Set where the coordinates can be computed in integers.
   bool isExact_;

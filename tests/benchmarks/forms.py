@@ -27,6 +27,7 @@ NODES = {
     "nearest x0.5, 256x160x160": ([1, 256, 160, 160], 0.5, FLOOR),
     "linear x2, 256x160x160": ([1, 256, 160, 160], 2, 'mode = "linear"'),
     "linear x1.5, 256x160x160": ([1, 256, 160, 160], 1.5, 'mode = "linear"'),
+    "linear x0.5, 256x160x160": ([1, 256, 160, 160], 0.5, 'mode = "linear"'),
     "cubic x2, 64x160x160": ([1, 64, 160, 160], 2, 'mode = "cubic"'),
     "antialiased cubic x0.25, 3x512x512": ([1, 3, 512, 512], 0.25, 'mode = "cubic", antialias = 1'),
     "linear x4, 16x100000": ([1, 16, 100_000], 4, 'mode = "linear"'),
