@@ -245,6 +245,22 @@ def test_constant_scales_are_an_unsafe_fix_that_says_where_they_hold(fix, tmp_pa
         )
 
 
+def test_short_side_scaled_to_a_length_on_openvino(fix, tmp_path):
+    text = model_text(
+        "float[1,3,h,w] x",
+        """hw = Shape<start=2>(x) f = Cast<to=1>(hw) m = ReduceMin(f) q = Div(side, m) p = Mul(f, q)
+        r = Round(p) e = Cast<to=7>(r) s = Concat<axis=0>(nc, e) y = Resize<mode="linear">(x, "", "", s)""",
+        "float side = {20}, int64[2] nc = {1,3}",
+        opset=17,
+    )
+    _, fixed = fix(text, "--target", "openvino")
+    inputs = {"x": image(1, 3, 13, 22)}
+    (expected,) = runtime.run(tmp_path / "model.onnx", inputs)
+    with Worker("openvino", "openvino") as openvino:
+        assert openvino.run(tmp_path / "model.onnx", inputs)[0].shape != expected.shape
+        assert nodes.agrees(openvino.run(fixed, inputs)[0], expected)
+
+
 def test_old_opset_is_raised_for_a_computed_table(fix, tmp_path):
     text = model_text(
         "float[1,3,h,w] x", 'y = Upsample<mode="linear", scales=[1.0,1.0,1.7,1.3]>(x)', opset=7

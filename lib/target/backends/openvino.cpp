@@ -7,7 +7,28 @@ using namespace traits;
 
 namespace {
 
+// As in 800 / min(height, width), which it turns upside down when it works out the output's shape.
+bool dividesByReduction(const Resize& resize) {
+  constexpr int kLongestSearch = 256;
+  // With whether each is part of a divisor.
+  std::vector<std::pair<const Value*, bool>> pending{{resize.parameter, false}};
+  for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
+    const auto [value, divides] = pending.back();
+    pending.pop_back();
+    const Node* node = value != nullptr ? origin(*value).producer : nullptr;
+    if (node == nullptr || node->is({"Shape"})) continue;
+    if (divides && node->op().starts_with("Reduce")) return true;
+    for (size_t input = 0; input < node->inputs.size(); ++input)
+      pending.emplace_back(node->input(input), divides || (node->is({"Div"}) && input == 1) ||
+                                                   node->is({"Reciprocal"}));
+  }
+  return false;
+}
+
 const Limits kLimits = {
+    {Failure::Miscomputed,
+     "scales or sizes that are computed by dividing by a ReduceMin or the like",
+     dividesByReduction},
     {Failure::Refused, "this coordinate_transformation_mode",
      [](const Resize& resize) {
        return coordinatesIn(resize, {Coordinates::HalfPixelSymmetric, Coordinates::Crop});
