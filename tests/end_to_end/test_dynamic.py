@@ -220,8 +220,9 @@ def test_dynamic_batch_alone_needs_no_shape_arithmetic(target, fix, tmp_path):
     )
 
 
-PYRAMID = """p = Conv<strides=[2,2], pads=[1,1,1,1]>(x, k) q = Conv<strides=[2,2], pads=[1,1,1,1]>(p, k)
-    s = Shape(p) y = Resize<mode="nearest", coordinate_transformation_mode="asymmetric", nearest_mode="floor">(q, "", "", s)"""
+PYRAMID = """p = Conv<strides=[2,2], pads=[1,1,1,1]>(x, k)
+    q = Conv<strides=[2,2], pads=[1,1,1,1]>(p, k) s = Shape(p)
+    y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="floor">(q, "", "", s)"""
 KERNEL = "float[1,1,3,3] k = {1,2,3,4,5,6,7,8,9}"
 
 
@@ -249,7 +250,8 @@ def test_short_side_scaled_to_a_length_on_openvino(fix, tmp_path):
     text = model_text(
         "float[1,3,h,w] x",
         """hw = Shape<start=2>(x) f = Cast<to=1>(hw) m = ReduceMin(f) q = Div(side, m) p = Mul(f, q)
-        r = Round(p) e = Cast<to=7>(r) s = Concat<axis=0>(nc, e) y = Resize<mode="linear">(x, "", "", s)""",
+        r = Round(p) e = Cast<to=7>(r) s = Concat<axis=0>(nc, e)
+        y = Resize<mode="linear">(x, "", "", s)""",
         "float side = {20}, int64[2] nc = {1,3}",
         opset=17,
     )

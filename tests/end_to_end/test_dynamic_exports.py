@@ -14,7 +14,8 @@ QUOTIENTS = {
     "div": "k = Div(bf, xf) s = Concat<axis=0>(ones, k)",
     "reciprocal": "r = Reciprocal(xf) k = Mul(r, bf) s = Concat<axis=0>(ones, k)",
     "whole shapes": "xa = Cast<to=1>(xs) ba = Cast<to=1>(bs) s = Div(ba, xa)",
-    "double": "xd = Cast<to=11>(xi) bd = Cast<to=11>(bi) d = Div(bd, xd) k = Cast<to=1>(d) s = Concat<axis=0>(ones, k)",
+    "double": """xd = Cast<to=11>(xi) bd = Cast<to=11>(bi) d = Div(bd, xd) k = Cast<to=1>(d)
+        s = Concat<axis=0>(ones, k)""",
 }
 CONSTANTS = "int64[2] hw = {2,3}, float[2] ones = {1,1}"
 RESIZE_AT = {9: "Upsample<{}>({}, s)", 10: "Resize<{}>({}, s)", 13: 'Resize<{}>({}, "", s)'}
