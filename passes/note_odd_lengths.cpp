@@ -49,7 +49,7 @@ void noteOddLengths(const Site& site) {
   const LengthRepair repair(site, *sizes, lengths);
   const bool isOffered = repair.isPossible() && options.sizes != SizesOption::Never &&
                          options.opset.value_or(kOpset) >= kOpset &&
-                         (!site.targets().judgeLimits(fitted) || Search(site, fitted).find());
+                         (!site.targets().judge(fitted) || Search(site, fitted).find());
   const bool needsOpset = isOffered && resize->opset < kOpset;
   // The next round finds the node again, in an opset that has sizes.
   if (needsOpset && options.unsafeFixes && options.rules.includes(Rule::OddLengths) &&

@@ -107,6 +107,11 @@ std::string helpFor(const Site& site, const Resize& resize) {
   const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
   if (const std::string command = isKnown ? "" : commandWithPins(site); !command.empty())
     return "pin what the target cannot leave open, with your own numbers for these: " + command;
+  for (const Value* input : isKnown ? std::vector<Value*>() : site.graph.main().inputs) {
+    if (!site.graph.facts(*input).shape && !site.graph.facts(*input).container)
+      return fmt::format("the input '{0}' has no shape; give it one with --input-shape {0}:LENGTHS",
+                         input->name);
+  }
   if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
       inputShapeOptions(site.context).empty())
     return fmt::format(

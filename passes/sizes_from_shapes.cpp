@@ -127,7 +127,7 @@ bool mayShrink(const Site& site, const Wanted& wanted) {
     const auto relation = site.graph.inference().symbols().relate(
         wanted.resize.axes[entry.first].input, entry.second.term(site.graph));
     // Padding matters most at the shortest lengths.
-    for (double root = 1; relation && root <= 1024; ++root) {
+    for (int root = 1; relation && root <= 1024; ++root) {
       if (relation->to.at(root) < relation->from.at(root)) return true;
     }
     return !relation || relation->slope() < 1;

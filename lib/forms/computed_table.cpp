@@ -205,7 +205,8 @@ Number ComputedTable::floatCoordinate() const {
     case PytorchHalfPixel:
       return (overScale(index + 0.5) - 0.5) * outputs.isAbove(1);
     case HalfPixelSymmetric:
-      return inputs / 2 * (1 - outputs / (scale * inputs)) + overScale(index + 0.5) - 0.5;
+      // From the centres: the specification's offset would blur a tie.
+      return (inputs - 1) * 0.5 + overScale(index - (outputs - 1) * 0.5);
     default:
       return overScale(index + 0.5) - 0.5;
   }

@@ -187,13 +187,17 @@ Suggestion suggest(const Site& first) {
     if (isAsGood) pins = std::move(fewer);
     return isAsGood;
   };
+  // A list of sizes holds a batch length, which the input must then have.
+  const bool fixesBatch = std::ranges::any_of(pins, [&](const Pin& pin) {
+    return pin.values && pin.values->size() > 2 && isInteger(graph.facts(*pin.input).type);
+  });
   for (size_t index = 0; index < pins.size();) {
     Pins fewer = pins;
     fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(index));
     if (keepIfAsGood(fewer)) continue;
     fewer = pins;
     if (Pin& pin = fewer[index++];
-        !pin.values && !graph.facts(*pin.input).shape->at(0).isConstant()) {
+        !fixesBatch && !pin.values && !graph.facts(*pin.input).shape->at(0).isConstant()) {
       pin.shape[0] = {};
       keepIfAsGood(fewer);
     }

@@ -55,11 +55,7 @@ const std::vector<StepLimit> kRareSteps = {
 
 // How the release's reading of one sample differs from its meaning.
 std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
-                                        const Release& release, const Resize& node) {
-  const bool open = node.hasRuntimeParameters();
-  // Whole lengths have one right answer at a tie. Floats that the run decides have none.
-  const bool holdsTies =
-      !open || (node.bySizes && std::ranges::all_of(node.axes, &Axis::hasConstantRoi));
+                                        const Release& release, bool open) {
   Resize read = sample;
   std::string_view cause = release.arithmetics.size() > 1
                                ? "can round a tie the other way in float32"
@@ -69,9 +65,7 @@ std::optional<std::string> misreadingOf(const Resize& sample, const Target& targ
   }
   std::optional<Difference> difference;
   for (const Arithmetic arithmetic : release.arithmetics) {
-    if (!difference)
-      difference = findDifference(sample, read, holdsTies ? arithmetic : Arithmetic::Exact,
-                                  target.tolerance);
+    if (!difference) difference = findDifference(sample, read, arithmetic, target.tolerance);
   }
   if (!difference) return std::nullopt;
 
@@ -163,7 +157,8 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
         continue;
       const auto isRight = [&](const Resize& sample) {
-        const auto wrong = misreadingOf(sample, *member.target, *release, resize);
+        const auto wrong =
+            misreadingOf(sample, *member.target, *release, resize.hasRuntimeParameters());
         if (!wrong) return true;
         const std::string example =
             resize.isStatic() && !resize.hasRuntimeParameters()

@@ -24,6 +24,16 @@ class Tally:
     failures: list[str] = field(default_factory=list)
 
 
+def is_warned_of(backend, dynamic, run):
+    """Whether the run is one of the two that a note says to pin for: a length of 1 on OpenCV, or
+    scales from an input that change no length on ONNX Runtime."""
+    node = dynamic.at(run)
+    if backend.worker == "opencv":
+        return any(node.shape[axis] == 1 for axis in dynamic.axes)
+    _, lengths = oracle.scales_and_lengths(node)
+    return dynamic.kind == "scales input" and lengths == [node.shape[axis] for axis in node.axes]
+
+
 class Suite:
     def __init__(self, backend, worker):
         self.backend = backend
@@ -148,10 +158,9 @@ class Suite:
         counts = self.tally.counts
         onnx.save(dynamic.model(quantization=self.backend.quantization), self.original)
         result = self.fix()
-        # OpenCV 5.0 is wrong for a dynamic length of 1, and the tool's note says to pin it.
-        advised = "target-advice" in result.rules and any(
-            dynamic.at(0).shape[axis] == 1 for axis in dynamic.axes
-        )
+        warned = [run for run in range(RUNS) if is_warned_of(self.backend, dynamic, run)]
+        advised = warned and "target-advice" in result.rules
+        shown = warned[0] if advised else 0
         if result.status == 0 and not advised:
             right = all(self.is_right_at(dynamic, run, result) for run in range(RUNS))
             counts["dynamic right" if right else "dynamic failing"] += 1
@@ -163,7 +172,7 @@ class Suite:
             self.require(not needless, "it was not kept dynamic", dynamic, result.stdout)
         commands = re.findall(r"with your own numbers for these: (.*)", result.stdout)
         pasted = run_tool(*shlex.split(commands[0])[1:]) if commands else result
-        pinned = self.fix(*dynamic.pins(0))
+        pinned = self.fix(*dynamic.pins(shown))
         if self.gives_up(pinned):
             counts["dynamic reported"] += 1
             return
@@ -174,7 +183,7 @@ class Suite:
             dynamic,
             result.stdout + pasted.stdout + pasted.stderr,
         )
-        right = works and self.is_right_at(dynamic, 0, pinned, pinned=True)
+        right = works and self.is_right_at(dynamic, shown, pinned, pinned=True)
         counts["dynamic pinned" if right else "dynamic failing"] += 1
 
     def require_shares(self, static):

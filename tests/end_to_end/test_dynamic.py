@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-import onnx
 import pytest
 
 from tests.conformance.suite import drawn
@@ -66,7 +65,8 @@ def test_floats_that_the_run_decides_pick_what_onnx_runtime_picks(
 ):
     text = model_text(
         "float[1,2,h,w] x, float[8] roi, float[4] s",
-        f'y = Resize<coordinate_transformation_mode="{coordinates}", nearest_mode="{rounding}">(x, roi, s)',
+        f"""y = Resize<coordinate_transformation_mode="{coordinates}",
+        nearest_mode="{rounding}">(x, roi, s)""",
     )
     _, fixed = fix(text, *NO_RESIZE)
     before, after = map(runtime.session_of, (tmp_path / "model.onnx", fixed))
@@ -85,7 +85,8 @@ def test_floats_that_the_run_decides_pick_what_onnx_runtime_picks(
 def test_long_axis_has_exact_indices_also_where_integers_are_narrow(backend, fix):
     text = model_text(
         "float[1,1,t] x, float[1,1,u] like",
-        's = Shape(like) y = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="floor">(x, "", "", s)',
+        """s = Shape(like) y = Resize<coordinate_transformation_mode="asymmetric",
+        nearest_mode="floor">(x, "", "", s)""",
         output="float[1,1,?]",
     )
     _, fixed = fix(text, *NO_RESIZE)

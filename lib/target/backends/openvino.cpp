@@ -1,3 +1,5 @@
+#include "lib/resize/compare.h"
+#include "lib/resize/sample.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -25,7 +27,21 @@ bool dividesByReduction(const Resize& resize) {
   return false;
 }
 
+// For align_corners alone, it multiplies by the step between outputs.
+bool missesAlignedTie(const Resize& resize) {
+  bool misses = false;
+  const auto agrees = [&](const Resize& sample) {
+    misses = findDifference(sample, sample, Arithmetic::Float32ByStep).has_value();
+    return !misses;
+  };
+  if (nearest(resize) && coordinatesIn(resize, {Coordinates::AlignCorners}))
+    forEachSample(resize, agrees, Relations::Followed);
+  return misses;
+}
+
 const Limits kLimits = {
+    {Failure::Miscomputed, "a tie of nearest with align_corners, which it rounds in float32",
+     missesAlignedTie},
     {Failure::Miscomputed,
      "scales or sizes that are computed by dividing by a ReduceMin or the like",
      dividesByReduction},

@@ -129,6 +129,11 @@ Target backends::ortCpu() {
                 .summary = "ONNX Runtime's CPU provider",
                 .versionOf = "ONNX Runtime",
                 .source = "onnxruntime/core/providers/cpu/tensor/upsamplebase.h, upsample.cc"};
+  target.advice = {
+      {"only the run decides its scales, and ONNX Runtime copies the input if they are so close to "
+       "1 that no length changes",
+       "if yours can be, pin them with --input-value, or add --target no-resize",
+       [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
   for (const char* version : {"1.18.1", "1.26.0", "1.30.0", "1.31.1"})
     target.releases.push_back(onnxRuntimeCpu(version, Basis::Run));
   return target;
