@@ -11,7 +11,9 @@ Variants computedGather(const Problem& problem) {
     const size_t rank = problem.resize.rank();
     if (problem.resize.kernel.mode == Mode::Nearest)
       return plan.add(op::Gather{axis}, {data, table.picks().step()});
-    if (table.widens()) {
+    // With a policy, tract does not finish loading a cubic's four taps one by one.
+    if (table.widens() ||
+        (problem.resize.policy != Policy::Stretch && problem.resize.kernel.mode == Mode::Cubic)) {
       const auto [inputs, weights] = table.allTaps();
       return plan.add(op::WeightedSum{axis}, {data, inputs.step(), weights.as(type).step()});
     }

@@ -20,7 +20,18 @@ Number Calculator::constant(ElementType type, double value) {
 }
 
 Number Calculator::read(const Operation& operation) {
-  const StepId step = plan_.add(operation, {0});
+  const auto isSame = [&](const Step& step) {
+    const auto* length = std::get_if<op::Length>(&operation);
+    const auto* parameter = std::get_if<op::Parameter>(&operation);
+    if (const auto* other = step.as<op::Length>())
+      return length != nullptr && length->axis == other->axis;
+    const auto* other = step.as<op::Parameter>();
+    return parameter != nullptr && other != nullptr && parameter->list == other->list &&
+           parameter->position == other->position;
+  };
+  const auto step =
+      static_cast<StepId>(std::ranges::find_if(plan_.steps, isSame) - plan_.steps.begin());
+  if (step == plan_.steps.size()) plan_.add(operation, {0});
   return {this, plan_.steps[step].type, std::nullopt, step};
 }
 
@@ -115,6 +126,7 @@ Division divideProduct(const Number& times, const Number& along, const Number& p
   // Floats come within 1 of the quotient, and the remainder shows which way.
   constexpr ElementType kFloat = ElementType::Float;
   const Number guess = ((along.as(kFloat) * times.as(kFloat) + plus.as(kFloat)) / over.as(kFloat))
+
                            .then(op::Elementwise{"Floor"})
                            .as(ElementType::Int32);
   const Number rest = differenceOfProducts(times, along, guess, over) + plus;

@@ -222,6 +222,6 @@ def run_suite(backend, static, dynamic, seed=0):
         # WebGPU leaves shape arithmetic to the CPU, whatever the model.
         worker.allow_cpu_fallback(backend.worker == "webgpu")
         others = drawn(seed + 1, dynamic, backend.hardware, quantized)
-        for node in made_dynamic(others, seed, only_scales=backend.hardware):
+        for node in made_dynamic(others, seed, backend.hardware, quantized):
             suite.try_dynamic(node)
     return suite.tally

@@ -164,12 +164,13 @@ def image_axes(node):
     return [1, 2] if scales[1] != 1 or cropped else list(range(2, rank))
 
 
-def made_dynamic(static_nodes, seed, only_scales=False):
+def made_dynamic(static_nodes, seed, only_scales=False, quantized=False):
     generator = random.Random(seed)
     for node in static_nodes:
         axes = image_axes(node)
         kind = generator.choice(BY_SIZES if node.sizes else BY_SCALES)
-        if kind == "skip" and axes != [2, 3]:
+        # The pool is in floats, which an NPU holds less exactly than 16 bits.
+        if kind == "skip" and (axes != [2, 3] or quantized):
             kind = "like"
         roi_is_input = node.roi is not None and generator.random() < 0.4
         yield (

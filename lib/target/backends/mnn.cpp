@@ -34,9 +34,10 @@ const Limits kLimits = {
        return resize.rank() == 5 && (upsample(resize) || !nearest(resize));
      }},
     {Failure::Miscomputed,
-     "linear and cubic with scales at rank 3, where it leaves a second scale unset",
+     "half_pixel with scales at rank 3, whose offset it takes from a scale that is not set",
      [](const Resize& resize) {
-       return resize.rank() == 3 && !nearest(resize) && !resize.bySizes && !upsample(resize);
+       return resize.rank() == 3 && !nearest(resize) && !resize.bySizes &&
+              (coordinatesIn(resize, {HalfPixel}) || resize10(resize));
      }},
     {Failure::Miscomputed, "pytorch_half_pixel at rank 5",
      [](const Resize& resize) {
