@@ -31,7 +31,11 @@ Target backends::webGpu() {
           .summary = "ONNX Runtime's WebGPU provider",
           .versionOf = "the onnxruntime-ep-webgpu plugin",
           .source = "onnxruntime/core/providers/webgpu/tensor/upsample.cc, resize_impl.cc",
-          .releases = {release}};
+          .releases = {release},
+          .stepLimits = {
+              {Failure::Refused, "a depthwise convolution at rank 5", [](const StepInPlan& at) {
+                 return at.step.is<op::Conv>() && at.input.shape.size() > 4;
+               }}}};
 }
 
 }  // namespace resize_fix
