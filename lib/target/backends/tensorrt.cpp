@@ -55,7 +55,12 @@ Target backends::tensorRt() {
           .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
           .versionOf = "TensorRT",
           .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
-          .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}}};
+          .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}},
+          .stepLimits = {{Failure::Refused, "NonZero, which stands for Range before opset 11",
+                          [](const StepInPlan& at) {
+                            const auto* range = at.step.as<op::Range>();
+                            return range != nullptr && range->usesNonZero;
+                          }}}};
 }
 
 }  // namespace resize_fix
