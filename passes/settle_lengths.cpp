@@ -1,7 +1,8 @@
 //   x [10]:  scales [0.7]  ->  scales [0.70000005], or sizes [7]
 //
 // onnx infers 6 for 10 x 0.7f, and runtimes give 7. A model that is all Resize does not care, but
-// what has replaced a later node may hold the 7, and the checker then refuses it.
+// what has replaced a later node may hold the 7, as may a shape recorded after a pin. The checker
+// then refuses it.
 #include <algorithm>
 #include <cmath>
 
@@ -44,7 +45,7 @@ void settleLengths(Context& context) {
   const auto isReplaced = [](const Value* output) {
     return output != nullptr && output->producer != nullptr && output->producer->added;
   };
-  if (std::ranges::none_of(context.resizeOutputs(), isReplaced)) return;
+  if (!context.options.pins() && std::ranges::none_of(context.resizeOutputs(), isReplaced)) return;
   for (const Node* node : context.graph.nodes()) {
     if (isResize(*node) && node->isReachable()) settle({context, context.graph, *node});
   }

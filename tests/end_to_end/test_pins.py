@@ -157,3 +157,10 @@ def test_input_left_unread_is_removed_only_where_it_would_fail(target, inputs, t
     with Worker(target.replace("@", "-"), "opencv") as opencv:
         (actual,) = opencv.run(fixed, {name: data[name] for name in inputs})
     np.testing.assert_array_equal(actual, runtime.run(model, data)[0])
+
+
+def test_pinned_length_is_one_that_the_checker_infers_too(fix):
+    text = model_text("float[1,1,h,4] x", 'y = Resize(x, "", s)', "float[4] s = {1,1,0.7,1}")
+    _, fixed = fix(text, "--sizes", "never", "--input-shape", "x:1,1,20,4")
+    onnx.checker.check_model(fixed, full_check=True)
+    assert dimensions_of(onnx.load(fixed).graph.output[0]) == [1, 1, 14, 4]
