@@ -73,8 +73,8 @@ Term Symbols::floorOf(Term length, int64_t plus, int64_t over) {
   constexpr int64_t kFinestFraction = 256;
   const auto isWhole = [](double value) { return value == std::floor(value); };
   const auto fits = [&] {
-    return length.factor > 0 && length.factor < kLargest && std::abs(plus) < kLargest && over > 0 &&
-           over < kLargest;
+    return length.factor > 0 && length.factor < kLargest && plus > -kLargest && plus < kLargest &&
+           over > 0 && over < kLargest;
   };
   if (length.isUnknown() || !fits()) return {.varies = length.varies};
   if (isWhole(length.factor * kFinestFraction)) {
