@@ -38,9 +38,9 @@ void foldConstant(const Site& site, size_t slot, const char* role) {
     return;
   const auto constant = site.graph.facts(*value).constant();
   if (!constant) return;
-  if (const auto resize = site.read();
-      site.graph.facts(*value).record != nullptr && resize && !site.targets().judge(*resize))
-    return;
+  if (site.graph.facts(*value).record != nullptr) {
+    if (const auto resize = site.read(); resize && !site.targets().judge(*resize)) return;
+  }
 
   const std::string values =
       constant->values.empty() ? "an empty tensor" : describe(constant->values);

@@ -29,7 +29,7 @@ void noteOddLengths(const Site& site) {
           (each.neighbour != nullptr && dependsOn(site.graph, *each.neighbour, site.node)))
         continue;
       const std::string condition = describeProportion(site.graph, *relation);
-      if (condition.empty() || condition.ends_with("any length")) continue;
+      if (condition.empty() || relation->isAlwaysProportional()) continue;
       conditions.push_back(condition);
       lengths.emplace(axis, each);
       fitted.axes[axis].scaleOrSize = each.length;
@@ -52,7 +52,7 @@ void noteOddLengths(const Site& site) {
                          (!site.targets().judge(fitted) || Search(site, fitted).find());
   const bool needsOpset = isOffered && resize->opset < kOpset;
   // The next round finds the node again, in an opset that has sizes.
-  if (needsOpset && options.unsafeFixes && options.rules.includes(Rule::OddLengths) &&
+  if (needsOpset && site.context.allowsUnsafeFixes() && options.rules.includes(Rule::OddLengths) &&
       convertOpset(site.context, kOpset, "a Resize needs sizes to fit its skip connection", false))
     return;
 

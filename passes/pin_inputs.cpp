@@ -12,12 +12,12 @@
 namespace resize_fix {
 namespace {
 
-const Value& findInput(const Graph& graph, std::string_view option, const std::string& name) {
+const Value& findInput(const Graph& graph, const std::string& name, bool replacesDefault) {
+  const char* option = replacesDefault ? "--input-value" : "--input-shape";
   std::vector<std::string> names;
   for (const Value* input : graph.main().inputs) {
     // A default value may be replaced, but has its shape.
-    if (input->initializer != nullptr && (!input->overridable || option == "--input-shape"))
-      continue;
+    if (input->initializer != nullptr && (!input->overridable || !replacesDefault)) continue;
     if (input->name != name) {
       if (input->initializer == nullptr) names.push_back("'" + input->name + "'");
     } else if (typeIn(*input->inputInfo) == ElementType::Unknown) {
@@ -31,7 +31,7 @@ const Value& findInput(const Graph& graph, std::string_view option, const std::s
 
 void pinShape(Context& context, const InputShape& pin) {
   const auto& [name, lengths] = pin;
-  const Value& input = findInput(context.graph, "--input-shape", name);
+  const Value& input = findInput(context.graph, name, false);
   const auto declared = shapeIn(*input.inputInfo);
   const std::string before = declared ? describe(*declared) : "no shape";
   if (declared && declared->size() != lengths.size())
@@ -72,7 +72,7 @@ Integers shapeFor(const Value& input, const Facts& facts, int64_t count) {
 
 void pinValue(Context& context, const InputValue& pin) {
   const auto& [name, values] = pin;
-  const Value& input = findInput(context.graph, "--input-value", name);
+  const Value& input = findInput(context.graph, name, true);
   const ElementType type = context.graph.facts(input).type;
   if (!isDecodable(type) || std::ssize(values) > limits::kFoldedElements)
     throw Error("--input-value takes at most {} numbers, and no {} for '{}'",

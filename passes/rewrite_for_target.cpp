@@ -244,11 +244,14 @@ void rewriteForTarget(const Site& site) {
     return;
   }
 
-  const bool isRaised = verdict && raiseOpsetToRespell(site, *resize);
-  auto rewrite = verdict && !isRaised ? Search(site, *resize).find() : std::nullopt;
-  if (isRaised || (verdict && !rewrite &&
-                   (raiseOpsetToReplace(site, *resize) ||
-                    (!resize->isStatic() && fixDefaults(site, *resize))))) {
+  std::optional<Rewrite> rewrite;
+  bool changedModel = verdict && raiseOpsetToRespell(site, *resize);
+  if (verdict && !changedModel) {
+    rewrite = Search(site, *resize).find();
+    changedModel = !rewrite && (raiseOpsetToReplace(site, *resize) ||
+                                (!resize->isStatic() && fixDefaults(site, *resize)));
+  }
+  if (changedModel) {
     resize = site.node.removed ? std::nullopt : site.readRunnable();
     verdict = resize ? judge(site, *resize) : std::nullopt;
     if (verdict && resize) rewrite = Search(site, *resize).find();

@@ -58,10 +58,10 @@ std::optional<Wanted> findWanted(const Site& site) {
     return std::nullopt;
   Wanted wanted{*resize};
   bool couldMiss = false;
-  const auto listed = listedAxes(site.node, resize->rank()).value_or(std::vector<size_t>());
+  const auto listed = resize->listedAxes();
   for (size_t position = 0; position < listed.size(); ++position) {
     const size_t axis = listed[position];
-    if (resize->fixedScale(axis).value_or(Ratio{1, 2}).denominator == 1) continue;
+    if (resize->hasWholeFactor(axis)) continue;
     const auto size =
         dividendOf(site.graph, {resize->parameter, position}, resize->axes[axis].input);
     if (!size) return std::nullopt;
@@ -98,7 +98,7 @@ bool repairWithConstants(const Site& site, const Wanted& wanted) {
 const Value* addWantedSizes(const Site& site, Builder& builder, const Wanted& wanted) {
   const Resize& resize = wanted.resize;
   Values parts;
-  for (const size_t axis : listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>())) {
+  for (const size_t axis : resize.listedAxes()) {
     const auto size = wanted.sizes.find(axis);
     if (size == wanted.sizes.end()) {
       const int64_t factor = resize.axes[axis].scaleOrSize.integer();

@@ -32,11 +32,8 @@ Integers AxisTable::firstInputs() const {
 std::vector<size_t> cheapestOrder(const Resize& resize) {
   std::vector<size_t> axes = resize.changedAxes();
   const auto shrinks = [&](size_t axis) {
-    const Axis& each = resize.axes[axis];
-    if (const auto span = resize.span(axis)) return span->scale.value() < 1;
-    if (const auto scale = resize.fixedScale(axis)) return scale->value() < 1;
     // Antialias does nothing otherwise.
-    return each.relation ? each.relation->slope() < 1 : resize.kernel.antialias;
+    return resize.roughScale(axis).value_or(resize.kernel.antialias ? 0 : 1) < 1;
   };
   std::ranges::reverse(std::ranges::stable_partition(axes, shrinks));
   return axes;

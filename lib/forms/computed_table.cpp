@@ -45,11 +45,8 @@ Number exactQuotient(const Number& dividend, const Number& divisor) {
 
 // The axis's place in the node's lists.
 int64_t positionOf(const Resize& resize, size_t axis) {
-  const Integers listed = resize.spelling.axes.value_or(Integers());
-  if (listed.empty()) return static_cast<int64_t>(axis);
-  return std::ranges::find(listed, axis,
-                           [&](int64_t each) { return resolveAxis(each, resize.rank()); }) -
-         listed.begin();
+  const auto listed = resize.listedAxes();
+  return std::ranges::find(listed, axis) - listed.begin();
 }
 
 // The two pieces of the cubic, for distances up to 1 and from 1 to 2. In factors they are exactly 0
@@ -71,7 +68,8 @@ ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_
       isExact_(!resize.isSampledInFloats(axis)),
       real_(arithmeticType(resize.type) == ElementType::Double ? ElementType::Double : kFloat),
       input_(part == Part::IfItGrows ? shorterLength() : lengthOf(axis)),
-      output_(findOutputLength(input_)),
+      output_(findOutputLength()),
+      scale_(findScale()),
       index_(plain(output_.counted())) {
   input_ = plain(input_);
   output_ = plain(output_);
@@ -119,25 +117,27 @@ Number ComputedTable::shorterLength() const {
   return plain(lengthOf(axis_)).atMost(plain(parameter(axis_)));
 }
 
-// Also sets the scale.
-Number ComputedTable::findOutputLength(const Number& input) {
+std::optional<ComputedTable::Fraction> ComputedTable::findScale() const {
+  if (const auto fixed = resize_.fixedScale(axis_))
+    return Fraction{calculator_.constant(kInteger, static_cast<double>(fixed->numerator)),
+                    calculator_.constant(kInteger, static_cast<double>(fixed->denominator))};
+  if (!resize_.bySizes) return std::nullopt;
+  if (resize_.policy != Policy::Stretch) return policyScale();
+  return Fraction{plain(output_), plain(input_)};
+}
+
+Number ComputedTable::findOutputLength() const {
   const auto fixed = resize_.fixedScale(axis_);
-  const Number up = input.like(static_cast<double>(fixed.value_or(Ratio()).numerator));
-  const Number down = input.like(static_cast<double>(fixed.value_or(Ratio()).denominator));
-  if (fixed) scale_ = {up.as(kInteger), down.as(kInteger)};
   // A scale's length is the float32 product, which only the plainest give in integers too.
   if (fixed &&
       (resize_.bySizes || (fixed->numerator <= kPlainNumerator &&
                            std::has_single_bit(static_cast<uint64_t>(fixed->denominator)))))
-    return input * up / down;
-  if (!resize_.bySizes) return floorOf(input.as(kFloat) * parameter(axis_)).as(ElementType::Int64);
-  if (resize_.policy == Policy::Stretch) {
-    const Number size = part_ == Part::IfItShrinks ? shorterLength() : parameter(axis_);
-    scale_ = {plain(size), plain(input)};
-    return size;
-  }
-  scale_ = policyScale();
-  return divideProduct(scale_->up * 2, plain(input), scale_->down, scale_->down * 2).quotient;
+    return input_ * static_cast<double>(fixed->numerator) / static_cast<double>(fixed->denominator);
+  if (!resize_.bySizes) return floorOf(input_.as(kFloat) * parameter(axis_)).as(ElementType::Int64);
+  if (resize_.policy == Policy::Stretch)
+    return part_ == Part::IfItShrinks ? shorterLength() : parameter(axis_);
+  const auto [up, down] = policyScale();
+  return divideProduct(up * 2, plain(input_), down, down * 2).quotient;
 }
 
 Number ComputedTable::floatScale() const {

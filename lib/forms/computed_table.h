@@ -52,7 +52,8 @@ class ComputedTable {
   [[nodiscard]] Number lengthOf(size_t axis) const;
   [[nodiscard]] Fraction policyScale() const;
   [[nodiscard]] Number shorterLength() const;
-  [[nodiscard]] Number findOutputLength(const Number& input);
+  [[nodiscard]] Number findOutputLength() const;
+  [[nodiscard]] std::optional<Fraction> findScale() const;
   [[nodiscard]] Number floatScale() const;
 
   [[nodiscard]] Number alongRoi(const PlainRoi& roi) const;
@@ -70,10 +71,10 @@ class ComputedTable {
   // Set where the coordinates can be computed in integers.
   bool isExact_;
   ElementType real_;
-  // Nothing where the scale is a float that the run decides.
-  std::optional<Fraction> scale_;
   Number input_;
   Number output_;
+  // Nothing where the scale is a float that the run decides.
+  std::optional<Fraction> scale_;
   Number index_;
 };
 

@@ -85,7 +85,7 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
     }
     return !moved.areWrong;
   });
-  // A scale that the run decides may be just over 1, which no sample is.
+  // A scale that the run decides may change no length, whatever the samples showed.
   if (moved.count == 0 && !node.bySizes && node.hasRuntimeParameters() && !plan.has<Resize>())
     return {.count = SIZE_MAX, .cause = "copies an input that has the output's shape"};
   if (moved.count > 0 && (!node.isStatic() || !node.hasTables())) moved.count = SIZE_MAX;

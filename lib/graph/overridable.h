@@ -7,9 +7,6 @@ namespace resize_fix {
 // The overridable initializers that `values` are computed from by shape arithmetic or Q/DQ.
 Values overridablesBehind(Graph& graph, const Values& values);
 
-// The same for the model's small inputs that have no initializer.
-Values inputsBehind(Graph& graph, const Values& values);
-
 // The overridable initializers that decide the shape of `value`.
 Values overridablesShaping(const Value& value);
 

@@ -6,6 +6,8 @@
 
 namespace resize_fix {
 
+constexpr int kLongestPeriod = 1024;
+
 double Derivation::at(double rootLength) const {
   // In float32, 10 x 0.7f is 7.
   constexpr double kNudge = 1 + 0x1p-24;
@@ -22,27 +24,25 @@ double Derivation::slope() const {
   return slope;
 }
 
-std::string Relation::whereProportional() const {
-  constexpr int kLongestPeriod = 1024;
+bool Relation::isProportionalEvery(int period, int rest) const {
   // Far from the short lengths, which padding distorts.
   constexpr int kFirstRepeat = 16;
-  const auto holds = [&](int root) {
-    return std::abs(to.at(root) - from.at(root) * slope()) < 1e-6 * to.at(root);
-  };
-  const auto holdsEvery = [&](int period, int rest) {
-    for (int repeat = kFirstRepeat; repeat < kFirstRepeat + kLongestPeriod; ++repeat) {
-      if (!holds(period * repeat + rest)) return false;
-    }
-    return true;
-  };
+  for (int repeat = kFirstRepeat; repeat < kFirstRepeat + kLongestPeriod; ++repeat) {
+    const double root = period * repeat + rest;
+    if (!(std::abs(to.at(root) - from.at(root) * slope()) < 1e-6 * to.at(root))) return false;
+  }
+  return true;
+}
+
+std::string Relation::whereProportional() const {
   for (int period = 1; period <= kLongestPeriod; ++period) {
-    if (holdsEvery(period, 0))
+    if (isProportionalEvery(period, 0))
       return period == 1 ? "any length" : fmt::format("a multiple of {}", period);
   }
   // Networks whose convolutions do not pad want lengths such as 572.
   for (int period = 2; period <= kLongestPeriod; period *= 2) {
     for (int rest = 1; rest < period; ++rest) {
-      if (holdsEvery(period, rest))
+      if (isProportionalEvery(period, rest))
         return fmt::format("{} more than a multiple of {}", rest, period);
     }
   }

@@ -30,9 +30,11 @@ struct Relation {
   Derivation to;
 
   [[nodiscard]] double slope() const { return to.slope() / from.slope(); }
+  [[nodiscard]] bool isAlwaysProportional() const { return isProportionalEvery(1, 0); }
   // The lengths of the root at which `to` is exactly `from` times the slope: "a multiple of 32".
   // Empty if there are none.
   [[nodiscard]] std::string whereProportional() const;
+  [[nodiscard]] bool isProportionalEvery(int period, int rest) const;
 };
 
 }  // namespace resize_fix

@@ -18,10 +18,6 @@ ElementType typeIn(const onnx::ValueInfoProto& valueInfo) {
   return static_cast<ElementType>(valueInfo.type().tensor_type().elem_type());
 }
 
-bool describes(const onnx::ValueInfoProto& valueInfo, const Integers& shape) {
-  return shapeIn(valueInfo) == declaredShapeOf(shape);
-}
-
 std::optional<DeclaredShape> declaredShape(const Value& value) {
   for (const onnx::ValueInfoProto* valueInfo : value.valueInfos) {
     if (auto shape = shapeIn(*valueInfo)) return shape;

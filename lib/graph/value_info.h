@@ -19,7 +19,6 @@ using DeclaredShape = std::vector<DeclaredLength>;
 
 std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo);
 ElementType typeIn(const onnx::ValueInfoProto& valueInfo);
-bool describes(const onnx::ValueInfoProto& valueInfo, const Integers& shape);
 
 // From the value's first value_info that has one.
 std::optional<DeclaredShape> declaredShape(const Value& value);

@@ -4,11 +4,11 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "lib/io/transaction.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
@@ -16,12 +16,11 @@ namespace {
 namespace fs = std::filesystem;
 
 uint64_t wholeNumber(const onnx::StringStringEntryProto& entry) {
-  const std::string& text = entry.value();
-  uint64_t number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (failure != std::errc() || end != text.data() + text.size())
-    throw Error("its external data {} '{}' is not a non-negative whole number", entry.key(), text);
-  return number;
+  const auto number = numberIn<uint64_t>(entry.value());
+  if (!number)
+    throw Error("its external data {} '{}' is not a non-negative whole number", entry.key(),
+                entry.value());
+  return *number;
 }
 
 void checkLocation(const std::string& location) {

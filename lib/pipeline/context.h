@@ -79,6 +79,7 @@ class Context {
   // Unsafe fixes wait until no safe one is left, as one of those may remove the need. Returns
   // whether this call is the one that allowed them.
   bool allowUnsafeFixes() { return options.unsafeFixes && !std::exchange(allowsUnsafe_, true); }
+  [[nodiscard]] bool allowsUnsafeFixes() const { return allowsUnsafe_; }
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Graph& graph;

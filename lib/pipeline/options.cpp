@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 #include "lib/support/error.h"
@@ -24,14 +23,6 @@ std::pair<std::string, std::string> splitPin(std::string_view text, std::string_
     return std::string_view(" []()").find(letter) != std::string_view::npos;
   });
   return {std::string(text.substr(0, colon)), list};
-}
-
-template <typename Number>
-std::optional<Number> numberIn(const std::string& text) {
-  Number number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number)
-                                                                    : std::nullopt;
 }
 
 bool leavesDynamic(const std::string& part) {

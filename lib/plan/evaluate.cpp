@@ -330,17 +330,14 @@ class Evaluator {
   // What the run that the sample stands for would pass.
   [[nodiscard]] Constant valueOf(const op::Parameter& parameter) const {
     const bool isRoi = parameter.list == node.roi;
-    const Integers listed = node.spelling.axes.value_or(Integers());
-    const int64_t count = listed.empty() ? std::ssize(sample.axes) : std::ssize(listed);
+    const std::vector<size_t> listed = (node.rank() > 0 ? node : sample).listedAxes();
+    const int64_t count = std::ssize(listed);
     const ElementType type = node.bySizes && !isRoi ? ElementType::Int64 : ElementType::Float;
     require(parameter.list != nullptr && (isRoi || parameter.list == node.parameter) &&
                 parameter.position >= 0 && parameter.position < (isRoi ? 2 : 1) * count &&
                 parameter.type == type,
             "it reads what is no scale, size or roi of the node");
-    const int64_t place = parameter.position % count;
-    const Axis& axis = sample.axes.at(
-        resolveAxis(listed.empty() ? place : listed[static_cast<size_t>(place)], sample.rank())
-            .value_or(0));
+    const Axis& axis = sample.axes.at(listed[static_cast<size_t>(parameter.position % count)]);
     const Term& bound = parameter.position < count ? axis.roiStart : axis.roiEnd;
     return Constant::scalar(type, roundedTo(type, (isRoi ? bound : axis.scaleOrSize).factor));
   }

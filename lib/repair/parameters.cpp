@@ -37,7 +37,7 @@ void setConstantParameter(const Site& site, const Numbers& values, bool asSizes)
 
 void writeScalesOrSizes(const Site& site, const Resize& resize) {
   Terms scalesOrSizes;
-  for (const size_t axis : listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>()))
+  for (const size_t axis : resize.listedAxes())
     scalesOrSizes.push_back(resize.axes[axis].scaleOrSize);
   if (const auto values = numbersOf(scalesOrSizes)) {
     setConstantParameter(site, *values, resize.bySizes);
@@ -124,7 +124,7 @@ void LengthRepair::patchAtRunTime() const {
     return builder.gather(builder.op("Shape", {tensor}), {static_cast<int64_t>(axis)}, 0);
   };
   Values parts;
-  for (const size_t axis : listedAxes(site_.node, resize_.rank()).value_or(std::vector<size_t>())) {
+  for (const size_t axis : resize_.listedAxes()) {
     const auto patched = lengths_.find(axis);
     const Term& length =
         patched != lengths_.end() ? patched->second.length : resize_.axes[axis].scaleOrSize;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "lib/gate/search.h"
-#include "lib/graph/overridable.h"
+#include "lib/graph/upstream.h"
 #include "lib/resize/read.h"
 #include "lib/support/text.h"
 
@@ -83,8 +83,7 @@ Numbers exampleValues(const Site& site, const Resize& resize, const Value& input
   const auto isList = [&](const Value* list) {
     return list != nullptr && &origin(*list) == &input;
   };
-  const std::vector<size_t> listed =
-      listedAxes(site.node, resize.rank()).value_or(std::vector<size_t>());
+  const std::vector<size_t> listed = resize.listedAxes();
   Numbers values;
   if (isList(resize.roi)) {
     values.resize(listed.size(), 0);
@@ -115,7 +114,7 @@ void addValuePins(Context& context, const std::vector<const Node*>& nodes, Pins&
       const Site site{context, graph, *node};
       const auto resize = site.read();
       for (const Value* input :
-           resize ? inputsBehind(graph, {resize->parameter, resize->roi}) : Values()) {
+           resize ? inputsBehind({resize->parameter, resize->roi}) : Values()) {
         if (std::ranges::count(found, input, &Pin::input) > 0 || found.size() == kMostInputs)
           continue;
         const Numbers values = exampleValues(site, *resize, *input);

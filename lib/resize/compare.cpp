@@ -103,9 +103,7 @@ std::optional<double> largestError(const Resize& wanted, const Resize& got) {
 std::optional<std::string> ambiguityOf(const Resize& resize) {
   const Kernel& kernel = resize.kernel;
   const std::vector<size_t> changed = resize.changedAxes();
-  const auto repeats = [&](size_t axis) {
-    return resize.fixedScale(axis).value_or(Ratio{1, 2}).denominator == 1;
-  };
+  const auto repeats = [&](size_t axis) { return resize.hasWholeFactor(axis); };
   if (kernel.rounding == Rounding::Legacy &&
       (kernel.mode != Mode::Nearest || !std::ranges::all_of(changed, repeats)))
     return "before opset 11 ONNX does not say where outputs are sampled, and backends differ";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/support/limits.h"
 
@@ -55,6 +56,17 @@ Terms Resize::scalesOrSizes() const {
   Terms all(rank());
   std::ranges::transform(axes, all.begin(), &Axis::scaleOrSize);
   return all;
+}
+
+std::vector<size_t> Resize::listedAxes() const {
+  std::vector<size_t> listed;
+  for (const int64_t axis : spelling.axes.value_or(Integers()))
+    listed.push_back(resolveAxis(axis, rank()).value_or(0));
+  if (listed.empty()) {
+    listed.resize(rank());
+    std::iota(listed.begin(), listed.end(), size_t{0});
+  }
+  return listed;
 }
 
 std::optional<Ratio> Resize::policyScale() const {
@@ -186,6 +198,18 @@ std::optional<Ratio> Resize::fixedScale(size_t axis) const {
   }
   if (!scaleOrSize.isConstant() || !isUsableScale(scaleOrSize.factor)) return std::nullopt;
   return Ratio::of(static_cast<float>(scaleOrSize.factor));
+}
+
+bool Resize::hasWholeFactor(size_t axis) const {
+  const auto scale = fixedScale(axis);
+  return scale && scale->denominator == 1;
+}
+
+std::optional<double> Resize::roughScale(size_t axis) const {
+  if (const auto known = span(axis)) return known->scale.value();
+  if (const auto scale = fixedScale(axis)) return scale->value();
+  const auto& relation = axes[axis].relation;
+  return relation && relation->slope() != 1 ? std::optional(relation->slope()) : std::nullopt;
 }
 
 bool Resize::isSampledInFloats(size_t axis) const {

@@ -62,6 +62,8 @@ struct Resize {
   [[nodiscard]] size_t rank() const { return axes.size(); }
   [[nodiscard]] Terms inputShape() const;
   [[nodiscard]] Terms scalesOrSizes() const;
+  // The axis of each place in the node's lists.
+  [[nodiscard]] std::vector<size_t> listedAxes() const;
   // Unknown where only the run decides.
   [[nodiscard]] Term outputLength(size_t axis) const;
   [[nodiscard]] Terms outputShape() const;
@@ -86,6 +88,9 @@ struct Resize {
                                            Arithmetic arithmetic = Arithmetic::Exact) const;
   // A scale that holds for every input length.
   [[nodiscard]] std::optional<Ratio> fixedScale(size_t axis) const;
+  [[nodiscard]] bool hasWholeFactor(size_t axis) const;
+  // The scale, or what it comes close to on long axes. Nothing if it could be any.
+  [[nodiscard]] std::optional<double> roughScale(size_t axis) const;
   // No fraction of whole numbers says where the axis is sampled: only the run decides its scale, or
   // its roi is no plain fraction.
   [[nodiscard]] bool isSampledInFloats(size_t axis) const;

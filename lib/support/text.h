@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,5 +25,14 @@ std::string shellWord(std::string_view text);
 std::string lowercase(std::string text);
 
 std::vector<std::string> split(std::string_view text, char separator);
+
+// Nothing unless the whole text is one.
+template <typename Number>
+std::optional<Number> numberIn(const std::string& text) {
+  Number number = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                    : std::nullopt;
+}
 
 }  // namespace resize_fix

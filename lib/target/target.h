@@ -84,6 +84,7 @@ struct Target {
   // Hold for the operators that replace a Resize too.
   bool needsStaticShapes = false;
   std::vector<ElementType> missingTypes{};
+  std::vector<Limit> tensorLimits{};
   // Weights closer than this are equal in the type that it computes in.
   double tolerance = kWeightTolerance;
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.

@@ -1,7 +1,6 @@
 #include "lib/target/target_set.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <ranges>
 
@@ -19,10 +18,8 @@ constexpr std::string_view kNotRun = "from its source, not run";
 Integers parseVersion(std::string_view version) {
   Integers numbers;
   for (const std::string& part : split(version, '.')) {
-    int64_t number = 0;
-    const auto [end, failure] = std::from_chars(part.data(), part.data() + part.size(), number);
-    if (failure != std::errc() || end != part.data() + part.size() || number < 0)
-      throw Error("'{}' is not a version such as 1.26", version);
+    const int64_t number = numberIn<int64_t>(part).value_or(-1);
+    if (number < 0) throw Error("'{}' is not a version such as 1.26", version);
     numbers.push_back(number);
   }
   return numbers;
@@ -125,6 +122,9 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
                                  describe(resize.inputShape()), describe(resize.outputShape())));
     if (std::ranges::count(target.missingTypes, resize.type) > 0)
       return refuses(nameOf(resize.type) + " data");
+    for (const Limit& limit : target.tensorLimits) {
+      if (limit.applies(resize)) return refuses(limit.what);
+    }
   }
   return std::nullopt;
 }

@@ -19,14 +19,6 @@ bool typeIn(const Resize& resize, std::initializer_list<ElementType> types) {
 
 namespace {
 
-// The scale, or what it comes close to on long axes. Nothing if it could be any.
-std::optional<double> roughScale(const Resize& resize, size_t axis) {
-  if (const auto span = resize.span(axis)) return span->scale.value();
-  if (const auto scale = resize.fixedScale(axis)) return scale->value();
-  const auto& relation = resize.axes[axis].relation;
-  return relation && relation->slope() != 1 ? std::optional(relation->slope()) : std::nullopt;
-}
-
 bool hasChannelsLast(const Resize& resize) {
   const Axis& last = resize.axes.back();
   if (resize.keeps(resize.rank() - 1)) return resize.rank() == 3 || !resize.keeps(2);
@@ -40,7 +32,7 @@ bool hasChannelsLast(const Resize& resize) {
 bool changes(const Resize& resize, size_t axis) {
   if (axis >= resize.rank()) return false;
   const Axis& each = resize.axes[axis];
-  if (const auto scale = roughScale(resize, axis)) return scale != 1;
+  if (const auto scale = resize.roughScale(axis)) return scale != 1;
   // A fixed size for a length that we could not derive is most likely that length.
   if (each.scaleOrSize.isConstant()) return !resize.bySizes || each.input.varies;
   if (each.relation || resize.rank() < 3) return true;
@@ -48,11 +40,11 @@ bool changes(const Resize& resize, size_t axis) {
 }
 
 bool shrinks(const Resize& resize, size_t axis) {
-  return changes(resize, axis) && !resize.isUpsample && roughScale(resize, axis).value_or(0) < 1;
+  return changes(resize, axis) && !resize.isUpsample && resize.roughScale(axis).value_or(0) < 1;
 }
 
 bool enlarges(const Resize& resize, size_t axis) {
-  return changes(resize, axis) && roughScale(resize, axis).value_or(2) > 1;
+  return changes(resize, axis) && resize.roughScale(axis).value_or(2) > 1;
 }
 
 bool shrinksAnyAxis(const Resize& resize) {
@@ -90,9 +82,8 @@ bool hasWholeProducts(const Resize& resize) {
 }
 
 bool hasWholeFactors(const Resize& resize) {
-  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
-    return resize.fixedScale(axis).value_or(Ratio{1, 2}).denominator == 1;
-  });
+  return std::ranges::all_of(resize.changedAxes(),
+                             [&](size_t axis) { return resize.hasWholeFactor(axis); });
 }
 
 bool shrinksEvenly(const Resize& resize) {

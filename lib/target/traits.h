@@ -110,6 +110,11 @@ constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at
                                          convolvesNoImage};
 constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
 
+constexpr StepLimit kNoNonZero{
+    Failure::Refused, "NonZero, which stands for Range before opset 11", [](const StepInPlan& at) {
+      return at.step.is<op::Range>() && at.step.as<op::Range>()->usesNonZero;
+    }};
+
 constexpr StepLimit kComputesUpToRank4{
     Failure::Refused, "other operators above rank 4", [](const StepInPlan& at) {
       return at.input.shape.size() > 4 && at.plan.onlyResize() == nullptr &&

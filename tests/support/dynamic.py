@@ -152,7 +152,8 @@ class Dynamic:
                 part = add("Add", halved, constant(1))
             parts.append(part)
         add("Concat", *parts, output="sizes", axis=0)
-        return chain
+        read = {name for node in chain for name in node.input}
+        return [node for node in chain if node.op_type != "Shape" or node.output[0] in read]
 
 
 def image_axes(node):

@@ -1,3 +1,5 @@
+#include "lib/graph/upstream.h"
+#include "lib/graph/value_info.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -33,6 +35,14 @@ const Limits kLimits = {
      }},
 };
 
+// Its shape tensors may be computed in floats, but those that are inputs must be integers.
+bool followsFloatInput(const Resize& resize) {
+  return isDecidedAtRunTime(resize) &&
+         std::ranges::any_of(inputsBehind({resize.parameter}), [](const Value* input) {
+           return isFloating(typeIn(*input->inputInfo));
+         });
+}
+
 const Misreadings kMisreadings = {
     {"rounds Resize-10 down when it shrinks",
      [](Resize& resize) {
@@ -56,11 +66,9 @@ Target backends::tensorRt() {
           .versionOf = "TensorRT",
           .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
           .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}},
-          .stepLimits = {{Failure::Refused, "NonZero, which stands for Range before opset 11",
-                          [](const StepInPlan& at) {
-                            const auto* range = at.step.as<op::Range>();
-                            return range != nullptr && range->usesNonZero;
-                          }}}};
+          .stepLimits = {kNoNonZero},
+          .tensorLimits = {
+              {Failure::Refused, "lengths that a float input decides", followsFloatInput}}};
 }
 
 }  // namespace resize_fix

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
@@ -32,8 +31,7 @@ const Limits kLimits = {
        return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
          const Axis& each = resize.axes[axis];
          return !each.input.isConstant() && each.scaleOrSize.isConstant() &&
-                (resize.bySizes ? hasPolicy(resize)
-                                : each.scaleOrSize.factor != std::round(each.scaleOrSize.factor));
+                (resize.bySizes ? hasPolicy(resize) : !resize.hasWholeFactor(axis));
        });
      }},
 };
@@ -58,10 +56,7 @@ Target backends::tract() {
                         return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
                                at.input.type == ElementType::Double;
                       }},
-                     {Failure::Refused, "counting with NonZero, as before opset 11",
-                      [](const StepInPlan& at) {
-                        return at.step.is<op::Range>() && at.step.as<op::Range>()->usesNonZero;
-                      }},
+                     kNoNonZero,
                      {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
                         return at.step.is<op::Slice>() &&
                                !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
