@@ -7,7 +7,6 @@
 #include "lib/plan/proof.h"
 #include "lib/repair/parameters.h"
 #include "lib/repair/recover_scales.h"
-
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"
@@ -25,7 +24,9 @@ const char* roleOf(bool sizes) {
 void useAs(const Site& site, const Value* value, bool sizes) {
   const Facts facts = site.graph.facts(*value);
   if (facts.type != typeFor(sizes) && facts.type != ElementType::Unknown) {
-    if (const auto numbers = facts.numbers()) {
+    // What float16 has computed stays a chain, to be computed again in float32.
+    if (const auto numbers = facts.numbers();
+        numbers && (value->isStored() || !isNarrowFloat(facts.type))) {
       setConstantParameter(site, *numbers, sizes);
       return;
     }
@@ -201,16 +202,10 @@ void retype(const Site& site, size_t slot, bool sizes) {
       useAs(site, cast->input(0), sizes);
     return;
   }
-  const auto widened = sizes ? std::nullopt : readSlotAs(site, slot, false);
-  const auto numbers = facts.numbers();
-  if (widened && numbers && facts.type != ElementType::Double &&
-      Evidence(site, true).contradicts(*widened)) {
-    const int digits = facts.type == ElementType::Float16 ? 11 : 8;
-    std::vector<Interval> intervals;
-    for (const double scale : *numbers)
-      intervals.push_back(Interval::around(scale, std::ldexp(1, std::ilogb(scale) - digits)));
-    const Recovered recovered = recover(site, intervals, true);
-    if (!recovered.guessed) {
+  if (const auto numbers = facts.numbers();
+      numbers && isNarrowFloat(facts.type) && value->isStored()) {
+    const Recovered recovered = recoverRounded(site, *numbers, facts.type, true);
+    if (recovered.values != *numbers) {
       if (flag.fix(FixKind::Repair, fmt::format("write float32 {}, {}", describe(recovered.values),
                                                 recovered.evidence)))
         setConstantParameter(site, recovered.values, false);

@@ -8,6 +8,15 @@ namespace resize_fix {
 std::span<const Pass> allPasses();
 
 void noteNewerVersion(Context& context);
+void noteAbsentData(Context& context);
+void dropRepeatedNodes(Context& context);
+void reconcileTypes(const Site& site);
+void widenLengths(const Site& site);
+void validateLeadingOnes(const Site& site);
+void matchLengths(const Site& site);
+void matchSampling(Context& context);
+void markAsMatched(Context& context);
+
 void pinInputs(Context& context);
 void noteReadInputs(Context& context);
 void sortLateNodes(Context& context);

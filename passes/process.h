@@ -14,12 +14,13 @@ struct Settings {
   WriteOptions write{};
   std::span<const Pass> passes = allPasses();
   Log log{};
+  Progress progress{};
 };
 
 // Reads, repairs, verifies and writes. What goes wrong is in the outcome; nothing is thrown.
 inline Outcome process(const Job& job, const Settings& settings = {}) {
   return runJob(job, settings.options, settings.verify, settings.write, settings.passes,
-                settings.trace, settings.log);
+                settings.trace, settings.log, settings.progress);
 }
 
 }  // namespace resize_fix

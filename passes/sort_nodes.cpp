@@ -12,7 +12,7 @@ void sortLateNodes(Context& context) {
             .flag(scope.owner, Rule::UnsortedNodes, "the nodes of {} are not in topological order",
                   where)
             .fix(FixKind::Exact, "sort them"))
-      context.graph.keepSortedOrder(scope);
+      context.graph.keepAsLoaded(scope);
   }
 }
 

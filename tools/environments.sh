@@ -30,7 +30,7 @@ install_conda() {
 install_pip() {
   local file=$1 prefix=$2 python bare
   python=$(environment "$tools/environments/$(sed -n '1s/^# //p' "$file").yml")
-  "$python/bin/python" -m venv "$prefix"
+  "$python/bin/python" -m venv --system-site-packages "$prefix"
   "$prefix/bin/python" -m pip install --quiet --requirement "$file"
   mapfile -t bare < <(sed -n 's/^# no-deps: //p' "$file")
   if ((${#bare[@]})); then

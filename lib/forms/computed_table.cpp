@@ -49,6 +49,11 @@ int64_t positionOf(const Resize& resize, size_t axis) {
   return std::ranges::find(listed, axis) - listed.begin();
 }
 
+bool isExact(const Resize& resize, size_t axis) {
+  const auto [scale, stepsInFloat32] = resize.kernel.quirks;
+  return !stepsInFloat32 && (scale != Quirks::Scale::Given || !resize.isSampledInFloats(axis));
+}
+
 // The two pieces of the cubic, for distances up to 1 and from 1 to 2. In factors they are exactly 0
 // at whole distances.
 Number innerCubic(const Number& away, double a) {
@@ -65,7 +70,7 @@ ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_
       resize_(resize),
       axis_(axis),
       part_(part),
-      isExact_(!resize.isSampledInFloats(axis)),
+      isExact_(isExact(resize, axis)),
       real_(arithmeticType(resize.type) == ElementType::Double ? ElementType::Double : kFloat),
       input_(part == Part::IfItGrows ? shorterLength() : lengthOf(axis)),
       output_(findOutputLength()),
@@ -118,6 +123,12 @@ Number ComputedTable::shorterLength() const {
 }
 
 std::optional<ComputedTable::Fraction> ComputedTable::findScale() const {
+  if (resize_.kernel.quirks.scale == Quirks::Scale::OfLengths)
+    return Fraction{plain(output_), plain(input_)};
+  if (resize_.kernel.quirks.scale == Quirks::Scale::OfCorners) {
+    const Number steps = plain(output_) - 1;
+    return Fraction{steps.atLeast(1), (plain(input_) - 1) * steps.atMost(1)};
+  }
   if (const auto fixed = resize_.fixedScale(axis_))
     return Fraction{calculator_.constant(kInteger, static_cast<double>(fixed->numerator)),
                     calculator_.constant(kInteger, static_cast<double>(fixed->denominator))};
@@ -193,8 +204,13 @@ Number ComputedTable::floatCoordinate() const {
         (magnitudeOf(start) + magnitudeOf(end - 1) + magnitudeOf(outputs - inputs)).isAbove(0);
     return x * changes + index * (1 - changes);
   }
-  const Number scale = parameter(axis_);
+  if (resize_.kernel.coordinates == AlignCorners)
+    return index * ((inputs - 1) / (outputs - 1).atLeast(1));
+  const Number scale = scale_ ? floatScale().as(kFloat) : parameter(axis_);
   const auto overScale = [&](const Number& along) {
+    if (resize_.kernel.quirks.stepsInFloat32)
+      return along *
+             (scale_ ? scale_->down.as(kFloat) / scale_->up.as(kFloat) : scale.like(1) / scale);
     return resize_.kernel.mode == Mode::Nearest ? exactQuotient(along, scale) : along / scale;
   };
   switch (resize_.kernel.coordinates) {

@@ -73,7 +73,7 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
   forEachSample(node, [&](const Resize& sample) {
     const Evaluation meant = evaluate(sample);
     for (const Arithmetic arithmetic : {Arithmetic::Float32, Arithmetic::Float32Tolerant}) {
-      const Reading runtime{arithmetic, traits::takeOnnxRuntimeShortcuts};
+      const Execution runtime{arithmetic, traits::takeOnnxRuntimeShortcuts};
       const Evaluation after = plan.has<Resize>() ? evaluate(plan, node, sample, runtime) : meant;
       const size_t count = countDifferences(evaluate(sample, runtime), after, moved.isUpperBound);
       if (count <= moved.count) continue;

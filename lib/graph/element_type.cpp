@@ -32,6 +32,10 @@ bool isFloating(ElementType type) {
   return type == Float || type == Double || type == Float16 || type == BFloat16;
 }
 
+bool isNarrowFloat(ElementType type) {
+  return type == ElementType::Float16 || type == ElementType::BFloat16;
+}
+
 bool isInteger(ElementType type) {
   return rangeOf(type).second > 0;
 }

@@ -27,6 +27,8 @@ enum class ElementType : int32_t {  // NOLINT(performance-enum-size): holds any 
 
 std::string nameOf(ElementType type);
 bool isFloating(ElementType type);
+// Float16 or bfloat16.
+bool isNarrowFloat(ElementType type);
 bool isInteger(ElementType type);
 // The lowest and highest value of an integer type.
 std::pair<double, double> rangeOf(ElementType type);

@@ -165,6 +165,16 @@ void Graph::setOperator(const Node& node, std::string_view op) {
   edit(node).proto->set_op_type(op);
 }
 
+void Graph::setDocString(const Node& node, std::string_view text) {
+  markChanged(*node.scope);
+  node.proto->set_doc_string(text);
+}
+
+void Graph::rename(const Node& node) {
+  markChanged(*node.scope);
+  node.proto->set_name(unusedName(node, "again"));
+}
+
 void Graph::setDomain(const Node& node, const std::string& domain) {
   if (node.domain() != domain) edit(node).proto->set_domain(domain);
 }
@@ -214,6 +224,12 @@ void Graph::redirect(const Value& from, const Value& to) {
 void Graph::setDeclaredShape(const Value& value, const DeclaredShape& shape) {
   markChanged(*value.scope);
   for (onnx::ValueInfoProto* valueInfo : value.valueInfos) writeShape(*valueInfo, shape);
+}
+
+void Graph::setDeclaredType(const Value& value, ElementType type) {
+  markChanged(*value.scope);
+  for (onnx::ValueInfoProto* valueInfo : value.valueInfos)
+    valueInfo->mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(type));
 }
 
 void Graph::addValueInfo(const Value& value, ElementType type, const Integers& shape) {
@@ -276,7 +292,7 @@ void Graph::setOpset(const Node& node, int opset) {
   edit(node).opset = opset;
 }
 
-void Graph::keepSortedOrder(const Scope& scope) {
+void Graph::keepAsLoaded(const Scope& scope) {
   editable(&scope)->wasUnsorted = false;
   markChanged(*editable(&scope));
 }

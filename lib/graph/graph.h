@@ -23,6 +23,7 @@ class Graph {
   std::vector<const Node*> nodes();
   [[nodiscard]] int opset() const;
   [[nodiscard]] int64_t irVersion() const;
+  [[nodiscard]] const ModelFile& file() const { return file_; }
   [[nodiscard]] bool hasOpaqueCalls() const { return store_.hasOpaqueCalls; }
   // Where it cannot, addConstant makes Constant nodes.
   [[nodiscard]] bool canHoldInitializers(const Scope& scope) const;
@@ -46,6 +47,9 @@ class Graph {
   void setInputs(const Node& node, const Values& inputs);
   void setInput(const Node& node, size_t index, const Value* value);
   void setOperator(const Node& node, std::string_view op);
+  void setDocString(const Node& node, std::string_view text);
+  // Gives it a name that no other has.
+  void rename(const Node& node);
   void setDomain(const Node& node, const std::string& domain);
   void setAttribute(const Node& node, const std::string& name, const AttributeValue& value);
   void copyAttributes(const Node& node, const onnx::NodeProto& from);
@@ -57,6 +61,7 @@ class Graph {
 
   // Changing the model.
   void setDeclaredShape(const Value& value, const DeclaredShape& shape);
+  void setDeclaredType(const Value& value, ElementType type);
   void addValueInfo(const Value& value, ElementType type, const Integers& shape);
   void pinInput(const Value& input, const DeclaredShape& shape);
   // Turns an input of the model into an initializer that cannot be overridden.
@@ -70,7 +75,8 @@ class Graph {
   // Relabels the model. Each node keeps its own opset until it is converted.
   void setOpset(int opset);
   void setOpset(const Node& node, int opset);
-  void keepSortedOrder(const Scope& scope);
+  // Loading sorts the nodes and passes over repeats. This has the file follow.
+  void keepAsLoaded(const Scope& scope);
   // Removes what edits have left unused, and nothing that was unused before.
   void removeDead();
 

@@ -133,7 +133,7 @@ Facts Inference::storedFacts(const onnx::TensorProto& tensor) const {
   Facts facts{.type = static_cast<ElementType>(tensor.data_type()),
               .shape = termsOf({tensor.dims().begin(), tensor.dims().end()})};
   if (!isDecodable(facts.type) || facts.elementCount() > limits::kFoldedElements ||
-      tensor.has_segment())
+      tensor.has_segment() || file_.isAbsent(tensor))
     return facts;
   return Facts::of(decode(file_.withData(tensor)));
 }

@@ -107,6 +107,17 @@ struct Frame {
   std::unordered_map<std::string_view, Value*> values{};
   std::unordered_set<const Value*> captured{};
 
+  // An earlier node that is the same in all but its name, outputs included.
+  [[nodiscard]] const Node* twinOf(const onnx::NodeProto& proto) const {
+    const auto found = proto.output().empty() ? values.end() : values.find(proto.output(0));
+    const Node* first = found != values.end() ? found->second->producer : nullptr;
+    if (first == nullptr) return nullptr;
+    onnx::NodeProto renamed = proto;
+    renamed.set_name(first->name());
+    if (!first->proto->has_name()) renamed.clear_name();
+    return renamed.SerializeAsString() == first->proto->SerializeAsString() ? first : nullptr;
+  }
+
   Value* resolve(std::string_view name) {
     if (const auto found = values.find(name); found != values.end()) return found->second;
     Value* outer = parent != nullptr ? parent->resolve(name) : nullptr;
@@ -232,6 +243,10 @@ class Loader {
   void loadNodes(Frame& frame, NodeProtos& protos) {
     Scope& scope = frame.scope;
     for (onnx::NodeProto& proto : protos) {
+      if (const Node* first = frame.twinOf(proto)) {
+        scope.repeats.push_back(first);
+        continue;
+      }
       Node& node = store_.addNode(scope, proto, scope.nodes.end());
       for (const std::string& name : proto.output()) {
         node.outputs.push_back(name.empty() ? nullptr : &define(frame, name, &node));

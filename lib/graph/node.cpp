@@ -181,6 +181,16 @@ Readers readersOf(const Value& value) {
   return readers;
 }
 
+std::string addressOf(const Value& value) {
+  const Scope& scope = *value.scope;
+  if (scope.owner == nullptr)
+    return scope.isMain() ? value.name : scope.function->name() + "()/" + value.name;
+  const auto result =
+      std::ranges::find_if(scope.owner->outputs, [](const Value* each) { return each != nullptr; });
+  return (result != scope.owner->outputs.end() ? addressOf(**result) : "") + "/" + scope.attribute +
+         "/" + value.name;
+}
+
 std::string describeMaker(const Value& value) {
   const Value& source = origin(value);
   if (source.producer != nullptr) return source.producer->label();

@@ -134,6 +134,9 @@ struct Scope {
   // In a root: every name below it.
   std::unordered_set<std::string> names;
 
+  // A node of `nodes` for each further time that the file has it.
+  std::vector<const Node*> repeats;
+
   // In a function: it has other calls, so that an edit for this one makes a second function.
   bool shared = false;
   bool wasUnsorted = false;
@@ -151,6 +154,9 @@ struct Readers {
   bool returned = false;
 };
 Readers readersOf(const Value& value);
+
+// A value's name with the way to its scope, which is the same before and after the tool.
+std::string addressOf(const Value& value);
 
 // "initializer 's'", "input 'x'" or the label of its producer.
 std::string describeMaker(const Value& value);

@@ -5,13 +5,14 @@
 
 #include "lib/io/foreign_files.h"
 #include "lib/io/tensors.h"
+#include "lib/io/transaction.h"
 #include "lib/support/error.h"
 #include "lib/support/limits.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
 
-ModelFile::ModelFile(const std::filesystem::path& path)
+ModelFile::ModelFile(const std::filesystem::path& path, Data data)
     : path_(path),
       file_(std::make_shared<InputFile>(InputFile::open(path))),
       arena_(std::make_unique<google::protobuf::Arena>()),
@@ -26,7 +27,7 @@ ModelFile::ModelFile(const std::filesystem::path& path)
   }
   forEachTensor(*proto_, [&](const onnx::TensorProto& tensor, const std::string& name) {
     try {
-      checkTensor(tensor);
+      checkTensor(tensor, data);
     } catch (const Error& error) {
       throw Error("tensor '{}': {}", name, error.what());
     }
@@ -40,6 +41,7 @@ ModelFile::ModelFile(const ModelFile& other)
       arena_(std::make_unique<google::protobuf::Arena>()),
       proto_(google::protobuf::Arena::Create<onnx::ModelProto>(arena_.get(), *other.proto_)),
       dataFiles_(other.dataFiles_),
+      absentFiles_(other.absentFiles_),
       changed_(other.changed_) {}
 
 ModelFile::~ModelFile() = default;
@@ -59,10 +61,17 @@ void ModelFile::parse() {
     throw Error("the file names no opset: it is cut short, or older than IR version 3");
 }
 
-void ModelFile::checkTensor(const onnx::TensorProto& tensor) {
+void ModelFile::checkTensor(const onnx::TensorProto& tensor, Data data) {
   const auto range = externalRange(tensor);
   if (!range) {
     checkDataSize(tensor, weights_.runsOf(tensor));
+    return;
+  }
+  std::error_code ignored;
+  if (data == Data::MayBeAbsent && !file_->wasPiped() && !dataFiles_.contains(range->location) &&
+      std::filesystem::status(folderOf(path_) / range->location, ignored).type() ==
+          std::filesystem::file_type::not_found) {
+    absentFiles_.insert(range->location);
     return;
   }
   if (!dataFiles_.contains(range->location))
@@ -77,6 +86,11 @@ void ModelFile::checkTensor(const onnx::TensorProto& tensor) {
   }
   if (needed && length != *needed)
     throw Error("its external data has {} bytes, but its shape needs {}", length, *needed);
+}
+
+bool ModelFile::isAbsent(const onnx::TensorProto& tensor) const {
+  const auto range = absentFiles_.empty() ? std::nullopt : externalRange(tensor);
+  return range && absentFiles_.contains(range->location);
 }
 
 InputFile ModelFile::openDataFile(const std::string& location) const {

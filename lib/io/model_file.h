@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "lib/io/external_data.h"
@@ -22,8 +23,9 @@ namespace resize_fix {
 // A model's structure in memory, with its weights left in their files.
 class ModelFile {
  public:
+  enum class Data : uint8_t { Needed, MayBeAbsent };
   // Reads and checks the structure; "-" is standard input. Throws Error.
-  explicit ModelFile(const std::filesystem::path& path);
+  explicit ModelFile(const std::filesystem::path& path, Data data = Data::Needed);
   // Copies the structure, and shares the weights.
   ModelFile(const ModelFile& other);
   ModelFile& operator=(const ModelFile&) = delete;
@@ -43,11 +45,14 @@ class ModelFile {
   [[nodiscard]] const Weights& weights() const { return weights_; }
   // The size of each data file, by the location that names it.
   [[nodiscard]] const std::map<std::string, uint64_t>& dataFiles() const { return dataFiles_; }
+  // The locations that name no file. Such a model can be checked, but not written or run.
+  [[nodiscard]] const std::set<std::string>& absentFiles() const { return absentFiles_; }
+  [[nodiscard]] bool isAbsent(const onnx::TensorProto& tensor) const;
   [[nodiscard]] InputFile openDataFile(const std::string& location) const;
 
  private:
   void parse();
-  void checkTensor(const onnx::TensorProto& tensor);
+  void checkTensor(const onnx::TensorProto& tensor, Data data);
 
   std::filesystem::path path_;
   std::shared_ptr<const InputFile> file_;
@@ -55,6 +60,7 @@ class ModelFile {
   std::unique_ptr<google::protobuf::Arena> arena_;
   onnx::ModelProto* proto_;
   std::map<std::string, uint64_t> dataFiles_;
+  std::set<std::string> absentFiles_;
   bool changed_ = false;
 };
 

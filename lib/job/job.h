@@ -19,6 +19,7 @@ struct Job {
 // What process() does, with the members of its Settings.
 Outcome runJob(const Job& job, const Options& options,
                const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
-               std::span<const Pass> passes, const Trace& trace, const Log& log);
+               std::span<const Pass> passes, const Trace& trace, const Log& log,
+               const Progress& progress = {});
 
 }  // namespace resize_fix

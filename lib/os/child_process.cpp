@@ -1,5 +1,6 @@
 #include "lib/os/child_process.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,8 +105,17 @@ std::optional<Message> ChildProcess::receive() const {
   return receiveMessage(socket_.number());
 }
 
+bool ChildProcess::answersWithin(std::chrono::milliseconds time) const {
+  pollfd waiting{socket_.number(), POLLIN, 0};
+  return poll(&waiting, 1, static_cast<int>(time.count())) > 0;
+}
+
 void ChildProcess::terminate() const {
-  kill(child_, SIGTERM);
+  ::kill(child_, SIGTERM);
+}
+
+void ChildProcess::kill() const {
+  ::kill(child_, SIGKILL);
 }
 
 }  // namespace resize_fix

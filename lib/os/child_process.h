@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -28,7 +29,11 @@ class ChildProcess {
   void send(const Message& request) const;
   // Nothing if the child has died.
   [[nodiscard]] std::optional<Message> receive() const;
+  // Whether an answer, or its death, comes within that time.
+  [[nodiscard]] bool answersWithin(std::chrono::milliseconds time) const;
+  // Lets it remove its temporary files.
   void terminate() const;
+  void kill() const;
 
   // Readable once there is an answer.
   [[nodiscard]] int descriptor() const { return socket_.number(); }

@@ -42,7 +42,7 @@ bool Flag::fix(Fix fix) {
   finding_.applied = true;
   if (kind != FixKind::Exact && node_ != nullptr)
     context_.repairs_[node_->output()].push_back(finding_.rule);
-  context_.applied_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+  context_.lasting_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
   return true;
 }
 
@@ -51,6 +51,12 @@ void Flag::leave() {
   if (finding_.isFault() && finding_.rule != Rule::OpsetConversion) context_.faulty_.insert(node_);
   if (context_.options.rules.includes(finding_.rule))
     context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
+}
+
+void Flag::leaveForGood(std::optional<Fix> offered) {
+  finding_.fix = std::move(offered);
+  if (context_.options.rules.includes(finding_.rule))
+    context_.lasting_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
 }
 
 Context::Context(Graph& graph, const Options& options, Log log)
@@ -88,7 +94,7 @@ void Context::beginRound() {
 
 std::vector<Finding> Context::findings() const {
   std::vector<const Entry*> entries;
-  for (const auto* list : {&applied_, &left_}) {
+  for (const auto* list : {&lasting_, &left_}) {
     for (const Entry& entry : *list) entries.push_back(&entry);
   }
   std::ranges::stable_sort(entries, {}, &Entry::serial);

@@ -37,6 +37,8 @@ class [[nodiscard]] Flag {
     return fix({kind, std::move(action)});
   }
   void leave();
+  // For a note that no later round could find again, since the node may be respelled by then.
+  void leaveForGood(std::optional<Fix> offered = {});
 
  private:
   Context& context_;
@@ -96,7 +98,7 @@ class Context {
   std::unordered_set<const Value*> resizeOutputs_;
   std::unordered_map<const Value*, std::vector<Rule>> repairs_;
   std::unordered_map<std::type_index, std::any> states_;
-  std::vector<Entry> applied_;
+  std::vector<Entry> lasting_;
   std::vector<Entry> left_;
   std::unordered_set<const Node*> faulty_;
   std::unordered_set<size_t> afforded_;

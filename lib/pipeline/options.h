@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/report/rule.h"
+#include "lib/resize/reading.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {
@@ -41,6 +42,10 @@ struct Options {
   std::vector<InputValue> inputValues{};
   // The command line for this model, less its pins, for help that can be pasted.
   std::string command{};
+  // Makes each Resize compute what this framework did.
+  std::optional<Framework> like{};
+  // Set by the search for the expected outputs.
+  Proposals proposals{};
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

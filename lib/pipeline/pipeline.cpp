@@ -47,23 +47,26 @@ class Runner {
   // Returns whether anything changed.
   bool runStage(Stage stage) {
     const size_t before = graph_.editCount();
-    const auto visitsNodes = [&](const Pass& pass) {
-      return pass.stage == stage && pass.onResize != nullptr;
-    };
-    if (std::ranges::any_of(passes_, visitsNodes)) {
-      for (const Node* node : graph_.nodes()) {
-        if (!isResize(*node) || !node->isReachable()) continue;
-        for (const Pass& pass : passes_) {
-          if (visitsNodes(pass) && !node->removed)
-            traced(pass, node, [&] { pass.onResize({context_, graph_, *node}); });
-        }
+    std::vector<const Pass*> waiting;
+    for (const Pass& pass : passes_) {
+      if (pass.stage != stage) continue;
+      if (pass.onResize != nullptr) waiting.push_back(&pass);
+      if (pass.onModel == nullptr) continue;
+      visitNodes(std::exchange(waiting, {}));
+      traced(pass, nullptr, [&] { pass.onModel(context_); });
+    }
+    visitNodes(waiting);
+    return graph_.editCount() != before;
+  }
+
+  void visitNodes(const std::vector<const Pass*>& passes) {
+    if (passes.empty()) return;
+    for (const Node* node : graph_.nodes()) {
+      if (!isResize(*node) || !node->isReachable()) continue;
+      for (const Pass* pass : passes) {
+        if (!node->removed) traced(*pass, node, [&] { pass->onResize({context_, graph_, *node}); });
       }
     }
-    for (const Pass& pass : passes_) {
-      if (pass.stage == stage && pass.onModel != nullptr)
-        traced(pass, nullptr, [&] { pass.onModel(context_); });
-    }
-    return graph_.editCount() != before;
   }
 
   template <typename Work>
@@ -127,6 +130,10 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
   // That is done here, or else a second run would do it.
   Options unpinned = options;
   unpinned.inputValues.clear();
+  if (std::ranges::any_of(report.findings, [](const Finding& finding) {
+        return finding.rule == Rule::UnexpectedOutput && finding.applied;
+      }))
+    unpinned.proposals.clear();
   const Report further = runPipeline(model, unpinned, passes, trace, log);
   const bool curesMore = further.faults() > further.faultsLeft();
   if (curesMore)

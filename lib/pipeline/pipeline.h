@@ -18,7 +18,7 @@ enum class Stage : uint8_t {
   Finish,   // once, last
 };
 
-// A pass has one of the two functions. The pipeline takes each Resize through all of a stage's
+// A pass has one of the two functions. The pipeline takes each Resize through a run of `onResize`
 // passes before the next, in the order of the data, so a fix is seen at once by the shapes that
 // depend on it. It also walks subgraphs and functions, so that no pass can forget them.
 struct Pass {

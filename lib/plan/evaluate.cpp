@@ -123,7 +123,7 @@ class Evaluator {
   const Plan& plan;
   const Resize& node;
   const Resize& sample;
-  const Reading& reading;
+  const Execution& execution;
   // By step: one of the two is set. Data is dropped once it has been read for the last time.
   std::vector<std::optional<Evaluation>> data =
       std::vector<std::optional<Evaluation>>(plan.steps.size());
@@ -379,14 +379,14 @@ class Evaluator {
   void follow(const Resize& written, Evaluation& x) const {
     auto resize = atSample(written, termsOf(shapeOf(x)), node, sample);
     require(resize.has_value(), "its scales, sizes or roi cannot be written", false);
-    if (reading.misread != nullptr) reading.misread(*resize);
+    if (execution.misread != nullptr) execution.misread(*resize);
     if (resize->kernel.mode != Mode::Nearest) {
       beginInterpolating(x);
       x.spreadsInfinity = true;
       x.isRounded = isInteger(x.type);
     }
     for (const size_t axis : resize->changedAxes()) {
-      const auto table = resize->table(axis, reading.arithmetic);
+      const auto table = resize->table(axis, execution.arithmetic);
       require(table.has_value(), "an axis has no table", false);
       if (auto& sampling = samplingOf(x, axis); sampling->isUntouched() && x.error == 0) {
         sampling = std::make_shared<Sampling>(Sampling{sampling->source, table});
@@ -437,9 +437,9 @@ Bounds Evaluation::boundsFor(Bounds inputs) const {
 }
 
 Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
-                    const Reading& reading,
+                    const Execution& execution,
                     const std::function<void(StepId, const Evaluation&)>& observe) {
-  Evaluator evaluator{plan, node, sample, reading};
+  Evaluator evaluator{plan, node, sample, execution};
   auto& data = evaluator.data;
   auto& numbers = evaluator.numbers;
   Evaluation& input =
@@ -488,10 +488,10 @@ Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
   return std::move(*data.back());
 }
 
-Evaluation evaluate(Resize sample, const Reading& reading) {
+Evaluation evaluate(Resize sample, const Execution& execution) {
   sample.parameter = sample.roi = nullptr;
   sample.spelling.axes.reset();
-  return evaluate(Plan::of(sample), sample, sample, reading);
+  return evaluate(Plan::of(sample), sample, sample, execution);
 }
 
 }  // namespace resize_fix

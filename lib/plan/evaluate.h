@@ -35,7 +35,7 @@ struct Evaluation {
 };
 
 // How each Resize step is computed; by default, as it is meant.
-struct Reading {
+struct Execution {
   Arithmetic arithmetic = Arithmetic::Exact;
   void (*misread)(Resize&) = nullptr;
 };
@@ -49,10 +49,10 @@ struct EvaluationError : std::runtime_error {
 // Follows the plan's own constants and expressions at one sample of `node`. `observe` sees the
 // output of each step that carries data. Throws EvaluationError.
 Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
-                    const Reading& reading = {},
+                    const Execution& execution = {},
                     const std::function<void(StepId, const Evaluation&)>& observe = {});
 
 // What a sample computes itself.
-Evaluation evaluate(Resize sample, const Reading& reading = {});
+Evaluation evaluate(Resize sample, const Execution& execution = {});
 
 }  // namespace resize_fix

@@ -37,19 +37,22 @@ std::optional<double> Interval::snapped() const {
   return holds(quarter) && (alone || stored) ? std::optional(quarter) : std::nullopt;
 }
 
+std::optional<double> Interval::fractionWith(std::initializer_list<int> denominators) const {
+  for (const int denominator : denominators) {
+    const double nearest = std::round((low + high) / 2 * denominator) / denominator;
+    if (holds(nearest)) return nearest;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> Interval::plainest() const {
+  return fractionWith({1, 2, 4, 3, 5, 8, 10, 6});
+}
+
 double Interval::simplest(std::optional<double> favourite) const {
-  const double middle = (low + high) / 2;
-  const auto nearest = [&](int denominator) {
-    return std::round(middle * denominator) / denominator;
-  };
-  for (const int denominator : {1, 2, 4, 3, 5, 8, 10, 6}) {
-    if (holds(nearest(denominator))) return nearest(denominator);
-  }
+  if (const auto plain = plainest()) return *plain;
   if (favourite && holds(*favourite)) return *favourite;
-  for (const int denominator : {7, 16, 20, 9, 32, 100, 1000}) {
-    if (holds(nearest(denominator))) return nearest(denominator);
-  }
-  return middle;
+  return fractionWith({7, 16, 20, 9, 32, 100, 1000}).value_or((low + high) / 2);
 }
 
 Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool areScales) {
@@ -82,6 +85,30 @@ Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool
     recovered.evidence = "the only multiples of 1/4 within half a step";
   }
   return recovered;
+}
+
+Recovered recoverRounded(const Site& site, const Numbers& numbers, ElementType type,
+                         bool areScales) {
+  const int digits = type == ElementType::Float16 ? 11 : 8;
+  std::vector<Interval> intervals;
+  Recovered plain{{}, false, "the plain fractions that round to them"};
+  for (const double number : numbers) {
+    const double halfStep = std::isnormal(number) ? std::ldexp(1, std::ilogb(number) - digits) : 0;
+    intervals.push_back(Interval::around(number, halfStep));
+    // From 16 up, too many numbers are that near to such a fraction.
+    const bool isTelling = type == ElementType::Float16 && std::abs(number) < 16;
+    plain.values.push_back(isTelling ? intervals.back().plainest().value_or(number) : number);
+  }
+  const auto isContradicted = [&](const Numbers& scales) {
+    Terms terms(scales.size());
+    std::ranges::transform(scales, terms.begin(), Term::of);
+    const auto reading = areScales ? readWith(site, terms, false) : std::nullopt;
+    return reading && reading->isRunnable() && Evidence(site, true).contradicts(*reading);
+  };
+  if (!isContradicted(plain.values)) return plain;
+  if (!isContradicted(numbers)) return {numbers, false, ""};
+  Recovered shown = recover(site, intervals, true);
+  return shown.guessed ? plain : shown;
 }
 
 }  // namespace resize_fix

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/report/rule.h"
+#include "lib/resize/reading.h"
 
 namespace resize_fix {
 
@@ -30,6 +31,8 @@ struct Fix {
   // At most so many of the node's values differ from what ONNX Runtime gave for the original.
   size_t movedValues = 0;
   Tie tie = Tie::None;
+  // How the node samples from now on, where the fix changes that.
+  std::optional<Reading> reading{};
 };
 
 std::string_view nameOf(FixKind kind);

@@ -1,6 +1,6 @@
 #include "lib/report/format.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace resize_fix {
 
@@ -23,9 +23,14 @@ std::string annotationOf(const Finding& finding, const Outcome& outcome) {
 
 std::string describeVerified(const Verification& verification) {
   const size_t moved = verification.movedValues;
-  if (moved == 0) return "with ONNX Runtime " + verification.runtimeVersion;
-  return fmt::format("against the specification; {} {} from ONNX Runtime {}", moved,
-                     moved == 1 ? "value differs" : "values differ", verification.runtimeVersion);
+  std::string text = moved == 0
+                         ? "with ONNX Runtime " + verification.runtimeVersion
+                         : fmt::format("against the specification; {} {} from ONNX Runtime {}",
+                                       moved, moved == 1 ? "value differs" : "values differ",
+                                       verification.runtimeVersion);
+  if (!verification.caveats.empty())
+    text += fmt::format(", but {}", fmt::join(verification.caveats, "; "));
+  return text;
 }
 
 std::string_view toolVersion() {

@@ -36,7 +36,7 @@ std::string section(const Outcome& outcome, const Style& style) {
   }
   if (const std::string cause = outcome.whatStoppedIt(); !cause.empty())
     return text + command(Severity::Error, nameOf(outcome.status()), cause, outcome);
-  if (outcome.verification && !style.quiet)
+  if (outcome.verification && !(style.quiet && outcome.verification->caveats.empty()))
     text += command(Severity::Note, "verified",
                     "verified " + describeVerified(*outcome.verification), outcome);
   return text;

@@ -40,6 +40,8 @@ Json toJson(const Verification& verification) {
       {"in_steps", verification.inSteps},
       {"checks", verification.checks},
       {"moved_values", verification.movedValues},
+      {"caveats", verification.caveats},
+      {"unchecked", verification.unchecked},
       {"runtime_version", textOrNull(verification.runtimeVersion)},
   };
 }

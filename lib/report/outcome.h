@@ -24,6 +24,10 @@ struct Verification {
   std::string runtimeVersion{};
   // Those that differ from what ONNX Runtime gave for the original nodes, as findings foretold.
   size_t movedValues = 0;
+  // What the verdict's first line must add, such as that only the nodes agree.
+  std::vector<std::string> caveats{};
+  // What there was no time for.
+  std::vector<std::string> unchecked{};
 };
 
 // "verified", "differs" or "could not check".

@@ -17,7 +17,10 @@ bool isForm(Rule rule) {
 
 bool changesOutput(Rule rule) {
   return rule == Rule::QuantizedScales || rule == Rule::CropLength ||
-         rule == Rule::ScalesFromShapes || (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
+         rule == Rule::ScalesFromShapes || rule == Rule::MixedTypes ||
+         rule == Rule::NarrowLengths ||
+         (rule >= Rule::LeadingOnes && rule <= Rule::UnexpectedOutput) ||
+         (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
 }
 
 Rule findRule(std::string_view word) {

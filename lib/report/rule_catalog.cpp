@@ -69,6 +69,26 @@ quantizer prevents `quantized-scales`.)"},
 `axes` that repeat or lie beyond the rank, are only reported.)",
  {"mode attribute is bilinear. It can only be nearest(default) or linear or cubic."}},
 
+{Rule::RepeatedNode, "RF112", "repeated-node", Error, "A node is written twice, or two nodes have one name", R"(
+Float16 converters add one Cast for each Resize that shares a list, all with the same name and output. Of
+nodes that are alike in every field, the first is kept. A Cast that only shares its name gets a new one.)",
+ {"two nodes with same node name", "Duplicate definition of name"}},
+
+{Rule::MixedTypes, "RF113", "mixed-types", Error, "Types disagree in the chain that feeds a Resize, or just after it", R"(
+Hand-built chains join int32 lengths to an int64 Shape, or take the Floor of an integer. Float16 converters
+leave out a Cast on one side of a Resize, and record types that the graph does not compute. Lengths are cast
+to the wider type, a Floor of whole numbers is dropped, data is cast to the type of what it is combined
+with, and records are corrected.)",
+ {"Type parameter (T) of Optype (Concat) bound to different types",
+  "Type 'tensor(int64)' of input parameter (x) of operator (Floor) in node () is invalid.",
+  "of output arg (y) of node () does not match expected type"}},
+
+{Rule::NarrowLengths, "RF114", "narrow-lengths", Warning, "Scales or sizes are computed in float16", R"(
+Float16 holds no odd length above 2,048, and 13 x (25/13) comes out as 24. The chain is computed in float32
+again. A constant that float16 has rounded gets the value that a shape shows, or else a plain fraction that rounds to
+it, such as 0.7 for 0.7002.)",
+ {"Attempting to broadcast an axis by a dimension other than 1"}},
+
 {Rule::QuantizedScales, "RF201", "quantized-scales", Error, "Scales, sizes or roi pass through quantization", R"(
 After QuantizeLinear and DequantizeLinear a scale of 1 is 0.996 or 1.00002. Linear mode then refuses to
 run; nearest mode runs and drops a channel or a row. Folding the pair would keep the damage, so the fix
@@ -169,6 +189,21 @@ other's memory. The wrong names are removed. Where only the model's outputs have
 that is a note and they stay.)",
  {"Shape mismatch attempting to re-use buffer"}},
 
+{Rule::LeadingOnes, "RF316", "leading-ones", Warning, "Sizes start with 1, 1 as scales do", R"(
+Sizes are lengths, so these shrink the batch and the channels to 1. The fix keeps the input's lengths there, and is
+unsafe. This is a fault where a recorded or neighbouring shape keeps them too, and otherwise a note.)",
+ {"'Linear' mode only supports:"}},
+
+{Rule::UnlikeFramework, "RF317", "unlike-framework", Warning, "The exporter wrote something else than its framework computed", R"(
+The file is valid, and its meaning stands: this is a note, unless `--like pytorch` or `--like tensorflow` asks
+for what the model was trained with. The node then gets that sampling, in a newer opset if it needs one, or
+as other operators where no Resize can say it. "My ONNX model differs from PyTorch" in the manual lists the
+differences.)"},
+
+{Rule::UnexpectedOutput, "RF318", "unexpected-output", Warning, "Another reading of the node gives the expected output", R"(
+With `--expect`, the model gave other outputs than yours, and gives yours once this node samples in another
+way. One sample is evidence and no proof, so the fix is unsafe.)"},
+
 {Rule::ScalesToSizes, "RF401", "scales-to-sizes", Note, "Scales can be written as sizes", R"(
 Sizes mean the same to every backend. They replace scales only where the sampling tables are equal: with
 7 x 1.5, sizes would move linear values by up to 0.23 of their range, so that node stays. Sizes tie a
@@ -239,6 +274,10 @@ target takes as it stands is not tidied on a record.)"},
 Once the sizes are constants, nothing reads it. OpenCV 4 and ncnn fail on such a model, so for those
 targets it no longer takes that input. For all others it stays.)",
  {"inputs.size() == requiredOutputs in function 'getMemoryShapes'"}},
+
+{Rule::AbsentData, "RF511", "absent-data", Note, "A file of external data is not there", R"(
+`--check` needs no weights, so it goes on. It stops with an error only if a Resize needs a value from that
+file. Writing or verifying the model always needs it.)"},
 
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},

@@ -43,7 +43,8 @@ std::string formatFinding(const Finding& finding, const Outcome& outcome, const 
 
 std::string formatVerification(const Verification& verification, const Style& style) {
   const bool verified = verification.result == Verification::Result::Verified;
-  if (verified && style.quiet && verification.movedValues == 0) return "";
+  if (verified && style.quiet && verification.movedValues == 0 && verification.caveats.empty())
+    return "";
   const bool moved = verified && verification.movedValues > 0;
   std::string text =
       fmt::format("{} {}\n",

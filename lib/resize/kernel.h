@@ -21,6 +21,17 @@ enum class Coordinates : uint8_t {
 enum class Rounding : uint8_t { Floor, PreferCeil, PreferFloor, Ceil, Legacy };
 enum class Policy : uint8_t { Stretch, NotLarger, NotSmaller };
 
+// What a framework does that no Resize can say.
+struct Quirks {
+  // The scale that it samples with: the node's, outputs / inputs, or (outputs - 1) / (inputs - 1).
+  enum class Scale : uint8_t { Given, OfLengths, OfCorners };
+  Scale scale = Scale::Given;
+  // Nearest multiplies by the step between outputs in float32, so a tie may fall the other way.
+  bool stepsInFloat32 = false;
+
+  bool operator==(const Quirks&) const = default;
+};
+
 // The attributes that say how to sample, with the defaults of opset 11.
 struct Kernel {
   Mode mode = Mode::Nearest;
@@ -30,6 +41,7 @@ struct Kernel {
   bool excludeOutside = false;
   bool antialias = false;
   float extrapolation = 0;
+  Quirks quirks{};
 
   static Kernel legacy(Mode mode) { return {mode, Coordinates::Asymmetric, Rounding::Legacy}; }
   // With the rounding that an axis of this scale gets.

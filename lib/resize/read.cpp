@@ -170,8 +170,10 @@ Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols) 
   Facts output{.type = data->type};
   if (data->shape) output.shape = Terms(data->shape->size());
   const auto resize = readResize(node, inputs);
-  if (!resize || resize->rank() == 0 || !resize->isRunnable() ||
-      (node.hasDisputedShape && !resize->bySizes))
+  if (!resize || resize->rank() == 0 || !resize->isRunnable()) return output;
+  // Sizes settle the dispute over a crop.
+  if (node.hasDisputedShape &&
+      !(resize->bySizes && resize->kernel.coordinates == Coordinates::Crop))
     return output;
   output.shape = resize->outputShape();
   for (size_t axis = 0; axis < resize->rank(); ++axis) {

@@ -275,6 +275,8 @@ std::string Resize::describe() const {
     text += fmt::format(", {}", spell(kernel.rounding));
   if (kernel.antialias) text += ", antialias";
   if (kernel.excludeOutside) text += ", exclude_outside";
+  if (kernel.mode == Mode::Cubic && kernel.cubicA != Kernel().cubicA)
+    text += fmt::format(", a = {}", kernel.cubicA);
   return fmt::format("{}, {} {}", text, bySizes ? "sizes" : "scales",
                      resize_fix::describe(scalesOrSizes()));
 }

@@ -100,13 +100,14 @@ struct Resize {
   // The same lengths, asked for the other way, at full rank. The tables may differ: compare them.
   [[nodiscard]] std::optional<Resize> withSizes() const;
   [[nodiscard]] std::optional<Resize> withScales() const;
+  // With this list, of an entry for every axis, in place of its own.
+  [[nodiscard]] Resize withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const;
 
   // "linear, half_pixel, scales [1,1,2,2]"
   [[nodiscard]] std::string describe() const;
 
  private:
   [[nodiscard]] std::optional<Ratio> policyScale() const;
-  [[nodiscard]] Resize withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const;
 };
 
 // The float32 product, as exporters and runtimes compute it: 10 x 0.7f is 7.

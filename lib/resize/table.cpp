@@ -116,7 +116,13 @@ double distance(const Row& first, const Row& second) {
 Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
     : kernel_(kernel.at(span.scale.value())), span_(span), arithmetic_(arithmetic) {
   using enum Coordinates;
-  const bool shrinks = span.scale.value() < 1;
+  const auto [scaleUsed, stepsInFloat32] = std::exchange(kernel_.quirks, {});
+  if (scaleUsed != Quirks::Scale::Given) span_.scale = Ratio::of(span.output, span.input);
+  if (scaleUsed == Quirks::Scale::OfCorners && span.input != span.output)
+    span_.scale = span.output > 1 ? Ratio::of(span.output - 1, span.input - 1) : Ratio{1, 0};
+  if (stepsInFloat32) arithmetic_ = Arithmetic::Float32ByStep;
+  if (stepsInFloat32 || scaleUsed != Quirks::Scale::Given) span_.written = 0;
+  const bool shrinks = span_.scale.value() < 1;
   const bool nearest = kernel.mode == Mode::Nearest;
 
   if (!nearest) kernel_.rounding = Rounding::Floor;
@@ -132,13 +138,13 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
   if (kernel.coordinates != Crop) {
     span_.roiStart = 0;
     span_.roiEnd = 1;
-    const bool dividesExactly = isPowerOfTwo(span.scale) && kernel.coordinates != AlignCorners &&
+    const bool dividesExactly = isPowerOfTwo(span_.scale) && kernel.coordinates != AlignCorners &&
                                 kernel.coordinates != HalfPixelSymmetric &&
                                 span.input + span.output < 1 << 22;
-    if (!nearest || (dividesExactly && arithmetic != Arithmetic::Float32WithOffset))
+    if (!nearest || (dividesExactly && arithmetic_ != Arithmetic::Float32WithOffset))
       arithmetic_ = Arithmetic::Exact;
   }
-  copies_ = span.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
+  copies_ = span_.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
 }
 
 double Table::stretch() const {

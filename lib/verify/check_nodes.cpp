@@ -42,25 +42,41 @@ class NodeChecker {
       : comparison_(comparison), runtime_(comparison.runtime), all_(all) {}
 
   NodeChecks run() && {
-    for (const Tensors& sample : comparison_.samples) {
-      known_.emplace(comparison_.repaired.file(), sample);
-      knownResult_.reset();
-      for (const NodePair& pair : comparison_.pairs) {
-        if (pair.intent == Intent::Approximated && !knownResult_)
-          knownResult_.emplace(comparison_.result.file(), sample);
-        if (all_ || pair.isRewritten() || runtime_.plugin()) check(pair);
-      }
+    for (size_t sample = 0; sample < comparison_.samples.size(); ++sample) {
+      // No verdict can do without the first. The others leave time for the whole model.
+      comparison_.time.begin("running each Resize alone", sample == 0 ? 1 : 0.3);
+      if (!checkAll(comparison_.samples[sample], sample == 0)) break;
     }
     for (const auto& [what, compared] : compared_) {
-      comparison_.checks.push_back(fmt::format("{} alone, {}: {}",
-                                               counted(compared.nodes.size(), "node"), what,
-                                               compared.deviations.describe()));
+      comparison_.verification.checks.push_back(fmt::format("{} alone, {}: {}",
+                                                            counted(compared.nodes.size(), "node"),
+                                                            what, compared.deviations.describe()));
       result_.compared += compared.nodes.size();
     }
     return std::move(result_);
   }
 
  private:
+  // Returns whether there was time.
+  bool checkAll(const Tensors& sample, bool isFirst) {
+    known_.emplace(comparison_.unlowered.file(), sample);
+    knownResult_.reset();
+    for (const NodePair& pair : comparison_.pairs) {
+      if (pair.intent == Intent::Approximated && !knownResult_)
+        knownResult_.emplace(comparison_.result.file(), sample);
+      try {
+        if (all_ || pair.isRewritten() || runtime_.plugin()) check(pair);
+      } catch (const OutOfTime&) {
+        if (isFirst)
+          throw Error("{} left {}, and the nodes after it, unchecked", comparison_.time.describe(),
+                      pair.place);
+        comparison_.verification.unchecked.emplace_back("some nodes alone at further inputs");
+        return false;
+      }
+    }
+    return true;
+  }
+
   Constant make(const NodePair& pair, const std::string& address, const Excerpt::Input& input) {
     const Value* value = known_->find(address);
     const Facts facts = value != nullptr ? known_->graph().facts(*value) : Facts();
@@ -102,13 +118,14 @@ class NodeChecker {
     facts[0] = &shaped;
     auto resize = readResize(*node, facts);
     // What a dynamic node means does not change with the lengths that it is tried at.
-    const Value* unpinned = comparison_.repaired.find(pair.bounds.resized);
+    const Value* unpinned = comparison_.unlowered.find(pair.bounds.resized);
     const auto open = unpinned != nullptr && isResize(*unpinned->producer)
-                          ? readResize(comparison_.repaired.graph(), *unpinned->producer)
+                          ? readResize(comparison_.unlowered.graph(), *unpinned->producer)
                           : std::nullopt;
     for (size_t axis = 0; resize && open && axis < std::min(resize->rank(), open->rank()); ++axis)
       resize->axes[axis].isSample = !open->span(axis);
-    return resize;
+    return resize && pair.reading && pair.intent != Intent::Approximated ? pair.reading->of(*resize)
+                                                                         : resize;
   }
 
   static std::optional<Constant> byFormula(const NodePair& pair,
@@ -250,10 +267,7 @@ bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model) {
   Subject subject(model);
   for (const Node* node : subject.resizes()) {
     const auto resize = readResize(subject.graph(), *node);
-    const std::string& version = runtime.version();
-    const TargetSet release(
-        {"ort-cpu@" + version.substr(0, version.find_first_not_of("0123456789."))});
-    if (resize && release.judgeLimits(*resize)) return true;
+    if (resize && TargetSet({runtime.target()}).judgeLimits(*resize)) return true;
   }
   // If it does not even run an empty graph with these versions, they are too new for it.
   onnx::ModelProto empty;

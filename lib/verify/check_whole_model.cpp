@@ -18,9 +18,8 @@ Tolerance toleranceFor(Graph& graph, const Value& output, ElementType type,
   // Other integers may be labels or indices.
   if (!isFloating(type))
     return Tolerance::ofSteps(options, maker != nullptr && maker->isQuantize() ? 1 : 0);
-  const bool narrow = type == ElementType::Float16 || type == ElementType::BFloat16;
-  return narrow ? Tolerance::ofFloats(options, 4e-3, 4e-3)
-                : Tolerance::ofFloats(options, 1e-5, 1e-4);
+  return isNarrowFloat(type) ? Tolerance::ofFloats(options, 4e-3, 4e-3)
+                             : Tolerance::ofFloats(options, 1e-5, 1e-4);
 }
 
 bool hasIntent(const Comparison& comparison, Intent intent) {
@@ -34,8 +33,8 @@ WholeModelCheck::WholeModelCheck(Comparison& comparison) : comparison_(compariso
     if (pair.inMainGraph && pair.isRewritten()) probes_.push_back({pair.bounds.end});
   }
   chooseReference();
-  if (hasReference()) return;
-  if (!findSamples(comparison.change.result))
+  if (hasReference() || cut_ != Cut::No) return;
+  if (!findSamples(comparison.change.result) && cut_ == Cut::No)
     throw Error(
         "the result does not run on {}; if it needs particular inputs, give them with "
         "--verify-input. {}",
@@ -52,7 +51,7 @@ void WholeModelCheck::chooseReference() {
   if (!hasIntent(comparison_, Intent::Repaired)) {
     const bool runs = findSamples(comparison_.change.original);
     why_ = runs ? "" : fmt::format("the original does not run ({})", lastError_);
-    if (runs) return;
+    if (runs || cut_ != Cut::No) return;
   }
   // Comparing the result with a copy of itself would prove nothing.
   if (runnableOf(comparison_.repaired.file()).bytes == runnableOf(comparison_.change.result).bytes)
@@ -67,13 +66,23 @@ bool WholeModelCheck::findSamples(const ModelFile& model) {
   reference_ = &model;
   comparison_.runtime.load(runnableOf(model, probes_), Engine::Unoptimized);
   std::string firstError;
+  // The result must run on each sample too, and the nodes alone.
+  comparison_.time.begin("running the whole model", 0.4);
   samples.search([&](const Tensors& inputs) {
-    Run run = comparison_.runtime.run(inputs);
+    Run run;
+    try {
+      run = comparison_.runtime.run(inputs);
+    } catch (const OutOfTime&) {
+      cut_ = hasReference() ? Cut::AfterSome : Cut::BeforeAny;
+      // The nodes still need shapes.
+      if (!hasReference()) comparison_.samples.push_back(inputs);
+    }
+    if (cut_ != Cut::No) return Samples::Answer::Stop;
     if (firstError.empty()) firstError = run.error;
-    if (!run) return false;
+    if (!run) return Samples::Answer::Refused;
     comparison_.samples.push_back(inputs);
     references_.push_back(std::move(run.outputs));
-    return true;
+    return Samples::Answer::Taken;
   });
   lastError_ = firstError;
   return hasReference();
@@ -158,50 +167,82 @@ void WholeModelCheck::showOptimizer(const Tensors& unoptimized) {
         Deviation::between(wanted, run.outputs.at(output->name),
                            toleranceFor(comparison_.result.graph(), *output, wanted.type, {})));
   }
-  comparison_.checks.push_back(
+  comparison_.verification.checks.push_back(
       "the whole result with the optimizer against without, which decides nothing: " +
       (run ? deviations.describe() : "it fails. " + run.error));
 }
 
-void WholeModelCheck::finish() {
+void WholeModelCheck::compareSample(size_t sample, Deviations& deviations, Tensors& outputs) {
   const VerifyOptions& options = comparison_.options;
-  const bool hasOwnTolerance = options.absolute || options.relative || options.steps;
-  Deviations deviations;
-  std::string shapes;
-  Tensors first;
-  std::vector<size_t> magnified;
-  comparison_.runtime.load(runnableOf(comparison_.change.result), Engine::Unoptimized);
-  for (size_t sample = 0; sample < comparison_.samples.size(); ++sample) {
-    const std::string at = describe(comparison_.samples[sample]);
-    if (!shapes.ends_with(at)) shapes += (shapes.empty() ? "" : "; ") + at;
-    const Run run = comparison_.runtime.run(comparison_.samples[sample]);
-    if (!run && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
-      throw Error("the result does not run. {}", run.error);
-    if (!run)
-      throw Differs{"", fmt::format("the result fails at {}, where {} runs. {}", at, referenceName_,
-                                    run.error)};
-    if (sample == 0) first = run.outputs;
-    auto differs = hasReference() ? compareOutputs(references_[sample], run.outputs, deviations)
-                                  : std::nullopt;
-    if (differs && (hasOwnTolerance || probes_.empty())) throw std::move(*differs);
-    if (differs) magnified.push_back(sample);
+  const Tensors& inputs = comparison_.samples[sample];
+  Run run = comparison_.runtime.run(inputs);
+  if (!run && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
+    throw Error("the result does not run. {}", run.error);
+  if (!run)
+    throw Differs{"", fmt::format("the result fails at {}, where {} runs. {}", describe(inputs),
+                                  referenceName_, run.error)};
+  outputs = std::move(run.outputs);
+  auto differs =
+      hasReference() ? compareOutputs(references_[sample], outputs, deviations) : std::nullopt;
+  if (!differs) return;
+  if (options.absolute || options.relative || options.steps || probes_.empty())
+    throw std::move(*differs);
+  try {
+    holdRewrittenNodes(sample);
+  } catch (const OutOfTime&) {
+    throw Error("{}, and {} ended the run that would show why", differs->reason,
+                comparison_.time.describe());
   }
-  for (const size_t sample : magnified) holdRewrittenNodes(sample);
+  isMagnified_ = true;
+  comparison_.runtime.load(runnableOf(comparison_.change.result), Engine::Unoptimized);
+}
 
-  if (isDynamic_ && shapes.find(';') == std::string::npos)
-    shapes += " (it took no other shape that was tried)";
+void WholeModelCheck::describeRuns(const std::string& shapes, const Deviations& deviations) {
+  Verification& verification = comparison_.verification;
   const std::string reason = why_.empty() ? "" : ", since " + why_;
-  comparison_.checks.push_back(
+  verification.checks.push_back(
       hasReference()
           ? fmt::format("the whole model at {}, unoptimized, against {}{}: {}", shapes,
                         referenceName_, reason, deviations.describe())
           : fmt::format("the whole model runs at {}, but is compared only node by node{}", shapes,
                         reason));
-  if (!magnified.empty())
-    comparison_.checks.emplace_back(
-        "that is the rewritten nodes' rounding, magnified by later layers: given the same values "
-        "after those nodes, the outputs agree");
-  showOptimizer(first);
+  if (!isMagnified_) return;
+  verification.checks.emplace_back(
+      "that is the rewritten nodes' rounding, magnified by later layers: given the same values "
+      "after those nodes, the outputs agree");
+  verification.caveats.push_back("only the nodes agree, and the whole model's outputs differ by " +
+                                 deviations.describeLargest());
+}
+
+void WholeModelCheck::finish() {
+  auto& unchecked = comparison_.verification.unchecked;
+  Deviations deviations;
+  std::string shapes;
+  std::vector<Tensors> outputs(cut_ == Cut::BeforeAny ? 0 : comparison_.samples.size());
+  size_t done = 0;
+  comparison_.time.begin("running the whole result");
+  comparison_.runtime.load(runnableOf(comparison_.change.result), Engine::Unoptimized);
+  try {
+    for (; done < outputs.size(); ++done) {
+      compareSample(done, deviations, outputs[done]);
+      const std::string at = describe(comparison_.samples[done]);
+      if (!shapes.ends_with(at)) shapes += (shapes.empty() ? "" : "; ") + at;
+    }
+  } catch (const OutOfTime&) {
+    cut_ = Cut::AfterSome;
+  }
+  if (cut_ != Cut::No)
+    unchecked.emplace_back(done == 0 ? "the whole model" : "the whole model at further inputs");
+  if (done == 0) return;
+  if (isDynamic_ && cut_ == Cut::No && shapes.find(';') == std::string::npos)
+    shapes += " (it took no other shape that was tried)";
+  describeRuns(shapes, deviations);
+  try {
+    comparison_.time.begin("running the whole result with the optimizer");
+    showOptimizer(outputs.front());
+  } catch (const OutOfTime&) {
+    unchecked.emplace_back("the whole model with the optimizer");
+  }
 }
 
 }  // namespace resize_fix

@@ -9,14 +9,17 @@ struct Comparison {
   const Change& change;
   const VerifyOptions& options;
   Runtime& runtime;
-  const Subject& original;
+  TimeLimit& time;
+  Subject& original;
   // The original after the repairs alone: what the result is meant to compute.
   Subject& repaired;
+  // The same, but each node that was told how to sample is still a Resize.
+  Subject& unlowered;
   Subject& result;
   std::vector<NodePair> pairs;
   // Inputs that the model accepts.
   std::vector<Tensors> samples{};
-  std::vector<std::string>& checks;
+  Verification& verification;
 };
 
 struct NodeChecks {
@@ -27,7 +30,8 @@ struct NodeChecks {
   std::string miscomputed{};
 };
 
-// Runs each rewritten Resize by itself; with `all`, the others too.
+// Runs each rewritten Resize by itself; with `all`, the others too. Throws Error if there is no
+// time to run each once.
 NodeChecks checkNodes(Comparison& comparison, bool all);
 
 // Whether a run failed for something that ONNX Runtime lacks, and not for a fault of the model.
@@ -48,10 +52,12 @@ class WholeModelCheck {
  private:
   void chooseReference();
   bool findSamples(const ModelFile& model);
+  void compareSample(size_t sample, Deviations& deviations, Tensors& outputs);
   [[nodiscard]] std::optional<Differs> compareOutputs(const Tensors& expected,
                                                       const Tensors& actual,
                                                       Deviations& deviations) const;
   void holdRewrittenNodes(size_t sample);
+  void describeRuns(const std::string& shapes, const Deviations& deviations);
   void showOptimizer(const Tensors& unoptimized);
 
   Comparison& comparison_;
@@ -64,6 +70,10 @@ class WholeModelCheck {
   std::string why_;
   std::string lastError_;
   bool isDynamic_ = false;
+  // The search for samples was cut short; in the second case, before a single run had ended.
+  enum class Cut : uint8_t { No, AfterSome, BeforeAny };
+  Cut cut_ = Cut::No;
+  bool isMagnified_ = false;
 };
 
 }  // namespace resize_fix

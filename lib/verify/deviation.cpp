@@ -67,8 +67,12 @@ void Deviations::add(const Deviation& deviation) {
 
 std::string Deviations::describe() const {
   if (mismatch_) return "of another shape";
-  if (floats_ == 0) return steps_ == 0 ? "equal" : "within " + stepsText(steps_);
-  return fmt::format("within {:.2g}{}", floats_, steps_ == 0 ? "" : " and " + stepsText(steps_));
+  return floats_ == 0 && steps_ == 0 ? "equal" : "within " + describeLargest();
+}
+
+std::string Deviations::describeLargest() const {
+  if (floats_ == 0) return stepsText(steps_);
+  return fmt::format("{:.2g}{}", floats_, steps_ == 0 ? "" : " and " + stepsText(steps_));
 }
 
 }  // namespace resize_fix

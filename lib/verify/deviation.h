@@ -40,6 +40,8 @@ class Deviations {
   void add(const Deviation& deviation);
   // "equal", or "within 1.2e-07 and 1 step"
   [[nodiscard]] std::string describe() const;
+  // "1.2e-07 and 1 step"
+  [[nodiscard]] std::string describeLargest() const;
 
  private:
   double floats_ = 0;

@@ -7,7 +7,12 @@
 namespace resize_fix {
 namespace {
 
-using Intents = std::map<std::pair<std::string, std::string>, std::pair<Intent, size_t>>;
+struct Told {
+  Intent intent = Intent::Kept;
+  size_t moved = 0;
+  std::optional<Reading> reading{};
+};
+using Intents = std::map<std::pair<std::string, std::string>, Told>;
 
 // By place and output.
 Intents intentsOf(const Report& report, const Options& options) {
@@ -26,7 +31,8 @@ Intents intentsOf(const Report& report, const Options& options) {
 
     // A repair may rename the operator, which the place starts with.
     auto& known = intents[{finding.place.substr(finding.node->op.size()), finding.node->output}];
-    known = {std::max(known.first, intent), std::max(known.second, fix.movedValues)};
+    known = {std::max(known.intent, intent), std::max(known.moved, fix.movedValues),
+             fix.reading ? fix.reading : known.reading};
   }
   return intents;
 }
@@ -97,12 +103,13 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto [intent, moved] = intents[{place.substr(node->op().size()), node->output()->name}];
+    const auto [intent, moved, reading] =
+        intents[{place.substr(node->op().size()), node->output()->name}];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
          intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,
          original.find(bounds.end)->scope->isMain(),
-         node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest"});
+         node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest", reading});
   }
   return pairs;
 }

@@ -27,6 +27,8 @@ struct NodePair {
   std::optional<Grid> outputGrid;
   bool inMainGraph;
   bool interpolates;
+  // How --like or --expect has it sample.
+  std::optional<Reading> reading;
 
   [[nodiscard]] bool isRewritten() const { return !before.isSameAs(after); }
   // For its output, of which `expected` is one.

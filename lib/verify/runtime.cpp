@@ -56,8 +56,13 @@ Message serve(std::optional<RuntimeApi>& api, const Libraries& libraries, const 
 
 }  // namespace
 
-Runtime::Runtime(Libraries libraries) : libraries_(std::move(libraries)) {
+Runtime::Runtime(Libraries libraries, const TimeLimit& time)
+    : libraries_(std::move(libraries)), time_(time) {
   start();
+}
+
+std::string Runtime::target() const {
+  return "ort-cpu@" + version_.substr(0, version_.find_first_not_of("0123456789."));
 }
 
 void Runtime::start() {
@@ -69,7 +74,16 @@ void Runtime::start() {
 }
 
 Message Runtime::ask(const Message& request) {
-  child_->send(request);
+  try {
+    time_.check();
+    child_->send(request);
+    while (!child_->answersWithin(std::chrono::milliseconds(100))) time_.check();
+  } catch (const OutOfTime&) {
+    child_->kill();
+    child_.reset();
+    loaded_.reset();
+    throw;
+  }
   if (auto answer = child_->receive()) return std::move(*answer);
   child_.reset();
   loaded_.reset();

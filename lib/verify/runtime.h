@@ -5,6 +5,7 @@
 #include "lib/graph/constant.h"
 #include "lib/os/child_process.h"
 #include "lib/verify/libraries.h"
+#include "lib/verify/time_limit.h"
 
 namespace resize_fix {
 
@@ -39,15 +40,17 @@ struct Run {
 class Runtime {
  public:
   // Throws Error if the library or the plugin does not load.
-  explicit Runtime(Libraries libraries);
+  Runtime(Libraries libraries, const TimeLimit& time);
 
   // A model that does not load fails each run.
   void load(Runnable model, Engine engine);
-  // Inputs that the model does not have are passed over.
+  // Inputs that the model does not have are passed over. Throws OutOfTime.
   Run run(const Tensors& inputs);
   Run run(const Runnable& model, Engine engine, const Tensors& inputs);
 
   [[nodiscard]] const std::string& version() const { return version_; }
+  // The target that stands for this release.
+  [[nodiscard]] std::string target() const;
   [[nodiscard]] const std::optional<Plugin>& plugin() const { return libraries_.plugin; }
 
  private:
@@ -55,6 +58,7 @@ class Runtime {
   ChildProcess::Message ask(const ChildProcess::Message& request);
 
   Libraries libraries_;
+  const TimeLimit& time_;
   std::optional<ChildProcess> child_;
   std::string version_;
   ChildProcess::Message loadRequest_;

@@ -5,6 +5,7 @@
 #include <random>
 #include <span>
 
+#include "lib/graph/upstream.h"
 #include "lib/resize/read.h"
 #include "lib/resize/sample.h"
 #include "lib/support/error.h"
@@ -37,6 +38,22 @@ bool isChannels(size_t axis, size_t rank) {
   return axis == 1 && rank >= 4;
 }
 
+const Value& beforeCasts(const Value& value) {
+  const Value* source = &origin(value);
+  while (source->madeBy({"Cast", "Identity"}) != nullptr && source->producer->input(0) != nullptr)
+    source = &origin(*source->producer->input(0));
+  return *source;
+}
+
+// Noise may be 0, or close to it. These do as lengths and as factors alike.
+void makePositive(Constant& tensor, size_t serial) {
+  for (size_t length = 3 + serial; double& value : tensor.values) {
+    value = isFloating(tensor.type) ? roundedTo(tensor.type, 1.25 + std::floor(value * 4) / 4)
+                                    : static_cast<double>(length);
+    length = 3 + (length + 2) % 11;
+  }
+}
+
 }  // namespace
 
 Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data) {
@@ -57,15 +74,22 @@ Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data
   return tensor;
 }
 
-bool Samples::isParameter(const Value& input) const {
-  return std::ranges::any_of(readersOf(*original_.find(input.name)).uses,
-                             [](const Use& use) { return isResize(*use.node) && use.input > 0; });
+void Samples::findParameters() {
+  for (const Node* node : original_.resizes()) {
+    const Values lists(node->inputs.begin() + 1, node->inputs.end());
+    for (const Value* input : inputsBehind(lists)) ingredients_.insert(input->name);
+    for (const Value* list : lists) {
+      const Value* source = list != nullptr ? &beforeCasts(*list) : nullptr;
+      if (source != nullptr && source->scope->isMain()) parameters_.insert(source->name);
+    }
+  }
 }
 
-Samples::Samples(Subject& result, const Subject& original, const VerifyOptions& options)
+Samples::Samples(Subject& result, Subject& original, const VerifyOptions& options)
     : model_(result), original_(original) {
   std::ranges::copy_if(model_.graph().main().inputs, std::back_inserter(inputs_),
                        [](const Value* input) { return input->initializer == nullptr; });
+  findParameters();
   for (const auto& [name, path] : options.inputs) give(name, path);
   std::erase_if(inputs_, [&](const Value* input) { return given_.contains(input->name); });
   for (const Value* input : inputs_) {
@@ -73,6 +97,7 @@ Samples::Samples(Subject& result, const Subject& original, const VerifyOptions& 
     if (!isDecodable(facts.type)) throw Error("input '{}' is not a tensor of numbers", input->name);
     hasSwitches_ |= facts.type == ElementType::Bool || isParameter(*input);
     if (isParameter(*input)) continue;
+    if (!facts.shape && !options.expected.empty()) continue;
     if (!facts.shape)
       throw Error("input '{0}' has no shape; give it with --verify-input {0}=FILE", input->name);
     for (size_t axis = 0; axis < facts.shape->size(); ++axis) {
@@ -137,6 +162,8 @@ Tensors Samples::make(const Lengths& lengths, size_t serial) {
     // So that both branches of an If are taken.
     if (tensor.type == ElementType::Bool && tensor.values.size() == 1)
       tensor.values[0] = static_cast<double>((serial + 1) % 2);
+    if (tensor.type != ElementType::Bool && ingredients_.contains(input->name))
+      makePositive(tensor, serial + inputs.size());
   }
   chooseParameters(inputs, serial);
   return inputs;
@@ -165,7 +192,7 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
     }
     for (const auto& [value, list] : {std::pair(resize->parameter, scalesOrSizes),
                                       std::pair(node->input(slotsOf(*node).roi), bounds)}) {
-      const Value* input = value != nullptr ? &origin(*value) : nullptr;
+      const Value* input = value != nullptr ? &beforeCasts(*value) : nullptr;
       if (input != nullptr && input->scope->isMain() && input->producer == nullptr &&
           input->initializer == nullptr && isGiven(&known.graph().facts(*input)))
         inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), list));
@@ -176,19 +203,28 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
     inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), {}));
 }
 
-void Samples::search(const std::function<bool(const Tensors&)>& accepts) {
+const Tensors& Samples::allGiven() const {
+  if (!inputs_.empty())
+    throw Error("--expect needs the inputs that gave that output; add --verify-input {}=FILE",
+                inputs_.front()->name);
+  return given_;
+}
+
+void Samples::search(const std::function<Answer(const Tensors&)>& offerTo) {
   size_t taken = 0;
+  Answer answer = Answer::Refused;
   const size_t wanted = opensImage_ ? 3 : isDynamic() || hasSwitches_ ? 2 : 1;
   for (const auto& [height, width] :
        std::span(kImages).first(opensImage_ ? kImages.size() : wanted)) {
     const auto offer = [&, height = height, width = width](int64_t batch, int64_t channels) {
       const bool isNew = (batch == 1 || opensBatch_) && (channels == 3 || opensChannels_);
-      return isNew && accepts(make({batch, channels, height, width}, taken));
+      if (isNew) answer = offerTo(make({batch, channels, height, width}, taken));
+      return isNew && answer != Answer::Refused;
     };
     // The second set differs on every axis that can.
     const bool accepted = (taken == 1 && (offer(2, 1) || offer(2, 3) || offer(1, 1))) ||
                           offer(1, 3) || offer(1, 1) || offer(1, height);
-    if (accepted && ++taken == wanted) return;
+    if (answer == Answer::Stop || (accepted && ++taken == wanted)) return;
   }
 }
 

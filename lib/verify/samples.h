@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "lib/verify/subject.h"
 
 namespace resize_fix {
@@ -13,10 +15,13 @@ class Samples {
  public:
   // Throws Error if a file does not suit its input, or an input cannot be made up.
   // The result has the inputs, and the original shows best which of them are a Resize's parameters.
-  Samples(Subject& result, const Subject& original, const VerifyOptions& options);
+  Samples(Subject& result, Subject& original, const VerifyOptions& options);
 
-  // Offers sets until `accepts` has taken enough.
-  void search(const std::function<bool(const Tensors&)>& accepts);
+  enum class Answer : uint8_t { Taken, Refused, Stop };
+  // Offers sets until enough are taken.
+  void search(const std::function<Answer(const Tensors&)>& offerTo);
+  // The inputs that the user gave. Throws Error if that is not all of them.
+  [[nodiscard]] const Tensors& allGiven() const;
   // Whether some length is ours to choose.
   [[nodiscard]] bool isDynamic() const { return opensBatch_ || opensChannels_ || opensImage_; }
 
@@ -27,16 +32,22 @@ class Samples {
     int64_t height;
     int64_t width;
   };
-  [[nodiscard]] bool isParameter(const Value& input) const;
+  [[nodiscard]] bool isParameter(const Value& input) const {
+    return parameters_.contains(input.name);
+  }
+  void findParameters();
   void give(const std::string& name, const std::string& path);
   Tensors make(const Lengths& lengths, size_t serial);
   void chooseParameters(Tensors& inputs, size_t serial);
 
   Subject& model_;
-  const Subject& original_;
+  Subject& original_;
   // Those without a default.
   Values inputs_;
   Tensors given_;
+  // The inputs that are a Resize's scales, sizes or roi, and those that these are computed from.
+  std::set<std::string> parameters_;
+  std::set<std::string> ingredients_;
   bool opensBatch_ = false;
   bool opensChannels_ = false;
   bool opensImage_ = false;

@@ -34,7 +34,30 @@ ModelFile& pinned(ModelFile& model, const Tensors& inputs) {
     initializer.set_name(name);
     encode(tensor, initializer);
   }
+  // What the run does not override keeps its default.
+  std::unordered_set<std::string_view> defaults;
+  for (const onnx::TensorProto& tensor : graph.initializer()) defaults.insert(tensor.name());
+  erase_if(valueInfos, [&](const onnx::ValueInfoProto& input) {
+    return !inputs.empty() && defaults.contains(input.name()) && !inputs.contains(input.name());
+  });
   return model;
+}
+
+// Speech models draw noise, which must be the same before and after.
+void seed(onnx::NodeProto& node) {
+  for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+    if (!attribute.has_g()) continue;
+    for (onnx::NodeProto& inner : *attribute.mutable_g()->mutable_node()) seed(inner);
+  }
+  const std::string& op = node.op_type();
+  if (!node.domain().empty() ||
+      !(op.starts_with("Random") || op == "Multinomial" || op == "Bernoulli") ||
+      std::ranges::count(node.attribute(), "seed", &onnx::AttributeProto::name) > 0)
+    return;
+  onnx::AttributeProto& attribute = *node.add_attribute();
+  attribute.set_name("seed");
+  attribute.set_type(onnx::AttributeProto::FLOAT);
+  attribute.set_f(1);
 }
 
 // ONNX Runtime follows no link out of the folder that it is given, so it gets the real places.
@@ -54,16 +77,6 @@ fs::path resolveDataFiles(ModelFile& model) {
 }
 
 }  // namespace
-
-std::string addressOf(const Value& value) {
-  const Scope& scope = *value.scope;
-  if (scope.owner == nullptr)
-    return scope.isMain() ? value.name : scope.function->name() + "()/" + value.name;
-  const auto result =
-      std::ranges::find_if(scope.owner->outputs, [](const Value* each) { return each != nullptr; });
-  return (result != scope.owner->outputs.end() ? addressOf(**result) : "") + "/" + scope.attribute +
-         "/" + value.name;
-}
 
 Subject::Subject(const ModelFile& model, const Tensors& inputs)
     : file_(model), graph_(pinned(file_, inputs), inferResize) {
@@ -103,6 +116,7 @@ Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes) {
     input.mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(*probe.heldAs));
   }
   for (onnx::NodeProto& node : *graph.mutable_node()) {
+    seed(node);
     for (std::string& output : *node.mutable_output()) {
       if (const auto name = renamed.find(output); name != renamed.end()) output = name->second;
     }

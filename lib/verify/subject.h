@@ -7,13 +7,11 @@
 
 namespace resize_fix {
 
-// A value's name with the way to its scope, which is the same before and after the tool.
-std::string addressOf(const Value& value);
-
 // A private copy of a model, indexed by address.
 class Subject {
  public:
-  // `inputs` pins those inputs' shapes and, for small ones, their values.
+  // `inputs` pins those inputs' shapes and, for small ones, their values. Inputs that have a
+  // default then keep it.
   explicit Subject(const ModelFile& model, const Tensors& inputs = {});
 
   [[nodiscard]] const ModelFile& file() const { return file_; }

@@ -35,24 +35,34 @@ Constant readNumpy(const std::string& bytes) {
   static const std::map<std::string, ElementType> kTypes = {
       {"f2", Float16}, {"f4", Float}, {"f8", Double}, {"i1", Int8},   {"i2", Int16},  {"i4", Int32},
       {"i8", Int64},   {"u1", UInt8}, {"u2", UInt16}, {"u4", UInt32}, {"u8", UInt64}, {"b1", Bool}};
-  static const std::regex kHeader(
-      R"('descr': *'([<>|=])(\w+)', *'fortran_order': *(\w+), *'shape': *\(([\d, ]*)\))");
+  static const std::regex kType(R"('descr' *: *'([<>|=])(\w+)')");
+  static const std::regex kOrder(R"('fortran_order' *: *(True|False))");
+  static const std::regex kShape(R"('shape' *: *\(([\dL, ]*)\))");
   static const std::regex kNumber(R"(\d{1,18})");
 
-  // The header is one line, after the magic, the version and its own length.
-  const size_t end = bytes.find('\n', kNumpyMagic.size() + 6);
-  const std::string header = bytes.substr(0, std::min<size_t>(end, 2000));
+  // After the magic and the version, the header's length: in 2 bytes, and from version 2 in 4.
+  const size_t version = kNumpyMagic.size();
+  const size_t start = version + (bytes.size() > version && bytes[version] == 1 ? 4 : 6);
+  size_t length = 0;
+  for (size_t i = std::min(start, bytes.size()); i > version + 2; --i)
+    length = length << 8U | static_cast<unsigned char>(bytes[i - 1]);
+  if (start + length > bytes.size()) throw Error("it is cut short");
+  // Only padding comes later, and std::regex would run out of stack.
+  std::string header = bytes.substr(start, std::min<size_t>(length, 2000));
+  std::ranges::replace(header, '"', '\'');
   std::smatch fields;
-  if (end == std::string::npos || !std::regex_search(header, fields, kHeader) ||
-      !kTypes.contains(fields[2]))
+  std::smatch order;
+  std::smatch shape;
+  if (!std::regex_search(header, fields, kType) || !kTypes.contains(fields[2]) ||
+      !std::regex_search(header, order, kOrder) || !std::regex_search(header, shape, kShape))
     throw Error("it is no plain array of numbers");
 
   onnx::TensorProto proto;
   proto.set_data_type(static_cast<int32_t>(kTypes.at(fields[2])));
-  for (std::sregex_iterator length(fields[4].first, fields[4].second, kNumber), last;
-       length != last; ++length)
-    proto.add_dims(std::stoll(length->str()));
-  proto.set_raw_data(bytes.substr(end + 1));
+  for (std::sregex_iterator axis(shape[1].first, shape[1].second, kNumber), last; axis != last;
+       ++axis)
+    proto.add_dims(std::stoll(axis->str()));
+  proto.set_raw_data(bytes.substr(start + length));
   checkDataSize(proto, nullptr);
   std::string& data = *proto.mutable_raw_data();
   const auto width = static_cast<ptrdiff_t>(fields.str(2)[1] - '0');
@@ -60,7 +70,7 @@ Constant readNumpy(const std::string& bytes) {
     std::reverse(element, element + width);
 
   Constant tensor = decode(proto);
-  if (fields[3] == "True") tensor.values = inRowOrder(tensor);
+  if (order[1] == "True") tensor.values = inRowOrder(tensor);
   return tensor;
 }
 

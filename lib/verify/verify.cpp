@@ -1,5 +1,6 @@
 #include "lib/verify/verify.h"
 
+#include <fmt/ranges.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -11,53 +12,63 @@
 namespace resize_fix {
 namespace {
 
-void repairOnly(ModelFile& model, const Change& change) {
-  std::vector<Pass> passes(change.passes.begin(), change.passes.end());
-  std::erase_if(passes, [](const Pass& pass) {
-    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt ||
-           pass.name == "remove-unread-inputs";
-  });
-  runPipeline(model, change.options, passes);
+// With no form but a respelling, a node that is to sample otherwise stays a Resize.
+Options withoutLowering(Options options) {
+  for (const RuleInfo& rule : allRules()) {
+    if (isForm(rule.rule) && rule.rule != Rule::Respell) options.rules.ignored.push_back(rule.rule);
+  }
+  return options;
 }
 
-void runChecks(const Change& change, const VerifyOptions& options, Verification& verification) {
-  Runtime runtime(findLibraries(options));
+void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& time,
+               Verification& verification) {
+  Runtime runtime(findLibraries(options), time);
   verification.runtimeVersion = runtime.version();
   ModelFile repairedFile(change.original);
-  repairOnly(repairedFile, change);
+  repairOnly(repairedFile, change.options, change.passes);
+  std::optional<Subject> unlowered;
+  if (change.options.like || !change.options.proposals.empty()) {
+    ModelFile file(change.original);
+    repairOnly(file, withoutLowering(change.options), change.passes);
+    unlowered.emplace(file);
+  }
   Subject original(change.original);
   Subject repaired(repairedFile);
   Subject result(change.result);
   Comparison comparison{change,
                         options,
                         runtime,
+                        time,
                         original,
                         repaired,
+                        unlowered ? *unlowered : repaired,
                         result,
                         pairNodes(original, result, change.report, change.options),
                         {},
-                        verification.checks};
+                        verification};
 
   WholeModelCheck whole(comparison);
   const NodeChecks nodes = checkNodes(comparison, !whole.hasReference());
   verification.movedValues = nodes.moved;
   if (!nodes.miscomputed.empty())
     whole.dropReference("ONNX Runtime miscomputes the original's " + nodes.miscomputed);
-  if (!whole.hasReference() && nodes.compared == 0)
-    throw Error("the original does not run, and there is no Resize to compare");
   whole.finish();
+  if (nodes.compared > 0) return;
+  if (verification.checks.empty()) throw OutOfTime();
+  if (!whole.hasReference())
+    throw Error("the original does not run, and there is no Resize to compare");
 }
 
 // Both models must take the same inputs: the original gets the values that were pinned, and the
 // result the inputs that it no longer reads.
-void runChecksOnSameInputs(const Change& change, const VerifyOptions& options,
+void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, TimeLimit& time,
                            Verification& verification) {
   const auto removesInput = [](const Finding& finding) {
     return finding.rule == Rule::UnreadInput;
   };
   if (change.options.inputValues.empty() &&
       std::ranges::none_of(change.report.findings, removesInput)) {
-    runChecks(change, options, verification);
+    runChecks(change, options, time, verification);
     return;
   }
   ModelFile original(change.original);
@@ -74,15 +85,27 @@ void runChecksOnSameInputs(const Change& change, const VerifyOptions& options,
   }
   Options others = change.options;
   others.inputValues.clear();
-  runChecks({original, result, change.report, others, change.passes}, options, verification);
+  runChecks({original, result, change.report, others, change.passes}, options, time, verification);
 }
 
 }  // namespace
 
-Verification verify(const Change& change, const VerifyOptions& options) {
+void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes) {
+  std::vector<Pass> repairs(passes.begin(), passes.end());
+  std::erase_if(repairs, [](const Pass& pass) {
+    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt ||
+           pass.name == "remove-unread-inputs";
+  });
+  runPipeline(model, options, repairs);
+}
+
+Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks) {
   Verification verification;
   try {
-    runChecksOnSameInputs(change, options, verification);
+    checks(verification);
+  } catch (const OutOfTime&) {
+    verification.result = Verification::Result::CouldNotCheck;
+    verification.reason = time.describe() + " ended the run before anything was compared";
   } catch (const Differs& differs) {
     verification.result = Verification::Result::Differs;
     verification.reason = differs.reason;
@@ -97,6 +120,15 @@ Verification verify(const Change& change, const VerifyOptions& options) {
     verification.reason = error.what();
   }
   return verification;
+}
+
+Verification verify(const Change& change, const VerifyOptions& options, TimeLimit& time) {
+  return verdictOf(time, [&](Verification& verification) {
+    runChecksOnSameInputs(change, options, time, verification);
+    if (!verification.unchecked.empty())
+      verification.caveats.push_back(fmt::format("{} left unchecked: {}", time.describe(),
+                                                 fmt::join(verification.unchecked, ", ")));
+  });
 }
 
 }  // namespace resize_fix

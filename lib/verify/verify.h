@@ -2,7 +2,7 @@
 
 #include "lib/pipeline/pipeline.h"
 #include "lib/report/outcome.h"
-#include "lib/verify/verify_options.h"
+#include "lib/verify/time_limit.h"
 
 namespace resize_fix {
 
@@ -16,6 +16,12 @@ struct Change {
 };
 
 // Runs both models in ONNX Runtime, in a forked process. docs/verify.md gives the method.
-Verification verify(const Change& change, const VerifyOptions& options);
+Verification verify(const Change& change, const VerifyOptions& options, TimeLimit& time);
+
+// Runs the checks, and turns what they throw into the verdict.
+Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks);
+
+// The original after the repairs alone, with these options.
+void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes);
 
 }  // namespace resize_fix

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace resize_fix {
+
+// Hears what is being verified, several times a second.
+using Progress = std::function<void(std::string_view step, double seconds)>;
 
 struct VerifyOptions {
   // ONNX Runtime's library, or its folder. Empty to search for it.
@@ -19,6 +24,10 @@ struct VerifyOptions {
   std::optional<double> steps{};
   // Whether the plugin's folder may supply ONNX Runtime. Not for a path from an options file.
   bool searchesBesidePlugin = true;
+  // An output's name, and a file with its right value for `inputs`.
+  std::vector<std::pair<std::string, std::string>> expected{};
+  // For one model. 0 is no limit.
+  double seconds = 60;
 
   bool operator==(const VerifyOptions&) const = default;
 };

@@ -1,21 +1,30 @@
-"""tools/dev conformance [BACKEND...]"""
+"""tools/dev conformance [BACKEND... | pytorch | tensorflow | float16]"""
 
 import argparse
 import dataclasses
 import sys
+import tempfile
+from pathlib import Path
 
-from tests.conformance import backend_map
+from tests.conformance import backend_map, converters, exporters
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
 from tests.support.shared import CORPUS
 
 
+SOURCES = ("pytorch", "tensorflow", "float16")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="tools/dev conformance")
     names = ", ".join(backend.name for backend in BACKENDS)
     parser.add_argument(
-        "backends", nargs="*", metavar="BACKEND", help=f"a name or its start; default all: {names}"
+        "backends",
+        nargs="*",
+        metavar="BACKEND",
+        help=f"a name or its start; default all: {names}. Or, for the real exporters and "
+        f"converters: {', '.join(SOURCES)}",
     )
     parser.add_argument(
         "--static", type=int, default=backend_map.STATIC, help="nodes with static shapes"
@@ -23,7 +32,7 @@ def main():
     parser.add_argument(
         "--dynamic", type=int, default=backend_map.DYNAMIC, help="nodes with dynamic shapes"
     )
-    parser.add_argument("--seed", type=int, default=backend_map.SEED)
+    parser.add_argument("--seed", type=int)
     parser.add_argument(
         "--write-map", action="store_true", help="put the results into docs/backends.md"
     )
@@ -37,6 +46,12 @@ def main():
         help="put each static float node between two convolutions",
     )
     arguments = parser.parse_args()
+    if (arguments.models or "float16" in arguments.backends) and not CORPUS.is_dir():
+        parser.error("../shared/corpus is absent")
+    if arguments.backends and set(arguments.backends) <= set(SOURCES):
+        return try_sources(arguments)
+    if arguments.seed is None:
+        arguments.seed = backend_map.SEED
     for prefix in arguments.backends:
         if not any(backend.name.startswith(prefix) for backend in BACKENDS):
             parser.error(f"no backend is named {prefix}")
@@ -47,8 +62,6 @@ def main():
         or arguments.convolved
     ):
         parser.error("the map holds the default draw, so that its rows compare")
-    if arguments.models and not CORPUS.is_dir():
-        parser.error("../shared/corpus is absent")
 
     chosen = [
         backend
@@ -60,6 +73,34 @@ def main():
         (try_models if arguments.models else try_nodes)(backend, arguments) for backend in chosen
     ]
     return int(not all(passed))
+
+
+def try_sources(arguments):
+    failing = 0
+
+    def show(name, counts, columns, notes):
+        nonlocal failing
+        failing += counts["failing"]
+        print(backend_map.table_row(name, *(counts[column] for column in columns)), flush=True)
+        for note in notes:
+            print(f"{name}: {note}", file=sys.stderr)
+
+    chosen = [each for each in exporters.EXPORTERS if each.framework in arguments.backends]
+    seed = exporters.SEED if arguments.seed is None else arguments.seed
+    flags = ["--target", arguments.also] if arguments.also else []
+    with tempfile.TemporaryDirectory() as scratch:
+        if chosen:
+            print(exporters.HEADER)
+        for each in chosen:
+            counts, notes = exporters.sweep(each, Path(scratch, each.environment), seed, *flags)
+            show(each.environment, counts, exporters.COLUMNS, notes)
+        if "float16" in arguments.backends:
+            print(converters.HEADER)
+            counts, notes = converters.sweep(Path(scratch, "float16"))
+            for name, tally in counts.items():
+                show(name, tally, converters.COLUMNS, [])
+            print(*notes, sep="\n", file=sys.stderr)
+    return int(failing > 0)
 
 
 def try_nodes(backend, arguments):

@@ -50,7 +50,7 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
         assert_right_on(case["run_on"], fixed, model, case["tolerance"])
 
 
-@pytest.mark.parametrize("case", shared.more_cases("proof", "dynamic"))
+@pytest.mark.parametrize("case", shared.more_cases("proof", "dynamic", "exporters"))
 def test_case_is_right_also_where_a_fault_remains(case, fix):
     model = shared.MORE_CASES / case["case"] / "model.onnx"
     result, fixed = fix(model, *case["flags"], status=None)

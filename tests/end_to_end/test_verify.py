@@ -86,6 +86,57 @@ def test_inputs_come_from_npy_files(dtype, order, verify, tmp_path):
     assert "at x [1,1,2,3]" in verify(model, "--verify-input", f"x={tmp_path}/x.npy")["text"]
 
 
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0), "other key order"])
+def test_npy_header_may_have_any_version_and_key_order(version, verify, tmp_path):
+    data = np.ones([1, 3, 2, 5], np.float32)
+    with (tmp_path / "x.npy").open("wb") as file:
+        if isinstance(version, tuple):
+            np.lib.format.write_array(file, data, version)
+        else:
+            header = b"{'shape': (1, 3, 2, 5), 'fortran_order': False, 'descr': '<f4'}\n"
+            file.write(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header + data.tobytes())
+    assert np.load(tmp_path / "x.npy").shape == data.shape
+    assert "at x [1,3,2,5]" in verify(DYNAMIC, "--verify-input", tmp_path / "x.npy")["text"]
+
+
+def test_no_zero_is_fed_into_a_size(verify):
+    model = """g (float[1,1,4,4] x, int64[2] size) => (float[?,?,?,?] y) <int64[2] nc = {1, 1}> {
+      n = Concat<axis = 0>(nc, size)
+      y = Resize(x, "", "", n) }"""
+    assert verify(model, "--target", "no-resize")["verdict"] == "verified"
+
+
+# Its Loop would run for years.
+ENDLESS = """g (float[1,1,4,4] x) => (float[?,?,?,?] y)
+  <float[4] s = {1, 1, 2, 2}, int64 trips = {4000000000000000}> {
+  r = Resize(x, "", s)
+  y = Loop<body = b (int64 i, bool c, float[1,1,8,8] v) => (bool d, float[1,1,8,8] w) {
+    d = Identity(c) w = Sin(v) }>(trips, "", r) }"""
+
+
+def test_time_limit_ends_the_run_and_the_verdict_says_what_is_unchecked(verify, tmp_path):
+    verification = verify(ENDLESS, "--target", "no-resize", "--verify-timeout", 8)
+    assert verification["unchecked"] == ["the whole model"]
+    assert "1 node alone" in verification["text"]
+    result = run_tool("--check", tmp_path / "model.onnx", "--verify-timeout", 15)
+    assert "verifying, 5 s: running the whole model" in result.stderr
+    (verdict,) = (line for line in result.stdout.splitlines() if line.startswith("verified"))
+    assert "(--verify-timeout) left unchecked: the whole model" in verdict
+
+
+def test_time_limit_that_leaves_nothing_compared_is_not_verified(verify):
+    assert verify(DYNAMIC, "--verify-timeout", 1e-6)["verdict"] == "could not check"
+
+
+def test_verdict_says_when_only_the_nodes_agree(verify):
+    model = """g (float[1,3,9,9] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 3, 3}, float k = {1e7}> {
+      r = Resize<mode = "cubic">(x, "", s)
+      m = Mul(r, k)
+      y = Sin(m) }"""
+    (caveat,) = verify(model, "--target", "no-resize")["caveats"]
+    assert caveat.startswith("only the nodes agree, and the whole model's outputs differ by")
+
+
 def test_inputs_come_from_pb_files_and_must_fit(verify, tmp_path):
     def given(array, name="x"):
         onnx.save_tensor(onnx.numpy_helper.from_array(array), tmp_path / "x.pb")

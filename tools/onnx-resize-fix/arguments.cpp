@@ -18,7 +18,7 @@ constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
   0  nothing is wrong, or all of it was fixed
   1  faults remain; what could be fixed is written
   2  bad arguments, an unreadable model, a failed write, or --verify could not check; nothing is written
-  3  --verify found a difference; nothing is written)";
+  3  --verify or --expect found a difference that nothing explains; nothing is written)";
 
 std::string listRules() {
   std::string text;
@@ -33,6 +33,17 @@ std::vector<Rule> rulesNamed(const Words& words) {
   rules.reserve(words.size());
   for (const std::string& word : words) rules.push_back(findRule(word));
   return rules;
+}
+
+// NAME=FILE, or FILE alone.
+std::vector<std::pair<std::string, std::string>> namedFiles(const Words& words) {
+  std::vector<std::pair<std::string, std::string>> files;
+  for (const std::string& text : words) {
+    const size_t equals = text.find('=');
+    files.emplace_back(equals == std::string::npos ? "" : text.substr(0, equals),
+                       text.substr(equals + 1));
+  }
+  return files;
 }
 
 // The options, and the words typed for them.
@@ -109,6 +120,8 @@ class CommandLine {
            "The backends that the model must run on; default generic")
         ->delimiter(',');
     option("--opset", options.opset, "N", "Also convert the model to this opset");
+    option("--like", like_, "", "Make each Resize compute what this framework did")
+        ->check(CLI::IsMember({"pytorch", "tensorflow"}));
     option("--input-shape", inputShapes_, "NAME:n,3,640,640",
            "Pin an input's shape; a name, ? or -1 stays dynamic; repeatable");
     option("--input-value", inputValues_, "NAME:V,...",
@@ -136,6 +149,10 @@ class CommandLine {
            "Also run each Resize on qnn-htp, webgpu or a plugin library's path");
     option("--verify-input", verifyInputs_, "NAME=FILE",
            "Use this .npy or .pb file for an input; repeatable");
+    option("--expect", expected_, "OUTPUT=FILE",
+           "The right output for those inputs; finds the sampling that gives it; repeatable");
+    option("--verify-timeout", verify_.seconds, "SECONDS",
+           "The time to spend on verifying one model; default 60, and 0 is no limit");
     option("--verify-atol", verify_.absolute, "X", "The absolute tolerance for floats");
     option("--verify-rtol", verify_.relative, "X", "The relative tolerance for floats");
     option("--verify-steps", verify_.steps, "N", "The tolerance for quantized data");
@@ -227,6 +244,8 @@ class CommandLine {
         throw Error("--input-value names '{}' twice", value.name);
       options.inputValues.push_back(std::move(value));
     }
+    if (like_ == "pytorch") options.like = Framework::PyTorch;
+    if (like_ == "tensorflow") options.like = Framework::TensorFlow;
     if (sizes_ == "always") options.sizes = SizesOption::Always;
     if (sizes_ == "never") options.sizes = SizesOption::Never;
     if (qdq_ == "exact") options.qdq = QdqOption::Exact;
@@ -237,17 +256,17 @@ class CommandLine {
   }
 
   void lookUpVerification() {
-    for (const std::string& text : verifyInputs_) {
-      const size_t equals = text.find('=');
-      verify_.inputs.emplace_back(equals == std::string::npos ? "" : text.substr(0, equals),
-                                  text.substr(equals + 1));
-    }
+    verify_.inputs = namedFiles(verifyInputs_);
+    verify_.expected = namedFiles(expected_);
+    if (!(verify_.seconds >= 0 && std::isfinite(verify_.seconds)))
+      throw Error("--verify-timeout must be a number of seconds from 0 up");
     for (const auto& tolerance : {verify_.absolute, verify_.relative, verify_.steps}) {
       if (tolerance && !(*tolerance >= 0 && std::isfinite(*tolerance)))
         throw Error("a tolerance must be a number from 0 up");
     }
     // Giving inputs or tolerances and verifying nothing would pass for a success.
-    if (verifies_ || verify_ != VerifyOptions()) arguments_.settings.verify = verify_;
+    if (verifies_ || verify_ != VerifyOptions() || app_.count("--verify-timeout") > 0)
+      arguments_.settings.verify = verify_;
   }
 
   void lookUp() {
@@ -292,12 +311,14 @@ class CommandLine {
   std::string format_ = "text";
   std::string sizes_ = "auto";
   std::string qdq_;
+  std::string like_;
   Words targets_;
   Words inputShapes_;
   Words inputValues_;
   Words selected_;
   Words ignored_;
   Words verifyInputs_;
+  Words expected_;
   VerifyOptions verify_;
 };
 

@@ -59,6 +59,16 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
     settings.write.onProgress = [&](uint64_t copied, uint64_t total) {
       progress->showCopy(copied, total);
     };
+  // A log or a batch gets a line now and then, in place of one that is rewritten.
+  constexpr double kSecondsBetweenLines = 5;
+  settings.progress = [&, next = kSecondsBetweenLines](std::string_view step,
+                                                       double seconds) mutable {
+    if (arguments.quiet || (progress != nullptr && progress->showVerifying(step, seconds)) ||
+        seconds < next)
+      return;
+    next = seconds + kSecondsBetweenLines;
+    spdlog::info("{}: verifying, {:.0f} s: {}", name, seconds, step);
+  };
   spdlog::debug("{}: reading", name);
   Outcome outcome = process(task.job, settings);
   spdlog::debug("{}: {}", name, nameOf(outcome.status()));

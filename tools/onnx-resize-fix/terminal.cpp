@@ -33,6 +33,14 @@ void ProgressLine::showModels(size_t done, size_t total) {
   show(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
 }
 
+bool ProgressLine::showVerifying(std::string_view step, double seconds) {
+  // Padded, since it may be shorter than the last.
+  if (seconds >= 1)
+    show(fmt::format("{:<{}}", fmt::format("verifying, {:.0f} s: {}", seconds, step),
+                     shown_.size()));
+  return isatty(STDERR_FILENO) != 0;
+}
+
 void ProgressLine::clear() {
   if (!shown_.empty()) print(stderr, fmt::format("\r{:{}}\r", "", shown_.size()));
   shown_.clear();

@@ -17,6 +17,8 @@ class ProgressLine {
   // Only for a large copy.
   void showCopy(uint64_t copied, uint64_t total);
   void showModels(size_t done, size_t total);
+  // Returns false where there is no terminal to show it on.
+  bool showVerifying(std::string_view step, double seconds);
   // Before anything else is printed.
   void clear();
 

@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
 
     target: str | Sequence[str]
     opset: int
+    like: Literal["pytorch", "tensorflow"]
     input_shape: Mapping[str, Sequence[int | str]]
     input_value: Mapping[str, float | Sequence[float]]
     sizes: Literal["auto", "always", "never"]
@@ -36,6 +37,8 @@ class Options(TypedDict, total=False):
     verify: bool
     verify_on: str
     verify_input: Mapping[str, str | os.PathLike[str]]
+    expect: Mapping[str, str | os.PathLike[str]]
+    verify_timeout: float
     verify_atol: float
     verify_rtol: float
     verify_steps: int

@@ -38,6 +38,8 @@ class Verification(TypedDict):
     in_steps: bool
     checks: list[str]
     moved_values: int
+    caveats: list[str]
+    unchecked: list[str]
     runtime_version: str | None
 
 

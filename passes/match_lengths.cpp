@@ -1,0 +1,103 @@
+// Frameworks take an output's length from a size, or from a product in double. A runtime takes it
+// from a product in float32, where 11 x (13/11) is just under 13, and 90 x 0.7 just reaches 63.
+#include <algorithm>
+#include <cmath>
+
+#include "lib/repair/frameworks.h"
+#include "lib/repair/parameters.h"
+#include "passes/passes.h"
+
+namespace resize_fix {
+namespace {
+
+struct Noted {
+  std::unordered_set<size_t> serials;
+};
+
+// The scale as a user would type it, if it has at most three decimals.
+std::optional<double> typedFactor(const Ratio& scale) {
+  return 1000 % scale.denominator == 0 ? std::optional(scale.value()) : std::nullopt;
+}
+
+// Where the scale stands for a whole length that its float32 just misses.
+std::optional<int64_t> missedLength(const Resize& resize, const Span& span) {
+  const double product = static_cast<double>(span.input) * span.written;
+  const auto next = static_cast<double>(span.output + 1);
+  // From opset 11 a size is written as one, so the scale is the user's own factor.
+  const double typed = static_cast<double>(span.input) * span.scale.value();
+  const bool misses = resize.opset < 11 ? next - product < next * 0x1p-23 : typed >= next;
+  return misses ? std::optional(span.output + 1) : std::nullopt;
+}
+
+// The first length at which the factor gives another in PyTorch than the scale does in a runtime.
+std::optional<double> disputedLength(const Axis& axis, const Ratio& scale) {
+  const auto factor = typedFactor(scale);
+  const auto disputes = [&](double length) {
+    return factor && std::floor(length * *factor) != scaledLength(length, axis.scaleOrSize.factor);
+  };
+  if (axis.input.isConstant())
+    return disputes(axis.input.factor) ? std::optional(axis.input.factor) : std::nullopt;
+  for (int64_t length = scale.denominator; length <= 4096; length += scale.denominator) {
+    if (disputes(static_cast<double>(length))) return static_cast<double>(length);
+  }
+  return std::nullopt;
+}
+
+bool repairMissed(const Site& site, const Resize& resize, Framework framework) {
+  std::map<size_t, Expectation> lengths;
+  for (const size_t axis : resize.changedAxes()) {
+    const auto span = resize.span(axis);
+    if (const auto length = span ? missedLength(resize, *span) : std::nullopt)
+      lengths.emplace(axis, Expectation{Term::ofLength(*length), ""});
+  }
+  if (lengths.empty()) return false;
+  const auto& [axis, wanted] = *lengths.begin();
+  Flag flag =
+      site.flag(Rule::UnlikeFramework, "in float32, {} give axis {} the length {}, where {} had {}",
+                describeParameter(site, resize), axis, resize.outputLength(axis).integer(),
+                nameOf(framework), wanted.length.integer());
+  const LengthRepair repair(site, resize, lengths);
+  if (!site.options().like) {
+    flag.as(Severity::Note).help(optionFor(framework) + " gives it that length").leaveForGood();
+  } else if (!repair.isPossible()) {
+    flag.leaveForGood();
+  } else if (flag.fix({.kind = FixKind::Repair,
+                       .action = "resize to that length",
+                       .tie = Tie::Lengths})) {
+    repair.apply();
+  }
+  return true;
+}
+
+// Only a user who typed the factor would see the other length, and the file does not say.
+void reportDisputed(const Site& site, const Resize& resize) {
+  for (const size_t axis : resize.changedAxes()) {
+    const auto scale = resize.hasWholeFactor(axis) ? std::nullopt : resize.fixedScale(axis);
+    const auto length = scale ? disputedLength(resize.axes[axis], *scale) : std::nullopt;
+    if (!scale || !length) continue;
+    site.flag(Rule::UnlikeFramework,
+              "it may not compute what PyTorch did: there a scale_factor of {} takes the length {} "
+              "to {}, and here to {}",
+              scale->value(), *length, std::floor(*length * scale->value()),
+              scaledLength(*length, resize.axes[axis].scaleOrSize.factor))
+        .asNoteIf(!site.options().like || !resize.span(axis))
+        .help("pass a size to interpolate, and export again")
+        .leaveForGood();
+    return;
+  }
+}
+
+}  // namespace
+
+void matchLengths(const Site& site) {
+  const auto framework = frameworkFor(site);
+  const auto resize =
+      framework && !site.context.hasOpenFault(site.node) ? site.read() : std::nullopt;
+  if (!framework || !resize || resize->bySizes || !resize->isRunnable() ||
+      !site.context.stateOf<Noted>().serials.insert(site.node.serial).second)
+    return;
+  if (!repairMissed(site, *resize, *framework) && framework == Framework::PyTorch)
+    reportDisputed(site, *resize);
+}
+
+}  // namespace resize_fix

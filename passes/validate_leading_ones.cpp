@@ -1,0 +1,58 @@
+//   Resize(x [2,3,8,8], sizes = [1,1,16,16])  ->  Resize(x, sizes = [2,3,16,16])
+//
+// Scales start with 1, 1, and people write sizes the same way.
+#include <algorithm>
+
+#include "lib/repair/parameters.h"
+#include "passes/passes.h"
+
+namespace resize_fix {
+
+void validateLeadingOnes(const Site& site) {
+  const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.read();
+  if (!resize || !resize->bySizes || resize->policy != Policy::Stretch || resize->rank() < 3 ||
+      !resize->isRunnable() || !site.facts(0)->shape)
+    return;
+  std::map<size_t, Expectation> lengths;
+  bool losesData = false;
+  for (const size_t axis : {0U, 1U}) {
+    const Axis& each = resize->axes[axis];
+    if (!each.listed || !each.scaleOrSize.is(1)) return;
+    if (!each.input.is(1)) lengths.emplace(axis, Expectation{each.input, ""});
+    losesData |= each.input.isConstant() && each.input.factor > 1;
+  }
+  // An image with its channels last may well be shrunk to one pixel.
+  if (!losesData || resize->changedAxes().back() < 2) return;
+
+  const Evidence evidence(site, true);
+  const auto isShown = [&](const auto& entry) { return evidence.keepsLength(entry.first); };
+  const auto isMeant = [&](const auto& entry) {
+    const auto fixed = evidence.fixedLength(entry.first);
+    return entry.second.length.isConstant() && fixed && fixed->length.is(1);
+  };
+  // Where a neighbour cannot take the output, output-mismatch has the evidence for a repair.
+  const auto clashes = [&](const auto& entry) {
+    return std::ranges::any_of(evidence.neighbours(entry.first), [](const Expectation& each) {
+      return !each.broadcasts && each.length.isConstant() && !each.length.is(1);
+    });
+  };
+  if (std::ranges::any_of(lengths, isMeant) || std::ranges::any_of(lengths, clashes)) return;
+  const bool isEvident = std::ranges::any_of(lengths, isShown);
+  Flag flag = site.flag(Rule::LeadingOnes, "{} shrink the first two axes of its input {} to 1{}",
+                        describeParameter(site, *resize), describe(resize->inputShape()),
+                        isEvident ? ", though a recorded or neighbouring shape keeps them" : "");
+  flag.asNoteIf(!isEvident);
+  const LengthRepair repair(site, *resize, lengths);
+  if (!repair.isPossible()) {
+    flag.leave();
+  } else if (flag.fix(FixKind::Unsafe, "keep the input's own lengths there")) {
+    site.node.hasDisputedShape = false;
+    repair.apply();
+    return;
+  }
+  // The shapes that speak against the node must not be brought into line with it.
+  if (isEvident && !std::exchange(site.node.hasDisputedShape, true))
+    site.graph.inference().forget(site.node);
+}
+
+}  // namespace resize_fix

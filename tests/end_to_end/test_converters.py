@@ -1,0 +1,97 @@
+"""What float16 converters, and hands, do to a Resize and the chain that feeds it."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx.reference import ReferenceEvaluator
+
+from tests.conformance import converters
+from tests.support import oracle, runtime, shared
+from tests.support.oracle import Node
+from tests.support.text_models import image, model_text
+from tests.support.tool import run_tool
+
+X = image(1, 2, 4, 6)
+CONSTANTS = "int64[1] zero = {0}, int64[1] two = {2}, int64[1] four = {4}"
+LENGTHS = "xs = Shape(x) nc = Slice(xs, zero, two) hw = Slice(xs, two, four)"
+DOUBLED = X.repeat(2, 2).repeat(2, 3)
+
+
+@pytest.mark.parametrize(
+    "entry", shared.corpus(lambda entry: "/pyramid_" in entry["file"] or "/fpn_" in entry["file"])
+)
+def test_real_converters_leave_nothing_that_the_tool_does_not_repair(entry, tmp_path):
+    results = list(converters.try_entry(entry, tmp_path))
+    assert len(results) >= 6
+    assert not [(way, details) for way, _, details in results if details]
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "n = Concat<axis = 0>(nc, size32)",
+        "m = Mul(hw, two) f = Floor(m) n = Concat<axis = 0>(nc, f)",
+        "m = Mul(hw, two32) n = Concat<axis = 0>(nc, m)",
+        "m = Mul(hw, twof) c = Cast<to = 7>(m) n = Concat<axis = 0>(nc, c)",
+    ],
+)
+def test_types_that_disagree_in_the_chain_are_repaired(chain, fix, tmp_path):
+    constants = f"{CONSTANTS}, int32[2] size32 = {{8,12}}, int32 two32 = {{2}}, float twof = {{2}}"
+    body = f'{LENGTHS} {chain} y = Resize(x, "", "", n)'
+    result, fixed = fix(model_text("float[b,2,h,w] x", body, constants))
+    assert "mixed-types" in result.rules
+    assert runtime.try_run(tmp_path / "model.onnx", {"x": X}) is None
+    assert run_tool("--check", tmp_path / "model.onnx").status == 1
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
+
+
+def test_node_that_is_written_twice_is_kept_once(fix):
+    body = "t = Cast<to = 1>(s) t = Cast<to = 1>(s) y = Resize(x, , t)"
+    result, fixed = fix(model_text("float[1,2,h,w] x", body, "double[4] s = {1,1,2,2}"))
+    assert "repeated-node" in result.rules
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
+
+
+def test_two_different_nodes_with_one_output_are_still_refused(tmp_path):
+    body = "t = Cast<to = 1>(s) t = Cast<to = 1>(r) y = Resize(x, , t)"
+    text = model_text("float[1,2,h,w] x", body, "double[4] s = {1,1,2,2}, double[4] r = {1,1,3,3}")
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "model.onnx")
+    assert run_tool("--check", tmp_path / "model.onnx").status == 2
+
+
+def test_lengths_beyond_float16_come_out_whole(fix, tmp_path):
+    body = f"""{LENGTHS} f = Cast<to = 10>(hw) k = Cast<to = 10>(factors) m = Mul(f, k)
+        c = Cast<to = 7>(m) n = Concat<axis = 0>(nc, c) y = Resize(x, "", "", n)"""
+    result, fixed = fix(model_text("float[1,1,h,w] x", body, f"{CONSTANTS}, float[2] factors = {{1,3}}"))
+    assert "narrow-lengths" in result.rules
+    x = image(1, 1, 1, 2049)
+    # ONNX Runtime has no float16 Mul on the CPU, and so hides the fault.
+    assert ReferenceEvaluator(str(tmp_path / "model.onnx")).run(None, {"x": x})[0].shape[3] == 6144
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": x})[0], x.repeat(3, 3))
+
+
+def test_cast_that_is_left_out_after_the_node_is_added(fix):
+    body = "w = Cast<to = 1>(x) r = Resize(w, , s) y = Add(r, b)"
+    inputs = "float16[1,2,4,6] x, float16[1,2,8,12] b"
+    result, fixed = fix(model_text(inputs, body, "float[4] s = {1,1,2,2}", "float16[?,?,?,?]"))
+    assert "mixed-types" in result.rules
+    inputs = {"x": X.astype(np.float16), "b": np.zeros(DOUBLED.shape, np.float16)}
+    np.testing.assert_array_equal(runtime.run(fixed, inputs)[0], DOUBLED.astype(np.float16))
+
+
+@pytest.mark.parametrize(("output", "status"), [("float[?,?,?,?]", 0), ("float[1,2,8,12]", 1)])
+def test_sizes_that_start_with_ones_are_a_fault_only_on_evidence(output, status, fix):
+    text = model_text("float[1,2,4,6] x", "y = Resize(x, , , n)", "int64[4] n = {1,1,8,12}", output)
+    result, fixed = fix(text, status=status)
+    assert "leading-ones" in result.rules
+    as_written = oracle.resize(Node([1, 2, 4, 6], 19, sizes=[1, 1, 8, 12], attributes={}), X)
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": X}, optimize=False)[0], as_written)
+    _, fixed = fix(text, "--unsafe-fixes")
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
+
+
+def test_initializer_that_is_also_an_input_is_no_fault(fix, tmp_path):
+    text = model_text("float[1,2,4,6] x, float[4] s", "y = Resize(x, , s)", "float[4] s = {1,1,2,2}")
+    _, fixed = fix(text, "--verify")
+    assert run_tool("--check", tmp_path / "model.onnx").status == 0
+    assert runtime.run(fixed, {"x": X, "s": np.float32([1, 1, 3, 1])})[0].shape == (1, 2, 12, 6)
