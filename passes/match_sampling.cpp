@@ -37,8 +37,13 @@ void reportLoss(const Site& site, Framework framework, const std::string& loss) 
 std::optional<Resampling> matchFramework(const Site& site, const Resize& resize,
                                          Framework framework, const Departure& departure) {
   const bool isAsked = site.options().like.has_value();
-
   if (!departure.loss.empty()) reportLoss(site, framework, departure.loss);
+  if (!departure.bug.empty())
+    site.flag(Rule::UnlikeFramework, "it may not compute what {} did: {}", nameOf(framework),
+              departure.bug)
+        .as(Severity::Note)
+        .help("that is the framework's fault, and is not copied")
+        .leaveForGood();
   if (departure.causes.empty() || (departure.isGuess && !isAsked)) return std::nullopt;
   Flag flag = site.flag(Rule::UnlikeFramework, "it does not compute what {} did{}: {}",
                         nameOf(framework), resize.hasTables() ? "" : ", at some or all lengths",

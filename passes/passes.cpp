@@ -7,6 +7,7 @@ namespace resize_fix {
 std::span<const Pass> allPasses() {
   using enum Stage;
   static constexpr auto kPasses = std::to_array<Pass>({
+      {Prepare, "keep-moved-casts", nullptr, keepMovedCasts},
       {Prepare, "drop-repeated-nodes", nullptr, dropRepeatedNodes},
       {Prepare, "pin-inputs", nullptr, pinInputs},
       {Prepare, "note-read-inputs", nullptr, noteReadInputs},

@@ -9,6 +9,7 @@ std::span<const Pass> allPasses();
 
 void noteNewerVersion(Context& context);
 void noteAbsentData(Context& context);
+void keepMovedCasts(Context& context);
 void dropRepeatedNodes(Context& context);
 void reconcileTypes(const Site& site);
 void widenLengths(const Site& site);

@@ -135,13 +135,23 @@ std::optional<std::pair<ElementType, const Value*>> clashIn(Graph& graph, const 
   return std::nullopt;
 }
 
-// Follows the data as long as it keeps its type, to where a converter has left out a Cast.
+// Follows the data through Casts, and nodes that keep its type, to where a converter has left out a Cast.
 void checkData(const Site& site) {
   constexpr size_t kMostUses = 16;
   std::vector<std::pair<const Node*, size_t>> uses{{&site.node, 0}};
-  for (size_t next = 0; next < std::min(uses.size(), kMostUses); ++next) {
+  const auto follow = [&](const Value& output) {
+    if (output.outputOf.empty()) correctRecord(site, output);
+    for (const Use& use : output.uses) {
+      if (uses.size() < kMostUses) uses.emplace_back(use.node, use.input);
+    }
+  };
+  if (const Value* data = site.node.input(0);
+      data != nullptr && data->madeBy({"Cast"}) != nullptr && data->outputOf.empty())
+    correctRecord(site, *data);
+  for (size_t next = 0; next < uses.size(); ++next) {
     const auto [node, input] = uses[next];
     const ElementType type = typeAt(site.graph, *node, input);
+    if (node->is({"Cast"}) && node->output() != nullptr) follow(*node->output());
     for (const TypeGroup& group :
          isFloating(type) ? typeGroupsOf(*node) : std::vector<TypeGroup>()) {
       if (std::ranges::count(group.inputs, input) == 0) continue;
@@ -153,12 +163,7 @@ void checkData(const Site& site) {
           continue;
         castInputs(site.graph, *node, group.inputs, other);
       }
-      for (const Value* output : group.outputs) {
-        if (output->outputOf.empty()) correctRecord(site, *output);
-        for (const Use& use : output->uses) {
-          if (uses.size() < kMostUses) uses.emplace_back(use.node, use.input);
-        }
-      }
+      for (const Value* output : group.outputs) follow(*output);
     }
   }
 }

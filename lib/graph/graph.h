@@ -25,6 +25,8 @@ class Graph {
   [[nodiscard]] int64_t irVersion() const;
   [[nodiscard]] const ModelFile& file() const { return file_; }
   [[nodiscard]] bool hasOpaqueCalls() const { return store_.hasOpaqueCalls; }
+  // The outputs of the Casts that loading has moved from the main graph into a subgraph.
+  [[nodiscard]] const std::vector<std::string>& movedCasts() const { return store_.movedCasts; }
   // Where it cannot, addConstant makes Constant nodes.
   [[nodiscard]] bool canHoldInitializers(const Scope& scope) const;
   // Grows with every edit.
@@ -75,7 +77,7 @@ class Graph {
   // Relabels the model. Each node keeps its own opset until it is converted.
   void setOpset(int opset);
   void setOpset(const Node& node, int opset);
-  // Loading sorts the nodes and passes over repeats. This has the file follow.
+  // Loading sorts the nodes, moves strays and skips repeats. This has the file follow.
   void keepAsLoaded(const Scope& scope);
   // Removes what edits have left unused, and nothing that was unused before.
   void removeDead();

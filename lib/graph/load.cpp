@@ -131,6 +131,7 @@ class Loader {
   Loader(ModelFile& file, Store& store) : model_(file.proto()), store_(store), functions_(model_) {}
 
   void run() {
+    store_.movedCasts = moveStrayCasts(*model_.mutable_graph());
     loadGraph(*model_.mutable_graph(), nullptr, nullptr, "");
     // Larger functions first, so that one which only an uncalled function calls is seen there.
     std::vector<Functions::Entry*> entries;

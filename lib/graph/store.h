@@ -15,12 +15,16 @@ struct Store {
   std::deque<Value> values;
   // Some function without a Resize was not expanded, to stay within the limit.
   bool hasOpaqueCalls = false;
+  std::vector<std::string> movedCasts;
 
   Value& addValue(Scope& scope, const std::string& name);
   Node& addNode(Scope& scope, onnx::NodeProto& proto, std::list<Node*>::iterator before);
 };
 
 void linkInput(Node& node, Value* value);
+
+// Moves each Cast of a value that only a subgraph has into that subgraph. Returns their outputs.
+std::vector<std::string> moveStrayCasts(onnx::GraphProto& main);
 
 // Indexes the model. Throws Error on cycles, duplicate names and missing inputs.
 void load(ModelFile& file, Store& store);

@@ -46,6 +46,12 @@ bool hasScalesOfLengths(const Resize& resize) {
          });
 }
 
+bool movesPicks(const Reading& reading, const Resize& resize) {
+  return std::ranges::any_of(
+      std::array{Arithmetic::Exact, Arithmetic::Float32, Arithmetic::Float32Tolerant},
+      [&](Arithmetic arithmetic) { return reading.changes(resize, arithmetic); });
+}
+
 void correctTies(Corrector& corrector) {
   Departure& departure = corrector.departure;
   const Resize& node = corrector.node;
@@ -57,11 +63,13 @@ void correctTies(Corrector& corrector) {
   next.kernel.quirks.stepsInFloat32 = true;
   if (!node.bySizes && hasScalesOfLengths(node))
     next.kernel.quirks.scale = Quirks::Scale::OfLengths;
-  const Resize current = corrector.current();
-  const auto differs = [&](Arithmetic arithmetic) { return next.changes(current, arithmetic); };
-  if (std::ranges::none_of(
-          std::array{Arithmetic::Exact, Arithmetic::Float32, Arithmetic::Float32Tolerant}, differs))
+  if (!movesPicks(next, corrector.current())) return;
+  // It may undo an earlier correction.
+  if (!movesPicks(next, node)) {
+    departure.reading = {node.kernel};
+    departure.causes.clear();
     return;
+  }
   departure.reading = next;
   departure.causes.emplace_back(
       "where an output lies exactly between two picks, the framework's float32 step decides");
@@ -129,6 +137,10 @@ void correctAntialias(Corrector& corrector, const Site& site) {
   }
   corrector.correct("with antialias, PyTorch leaves out what lies beyond the border",
                     [](Reading& reading) { reading.kernel.excludeOutside = true; });
+  if (const Resize& node = corrector.node;
+      node.rank() == 4 && node.outputLength(3).is(1) && !node.outputLength(2).is(1) && !node.keeps(2))
+    corrector.departure.bug =
+        "with antialias and an output of width 1, PyTorch 2.9 on a CPU repeats the first row";
 }
 
 void correctCopies(Corrector& corrector) {

@@ -31,6 +31,8 @@ struct Departure {
   bool isPartial = false;
   // What the file does not say, though the framework's result depends on it.
   std::string loss{};
+  // Where the framework itself is wrong, which no fix copies.
+  std::string bug{};
 };
 Departure departureFrom(Framework framework, const Site& site, const Resize& resize);
 

@@ -28,6 +28,7 @@ enum class Rule : uint8_t {
   RepeatedNode,
   MixedTypes,
   NarrowLengths,
+  StrayCast,
   QuantizedScales,
   ComputedParameter,
   OverridableParameter,

@@ -89,6 +89,11 @@ again. A constant that float16 has rounded gets the value that a shape shows, or
 it, such as 0.7 for 0.7002.)",
  {"Attempting to broadcast an axis by a dimension other than 1"}},
 
+{Rule::StrayCast, "RF115", "stray-cast", Error, "A Cast is in the main graph, and its input in a subgraph", R"(
+ONNX Runtime's float16 converter puts all of its Casts into the main graph, also those for a Resize inside an
+If or a Loop. Each is moved to the subgraph that has its input.)",
+ {"is not a graph input, initializer, or output of a previous node"}},
+
 {Rule::QuantizedScales, "RF201", "quantized-scales", Error, "Scales, sizes or roi pass through quantization", R"(
 After QuantizeLinear and DequantizeLinear a scale of 1 is 0.996 or 1.00002. Linear mode then refuses to
 run; nearest mode runs and drops a channel or a row. Folding the pair would keep the damage, so the fix

@@ -1,6 +1,10 @@
 #include "lib/resize/transposes.h"
 
+#include <algorithm>
+
+#include "lib/graph/fold.h"
 #include "lib/graph/shape_rules.h"
+#include "lib/graph/upstream.h"
 
 namespace resize_fix {
 namespace {
@@ -18,6 +22,16 @@ bool letsTransposePass(const Node& node) {
          node.op().starts_with("Reduce");
 }
 
+// ONNX Runtime's CPU provider has no float16 arithmetic to fold it with.
+bool takesFloat16Arithmetic(const Node& node) {
+  const auto isArithmetic = [](const Value* value) {
+    return value->cachedFacts && value->cachedFacts->type == ElementType::Float16 &&
+           value->producer != nullptr && isElementwise(*value->producer) &&
+           !value->producer->is({"Cast", "Identity"});
+  };
+  return std::ranges::any_of(upstreamOf({node.input(1)}, isComputedFromValues), isArithmetic);
+}
+
 // Such as a table of position embeddings: ONNX Runtime folds its Transpose away.
 bool isConstant(const Value* value) {
   for (int steps = 0; steps < kLongestSearch && value != nullptr; ++steps) {
@@ -25,7 +39,7 @@ bool isConstant(const Value* value) {
     if (value->isStored()) return !value->overridable;
     const bool isStatic = value->cachedFacts && value->cachedFacts->staticShape();
     if (!isStatic ||
-        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) == nullptr)
+        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) == nullptr || takesFloat16Arithmetic(*value->producer))
       return false;
     value = value->producer->input(0);
   }

@@ -1,5 +1,7 @@
 """What float16 converters, and hands, do to a Resize and the chain that feeds it."""
 
+import re
+
 import numpy as np
 import onnx
 import pytest
@@ -10,6 +12,7 @@ from tests.support import oracle, runtime, shared
 from tests.support.oracle import Node
 from tests.support.text_models import image, model_text
 from tests.support.tool import run_tool
+from tests.support.worker import Worker
 
 X = image(1, 2, 4, 6)
 CONSTANTS = "int64[1] zero = {0}, int64[1] two = {2}, int64[1] four = {4}"
@@ -18,10 +21,11 @@ DOUBLED = X.repeat(2, 2).repeat(2, 3)
 
 
 @pytest.mark.parametrize(
-    "entry", shared.corpus(lambda entry: "/pyramid_" in entry["file"] or "/fpn_" in entry["file"])
+    "entry", shared.corpus(lambda entry: re.search("/(pyramid|if|loop)_", entry["file"]))
 )
 def test_real_converters_leave_nothing_that_the_tool_does_not_repair(entry, tmp_path):
-    results = list(converters.try_entry(entry, tmp_path))
+    with Worker("test", "ort") as worker:
+        results = list(converters.try_entry(worker, entry, tmp_path))
     assert len(results) >= 6
     assert not [(way, details) for way, _, details in results if details]
 

@@ -2,5 +2,5 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.13
   - pytorch-cpu=2.14.1

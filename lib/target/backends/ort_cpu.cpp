@@ -82,9 +82,11 @@ const Misreadings kShortcuts = {
          useOutputOverInput(resize);
      },
      true},
-    {"copies, with antialias, an axis whose output has its input's length",
+    {"copies, with antialias or for cubic in NHWC, an axis whose output has its input's length",
      [](Resize& resize) {
-       if (!antialiased(resize) || nearest(resize)) return;
+       const bool filters = antialiased(resize) ||
+                            (cubic(resize) && isChannelsLast(resize) && !isPlanar(resize));
+       if (!filters || nearest(resize)) return;
        if (hasPolicy(resize)) resize = resize.withScales().value_or(resize);
        kCopiesSameLength.apply(resize);
      },
