@@ -62,8 +62,7 @@ std::optional<Resampling> matchFramework(const Site& site, const Resize& resize,
 
 std::optional<Resampling> matchProposal(const Site& site, const Resize& resize,
                                         const Proposal& proposal) {
-  if (!proposal.reading.changes(resize) && !proposal.reading.changes(resize, Arithmetic::Float32))
-    return std::nullopt;
+  if (!proposal.reading.changesInAnyArithmetic(resize)) return std::nullopt;
   return Resampling{
       site, resize, proposal.reading,
       site.flag(Rule::UnexpectedOutput, "it is {}, but {}", resize.describe(), proposal.evidence),

@@ -29,12 +29,16 @@ void castInputs(Graph& graph, const Node& node, const std::vector<size_t>& input
 
 // ONNX Runtime refuses a model over such a record.
 void correctRecord(const Site& site, const Value& value) {
-  const ElementType declared = declaredType(value);
-  if (declared == Unknown || value.removed) return;
+  if (value.valueInfos.empty() || value.removed) return;
   const ElementType type = site.graph.facts(value).type;
-  if (type != declared && site.flag(Rule::MixedTypes, "'{}' is {}, but is recorded as {}",
-                                    value.name, nameOf(type), nameOf(declared))
-                              .fix(FixKind::Exact, "correct the record"))
+  // A converter may add a second record.
+  ElementType declared = type;
+  for (const onnx::ValueInfoProto* record : value.valueInfos)
+    declared = typeIn(*record) != type && typeIn(*record) != Unknown ? typeIn(*record) : declared;
+  if (type != Unknown && type != declared &&
+      site.flag(Rule::MixedTypes, "'{}' is {}, but is recorded as {}", value.name, nameOf(type),
+                nameOf(declared))
+          .fix(FixKind::Exact, "correct the record"))
     site.graph.setDeclaredType(value, type);
 }
 
@@ -135,7 +139,8 @@ std::optional<std::pair<ElementType, const Value*>> clashIn(Graph& graph, const 
   return std::nullopt;
 }
 
-// Follows the data through Casts, and nodes that keep its type, to where a converter has left out a Cast.
+// Follows the data through Casts, and nodes that keep its type, to where a converter has left out a
+// Cast.
 void checkData(const Site& site) {
   constexpr size_t kMostUses = 16;
   std::vector<std::pair<const Node*, size_t>> uses{{&site.node, 0}};

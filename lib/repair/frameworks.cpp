@@ -46,12 +46,6 @@ bool hasScalesOfLengths(const Resize& resize) {
          });
 }
 
-bool movesPicks(const Reading& reading, const Resize& resize) {
-  return std::ranges::any_of(
-      std::array{Arithmetic::Exact, Arithmetic::Float32, Arithmetic::Float32Tolerant},
-      [&](Arithmetic arithmetic) { return reading.changes(resize, arithmetic); });
-}
-
 void correctTies(Corrector& corrector) {
   Departure& departure = corrector.departure;
   const Resize& node = corrector.node;
@@ -63,9 +57,9 @@ void correctTies(Corrector& corrector) {
   next.kernel.quirks.stepsInFloat32 = true;
   if (!node.bySizes && hasScalesOfLengths(node))
     next.kernel.quirks.scale = Quirks::Scale::OfLengths;
-  if (!movesPicks(next, corrector.current())) return;
+  if (!next.changesInAnyArithmetic(corrector.current())) return;
   // It may undo an earlier correction.
-  if (!movesPicks(next, node)) {
+  if (!next.changesInAnyArithmetic(node)) {
     departure.reading = {node.kernel};
     departure.causes.clear();
     return;
@@ -137,8 +131,8 @@ void correctAntialias(Corrector& corrector, const Site& site) {
   }
   corrector.correct("with antialias, PyTorch leaves out what lies beyond the border",
                     [](Reading& reading) { reading.kernel.excludeOutside = true; });
-  if (const Resize& node = corrector.node;
-      node.rank() == 4 && node.outputLength(3).is(1) && !node.outputLength(2).is(1) && !node.keeps(2))
+  if (const Resize& node = corrector.node; node.rank() == 4 && node.outputLength(3).is(1) &&
+                                           !node.outputLength(2).is(1) && !node.keeps(2))
     corrector.departure.bug =
         "with antialias and an output of width 1, PyTorch 2.9 on a CPU repeats the first row";
 }

@@ -17,6 +17,21 @@ Resize wantedOf(const Resampling& node) {
   return wanted;
 }
 
+std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
+  const Resize wanted = wantedOf(node);
+  // Written as a Resize, ONNX Runtime would break a tie the other way.
+  const bool hasTies = wanted.kernel.mode == Mode::Nearest && wanted.kernel.quirks == Quirks() &&
+                       (wanted.bySizes || !wanted.hasRuntimeParameters()) &&
+                       Reading{wanted.kernel}.changesInAnyArithmetic(wanted);
+  if (!hasTies) return rewriteForOpset(node.site, wanted, opset);
+  std::vector<Form> forms = node.site.targets().forms();
+  std::erase_if(forms, [&](Form form) {
+    return form == Form::Respell || form == Form::WrapResize || form == Form::SplitAxes ||
+           !node.site.options().rules.includes(ruleOf(form));
+  });
+  return Search(node.site, wanted, opset, node.site.targets()).findAmong(forms);
+}
+
 // The first opset that keeps the node a Resize which the targets take or, if this one has no
 // rewrite at all, that has any.
 int opsetFor(const Resampling& node, const std::optional<Rewrite>& now) {
@@ -28,15 +43,15 @@ int opsetFor(const Resampling& node, const std::optional<Rewrite>& now) {
       continue;
     const bool respells = site.options().rules.includes(Rule::Respell) &&
                           Search(site, wanted, opset, site.targets()).findAmong({Form::Respell});
-    if (respells || (!now && rewriteForOpset(site, wanted, opset))) return opset;
+    if (respells || (!now && rewriteOf(node, opset))) return opset;
   }
   return site.graph.opset();
 }
 
 Rewrites rewritesIn(const std::vector<Resampling>& nodes, int opset) {
   Rewrites rewrites;
-  for (const Resampling& node : nodes)
-    rewrites.push_back(rewriteForOpset(node.site, wantedOf(node), opset));
+  rewrites.reserve(nodes.size());
+  for (const Resampling& node : nodes) rewrites.push_back(rewriteOf(node, opset));
   return rewrites;
 }
 

@@ -41,4 +41,10 @@ bool Reading::changes(const Resize& resize, Arithmetic arithmetic) const {
   return differs;
 }
 
+bool Reading::changesInAnyArithmetic(const Resize& resize) const {
+  return changes(resize) ||
+         (kernel.mode == Mode::Nearest &&
+          (changes(resize, Arithmetic::Float32) || changes(resize, Arithmetic::Float32Tolerant)));
+}
+
 }  // namespace resize_fix

@@ -20,6 +20,8 @@ struct Reading {
   // Whether it gives other values, at any length that can occur, than the node does in this
   // arithmetic.
   [[nodiscard]] bool changes(const Resize& resize, Arithmetic arithmetic = Arithmetic::Exact) const;
+  // The same, in exact arithmetic or that of any release of ONNX Runtime.
+  [[nodiscard]] bool changesInAnyArithmetic(const Resize& resize) const;
 };
 
 // What --expect has in mind for a node.

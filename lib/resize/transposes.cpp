@@ -39,7 +39,9 @@ bool isConstant(const Value* value) {
     if (value->isStored()) return !value->overridable;
     const bool isStatic = value->cachedFacts && value->cachedFacts->staticShape();
     if (!isStatic ||
-        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) == nullptr || takesFloat16Arithmetic(*value->producer))
+        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) ==
+            nullptr ||
+        takesFloat16Arithmetic(*value->producer))
       return false;
     value = value->producer->input(0);
   }

@@ -75,8 +75,7 @@ std::optional<ReadingSearch::Choices> ReadingSearch::choicesWith(const Group& gr
   bool isNew = false;
   for (const Suspect* suspect : group) {
     const Resize& own = suspect->resize;
-    const bool isOther =
-        triesOwn_ || reading.changes(own) || reading.changes(own, Arithmetic::Float32);
+    const bool isOther = triesOwn_ || reading.changesInAnyArithmetic(own);
     const auto now = choices.find(suspect->address);
     isNew |= now != choices.end() ? reading.changes(now->second.reading.of(own)) : isOther;
     choices.erase(suspect->address);

@@ -12,7 +12,6 @@ from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
 from tests.support.shared import CORPUS
 
-
 SOURCES = ("pytorch", "tensorflow", "float16")
 
 

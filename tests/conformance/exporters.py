@@ -29,7 +29,15 @@ EXPORTERS = [
     Exporter("tf2onnx-1.13", "tensorflow", 80),
     Exporter("tf2onnx-1.17", "tensorflow", 80),
 ]
-COLUMNS = ("exports", "differ untreated", "noted", "equal after", "reported", "failing")
+COLUMNS = (
+    "exports",
+    "no Resize",
+    "differ untreated",
+    "noted",
+    "equal after",
+    "reported",
+    "failing",
+)
 HEADER = table_row("Exporter", *COLUMNS) + "\n|---" + "|--:" * len(COLUMNS) + "|"
 
 
@@ -64,6 +72,9 @@ def judge(case, framework, *flags):
     call = json.loads((case / "call.json").read_text())
     model, fixed = case / "model.onnx", case / "fixed.onnx"
     columns, problems = ["exports"], []
+    # Some calls are exported as other operators, which the tool does not judge.
+    if not {node.op_type for node in onnx.load(model).graph.node} & {"Resize", "Upsample"}:
+        return [*columns, "no Resize"], []
     told = [
         finding
         for finding in findings_of(run_tool("--check", model, "--format", "json"))

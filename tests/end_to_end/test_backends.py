@@ -1,5 +1,7 @@
 """Real backends: a sample of the conformance suite, and the models that each target is for."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -8,8 +10,9 @@ from onnxruntime.quantization.execution_providers.qnn import get_qnn_qdq_config
 
 from tests.conformance.backends import backend_named
 from tests.conformance.suite import run_suite
-from tests.support import runtime
+from tests.support import oracle, runtime
 from tests.support.shared import CORPUS, needs_corpus
+from tests.support.text_models import image, model_text
 from tests.support.worker import Refused, Worker
 
 EXPORTED = CORPUS / "exported"
@@ -48,6 +51,45 @@ def test_dynamic_sample(name):
 def test_one_file_suits_two_targets(name, other):
     tally = run_suite(backend_named(name).paired_with(other), static=25, dynamic=0, seed=100)
     assert (tally.failures, tally.counts["right after"]) == ([], 25)
+
+
+QUANTIZED = """q = QuantizeLinear(x, k, z) d = DequantizeLinear(q, k, z) r = {}(d, , s)
+    p = QuantizeLinear(r, k, z) y = DequantizeLinear(p, k, z)"""
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "scales", "attributes"),
+    [
+        # In NHWC it copies an axis that keeps its length.
+        ("ort-cpu-1.26", [1, 15, 9, 4], [1, 1.1, 1.1, 1], {"mode": "cubic"}),
+        # With align_corners these picks would rest on how one tie is broken.
+        (
+            "qnn-htp-float",
+            [1, 2, 16, 14],
+            [1, 1, 0.5, 1.7],
+            {"mode": "nearest", "coordinate_transformation_mode": "asymmetric"},
+        ),
+        # A MatMul would have 1,089 rows.
+        ("qnn-htp-uint8", [1, 3, 4, 11, 11], [1, 1, 3, 3, 3], {"mode": "cubic", "antialias": 1}),
+    ],
+)
+def test_node_that_a_backend_gets_wrong_in_a_rare_way(name, shape, scales, attributes, fix):
+    backend, node = backend_named(name), oracle.Node(shape, 18, scales, attributes=attributes)
+    listed = ", ".join(f"{key} = {json.dumps(value)}" for key, value in attributes.items())
+    body = (QUANTIZED if backend.quantization else "y = {}(x, , s)").format(f"Resize<{listed}>")
+    constants = (
+        f"float[{len(shape)}] s = {{{str(scales)[1:-1]}}}, float k = {{0.006}}, uint8 z = {{40}}"
+    )
+    output = f"float[{','.join('?' * len(shape))}]"
+    _, fixed = fix(
+        model_text(f"float{shape} x", body, constants, output, 18), "--target", backend.target
+    )
+    x = image(*shape)
+    with Worker(backend.environment, backend.worker) as worker:
+        (y,) = worker.run(fixed, {"x": x})
+    np.testing.assert_allclose(
+        y, oracle.resize(node, x), atol=0.03 if backend.quantization else 4e-3
+    )
 
 
 @pytest.mark.parametrize("activations", [QuantType.QUInt8, QuantType.QUInt16])

@@ -56,6 +56,17 @@ def test_node_that_is_written_twice_is_kept_once(fix):
     np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
 
 
+def test_casts_that_belong_in_a_branch_are_moved_there(fix):
+    branch = "{} () => (float[?,?,?,?] r) {{ h = Identity(s) r = Resize(x, , t) }}"
+    body = f"""y = If<then_branch = {branch.format("a")}, else_branch = {branch.format("b")}>(c)
+        t = Cast<to = 1>(h)"""
+    result, fixed = fix(model_text("float[1,2,h,w] x, bool c", body, "double[4] s = {1,1,2,2}"))
+    assert "stray-cast" in result.rules
+    for condition in (False, True):
+        (y,) = runtime.run(fixed, {"x": X, "c": np.array(condition)})
+        np.testing.assert_array_equal(y, DOUBLED)
+
+
 def test_two_different_nodes_with_one_output_are_still_refused(tmp_path):
     body = "t = Cast<to = 1>(s) t = Cast<to = 1>(r) y = Resize(x, , t)"
     text = model_text("float[1,2,h,w] x", body, "double[4] s = {1,1,2,2}, double[4] r = {1,1,3,3}")
@@ -66,7 +77,9 @@ def test_two_different_nodes_with_one_output_are_still_refused(tmp_path):
 def test_lengths_beyond_float16_come_out_whole(fix, tmp_path):
     body = f"""{LENGTHS} f = Cast<to = 10>(hw) k = Cast<to = 10>(factors) m = Mul(f, k)
         c = Cast<to = 7>(m) n = Concat<axis = 0>(nc, c) y = Resize(x, "", "", n)"""
-    result, fixed = fix(model_text("float[1,1,h,w] x", body, f"{CONSTANTS}, float[2] factors = {{1,3}}"))
+    result, fixed = fix(
+        model_text("float[1,1,h,w] x", body, f"{CONSTANTS}, float[2] factors = {{1,3}}")
+    )
     assert "narrow-lengths" in result.rules
     x = image(1, 1, 1, 2049)
     # ONNX Runtime has no float16 Mul on the CPU, and so hides the fault.
@@ -95,7 +108,9 @@ def test_sizes_that_start_with_ones_are_a_fault_only_on_evidence(output, status,
 
 
 def test_initializer_that_is_also_an_input_is_no_fault(fix, tmp_path):
-    text = model_text("float[1,2,4,6] x, float[4] s", "y = Resize(x, , s)", "float[4] s = {1,1,2,2}")
+    text = model_text(
+        "float[1,2,4,6] x, float[4] s", "y = Resize(x, , s)", "float[4] s = {1,1,2,2}"
+    )
     _, fixed = fix(text, "--verify")
     assert run_tool("--check", tmp_path / "model.onnx").status == 0
     assert runtime.run(fixed, {"x": X, "s": np.float32([1, 1, 3, 1])})[0].shape == (1, 2, 12, 6)

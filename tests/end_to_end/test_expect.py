@@ -15,7 +15,11 @@ from tests.support.tool import run_tool
 PLAIN = ["nearest", "bilinear", "bicubic"]
 READINGS = [f"{library}'s {mode}" for library in LIBRARIES for mode in PLAIN] + [
     "PyTorch's nearest-exact",
-    *(f"PyTorch's {mode} with {how}" for mode in PLAIN[1:] for how in ("align_corners", "antialias")),
+    *(
+        f"PyTorch's {mode} with {how}"
+        for mode in PLAIN[1:]
+        for how in ("align_corners", "antialias")
+    ),
 ]
 X = image(1, 1, 17, 22)
 
@@ -118,7 +122,9 @@ def assert_restored(right, spoiled, inputs, expect):
     """Returns the number of runs that the search took."""
     expected = runtime.run(right, inputs)
     names = [output.name for output in right.graph.output]
-    result, fixed = expect(spoiled, inputs, dict(zip(names, expected, strict=True)), "--unsafe-fixes")
+    result, fixed = expect(
+        spoiled, inputs, dict(zip(names, expected, strict=True)), "--unsafe-fixes"
+    )
     assert result.status == 0 and "unexpected-output" in result.rules, result.stdout
     for actual, wanted in zip(runtime.run(fixed, inputs), expected, strict=True):
         np.testing.assert_allclose(actual, wanted, atol=1e-5 * np.abs(wanted).max())
@@ -148,7 +154,9 @@ def test_one_node_among_others_is_found(expect):
 
 @pytest.mark.parametrize(
     "entry",
-    shared.corpus(lambda entry: re.search("unet_op13_static.onnx|segformer.*c.onnx", entry["file"])),
+    shared.corpus(
+        lambda entry: re.search("unet_op13_static.onnx|segformer.*c.onnx", entry["file"])
+    ),
 )
 def test_corpus_model_that_is_spoiled_throughout_is_restored(entry, expect):
     right = onnx.load(shared.CORPUS / entry["file"])

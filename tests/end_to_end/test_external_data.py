@@ -55,6 +55,18 @@ def test_output_beside_or_over_the_input_shares_its_data(source, name):
     assert (source.parent / "weights.bin").read_bytes() == before
 
 
+def test_check_needs_only_the_data_that_a_resize_reads(tmp_path, output):
+    source = save_external(tmp_path / "in/model.onnx", one_file=False)
+    rules = run_tool("--check", source).rules
+    (source.parent / "bias").rename(tmp_path / "bias")
+    result = run_tool("--check", source)
+    assert result.status == 1 and result.rules == ["absent-data", *rules]
+    assert run_tool(source, "-o", output).status == 2 and not output.exists()
+    (source.parent / "sizes").rename(tmp_path / "sizes")
+    result = run_tool("--check", source)
+    assert result.status == 2 and "needs tensor 'sizes'" in result.stderr
+
+
 def test_data_in_a_subfolder(source, output):
     (source.parent / "sub").mkdir()
     (source.parent / "weights.bin").rename(source.parent / "sub/weights.bin")

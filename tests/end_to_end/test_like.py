@@ -32,7 +32,7 @@ def test_real_exports_equal_pytorch_afterwards(target, exports):
     counts, failures = exporters.sweep(exporter, exports, 7, "--target", target)
     assert not failures
     assert counts["noted"] == counts["differ untreated"] >= 5
-    assert counts["equal after"] == 40
+    assert counts["equal after"] == 40 - counts["no Resize"] >= 30
 
 
 def test_without_the_flag_the_meaning_stands_and_a_note_names_it(fix):

@@ -164,3 +164,10 @@ def test_pinned_length_is_one_that_the_checker_infers_too(fix):
     _, fixed = fix(text, "--sizes", "never", "--input-shape", "x:1,1,20,4")
     onnx.checker.check_model(fixed, full_check=True)
     assert dimensions_of(onnx.load(fixed).graph.output[0]) == [1, 1, 14, 4]
+
+
+def test_tensorrt_needs_a_pin_for_a_float_that_decides_a_length(fix):
+    text = model_text("float[1,2,h,w] x, float[4] s", 'y = Resize(x, "", s)')
+    assert "--input-value s:" in fix(text, "--target", "tensorrt", status=1)[0].stdout
+    fix(text, "--target", "tensorrt", "--input-value", "s:1,1,2,2")
+    fix(model_text("float[1,2,h,w] x, int64[4] n", "y = Resize(x, , , n)"), "--target", "tensorrt")

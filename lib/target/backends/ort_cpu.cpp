@@ -84,8 +84,8 @@ const Misreadings kShortcuts = {
      true},
     {"copies, with antialias or for cubic in NHWC, an axis whose output has its input's length",
      [](Resize& resize) {
-       const bool filters = antialiased(resize) ||
-                            (cubic(resize) && isChannelsLast(resize) && !isPlanar(resize));
+       const bool filters =
+           antialiased(resize) || (cubic(resize) && isChannelsLast(resize) && !isPlanar(resize));
        if (!filters || nearest(resize)) return;
        if (hasPolicy(resize)) resize = resize.withScales().value_or(resize);
        kCopiesSameLength.apply(resize);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "lib/target/all_targets.h"
@@ -182,6 +183,13 @@ bool multipliesManyTapsIn8Bits(const StepInPlan& at) {
          std::ranges::any_of(at.plan.steps, hasManyTaps);
 }
 
+bool spoilsFloatMatMul(const StepInPlan& at) {
+  const auto shape = at.step.is<op::MatMul>() ? integersOf(at.step.shape) : std::nullopt;
+  if (!shape || shape->size() < 3 || at.plan.quantization) return false;
+  const int64_t rows = shape->end()[-2];
+  return rows > 1024 && rows % 8 != 0 && *std::max_element(shape->begin(), shape->end() - 2) > 1;
+}
+
 const StepLimits kStepLimits = {
     kComputesUpToRank4,
     // It gets a Pad on the last axis wrong.
@@ -198,6 +206,9 @@ const StepLimits kStepLimits = {
        return at.step.is<op::Input>() && at.plan.quantization && !at.plan.quantization->has8Bits();
      }},
     {Failure::Miscomputed, "an 8-bit MatMul for cubic or antialias", multipliesManyTapsIn8Bits},
+    {Failure::Miscomputed,
+     "a float MatMul of several matrices with over 1,024 rows, unless a multiple of 8",
+     spoilsFloatMatMul},
     {Failure::Miscomputed, "a fill that is joined to the last axis after a quantized MatMul",
      [](const StepInPlan& at) {
        const auto* concat = at.step.as<op::Concat>();
@@ -228,7 +239,8 @@ Target backends::qnnHtp() {
   const Limits limits = qnnProviderLimits() + kRank;
   const Misreadings early = kEveryRelease + kFloorToNearestNeighbor;
   const Misreadings late = kEveryRelease + kAllToNearestNeighbor;
-  const std::vector arithmetics{Arithmetic::Float32ByStep};
+  // It mostly steps in float32, but 11 x 13/22 is 6.5 there.
+  const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",
