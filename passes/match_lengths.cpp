@@ -87,6 +87,32 @@ void reportDisputed(const Site& site, const Resize& resize) {
   }
 }
 
+// A static length is matched with the node's sampling. For a dynamic one that would take a table
+// that the graph computes, at ten times the cost, for inputs that hardly occur.
+void reportShortLengths(const Site& site, const Resize& resize) {
+  constexpr double kHardlyOccurs = 8;
+  if (resize.kernel.coordinates == Coordinates::AlignCorners) return;
+  const bool mayDouble = resize.kernel.mode == Mode::Nearest && resize.rank() == 4 &&
+                         resize.kernel.coordinates == Coordinates::Asymmetric;
+  for (const size_t axis : resize.changedAxes()) {
+    const auto scale = resize.span(axis) ? std::nullopt : resize.fixedScale(axis);
+    const int64_t whole = scale ? scale->numerator / scale->denominator : 0;
+    if (!scale || resize.hasWholeFactor(axis) || (whole != 1 && !(whole == 2 && mayDouble)))
+      continue;
+    const int64_t longest = (scale->denominator - 1) / (scale->numerator % scale->denominator);
+    if (longest < 2) continue;
+    site.flag(
+            Rule::UnlikeFramework,
+            "it may not compute what PyTorch did where axis {} has up to {} inputs: a scale of {} "
+            "then only {} the length, and one of the two may ignore it",
+            axis, longest, scale->value(), whole == 1 ? "keeps" : "doubles")
+        .asNoteIf(!site.options().like || static_cast<double>(longest) < kHardlyOccurs)
+        .help("--like pytorch matches it once --input-shape pins the lengths")
+        .leaveForGood();
+    return;
+  }
+}
+
 }  // namespace
 
 void matchLengths(const Site& site) {
@@ -96,8 +122,9 @@ void matchLengths(const Site& site) {
   if (!framework || !resize || resize->bySizes || !resize->isRunnable() ||
       !site.context.stateOf<Noted>().serials.insert(site.node.serial).second)
     return;
-  if (!repairMissed(site, *resize, *framework) && framework == Framework::PyTorch)
-    reportDisputed(site, *resize);
+  if (repairMissed(site, *resize, *framework) || framework != Framework::PyTorch) return;
+  reportDisputed(site, *resize);
+  reportShortLengths(site, *resize);
 }
 
 }  // namespace resize_fix

@@ -1,6 +1,6 @@
 //   Add(Resize(MaxPool(x), 2), x)  fits only where x's lengths are even
 //
-// The unsafe fix takes the lengths from the skip connection.
+// The fix takes the lengths from the skip connection.
 #include <fmt/ranges.h>
 
 #include "lib/gate/search.h"
@@ -51,16 +51,22 @@ void noteOddLengths(const Site& site) {
                          options.opset.value_or(kOpset) >= kOpset &&
                          (!site.targets().judge(fitted) || Search(site, fitted).find());
   const bool needsOpset = isOffered && resize->opset < kOpset;
+  // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
+  const bool isRefused = site.targets().any(&Target::needsLengthsToFit);
   // The next round finds the node again, in an opset that has sizes.
-  if (needsOpset && site.context.allowsUnsafeFixes() && options.rules.includes(Rule::OddLengths) &&
+  if (needsOpset && (isRefused || site.context.allowsUnsafeFixes()) &&
+      options.rules.includes(Rule::OddLengths) &&
       convertOpset(site.context, kOpset, "a Resize needs sizes to fit its skip connection", false))
     return;
 
-  Flag flag = site.flag(Rule::OddLengths, "its output fits {}, where {}, but not at every length",
-                        lengths.begin()->second.source, fmt::join(conditions, " and "));
-  if (!isOffered || (needsOpset && options.unsafeFixes)) {
+  Flag flag = site.flag(Rule::OddLengths, "its output fits {}, where {}, but not at every length{}",
+                        lengths.begin()->second.source, fmt::join(conditions, " and "),
+                        isRefused ? ", so the target refuses the model" : "");
+  if (isRefused) flag.as(Severity::Error);
+  if (!isOffered || (needsOpset && (isRefused || options.unsafeFixes))) {
     flag.leave();
-  } else if (flag.fix(FixKind::Unsafe, "take the lengths from that tensor")) {
+  } else if (flag.fix(isRefused ? FixKind::Repair : FixKind::Unsafe,
+                      "take the lengths from that tensor")) {
     repair.apply();
   }
 }

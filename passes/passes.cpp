@@ -20,6 +20,7 @@ std::span<const Pass> allPasses() {
       {Repair, "normalize-parameters", normalizeParameters},
       {Repair, "normalize-placeholders", normalizePlaceholders},
       {Repair, "widen-lengths", widenLengths},
+      {Repair, "unfuse-quantized-lists", unfuseQuantizedLists},
       {Repair, "fold-quantized-scales", foldQuantizedScales},
       {Repair, "validate-inputs", validateInputs},
       {Repair, "sizes-from-shapes", sizesFromShapes},

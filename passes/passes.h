@@ -23,6 +23,7 @@ void noteReadInputs(Context& context);
 void sortLateNodes(Context& context);
 void judgeAsFound(const Site& site);
 void normalizeAttributes(const Site& site);
+void unfuseQuantizedLists(const Site& site);
 void foldQuantizedScales(const Site& site);
 void normalizeParameters(const Site& site);
 void normalizePlaceholders(const Site& site);

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <set>
 
 #include "lib/repair/parameters.h"
 #include "lib/support/error.h"
@@ -29,7 +30,8 @@ const Value& findInput(const Graph& graph, const std::string& name, bool replace
   throw Error("{} names '{}', but the model's inputs are {}", option, name, fmt::join(names, ", "));
 }
 
-void pinShape(Context& context, const InputShape& pin) {
+// Returns the axes that it has made static.
+std::set<size_t> pinShape(Context& context, const InputShape& pin) {
   const auto& [name, lengths] = pin;
   const Value& input = findInput(context.graph, name, false);
   const auto declared = shapeIn(*input.inputInfo);
@@ -38,6 +40,7 @@ void pinShape(Context& context, const InputShape& pin) {
     throw Error("--input-shape gives '{}' {} axes, but it has {}: {}", name, lengths.size(),
                 declared->size(), before);
   DeclaredShape shape = declared.value_or(DeclaredShape(lengths.size()));
+  std::set<size_t> pinned;
   for (size_t axis = 0; axis < lengths.size(); ++axis) {
     if (lengths[axis] < 0) continue;
     // Constants all through the model may rest on a length that it fixes.
@@ -45,13 +48,34 @@ void pinShape(Context& context, const InputShape& pin) {
       throw Error(
           "--input-shape gives axis {} of '{}' the length {}, but the model fixes it at {}: {}",
           axis, name, lengths[axis], fixed, before);
+    if (shape[axis].length != lengths[axis]) pinned.insert(axis);
     shape[axis] = {lengths[axis], ""};
   }
-  if (shape == declared) return;
+  if (shape == declared) return pinned;
   // The option is a request, so only the note can be ignored.
   std::ignore = context.flag(nullptr, Rule::PinnedInput, "input '{}' has {}", name, before)
                     .fix(FixKind::Exact, "pin it to " + describe(shape));
   context.graph.pinInput(input, shape);
+  return pinned;
+}
+
+// Behind a custom operator the records of a static model are believed. These were made for the
+// exporter's example, so only those stay that the pinned lengths bear out.
+void dropStaleRecords(Graph& graph, bool pinsOnlyBatch) {
+  for (const Node* node : graph.nodes()) {
+    if (node->isStandard() || !node->bodies.empty() || node->input(0) == nullptr ||
+        node->input(0)->isStored())
+      continue;
+    for (const Value* output : node->outputs) {
+      if (output == nullptr || graph.facts(*output).record != output) continue;
+      const Integers recorded = graph.facts(*output).staticShape().value();
+      const Integers given = graph.facts(*node->input(0)).staticShape().value_or(Integers());
+      if (given == recorded || (pinsOnlyBatch && !given.empty() && given[0] == recorded[0]))
+        continue;
+      graph.setDeclaredShape(*output, DeclaredShape(recorded.size()));
+      graph.inference().forget(*node);
+    }
+  }
 }
 
 // The input's shape, with the one length that it may leave open made to fit `count` values.
@@ -95,8 +119,10 @@ void pinValue(Context& context, const InputValue& pin) {
 }  // namespace
 
 void pinInputs(Context& context) {
-  for (const InputShape& pin : context.options.inputShapes) pinShape(context, pin);
+  std::set<size_t> axes;
+  for (const InputShape& pin : context.options.inputShapes) axes.merge(pinShape(context, pin));
   for (const InputValue& pin : context.options.inputValues) pinValue(context, pin);
+  if (!axes.empty()) dropStaleRecords(context.graph, *axes.rbegin() == 0);
 }
 
 }  // namespace resize_fix

@@ -40,7 +40,12 @@ void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, con
 }
 
 void checkBakedBatch(const Site& site, const Resize& resize) {
-  if (std::ranges::none_of(resize.axes, [](const Axis& axis) { return axis.input.varies; })) return;
+  // A pin must not hide the fault.
+  const bool isPinnedOtherwise =
+      !site.options().inputShapes.empty() && resize.axes[0].input.isConstant() && !resize.keeps(0);
+  if (!isPinnedOtherwise &&
+      std::ranges::none_of(resize.axes, [](const Axis& axis) { return axis.input.varies; }))
+    return;
   // Axis 0 may as well be the height of an image, or time.
   const bool resizesAnother = resize.changedAxes().size() > (resize.keeps(0) ? 0 : 1);
   const bool isBatch = resize.keeps(0) || (resize.axes[0].scaleOrSize.is(1) && resizesAnother) ||
@@ -48,16 +53,18 @@ void checkBakedBatch(const Site& site, const Resize& resize) {
   if (!isBatch) return;
   Lengths lengths;
   for (const auto axis : {std::optional<size_t>(0), channelAxis(resize)}) {
-    if (axis && resize.axes[*axis].input.varies && resize.axes[*axis].scaleOrSize.isConstant())
+    if (axis && (resize.axes[*axis].input.varies || (axis == 0 && isPinnedOtherwise)) &&
+        resize.axes[*axis].scaleOrSize.isConstant())
       lengths.emplace(*axis, Expectation{resize.axes[*axis].input, ""});
   }
   if (lengths.empty()) return;
   const size_t first = lengths.begin()->first;
   Flag flag =
       site.flag(Rule::BakedBatch,
-                "{} fix the {} at {}, but the input's is dynamic: any other is resampled to that",
+                "{} fix the {} at {}, but the input's is {}: any other is resampled to that",
                 describeParameter(site, resize), first == 0 ? "batch length" : "channel count",
-                resize.axes[first].scaleOrSize.integer());
+                resize.axes[first].scaleOrSize.integer(),
+                resize.axes[first].input.varies ? "dynamic" : "pinned otherwise");
   offer(site, resize, flag, FixKind::Unsafe, lengths, "keep the input's own length there");
 }
 

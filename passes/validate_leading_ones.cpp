@@ -8,10 +8,25 @@
 
 namespace resize_fix {
 
+namespace {
+
+// Whether a Conv reads the output, with weights for this many channels.
+bool convolvesChannels(const Site& site, const Term& channels) {
+  return std::ranges::any_of(readersOf(*site.node.output()).uses, [&](const Use& use) {
+    const Value* weights = use.node->is({"Conv"}) && use.input == 0 ? use.node->input(1) : nullptr;
+    const auto shape = weights != nullptr ? site.graph.facts(*weights).staticShape() : std::nullopt;
+    const auto groups = static_cast<double>(use.node->attribute<int64_t>("group").value_or(1));
+    return shape && shape->size() > 2 && !channels.is(1) &&
+           channels.is(static_cast<double>((*shape)[1]) * groups);
+  });
+}
+
+}  // namespace
+
 void validateLeadingOnes(const Site& site) {
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.read();
   if (!resize || !resize->bySizes || resize->policy != Policy::Stretch || resize->rank() < 3 ||
-      !resize->isRunnable() || !site.facts(0)->shape)
+      !resize->isRunnable() || !site.facts(0)->shape || site.node.output() == nullptr)
     return;
   std::map<size_t, Expectation> lengths;
   bool losesData = false;
@@ -37,7 +52,8 @@ void validateLeadingOnes(const Site& site) {
     });
   };
   if (std::ranges::any_of(lengths, isMeant) || std::ranges::any_of(lengths, clashes)) return;
-  const bool isEvident = std::ranges::any_of(lengths, isShown);
+  const bool isEvident =
+      std::ranges::any_of(lengths, isShown) || convolvesChannels(site, resize->axes[1].input);
   Flag flag = site.flag(Rule::LeadingOnes, "{} shrink the first two axes of its input {} to 1{}",
                         describeParameter(site, *resize), describe(resize->inputShape()),
                         isEvident ? ", though a recorded or neighbouring shape keeps them" : "");

@@ -31,6 +31,12 @@ Number plain(const Number& length) {
   return magnitudeOf(length.as(kFloat)).as(kInteger);
 }
 
+// The same for an output's length. Where that has the input's name, tract would merge the two
+// chains, and then fail on what it has merged.
+Number plainSize(const Number& length) {
+  return magnitudeOf(0 - length.as(kFloat)).as(kInteger);
+}
+
 // tract and OpenVINO divide by multiplying with a reciprocal, which misses a tie by a last bit.
 // This puts a quotient back that is exactly a multiple of 1/64, and changes no true division.
 Number exactQuotient(const Number& dividend, const Number& divisor) {
@@ -50,8 +56,9 @@ int64_t positionOf(const Resize& resize, size_t axis) {
 }
 
 bool isExact(const Resize& resize, size_t axis) {
-  const auto [scale, stepsInFloat32] = resize.kernel.quirks;
-  return !stepsInFloat32 && (scale != Quirks::Scale::Given || !resize.isSampledInFloats(axis));
+  const Quirks& quirks = resize.kernel.quirks;
+  return quirks.step != Quirks::Step::Float32 &&
+         (quirks.scale != Quirks::Scale::Given || !resize.isSampledInFloats(axis));
 }
 
 // The two pieces of the cubic, for distances up to 1 and from 1 to 2. In factors they are exactly 0
@@ -77,7 +84,7 @@ ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_
       scale_(findScale()),
       index_(plain(output_.counted())) {
   input_ = plain(input_);
-  output_ = plain(output_);
+  output_ = plainSize(output_);
 }
 
 Number ComputedTable::lengthOf(size_t axis) const {
@@ -104,7 +111,7 @@ ComputedTable::Fraction ComputedTable::policyScale() const {
   std::optional<Fraction> chosen;
   for (size_t axis = 0; axis < resize_.rank(); ++axis) {
     if (!resize_.axes[axis].listed) continue;
-    const Fraction next{plain(parameter(axis)), plain(lengthOf(axis))};
+    const Fraction next{plainSize(parameter(axis)), plain(lengthOf(axis))};
     if (!chosen) {
       chosen = next;
       continue;
@@ -119,14 +126,14 @@ ComputedTable::Fraction ComputedTable::policyScale() const {
 }
 
 Number ComputedTable::shorterLength() const {
-  return plain(lengthOf(axis_)).atMost(plain(parameter(axis_)));
+  return plain(lengthOf(axis_)).atMost(plainSize(parameter(axis_)));
 }
 
 std::optional<ComputedTable::Fraction> ComputedTable::findScale() const {
   if (resize_.kernel.quirks.scale == Quirks::Scale::OfLengths)
-    return Fraction{plain(output_), plain(input_)};
+    return Fraction{plainSize(output_), plain(input_)};
   if (resize_.kernel.quirks.scale == Quirks::Scale::OfCorners) {
-    const Number steps = plain(output_) - 1;
+    const Number steps = plainSize(output_) - 1;
     return Fraction{steps.atLeast(1), (plain(input_) - 1) * steps.atMost(1)};
   }
   if (const auto fixed = resize_.fixedScale(axis_))
@@ -134,7 +141,7 @@ std::optional<ComputedTable::Fraction> ComputedTable::findScale() const {
                     calculator_.constant(kInteger, static_cast<double>(fixed->denominator))};
   if (!resize_.bySizes) return std::nullopt;
   if (resize_.policy != Policy::Stretch) return policyScale();
-  return Fraction{plain(output_), plain(input_)};
+  return Fraction{plainSize(output_), plain(input_)};
 }
 
 Number ComputedTable::findOutputLength() const {
@@ -208,7 +215,7 @@ Number ComputedTable::floatCoordinate() const {
     return index * ((inputs - 1) / (outputs - 1).atLeast(1));
   const Number scale = scale_ ? floatScale().as(kFloat) : parameter(axis_);
   const auto overScale = [&](const Number& along) {
-    if (resize_.kernel.quirks.stepsInFloat32)
+    if (resize_.kernel.quirks.step == Quirks::Step::Float32)
       return along *
              (scale_ ? scale_->down.as(kFloat) / scale_->up.as(kFloat) : scale.like(1) / scale);
     return resize_.kernel.mode == Mode::Nearest ? exactQuotient(along, scale) : along / scale;

@@ -72,6 +72,8 @@ class Folder {
     if (node_.is({"Expand", "Tile"})) return repeated(*data);
     if (node_.is({"Range"})) return range();
     if (node_.is({"ReduceProd"})) return product(*data);
+    if (node_.is({"ReduceMax", "ReduceMin"})) return extreme(*data);
+    if (node_.is({"Clip"})) return clipped(*data);
     return data->values;
   }
 
@@ -216,6 +218,33 @@ class Folder {
     });
   }
 
+  [[nodiscard]] MaybeTerms extreme(const Small& data) const {
+    const auto numbers = numbersOf(data.values);
+    const auto isNumber = [](double each) { return !std::isnan(each); };
+    if (!numbers || numbers->empty() || !std::ranges::all_of(*numbers, isNumber))
+      return std::nullopt;
+    return Terms{Term::of(node_.is({"ReduceMax"}) ? std::ranges::max(*numbers)
+                                                  : std::ranges::min(*numbers))};
+  }
+
+  // With its bounds as inputs, as from opset 11.
+  [[nodiscard]] MaybeTerms clipped(const Small& data) const {
+    auto numbers = node_.opset >= 11 ? numbersOf(data.values) : std::nullopt;
+    for (const size_t input : {1U, 2U}) {
+      const Facts* given = factsAt(inputs_, input);
+      if (given == nullptr) continue;
+      const Numbers bound = given->numbers().value_or(Numbers());
+      if (!numbers || bound.size() != 1 || std::isnan(bound[0]) || given->type != type_)
+        return std::nullopt;
+      for (double& each : *numbers)
+        each = input == 1 ? std::max(each, bound[0]) : std::min(each, bound[0]);
+    }
+    if (!numbers) return std::nullopt;
+    Terms terms(numbers->size());
+    std::ranges::transform(*numbers, terms.begin(), Term::of);
+    return terms;
+  }
+
   MaybeTerms product(const Small& data) {
     // A product of many dynamic lengths may overflow.
     const auto dynamic =
@@ -249,9 +278,10 @@ void foldSplit(const InputFacts& inputs, std::vector<Facts>& outputs) {
 
 bool isFoldable(const Node& node) {
   return isElementwise(node) ||
-         node.is({"Shape", "Size", "ConstantOfShape", "Concat", "Gather", "Slice", "Split",
-                  "Transpose", "Expand", "Tile", "Range", "ReduceProd", "Identity", "Reshape",
-                  "Flatten", "Squeeze", "Unsqueeze"});
+         node.is({"Shape",    "Size",       "ConstantOfShape", "Concat",    "Gather",
+                  "Slice",    "Split",      "Transpose",       "Expand",    "Tile",
+                  "Range",    "ReduceProd", "ReduceMax",       "ReduceMin", "Clip",
+                  "Identity", "Reshape",    "Flatten",         "Squeeze",   "Unsqueeze"});
 }
 
 void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,

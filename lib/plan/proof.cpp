@@ -98,7 +98,7 @@ std::optional<int64_t> firstWrongRow(const Resize& node, const Resize& sample, s
 // Whether the samples have shown all that each constant scale does to a dynamic length.
 bool coversScales(const Resize& node, const Terms& longest) {
   return std::ranges::all_of(node.changedAxes(), [&](size_t axis) {
-    const auto scale = node.span(axis) ? std::nullopt : node.fixedScale(axis);
+    const auto scale = node.axes[axis].input.isConstant() ? std::nullopt : node.fixedScale(axis);
     return !scale || static_cast<double>(scale->denominator) < longest[axis].factor;
   });
 }

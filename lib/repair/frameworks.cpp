@@ -54,7 +54,7 @@ void correctTies(Corrector& corrector) {
     return;
   }
   Reading next = departure.reading;
-  next.kernel.quirks.stepsInFloat32 = true;
+  next.kernel.quirks.step = Quirks::Step::Float32;
   if (!node.bySizes && hasScalesOfLengths(node))
     next.kernel.quirks.scale = Quirks::Scale::OfLengths;
   if (!next.changesInAnyArithmetic(corrector.current())) return;
@@ -137,17 +137,28 @@ void correctAntialias(Corrector& corrector, const Site& site) {
         "with antialias and an output of width 1, PyTorch 2.9 on a CPU repeats the first row";
 }
 
-void correctCopies(Corrector& corrector) {
+// On an axis whose output is 1 to `most` times its input, PyTorch does not look at the factor.
+void correctWholeFactors(Corrector& corrector, int most, const char* cause) {
   const Resize& node = corrector.node;
   const auto scales = node.bySizes ? std::nullopt : numbersOf(node.scalesOrSizes());
   if (!scales) return;
-  corrector.correct("PyTorch's linear copies an axis that keeps its length", [&](Reading& reading) {
+  corrector.correct(cause, [&](Reading& reading) {
     for (const size_t axis : node.changedAxes()) {
-      if (!node.outputLength(axis).equals(node.axes[axis].input)) continue;
+      const auto span = node.span(axis);
+      if (!span || span->output % span->input != 0 || span->output / span->input > most) continue;
       if (reading.scales.empty()) reading.scales = *scales;
-      reading.scales[axis] = 1;
+      reading.scales[axis] = Ratio{span->output, span->input}.value();
     }
   });
+}
+
+// From release 2, PyTorch has a kernel of its own for small images on a CPU.
+bool takesSmallImageKernel(const Resize& node, const Site& site) {
+  const onnx::ModelProto& model = site.graph.file().proto();
+  const bool isOld =
+      model.producer_name() == "pytorch" && model.producer_version().starts_with("1.");
+  return !isOld && node.rank() == 4 && node.span(2) && node.span(3) &&
+         node.outputLength(2).factor + node.outputLength(3).factor <= 128;
 }
 
 void correctForPyTorch(Corrector& corrector, const Site& site) {
@@ -158,9 +169,13 @@ void correctForPyTorch(Corrector& corrector, const Site& site) {
   };
   if (own.mode == Mode::Nearest) {
     if (corrector.isLegacy()) correctLegacyNearest(corrector);
-    if (corrector.isLegacy() ||
-        (own.coordinates == Asymmetric && own.rounding == Rounding::Floor) ||
-        (own.coordinates == HalfPixel && own.rounding == Rounding::PreferCeil))
+    const bool floors =
+        corrector.isLegacy() || (own.coordinates == Asymmetric && own.rounding == Rounding::Floor);
+    if (floors && takesSmallImageKernel(corrector.node, site))
+      correctWholeFactors(
+          corrector, 2,
+          "on a small image, PyTorch ignores a factor that only keeps or doubles a length");
+    if (floors || (own.coordinates == HalfPixel && own.rounding == Rounding::PreferCeil))
       correctTies(corrector);
     return;
   }
@@ -175,7 +190,8 @@ void correctForPyTorch(Corrector& corrector, const Site& site) {
                       toHalfPixel);
   }
   if (own.antialias) correctAntialias(corrector, site);
-  if (own.mode == Mode::Linear && !own.antialias) correctCopies(corrector);
+  if (own.mode == Mode::Linear && !own.antialias)
+    correctWholeFactors(corrector, 1, "PyTorch's linear copies an axis that keeps its length");
 }
 
 void correctForTensorFlow(Corrector& corrector) {

@@ -162,6 +162,13 @@ struct Suggestion {
   std::vector<const Node*> unsolved;
 };
 
+// Such as sizes from a pinned input, for one that is not.
+bool bakesBatch(const Site& site) {
+  const auto resize = site.read();
+  return resize && resize->bySizes && resize->rank() > 2 && resize->axes[0].input.varies &&
+         resize->axes[0].scaleOrSize.isConstant();
+}
+
 Suggestion suggest(const Site& first) {
   Context& context = first.context;
   Graph& graph = context.graph;
@@ -174,7 +181,10 @@ Suggestion suggest(const Site& first) {
   const auto unsolvedWith = [&](const Pins& pins) {
     const Assumption assumption(graph, pins);
     std::vector<const Node*> unsolved = nodes;
-    std::erase_if(unsolved, [&](const Node* node) { return isSolvable({context, graph, *node}); });
+    std::erase_if(unsolved, [&](const Node* node) {
+      const Site site{context, graph, *node};
+      return isSolvable(site) && !bakesBatch(site);
+    });
     return unsolved;
   };
   Pins pins = shapePins(graph);

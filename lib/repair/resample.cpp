@@ -76,9 +76,10 @@ std::string describeResampling(const Resize& resize, const Reading& reading) {
   const Resize wanted = reading.of(resize);
   constexpr std::array kScales{"", ", at the scale outputs / inputs",
                                ", at the scale (outputs - 1) / (inputs - 1)"};
+  constexpr std::array kSteps{"", ", stepping in float32", ", adding its steps up"};
   return fmt::format("sample as {}{}{}", wanted.describe(),
                      kScales.at(static_cast<size_t>(wanted.kernel.quirks.scale)),
-                     wanted.kernel.quirks.stepsInFloat32 ? ", stepping in float32" : "");
+                     kSteps.at(static_cast<size_t>(wanted.kernel.quirks.step)));
 }
 
 std::unordered_set<const Node*> resample(Context& context, std::vector<Resampling> nodes) {

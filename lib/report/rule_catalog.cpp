@@ -97,7 +97,8 @@ If or a Loop. Each is moved to the subgraph that has its input.)",
 {Rule::QuantizedScales, "RF201", "quantized-scales", Error, "Scales, sizes or roi pass through quantization", R"(
 After QuantizeLinear and DequantizeLinear a scale of 1 is 0.996 or 1.00002. Linear mode then refuses to
 run; nearest mode runs and drops a channel or a row. Folding the pair would keep the damage, so the fix
-takes the floats from before it, and leaves the pair to its other consumers.
+takes the floats from before it, and leaves the pair to its other consumers. Quantized operators in the chain,
+such as QLinearConcat, are computed in floating point again.
 
 Where only integers are stored, each scale becomes the only multiple of 1/4 within half a step, or the
 simplest value that gives a recorded or neighbouring shape. Anything else is an unsafe fix.)",
@@ -186,7 +187,8 @@ shrinks and down where it enlarges, so where it could do either, it becomes two 
 {Rule::OddLengths, "RF314", "odd-lengths", Note, "The output fits its skip connection only at some lengths", R"(
 Twice a halved length misses the length itself where that is odd, as in most YOLO exports. The note says
 which lengths work. The unsafe fix resizes to the skip connection's lengths, which changes nothing where
-the model ran. It is offered only where the targets can run the result.)"},
+the model ran. It is offered only where the targets can run the result. tract refuses such a model at every
+length, so there this is an error, and the fix a repair.)"},
 
 {Rule::ReusedName, "RF315", "reused-name", Error, "A dimension's name is reused for another length after a Resize", R"(
 ONNX Runtime takes tensors whose recorded shapes have the same names for equally large, and gives one the
@@ -273,7 +275,8 @@ meaning is not known.)"},
 {Rule::RecordedShape, "RF509", "recorded-shape", Note, "The node's shape is known only from a record", R"(
 The tool cannot work out what a custom operator gives. If the model's inputs are static, it takes the
 recorded shape of that operator's output, and each finding that rests on it says so. A node that the
-target takes as it stands is not tidied on a record.)"},
+target takes as it stands is not tidied on a record. After `--input-shape`, a record that the pinned lengths do not
+bear out is taken for the exporter's example, and cleared.)"},
 
 {Rule::UnreadInput, "RF510", "unread-input", Note, "An input that only gave a Resize its sizes was removed", R"(
 Once the sizes are constants, nothing reads it. OpenCV 4 and ncnn fail on such a model, so for those

@@ -26,8 +26,10 @@ struct Quirks {
   // The scale that it samples with: the node's, outputs / inputs, or (outputs - 1) / (inputs - 1).
   enum class Scale : uint8_t { Given, OfLengths, OfCorners };
   Scale scale = Scale::Given;
-  // Nearest multiplies by the step between outputs in float32, so a tie may fall the other way.
-  bool stepsInFloat32 = false;
+  // How nearest gets from one output to the next, which decides its ties: as the node does, by
+  // multiplying the step in float32, or by adding it up in double.
+  enum class Step : uint8_t { Given, Float32, Summed };
+  Step step = Step::Given;
 
   bool operator==(const Quirks&) const = default;
 };

@@ -116,12 +116,16 @@ double distance(const Row& first, const Row& second) {
 Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
     : kernel_(kernel.at(span.scale.value())), span_(span), arithmetic_(arithmetic) {
   using enum Coordinates;
-  const auto [scaleUsed, stepsInFloat32] = std::exchange(kernel_.quirks, {});
+  // Each tie takes a sum from the start.
+  constexpr int64_t kLongestSum = 8192;
+  const auto [scaleUsed, step] = std::exchange(kernel_.quirks, {});
   if (scaleUsed != Quirks::Scale::Given) span_.scale = Ratio::of(span.output, span.input);
   if (scaleUsed == Quirks::Scale::OfCorners && span.input != span.output)
     span_.scale = span.output > 1 ? Ratio::of(span.output - 1, span.input - 1) : Ratio{1, 0};
-  if (stepsInFloat32) arithmetic_ = Arithmetic::Float32ByStep;
-  if (stepsInFloat32 || scaleUsed != Quirks::Scale::Given) span_.written = 0;
+  if (step == Quirks::Step::Float32) arithmetic_ = Arithmetic::Float32ByStep;
+  if (step == Quirks::Step::Summed)
+    arithmetic_ = span.output <= kLongestSum ? Arithmetic::SummedInDouble : Arithmetic::Exact;
+  if (step != Quirks::Step::Given || scaleUsed != Quirks::Scale::Given) span_.written = 0;
   const bool shrinks = span_.scale.value() < 1;
   const bool nearest = kernel.mode == Mode::Nearest;
 
@@ -231,6 +235,15 @@ float Table::floatCoordinate(int64_t output) const {
 }
 
 int64_t Table::nearest(int64_t output) const {
+  if (arithmetic_ == Arithmetic::SummedInDouble) {
+    const Coordinate exact = exactCoordinate(output, span_.scale);
+    const auto [n, d] = exact;
+    if ((2 * n + d) % (2 * d) != 0) return round(exact);
+    const double step = static_cast<double>(span_.input) / static_cast<double>(span_.output);
+    double centre = step / 2;
+    for (int64_t i = 0; i < output; ++i) centre += step;
+    return toInteger(std::floor(centre));
+  }
   if (arithmetic_ == Arithmetic::Exact) {
     const int64_t pick = round(exactCoordinate(output, span_.scale));
     if (span_.written == 0 || span_.isSample ||

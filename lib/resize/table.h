@@ -54,6 +54,7 @@ struct Span {
 // nearest, or whether a crop falls outside; elsewhere it is the rounding of the type.
 enum class Arithmetic : uint8_t {
   Exact,
+  SummedInDouble,     // adds the step up from the first centre, as Pillow does
   Float32,            // divides by the scale, as ONNX Runtime does
   Float32Throughout,  // the same, also for half_pixel_symmetric, which that adds up in double
   Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half

@@ -83,6 +83,8 @@ struct Target {
 
   // Hold for the operators that replace a Resize too.
   bool needsStaticShapes = false;
+  // It refuses a model unless it can show that joined tensors fit at every length.
+  bool needsLengthsToFit = false;
   std::vector<ElementType> missingTypes{};
   std::vector<Limit> tensorLimits{};
   // Weights closer than this are equal in the type that it computes in.
@@ -93,6 +95,8 @@ struct Target {
     // "{}" stands for the model's --input-shape options.
     std::string_view help;
     bool (*applies)(const Resize&);
+    // The first release that it holds for.
+    std::string_view since{};
   };
   std::vector<Advice> advice{};
 };

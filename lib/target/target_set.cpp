@@ -267,7 +267,8 @@ std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {
   std::vector<Target::Advice> applicable;
   for (const Member& member : members_) {
     for (const Target::Advice& advice : member.target->advice) {
-      if (advice.applies(resize)) applicable.push_back(advice);
+      if (member.releases.back()->version >= advice.since && advice.applies(resize))
+        applicable.push_back(advice);
     }
   }
   return applicable;

@@ -91,6 +91,17 @@ constexpr Limit kShrinkingCubicBetweenTransposes{
              (shrinks(resize, 2) || shrinks(resize, 3));
     }};
 
+constexpr Limit kCopiedCubicBetweenTransposes{
+    Failure::Miscomputed,
+    "cubic between two Transposes with a scale that changes no length, which ONNX Runtime's "
+    "optimizer turns into a copy",
+    [](const Resize& resize) {
+      const auto isCopied = [&](size_t axis) {
+        return changes(resize, axis) && resize.outputLength(axis).equals(resize.axes[axis].input);
+      };
+      return cubic(resize) && resize.betweenTransposes && (isCopied(2) || isCopied(3));
+    }};
+
 constexpr Limit kNearestOnlyAsymmetricFloor{
     Failure::LeftToCpu, "nearest that is not asymmetric with floor", [](const Resize& resize) {
       return nearest(resize) && !(coordinatesIn(resize, {Coordinates::Asymmetric}) &&

@@ -84,7 +84,7 @@ Tolerance ExpectedOutputs::toleranceFor(const Entry& entry, Fit::Level level) co
   if (entry.step) return Tolerance::ofSteps(options_, isLoose ? 2 : 1, *entry.step);
   // Small integers may be labels, and larger ones pixels, which libraries round in their own ways.
   if (!isFloating(entry.tensor.type))
-    return Tolerance::ofSteps(options_, isLoose && largestOf(entry.tensor) > 127 ? 1 : 0);
+    return Tolerance::ofSteps(options_, isLoose && largestOf(entry.tensor) > 127 ? 2 : 0);
   return Tolerance::ofFloats(options_, isLoose ? 5e-3 : entry.isNarrow ? 4e-3 : 1e-4);
 }
 

@@ -13,18 +13,19 @@ Kernel nearest(Coordinates coordinates, Rounding rounding, Quirks quirks = {}) {
 // Given a size, PyTorch and OpenCV sample with the lengths, and given a factor with that.
 std::vector<KnownReading> nearestOfLibraries() {
   using enum Rounding;
+  constexpr auto kInFloat32 = Quirks::Step::Float32;
   return {{nearest(Asymmetric, Floor), "OpenCV's nearest"},
           {nearest(Asymmetric, Floor, {OfLengths}), "OpenCV's nearest"},
           {nearest(HalfPixel, PreferCeil), ""},
           {nearest(AlignCorners, PreferCeil), ""},
-          {nearest(HalfPixel, PreferCeil, {OfLengths}), "Pillow's nearest"},
-          {nearest(Asymmetric, Floor, {Given, true}), "PyTorch's nearest"},
-          {nearest(Asymmetric, Floor, {OfLengths, true}), "PyTorch's nearest"},
-          {nearest(Asymmetric, Floor, {OfLengths, true}), "TensorFlow 1's nearest"},
-          {nearest(HalfPixel, PreferCeil, {Given, true}), "PyTorch's nearest-exact"},
-          {nearest(HalfPixel, PreferCeil, {OfLengths, true}), "PyTorch's nearest-exact"},
-          {nearest(HalfPixel, PreferCeil, {OfLengths, true}), "TensorFlow 2's nearest"},
-          {nearest(AlignCorners, PreferCeil, {Given, true}),
+          {nearest(HalfPixel, PreferCeil, {OfLengths, Quirks::Step::Summed}), "Pillow's nearest"},
+          {nearest(Asymmetric, Floor, {Given, kInFloat32}), "PyTorch's nearest"},
+          {nearest(Asymmetric, Floor, {OfLengths, kInFloat32}), "PyTorch's nearest"},
+          {nearest(Asymmetric, Floor, {OfLengths, kInFloat32}), "TensorFlow 1's nearest"},
+          {nearest(HalfPixel, PreferCeil, {Given, kInFloat32}), "PyTorch's nearest-exact"},
+          {nearest(HalfPixel, PreferCeil, {OfLengths, kInFloat32}), "PyTorch's nearest-exact"},
+          {nearest(HalfPixel, PreferCeil, {OfLengths, kInFloat32}), "TensorFlow 2's nearest"},
+          {nearest(AlignCorners, PreferCeil, {Given, kInFloat32}),
            "TensorFlow 1's nearest with align_corners"}};
 }
 

@@ -166,7 +166,28 @@ Tensors Samples::make(const Lengths& lengths, size_t serial) {
       makePositive(tensor, serial + inputs.size());
   }
   chooseParameters(inputs, serial);
+  enlargeLengths(inputs);
   return inputs;
+}
+
+// A size may be rounded down to a multiple of 32, and so to 0.
+void Samples::enlargeLengths(Tensors& inputs) {
+  const auto isLength = [&](const Value* input) {
+    return ingredients_.contains(input->name) && !isParameter(*input) &&
+           isInteger(typeIn(*input->inputInfo)) &&
+           rangeOf(typeIn(*input->inputInfo)).second > INT16_MAX;
+  };
+  for (int round = 0; round < 3 && std::ranges::any_of(inputs_, isLength); ++round) {
+    Subject known(original_.file(), inputs);
+    if (std::ranges::all_of(known.resizes(), [&](const Node* node) {
+          const auto resize = readResize(known.graph(), *node);
+          return !resize || resize->isRunnable();
+        }))
+      return;
+    for (const Value* input : inputs_) {
+      for (double& value : inputs.at(input->name).values) value *= isLength(input) ? 4 : 1;
+    }
+  }
 }
 
 // Noise would not do for scales, sizes or a roi that the caller passes.

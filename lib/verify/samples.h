@@ -39,6 +39,7 @@ class Samples {
   void give(const std::string& name, const std::string& path);
   Tensors make(const Lengths& lengths, size_t serial);
   void chooseParameters(Tensors& inputs, size_t serial);
+  void enlargeLengths(Tensors& inputs);
 
   Subject& model_;
   Subject& original_;

@@ -78,7 +78,7 @@ def test_node_that_a_backend_gets_wrong_in_a_rare_way(name, shape, scales, attri
     listed = ", ".join(f"{key} = {json.dumps(value)}" for key, value in attributes.items())
     body = (QUANTIZED if backend.quantization else "y = {}(x, , s)").format(f"Resize<{listed}>")
     constants = (
-        f"float[{len(shape)}] s = {{{str(scales)[1:-1]}}}, float k = {{0.006}}, uint8 z = {{40}}"
+        f"float[{len(shape)}] s = {{{str(scales)[1:-1]}}}, float k = {{0.007}}, uint8 z = {{60}}"
     )
     output = f"float[{','.join('?' * len(shape))}]"
     _, fixed = fix(

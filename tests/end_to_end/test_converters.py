@@ -6,11 +6,12 @@ import numpy as np
 import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
+from onnxruntime import quantization
 
 from tests.conformance import converters
 from tests.support import oracle, runtime, shared
 from tests.support.oracle import Node
-from tests.support.text_models import image, model_text
+from tests.support.text_models import image, model_text, operators_of
 from tests.support.tool import run_tool
 from tests.support.worker import Worker
 
@@ -35,12 +36,14 @@ def test_real_converters_leave_nothing_that_the_tool_does_not_repair(entry, tmp_
     [
         "n = Concat<axis = 0>(nc, size32)",
         "m = Mul(hw, two) f = Floor(m) n = Concat<axis = 0>(nc, f)",
+        "m = Clip(size64, twof) n = Concat<axis = 0>(nc, m)",
         "m = Mul(hw, two32) n = Concat<axis = 0>(nc, m)",
         "m = Mul(hw, twof) c = Cast<to = 7>(m) n = Concat<axis = 0>(nc, c)",
     ],
 )
 def test_types_that_disagree_in_the_chain_are_repaired(chain, fix, tmp_path):
-    constants = f"{CONSTANTS}, int32[2] size32 = {{8,12}}, int32 two32 = {{2}}, float twof = {{2}}"
+    constants = f"{CONSTANTS}, int32[2] size32 = {{8,12}}, int64[2] size64 = {{8,12}}"
+    constants += ", int32 two32 = {2}, float twof = {2}"
     body = f'{LENGTHS} {chain} y = Resize(x, "", "", n)'
     result, fixed = fix(model_text("float[b,2,h,w] x", body, constants))
     assert "mixed-types" in result.rules
@@ -105,6 +108,43 @@ def test_sizes_that_start_with_ones_are_a_fault_only_on_evidence(output, status,
     np.testing.assert_array_equal(runtime.run(fixed, {"x": X}, optimize=False)[0], as_written)
     _, fixed = fix(text, "--unsafe-fixes")
     np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
+
+
+def test_weights_of_a_convolution_are_evidence_against_leading_ones(fix):
+    constants = "int64[4] n = {1,1,8,12}, float[1,2,1,1] w = {1,1}"
+    text = model_text("float[1,2,4,6] x", "r = Resize(x, , , n) y = Conv(r, w)", constants)
+    fix(text, status=1)
+    _, fixed = fix(text, "--unsafe-fixes")
+    np.testing.assert_allclose(runtime.run(fixed, {"x": X})[0][0], DOUBLED.sum(1), atol=1e-6)
+
+
+def test_scales_that_pass_through_quantized_operators_are_restored(fix, tmp_path):
+    body = f"""{LENGTHS} f = Cast<to = 1>(hw) r = Div(f, f) k = Mul(r, factors)
+        s = Concat<axis = 0>(ones, k) y = Resize<mode = "linear">(x, , s)"""
+    constants = f"{CONSTANTS}, float[2] ones = {{1,1}}, float[2] factors = {{2,3}}"
+    model = onnx.parser.parse_model(model_text("float[1,2,h,w] x", body, constants, opset=13))
+    del model.opset_import[1]
+    onnx.save(model, tmp_path / "float.onnx")
+
+    class Calibration(quantization.CalibrationDataReader):
+        batches = iter([{"x": X}])
+
+        def get_next(self):
+            return next(self.batches, None)
+
+    quantization.quantize_static(
+        tmp_path / "float.onnx",
+        tmp_path / "quantized.onnx",
+        Calibration(),
+        quantization.QuantFormat.QOperator,
+        ["Mul", "Concat"],
+        activation_type=quantization.QuantType.QUInt8,
+    )
+    assert "QLinearConcat" in operators_of(tmp_path / "quantized.onnx")
+    result, fixed = fix(tmp_path / "quantized.onnx")
+    assert "quantized-scales" in result.rules
+    (expected,) = runtime.run(model, {"x": X})
+    np.testing.assert_allclose(runtime.run(fixed, {"x": X})[0], expected, atol=1e-6)
 
 
 def test_initializer_that_is_also_an_input_is_no_fault(fix, tmp_path):

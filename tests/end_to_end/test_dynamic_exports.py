@@ -7,6 +7,7 @@ import pytest
 from tests.support import oracle, runtime
 from tests.support.oracle import Node
 from tests.support.text_models import dimensions_of, image, model_text, operators_of
+from tests.support.worker import Worker
 
 LENGTHS = """xs = Shape(x) xi = Gather(xs, hw) xf = Cast<to=1>(xi)
     bs = Shape(b) bi = Gather(bs, hw) bf = Cast<to=1>(bi)"""
@@ -172,3 +173,35 @@ def test_cubic_between_transposes_stays_a_resize(sizes, fix, tmp_path):
     assert runtime.try_run(tmp_path / "model.onnx", inputs) is None
     (expected,) = runtime.run(tmp_path / "model.onnx", inputs, optimize=False)
     np.testing.assert_array_equal(runtime.run(fixed, inputs)[0], expected)
+
+
+def test_tract_gets_an_output_that_fits_its_skip_connection_at_every_length(fix):
+    body = """d = MaxPool<kernel_shape = [2,2], strides = [2,2]>(x) u = Resize(d, , s)
+        y = Concat<axis = 1>(u, x)"""
+    text = model_text("float[n,2,h,w] x", body, "float[4] s = {1,1,2,2}")
+    result, fixed = fix(text, "--target", "tract")
+    assert "error[RF314" in result.stdout
+    inputs = {"x": image(2, 2, 6, 10)}
+    with Worker("tract", "tract") as worker:
+        (y,) = worker.run(fixed, inputs)
+    np.testing.assert_array_equal(y, runtime.run(onnx.parser.parse_model(text), inputs)[0])
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_tract_runs_sizes_that_have_the_inputs_own_names(mode, fix):
+    body = f's = Shape(k) y = Resize<mode = "{mode}">(x, , , s)'
+    text = model_text("float[n,2,h,w] x, float[n,2,p,w] k", body)
+    inputs = {"x": image(2, 2, 4, 5), "k": image(2, 2, 12, 5)}
+    with Worker("tract", "tract") as worker:
+        (y,) = worker.run(fix(text, "--target", "tract")[1], inputs)
+    np.testing.assert_allclose(y, runtime.run(onnx.parser.parse_model(text), inputs)[0], atol=1e-5)
+
+
+def test_roi_that_is_an_input_needs_no_dynamic_batch(fix):
+    body = """y = Resize<mode = "linear", coordinate_transformation_mode = "tf_crop_and_resize">
+        (x, roi, , n)"""
+    text = model_text("float[1,2,8,8] x, float[8] roi", body, "int64[4] n = {1,2,5,6}")
+    _, fixed = fix(text, "--target", "no-resize")
+    inputs = {"x": image(1, 2, 8, 8), "roi": np.float32([0, 0, 0.25, 0.1, 1, 1, 0.75, 0.8])}
+    (expected,) = runtime.run(onnx.parser.parse_model(text), inputs)
+    np.testing.assert_allclose(runtime.run(fixed, inputs)[0], expected, atol=1e-5)

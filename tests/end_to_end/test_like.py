@@ -69,6 +69,30 @@ def test_output_of_length_one_reads_the_middle(fix):
     assert runtime.run(fixed, {"x": np.float32([[[0, 2, 4, 9]]])})[0].item() == 3
 
 
+def nearest_by(scale, inputs, version="2.9.1"):
+    body = """y = Resize<nearest_mode = "floor", coordinate_transformation_mode = "asymmetric">
+        (x, "", s)"""
+    model = exported_by("pytorch", model_text(inputs, body, f"float[4] s = {{1,1,1,{scale}}}"))
+    model.producer_version = version
+    return model
+
+
+# As those releases pick.
+@pytest.mark.parametrize(
+    ("version", "picks"),
+    [("1.12.1", [0, 0, 0, 1, 1, 2, 2, 3]), ("2.9.1", [0, 0, 1, 1, 2, 2, 3, 3])],
+)
+def test_factor_that_only_doubles_a_small_image(version, picks, fix):
+    _, fixed = fix(nearest_by(2.2, "float[1,1,1,4] x", version), "--like", "pytorch")
+    assert runtime.run(fixed, {"x": np.float32([[[[0, 1, 2, 3]]]])})[0].ravel().tolist() == picks
+
+
+@pytest.mark.parametrize(("scale", "longest", "status"), [(1.25, 3, 0), (1.02, 49, 1)])
+def test_dynamic_lengths_that_a_factor_leaves_alone_are_reported(scale, longest, status, fix):
+    result, _ = fix(nearest_by(scale, "float[1,1,h,w] x"), "--like", "pytorch", status=status)
+    assert f"where axis 3 has up to {longest} inputs" in result.stdout
+
+
 def test_tensorflow_rounds_with_align_corners(fix):
     body = """y = Resize<nearest_mode = "floor", coordinate_transformation_mode = "align_corners">
         (x, "", "", n)"""

@@ -171,3 +171,40 @@ def test_tensorrt_needs_a_pin_for_a_float_that_decides_a_length(fix):
     assert "--input-value s:" in fix(text, "--target", "tensorrt", status=1)[0].stdout
     fix(text, "--target", "tensorrt", "--input-value", "s:1,1,2,2")
     fix(model_text("float[1,2,h,w] x, int64[4] n", "y = Resize(x, , , n)"), "--target", "tensorrt")
+
+
+@pytest.mark.parametrize("length", [8, 12])
+def test_record_of_the_exporters_example_does_not_outlive_a_pin(length, fix):
+    constants = "float[4] s = {1,1,1.5,1.5}, float[1,2,8,8] q"
+    text = model_text("float[n,2,h,w] x", "q = custom.Same(x) y = Resize(q, , s)", constants)
+    _, fixed = fix(text, "--target", "no-resize", "--input-shape", f"x:1,2,{length},{length}")
+    model = onnx.load(fixed)
+    model.graph.node[0].op_type, model.graph.node[0].domain = "Identity", ""
+    (y,) = runtime.run(model, {"x": image(1, 2, length, length)})
+    assert y.shape == (1, 2, length * 1.5, length * 1.5)
+
+
+def test_pin_does_not_hide_a_fixed_batch(fix):
+    text = model_text("float[n,2,h,w] x", "y = Resize(x, , , z)", "int64[4] z = {1,2,12,12}")
+    assert "baked-batch" in fix(text, "--input-shape", "x:4,2,6,6", status=1)[0].rules
+    _, fixed = fix(text, "--input-shape", "x:4,2,6,6", "--unsafe-fixes")
+    x = image(4, 2, 6, 6)
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": x})[0], x.repeat(2, 2).repeat(2, 3))
+
+
+def test_suggested_pins_keep_two_batches_alike(fix):
+    body = "s = Shape(k) r = Resize(x, , , s) y = Add(r, k)"
+    text = model_text("float[n,2,h,w] x, float[n,2,p,q] k", body)
+    result, _ = fix(text, "--target", "opencv@4", status=1)
+    pins = re.findall(r"--input-shape (\w:[\w,]+)", result.stdout)
+    assert pins == ["x:1,2,256,256", "k:1,2,256,256"]
+    fix(text, "--target", "opencv@4", *(f"--input-shape={pin}" for pin in pins))
+
+
+def test_scale_for_the_longest_side_is_known_once_pinned(fix):
+    body = """a = Shape(x) b = Cast<to = 1>(a) m = ReduceMax(b) k = Div(wanted, m)
+        s = Concat<axis = 0>(ones, k, k) y = Resize(x, , s)"""
+    text = model_text("float[1,2,h,w] x", body, "float[1] wanted = {16}, float[2] ones = {1,1}")
+    _, fixed = fix(text, "--target", "ncnn", "--input-shape", "x:1,2,4,8", "--verify")
+    x = image(1, 2, 4, 8)
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": x})[0], x.repeat(2, 2).repeat(2, 3))

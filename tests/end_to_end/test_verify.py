@@ -99,10 +99,13 @@ def test_npy_header_may_have_any_version_and_key_order(version, verify, tmp_path
     assert "at x [1,3,2,5]" in verify(DYNAMIC, "--verify-input", tmp_path / "x.npy")["text"]
 
 
-def test_no_zero_is_fed_into_a_size(verify):
-    model = """g (float[1,1,4,4] x, int64[2] size) => (float[?,?,?,?] y) <int64[2] nc = {1, 1}> {
-      n = Concat<axis = 0>(nc, size)
-      y = Resize(x, "", "", n) }"""
+@pytest.mark.parametrize("rounding", ["q = Identity(size)", "p = Div(size, k) q = Mul(p, k)"])
+def test_no_zero_is_fed_into_a_size(rounding, verify):
+    model = """g (float[1,1,4,4] x, int64[2] size) => (float[?,?,?,?] y) 
+      <int64[2] nc = {1, 1}, int64 k = {32}> {
+      ROUNDING
+      n = Concat<axis = 0>(nc, q)
+      y = Resize(x, "", "", n) }""".replace("ROUNDING", rounding)
     assert verify(model, "--target", "no-resize")["verdict"] == "verified"
 
 

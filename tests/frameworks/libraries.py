@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-SIZES = {"up": (31, 47), "down": (7, 9)}
+SIZES = {"up": (31, 47), "down": (7, 9), "ties": (34, 77)}
 
 
 def pytorch():

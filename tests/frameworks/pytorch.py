@@ -8,7 +8,7 @@ from tests.frameworks.exports import write_exports
 
 HAS_DYNAMO = "dynamo" in inspect.signature(torch.onnx.export).parameters
 LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
-FACTORS = [2, 2, 3, 4, 0.5, 0.25, 1.5, 0.75, 0.6, 1.3, 2.5, 1 / 3, 0.7]
+FACTORS = [2, 2, 3, 4, 0.5, 0.25, 1.5, 0.75, 0.6, 1.3, 2.5, 1 / 3, 0.7, 1.1, 2.2]
 
 
 def draw(generator):

@@ -77,7 +77,8 @@ Target backends::openCv() {
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",
                   "if your inputs can make it so, pin the shape with {}",
-                  [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); }}}};
+                  [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); },
+                  "5"}}};
 }
 
 }  // namespace resize_fix

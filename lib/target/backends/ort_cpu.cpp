@@ -67,7 +67,8 @@ const Limits kCubicAlsoChannelsLast = {
            (antialiased(resize) || (!shrinks(resize, 1) && !shrinks(resize, 2)));
        return cubic(resize) && !isPlanar(resize) && !channelsLast;
      }},
-    kShrinkingCubicBetweenTransposes};
+    kShrinkingCubicBetweenTransposes,
+    kCopiedCubicBetweenTransposes};
 
 const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Resize& resize) {
                                    return std::ranges::any_of(

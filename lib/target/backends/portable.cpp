@@ -10,7 +10,7 @@ Target backends::generic() {
           .summary = "A valid model that means one thing",
           .releases = {{.version = "",
                         .basis = Basis::Run,
-                        .limits = {kShrinkingCubicBetweenTransposes},
+                        .limits = {kShrinkingCubicBetweenTransposes, kCopiedCubicBetweenTransposes},
                         .dropsQdq = true}}};
 }
 

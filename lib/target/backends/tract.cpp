@@ -44,23 +44,24 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
 }  // namespace
 
 Target backends::tract() {
-  return {
-      .name = "tract",
-      .summary = "Sonos's tract",
-      .versionOf = "tract",
-      .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-      .releases =
-          {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
-      .stepLimits = {{Failure::Refused, "rounding a double",
-                      [](const StepInPlan& at) {
-                        return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
-                               at.input.type == ElementType::Double;
-                      }},
-                     kNoNonZero,
-                     {Failure::Refused, "a Slice of a dynamic length", [](const StepInPlan& at) {
-                        return at.step.is<op::Slice>() &&
-                               !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
-                      }}}};
+  return {.name = "tract",
+          .summary = "Sonos's tract",
+          .versionOf = "tract",
+          .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
+          .releases =
+              {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
+          .stepLimits = {{Failure::Refused, "rounding a double",
+                          [](const StepInPlan& at) {
+                            return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
+                                   at.input.type == ElementType::Double;
+                          }},
+                         kNoNonZero,
+                         {Failure::Refused, "a Slice of a dynamic length",
+                          [](const StepInPlan& at) {
+                            return at.step.is<op::Slice>() &&
+                                   !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
+                          }}},
+          .needsLengthsToFit = true};
 }
 
 }  // namespace resize_fix
