@@ -25,9 +25,11 @@ struct Pin {
 using Pins = std::vector<Pin>;
 
 // Long enough for any pyramid, and a multiple of every stride.
-double exampleLength(size_t axis, size_t rank) {
+double exampleLength(size_t axis, const Terms& shape) {
+  const size_t rank = shape.size();
+  const bool hasChannelsLast = shape.back().isConstant() && shape.back().factor <= 4;
   if (axis == 0) return 1;
-  if (axis == 1 && rank >= 4) return 3;
+  if (axis == 1 && rank >= 4 && !hasChannelsLast) return 3;
   return rank > 4 ? 64 : 256;
 }
 
@@ -42,7 +44,7 @@ Pins shapePins(Graph& graph) {
     Terms& lengths = pins.emplace_back(Pin{input, *shape}).shape;
     for (size_t axis = 0; axis < lengths.size(); ++axis) {
       if (lengths[axis].isConstant()) continue;
-      double length = exampleLength(axis, lengths.size());
+      double length = exampleLength(axis, *shape);
       if (!declared[axis].name.empty())
         length = named.try_emplace(declared[axis].name, length).first->second;
       lengths[axis] = Term::of(length);

@@ -231,6 +231,8 @@ float Table::floatCoordinate(int64_t output) const {
   const auto start = static_cast<float>(span_.roiStart);
   const auto end = static_cast<float>(span_.roiEnd);
   if (span_.output == 1) return static_cast<float>(0.5 * (start + end) * (inputs - 1));
+  if (arithmetic_ == Arithmetic::Float32Throughout)
+    return start * (inputs - 1) + i * ((end - start) * (inputs - 1)) / (outputs - 1);
   return start * (inputs - 1) + i * (end - start) * (inputs - 1) / (outputs - 1);
 }
 

@@ -56,7 +56,7 @@ enum class Arithmetic : uint8_t {
   Exact,
   SummedInDouble,     // adds the step up from the first centre, as Pillow does
   Float32,            // divides by the scale, as ONNX Runtime does
-  Float32Throughout,  // the same, also for half_pixel_symmetric, which that adds up in double
+  Float32Throughout,  // tract's: also half_pixel_symmetric in float32, and a crop's extent first
   Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half
   Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
   Float32Fused,       // the same, with a fused multiply and add

@@ -157,7 +157,7 @@ class NodeChecker {
                   pair.place, isKept ? before.error : "it was changed on purpose");
     constexpr std::array kSources{
         "the specification's formula, since the originals do not run",
-        "the specification's formula, since ONNX Runtime miscomputes the originals",
+        "the specification's formula, since ONNX Runtime may miscompute the originals",
         "the specification's formula, since a repair changes their numbers on purpose",
         "the specification's formula, since the originals do not run",
         "the formula of the approximation, which moves numbers on purpose"};

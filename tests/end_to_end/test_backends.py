@@ -69,6 +69,12 @@ QUANTIZED = """q = QuantizeLinear(x, k, z) d = DequantizeLinear(q, k, z) r = {}(
             [1, 1, 0.5, 1.7],
             {"mode": "nearest", "coordinate_transformation_mode": "asymmetric"},
         ),
+        (
+            "qnn-htp-float",
+            [2, 3, 18, 1],
+            [1, 1, 4, 4],
+            {"mode": "linear", "coordinate_transformation_mode": "asymmetric"},
+        ),
         # A MatMul would have 1,089 rows.
         ("qnn-htp-uint8", [1, 3, 4, 11, 11], [1, 1, 3, 3, 3], {"mode": "cubic", "antialias": 1}),
     ],
@@ -90,6 +96,15 @@ def test_node_that_a_backend_gets_wrong_in_a_rare_way(name, shape, scales, attri
     np.testing.assert_allclose(
         y, oracle.resize(node, x), atol=0.03 if backend.quantization else 4e-3
     )
+
+
+def test_crop_that_ends_on_the_last_input_is_right_on_tract(fix):
+    body = 'y = Resize<coordinate_transformation_mode = "tf_crop_and_resize">(x, r, , n)'
+    constants = "float[8] r = {0,0,0,0.3,1,1,1,1.25}, int64[4] n = {1,1,2,20}"
+    text, inputs = model_text("float[1,1,2,13] x", body, constants), {"x": image(1, 1, 2, 13)}
+    with Worker("tract", "tract") as worker:
+        (y,) = worker.run(fix(text, "--target", "tract")[1], inputs)
+    np.testing.assert_array_equal(y, runtime.run(onnx.parser.parse_model(text), inputs)[0])
 
 
 @pytest.mark.parametrize("activations", [QuantType.QUInt8, QuantType.QUInt16])

@@ -208,3 +208,8 @@ def test_scale_for_the_longest_side_is_known_once_pinned(fix):
     _, fixed = fix(text, "--target", "ncnn", "--input-shape", "x:1,2,4,8", "--verify")
     x = image(1, 2, 4, 8)
     np.testing.assert_array_equal(runtime.run(fixed, {"x": x})[0], x.repeat(2, 2).repeat(2, 3))
+
+
+def test_suggested_pin_takes_a_short_last_axis_for_channels(fix):
+    text = model_text("float[n,h,w,3] x", "y = Resize(x, , s)", "float[4] s = {1,0.25,0.25,1}")
+    assert "--input-shape x:1,256,256,3" in fix(text, "--target", "qonnx", status=1)[0].stdout

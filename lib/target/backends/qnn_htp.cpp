@@ -82,6 +82,12 @@ const Limits kPluginQuirks = {
      [](const Resize& resize) {
        return linear(resize) && resize.rank() == 5 && !resize.quantized;
      }},
+    {Failure::Miscomputed, "asymmetric linear on floats that are one pixel wide",
+     [](const Resize& resize) {
+       return linear(resize) && resize.rank() == 4 && !resize.quantized &&
+              coordinatesIn(resize, {Asymmetric}) && resize.axes[3].input.is(1) &&
+              changes(resize, 2) && changes(resize, 3);
+     }},
     {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5",
      [](const Resize& resize) {
        return linear(resize) && has16Bits(resize) && resize.rank() == 5 &&
