@@ -14,7 +14,7 @@ namespace {
 // each operand. Null for any other.
 const Value* inFloatingPoint(Graph& graph, const Node& dequantize) {
   const Node* node = dequantize.input(0) != nullptr ? dequantize.input(0)->producer : nullptr;
-  if (node == nullptr || node->output() == nullptr ||
+  if (node == nullptr || node->input(0) == nullptr || node->output() == nullptr ||
       std::ranges::count(dequantize.inputs, nullptr) > 0 ||
       graph.facts(*dequantize.input(0)).numbers())
     return nullptr;

@@ -101,7 +101,7 @@ def test_npy_header_may_have_any_version_and_key_order(version, verify, tmp_path
 
 @pytest.mark.parametrize("rounding", ["q = Identity(size)", "p = Div(size, k) q = Mul(p, k)"])
 def test_no_zero_is_fed_into_a_size(rounding, verify):
-    model = """g (float[1,1,4,4] x, int64[2] size) => (float[?,?,?,?] y) 
+    model = """g (float[1,1,4,4] x, int64[2] size) => (float[?,?,?,?] y)
       <int64[2] nc = {1, 1}, int64 k = {32}> {
       ROUNDING
       n = Concat<axis = 0>(nc, q)
@@ -132,7 +132,8 @@ def test_time_limit_that_leaves_nothing_compared_is_not_verified(verify):
 
 
 def test_verdict_says_when_only_the_nodes_agree(verify):
-    model = """g (float[1,3,9,9] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 3, 3}, float k = {1e7}> {
+    model = """g (float[1,3,9,9] x) => (float[?,?,?,?] y)
+      <float[4] s = {1, 1, 3, 3}, float k = {1e7}> {
       r = Resize<mode = "cubic">(x, "", s)
       m = Mul(r, k)
       y = Sin(m) }"""
