@@ -1,11 +1,14 @@
 // Makes types agree in the chain that computes a node's scales or sizes, and just after the node.
 //
 //   Concat(Shape(x), int32 lengths)  ->  Concat(Shape(x), Cast<int64>(lengths))
+#include <onnx/onnx_pb.h>
+
 #include <algorithm>
 
 #include "lib/graph/builder.h"
 #include "lib/graph/type_groups.h"
 #include "lib/graph/upstream.h"
+#include "lib/repair/parameters.h"
 #include "lib/resize/read.h"
 #include "passes/passes.h"
 
@@ -29,11 +32,17 @@ void castInputs(Graph& graph, const Node& node, const std::vector<size_t>& input
 
 // ONNX Runtime refuses a model over such a record.
 void correctRecord(const Site& site, const Value& value) {
-  if (value.valueInfos.empty() || value.removed) return;
-  const ElementType type = site.graph.facts(value).type;
-  // A converter may add a second record.
+  // A converter may add a second record, or convert an initializer and not the input of its name.
+  std::vector<const onnx::ValueInfoProto*> records(value.valueInfos.begin(),
+                                                   value.valueInfos.end());
+  if (value.initializer != nullptr && value.inputInfo != nullptr)
+    records.push_back(value.inputInfo);
+  if (records.empty() || value.removed) return;
+  const ElementType type = value.initializer != nullptr
+                               ? static_cast<ElementType>(value.initializer->data_type())
+                               : site.graph.facts(value).type;
   ElementType declared = type;
-  for (const onnx::ValueInfoProto* record : value.valueInfos)
+  for (const onnx::ValueInfoProto* record : records)
     declared = typeIn(*record) != type && typeIn(*record) != Unknown ? typeIn(*record) : declared;
   if (type != Unknown && type != declared &&
       site.flag(Rule::MixedTypes, "'{}' is {}, but is recorded as {}", value.name, nameOf(type),
@@ -102,6 +111,11 @@ void checkParameter(const Site& site, size_t slot, ElementType slotType) {
   const Values chain = upstreamOf({parameter}, isComputedFromValues);
   std::unordered_set<const Value*> unseen(chain.begin(), chain.end());
   checkChain(site, origin(*parameter), slotType, unseen);
+  for (const Value* value : chain) {
+    if (value->overridable && !value->removed && site.graph.facts(*value).type == Float16 &&
+        site.graph.facts(*value).elementCount() != 0)
+      fixOverridable(site, {value}, "ONNX Runtime 1.26 crashes on a Cast of one that is float16");
+  }
   if (before == slotType) castInputs(site.graph, site.node, {slot}, slotType);
 }
 

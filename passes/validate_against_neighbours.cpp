@@ -41,8 +41,10 @@ void offer(const Site& site, const Resize& resize, Flag& flag, FixKind kind, con
 
 void checkBakedBatch(const Site& site, const Resize& resize) {
   // A pin must not hide the fault.
-  const bool isPinnedOtherwise =
-      !site.options().inputShapes.empty() && resize.axes[0].input.isConstant() && !resize.keeps(0);
+  const Axis& batch = resize.axes[0];
+  const bool isPinnedOtherwise = !site.options().inputShapes.empty() && batch.input.isConstant() &&
+                                 batch.scaleOrSize.isConstant() &&
+                                 !batch.scaleOrSize.equals(batch.input);
   if (!isPinnedOtherwise &&
       std::ranges::none_of(resize.axes, [](const Axis& axis) { return axis.input.varies; }))
     return;

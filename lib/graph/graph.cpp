@@ -228,8 +228,13 @@ void Graph::setDeclaredShape(const Value& value, const DeclaredShape& shape) {
 
 void Graph::setDeclaredType(const Value& value, ElementType type) {
   markChanged(*value.scope);
-  for (onnx::ValueInfoProto* valueInfo : value.valueInfos)
+  const auto write = [&](onnx::ValueInfoProto* valueInfo) {
     valueInfo->mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(type));
+  };
+  std::ranges::for_each(value.valueInfos, write);
+  if (value.initializer == nullptr || value.inputInfo == nullptr) return;
+  write(value.inputInfo);
+  inference_.forget(value);
 }
 
 void Graph::addValueInfo(const Value& value, ElementType type, const Integers& shape) {

@@ -82,6 +82,11 @@ def without_resize(path, inputs, result):
     model.graph.input.extend(map(record, cut))
     model.graph.ClearField("node")
     model.graph.node.extend(live)
+    # What only a Resize read must not be left to fail in its place.
+    unread = {name for node in resizes for name in node.input[1:]} - needed
+    for values_of in (model.graph.initializer, model.graph.input):
+        for value in [each for each in values_of if each.name in unread - set(inputs)]:
+            values_of.remove(value)
     onnx.save(model, result)
     return inputs | cut, [values[name] for name in kept]
 

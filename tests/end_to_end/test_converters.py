@@ -147,6 +147,17 @@ def test_scales_that_pass_through_quantized_operators_are_restored(fix, tmp_path
     np.testing.assert_allclose(runtime.run(fixed, {"x": X})[0], expected, atol=1e-6)
 
 
+def test_input_gets_the_type_of_its_converted_initializer(fix):
+    model = onnx.parser.parse_model(
+        model_text("float[1,2,4,6] x, float[4] s", "y = Resize(x, , s)")
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float16([1, 1, 2, 2]), "s"))
+    assert runtime.try_run(model, {"x": X}) is None
+    result, fixed = fix(model)
+    assert "mixed-types" in result.rules
+    np.testing.assert_array_equal(runtime.run(fixed, {"x": X})[0], DOUBLED)
+
+
 def test_initializer_that_is_also_an_input_is_no_fault(fix, tmp_path):
     text = model_text(
         "float[1,2,4,6] x, float[4] s", "y = Resize(x, , s)", "float[4] s = {1,1,2,2}"

@@ -213,3 +213,9 @@ def test_scale_for_the_longest_side_is_known_once_pinned(fix):
 def test_suggested_pin_takes_a_short_last_axis_for_channels(fix):
     text = model_text("float[n,h,w,3] x", "y = Resize(x, , s)", "float[4] s = {1,0.25,0.25,1}")
     assert "--input-shape x:1,256,256,3" in fix(text, "--target", "qonnx", status=1)[0].stdout
+
+
+def test_pinned_batch_that_the_sizes_keep_is_no_fault_in_a_crop(fix):
+    body = 'y = Resize<coordinate_transformation_mode = "tf_crop_and_resize">(x, roi, , z)'
+    text = model_text("float[n,2,h,w] x, float[8] roi", body, "int64[4] z = {1,2,12,12}")
+    assert "baked-batch" not in fix(text, "--input-shape", "x:1,2,6,6", "--unsafe-fixes")[0].rules

@@ -102,7 +102,17 @@ def judge(number, referee, folder):
 
     findings = result.json["models"][0]["findings"]
     excuses = excuses_in(findings)
-    answers = referee.outputs(fixed, [graph.feeds[index] for index in taken])
+    # Only an input that a finding names may be gone.
+    gone = [finding["message"] for finding in findings if finding["rule"] == "unread-input"]
+    feeds = [
+        {
+            name: data
+            for name, data in graph.feeds[index].items()
+            if not any(f"'{name}'" in message for message in gone)
+        }
+        for index in taken
+    ]
+    answers = referee.outputs(fixed, feeds)
     for index, actual in zip(taken, answers, strict=True):
         # The manual's limit: what replaces a dynamic Resize need not take an empty tensor.
         tensors = [*graph.feeds[index].values(), *expected[index]]
