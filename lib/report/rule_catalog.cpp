@@ -111,7 +111,7 @@ the input's length times a fixed factor, it becomes constant scales. Nothing els
 
 {Rule::OverridableParameter, "RF203", "overridable-parameter", Note, "An initializer that is also an input had to be fixed", R"(
 From IR version 4 such an initializer is only a default, so it counts as a run-time value. It is fixed,
-and taken off the inputs, only where the target needs a constant or the default itself cannot run.)"},
+and taken off the inputs, only where the target needs a constant, or the default itself cannot run or is float16.)"},
 
 {Rule::MissingInput, "RF301", "missing-input", Error, "The node lacks data, scales and sizes, or the roi of a crop", R"(
 Missing scales and sizes are restored where a recorded or neighbouring shape gives every length.)",

@@ -11,7 +11,7 @@ from tests.support.tool import ROOT, run_tool
 
 STATIC = 200
 DYNAMIC = 100
-SEED = 2718
+SEED = 122604
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
 
