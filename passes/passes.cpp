@@ -43,6 +43,7 @@ std::span<const Pass> allPasses() {
       {Adapt, "scales-to-sizes", scalesToSizes},
       {Adapt, "strip-unsafe-qdq", stripUnsafeQdq},
       {Adapt, "rewrite-for-target", rewriteForTarget},
+      {Adapt, "speed-up", speedUp},
       {Adapt, "note-risks", noteRisks},
       {Adapt, "settle-lengths", nullptr, settleLengths},
       {Adapt, "remove-dead", nullptr, removeDead},
@@ -51,6 +52,7 @@ std::span<const Pass> allPasses() {
       {Finish, "update-value-info", nullptr, updateValueInfo},
       {Finish, "remove-unread-inputs", nullptr, removeUnreadInputs},
       {Finish, "note-newer-version", nullptr, noteNewerVersion},
+      {Finish, "note-untimed-targets", nullptr, noteUntimedTargets},
   });
   return kPasses;
 }

@@ -41,6 +41,8 @@ void convertToRequestedOpset(Context& context);
 void scalesToSizes(const Site& site);
 void stripUnsafeQdq(const Site& site);
 void rewriteForTarget(const Site& site);
+void speedUp(const Site& site);
+void noteUntimedTargets(Context& context);
 void noteRisks(const Site& site);
 void settleLengths(Context& context);
 void removeDead(Context& context);

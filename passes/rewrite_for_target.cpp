@@ -7,6 +7,7 @@
 #include "lib/gate/moved_values.h"
 #include "lib/gate/search.h"
 #include "lib/graph/overridable.h"
+#include "lib/graph/upstream.h"
 #include "lib/repair/convert_model.h"
 #include "lib/repair/parameters.h"
 #include "lib/repair/pins.h"
@@ -65,6 +66,9 @@ Flag flagOf(const Site& site, const Verdict& verdict) {
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
 bool fixDefaults(const Site& site, const Resize& resize) {
   Values defaults = overridablesBehind(site.graph, {resize.parameter, resize.roi});
+  for (const Value* each : resize.readsConstant ? upstreamOf({site.node.input(0)}, isComputedFromValues) : Values()) {
+    if (each->overridable && std::ranges::count(defaults, each) == 0) defaults.push_back(each);
+  }
   for (const bool alsoShapes : {false, true}) {
     for (const Value* each : alsoShapes ? overridablesShaping(*site.node.input(0)) : Values()) {
       if (std::ranges::count(defaults, each) == 0) defaults.push_back(each);
@@ -118,7 +122,8 @@ std::string helpFor(const Site& site, const Resize& resize) {
         "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
         "with constants",
         resize.parameter->name, describeMaker(*resize.parameter));
-  if (isKnown) return "no form that the target takes computes the same";
+  if (isKnown)
+    return "no form that the target takes computes the same; -v says why each declines";
   return "pinning the inputs does not help: no form that the target takes computes the same, or a "
          "custom operator, a loop or the data decides its shape";
 }
@@ -180,7 +185,7 @@ std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   std::vector<std::string_view> names;
   for (const Form form : site.targets().forms()) {
     // The forms that keep a Resize come first, so those before the chosen one have declined.
-    const bool isUntried = form > std::min(chosen, Form::SplitAxes) && form != chosen;
+    const bool isUntried = form > std::min(chosen, Form::SplitAxes) && form != chosen && form != Form::Fold;
     if (isUntried && site.options().rules.includes(ruleOf(form)) &&
         Search(site, resize).findAmong({form}))
       names.push_back(infoOf(ruleOf(form)).name);
@@ -249,7 +254,7 @@ void rewriteForTarget(const Site& site) {
   if (verdict && !changedModel) {
     rewrite = Search(site, *resize).find();
     changedModel = !rewrite && (raiseOpsetToReplace(site, *resize) ||
-                                (!resize->isStatic() && fixDefaults(site, *resize)));
+                                ((!resize->isStatic() || resize->readsConstant) && fixDefaults(site, *resize)));
   }
   if (changedModel) {
     resize = site.node.removed ? std::nullopt : site.readRunnable();
@@ -268,8 +273,7 @@ void rewriteForTarget(const Site& site) {
   } else {
     if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())
       flag.help(otherForms(site, *resize, rewrite->form()));
-    Fix fix = rewrite->fix();
-    fix.action += fmt::format(" [{}]", infoOf(ruleOf(rewrite->form())).name);
+    const Fix fix = rewrite->namedFix();
     if (flag.asNoteIf(wasRight && fix.kind == FixKind::Exact).fix(fix))
       rewrite->apply(site.graph, site.node);
   }

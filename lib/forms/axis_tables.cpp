@@ -1,8 +1,48 @@
 #include "lib/forms/axis_tables.h"
 
+#include <cmath>
+
 #include "lib/support/limits.h"
 
 namespace resize_fix {
+namespace {
+
+struct Turn {
+  AxisTable* table;
+  const AxisSteps* addSteps;
+};
+
+// Nothing if the targets refuse every way for some axis.
+std::optional<std::vector<Turn>> fastestTurns(const Problem& problem, ElementType type,
+                                              std::vector<Turn> turns,
+                                              const std::vector<AxisSteps>& ways) {
+  constexpr size_t kMostAxesToReorder = 3;
+  std::optional<std::vector<Turn>> fastest;
+  double least = INFINITY;
+  for (bool isNewOrder = true; isNewOrder;) {
+    Terms shape = problem.resize.inputShape();
+    double total = 0;
+    for (Turn& turn : turns) {
+      double best = INFINITY;
+      for (const AxisSteps& way : ways) {
+        Plan part(type, shape);
+        const double time = total < least && way(part, *turn.table) ? problem.timeOf(part) : INFINITY;
+        if (time < best) turn.addSteps = &way;
+        best = std::min(best, time);
+      }
+      total += best;
+      shape[turn.table->axis] = Term::ofLength(std::ssize(turn.table->rows));
+    }
+    if (total < least) fastest = turns;
+    least = std::min(least, total);
+    isNewOrder = turns.size() <= kMostAxesToReorder &&
+                 std::ranges::next_permutation(turns, {}, &Turn::table).found;
+  }
+  return fastest;
+}
+
+}  // namespace
+
 
 AxisTable AxisTable::of(const Resize& resize, size_t axis) {
   const Table table = resize.table(axis).value();
@@ -46,8 +86,9 @@ std::optional<ElementType> arithmeticType(ElementType data) {
   return rangeOf(data).second <= UINT16_MAX ? ElementType::Float : ElementType::Double;
 }
 
-Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSteps,
-                    const std::string& action) {
+Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addSteps,
+                    const std::string& action, const std::vector<AxisSteps>& ways) {
+  const Resize& resize = problem.resize;
   if (!resize.hasTables()) return declined("the lengths of a resized axis are not static");
   if (wanted == Tables::Interpolate && resize.kernel.mode == Mode::Nearest)
     return declined("it only picks inputs");
@@ -84,9 +125,14 @@ Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSte
       return size_t{1};
     };
     if (type != resize.type) plan.then(op::Cast{*type});
-    for (AxisTable& table : tables) {
+    std::vector<Turn> turns;
+    turns.reserve(tables.size());
+    for (AxisTable& table : tables) turns.push_back({&table, &addSteps});
+    if (problem.timeOf && !flattens) turns = fastestTurns(problem, *type, turns, ways).value_or(turns);
+    for (const Turn& turn : turns) {
+      AxisTable& table = *turn.table;
       const size_t axis = std::exchange(table.axis, view(table.axis));
-      if (!addSteps(plan, table)) return declined("the table of axis {} is too large for it", axis);
+      if (!(*turn.addSteps)(plan, table)) return declined("the table of axis {} is too large for it", axis);
       shape[table.axis = axis] = Term::ofLength(std::ssize(table.rows));
     }
     if (type != resize.type) plan.then(op::Cast{resize.type, isInteger(resize.type)});

@@ -34,13 +34,16 @@ using AxisSteps = std::function<bool(Plan&, const AxisTable&)>;
 enum class Tables : uint8_t { OnlyPick, Interpolate };
 
 // Plans that work through the node's tables, in the type that they need, and then add the outputs
-// outside a crop. Above rank 4, a second one sees the data as [before, axis, after].
-Variants axisByAxis(const Resize& resize, Tables wanted, const AxisSteps& addSteps,
-                    const std::string& action);
+// outside a crop. Where the targets were timed, each axis gets the fastest of `ways`, in the fastest
+// order; otherwise `addSteps`. Above rank 4, a second plan sees the data as [before, axis, after].
+Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addSteps,
+                    const std::string& action, const std::vector<AxisSteps>& ways = {});
 
 // One Gather, or with more taps a Gather, Mul and Add for each, on `data`. `quantization` picks the
 // arithmetic that rounds least.
 bool addGathers(Plan& plan, StepId data, const AxisTable& table,
                 const std::optional<Quantization>& quantization = {});
+// Those, on the result so far, in each layout that may be fastest.
+std::vector<AxisSteps> waysToGather();
 
 }  // namespace resize_fix

@@ -2,11 +2,12 @@
 //
 // For any node with dynamic lengths. The graph computes the table when it runs.
 #include "lib/forms/computed_axes.h"
+#include "lib/forms/layouts.h"
 
 namespace resize_fix {
+namespace {
 
-Variants computedGather(const Problem& problem) {
-  const auto addSteps = [&](Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
+StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
     const ElementType type = plan.steps[data].type;
     const size_t rank = problem.resize.rank();
     if (problem.resize.kernel.mode == Mode::Nearest)
@@ -26,9 +27,26 @@ Variants computedGather(const Problem& problem) {
       sum = sum ? plan.add(op::Elementwise{"Add"}, {*sum, term}) : term;
     }
     return sum.value();
+}
+
+}  // namespace
+
+Variants computedGather(const Problem& problem) {
+  const auto plansIn = [&](Layout layout) {
+    const auto addSteps = [&](Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
+      const bool isLast = axis + 1 == problem.resize.rank();
+      return inLayout(plan, data, axis, isLast ? layout : Layout::AsItIs, [&](StepId moved, size_t place) {
+        return addComputedGathers(problem, plan, moved, place, table);
+      });
+    };
+    return computedAxisByAxis(
+        problem, addSteps, "replace it by Gather, with indices and weights that the graph computes");
   };
-  return computedAxisByAxis(
-      problem, addSteps, "replace it by Gather, with indices and weights that the graph computes");
+  Variants variants = plansIn(Layout::AsItIs);
+  if (!problem.timeOf || variants.plans.empty() || problem.resize.keeps(problem.resize.rank() - 1)) return variants;
+  for (const Layout layout : {Layout::BeforeLast, Layout::First})
+    variants.plans.push_back(std::move(plansIn(layout).plans.at(0)));
+  return variants;
 }
 
 }  // namespace resize_fix

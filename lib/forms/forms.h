@@ -20,6 +20,9 @@ struct Problem {
   std::optional<Quantization> quantization{};
   // For forms with too many variants to list: whether the gate would pass this plan for this node.
   std::function<bool(const Resize&, const Plan&)> passes{};
+  // How long the targets take for a part of a plan; infinite if one refuses it. Unset where that is
+  // not known or does not matter.
+  std::function<double(const Plan&)> timeOf{};
 };
 
 // A form's plans, the best first, or why it has none.
@@ -50,6 +53,11 @@ Variants weightedGather(const Problem& problem);
 Variants matMul(const Problem& problem);
 Variants computedGather(const Problem& problem);
 Variants sliceConcat(const Problem& problem);
+
+// The plans of `form` for the same node on floats, between two Casts.
+Variants inFloat(const Problem& problem, const std::function<Variants(const Problem&)>& form);
+// Whether a float holds every value of this other type.
+bool fitsInFloat(ElementType type);
 
 // Calls `visit` with each Resize of the problem's opset that asks for the lengths of `wanted`, the
 // closest to how it is written first, until it returns false.

@@ -10,7 +10,7 @@ Variants sliceConcat(const Problem& problem) {
   const auto addSteps = [](Plan& plan, const AxisTable& table) {
     return addSlices(plan, table.axis, table.firstInputs());
   };
-  return axisByAxis(problem.resize, Tables::OnlyPick, addSteps, "replace it by Slice and Concat");
+  return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by Slice and Concat");
 }
 
 }  // namespace resize_fix

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "lib/forms/axis_tables.h"
+#include "lib/forms/layouts.h"
 
 namespace resize_fix {
 
@@ -59,14 +60,31 @@ bool addGathers(Plan& plan, StepId data, const AxisTable& table,
   return true;
 }
 
+std::vector<AxisSteps> waysToGather() {
+  std::vector<AxisSteps> ways;
+  for (const Layout layout : {Layout::AsItIs, Layout::BeforeLast, Layout::First}) {
+    ways.emplace_back([layout](Plan& plan, AxisTable table) {
+      if (layout != Layout::AsItIs && !moves(layout, table.axis, plan.steps.back().shape.size()))
+        return false;
+      inLayout(plan, plan.result(), table.axis, layout, [&](StepId data, size_t axis) {
+        table.axis = axis;
+        addGathers(plan, data, table);
+        return plan.result();
+      });
+      return true;
+    });
+  }
+  return ways;
+}
+
 Variants weightedGather(const Problem& problem) {
   const auto addSteps = [&](Plan& plan, const AxisTable& table) {
     // After a cubic axis, the data no longer fits its own grid.
     const bool overshoots = problem.resize.kernel.mode == Mode::Cubic;
     return addGathers(plan, plan.result(), table, overshoots ? std::nullopt : problem.quantization);
   };
-  return axisByAxis(problem.resize, Tables::Interpolate, addSteps,
-                    "replace it by Gather, Mul and Add");
+  return axisByAxis(problem, Tables::Interpolate, addSteps,
+                    "replace it by Gather, Mul and Add", waysToGather());
 }
 
 }  // namespace resize_fix

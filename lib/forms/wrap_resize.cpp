@@ -29,12 +29,9 @@ struct Wrapped {
 };
 using MaybeWrapped = std::optional<Wrapped>;
 
-MaybeWrapped inFloat(Wrapped wrapped) {
+MaybeWrapped castToFloat(Wrapped wrapped) {
   const ElementType type = std::exchange(wrapped.inner.type, ElementType::Float);
-  const bool fitsFloat = isInteger(type)
-                             ? rangeOf(type).second <= UINT16_MAX
-                             : type == ElementType::BFloat16 || type == ElementType::Bool;
-  if (!fitsFloat) return std::nullopt;
+  if (!fitsInFloat(type)) return std::nullopt;
   const bool rounds = isInteger(type) && wrapped.inner.kernel.mode != Mode::Nearest;
   return wrapped.within("Cast", op::Cast{ElementType::Float}, op::Cast{type, rounds});
 }
@@ -141,10 +138,10 @@ std::optional<Resize> detached(const Resize& resize) {
 
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, size_t highestRank) {
   std::vector<Wrapped> options{{resize}};
-  std::vector wraps{inFloat,    withChangedAxesLast,  withUnitAxis, asImage<0>,
+  std::vector wraps{castToFloat,    withChangedAxesLast,  withUnitAxis, asImage<0>,
                     asImage<1>, paddedToWholeProduct, behindReshape};
   // Lists that the run decides fit only the axes as they are.
-  if (resize.hasRuntimeParameters()) wraps = {inFloat, behindReshape};
+  if (resize.hasRuntimeParameters()) wraps = {castToFloat, behindReshape};
   for (const auto wrap : wraps) {
     for (size_t i = 0, count = options.size(); i < count; ++i) {
       if (MaybeWrapped more = wrap(options[i])) options.push_back(std::move(*more));

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "lib/gate/drawbacks.h"
 #include "lib/gate/moved_values.h"
 #include "lib/plan/emit.h"
 #include "lib/plan/evaluate.h"
 #include "lib/plan/proof.h"
 #include "lib/plan/quantize.h"
 #include "lib/plan/substitutes.h"
+#include "lib/resize/apply_tables.h"
 
 namespace resize_fix {
 namespace {
@@ -19,7 +23,8 @@ int weightOf(const std::optional<Verdict>& verdict) {
 // Copies a plan step by step, with a substitute wherever the targets like that better.
 struct Substituter {
   const Gate& gate;
-  Form form;
+ const Resize& node;
+ Form form;
   const Plan& plan;
   Plan written{plan.steps[0].type, plan.steps[0].shape};
 
@@ -40,7 +45,7 @@ struct Substituter {
     if (step.is<op::Gather, op::WeightedSum, op::Slice>() && ignores(named) &&
         !(isNamedFor(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
-    return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]], plan});
+    return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]], written.steps[step.inputs.back()], plan, node, gate.opset});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -58,6 +63,7 @@ struct Substituter {
         auto placed = place(substitute, written.steps[id].inputs[0]);
         if (weightOf(placed.second) < weightOf(objection))
           std::tie(ids.back(), objection) = std::move(placed);
+ if (!objection) break;
       }
       if (weightOf(objection) > weightOf(gravest)) gravest = objection;
     }
@@ -67,6 +73,13 @@ struct Substituter {
 
 FixProof fixProofOf(const Proof& proof) {
   return proof.kind == Proof::Kind::Equal ? FixProof::Equal : FixProof::Sampled;
+}
+
+void noteMovedValues(const MovedValues& moved, const Resize& node, Fix& fix) {
+  if (moved.count == 0 || !onnxRuntimeRuns(node)) return;
+  fix.kind = FixKind::Repair;
+  fix.action += "; " + moved.describe();
+  fix.movedValues = moved.count;
 }
 
 // Whether the plan holds lengths of the input that the node did not need.
@@ -87,16 +100,22 @@ Tie tieOf(const Resize& node, const Plan& plan) {
 
 }  // namespace
 
+Fix Rewrite::namedFix() const {
+  Fix named = fix_;
+  named.action += fmt::format(" [{}]", infoOf(ruleOf(form_)).name);
+  return named;
+}
+
 void Rewrite::apply(Graph& graph, const Node& node) const {
   graph.setOpset(node, opset_);
   emit(plan_, graph, node);
 }
 
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
-  Substituter substituter{*this, form, plan};
+  Substituter substituter{*this, node, form, plan};
   auto [end, objection] = substituter.place(plan, 0);
   // Targets answer for a plan that does nothing too.
-  if (plan.result() == 0) objection = targets.judge(StepInPlan{plan.steps[0], plan.steps[0], plan});
+  if (const Step& input = plan.steps[0]; plan.result() == 0) objection = targets.judge(StepInPlan{input, input, input, plan, node, opset});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;
@@ -117,6 +136,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   if (moved.areWrong) return {{}, "ONNX Runtime would get other values for its Resize"};
   Fix fix{FixKind::Exact, plan.action, fixProofOf(proof)};
   fix.tie = tieOf(node, written);
+  const std::string drawbacks = drawbacksOf(written, node, targets);
 
   if (plan.quantization) {
     written.quantization = plan.quantization;
@@ -129,12 +149,43 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     fix.action +=
         fmt::format(", each rounded to 16 bits, which adds up to at most {} steps", proof.steps);
   }
-  if (moved.count > 0 && onnxRuntimeRuns(node)) {
-    fix.kind = FixKind::Repair;
-    fix.action += "; " + moved.describe();
-    fix.movedValues = moved.count;
-  }
+  noteMovedValues(moved, node, fix);
+  fix.action += drawbacks;
   return {Rewrite(form, std::move(written), std::move(fix), opset)};
+}
+
+Gate::Answer Gate::fold(const Resize& node, Constant data) const {
+  // A double holds no more digits of an integer.
+  const auto isPlain = [&](double value) { return isInteger(node.type) ? std::abs(value) < 0x1p53 : std::isfinite(value); };
+  if (!std::ranges::all_of(data.values, isPlain))
+    return {{}, "its data holds an infinity, a NaN or a huge integer"};
+  Resize stored = node;
+  stored.kernel.extrapolation = static_cast<float>(roundedTo(node.type, node.kernel.extrapolation));
+  auto output = applyTables(stored, std::move(data));
+  if (!output || (node.type == ElementType::Bool && node.kernel.mode != Mode::Nearest))
+    return {{}, "it has no static table for this data"};
+  if (isInteger(node.type)) {
+    const auto [lowest, highest] = rangeOf(node.type);
+    for (double& value : output->values) value = std::clamp(std::nearbyint(value), lowest, highest);
+  }
+  Plan plan = Plan::startOf(node);
+  plan.add(std::move(*output));
+  Fix fix{FixKind::Exact, "replace it by its output, since its data is a constant", FixProof::Equal};
+  if (!node.spelling.stored) fix.tie = Tie::Lengths;
+  noteMovedValues(movedValuesOf(node, plan, {Proof::Kind::Equal}), node, fix);
+  fix.action += drawbacksOf(plan, node, targets);
+  return {Rewrite(Form::Fold, std::move(plan), std::move(fix), opset)};
+}
+
+double Gate::timeOf(const Resize& node, Form form, const Plan& plan) const {
+  Substituter substituter{*this, node, form, plan};
+  const auto [end, objection] = substituter.place(plan, 0);
+  if (objection && objection->failure != Failure::Doubted) return INFINITY;
+  substituter.written.endAt(end);
+  double time = 0;
+  for (const TargetSet::Timed& each : targets.costs())
+    time += resize_fix::timeOf(substituter.written, node, *each.costs);
+  return time;
 }
 
 std::optional<FixProof> proveUnmoved(const Resize& before, const Resize& after) {

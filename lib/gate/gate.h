@@ -15,6 +15,8 @@ class Rewrite {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   // For the finding: its kind and proof, and the values that it moves.
   [[nodiscard]] const Fix& fix() const { return fix_; }
+  // The same, with the name of its form, which --select takes.
+  [[nodiscard]] Fix namedFix() const;
   void apply(Graph& graph, const Node& node) const;
 
  private:
@@ -43,6 +45,12 @@ struct Gate {
   // compute `node`, every target computes each step rightly, and so does ONNX Runtime.
   [[nodiscard]] Answer pass(const Resize& node, Form form, const Plan& plan,
                             bool takesDoubted = false) const;
+  // Puts the node's output for this data in its place. That is its table applied, so there is
+  // nothing to prove.
+  [[nodiscard]] Answer fold(const Resize& node, Constant data) const;
+
+  // The estimate for all targets together, once steps are substituted. Infinite if one is refused.
+  [[nodiscard]] double timeOf(const Resize& node, Form form, const Plan& plan) const;
 };
 
 // For a change that only tidies a Resize: the proof that `after` means the same as `before`, and

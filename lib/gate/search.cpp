@@ -1,7 +1,11 @@
 #include "lib/gate/search.h"
 
+#include <cmath>
+
 #include "lib/gate/moved_values.h"
+#include "lib/graph/stored_data.h"
 #include "lib/resize/compare.h"
+#include "lib/support/limits.h"
 
 namespace resize_fix {
 namespace {
@@ -30,6 +34,7 @@ Variants variantsOf(Form form, const Problem& problem) {
   constexpr std::array kForms{respell,      wrapResize,     splitAxes,  stridedSlice,
                               depthToSpace, convolution,    gather,     weightedGather,
                               matMul,       computedGather, sliceConcat};
+  if (form == Form::Fold) return declined("it needs the data");
   return kForms.at(static_cast<size_t>(form))(problem);
 }
 
@@ -44,15 +49,31 @@ Search::Search(const Site& site, const Resize& resize, int opset, const TargetSe
                                                       : std::nullopt,
                [gate = gate_](const Resize& part, const Plan& plan) {
                  return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
-               }} {}
+               }} {
+  if (isTiny(resize) || targets.costs().empty()) return;
+  problem_.timeOf = [gate = gate_, resize](const Plan& part) {
+    return gate.timeOf(resize, part.has<op::MatMul>() ? Form::MatMul : Form::WeightedGather, part);
+  };
+}
 
-std::optional<Rewrite> Search::find(std::optional<Form> except) const {
+void Search::logDecline(Form form, std::string_view why) const {
+  site_.log("{} declines: {}", infoOf(ruleOf(form)).name, why);
+}
+
+std::vector<Form> Search::selectedForms() const {
   std::vector<Form> forms = gate_.targets.forms();
   const auto taps = std::ranges::find(forms, Form::WeightedGather);
   const auto matrix = std::ranges::find(forms, Form::MatMul);
   if (taps < matrix && prefersMatrix(problem_)) std::iter_swap(taps, matrix);
-  std::erase_if(forms,
-                [&](Form form) { return form == except || !gate_.rules.includes(ruleOf(form)); });
+  std::erase_if(forms, [&](Form form) {
+    return !gate_.rules.includes(ruleOf(form)) || (form == Form::Fold && !problem_.resize.readsConstant);
+  });
+  return forms;
+}
+
+std::optional<Rewrite> Search::find(std::optional<Form> except) const {
+  std::vector<Form> forms = selectedForms();
+  std::erase(forms, except);
   if (problem_.resize.hasTables()) return findAmong(forms);
 
   const auto lastResorts = std::ranges::stable_partition(forms, [&](Form form) {
@@ -64,13 +85,14 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
 }
 
 // Each variant quantized first, where the targets prefer that.
-std::vector<Plan> Search::plansOf(Form form) const {
+std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
   const auto refusal = gate_.targets.judgeTensors(problem_.resize);
-  const bool isHopeless = form <= Form::SplitAxes && gate_.targets.refusesEveryResize();
+  const bool isHopeless = keepsResize(form) && gate_.targets.refusesEveryResize();
+  const auto variants = [form](const Problem& problem) { return variantsOf(form, problem); };
   auto [plans, why] = refusal      ? declined("{}", refusal->reason)
                       : isHopeless ? declined("the targets take no Resize")
-                                   : variantsOf(form, problem_);
-  if (plans.empty()) site_.log("{} declines: {}", infoOf(ruleOf(form)).name, why);
+                                   : castsToFloat ? inFloat(problem_, variants) : variants(problem_);
+  if (plans.empty()) logDecline(form, why);
   if (!problem_.quantization) return plans;
   // Thousands of roundings are never accurate, and slow to add up.
   constexpr size_t kMostArithmetic = 512;
@@ -87,21 +109,91 @@ std::vector<Plan> Search::plansOf(Form form) const {
   return quantized + plans;
 }
 
-std::optional<Rewrite> Search::findAmong(const std::vector<Form>& forms) const {
-  std::vector<std::pair<Form, Plan>> doubted;
-  const auto pass = [&](Form form, const Plan& plan, bool takesDoubted) {
-    Gate::Answer answer = gate_.pass(problem_.resize, form, plan, takesDoubted);
-    if (!answer.rewrite) site_.log("{} declines: {}", infoOf(ruleOf(form)).name, answer.refusal);
-    if (answer.isDoubted) doubted.emplace_back(form, plan);
-    return std::move(answer.rewrite);
-  };
+std::vector<Search::Candidate> Search::fromFastest(const std::vector<Form>& forms, bool castsToFloat) const {
+  std::vector<Candidate> candidates;
   for (const Form form : forms) {
-    for (const Plan& plan : plansOf(form)) {
-      if (auto rewrite = pass(form, plan, false)) return rewrite;
+    for (Plan& plan : plansOf(form, castsToFloat)) {
+      const double time = gate_.timeOf(problem_.resize, form, plan);
+      candidates.push_back({form, std::move(plan), time});
     }
   }
-  for (const auto& [form, plan] : doubted) {
-    if (auto rewrite = pass(form, plan, true)) return rewrite;
+  std::ranges::stable_sort(candidates, {}, &Candidate::time);
+  return candidates;
+}
+
+Gate::Answer Search::fold() const {
+  const Resize& resize = problem_.resize;
+  if (!resize.readsConstant) return {{}, "its data is no constant"};
+  if (Facts{resize.type, resize.outputShape()}.elementCount().value_or(INT64_MAX) > limits::kResizedConstant)
+    return {{}, fmt::format("its output may have more than {} elements", limits::kResizedConstant)};
+  auto data = computeFromStoredData(site_.graph, *site_.node.input(0), limits::kResizedConstant);
+  if (!data) return {{}, "its data is too large, or cannot be worked out"};
+  return gate_.fold(resize, std::move(*data));
+}
+
+std::optional<Rewrite> Search::findAmong(const std::vector<Form>& forms) const {
+  auto rewrite = findAmong(forms, false);
+  if (rewrite || !fitsInFloat(problem_.resize.type)) return rewrite;
+  std::vector<Form> replacements = forms;
+  std::erase_if(replacements, [](Form form) { return keepsResize(form) || form == Form::Fold; });
+  return findAmong(replacements, true);
+}
+
+std::optional<Rewrite> Search::findAmong(const std::vector<Form>& forms, bool castsToFloat) const {
+  std::vector<Candidate> doubted;
+  const auto taken = [&](Form form, Gate::Answer answer) {
+    if (!answer.rewrite) logDecline(form, answer.refusal);
+    return std::move(answer.rewrite);
+  };
+  const auto pass = [&](Form form, const Plan& plan) {
+    Gate::Answer answer = gate_.pass(problem_.resize, form, plan);
+    if (answer.isDoubted) doubted.push_back({form, plan});
+    return taken(form, std::move(answer));
+  };
+  std::vector<Form> timed;
+  for (const Form form : forms) {
+    if (form == Form::Fold) {
+      if (auto rewrite = taken(form, fold())) return rewrite;
+    } else if (problem_.timeOf && !keepsResize(form)) {
+      timed.push_back(form);
+    } else {
+      for (const Plan& plan : plansOf(form, castsToFloat)) {
+        if (auto rewrite = pass(form, plan)) return rewrite;
+      }
+    }
+  }
+  for (const Candidate& each : fromFastest(timed, castsToFloat)) {
+    if (auto rewrite = pass(each.form, each.plan)) return rewrite;
+  }
+  for (const Candidate& each : doubted) {
+    if (auto rewrite = taken(each.form, gate_.pass(problem_.resize, each.form, each.plan, true))) return rewrite;
+  }
+  return std::nullopt;
+}
+
+std::optional<Search::Faster> Search::findFaster(bool isBeforeConv) const {
+  constexpr double kMostRatio = 0.5;
+  if (!problem_.timeOf) return std::nullopt;
+  const Resize& resize = problem_.resize;
+  const auto timeBesideNode = [&](const Plan& plan) {
+    TimeBeside worst{0, 0};
+    for (const TargetSet::Timed& each : gate_.targets.costs()) {
+      const TimeBeside time = timeBeside(plan, resize, *each.costs, isBeforeConv);
+      if (time.ratio > worst.ratio) worst = time;
+    }
+    return worst;
+  };
+  std::vector<Form> forms = selectedForms();
+  std::erase_if(forms, [&](Form form) {
+    return keepsResize(form) || form == Form::Fold || (form == Form::MatMul && !resize.hasTables());
+  });
+  for (const Candidate& each : fromFastest(forms, false)) {
+    if (!std::isfinite(each.time) || timeBesideNode(each.plan).ratio >= kMostRatio) continue;
+    // The only doubt about that form is its arithmetic on shapes, which these backends have run.
+    auto rewrite = gate_.pass(resize, each.form, each.plan, each.form == Form::ComputedGather).rewrite;
+    if (!rewrite || rewrite->fix().kind != FixKind::Exact) continue;
+    const TimeBeside time = timeBesideNode(rewrite->plan());
+    if (time.ratio < kMostRatio) return Faster{std::move(*rewrite), time};
   }
   return std::nullopt;
 }

@@ -15,10 +15,19 @@ class Search {
   Search(const Site& site, const Resize& resize)
       : Search(site, resize, resize.opset, site.targets()) {}
 
-  // The first of the selected forms that passes the gate, in the targets' order.
+  // The first of the selected forms that passes the gate: those that keep a Resize, and then the
+  // others, from the fastest or in the targets' order.
   [[nodiscard]] std::optional<Rewrite> find(std::optional<Form> except = {}) const;
   // The same among these forms, whether they are selected or not.
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms) const;
+
+  // An exact replacement that takes under half the node's time on every target.
+  struct Faster {
+    Rewrite rewrite;
+    // On the target where it gains least.
+    TimeBeside time;
+  };
+  [[nodiscard]] std::optional<Faster> findFaster(bool isBeforeConv) const;
 
   // For a node with no exact form: the accepted spelling with the same shape and the least error,
   // if that is less than the targets make with the node as it is.
@@ -30,7 +39,17 @@ class Search {
   [[nodiscard]] std::optional<Approximation> approximate() const;
 
  private:
-  [[nodiscard]] std::vector<Plan> plansOf(Form form) const;
+  struct Candidate {
+    Form form;
+    Plan plan;
+    double time = 0;
+  };
+  [[nodiscard]] std::vector<Form> selectedForms() const;
+  [[nodiscard]] std::vector<Plan> plansOf(Form form, bool castsToFloat) const;
+  [[nodiscard]] std::vector<Candidate> fromFastest(const std::vector<Form>& forms, bool castsToFloat) const;
+  [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms, bool castsToFloat) const;
+  [[nodiscard]] Gate::Answer fold() const;
+  void logDecline(Form form, std::string_view why) const;
 
   Site site_;
   Gate gate_;

@@ -36,6 +36,13 @@ bool isNarrowFloat(ElementType type) {
   return type == ElementType::Float16 || type == ElementType::BFloat16;
 }
 
+size_t bytesOf(ElementType type) {
+  using enum ElementType;
+  if (type == Double || type == Int64 || type == UInt64) return 8;
+  if (type == Float || type == Int32 || type == UInt32) return 4;
+  return type == Int8 || type == UInt8 || type == Bool ? 1 : 2;
+}
+
 bool isInteger(ElementType type) {
   return rangeOf(type).second > 0;
 }

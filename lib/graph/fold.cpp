@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lib/support/limits.h"
+
 
 namespace resize_fix {
 namespace {
@@ -17,11 +17,11 @@ struct Small {
   Integers shape;
   Terms values;
 
-  static std::optional<Small> of(const Facts* facts) {
+  static std::optional<Small> of(const Facts* facts, int64_t mostElements) {
     if (facts == nullptr) return std::nullopt;
     const auto shape = facts->staticShape();
     const int64_t count = facts->elementCount().value_or(-1);
-    if (!shape || count < 0 || count > limits::kFoldedElements) return std::nullopt;
+    if (!shape || count < 0 || count > mostElements) return std::nullopt;
     return Small{*shape, facts->values.value_or(Terms(static_cast<size_t>(count)))};
   }
 
@@ -55,16 +55,15 @@ Terms generate(const Small& output, const Element& element) {
 
 class Folder {
  public:
-  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output,
-         Symbols& symbols)
-      : node_(node), inputs_(inputs), type_(type), output_(std::move(output)), symbols_(symbols) {}
+  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output, Symbols& symbols, int64_t mostElements)
+ : node_(node), inputs_(inputs), type_(type), output_(std::move(output)), symbols_(symbols), mostElements_(mostElements) {}
 
   MaybeTerms fold() {
     if (node_.is({"Shape", "Size"})) return shape();
     if (node_.is({"ConstantOfShape"})) return filled();
     if (node_.is({"Concat"})) return concat();
     if (isElementwise(node_)) return elementwise();
-    const auto data = Small::of(factsAt(inputs_, 0));
+    const auto data = Small::of(factsAt(inputs_, 0), mostElements_);
     if (!data) return std::nullopt;
     if (node_.is({"Gather"})) return gather(*data);
     if (node_.is({"Slice"})) return slice(*data);
@@ -107,7 +106,7 @@ class Folder {
   [[nodiscard]] std::optional<std::vector<Small>> allInputs() const {
     std::vector<Small> tensors;
     for (const Facts* input : inputs_) {
-      auto tensor = Small::of(input);
+      auto tensor = Small::of(input, mostElements_);
       if (!tensor) return std::nullopt;
       tensors.push_back(std::move(*tensor));
       if (node_.is({"CastLike"})) break;
@@ -141,7 +140,7 @@ class Folder {
   }
 
   [[nodiscard]] MaybeTerms gather(const Small& data) const {
-    const auto indices = Small::of(factsAt(inputs_, 1));
+    const auto indices = Small::of(factsAt(inputs_, 1), mostElements_);
     const auto axis = resolveAxis(node_.attribute<int64_t>("axis").value_or(0), data.shape.size());
     if (!indices || !axis || output_.shape.size() + 1 != data.shape.size() + indices->shape.size())
       return std::nullopt;
@@ -260,10 +259,11 @@ class Folder {
   ElementType type_;
   Small output_;
   Symbols& symbols_;
+  int64_t mostElements_;
 };
 
 void foldSplit(const InputFacts& inputs, std::vector<Facts>& outputs) {
-  const auto data = Small::of(inputs[0]);
+  const auto data = Small::of(inputs[0], limits::kFoldedElements);
   if (!data || data->shape.size() != 1) return;
   auto next = data->values.begin();
   for (Facts& output : outputs) {
@@ -284,17 +284,16 @@ bool isFoldable(const Node& node) {
                   "Identity", "Reshape",    "Flatten",         "Squeeze",   "Unsqueeze"});
 }
 
-void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
-                Symbols& symbols) {
+void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs, Symbols& symbols, int64_t mostElements) {
   if (outputs.empty() || factsAt(inputs, 0) == nullptr || !isDecodable(outputs[0].type)) return;
-  auto output = Small::of(outputs.data());
+  auto output = Small::of(outputs.data(), mostElements);
   if (!output || !isFoldable(node)) return;
   if (node.is({"Split"})) {
     foldSplit(inputs, outputs);
     return;
   }
   const size_t count = output->values.size();
-  MaybeTerms values = Folder(node, inputs, outputs[0].type, std::move(*output), symbols).fold();
+  MaybeTerms values = Folder(node, inputs, outputs[0].type, std::move(*output), symbols, mostElements).fold();
   if (values && values->size() == count && !std::ranges::all_of(*values, &Term::isUnknown))
     outputs[0].values = std::move(values);
 }

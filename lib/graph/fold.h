@@ -1,13 +1,14 @@
 #pragma once
 
 #include "lib/graph/node.h"
+#include "lib/support/limits.h"
 
 namespace resize_fix {
 
 // Computes the values of small outputs, whose shapes are already known, for the operators that
 // exporters use in shape arithmetic. Q and DQ are never folded: that would hide their damage.
 void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
-                Symbols& symbols);
+ Symbols& symbols, int64_t mostElements = limits::kFoldedElements);
 
 // Whether foldValues knows the operator.
 bool isFoldable(const Node& node);

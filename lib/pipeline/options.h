@@ -46,6 +46,8 @@ struct Options {
   std::optional<Framework> like{};
   // Set by the search for the expected outputs.
   Proposals proposals{};
+  // Also replaces a Resize that is right, where a plan takes under half its time.
+  bool faster = false;
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

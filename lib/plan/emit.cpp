@@ -36,7 +36,7 @@ class Emitter : Builder {
   const Value* write(const Resize& resize) { return addResize(*this, inputs_[0], resize); }
   const Value* write(const Constant& numbers) {
     return constant(numbers, numbers.shape.empty()                ? "const"
-                             : numbers.type == ElementType::Int64 ? "indices"
+                             : step_ == &plan_->steps.back() ? "folded" : numbers.type == ElementType::Int64 || numbers.type == ElementType::Int32 ? "indices"
                                                                   : "weights");
   }
   const Value* write(const op::Gather& gather) {
@@ -50,7 +50,9 @@ class Emitter : Builder {
   const Value* write(const op::DepthToSpace& spread) {
     return op("DepthToSpace", inputs_, {{"blocksize", spread.blocksize}});
   }
-  const Value* write(const op::MatMul& /*product*/) { return op("MatMul", inputs_); }
+  const Value* write(const op::MatMul& product) {
+    return op("MatMul", product.fromLeft ? Values{inputs_[1], inputs_[0]} : inputs_);
+  }
   const Value* write(const op::Elementwise& elementwise) { return op(elementwise.name, inputs_); }
   const Value* write(const op::Quantize& quantize) {
     return onGrid("QuantizeLinear", quantize.grid);

@@ -2,6 +2,7 @@
 // intended, so a form's mistake shows as another table.
 #include "lib/plan/evaluate.h"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -176,6 +177,8 @@ class Evaluator {
       require(differingAxis(x, part).value_or(concat.axis) == concat.axis && part.grid == x.grid &&
                   part.fill == x.fill,
               "it joins unlike tensors", false);
+      x.spreadsInfinity |= part.spreadsInfinity;
+      x.error = std::max(x.error, part.error);
       const Sampling& sampling = *samplingOf(part, concat.axis);
       for (int64_t output = 0; output < sampling.size(); ++output)
         joined.rows.push_back(sampling.row(output, scratch));
@@ -252,18 +255,22 @@ class Evaluator {
     }
   }
 
-  void follow(const op::MatMul& /*product*/, Evaluation& x) const {
+  void follow(const op::MatMul& product, Evaluation& x) const {
     const Constant& matrix = operand();
-    require(matrix.shape.size() == 2 && matrix.shape[0] == shapeOf(x).back(),
-            "its matrix has the wrong shape");
+    const size_t summed = product.fromLeft ? 1 : 0;
+    require(matrix.shape.size() == 2 && x.merged.size() > summed, "its matrix has the wrong rank");
+    const size_t axis = x.merged.size() - 1 - summed;
+    require(matrix.shape[summed] == shapeOf(x)[axis], "its matrix has the wrong shape");
     beginArithmetic(x, matrix.type, true);
-    Rows rows(static_cast<size_t>(matrix.shape[1]));
+    Rows rows(static_cast<size_t>(matrix.shape[1 - summed]));
+    const auto columns = static_cast<size_t>(matrix.shape[1]);
     for (size_t i = 0; i < matrix.values.size(); ++i) {
-      if (matrix.values[i] != 0)
-        rows[i % rows.size()].add({static_cast<int64_t>(i / rows.size()), {1}}, matrix.values[i]);
+      if (matrix.values[i] == 0) continue;
+      const std::array place{i / columns, i % columns};
+      rows[place.at(1 - summed)].add({static_cast<int64_t>(place.at(summed)), {1}}, matrix.values[i]);
     }
     require(std::ranges::none_of(rows, &Row::isOutside), "an output reads nothing");
-    resample(x, x.merged.size() - 1, std::move(rows));
+    resample(x, axis, std::move(rows));
   }
 
   void follow(const op::Elementwise& elementwise, Evaluation& x) {

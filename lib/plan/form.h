@@ -16,13 +16,18 @@ enum class Form : uint8_t {
   WeightedGather,
   MatMul,
   ComputedGather,
-  SliceConcat
+  SliceConcat,
+  Fold
 };
 
 // Users name a form as they name a rule.
 constexpr Rule ruleOf(Form form) {
   return static_cast<Rule>(static_cast<int>(Rule::Respell) + static_cast<int>(form));
 }
-static_assert(ruleOf(Form::SliceConcat) == Rule::SliceConcat);
+static_assert(ruleOf(Form::Fold) == Rule::Fold);
+
+constexpr bool keepsResize(Form form) {
+  return form <= Form::SplitAxes;
+}
 
 }  // namespace resize_fix

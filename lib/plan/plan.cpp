@@ -1,9 +1,41 @@
 #include "lib/plan/plan.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace resize_fix {
 namespace {
+
+Term lengthAfter(const op::Slice& slice, const Term& input) {
+  if (!input.isConstant()) return {};
+  const int64_t end =
+      slice.end < 0 ? slice.end + input.integer() : std::min(slice.end, input.integer());
+  return Term::ofLength((end - slice.start - 1) / slice.step + 1);
+}
+
+Terms shapeAfter(const op::Conv& conv, Terms shape, const Terms& weights) {
+  for (size_t axis = 0; axis < conv.strides.size(); ++axis) {
+    Term& length = shape[axis + 2];
+    const auto stride = static_cast<double>(conv.strides[axis]);
+    const double spare = weights[axis + 2].factor -
+                         static_cast<double>(conv.pads[axis] + conv.pads[conv.strides.size() + axis]);
+    length = !length.isConstant() ? Term()
+             : conv.transposed    ? Term::of((length.factor - 1) * stride + spare)
+                                  : Term::of(std::floor((length.factor - spare) / stride) + 1);
+  }
+  return shape;
+}
+
+Terms shapeAfter(const op::DepthToSpace& spread, Terms shape) {
+  const auto block = static_cast<double>(spread.blocksize);
+  for (size_t axis = 1; axis < shape.size(); ++axis) {
+    const double factor = shape[axis].factor;
+    shape[axis] = shape[axis].isConstant()
+                      ? Term::of(axis == 1 ? factor / (block * block) : factor * block)
+                      : Term();
+  }
+  return shape;
+}
 
 // Turns a copy of the first input's type and shape into the step's own.
 void inferOutput(Step& step, const std::vector<Step>& steps) {
@@ -17,9 +49,7 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   if (const auto* gather = step.as<op::Gather>())
     shape[gather->axis] = steps[step.inputs[1]].shape.at(0);
   if (const auto* slice = step.as<op::Slice>())
-    shape[slice->axis] = input[slice->axis].isConstant()
-                             ? Term::ofLength((slice->end - slice->start - 1) / slice->step + 1)
-                             : Term();
+    shape[slice->axis] = lengthAfter(*slice, input[slice->axis]);
   if (const auto* pad = step.as<op::Pad>()) {
     for (size_t i = 0; i < pad->pads.size(); ++i)
       grow(i % shape.size(), Term::ofLength(pad->pads[i]));
@@ -42,8 +72,13 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   }
   if (const auto* sum = step.as<op::WeightedSum>()) shape[sum->axis] = {};
   if (step.is<op::ReduceSum>()) shape.erase(shape.begin());
-  if (step.is<op::MatMul>()) shape.back() = steps[step.inputs[1]].shape.back();
-  if (step.is<op::Conv, op::DepthToSpace>()) shape = Terms(shape.size());
+  if (const auto* product = step.as<op::MatMul>()) {
+    const Terms& matrix = steps[step.inputs[1]].shape;
+    shape.at(shape.size() - (product->fromLeft ? 2 : 1)) = product->fromLeft ? matrix.front() : matrix.back();
+  }
+  if (const auto* conv = step.as<op::Conv>())
+    shape = shapeAfter(*conv, input, steps[step.inputs[1]].shape);
+  if (const auto* spread = step.as<op::DepthToSpace>()) shape = shapeAfter(*spread, input);
   if (step.is<op::Length, op::Parameter, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
   if (step.is<op::Length>()) step.type = ElementType::Int64;
   if (const auto* parameter = step.as<op::Parameter>()) step.type = parameter->type;
@@ -141,6 +176,14 @@ Integers swapWithLast(size_t axis, size_t rank) {
   Integers order(rank);
   std::iota(order.begin(), order.end(), 0);
   std::swap(order[axis], order.back());
+  return order;
+}
+
+Integers moveAxis(size_t from, size_t to, size_t rank) {
+  Integers order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  order.erase(order.begin() + static_cast<ptrdiff_t>(from));
+  order.insert(order.begin() + static_cast<ptrdiff_t>(to), static_cast<int64_t>(from));
   return order;
 }
 

@@ -24,7 +24,9 @@ struct Reshape { Integers shape; std::vector<size_t> merged{}; };
 struct Transpose { Integers perm; };
 struct DepthToSpace { int64_t blocksize; };
 struct Conv { bool transposed; int64_t group; Integers strides; Integers pads; };
-struct MatMul {};
+// Along the last axis or, with the matrix on the left, along the one before it. The data is the
+// step's first input either way.
+struct MatMul { bool fromLeft = false; };
 // With `rounds`, to the nearest integer that the type can hold.
 struct Cast { ElementType to; bool rounds = false; };
 struct Quantize { Grid grid; };
@@ -123,5 +125,7 @@ Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 
 // The permutation that swaps `axis` with the last one.
 Integers swapWithLast(size_t axis, size_t rank);
+// The one that moves an axis to another place, and keeps the order of the others.
+Integers moveAxis(size_t from, size_t to, size_t rank);
 
 }  // namespace resize_fix

@@ -27,26 +27,42 @@ bool addPadAsGather(Plan& plan, const op::Pad& pad) {
   return true;
 }
 
+// All axes but the last as one, for backends that only multiply two matrices.
+void addFlatMatMul(Plan& plan, const Constant& matrix, Integers shape) {
+  plan.then(mergeAxes(shape, {shape.size() - 1, 1}));
+  plan.then(op::MatMul(), matrix);
+  shape.back() = matrix.shape[1];
+  plan.then(mergeAxes(shape));
+}
+
 }  // namespace
 
 std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gatherMayBecomeSlices) {
   const Step& input = plan.steps[step.inputs[0]];
   const Plan start(input.type, input.shape);
   std::vector<Plan> plans;
-  const auto* gather = step.as<op::Gather>();
-  if (const auto* indices =
-          gather != nullptr ? plan.steps[step.inputs[1]].as<Constant>() : nullptr) {
+  const auto* operand = step.inputs.size() == 2 ? plan.steps[step.inputs[1]].as<Constant>() : nullptr;
+  if (const auto* gather = step.as<op::Gather>(); gather != nullptr && operand != nullptr) {
+    if (operand->type == ElementType::Int64)
+      plans.emplace_back(start).then(*gather, Constant::list(ElementType::Int32, operand->values));
+    // The others have been tried with the indices as they were.
+    if (operand->type == ElementType::Int32) return plans;
     if (const size_t last = input.shape.size() - 1; gather->axis != last) {
       const op::Transpose swap{swapWithLast(gather->axis, input.shape.size())};
       Plan& swapped = plans.emplace_back(start);
       swapped.then(swap);
-      swapped.then(op::Gather{last}, *indices);
+      swapped.then(op::Gather{last}, *operand);
       swapped.then(swap);
     }
-    Integers positions(indices->values.size());
-    std::ranges::transform(indices->values, positions.begin(), toInteger);
+    Integers positions(operand->values.size());
+    std::ranges::transform(operand->values, positions.begin(), toInteger);
     if (gatherMayBecomeSlices && !addSlices(plans.emplace_back(start), gather->axis, positions))
       plans.pop_back();
+  }
+  if (const auto* product = step.as<op::MatMul>(); product != nullptr && !product->fromLeft) {
+    const auto shape = integersOf(input.shape);
+    if (operand != nullptr && shape && shape->size() > 2)
+      addFlatMatMul(plans.emplace_back(start), *operand, *shape);
   }
   if (const auto* pad = step.as<op::Pad>()) {
     if (!addPadAsGather(plans.emplace_back(start), *pad)) plans.pop_back();

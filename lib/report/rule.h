@@ -65,6 +65,7 @@ enum class Rule : uint8_t {
   RecordedShape,
   UnreadInput,
   AbsentData,
+  SlowResize,
   // The forms that a node can be rewritten to.
   Respell,
   WrapResize,
@@ -77,8 +78,9 @@ enum class Rule : uint8_t {
   MatMul,
   ComputedGather,
   SliceConcat,
+  Fold,
 };
-constexpr size_t kRuleCount = static_cast<size_t>(Rule::SliceConcat) + 1;
+constexpr size_t kRuleCount = static_cast<size_t>(Rule::Fold) + 1;
 
 // The one source of --list-rules, --explain and docs/rules.md. Codes and names never change.
 struct RuleInfo {

@@ -232,15 +232,17 @@ sees a quantized Resize.)"},
 Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behind.)"},
 
 {Rule::TargetRefuses, "RF501", "target-refuses", Error, "The target refuses the node", R"(
-The node is rewritten to the first form that the target accepts and whose sampling table is equal; rules
-RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
+The node is rewritten to a form that the target accepts and whose sampling table is equal: one that keeps
+a Resize, or else the fastest. Rules RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
 spelling, with its largest error stated, if that is less than leaving the node to the backend would give.)",
  {"QNN.backendValidateOpConfig() failed", "'Cubic' mode only supports:",
   "Could not find an implementation for Resize", "Found unspecified tensor shapes"}},
 
 {Rule::TargetFallsBack, "RF502", "target-falls-back", Warning, "The target leaves the node to the CPU", R"(
 The result is right, but the graph is cut in two and its tensors cross to the CPU and back. The node is
-rewritten as for `target-refuses`.)",
+rewritten as for `target-refuses` wherever all that replaces it stays on the device; otherwise it stays, and
+so does the fault. XNNPACK is itself the CPU, so there the node stays with a note, unless another spelling
+keeps it on XNNPACK or other operators take under half its time.)",
  {"This session contains graph nodes that are assigned to the default CPU EP"}},
 
 {Rule::TargetMiscomputes, "RF503", "target-miscomputes", Warning, "The target runs the node and gets other values", R"(
@@ -249,8 +251,8 @@ a tie the other way. The finding shows the first outputs that differ. The node i
 `target-refuses`.)"},
 
 {Rule::TargetAdvice, "RF504", "target-advice", Note, "Such a node may give trouble on the target", R"(
-Either the cause is not confirmed, or only an unusual input would show it, so nothing is changed. The
-note says what to try.)",
+Either the cause lies outside the model, or only an unusual input would show it, so nothing is changed.
+The note says what to do.)",
  {"80070057 The parameter is incorrect."}},
 
 {Rule::OpsetConversion, "RF505", "opset-conversion", Error, "The model changes opset, or cannot", R"(
@@ -287,6 +289,11 @@ targets it no longer takes that input. For all others it stays.)",
 `--check` needs no weights, so it goes on. It stops with an error only if a Resize needs a value from that
 file. Writing or verifying the model always needs it.)"},
 
+{Rule::SlowResize, "RF512", "slow-resize", Note, "The node is right, but other operators are much faster", R"(
+`--faster` replaces it where an exact plan takes under half its time on every target, and saves at least
+0.1 ms. Both are estimates, from rates measured on one thread of one machine; time the result on yours.
+It applies to float32 data that is not quantized, on the targets that were timed.)"},
+
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},
 
@@ -318,9 +325,10 @@ Its size grows only with the output length, so it suits axes of any length. The 
 static. Integer data is interpolated in floating point and rounded to the nearest, as onnx's reference
 does; ONNX Runtime's own Resize truncates.)"},
 
-{Rule::MatMul, "RF609", "matmul", Note, "Form: one MatMul an axis, with the table as a dense matrix", R"(
-For static axes of at most 512 inputs. On dynamic ones it is the last resort: the graph computes the matrix.
- An infinity or NaN in the data spreads along its row or column.)"},
+{Rule::MatMul, "RF609", "matmul", Note, "Form: MatMul, with the table as a matrix", R"(
+One matrix serves a static axis of at most 512 inputs. On a backend that was timed, an axis may instead be
+cut into up to 64 bands, or gathered. On dynamic axes it is the last resort: the graph computes the matrix.
+An infinity or NaN in the data spreads along its row or column, and the finding says so.)"},
 
 {Rule::ComputedGather, "RF610", "computed-gather", Note, "Form: Gather with indices and weights that the graph computes", R"(
 For any node with dynamic lengths, or with scales, sizes or a roi that the run decides. Its work grows with
@@ -329,6 +337,10 @@ the output and the taps. It needs opset 9, and a backend that runs shape arithme
 {Rule::SliceConcat, "RF611", "slice-concat", Note, "Form: Slice and Concat, where inputs are only picked", R"(
 For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024
 runs. The resized axes must be static.)"},
+
+{Rule::Fold, "RF612", "fold", Note, "Form: the output itself, where the data is a constant", R"(
+It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
+Slice or the like. Neither the data nor the output may have more than 1,048,576 elements.)"},
   };
   // clang-format on
   return kRules;

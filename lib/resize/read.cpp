@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/graph/stored_data.h"
 #include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
 
@@ -159,6 +160,7 @@ std::optional<Resize> readResize(Graph& graph, const Node& node) {
     if (resize->bySizes && resize->policy == Policy::Stretch && !resize->fixedScale(index))
       axis.relation = graph.inference().symbols().relate(axis.input, axis.scaleOrSize);
   }
+  resize->readsConstant = followsFromStoredData(*node.input(0));
   resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&
                               transposeMovedPast(node) != nullptr;
   return resize;

@@ -49,6 +49,8 @@ struct Resize {
   std::optional<ElementType> quantized;
   // ONNX Runtime will move a Transpose past it. Worked out only for cubic, where that matters.
   bool betweenTransposes = false;
+  // Its data follows from what the file stores.
+  bool readsConstant = false;
   Kernel kernel;
   Policy policy = Policy::Stretch;
   bool bySizes = false;

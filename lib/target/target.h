@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "lib/plan/form.h"
 #include "lib/plan/plan.h"
+#include "lib/target/cost.h"
 
 // A backend as data: what each release accepts, and what it really computes.
 // To add one, write a file in backends/ and list it in all_targets.cpp.
@@ -21,11 +23,15 @@ struct Limit {
   bool (*applies)(const Resize&);
 };
 
-// A step, the one whose output it works on, and the plan that a form proposed.
+// A step, the ones whose outputs are its first and last input, and the plan that a form proposed
+// for the node, in this opset.
 struct StepInPlan {
   const Step& step;
   const Step& input;
+  const Step& operand;
   const Plan& plan;
+  const Resize& node;
+  int opset;
 };
 
 // The same for a kind of step in what replaces a node.
@@ -59,6 +65,10 @@ struct Release {
   std::vector<StepLimit> stepLimits{};
   // It fails on a model that has an input which nothing reads.
   bool refusesUnreadInputs = false;
+  // Null where it could not be timed.
+  const Costs* costs = nullptr;
+  // For a provider that is itself the CPU: what runs the nodes that it leaves, at no loss.
+  std::shared_ptr<const Release> fallback{};
 };
 
 // What constant scales should be, where either would do.
@@ -73,7 +83,7 @@ struct Target {
   // Oldest first.
   std::vector<Release> releases{};
   std::vector<StepLimit> stepLimits{};
-  // Replacements to try ahead of the others, which follow from the cheapest.
+  // Where it has no costs: replacements to try ahead of the others.
   std::vector<Form> firstForms{};
   Preference preference = Preference::Sizes;
   // What replaces a Resize between a DQ and a Q should have such pairs between its own steps.
@@ -92,7 +102,7 @@ struct Target {
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.
   struct Advice {
     std::string_view problem;
-    // "{}" stands for the model's --input-shape options.
+    // A "{}" stands for the model's --input-shape options.
     std::string_view help;
     bool (*applies)(const Resize&);
     // The first release that it holds for.

@@ -38,11 +38,24 @@ const Target& findTarget(std::string_view name) {
       name);
 }
 
-Verdict verdictOf(Failure failure, std::string_view what, std::string_view who) {
+Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
+ std::string_view left = "the node") {
   constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
   return {failure,
           fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
-                      failure == Failure::LeftToCpu ? ", and leaves the node to the CPU" : "")};
+                      failure == Failure::LeftToCpu ? fmt::format(", and leaves {} to the CPU", left) : "")};
+}
+
+const Limit* reasonToLeave(const Resize& resize, const Release& release) {
+  const auto leaves = [&](const Limit& limit) {
+    return limit.failure == Failure::LeftToCpu && limit.applies(resize);
+  };
+  const auto found = std::ranges::find_if(release.limits, leaves);
+  return found != release.limits.end() ? &*found : nullptr;
+}
+
+bool isBackend(const Target& target) {
+  return !target.versionOf.empty();
 }
 
 // Every backend is less sure to take these.
@@ -137,12 +150,52 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
   return std::nullopt;
 }
 
+const Release& TargetSet::runnerOf(const Resize& resize, const Release& release) const {
+  return allowsFallback_ && release.fallback && reasonToLeave(resize, release) != nullptr
+             ? *release.fallback
+             : release;
+}
+
+std::optional<Verdict> TargetSet::judgeFallback(const Resize& resize) const {
+  for (const Member& member : members_) {
+    for (const Release* release : member.releases) {
+      if (const Limit* limit = release->fallback ? reasonToLeave(resize, *release) : nullptr)
+        return verdictOf(limit->failure, limit->what, label(member, *release));
+    }
+  }
+  return std::nullopt;
+}
+
+TargetSet TargetSet::withoutFallback() const {
+  TargetSet strict = *this;
+  strict.allowsFallback_ = false;
+  return strict;
+}
+
+bool TargetSet::hasFallback() const {
+  return std::ranges::any_of(
+      members_, [](const Member& member) { return member.releases.back()->fallback != nullptr; });
+}
+
+std::vector<TargetSet::Timed> TargetSet::costs() const {
+  std::vector<Timed> all;
+  for (const Member& member : members_) {
+    for (const Release* release : member.releases) {
+      if (!isBackend(*member.target)) continue;
+      if (release->costs == nullptr) return {};
+      if (std::ranges::count(all, release->costs, &Timed::costs) == 0)
+        all.push_back({member.target->name, release->costs});
+    }
+  }
+  return all;
+}
+
 std::optional<Verdict> TargetSet::judgeLimits(const Resize& resize) const {
   if (auto verdict = judgeTensors(resize)) return verdict;
   for (const Member& member : members_) {
     // Newest first: that is the release that we are most likely to have run.
     for (const Release* release : std::views::reverse(member.releases)) {
-      if (auto verdict = limitOn(resize, member, *release)) return verdict;
+      if (auto verdict = limitOn(resize, member, runnerOf(resize, *release))) return verdict;
     }
   }
   return std::nullopt;
@@ -151,7 +204,8 @@ std::optional<Verdict> TargetSet::judgeLimits(const Resize& resize) const {
 std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
   auto verdict = judgeTensors(resize);
   for (const Member& member : members_) {
-    for (const Release* release : std::views::reverse(member.releases)) {
+    for (const Release* named : std::views::reverse(member.releases)) {
+      const Release* release = &runnerOf(resize, *named);
       if (!verdict) verdict = limitOn(resize, member, *release);
       if (verdict) return verdict;
       if (release->misreadings.empty() && release->arithmetics.front() == Arithmetic::Exact)
@@ -178,12 +232,16 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
 std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   const auto* resize = step.step.as<Resize>();
   auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
+  const bool namesBackend =
+      std::ranges::any_of(members_, [](const Member& member) { return isBackend(*member.target); });
   for (const Member& member : members_) {
+    // What no-resize avoids is a guess at a backend that we don't know.
+    if (namesBackend && !isBackend(*member.target)) continue;
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
-          verdict = verdictOf(limit.failure, limit.what, label(member, release));
-      }
+          verdict = verdictOf(limit.failure, limit.what, label(member, release), "that");
+}
     };
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);
@@ -195,13 +253,10 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
 double TargetSet::errorIfLeft(const Resize& resize) const {
   double least = INFINITY;
   for (const Member& member : members_) {
-    for (const Release* release : member.releases) {
-      const auto fallsBack = [&](const Limit& limit) {
-        return limit.failure == Failure::LeftToCpu && limit.applies(resize);
-      };
-      if (std::ranges::any_of(release->limits, fallsBack)) return 0;
-      // generic is no backend.
-      if (member.target->versionOf.empty() || limitOn(resize, member, *release)) continue;
+    for (const Release* named : member.releases) {
+      const Release* release = &runnerOf(resize, *named);
+      if (reasonToLeave(resize, *release) != nullptr) return 0;
+      if (!isBackend(*member.target) || limitOn(resize, member, *release)) continue;
       forEachSample(resize, [&](const Resize& sample) {
         Resize read = sample;
         for (const Misreading& misreading : release->misreadings) misreading.apply(read);
@@ -215,14 +270,14 @@ double TargetSet::errorIfLeft(const Resize& resize) const {
 
 std::vector<Form> TargetSet::forms() const {
   using enum Form;
-  std::vector<Form> forms{Respell, WrapResize, SplitAxes};
+  std::vector<Form> forms{Respell, Fold, WrapResize, SplitAxes};
   const auto add = [&](const std::vector<Form>& more) {
     for (const Form form : more) {
       if (std::ranges::count(forms, form) == 0) forms.push_back(form);
     }
   };
   for (const Member& member : members_) add(member.target->firstForms);
-  // docs/performance.md has the timings.
+  // docs/performance.md says why.
   add({Slice, ConvTranspose, DepthToSpace, Gather, WeightedGather, MatMul, SliceConcat,
        ComputedGather});
   return forms;

@@ -34,7 +34,20 @@ class TargetSet {
   // gives known values.
   [[nodiscard]] double errorIfLeft(const Resize& resize) const;
 
-  // All forms, in the order to try them.
+  // Why a provider that is itself the CPU leaves the node to another, which judge() lets pass.
+  [[nodiscard]] std::optional<Verdict> judgeFallback(const Resize& resize) const;
+  // The same targets, for which judge() counts that as a fault.
+  [[nodiscard]] TargetSet withoutFallback() const;
+  [[nodiscard]] bool hasFallback() const;
+
+  // Of each backend among the targets. Empty unless all of them were timed.
+  struct Timed {
+    std::string_view name;
+    const Costs* costs;
+  };
+  [[nodiscard]] std::vector<Timed> costs() const;
+
+  // All forms, in the order to try them where costs do not decide.
   [[nodiscard]] std::vector<Form> forms() const;
   [[nodiscard]] bool any(bool Target::* wish) const;
   [[nodiscard]] bool any(bool Release::* trait) const;
@@ -57,9 +70,12 @@ class TargetSet {
   static std::string label(const Member& member, const Release& release);
   static std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
                                         const Release& release);
+  // The release itself, or its fallback if that gets the node.
+  [[nodiscard]] const Release& runnerOf(const Resize& resize, const Release& release) const;
 
   std::vector<Member> members_;
   std::vector<std::string> notes_;
+  bool allowsFallback_ = true;
 };
 
 // The text of --list-targets.

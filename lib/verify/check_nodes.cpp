@@ -7,7 +7,7 @@
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/verify/comparison.h"
-#include "lib/verify/formula.h"
+#include "lib/resize/apply_tables.h"
 #include "lib/verify/samples.h"
 
 namespace resize_fix {

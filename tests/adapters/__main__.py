@@ -1,13 +1,15 @@
 """Runs models on one backend, in that backend's own environment.
 
-Reads a JSON request a line, and answers each with a line: {} or {"error": ...}.
+Reads a JSON request a line, and answers each with a line: {}, {"seconds": ...} or {"error": ...}.
 """
 
 import importlib
 import json
 import os
 import sys
+import time
 import warnings
+from functools import cache
 
 import numpy as np
 
@@ -17,13 +19,31 @@ def serve(backend):
     # Backends print as they like, so the answers get the real standard output to themselves.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    run = importlib.import_module("tests.adapters." + backend).start()
+    adapter = importlib.import_module("tests.adapters." + backend)
+    run = adapter.start()
+
+    @cache
+    def loaded(model, inputs):
+        once = adapter.load(model, dict(np.load(inputs)))
+        once()
+        return once
+
+    def answer_to(request):
+        model, inputs = request["model"], request["inputs"]
+        if "outputs" in request:
+            np.savez(request["outputs"], *run(model, dict(np.load(inputs))))
+            return {}
+        once = loaded(model, inputs)
+        # The run before fills the caches, which another model has had since.
+        once()
+        start = time.process_time()
+        once()
+        return {"seconds": time.process_time() - start}
+
     print("{}", file=answers, flush=True)
     for line in sys.stdin:
-        request = json.loads(line)
         try:
-            np.savez(request["outputs"], *run(request["model"], dict(np.load(request["inputs"]))))
-            answer = {}
+            answer = answer_to(json.loads(line))
         except Exception as error:
             answer = {"error": f"{type(error).__name__}: {error}"}
         print(json.dumps(answer), file=answers, flush=True)

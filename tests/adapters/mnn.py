@@ -15,7 +15,7 @@ def variable_of(data):
     return MNN.expr.const(data, list(data.shape), MNN.expr.NCHW)
 
 
-def convert_and_run(path, inputs):
+def load(path, inputs):
     converted = Path("model.mnn")
     converted.unlink(missing_ok=True)
     _tools.mnnconvert(
@@ -35,17 +35,21 @@ def convert_and_run(path, inputs):
         raise RuntimeError("not converted")
     module = MNN.nn.load_module_from_file(str(converted), list(inputs), [])
     values = [variable_of(data) for data in inputs.values()]
-    outputs = [MNN.expr.convert(output, MNN.expr.NCHW) for output in module.forward(values)]
-    if not outputs:
-        raise RuntimeError("no output")
-    return [np.array(output.read()) for output in outputs]
+    
+    def once():
+        outputs = [MNN.expr.convert(output, MNN.expr.NCHW) for output in module.forward(values)]
+        if not outputs:
+            raise RuntimeError("no output")
+        return [np.array(output.read()) for output in outputs]
+
+    return once
 
 
 def run(path, inputs):
     """In a process of its own, since one model's damage to memory would show in later ones."""
     if (child := os.fork()) == 0:
         try:
-            np.savez("mnn.npz", *convert_and_run(path, inputs))
+            np.savez("mnn.npz", *load(path, inputs)())
             os._exit(0)
         finally:
             os._exit(1)

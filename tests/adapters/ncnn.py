@@ -11,7 +11,7 @@ import numpy as np
 PNNX = Path(importlib.util.find_spec("pnnx").origin).with_name("pnnx")
 
 
-def run(path, inputs):
+def load(path, inputs):
     shutil.rmtree("pnnx", ignore_errors=True)
     Path("pnnx").mkdir()
     shutil.copy(path, "pnnx/m.onnx")
@@ -20,6 +20,7 @@ def run(path, inputs):
         [PNNX, "m.onnx", f"inputshape={shapes}", "fp16=0"], cwd="pnnx", check=True, timeout=300
     )
     net = ncnn.Net()
+    net.opt.num_threads = 1
     for option in (
         "use_fp16_packed",
         "use_fp16_storage",
@@ -37,17 +38,23 @@ def run(path, inputs):
         found = re.search(rf"{name}\.numpy\(.*batch_index=(\d+)", script)
         return int(found[1])
 
-    extractor = net.create_extractor()
-    for name, data in zip(net.input_names(), inputs.values(), strict=True):
-        extractor.input(name, ncnn.Mat(data, batch_index=batch_axis(name)).clone())
-    outputs = []
-    for name in (f"out{index}" for index in range(len(net.output_names()))):
-        status, output = extractor.extract(name)
-        if status:
-            raise RuntimeError("ncnn failed")
-        outputs.append(np.array(output.numpy(batch_index=batch_axis(name))))
-    return outputs
+    axes = {name: batch_axis(name) for name in net.input_names()}
+    results = {f"out{i}": batch_axis(f"out{i}") for i in range(len(net.output_names()))}
+
+    def once():
+        extractor = net.create_extractor()
+        for (name, axis), data in zip(axes.items(), inputs.values(), strict=True):
+            extractor.input(name, ncnn.Mat(data, batch_index=axis).clone())
+        outputs = []
+        for name, axis in results.items():
+            status, output = extractor.extract(name)
+            if status:
+                raise RuntimeError("ncnn failed")
+            outputs.append(np.array(output.numpy(batch_index=axis)))
+        return outputs
+
+    return once
 
 
 def start():
-    return run
+    return lambda path, inputs: load(path, inputs)()

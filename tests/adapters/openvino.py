@@ -1,15 +1,22 @@
 import sys
+from functools import cache
 
 
-def start():
+@cache
+def core():
     # Its converter reports usage when it is imported.
     sys.modules["openvino.tools.ovc"] = None
     import openvino
 
-    core = openvino.Core()
+    return openvino.Core()
 
-    def run(path, inputs):
-        compiled = core.compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-        return list(compiled(inputs).values())
 
-    return run
+def load(path, inputs):
+    settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
+    compiled = core().compile_model(path, "CPU", settings)
+    return lambda: list(compiled(inputs, share_outputs=True).values())
+
+
+def start():
+    core()
+    return lambda path, inputs: load(path, inputs)()

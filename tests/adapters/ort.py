@@ -6,6 +6,14 @@ ort.set_default_logger_severity(4)
 ort.disable_telemetry_events()
 
 
+def load(path, inputs):
+    """For timing, on one thread."""
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return lambda: session.run(None, inputs)
+
+
 def start():
     def run(path, inputs):
         return ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)

@@ -1,10 +1,10 @@
 import tract
 
 
-def run(path, inputs):
+def load(path, inputs):
     model = tract.onnx().load(path).into_model().into_runnable()
-    return [output.to_numpy() for output in model.run(list(inputs.values()))]
+    return lambda: [output.to_numpy() for output in model.run(list(inputs.values()))]
 
 
 def start():
-    return run
+    return lambda path, inputs: load(path, inputs)()

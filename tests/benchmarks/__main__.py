@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import batch, files, forms, graphs
+from tests.benchmarks import batch, files, forms, graphs, steps, whole_models
 from tests.benchmarks.measure import ROOT
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
@@ -16,7 +16,9 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "large-peers": partial(files.run_peers, large=True),
     "graphs": graphs.run,
     "forms": forms.run,
-    "batch": batch.run,
+    "faster": whole_models.run,
+"steps": steps.run,
+"batch": batch.run,
 }
 
 

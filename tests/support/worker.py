@@ -5,6 +5,7 @@ import os
 import select
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ class Refused(Exception):
 
 class Worker:
     def __init__(self, environment, backend):
+        self.backend = backend
         self.command = [python_of(environment), "-m", "tests.adapters", backend]
         self.variables = os.environ | {"PYTHONPATH": str(ROOT), "CPU_FALLBACK": ""}
         if backend == "webgpu":
@@ -61,23 +63,31 @@ class Worker:
             self.process.communicate()
         self.process = None
 
-    def run(self, model, inputs):
-        """The model's outputs. With no inputs, qnn-htp only loads it."""
+    def ask(self, **request):
         if not self.process:
             self.start()
-        request = {
-            "model": str(model),
-            "inputs": str(self.folder / "in.npz"),
-            "outputs": str(self.folder / "out.npz"),
-        }
-        np.savez(request["inputs"], **inputs)
-        print(json.dumps(request), file=self.process.stdin, flush=True)
+        print(json.dumps(request, default=str), file=self.process.stdin, flush=True)
         answers = select.select([self.process.stdout], [], [], PATIENCE)[0]
         line = self.process.stdout.readline() if answers else ""
         if not line:
             self.stop()
             raise Refused("the backend crashed" if answers else f"no answer in {PATIENCE} s")
-        if error := json.loads(line).get("error"):
-            raise Refused(error)
-        with np.load(request["outputs"]) as outputs:
+        answer = json.loads(line)
+        if "error" in answer:
+            raise Refused(answer["error"])
+        return answer
+
+    def run(self, model, inputs):
+        """The model's outputs. With no inputs, qnn-htp only loads it."""
+        np.savez(self.folder / "in.npz", **inputs)
+        self.ask(model=model, inputs=self.folder / "in.npz", outputs=self.folder / "out.npz")
+        with np.load(self.folder / "out.npz") as outputs:
             return list(outputs.values())
+
+    def timer(self, model: Path, inputs: dict[str, np.ndarray]) -> Callable[[], float]:
+        """Gives the processor time of one run on one thread. The backend keeps the model until
+        it is stopped, and knows it by its path."""
+        saved = model.with_suffix(".npz")
+        np.savez(saved, **inputs)
+        self.ask(model=model, inputs=saved)
+        return lambda: self.ask(model=model, inputs=saved)["seconds"]

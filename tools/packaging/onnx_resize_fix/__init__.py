@@ -32,6 +32,7 @@ class Options(TypedDict, total=False):
     sizes: Literal["auto", "always", "never"]
     qdq: Literal["exact", "float", "keep"]
     unsafe_fixes: bool
+    faster: bool
     select: str | Sequence[str]
     ignore: str | Sequence[str]
     verify: bool

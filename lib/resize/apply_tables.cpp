@@ -1,4 +1,4 @@
-#include "lib/verify/formula.h"
+#include "lib/resize/apply_tables.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lib/target/target_set.h"
+
+namespace resize_fix {
+
+// What a user should know of a plan that is right: that it is much slower than a Resize, adds much
+// weight, or spreads an infinity. Each clause starts with "; ".
+std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets);
+
+}  // namespace resize_fix

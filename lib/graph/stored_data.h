@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lib/graph/graph.h"
+
+// Tensors that follow from what the file stores, and are too large for Facts to hold their values.
+namespace resize_fix {
+
+// Whether no input's values go into it, unless that input has a default.
+bool followsFromStoredData(const Value& value);
+
+// Nothing if a tensor on the way is larger, may be overridden, or is made by an operator that we do
+// not fold.
+std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value, int64_t mostElements);
+
+}  // namespace resize_fix
