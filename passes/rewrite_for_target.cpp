@@ -66,7 +66,8 @@ Flag flagOf(const Site& site, const Verdict& verdict) {
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
 bool fixDefaults(const Site& site, const Resize& resize) {
   Values defaults = overridablesBehind(site.graph, {resize.parameter, resize.roi});
-  for (const Value* each : resize.readsConstant ? upstreamOf({site.node.input(0)}, isComputedFromValues) : Values()) {
+  for (const Value* each :
+       resize.readsConstant ? upstreamOf({site.node.input(0)}, isComputedFromValues) : Values()) {
     if (each->overridable && std::ranges::count(defaults, each) == 0) defaults.push_back(each);
   }
   for (const bool alsoShapes : {false, true}) {
@@ -122,8 +123,7 @@ std::string helpFor(const Site& site, const Resize& resize) {
         "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
         "with constants",
         resize.parameter->name, describeMaker(*resize.parameter));
-  if (isKnown)
-    return "no form that the target takes computes the same; -v says why each declines";
+  if (isKnown) return "no form that the target takes computes the same; -v says why each declines";
   return "pinning the inputs does not help: no form that the target takes computes the same, or a "
          "custom operator, a loop or the data decides its shape";
 }
@@ -185,7 +185,8 @@ std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   std::vector<std::string_view> names;
   for (const Form form : site.targets().forms()) {
     // The forms that keep a Resize come first, so those before the chosen one have declined.
-    const bool isUntried = form > std::min(chosen, Form::SplitAxes) && form != chosen && form != Form::Fold;
+    const bool isUntried =
+        form > std::min(chosen, Form::SplitAxes) && form != chosen && form != Form::Fold;
     if (isUntried && site.options().rules.includes(ruleOf(form)) &&
         Search(site, resize).findAmong({form}))
       names.push_back(infoOf(ruleOf(form)).name);
@@ -253,8 +254,9 @@ void rewriteForTarget(const Site& site) {
   bool changedModel = verdict && raiseOpsetToRespell(site, *resize);
   if (verdict && !changedModel) {
     rewrite = Search(site, *resize).find();
-    changedModel = !rewrite && (raiseOpsetToReplace(site, *resize) ||
-                                ((!resize->isStatic() || resize->readsConstant) && fixDefaults(site, *resize)));
+    changedModel = !rewrite &&
+                   (raiseOpsetToReplace(site, *resize) ||
+                    ((!resize->isStatic() || resize->readsConstant) && fixDefaults(site, *resize)));
   }
   if (changedModel) {
     resize = site.node.removed ? std::nullopt : site.readRunnable();

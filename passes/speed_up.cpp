@@ -13,7 +13,8 @@ bool isBeforeConv(const Node& node) {
   for (size_t next = 0; next < std::min(reached.size(), kLongestSearch); ++next) {
     for (const Use& use : readersOf(*reached[next]).uses) {
       if (use.node->is({"Conv", "ConvTranspose"})) return true;
-      if (use.node->output() != nullptr && !use.node->is({"Shape", "Reshape", "Flatten", "Transpose"}))
+      if (use.node->output() != nullptr &&
+          !use.node->is({"Shape", "Reshape", "Flatten", "Transpose"}))
         reached.push_back(use.node->output());
     }
   }
@@ -22,15 +23,18 @@ bool isBeforeConv(const Node& node) {
 
 std::optional<Search::Faster> findFaster(const Site& site, const Resize& resize) {
   // The rates are those of plain floats, and runtimes fold a constant when they load it.
-  if (resize.type != ElementType::Float || resize.quantized || resize.readsConstant) return std::nullopt;
+  if (resize.type != ElementType::Float || resize.quantized || resize.readsConstant)
+    return std::nullopt;
   auto faster = Search(site, resize).findFaster(isBeforeConv(site.node));
-  if (faster && faster->rewrite.fix().tie != Tie::None && site.options().sizes == SizesOption::Never)
+  if (faster && faster->rewrite.fix().tie != Tie::None &&
+      site.options().sizes == SizesOption::Never)
     return std::nullopt;
   return faster;
 }
 
 std::string gainOf(const Search::Faster& faster) {
-  return fmt::format("other operators would be faster, by an estimate {:.1f} times", 1 / faster.time.ratio);
+  return fmt::format("other operators would be faster, by an estimate {:.1f} times",
+                     1 / faster.time.ratio);
 }
 
 void keepOnProvider(const Site& site, const Resize& resize, const Verdict& verdict) {
@@ -46,7 +50,9 @@ void keepOnProvider(const Site& site, const Resize& resize, const Verdict& verdi
   }
   Flag flag = site.flag(Rule::TargetFallsBack, "{}", problem);
   if (!rewrite) {
-    flag.as(Severity::Note).help("it is right there, and nothing that could replace it is much faster").leave();
+    flag.as(Severity::Note)
+        .help("it is right there, and nothing that could replace it is much faster")
+        .leave();
   } else if (flag.fix(rewrite->namedFix())) {
     rewrite->apply(site.graph, site.node);
   }
@@ -58,7 +64,8 @@ void speedUp(const Site& site) {
   const TargetSet& targets = site.targets();
   if (targets.costs().empty() && !targets.hasFallback()) return;
   const auto resize = site.readRunnable();
-  if (!resize || site.context.hasOpenFault(site.node) || site.record() != nullptr || targets.judge(*resize))
+  if (!resize || site.context.hasOpenFault(site.node) || site.record() != nullptr ||
+      targets.judge(*resize))
     return;
   if (const auto verdict = targets.judgeFallback(*resize)) {
     keepOnProvider(site, *resize, *verdict);
@@ -83,10 +90,13 @@ void speedUp(const Site& site) {
 }
 
 void noteUntimedTargets(Context& context) {
-  if (!context.options.faster || !context.options.targets.costs().empty() || context.resizeOutputs().empty()) return;
+  if (!context.options.faster || !context.options.targets.costs().empty() ||
+      context.resizeOutputs().empty())
+    return;
   std::string timed;
   for (const Target& target : allTargets()) {
-    if (target.releases.back().costs != nullptr) timed += fmt::format("{}{}", timed.empty() ? "" : ", ", target.name);
+    if (target.releases.back().costs != nullptr)
+      timed += fmt::format("{}{}", timed.empty() ? "" : ", ", target.name);
   }
   context.flag(nullptr, Rule::SlowResize, "--faster does nothing unless every target was timed")
       .help("name one of these with --target: " + timed)

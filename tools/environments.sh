@@ -52,6 +52,7 @@ environment() {
       rm -rf "$prefix"
       case $file in
         *.yml) install_conda "$file" "$prefix" ;;
+        *.sh) "$file" "$prefix" ;;
         *) install_pip "$file" "$prefix" ;;
       esac
       touch "$prefix/.complete"

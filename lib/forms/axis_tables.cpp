@@ -26,7 +26,8 @@ std::optional<std::vector<Turn>> fastestTurns(const Problem& problem, ElementTyp
       double best = INFINITY;
       for (const AxisSteps& way : ways) {
         Plan part(type, shape);
-        const double time = total < least && way(part, *turn.table) ? problem.timeOf(part) : INFINITY;
+        const double time =
+            total < least && way(part, *turn.table) ? problem.timeOf(part) : INFINITY;
         if (time < best) turn.addSteps = &way;
         best = std::min(best, time);
       }
@@ -42,7 +43,6 @@ std::optional<std::vector<Turn>> fastestTurns(const Problem& problem, ElementTyp
 }
 
 }  // namespace
-
 
 AxisTable AxisTable::of(const Resize& resize, size_t axis) {
   const Table table = resize.table(axis).value();
@@ -128,11 +128,13 @@ Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addS
     std::vector<Turn> turns;
     turns.reserve(tables.size());
     for (AxisTable& table : tables) turns.push_back({&table, &addSteps});
-    if (problem.timeOf && !flattens) turns = fastestTurns(problem, *type, turns, ways).value_or(turns);
+    if (problem.timeOf && !flattens)
+      turns = fastestTurns(problem, *type, turns, ways).value_or(turns);
     for (const Turn& turn : turns) {
       AxisTable& table = *turn.table;
       const size_t axis = std::exchange(table.axis, view(table.axis));
-      if (!(*turn.addSteps)(plan, table)) return declined("the table of axis {} is too large for it", axis);
+      if (!(*turn.addSteps)(plan, table))
+        return declined("the table of axis {} is too large for it", axis);
       shape[table.axis = axis] = Term::ofLength(std::ssize(table.rows));
     }
     if (type != resize.type) plan.then(op::Cast{resize.type, isInteger(resize.type)});

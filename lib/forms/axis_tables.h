@@ -34,8 +34,9 @@ using AxisSteps = std::function<bool(Plan&, const AxisTable&)>;
 enum class Tables : uint8_t { OnlyPick, Interpolate };
 
 // Plans that work through the node's tables, in the type that they need, and then add the outputs
-// outside a crop. Where the targets were timed, each axis gets the fastest of `ways`, in the fastest
-// order; otherwise `addSteps`. Above rank 4, a second plan sees the data as [before, axis, after].
+// outside a crop. Where the targets were timed, each axis gets the fastest of `ways`, in the
+// fastest order; otherwise `addSteps`. Above rank 4, a second plan sees the data as [before, axis,
+// after].
 Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addSteps,
                     const std::string& action, const std::vector<AxisSteps>& ways = {});
 

@@ -7,26 +7,27 @@
 namespace resize_fix {
 namespace {
 
-StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
-    const ElementType type = plan.steps[data].type;
-    const size_t rank = problem.resize.rank();
-    if (problem.resize.kernel.mode == Mode::Nearest)
-      return plan.add(op::Gather{axis}, {data, table.picks().step()});
-    // With a policy, tract does not finish loading a cubic's four taps one by one.
-    if (table.widens() ||
-        (problem.resize.policy != Policy::Stretch && problem.resize.kernel.mode == Mode::Cubic)) {
-      const auto [inputs, weights] = table.allTaps();
-      return plan.add(op::WeightedSum{axis}, {data, inputs.step(), weights.as(type).step()});
-    }
-    std::optional<StepId> sum;
-    for (const auto& [inputs, weights] : table.taps()) {
-      Number along = weights.as(type);
-      if (axis + 1 < rank) along = along.then(op::Reshape{shapeAlong(axis, rank, -1)});
-      const StepId read = plan.add(op::Gather{axis}, {data, inputs.step()});
-      const StepId term = plan.add(op::Elementwise{"Mul"}, {read, along.step()});
-      sum = sum ? plan.add(op::Elementwise{"Add"}, {*sum, term}) : term;
-    }
-    return sum.value();
+StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_t axis,
+                          const ComputedTable& table) {
+  const ElementType type = plan.steps[data].type;
+  const size_t rank = problem.resize.rank();
+  if (problem.resize.kernel.mode == Mode::Nearest)
+    return plan.add(op::Gather{axis}, {data, table.picks().step()});
+  // With a policy, tract does not finish loading a cubic's four taps one by one.
+  if (table.widens() ||
+      (problem.resize.policy != Policy::Stretch && problem.resize.kernel.mode == Mode::Cubic)) {
+    const auto [inputs, weights] = table.allTaps();
+    return plan.add(op::WeightedSum{axis}, {data, inputs.step(), weights.as(type).step()});
+  }
+  std::optional<StepId> sum;
+  for (const auto& [inputs, weights] : table.taps()) {
+    Number along = weights.as(type);
+    if (axis + 1 < rank) along = along.then(op::Reshape{shapeAlong(axis, rank, -1)});
+    const StepId read = plan.add(op::Gather{axis}, {data, inputs.step()});
+    const StepId term = plan.add(op::Elementwise{"Mul"}, {read, along.step()});
+    sum = sum ? plan.add(op::Elementwise{"Add"}, {*sum, term}) : term;
+  }
+  return sum.value();
 }
 
 }  // namespace
@@ -35,15 +36,18 @@ Variants computedGather(const Problem& problem) {
   const auto plansIn = [&](Layout layout) {
     const auto addSteps = [&](Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
       const bool isLast = axis + 1 == problem.resize.rank();
-      return inLayout(plan, data, axis, isLast ? layout : Layout::AsItIs, [&](StepId moved, size_t place) {
-        return addComputedGathers(problem, plan, moved, place, table);
-      });
+      return inLayout(plan, data, axis, isLast ? layout : Layout::AsItIs,
+                      [&](StepId moved, size_t place) {
+                        return addComputedGathers(problem, plan, moved, place, table);
+                      });
     };
     return computedAxisByAxis(
-        problem, addSteps, "replace it by Gather, with indices and weights that the graph computes");
+        problem, addSteps,
+        "replace it by Gather, with indices and weights that the graph computes");
   };
   Variants variants = plansIn(Layout::AsItIs);
-  if (!problem.timeOf || variants.plans.empty() || problem.resize.keeps(problem.resize.rank() - 1)) return variants;
+  if (!problem.timeOf || variants.plans.empty() || problem.resize.keeps(problem.resize.rank() - 1))
+    return variants;
   for (const Layout layout : {Layout::BeforeLast, Layout::First})
     variants.plans.push_back(std::move(plansIn(layout).plans.at(0)));
   return variants;

@@ -10,7 +10,8 @@ Variants gather(const Problem& problem) {
   const auto addSteps = [](Plan& plan, const AxisTable& table) {
     return addGathers(plan, plan.result(), table);
   };
-  return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by one Gather an axis", waysToGather());
+  return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by one Gather an axis",
+                    waysToGather());
 }
 
 }  // namespace resize_fix

@@ -13,7 +13,9 @@ StepId inLayout(Plan& plan, StepId data, size_t axis, Layout layout,
   if (!moves(layout, axis, rank)) return addSteps(data, axis);
   const size_t place = layout == Layout::First ? 0 : layout == Layout::Last ? rank - 1 : rank - 2;
   const auto transpose = [&](StepId input, size_t from, size_t to) {
-    return plan.add(op::Transpose{layout == Layout::Last ? swapWithLast(axis, rank) : moveAxis(from, to, rank)}, {input});
+    return plan.add(
+        op::Transpose{layout == Layout::Last ? swapWithLast(axis, rank) : moveAxis(from, to, rank)},
+        {input});
   };
   return transpose(addSteps(transpose(data, axis, place), place), place, axis);
 }

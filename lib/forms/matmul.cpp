@@ -1,7 +1,8 @@
 //   Resize<linear>(x)  ->  MatMul(x, the table as a dense matrix)
 //
 // An axis is swapped with the last for its MatMul, unless the matrix can stand on the left. A long
-// one is cut into bands, each with a small matrix. For a dynamic one, the graph computes the matrix.
+// one is cut into bands, each with a small matrix. For a dynamic one, the graph computes the
+// matrix.
 
 #include <span>
 
@@ -56,8 +57,11 @@ std::vector<Band> bandsOf(const AxisTable& table, int64_t width) {
   std::vector<Band> bands;
   for (const Row& row : table.rows) {
     Band* last = bands.empty() ? nullptr : &bands.back();
-    if (last != nullptr && std::max(last->end, row.end()) - std::min(last->first, row.first) <= width) {
-      *last = {{last->rows.data(), last->rows.size() + 1}, std::min(last->first, row.first), std::max(last->end, row.end())};
+    if (last != nullptr &&
+        std::max(last->end, row.end()) - std::min(last->first, row.first) <= width) {
+      *last = {{last->rows.data(), last->rows.size() + 1},
+               std::min(last->first, row.first),
+               std::max(last->end, row.end())};
     } else {
       bands.push_back({{&row, 1}, row.first, row.end()});
     }
@@ -78,7 +82,8 @@ bool addMatMuls(Plan& plan, const AxisTable& table, int64_t width, bool fromLeft
     for (const Band& band : bands) {
       const bool isWhole = band.end - band.first == table.inputLength;
       const StepId read = isWhole ? data : plan.add(op::Slice{axis, band.first, band.end}, {data});
-      parts.push_back(plan.add(op::MatMul{fromLeft}, {read, plan.add(band.matrix(type, fromLeft))}));
+      parts.push_back(
+          plan.add(op::MatMul{fromLeft}, {read, plan.add(band.matrix(type, fromLeft))}));
     }
     return parts.size() > 1 ? plan.add(op::Concat{axis}, parts) : parts[0];
   };
@@ -109,7 +114,8 @@ std::vector<AxisSteps> waysToMultiply(bool mixes) {
       ways.emplace_back([=](Plan& plan, const AxisTable& table) {
         // Many taps need wider bands. Past the axis's length, wider ones are all the same.
         const int64_t widened = width * (1 + static_cast<int64_t>(table.taps()) / 16);
-        return (width == 16 || widened < 2 * table.inputLength) && addMatMuls(plan, table, widened, fromLeft);
+        return (width == 16 || widened < 2 * table.inputLength) &&
+               addMatMuls(plan, table, widened, fromLeft);
       });
     }
   }
@@ -125,16 +131,18 @@ Variants matMul(const Problem& problem) {
                               "computes, which grows with the square of the length");
   constexpr std::string_view kAction = "one MatMul an axis";
   const auto plansOf = [&](bool mixes) {
-    return axisByAxis(problem, Tables::Interpolate, addOneMatMul, fmt::format("replace it by {}", kAction), waysToMultiply(mixes));
+    return axisByAxis(problem, Tables::Interpolate, addOneMatMul,
+                      fmt::format("replace it by {}", kAction), waysToMultiply(mixes));
   };
   Variants variants = plansOf(true);
   if (!problem.timeOf || variants.plans.empty()) return variants;
   if (!variants.plans[0].has<op::MatMul>()) variants = plansOf(false);
   for (Plan& plan : variants.plans) {
     if (plan.has<op::Concat, op::Elementwise>())
-      plan.action.replace(plan.action.find(kAction), kAction.size(),
-                          fmt::format("MatMul{}{}", plan.has<op::Concat>() ? " in bands" : "",
-                                      plan.has<op::Elementwise>() ? ", and by Gather, Mul and Add" : ""));
+      plan.action.replace(
+          plan.action.find(kAction), kAction.size(),
+          fmt::format("MatMul{}{}", plan.has<op::Concat>() ? " in bands" : "",
+                      plan.has<op::Elementwise>() ? ", and by Gather, Mul and Add" : ""));
   }
   return variants;
 }

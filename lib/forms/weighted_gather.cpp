@@ -83,8 +83,8 @@ Variants weightedGather(const Problem& problem) {
     const bool overshoots = problem.resize.kernel.mode == Mode::Cubic;
     return addGathers(plan, plan.result(), table, overshoots ? std::nullopt : problem.quantization);
   };
-  return axisByAxis(problem, Tables::Interpolate, addSteps,
-                    "replace it by Gather, Mul and Add", waysToGather());
+  return axisByAxis(problem, Tables::Interpolate, addSteps, "replace it by Gather, Mul and Add",
+                    waysToGather());
 }
 
 }  // namespace resize_fix

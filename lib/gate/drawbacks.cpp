@@ -16,7 +16,8 @@ std::string slowness(const Plan& plan, const Resize& node, const TargetSet& targ
     const TimeBeside time = timeBeside(plan, node, *costs);
     if (time.ratio < most || time.added < kNoticeableNanoseconds) continue;
     most = time.ratio;
-    worst = fmt::format("; that is slower than a Resize, by an estimate {:.0f} times on {}", most, name);
+    worst = fmt::format("; that is slower than a Resize, by an estimate {:.0f} times on {}", most,
+                        name);
   }
   return worst;
 }
@@ -29,7 +30,8 @@ std::string weight(const Plan& plan) {
       bytes += static_cast<double>(constant->values.size() * bytesOf(constant->type));
   }
   const double kibibytes = bytes / 1024;
-  return kibibytes < kMuchKibibytes ? "" : fmt::format("; it adds {:.0f} KiB of weights", kibibytes);
+  return kibibytes < kMuchKibibytes ? ""
+                                    : fmt::format("; it adds {:.0f} KiB of weights", kibibytes);
 }
 
 // It multiplies inputs by 0 that the Resize would not read.
@@ -47,7 +49,9 @@ bool spreadsInfinity(const Plan& plan, const Resize& node) {
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";
   return slowness(plan, node, targets) + weight(plan) +
-         (spreadsInfinity(plan, node) ? "; an infinity or NaN in the data would spread to more outputs" : "");
+         (spreadsInfinity(plan, node)
+              ? "; an infinity or NaN in the data would spread to more outputs"
+              : "");
 }
 
 }  // namespace resize_fix

@@ -23,8 +23,8 @@ int weightOf(const std::optional<Verdict>& verdict) {
 // Copies a plan step by step, with a substitute wherever the targets like that better.
 struct Substituter {
   const Gate& gate;
- const Resize& node;
- Form form;
+  const Resize& node;
+  Form form;
   const Plan& plan;
   Plan written{plan.steps[0].type, plan.steps[0].shape};
 
@@ -45,7 +45,9 @@ struct Substituter {
     if (step.is<op::Gather, op::WeightedSum, op::Slice>() && ignores(named) &&
         !(isNamedFor(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
-    return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]], written.steps[step.inputs.back()], plan, node, gate.opset});
+    return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
+                                         written.steps[step.inputs.back()], plan, node,
+                                         gate.opset});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -63,7 +65,7 @@ struct Substituter {
         auto placed = place(substitute, written.steps[id].inputs[0]);
         if (weightOf(placed.second) < weightOf(objection))
           std::tie(ids.back(), objection) = std::move(placed);
- if (!objection) break;
+        if (!objection) break;
       }
       if (weightOf(objection) > weightOf(gravest)) gravest = objection;
     }
@@ -115,7 +117,8 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   Substituter substituter{*this, node, form, plan};
   auto [end, objection] = substituter.place(plan, 0);
   // Targets answer for a plan that does nothing too.
-  if (const Step& input = plan.steps[0]; plan.result() == 0) objection = targets.judge(StepInPlan{input, input, input, plan, node, opset});
+  if (const Step& input = plan.steps[0]; plan.result() == 0)
+    objection = targets.judge(StepInPlan{input, input, input, plan, node, opset});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;
@@ -156,7 +159,9 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
 
 Gate::Answer Gate::fold(const Resize& node, Constant data) const {
   // A double holds no more digits of an integer.
-  const auto isPlain = [&](double value) { return isInteger(node.type) ? std::abs(value) < 0x1p53 : std::isfinite(value); };
+  const auto isPlain = [&](double value) {
+    return isInteger(node.type) ? std::abs(value) < 0x1p53 : std::isfinite(value);
+  };
   if (!std::ranges::all_of(data.values, isPlain))
     return {{}, "its data holds an infinity, a NaN or a huge integer"};
   Resize stored = node;
@@ -170,7 +175,8 @@ Gate::Answer Gate::fold(const Resize& node, Constant data) const {
   }
   Plan plan = Plan::startOf(node);
   plan.add(std::move(*output));
-  Fix fix{FixKind::Exact, "replace it by its output, since its data is a constant", FixProof::Equal};
+  Fix fix{FixKind::Exact, "replace it by its output, since its data is a constant",
+          FixProof::Equal};
   if (!node.spelling.stored) fix.tie = Tie::Lengths;
   noteMovedValues(movedValuesOf(node, plan, {Proof::Kind::Equal}), node, fix);
   fix.action += drawbacksOf(plan, node, targets);

@@ -66,7 +66,8 @@ std::vector<Form> Search::selectedForms() const {
   const auto matrix = std::ranges::find(forms, Form::MatMul);
   if (taps < matrix && prefersMatrix(problem_)) std::iter_swap(taps, matrix);
   std::erase_if(forms, [&](Form form) {
-    return !gate_.rules.includes(ruleOf(form)) || (form == Form::Fold && !problem_.resize.readsConstant);
+    return !gate_.rules.includes(ruleOf(form)) ||
+           (form == Form::Fold && !problem_.resize.readsConstant);
   });
   return forms;
 }
@@ -89,9 +90,10 @@ std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
   const auto refusal = gate_.targets.judgeTensors(problem_.resize);
   const bool isHopeless = keepsResize(form) && gate_.targets.refusesEveryResize();
   const auto variants = [form](const Problem& problem) { return variantsOf(form, problem); };
-  auto [plans, why] = refusal      ? declined("{}", refusal->reason)
-                      : isHopeless ? declined("the targets take no Resize")
-                                   : castsToFloat ? inFloat(problem_, variants) : variants(problem_);
+  auto [plans, why] = refusal        ? declined("{}", refusal->reason)
+                      : isHopeless   ? declined("the targets take no Resize")
+                      : castsToFloat ? inFloat(problem_, variants)
+                                     : variants(problem_);
   if (plans.empty()) logDecline(form, why);
   if (!problem_.quantization) return plans;
   // Thousands of roundings are never accurate, and slow to add up.
@@ -103,13 +105,15 @@ std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
     if (!plan.has<op::Range>() && arithmetic <= kMostArithmetic)
       quantized.emplace_back(plan).quantization = problem_.quantization;
     plan.action +=
-        ", in floating point between the DQ and the Q, since integers would lose too many steps";
+        ", in floating point between the DQ and the Q, since no integer form that the target takes "
+        "is accurate enough";
   }
   std::erase_if(plans, [](const Plan& plan) { return plan.has<Resize>(); });
   return quantized + plans;
 }
 
-std::vector<Search::Candidate> Search::fromFastest(const std::vector<Form>& forms, bool castsToFloat) const {
+std::vector<Search::Candidate> Search::fromFastest(const std::vector<Form>& forms,
+                                                   bool castsToFloat) const {
   std::vector<Candidate> candidates;
   for (const Form form : forms) {
     for (Plan& plan : plansOf(form, castsToFloat)) {
@@ -124,7 +128,8 @@ std::vector<Search::Candidate> Search::fromFastest(const std::vector<Form>& form
 Gate::Answer Search::fold() const {
   const Resize& resize = problem_.resize;
   if (!resize.readsConstant) return {{}, "its data is no constant"};
-  if (Facts{resize.type, resize.outputShape()}.elementCount().value_or(INT64_MAX) > limits::kResizedConstant)
+  if (Facts{resize.type, resize.outputShape()}.elementCount().value_or(INT64_MAX) >
+      limits::kResizedConstant)
     return {{}, fmt::format("its output may have more than {} elements", limits::kResizedConstant)};
   auto data = computeFromStoredData(site_.graph, *site_.node.input(0), limits::kResizedConstant);
   if (!data) return {{}, "its data is too large, or cannot be worked out"};
@@ -166,7 +171,8 @@ std::optional<Rewrite> Search::findAmong(const std::vector<Form>& forms, bool ca
     if (auto rewrite = pass(each.form, each.plan)) return rewrite;
   }
   for (const Candidate& each : doubted) {
-    if (auto rewrite = taken(each.form, gate_.pass(problem_.resize, each.form, each.plan, true))) return rewrite;
+    if (auto rewrite = taken(each.form, gate_.pass(problem_.resize, each.form, each.plan, true)))
+      return rewrite;
   }
   return std::nullopt;
 }
@@ -190,7 +196,8 @@ std::optional<Search::Faster> Search::findFaster(bool isBeforeConv) const {
   for (const Candidate& each : fromFastest(forms, false)) {
     if (!std::isfinite(each.time) || timeBesideNode(each.plan).ratio >= kMostRatio) continue;
     // The only doubt about that form is its arithmetic on shapes, which these backends have run.
-    auto rewrite = gate_.pass(resize, each.form, each.plan, each.form == Form::ComputedGather).rewrite;
+    auto rewrite =
+        gate_.pass(resize, each.form, each.plan, each.form == Form::ComputedGather).rewrite;
     if (!rewrite || rewrite->fix().kind != FixKind::Exact) continue;
     const TimeBeside time = timeBesideNode(rewrite->plan());
     if (time.ratio < kMostRatio) return Faster{std::move(*rewrite), time};

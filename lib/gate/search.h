@@ -46,8 +46,10 @@ class Search {
   };
   [[nodiscard]] std::vector<Form> selectedForms() const;
   [[nodiscard]] std::vector<Plan> plansOf(Form form, bool castsToFloat) const;
-  [[nodiscard]] std::vector<Candidate> fromFastest(const std::vector<Form>& forms, bool castsToFloat) const;
-  [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms, bool castsToFloat) const;
+  [[nodiscard]] std::vector<Candidate> fromFastest(const std::vector<Form>& forms,
+                                                   bool castsToFloat) const;
+  [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms,
+                                                 bool castsToFloat) const;
   [[nodiscard]] Gate::Answer fold() const;
   void logDecline(Form form, std::string_view why) const;
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-
-
 namespace resize_fix {
 namespace {
 
@@ -55,8 +53,14 @@ Terms generate(const Small& output, const Element& element) {
 
 class Folder {
  public:
-  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output, Symbols& symbols, int64_t mostElements)
- : node_(node), inputs_(inputs), type_(type), output_(std::move(output)), symbols_(symbols), mostElements_(mostElements) {}
+  Folder(const Node& node, const InputFacts& inputs, ElementType type, Small output,
+         Symbols& symbols, int64_t mostElements)
+      : node_(node),
+        inputs_(inputs),
+        type_(type),
+        output_(std::move(output)),
+        symbols_(symbols),
+        mostElements_(mostElements) {}
 
   MaybeTerms fold() {
     if (node_.is({"Shape", "Size"})) return shape();
@@ -284,7 +288,8 @@ bool isFoldable(const Node& node) {
                   "Identity", "Reshape",    "Flatten",         "Squeeze",   "Unsqueeze"});
 }
 
-void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs, Symbols& symbols, int64_t mostElements) {
+void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
+                Symbols& symbols, int64_t mostElements) {
   if (outputs.empty() || factsAt(inputs, 0) == nullptr || !isDecodable(outputs[0].type)) return;
   auto output = Small::of(outputs.data(), mostElements);
   if (!output || !isFoldable(node)) return;
@@ -293,7 +298,8 @@ void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& 
     return;
   }
   const size_t count = output->values.size();
-  MaybeTerms values = Folder(node, inputs, outputs[0].type, std::move(*output), symbols, mostElements).fold();
+  MaybeTerms values =
+      Folder(node, inputs, outputs[0].type, std::move(*output), symbols, mostElements).fold();
   if (values && values->size() == count && !std::ranges::all_of(*values, &Term::isUnknown))
     outputs[0].values = std::move(values);
 }

@@ -8,7 +8,7 @@ namespace resize_fix {
 // Computes the values of small outputs, whose shapes are already known, for the operators that
 // exporters use in shape arithmetic. Q and DQ are never folded: that would hide their damage.
 void foldValues(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
- Symbols& symbols, int64_t mostElements = limits::kFoldedElements);
+                Symbols& symbols, int64_t mostElements = limits::kFoldedElements);
 
 // Whether foldValues knows the operator.
 bool isFoldable(const Node& node);

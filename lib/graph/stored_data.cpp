@@ -15,7 +15,8 @@ constexpr size_t kMostTensors = 64;
 
 const onnx::TensorProto* tensorOf(const Value& value) {
   const Node* constant = value.madeBy({"Constant"});
-  const onnx::AttributeProto* attribute = constant != nullptr ? constant->findAttribute("value") : nullptr;
+  const onnx::AttributeProto* attribute =
+      constant != nullptr ? constant->findAttribute("value") : nullptr;
   return attribute != nullptr ? &attribute->t() : value.initializer;
 }
 
@@ -57,19 +58,25 @@ class Computer {
 }  // namespace
 
 bool followsFromStoredData(const Value& value) {
-  const auto isComputed = [](const Value& each) { return each.madeBy({"Shape", "Size"}) == nullptr; };
+  const auto isComputed = [](const Value& each) {
+    return each.madeBy({"Shape", "Size"}) == nullptr;
+  };
   // First inputs alone show that most tensors do not, at little cost.
   const Value* first = &origin(value);
-  for (size_t depth = 0; depth < kMostTensors / 4 && first->producer != nullptr && first->producer->input(0) != nullptr; ++depth)
+  for (size_t depth = 0; depth < kMostTensors / 4 && first->producer != nullptr &&
+                         first->producer->input(0) != nullptr;
+       ++depth)
     first = &origin(*first->producer->input(0));
   if (tensorOf(*first) == nullptr) return false;
   const Values upstream = upstreamOf({&value}, isComputed);
   return upstream.size() <= kMostTensors && std::ranges::all_of(upstream, [](const Value* each) {
-           return each->producer != nullptr ? each->producer->bodies.empty() : each->initializer != nullptr;
+           return each->producer != nullptr ? each->producer->bodies.empty()
+                                            : each->initializer != nullptr;
          });
 }
 
-std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value, int64_t mostElements) {
+std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value,
+                                              int64_t mostElements) {
   return Computer(graph, mostElements).factsOf(value).constant();
 }
 

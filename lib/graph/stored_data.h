@@ -10,6 +10,7 @@ bool followsFromStoredData(const Value& value);
 
 // Nothing if a tensor on the way is larger, may be overridden, or is made by an operator that we do
 // not fold.
-std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value, int64_t mostElements);
+std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value,
+                                              int64_t mostElements);
 
 }  // namespace resize_fix

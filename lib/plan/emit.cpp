@@ -35,9 +35,12 @@ class Emitter : Builder {
   static const Value* write(const op::Input& /*first*/) { return nullptr; }
   const Value* write(const Resize& resize) { return addResize(*this, inputs_[0], resize); }
   const Value* write(const Constant& numbers) {
-    return constant(numbers, numbers.shape.empty()                ? "const"
-                             : step_ == &plan_->steps.back() ? "folded" : numbers.type == ElementType::Int64 || numbers.type == ElementType::Int32 ? "indices"
-                                                                  : "weights");
+    return constant(numbers,
+                    numbers.shape.empty()           ? "const"
+                    : step_ == &plan_->steps.back() ? "folded"
+                    : numbers.type == ElementType::Int64 || numbers.type == ElementType::Int32
+                        ? "indices"
+                        : "weights");
   }
   const Value* write(const op::Gather& gather) {
     return op("Gather", inputs_, {{"axis", static_cast<int64_t>(gather.axis)}});

@@ -267,7 +267,8 @@ class Evaluator {
     for (size_t i = 0; i < matrix.values.size(); ++i) {
       if (matrix.values[i] == 0) continue;
       const std::array place{i / columns, i % columns};
-      rows[place.at(1 - summed)].add({static_cast<int64_t>(place.at(summed)), {1}}, matrix.values[i]);
+      rows[place.at(1 - summed)].add({static_cast<int64_t>(place.at(summed)), {1}},
+                                     matrix.values[i]);
     }
     require(std::ranges::none_of(rows, &Row::isOutside), "an output reads nothing");
     resample(x, axis, std::move(rows));

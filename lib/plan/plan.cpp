@@ -17,8 +17,9 @@ Terms shapeAfter(const op::Conv& conv, Terms shape, const Terms& weights) {
   for (size_t axis = 0; axis < conv.strides.size(); ++axis) {
     Term& length = shape[axis + 2];
     const auto stride = static_cast<double>(conv.strides[axis]);
-    const double spare = weights[axis + 2].factor -
-                         static_cast<double>(conv.pads[axis] + conv.pads[conv.strides.size() + axis]);
+    const double spare =
+        weights[axis + 2].factor -
+        static_cast<double>(conv.pads[axis] + conv.pads[conv.strides.size() + axis]);
     length = !length.isConstant() ? Term()
              : conv.transposed    ? Term::of((length.factor - 1) * stride + spare)
                                   : Term::of(std::floor((length.factor - spare) / stride) + 1);
@@ -74,7 +75,8 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   if (step.is<op::ReduceSum>()) shape.erase(shape.begin());
   if (const auto* product = step.as<op::MatMul>()) {
     const Terms& matrix = steps[step.inputs[1]].shape;
-    shape.at(shape.size() - (product->fromLeft ? 2 : 1)) = product->fromLeft ? matrix.front() : matrix.back();
+    shape.at(shape.size() - (product->fromLeft ? 2 : 1)) =
+        product->fromLeft ? matrix.front() : matrix.back();
   }
   if (const auto* conv = step.as<op::Conv>())
     shape = shapeAfter(*conv, input, steps[step.inputs[1]].shape);

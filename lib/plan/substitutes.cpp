@@ -41,7 +41,8 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
   const Step& input = plan.steps[step.inputs[0]];
   const Plan start(input.type, input.shape);
   std::vector<Plan> plans;
-  const auto* operand = step.inputs.size() == 2 ? plan.steps[step.inputs[1]].as<Constant>() : nullptr;
+  const auto* operand =
+      step.inputs.size() == 2 ? plan.steps[step.inputs[1]].as<Constant>() : nullptr;
   if (const auto* gather = step.as<op::Gather>(); gather != nullptr && operand != nullptr) {
     if (operand->type == ElementType::Int64)
       plans.emplace_back(start).then(*gather, Constant::list(ElementType::Int32, operand->values));

@@ -8,8 +8,7 @@ namespace {
 
 double countOf(const Terms& shape, size_t from = 0) {
   double count = 1;
-  for (size_t axis = from; axis < shape.size(); ++axis)
-    count *= std::max(shape[axis].factor, 1.0);
+  for (size_t axis = from; axis < shape.size(); ++axis) count *= std::max(shape[axis].factor, 1.0);
   return count;
 }
 
@@ -65,7 +64,9 @@ double timeOfTranspose(const Integers& perm, const Terms& output, const Costs& c
   const bool movesOne =
       perm == moveAxis(first, end - 1, rank) || perm == moveAxis(end - 1, first, rank);
   if (movesOne && end < rank) return timeAt(costs.gather, count, count / countOf(output, end));
-  const Rate& rate = first + 2 == rank ? costs.swapLastTwo : movesOne ? costs.moveAxis : costs.transpose;
+  const Rate& rate = first + 2 == rank ? costs.swapLastTwo
+                     : movesOne        ? costs.moveAxis
+                                       : costs.transpose;
   return timeAt(rate, count, count / countOf(output, rank - 1));
 }
 
@@ -76,29 +77,35 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
   const size_t rank = step.shape.size();
   const double count = countOf(step.shape);
   const auto runsOf = [&](size_t firstAxis) { return count / countOf(step.shape, firstAxis); };
-  if (const auto* resize = step.as<Resize>()) return timeOfResize(*resize, input, step.shape, costs);
+  if (const auto* resize = step.as<Resize>())
+    return timeOfResize(*resize, input, step.shape, costs);
   if (const auto* gather = step.as<op::Gather>())
     return timeAt(costs.gather, count, runsOf(gather->axis + 1));
   if (const auto* slice = step.as<op::Slice>())
     return timeAt(costs.slice, count, runsOf(slice->axis + (slice->step > 1 ? 1 : 0)));
   if (const auto* concat = step.as<op::Concat>())
-    return timeAt(costs.concat, count, runsOf(concat->axis) * static_cast<double>(step.inputs.size()));
+    return timeAt(costs.concat, count,
+                  runsOf(concat->axis) * static_cast<double>(step.inputs.size()));
   if (const auto* transpose = step.as<op::Transpose>())
     return timeOfTranspose(transpose->perm, step.shape, costs);
   if (const auto* product = step.as<op::MatMul>()) {
     const double matrices = runsOf(std::max<size_t>(rank, 2) - 2);
-    if (!product->fromLeft) return timeAt(costs.matMul, count, matrices, count * input.back().factor);
+    if (!product->fromLeft)
+      return timeAt(costs.matMul, count, matrices, count * input.back().factor);
     // Vectors lie along the last axis, and a short one leaves them partly empty.
     constexpr double kLanes = 16;
     const double lanes = std::ceil(input.back().factor / kLanes) * kLanes;
-    return timeAt(costs.matMulFromLeft, count, matrices, runsOf(rank - 1) * lanes * input[rank - 2].factor);
+    return timeAt(costs.matMulFromLeft, count, matrices,
+                  runsOf(rank - 1) * lanes * input[rank - 2].factor);
   }
   if (const auto* conv = step.as<op::Conv>())
-    return conv->transposed ? timeAt(costs.convTranspose, count, 0, countOf(input) * countOf(operand, 2))
-                            : timeAt(costs.conv, count, 0, count * countOf(operand, 2));
+    return conv->transposed
+               ? timeAt(costs.convTranspose, count, 0, countOf(input) * countOf(operand, 2))
+               : timeAt(costs.conv, count, 0, count * countOf(operand, 2));
   if (const auto* sum = step.as<op::WeightedSum>()) {
     constexpr double kTaps = 6;
-    return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) + timeAt(costs.elementwise, 2 * count));
+    return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) +
+                    timeAt(costs.elementwise, 2 * count));
   }
   if (step.is<op::Pad>()) return timeAt(costs.pad, count, runsOf(rank - 1));
   if (step.is<op::DepthToSpace>()) return timeAt(costs.depthToSpace, count);
@@ -129,7 +136,8 @@ double timeOf(const Plan& plan, const Resize& node, const Costs& costs) {
     // What is still unknown is the length that a computed table gives, wherever that axis is now.
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis].isConstant() || output.empty()) continue;
-      shape[axis] = axis < output.size() && !node.keeps(axis) && axis > 0 ? output[axis] : output.back();
+      shape[axis] =
+          axis < output.size() && !node.keeps(axis) && axis > 0 ? output[axis] : output.back();
     }
     if (!shape.empty()) time += timeOfStep(sized.steps.back(), sized, costs);
   }

@@ -39,11 +39,12 @@ const Target& findTarget(std::string_view name) {
 }
 
 Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
- std::string_view left = "the node") {
+                  std::string_view left = "the node") {
   constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
-  return {failure,
-          fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
-                      failure == Failure::LeftToCpu ? fmt::format(", and leaves {} to the CPU", left) : "")};
+  return {failure, fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
+                               failure == Failure::LeftToCpu
+                                   ? fmt::format(", and leaves {} to the CPU", left)
+                                   : "")};
 }
 
 const Limit* reasonToLeave(const Resize& resize, const Release& release) {
@@ -241,7 +242,7 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
           verdict = verdictOf(limit.failure, limit.what, label(member, release), "that");
-}
+      }
     };
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);

@@ -87,12 +87,14 @@ bool hasWholeFactors(const Resize& resize) {
 }
 
 bool shrinksEvenly(const Resize& resize) {
-  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
-    const auto span = resize.span(axis);
-    if (!span || span->scale.value() > 1) return false;
-    const double step = roundedTo(ElementType::Float, 1 / span->scale.value());
-    return step == std::round(step) && span->input % toInteger(step) == 0;
-  });
+  const std::vector<size_t> axes = resize.changedAxes();
+  // The providers' own test fails on a scale of 1.
+  return axes.size() == 2 && std::ranges::all_of(axes, [&](size_t axis) {
+           const auto span = resize.span(axis);
+           if (!span || span->scale.value() > 1) return false;
+           const double step = roundedTo(ElementType::Float, 1 / span->scale.value());
+           return step == std::round(step) && span->input % toInteger(step) == 0;
+         });
 }
 
 bool mayHaveOneOutput(const Resize& resize) {
@@ -122,6 +124,29 @@ bool extrapolates(const Resize& resize) {
   return std::ranges::any_of(resize.axes, [&](const Axis& axis) {
     return outside(axis.roiStart) || outside(axis.roiEnd);
   });
+}
+
+bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types) {
+  const auto isListed = [&](ElementType type) {
+    return type == ElementType::Unknown || std::ranges::count(types, type) > 0;
+  };
+  return at.step.is<op::Input>() || (isListed(at.input.type) && isListed(at.step.type));
+}
+
+StepLimits mobileStepLimits() {
+  return {
+      {Failure::LeftToCpu, "arithmetic on shapes", readsShape},
+      {Failure::LeftToCpu, "ReduceSum, Where and most elementwise operators",
+       [](const StepInPlan& at) {
+         const auto* each = at.step.as<op::Elementwise>();
+         return at.step.is<op::ReduceSum, op::WeightedSum, op::Fill>() ||
+                (each != nullptr && each->name != "Mul" && each->name != "Add");
+       }},
+      {Failure::LeftToCpu, "ranks above 5",
+       [](const StepInPlan& at) { return !at.step.is<op::Input>() && rankOf(at) > 5; }},
+      {Failure::LeftToCpu, "a convolution over three axes",
+       [](const StepInPlan& at) { return at.step.is<op::Conv>() && rankOf(at) > 4; }},
+  };
 }
 
 void useOutputOverInput(Resize& resize) {

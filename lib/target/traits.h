@@ -62,7 +62,7 @@ bool isImageInEitherLayout(const Resize& resize);
 bool hasWholeProducts(const Resize& resize);
 // Whether each axis is enlarged by a whole factor, or kept.
 bool hasWholeFactors(const Resize& resize);
-// Whether each axis that shrinks has a static length that the factor divides.
+// Whether height and width both shrink, each by a whole factor that divides its static length.
 bool shrinksEvenly(const Resize& resize);
 // Whether an axis that changes has, or may have, one output.
 bool mayHaveOneOutput(const Resize& resize);
@@ -116,6 +116,37 @@ inline bool convolvesNoImage(const StepInPlan& at) {
 inline bool readsShape(const StepInPlan& at) {
   return at.step.is<op::Length, op::Parameter, op::Range>();
 }
+
+inline size_t rankOf(const StepInPlan& at) {
+  return std::max(at.input.shape.size(), at.step.shape.size());
+}
+inline bool hasStaticInput(const StepInPlan& at) {
+  return std::ranges::all_of(at.input.shape, &Term::isConstant);
+}
+inline bool convolvesTransposed(const StepInPlan& at) {
+  return at.step.is<op::Conv>() && at.step.as<op::Conv>()->transposed;
+}
+// Whether the step reads and writes only these types.
+bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types);
+
+// What the providers for phones and browsers all leave to the CPU.
+StepLimits mobileStepLimits();
+
+constexpr StepLimit kMultipliesOnlyMatrices{
+    Failure::LeftToCpu, "a MatMul that is not a matrix times a constant one",
+    [](const StepInPlan& at) {
+      const auto* product = at.step.as<op::MatMul>();
+      return product != nullptr && (product->fromLeft || rankOf(at) != 2);
+    }};
+constexpr StepLimit kPadsOnlyWithConstant{
+    Failure::LeftToCpu, "a Pad that repeats the edge, and any before opset 11",
+    [](const StepInPlan& at) {
+      return at.step.is<op::Pad>() && (!at.step.as<op::Pad>()->fill || at.opset < 11);
+    }};
+constexpr StepLimit kNoEarlySlice{
+    Failure::LeftToCpu, "Slice before opset 10",
+    [](const StepInPlan& at) { return at.step.is<op::Slice>() && at.opset < 10; }};
+constexpr StepLimit kNoConvTranspose{Failure::LeftToCpu, "ConvTranspose", convolvesTransposed};
 
 constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at any rank but 4",
                                          convolvesNoImage};

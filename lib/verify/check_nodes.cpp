@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/resize/apply_tables.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/verify/comparison.h"
-#include "lib/resize/apply_tables.h"
 #include "lib/verify/samples.h"
 
 namespace resize_fix {

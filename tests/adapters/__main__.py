@@ -31,6 +31,7 @@ def serve(backend):
     def answer_to(request):
         model, inputs = request["model"], request["inputs"]
         if "outputs" in request:
+            os.environ["CPU_FALLBACK"] = "1" * request["cpu_fallback"]
             np.savez(request["outputs"], *run(model, dict(np.load(inputs))))
             return {}
         once = loaded(model, inputs)

@@ -35,7 +35,7 @@ def load(path, inputs):
         raise RuntimeError("not converted")
     module = MNN.nn.load_module_from_file(str(converted), list(inputs), [])
     values = [variable_of(data) for data in inputs.values()]
-    
+
     def once():
         outputs = [MNN.expr.convert(output, MNN.expr.NCHW) for output in module.forward(values)]
         if not outputs:

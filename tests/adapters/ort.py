@@ -1,4 +1,6 @@
+import json
 import os
+from pathlib import Path
 
 import onnxruntime as ort
 
@@ -17,6 +19,32 @@ def load(path, inputs):
 def start():
     def run(path, inputs):
         return ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)
+
+    return run
+
+
+def start_provider(provider, settings, watched=None):
+    """Raises if one of the `watched` operators, or by default any, is left to the CPU provider."""
+    assert provider in ort.get_available_providers()
+
+    def run(path, inputs):
+        options = ort.SessionOptions()
+        options.enable_mem_pattern, options.intra_op_num_threads = False, 1
+        # The profile tells, since old releases cannot switch the fallback off.
+        options.enable_profiling = True
+        session = ort.InferenceSession(path, options, providers=[(provider, settings)])
+        assert session.get_providers()[0] == provider
+        session.disable_fallback()
+        try:
+            outputs = session.run(None, inputs)
+        finally:
+            profile = Path(session.end_profiling())
+            nodes = [event.get("args", {}) for event in json.loads(profile.read_text())]
+            profile.unlink()
+        left = {each["op_name"] for each in nodes if each.get("provider") == "CPUExecutionProvider"}
+        if left & (watched or left) and not os.environ.get("CPU_FALLBACK"):
+            raise RuntimeError(f"left to the CPU: {sorted(left)}")
+        return outputs
 
     return run
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import batch, files, forms, graphs, steps, whole_models
+from tests.benchmarks import batch, computed, files, forms, graphs, steps, whole_models
 from tests.benchmarks.measure import ROOT
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
@@ -16,9 +16,11 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "large-peers": partial(files.run_peers, large=True),
     "graphs": graphs.run,
     "forms": forms.run,
-    "faster": whole_models.run,
-"steps": steps.run,
-"batch": batch.run,
+    "computed": computed.run,
+    "yolo": whole_models.run_yolo,
+    "faster": whole_models.run_faster,
+    "steps": steps.run,
+    "batch": batch.run,
 }
 
 

@@ -1,160 +1,78 @@
-"""Each form beside the native Resize, in ONNX Runtime on one thread."""
+"""Each form, and the one that the tool chooses, beside the backend's own Resize, on one thread."""
 
-import subprocess
-import time
-from collections.abc import Callable
+import statistics
 from pathlib import Path
 
-import numpy as np
 import onnx
-import onnxruntime as ort
 
-from tests.benchmarks.measure import TOOL, YOLO, medians, print_header, print_row, verdict
+from tests.benchmarks.measure import medians, noise, print_header, print_row, rewrite, verdict
+from tests.conformance.backends import Backend, backend_named
+from tests.support.worker import Worker
 
-FORMS = [
-    "slice",
-    "gather",
-    "depth-to-space",
-    "conv-transpose",
-    "weighted-gather",
-    "matmul",
-    "computed-gather",
-]
-FLOOR = 'coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"'
+BACKENDS = ["ort-cpu-1.26", "openvino-2026.4", "opencv-5.0"]
+FORMS = ["gather", "slice-concat", "depth-to-space", "conv-transpose", "weighted-gather", "matmul"]
+
+
+def kernel(mode: str, coordinates: str = "half_pixel") -> str:
+    rounding = ', nearest_mode = "floor"' if mode == "nearest" else ""
+    return f'mode = "{mode}", coordinate_transformation_mode = "{coordinates}"{rounding}'
+
+
 NODES = {
-    "nearest x2, 256x40x40": ([1, 256, 40, 40], 2, FLOOR),
-    "nearest x2, 256x160x160": ([1, 256, 160, 160], 2, FLOOR),
-    "nearest x0.5, 256x160x160": ([1, 256, 160, 160], 0.5, FLOOR),
-    "linear x2, 256x160x160": ([1, 256, 160, 160], 2, 'mode = "linear"'),
-    "linear x1.5, 256x160x160": ([1, 256, 160, 160], 1.5, 'mode = "linear"'),
-    "linear x0.5, 256x160x160": ([1, 256, 160, 160], 0.5, 'mode = "linear"'),
-    "cubic x2, 64x160x160": ([1, 64, 160, 160], 2, 'mode = "cubic"'),
-    "antialiased cubic x0.25, 3x512x512": ([1, 3, 512, 512], 0.25, 'mode = "cubic", antialias = 1'),
-    "linear x4, 16x100000": ([1, 16, 100_000], 4, 'mode = "linear"'),
+    "nearest 128x40x40 by 2": ([128, 40, 40], [80, 80], kernel("nearest", "asymmetric")),
+    "linear 64x80x80 by 2": ([64, 80, 80], [160, 160], kernel("linear")),
+    "linear 19x64x64 by 8": ([19, 64, 64], [512, 512], kernel("linear")),
+    "`align_corners` 64x37x37 to 74": ([64, 37, 37], [74, 74], kernel("linear", "align_corners")),
+    "cubic 3x270x480 by 2": ([3, 270, 480], [540, 960], kernel("cubic")),
+    "linear 3x720x1280 to 224": ([3, 720, 1280], [224, 224], kernel("linear")),
+    "nearest 3x720x1280 to 416": ([3, 720, 1280], [416, 416], kernel("nearest", "asymmetric")),
 }
 
 
-def timer(path: Path, *shapes: list[int]) -> Callable[[], float]:
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    inputs = {
-        value.name: np.random.default_rng(0).random(shape, np.float32)
-        for value, shape in zip(session.get_inputs(), shapes, strict=True)
-    }
-
-    def once() -> float:
-        start = time.perf_counter()
-        session.run(None, inputs)
-        return time.perf_counter() - start
-
-    # The first runs size the memory arena.
-    once()
-    once()
-    return once
-
-
-def rewrite(source: Path, result: Path, *flags: str) -> bool:
-    command = [str(TOOL), str(source), "-o", str(result), "--target", "no-resize", *flags]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
-
-
-def save_node(path: Path, shape: list[int], scale: float, attributes: str, dynamic: bool) -> None:
-    lengths = ",".join(
-        "?" if dynamic and axis > 1 else str(length) for axis, length in enumerate(shape)
-    )
-    scales = ",".join(["1", "1"] + [str(scale)] * (len(shape) - 2))
-    rank = len(shape)
+def times_of(backend: Backend, name: str) -> dict[str, float]:
+    image, sizes, attributes = NODES[name]
+    shape, output = [1, *image], [1, image[0], *sizes]
     text = f"""<ir_version: 9, opset_import: ["": 19]>
-        g (float[{lengths}] x) => (float[{",".join("?" * rank)}] y) <float[{rank}] s = {{{scales}}}>
-        {{ y = Resize<{attributes}>(x, "", s) }}"""
-    onnx.save(onnx.parser.parse_model(text), path)
+        g (float{shape} x) => (float{output} y) <int64[4] s = {{{str(output)[1:-1]}}}>
+        {{ y = Resize<{attributes}>(x, "", "", s) }}"""
+    with Worker(backend.environment, backend.worker) as worker:
+        node = worker.folder / "node.onnx"
+        onnx.save(onnx.parser.parse_model(text), node)
+        files = {"Resize": node.read_bytes()}
+        for form in ["chosen", *FORMS]:
+            result = worker.folder / "result.onnx"
+            selection = ["--select", form] if form in FORMS else []
+            if rewrite(node, result, "--target", f"{backend.target},no-resize", *selection):
+                files[form] = result.read_bytes()
+        # The same file is timed once, so that noise cannot set it against itself.
+        paths = {contents: worker.folder / f"{form}.onnx" for form, contents in files.items()}
+        for contents, path in paths.items():
+            path.write_bytes(contents)
+        timers = {path.stem: worker.timer(path, {"x": noise(shape)}) for path in paths.values()}
+        times = medians(timers, rounds=15)
+    return {form: times[paths[contents].stem] for form, contents in files.items()}
 
 
-def save_dynamic(
-    path: Path, shape: list[int], sizes: list[int], attributes: str, kind: str
-) -> None:
-    """The node with its sizes taken from a second input, or as constants on a static shape."""
-    rank = len(shape)
-    lengths = ",".join(
-        str(length) if kind == "static" or axis < 2 else "?" for axis, length in enumerate(shape)
-    )
-    like = ",".join(
-        str(length) if kind == "static" or axis < 2 else "?" for axis, length in enumerate(sizes)
-    )
-    text = f"""<ir_version: 9, opset_import: ["": 19]>
-        g (float[{lengths}] x, float[{like}] like) => (float[{",".join("?" * rank)}] y)
-        {{ sizes = Shape(like) y = Resize<{attributes}>(x, "", "", sizes) }}"""
-    onnx.save(onnx.parser.parse_model(text), path)
-
-
-def run_dynamic(folder: Path) -> bool:
-    print()
-    print_header("Node, sized like a second input", "Static Gather", "Computed", "Ratio", "Goal")
-    node, result = folder / "node.onnx", folder / "result.onnx"
-    met = True
-    for name, (shape, scale, attributes) in NODES.items():
-        sizes = [*shape[:2], *(int(length * scale) for length in shape[2:])]
-        timers = {}
-        for kind, forms in {
-            "static": "gather,weighted-gather",
-            "dynamic": "computed-gather",
-        }.items():
-            save_dynamic(node, shape, sizes, attributes, kind)
-            if not rewrite(node, result, "--select", forms):
-                raise RuntimeError(f"{name} was not rewritten")
-            timers[kind] = timer(result, shape, sizes)
-        static, computed = medians(timers, rounds=7).values()
-        met &= computed <= 1.25 * static
-        print_row(
-            name,
-            f"{static * 1e3:.1f} ms",
-            f"{computed * 1e3:.1f} ms",
-            f"{computed / static:.2f}",
-            verdict("1.25", computed <= 1.25 * static),
-        )
-    return met
-
-
-def run_yolo(model: Path, result: Path, target: str) -> bool:
-    if not rewrite(model, result, "--target", target):
-        raise RuntimeError(f"{model.name} was not rewritten")
-    image = [1, 3, 640, 640]
-    before, after = medians(
-        {"before": timer(model, image), "after": timer(result, image)}, rounds=41
-    ).values()
-    met = after <= 1.05 * before
+def run_on(backend: Backend) -> bool:
+    print_header(backend.name, "Resize", "chosen", *FORMS)
+    over_fastest, over_resize = [], []
+    for name in NODES:
+        times = times_of(backend, name)
+        own = times.pop("Resize")
+        over_fastest.append(times["chosen"] / min(times.values()))
+        over_resize.append(times["chosen"] / own)
+        cells = (f"{times[form] / own:.2f}" if form in times else "" for form in ["chosen", *FORMS])
+        print_row(name, f"{own * 1e3:.2f} ms", *cells)
+    fastest, resize = map(statistics.geometric_mean, (over_fastest, over_resize))
+    has_goal = backend.worker == "ort"
+    goal = f" ({verdict('goal 1.3', resize <= 1.3)})" if has_goal else ""
     print(
-        f"\n{model.stem} for `{target}`: {after * 1e3:.0f} ms against {before * 1e3:.0f} ms, "
-        f"{after / before:.3f} times. {verdict('Goal: 1.05', met)}"
+        f"\nThe chosen form takes {fastest:.2f} times the fastest "
+        f"({verdict('goal 1.15', fastest <= 1.15)}), and {resize:.2f} times the Resize{goal}.\n"
     )
-    return met
+    return fastest <= 1.15 and (resize <= 1.3 or not has_goal)
 
 
-def run(folder: Path) -> bool:
-    ort.disable_telemetry_events()
-    print_header("Node", "Resize", *FORMS)
-    node, result = folder / "node.onnx", folder / "result.onnx"
-    for name, (shape, scale, attributes) in NODES.items():
-        save_node(node, shape, scale, attributes, dynamic=False)
-        timers = {"Resize": timer(node, shape)}
-        for form in FORMS:
-            save_node(node, shape, scale, attributes, dynamic=form == "computed-gather")
-            if rewrite(node, result, "--select", form):
-                timers[form] = timer(result, shape)
-        times = medians(timers, rounds=3)
-        print_row(
-            name,
-            f"{times['Resize'] * 1e3:.1f} ms",
-            *(f"{times[form] / times['Resize']:.2f}" if form in times else "" for form in FORMS),
-        )
-
-    met = run_dynamic(folder)
-    if not YOLO.exists():
-        print("\nYOLOv8n skipped: ../shared/corpus is absent")
-        return met
-    met &= run_yolo(YOLO, result, "no-resize")
-    return (
-        run_yolo(YOLO.with_name("yolov8n_op17_dynamic.onnx"), result, "ort-cpu,no-resize") and met
-    )
+def run(_folder: Path) -> bool:
+    met = [run_on(backend_named(name)) for name in BACKENDS]
+    return all(met)

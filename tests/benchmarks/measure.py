@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 TOOL = ROOT / "build/bin/onnx-resize-fix"
 YOLO = ROOT.parent / "shared/corpus/exported/yolov8n_op11_static.onnx"
@@ -22,6 +24,15 @@ def seconds(command: Command, allowed: tuple[int, ...] = (0,)) -> float:
     if done.returncode not in allowed:
         raise RuntimeError(f"{command} failed:\n{done.stderr.decode()[-2000:]}")
     return time.perf_counter() - start
+
+
+def rewrite(source: Path, result: Path, *flags: str) -> bool:
+    command = [str(TOOL), str(source), "-o", str(result), *flags]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def noise(shape: Sequence[int]) -> np.ndarray:
+    return np.random.default_rng(0).random(shape, np.float32)
 
 
 def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:

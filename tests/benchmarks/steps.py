@@ -12,15 +12,17 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from tests.benchmarks.measure import noise
 from tests.support.worker import Refused, Worker
 
 BACKENDS = {
-    "onnxRuntime": ("test", "ort"),
-    "openVino": ("openvino", "openvino"),
-    "openCv": ("opencv-5", "opencv"),
-    "tract": ("tract", "tract"),
-    "mnn": ("mnn", "mnn"),
-    "ncnn": ("ncnn", "ncnn"),
+    "kOnnxRuntime": ("test", "ort"),
+    "kOpenVino": ("openvino", "openvino"),
+    "kOpenCv4": ("opencv-4", "opencv"),
+    "kOpenCv5": ("opencv-5", "opencv"),
+    "kTract": ("tract", "tract"),
+    "kMnn": ("mnn", "mnn"),
+    "kNcnn": ("ncnn", "ncnn"),
 }
 Shape = tuple[int, ...]
 SHAPES: list[Shape] = [(1, 64, 80, 80), (1, 3, 400, 640), (1, 256, 20, 20), (1, 24, 160, 160)]
@@ -65,7 +67,11 @@ class Sample:
             nodes,
             self.kind,
             [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, self.shape)],
-            [helper.make_tensor_value_info(nodes[-1].output[0], onnx.TensorProto.FLOAT, [None] * 4)],
+            [
+                helper.make_tensor_value_info(
+                    nodes[-1].output[0], onnx.TensorProto.FLOAT, [None] * 4
+                )
+            ],
             constants,
         )
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
@@ -76,7 +82,7 @@ def integers(values: Sequence[int]) -> np.ndarray:
 
 
 def weights(*shape: int) -> np.ndarray:
-    return np.random.default_rng(0).random(shape, np.float32)
+    return noise(shape)
 
 
 def moves(shape: Shape) -> Iterator[Sample]:
@@ -96,8 +102,8 @@ def moves(shape: Shape) -> Iterator[Sample]:
     yield Sample("pad", shape, [("Pad", ["x", pads], {"mode": "edge"})], (size, size / shape[3], 0))
     for kind, perm in (
         ("swapLastTwo", [0, 1, 3, 2]),
-        ("moveAxis", [0, 3, 1, 2]),
-        ("moveAxis", [0, 2, 3, 1]),
+        ("moveAxis", [3, 0, 1, 2]),
+        ("moveAxis", [1, 2, 3, 0]),
         ("transpose", [0, 3, 2, 1]),
     ):
         runs = size / shape[perm[3]]
@@ -112,7 +118,7 @@ def arithmetic(shape: Shape) -> Iterator[Sample]:
     for along in ((height, 1), (width,)):
         # As in a weighted Gather, which a backend may fuse.
         nodes: list[Node] = [
-("Mul", ["x", weights(*along)], {}),
+            ("Mul", ["x", weights(*along)], {}),
             ("Mul", ["x", weights(*along) + 1], {}),
             ("Add", [-2, -1], {}),
         ]
@@ -198,7 +204,7 @@ def overhead_of(worker: Worker) -> tuple[float, float]:
 
     def chain(count: int) -> float:
         nodes: list[Node] = [
-("MatMul", [-1 if index else "x", weights(4, 4) / (2 + index)], {})
+            ("MatMul", [-1 if index else "x", weights(4, 4) / (2 + index)], {})
             for index in range(count)
         ]
         return seconds_of(worker, Sample("step", (1, 2, 4, 4), nodes, (0, 0, 0)))

@@ -31,6 +31,12 @@ def main():
     parser.add_argument(
         "--dynamic", type=int, default=backend_map.DYNAMIC, help="nodes with dynamic shapes"
     )
+    parser.add_argument(
+        "--unusual",
+        type=int,
+        default=backend_map.UNUSUAL,
+        help="nodes on other types, constants and the like",
+    )
     parser.add_argument("--seed", type=int)
     parser.add_argument(
         "--write-map", action="store_true", help="put the results into docs/backends.md"
@@ -54,9 +60,9 @@ def main():
     for prefix in arguments.backends:
         if not any(backend.name.startswith(prefix) for backend in BACKENDS):
             parser.error(f"no backend is named {prefix}")
-    draw = (arguments.static, arguments.dynamic, arguments.seed)
+    draw = (arguments.static, arguments.dynamic, arguments.seed, arguments.unusual)
     if arguments.write_map and (
-        draw != (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED)
+        draw != (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED, backend_map.UNUSUAL)
         or arguments.also
         or arguments.convolved
     ):
@@ -106,7 +112,11 @@ def try_nodes(backend, arguments):
     if arguments.convolved and not backend.quantization and not backend.hardware:
         backend = dataclasses.replace(backend, convolved=True)
     tally = run_suite(
-        backend.paired_with(arguments.also), arguments.static, arguments.dynamic, arguments.seed
+        backend.paired_with(arguments.also),
+        arguments.static,
+        arguments.dynamic,
+        arguments.seed,
+        arguments.unusual,
     )
     print(backend_map.row_of(backend, tally.counts), flush=True)
     for failure in tally.failures:

@@ -11,6 +11,7 @@ from tests.support.tool import ROOT, run_tool
 
 STATIC = 200
 DYNAMIC = 100
+UNUSUAL = 70
 SEED = 122604
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
@@ -35,6 +36,9 @@ HEADER = header_of(
     "Left alone",
     "Dynamic: right",
     "once pinned",
+    "reported",
+    "failing",
+    "Unusual: right",
     "reported",
     "failing",
 )
@@ -76,6 +80,9 @@ def row_of(backend, counts):
                 "dynamic pinned",
                 "dynamic reported",
                 "dynamic failing",
+                "unusual right",
+                "unusual reported",
+                "unusual failing",
             )
         ),
     )
@@ -119,6 +126,7 @@ def generated_files() -> dict[Path, bytes]:
     page = TEMPLATE.read_text().format(
         static=STATIC,
         dynamic=DYNAMIC,
+        unusual=UNUSUAL,
         counts="\n".join([HEADER, *(row_of(*each) for each in counts)]),
         features="\n".join([header_of(*FEATURES), table_row("*nodes*", *totals), *feature_rows]),
         models="\n".join(

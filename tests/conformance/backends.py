@@ -71,6 +71,8 @@ BACKENDS = [
     Backend("mnn-3.6", "mnn", "mnn", "mnn", stays_dynamic="shapes"),
     Backend("ncnn-20261020", "ncnn", "ncnn", "ncnn", least_right=0.8),
     Backend("webgpu-0.4", "webgpu", "webgpu", "webgpu"),
+    Backend("directml-1.24", "directml", "directml", "directml", stays_dynamic="shapes"),
+    Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all"),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf),
     Backend("no-resize", "no-resize", "test", "ort", stays_dynamic="all"),
 ]

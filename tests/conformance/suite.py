@@ -13,6 +13,7 @@ from tests.conformance.features import feature_of
 from tests.support import nodes, oracle
 from tests.support.dynamic import RUNS, made_dynamic
 from tests.support.tool import run_tool
+from tests.support.unusual import unusual_nodes
 from tests.support.worker import Refused, Worker
 
 
@@ -67,9 +68,13 @@ class Suite:
         return "wrong", f"off by {np.abs(actual - expected).max() / tolerance:.1f} tolerances"
 
     def fix(self, *flags, target=None):
-        return run_tool(
+        result = run_tool(
             self.original, "-o", self.fixed, "--target", target or self.backend.target, *flags
         )
+        if self.backend.worker == "xnnpack":
+            # A node may stay on the CPU provider only with its note.
+            self.worker.cpu_fallback = "target-falls-back" in result.rules
+        return result
 
     def require(self, holds, promise, node, details=""):
         if not holds:
@@ -111,6 +116,7 @@ class Suite:
         ):
             model = nodes.between_convolutions(model, node)
         onnx.save(model, self.original)
+        self.worker.cpu_fallback = self.backend.worker == "xnnpack"
         before, details = self.outcome(self.original, node)
         counts[before] += 1
         self.tally.features[feature_of(node)][before] += 1
@@ -136,6 +142,29 @@ class Suite:
         bare = self.fix(target=self.backend.bare_target)
         if self.fixed.read_bytes() != once and not self.gives_up(bare):
             self.require_right(node, bare)
+
+    def try_unusual(self, unusual):
+        """It is right afterwards, or reported."""
+        onnx.save(unusual.model(), self.original)
+        result = self.fix()
+        if result.status == 1:
+            self.tally.counts["unusual reported"] += 1
+            return
+        try:
+            actual = self.worker.run(self.fixed, unusual.inputs())[0]
+            error = unusual.error_of(actual)
+            right, details = (
+                error <= self.backend.tolerance and np.isfinite(error),
+                f"off by {error}",
+            )
+        except Refused as refusal:
+            right, details = False, str(refusal)[-300:]
+        details += f"\n{result.stdout}{result.stderr}"
+        right = self.require(
+            right and result.status == 0, "neither right nor reported", unusual, details
+        )
+        self.tally.counts["unusual right" if right else "unusual failing"] += 1
+        self.require_settled(unusual)
 
     def is_right_at(self, dynamic, run, result, pinned=False):
         inputs = dynamic.inputs(run)
@@ -211,7 +240,10 @@ def drawn(seed, count, whole_factors, quantized):
     return nodes.confirmed_nodes(seed, count, factors, oldest_opset=10 if quantized else 9)
 
 
-def run_suite(backend, static, dynamic, seed=0):
+drawn_unusual = cache(unusual_nodes)
+
+
+def run_suite(backend, static, dynamic, seed=0, unusual=0):
     quantized = backend.quantization is not None
     with Worker(backend.environment, backend.worker) as worker:
         suite = Suite(backend, worker)
@@ -219,8 +251,11 @@ def run_suite(backend, static, dynamic, seed=0):
         for node in drawn(seed, static, backend.hardware, quantized):
             suite.try_static(node)
         suite.require_shares(static)
-        # WebGPU leaves shape arithmetic to the CPU, whatever the model.
-        worker.allow_cpu_fallback(backend.worker == "webgpu")
+        if not quantized and not backend.hardware:
+            for each in drawn_unusual(seed + 2, unusual):
+                suite.try_unusual(each)
+        # These providers leave shape arithmetic to the CPU, whatever the model.
+        worker.cpu_fallback = backend.worker in ("webgpu", "directml", "xnnpack")
         others = drawn(seed + 1, dynamic, backend.hardware, quantized)
         for node in made_dynamic(others, seed, backend.hardware, quantized):
             suite.try_dynamic(node)

@@ -131,7 +131,7 @@ def try_model(backend, worker, entry):
 def run_whole_models(backend):
     counts, notes = Counter(), []
     with Worker(backend.environment, backend.worker) as worker:
-        worker.allow_cpu_fallback(backend.worker == "webgpu")
+        worker.cpu_fallback = backend.worker in ("webgpu", "directml", "xnnpack")
         for entry in entries():
             outcome, details = try_model(backend, worker, entry)
             counts[outcome] += 1

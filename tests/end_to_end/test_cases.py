@@ -50,7 +50,7 @@ def test_case_ends_in_its_status_and_gives_its_output(case, fix):
         assert_right_on(case["run_on"], fixed, model, case["tolerance"])
 
 
-@pytest.mark.parametrize("case", shared.more_cases("proof", "dynamic", "exporters"))
+@pytest.mark.parametrize("case", shared.more_cases("proof", "dynamic", "exporters", "targets"))
 def test_case_is_right_also_where_a_fault_remains(case, fix):
     model = shared.MORE_CASES / case["case"] / "model.onnx"
     result, fixed = fix(model, *case["flags"], status=None)
@@ -60,6 +60,11 @@ def test_case_is_right_also_where_a_fault_remains(case, fix):
         assert not set(case["lacks"]) & set(operators_in(body))
 
     backend = case["run_on"]
+    if backend == "tensorrt-builds":
+        inputs = runtime.noise(onnx.load(model))
+        (built,) = outputs_on("tensorrt", fixed, inputs)
+        assert built.shape == runtime.run(fixed, inputs)[0].shape
+        return
     if result.status == 1:
         inputs, _ = shared.stored_data(model)
         runs = runtime.try_run(fixed, inputs, optimize=False) is not None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support.tool import ROOT, python_of, software_gpu
+from tests.support.tool import ROOT, environment_of, python_of, software_gpu
 
 PATIENCE = 60
 
@@ -19,11 +19,26 @@ class Refused(Exception):
     pass
 
 
+def python_under_wine(environment):
+    """The command of a Python in the Wine tree: Debian's own, or one of those for Windows."""
+    windows = ["wine", f"/opt/{environment}/python.exe"]
+    python = ["python3"] if environment == "xnnpack" else windows
+    return [ROOT / "tests/wine/run", "env", f"PYTHONPATH={ROOT}", *python]
+
+
 class Worker:
     def __init__(self, environment, backend):
         self.backend = backend
-        self.command = [python_of(environment), "-m", "tests.adapters", backend]
-        self.variables = os.environ | {"PYTHONPATH": str(ROOT), "CPU_FALLBACK": ""}
+        self.variables = os.environ | {"PYTHONPATH": str(ROOT)}
+        if backend in ("directml", "xnnpack"):
+            self.variables["WINE_TREE"] = str(environment_of("wine"))
+            python = python_under_wine(environment)
+        else:
+            python = [python_of(environment)]
+        self.command = [*python, "-m", "tests.adapters", backend]
+        self.cpu_fallback = False
+        # With a DirectML.dll from 1.14 on, this Wine fails on Add and Mul with 80004005.
+        self.stand_in = Worker("directml-dll-1.12", backend) if environment == "directml" else None
         if backend == "webgpu":
             self.variables |= software_gpu()
         self.scratch = tempfile.TemporaryDirectory()
@@ -36,10 +51,8 @@ class Worker:
     def __exit__(self, *_):
         self.stop()
         self.scratch.cleanup()
-
-    def allow_cpu_fallback(self, allowed=True):
-        self.stop()
-        self.variables["CPU_FALLBACK"] = "1" * allowed
+        if self.stand_in:
+            self.stand_in.__exit__()
 
     def start(self):
         log = self.folder / "log"
@@ -80,7 +93,14 @@ class Worker:
     def run(self, model, inputs):
         """The model's outputs. With no inputs, qnn-htp only loads it."""
         np.savez(self.folder / "in.npz", **inputs)
-        self.ask(model=model, inputs=self.folder / "in.npz", outputs=self.folder / "out.npz")
+        files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
+        try:
+            self.ask(model=model, cpu_fallback=self.cpu_fallback, **files)
+        except Refused as error:
+            if not self.stand_in or "80004005" not in str(error):
+                raise
+            self.stand_in.cpu_fallback = self.cpu_fallback
+            return self.stand_in.run(model, inputs)
         with np.load(self.folder / "out.npz") as outputs:
             return list(outputs.values())
 

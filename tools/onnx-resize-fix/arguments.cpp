@@ -135,8 +135,9 @@ class CommandLine {
         ->check(CLI::IsMember({"exact", "float", "keep"}));
     app_.add_flag("--unsafe-fixes", options.unsafeFixes,
                   "Also apply fixes that guess or approximate");
-    app_.add_flag("--faster", options.faster,
-                  "Also replace a Resize that is right, where other operators take under half its time");
+    app_.add_flag(
+        "--faster", options.faster,
+        "Also replace a Resize that is right, where other operators take under half its time");
     option("--select", selected_, "RULE,...", "Use only these rules, by code or name")
         ->delimiter(',');
     option("--ignore", ignored_, "RULE,...", "Neither report nor fix these")->delimiter(',');

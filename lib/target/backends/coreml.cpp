@@ -63,6 +63,67 @@ const Limits kMlProgram = {
               !(coordinatesIn(resize, {PytorchHalfPixel}) && longOutputs) &&
               !(coordinatesIn(resize, {Asymmetric}) && resize.bySizes);
      }},
+    // Apple's own converter picks this operator for half-pixel centres. Whole factors hide that.
+    {Failure::Miscomputed,
+     "nearest with sizes that are no whole multiples, where it may sample pixel centres",
+     [](const Resize& resize) {
+       return nearest(resize) && resize.bySizes && !hasWholeFactors(resize);
+     }},
+};
+
+const StepLimits kStepsInBothFormats = {
+    kNoEarlySlice,
+    {Failure::LeftToCpu, "a Slice or Reshape of a dynamic shape",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Slice, op::Reshape>() && !hasStaticInput(at);
+     }},
+    {Failure::LeftToCpu, "a convolution of a length above 16384",
+     [](const StepInPlan& at) {
+       const auto isLong = [](const Term& length) {
+         return length.isConstant() && length.factor > 16384;
+       };
+       return at.step.is<op::Conv>() && (std::ranges::any_of(at.input.shape, isLong) ||
+                                         std::ranges::any_of(at.operand.shape, isLong));
+     }},
+};
+
+const StepLimits kNeuralNetworkSteps = {
+    {Failure::LeftToCpu, "any type but float32 in the NeuralNetwork format",
+     [](const StepInPlan& at) { return !typesIn(at, {ElementType::Float}); }},
+    {Failure::LeftToCpu, "a Concat of anything but an image's channels",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Concat>() && (rankOf(at) != 4 || at.step.as<op::Concat>()->axis != 1);
+     }},
+    kPadsOnlyWithConstant,
+    {Failure::LeftToCpu, "a Pad of any axis but the last two",
+     [](const StepInPlan& at) {
+       const auto* pad = at.step.as<op::Pad>();
+       const size_t rank = rankOf(at);
+       for (size_t axis = 0; pad != nullptr && axis + 2 < rank; ++axis) {
+         if (pad->pads[axis] != 0 || pad->pads[rank + axis] != 0) return true;
+       }
+       return false;
+     }},
+    kMultipliesOnlyMatrices,
+    kNoConvTranspose,
+};
+
+const StepLimits kMlProgramSteps = {
+    {Failure::LeftToCpu, "any type but float32 and float16",
+     [](const StepInPlan& at) { return !typesIn(at, {ElementType::Float, ElementType::Float16}); }},
+    {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
+    {Failure::LeftToCpu, "a MatMul of a list",
+     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) < 2; }},
+    {Failure::LeftToCpu, "a ConvTranspose whose pads differ",
+     [](const StepInPlan& at) {
+       if (!convolvesTransposed(at)) return false;
+       const Integers& pads = at.step.as<op::Conv>()->pads;
+       return std::ranges::min(pads) != std::ranges::max(pads);
+     }},
+    {Failure::LeftToCpu, "DepthToSpace of float16 before Core ML 7",
+     [](const StepInPlan& at) {
+       return at.step.is<op::DepthToSpace>() && at.step.type == ElementType::Float16;
+     }},
 };
 
 }  // namespace
@@ -75,10 +136,16 @@ Target backends::coreMl() {
           .source =
               "onnxruntime/core/providers/coreml/builders/impl/resize_op_builder.cc, just after "
               "ONNX Runtime 1.24",
-          .releases =
-              {{"3", Basis::Source, kBothFormats + kNeuralNetwork},
-               {"5", Basis::Source, kBothFormats + kMlProgram, {}, {Arithmetic::Float32ByStep}}},
-          .stepLimits = {kNoShapeArithmetic},
+          .releases = {{.version = "3",
+                        .basis = Basis::Source,
+                        .limits = kBothFormats + kNeuralNetwork,
+                        .stepLimits = kNeuralNetworkSteps},
+                       {.version = "5",
+                        .basis = Basis::Source,
+                        .limits = kBothFormats + kMlProgram,
+                        .arithmetics = {Arithmetic::Float32ByStep},
+                        .stepLimits = kMlProgramSteps}},
+          .stepLimits = mobileStepLimits() + kStepsInBothFormats,
           // It has ConvTranspose only in ML Program.
           .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul}};
 }

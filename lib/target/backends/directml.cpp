@@ -26,6 +26,8 @@ const Limits kEveryRelease = {
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "an extrapolation_value other than 0",
      [](const Resize& resize) { return resize.kernel.extrapolation != 0; }},
+    {Failure::Refused, "tf_crop_and_resize with the axes attribute, on which it crashes",
+     [](const Resize& resize) { return crops(resize) && listsAxes(resize); }},
     {Failure::Refused, "more than 4 axes that are longer than 1", hasTooManyAxes},
     {Failure::Miscomputed, "antialias, for which it has another filter",
      [](const Resize& resize) { return antialiased(resize) && !nearest(resize); }},
@@ -42,6 +44,28 @@ const Misreadings kMisreadings = {
     kIgnoresPolicy,
 };
 
+const StepLimits kSteps = {
+    {Failure::Refused, "MatMul above rank 4",
+     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) > 4; }},
+    {Failure::LeftToCpu, "arithmetic on doubles",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Elementwise, op::WeightedSum, op::MatMul, op::Conv>() &&
+              at.step.type == ElementType::Double;
+     }},
+    {Failure::LeftToCpu, "MatMul and convolutions on any type but float32 and float16",
+     [](const StepInPlan& at) {
+       return at.step.is<op::MatMul, op::Conv>() &&
+              !typesIn(at, {ElementType::Float, ElementType::Float16});
+     }},
+    {Failure::LeftToCpu, "convolutions from opset 22",
+     [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.opset >= 22; }},
+    {Failure::LeftToCpu, "Cast, Pad, Reshape, Shape and Transpose from opset 23",
+     [](const StepInPlan& at) {
+       return at.opset >= 23 && at.step.is<op::Cast, op::Pad, op::Reshape, op::Length,
+                                           op::Transpose, op::WeightedSum, op::Fill>();
+     }},
+};
+
 bool hasDynamicImage(const Resize& resize) {
   return resize.rank() >= 4 && (resize.axes[resize.rank() - 1].input.varies ||
                                 resize.axes[resize.rank() - 2].input.varies);
@@ -52,18 +76,17 @@ bool hasDynamicImage(const Resize& resize) {
 Target backends::directMl() {
   return {
       .name = "directml",
-      .summary = "ONNX Runtime's DirectML provider",
+      .summary = "ONNX Runtime's DirectML provider; run under Wine on a software GPU",
       .versionOf = "ONNX Runtime",
       .source =
           "onnxruntime/core/providers/dml/DmlExecutionProvider/src/Operators/DmlOperatorResize.cpp",
-      .releases = {{"1.24", Basis::Source, kEveryRelease, kMisreadings}},
+      .releases = {{"1.24.4", Basis::Run, kEveryRelease, kMisreadings, anyFloat32()}},
+      .stepLimits = kSteps,
       .missingTypes = {ElementType::String},
-      .advice = {{"DirectML users report error 80070057 for a Resize with dynamic height and "
-                  "width; the cause is not confirmed",
-                  "three things to try, none of them a known cure: (1) put the DirectML.dll that "
-                  "matches your ONNX Runtime "
-                  "beside the program; (2) pin the shape with {}; (3) remove the Resize with "
-                  "--target directml,no-resize",
+      .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "
+                  "error 80070057, and on a dynamic shape only when the model is first run",
+                  "put the DirectML.dll that came with your ONNX Runtime beside the program, or "
+                  "remove the Resize with --target directml,no-resize; a static shape fails too",
                   hasDynamicImage}}};
 }
 

@@ -72,14 +72,18 @@ const Misreadings kMisreadings = {
 }  // namespace
 
 Target backends::mnn() {
-  return {
-      .name = "mnn",
-      .summary = "Alibaba's MNN",
-      .versionOf = "MNN",
-      .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
-      .releases = {{"3.6.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32WithOffset}}},
-      .stepLimits = {kConvolvesOnlyImages},
-      .preference = Preference::AsWritten};
+  return {.name = "mnn",
+          .summary = "Alibaba's MNN",
+          .versionOf = "MNN",
+          .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
+          .releases = {{.version = "3.6.1",
+                        .basis = Basis::Run,
+                        .limits = kLimits,
+                        .misreadings = kMisreadings,
+                        .arithmetics = {Arithmetic::Float32WithOffset},
+                        .costs = &measured::kMnn}},
+          .stepLimits = {kConvolvesOnlyImages},
+          .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix

@@ -46,7 +46,8 @@ const Misreadings kMisreadings = {
 
 // ncnn keeps the batch apart from a tensor's at most four axes.
 bool touchesBatch(const StepInPlan& at) {
-  const auto& [step, input, plan] = at;
+  const Step& step = at.step;
+  const Step& input = at.input;
   if (const auto* reshape = step.as<op::Reshape>())
     return !reshape->merged.empty() && reshape->merged[0] != 1;
   if (input.shape.size() < 3) return false;
@@ -84,7 +85,8 @@ Target backends::ncnn() {
                         .limits = kLimits,
                         .misreadings = kMisreadings,
                         .arithmetics = {Arithmetic::Float32ByStep},
-                        .refusesUnreadInputs = true}},
+                        .refusesUnreadInputs = true,
+                        .costs = &measured::kNcnn}},
           .stepLimits = kStepLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
           .preference = Preference::AsWritten};

@@ -16,8 +16,13 @@ const Limits kEveryLevel = {
      [](const Resize& resize) {
        return !typeIn(resize, {ElementType::Float, ElementType::UInt8});
      }},
+    {Failure::LeftToCpu, "data that is quantized to any type but uint8",
+     [](const Resize& resize) {
+       return resize.quantized.value_or(ElementType::UInt8) != ElementType::UInt8;
+     }},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
+    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
@@ -40,6 +45,27 @@ const Limits kBeforeLevel30 = {
     {Failure::LeftToCpu, "half_pixel and align_corners before Android 11",
      [](const Resize& resize) { return !coordinatesIn(resize, {Asymmetric}); }}};
 
+const StepLimits kSteps = {
+    {Failure::LeftToCpu, "ranks above 4",
+     [](const StepInPlan& at) { return !at.step.is<op::Input>() && rankOf(at) > 4; }},
+    {Failure::LeftToCpu, "other operators on any type but float32 and quantized uint8",
+     [](const StepInPlan& at) {
+       return !at.step.is<op::Input, Resize>() &&
+              (!typesIn(at, {ElementType::Float}) ||
+               at.node.quantized.value_or(ElementType::UInt8) != ElementType::UInt8);
+     }},
+    {Failure::LeftToCpu, "Gather, Slice, Pad and DepthToSpace on quantized data",
+     [](const StepInPlan& at) {
+       return at.plan.quantization &&
+              at.step.is<op::Gather, op::Slice, op::Pad, op::DepthToSpace>();
+     }},
+    {Failure::LeftToCpu, "a convolution at any rank but 4", convolvesNoImage},
+    kNoConvTranspose,
+    kNoEarlySlice,
+    kPadsOnlyWithConstant,
+    kMultipliesOnlyMatrices,
+};
+
 }  // namespace
 
 Target backends::nnapi() {
@@ -54,9 +80,7 @@ Target backends::nnapi() {
       .releases =
           {{"29", Basis::Source, kEveryLevel + kBeforeLevel30, {kUsesOutputOverInput}, arithmetics},
            {"30", Basis::Source, kEveryLevel, {kUsesOutputOverInput}, arithmetics}},
-      .stepLimits = {kComputesUpToRank4,
-                     {Failure::LeftToCpu, "these convolutions",
-                      [](const StepInPlan& at) { return at.step.is<op::Conv>(); }}},
+      .stepLimits = mobileStepLimits() + kSteps,
       .firstForms = {Form::Slice, Form::Gather},
       .prefersQuantized = true,
       .needsStaticShapes = true};

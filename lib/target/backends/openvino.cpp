@@ -49,6 +49,8 @@ const Limits kLimits = {
      [](const Resize& resize) {
        return coordinatesIn(resize, {Coordinates::HalfPixelSymmetric, Coordinates::Crop});
      }},
+    {Failure::Refused, "a change of batch",
+     [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
     {Failure::Miscomputed, "cubic on batch or channels, as in NHWC",
      [](const Resize& resize) {
        return cubic(resize) && resize.rank() >= 4 && mayChangeBatchOrChannels(resize);
@@ -74,7 +76,12 @@ Target backends::openVino() {
           .summary = "OpenVINO's ONNX frontend and CPU plugin",
           .versionOf = "OpenVINO",
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
-          .releases = {{"2026.4.1", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32}}},
+          .releases = {{.version = "2026.4.1",
+                        .basis = Basis::Run,
+                        .limits = kLimits,
+                        .misreadings = kMisreadings,
+                        .arithmetics = {Arithmetic::Float32},
+                        .costs = &measured::kOpenVino}},
           // It is wrong where one Pad follows another in front of a convolution.
           .stepLimits = {kDoubtsPad},
           .preference = Preference::AsWritten};

@@ -138,7 +138,8 @@ Target backends::ortCpu() {
        "if yours can be, pin them with --input-value, or add --target no-resize",
        [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
   for (const char* version : {"1.18.1", "1.26.0", "1.30.0", "1.31.1"})
-    target.releases.push_back(onnxRuntimeCpu(version, Basis::Run));
+    target.releases.emplace_back(onnxRuntimeCpu(version, Basis::Run)).costs =
+        &measured::kOnnxRuntime;
   return target;
 }
 

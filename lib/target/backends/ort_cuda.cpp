@@ -5,39 +5,68 @@ namespace resize_fix {
 
 using namespace traits;
 
-Target backends::ortCuda() {
-  Release release = onnxRuntimeCpu("1.24", Basis::Source);
+namespace {
+
+const Limits kEveryRelease = {
+    {Failure::LeftToCpu, kElementType,
+     [](const Resize& resize) {
+       using enum ElementType;
+       return !typeIn(resize, {Float, Double, Float16, Int32, UInt8});
+     }},
+    {Failure::Refused, "half_pixel_symmetric",
+     [](const Resize& resize) { return coordinatesIn(resize, {Coordinates::HalfPixelSymmetric}); }},
+    {Failure::Miscomputed, "linear on integers, whose weights it makes integers too",
+     [](const Resize& resize) { return linear(resize) && isInteger(resize.type); }},
+    {Failure::Refused, "antialias in NHWC",
+     [](const Resize& resize) {
+       return antialiased(resize) && resize.rank() == 4 && changes(resize, 1);
+     }},
+    {Failure::Miscomputed, "linear and cubic in NHWC, since it works on the last axes",
+     [](const Resize& resize) {
+       return !nearest(resize) && resize.rank() == 4 && changes(resize, 1);
+     }},
+    {Failure::Refused, "Upsample above rank 4, and linear Upsample at ranks 1 and 3",
+     [](const Resize& resize) {
+       return upsample(resize) && (resize.rank() > 4 || (linear(resize) && resize.rank() % 2 == 1));
+     }},
+    {Failure::Miscomputed, "Upsample by a scale that may not be whole, which it rounds up",
+     [](const Resize& resize) { return upsample(resize) && !hasWholeFactors(resize); }},
+};
+
+const Limits kBeforeResize19 = {{Failure::LeftToCpu, "opset 19 and later",
+                                 [](const Resize& resize) { return resize.opset >= 19; }}};
+
+// Later releases add these kernels, but we do not know which is the first.
+const StepLimits kSteps = {
+    {Failure::LeftToCpu, "Pad from opset 19, and on integers",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Pad>() && (at.opset >= 19 || isInteger(at.step.type));
+     }},
+    {Failure::LeftToCpu, "ConvTranspose from opset 22",
+     [](const StepInPlan& at) { return convolvesTransposed(at) && at.opset >= 22; }},
+};
+
+Release cudaRelease(std::string_view version, const Limits& limits) {
+  Release release = onnxRuntimeCpu(version, Basis::Source);
   // Its types are its own, and only the CPU's Q/DQ pairs are dropped.
   std::erase_if(release.limits, [](const Limit& limit) { return limit.what == kElementType; });
   release.dropsQdq = false;
-  release.limits =
-      Limits{
-          {Failure::LeftToCpu, "opset 19 and later",
-           [](const Resize& resize) { return resize.opset >= 19; }},
-          {Failure::LeftToCpu, kElementType,
-           [](const Resize& resize) {
-             using enum ElementType;
-             return !typeIn(resize, {Float, Double, Float16, Int32, UInt8});
-           }},
-          {Failure::Miscomputed, "linear on integers, whose weights it makes integers too",
-           [](const Resize& resize) { return linear(resize) && isInteger(resize.type); }},
-          {Failure::Refused, "antialias in NHWC",
-           [](const Resize& resize) {
-             return antialiased(resize) && resize.rank() == 4 && changes(resize, 1);
-           }},
-          {Failure::Miscomputed, "linear and cubic in NHWC, since it works on the last axes",
-           [](const Resize& resize) {
-             return !nearest(resize) && resize.rank() == 4 && changes(resize, 1);
-           }},
-      } +
-      release.limits;
+  release.limits = limits + release.limits;
+  return release;
+}
+
+}  // namespace
+
+Target backends::ortCuda() {
   return {.name = "ort-cuda",
           .summary = "ONNX Runtime's CUDA provider",
           .versionOf = "ONNX Runtime",
           .source =
               "onnxruntime/core/providers/cuda/tensor/upsample.cc, resize_impl.cu, just after ONNX "
               "Runtime 1.24",
-          .releases = {release}};
+          .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryRelease),
+                       cudaRelease("1.25", kEveryRelease)},
+          .stepLimits = kSteps};
 }
 
 }  // namespace resize_fix

@@ -12,9 +12,9 @@ namespace {
 using enum Coordinates;
 
 const Limits kLimits = {
-    {Failure::Refused, "bool and uint8 data",
+    {Failure::Refused, "bool and integer data",
      [](const Resize& resize) {
-       return resize.type == ElementType::Bool || resize.type == ElementType::UInt8;
+       return resize.type == ElementType::Bool || isInteger(resize.type);
      }},
     {Failure::Refused, "antialias", antialiased},
     {Failure::Refused, "keep_aspect_ratio_policy", hasPolicy},
@@ -66,7 +66,13 @@ Target backends::tensorRt() {
           .versionOf = "TensorRT",
           .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
           .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}},
-          .stepLimits = {kNoNonZero},
+          .stepLimits = {kNoNonZero,
+                         {Failure::Refused, "any operator but Cast on 8-bit integers",
+                          [](const StepInPlan& at) {
+                            return !at.step.is<op::Input, op::Cast, op::Length>() &&
+                                   (at.step.type == ElementType::UInt8 ||
+                                    at.step.type == ElementType::Int8);
+                          }}},
           .tensorLimits = {
               {Failure::Refused, "lengths that a float input decides", followsFloatInput}}};
 }

@@ -48,8 +48,12 @@ Target backends::tract() {
           .summary = "Sonos's tract",
           .versionOf = "tract",
           .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-          .releases =
-              {{"0.23.9", Basis::Run, kLimits, {kRoundsResize10}, {Arithmetic::Float32Throughout}}},
+          .releases = {{.version = "0.23.9",
+                        .basis = Basis::Run,
+                        .limits = kLimits,
+                        .misreadings = {kRoundsResize10},
+                        .arithmetics = {Arithmetic::Float32Throughout},
+                        .costs = &measured::kTract}},
           .stepLimits = {{Failure::Refused, "rounding a double",
                           [](const StepInPlan& at) {
                             return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&

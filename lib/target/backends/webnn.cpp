@@ -11,6 +11,11 @@ namespace {
 const Limits kLimits = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
+    {Failure::LeftToCpu, kElementType,
+     [](const Resize& resize) {
+       using enum ElementType;
+       return !typeIn(resize, {Float, Float16, Int8, UInt8});
+     }},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
@@ -28,7 +33,7 @@ const Misreading kIgnoresCoordinates{"ignores coordinate_transformation_mode and
                                        resize.kernel.rounding = Rounding::PreferFloor;
                                      }};
 
-// The provider does not say how the browser breaks a tie, or whether it keeps the scale.
+// WebNN says that a tie goes down, but Chromium on DirectML has been seen to take the upper input.
 const Limits kUnconfirmed = {
     {Failure::Miscomputed,
      "nearest half way between two inputs, which browsers may round either way",
@@ -39,6 +44,19 @@ const Limits kUnconfirmed = {
        up.kernel.rounding = Rounding::PreferCeil;
        return nearest(resize) && !prove(down, Plan::of(up)).holds();
      }}};
+
+const StepLimits kSteps = {
+    {Failure::LeftToCpu, "DepthToSpace",
+     [](const StepInPlan& at) { return at.step.is<op::DepthToSpace>(); }},
+    {Failure::LeftToCpu, "int64 indices in some browsers",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Gather>() && at.operand.type == ElementType::Int64;
+     }},
+    {Failure::LeftToCpu, "other operators on any type but float32 and float16 in some browsers",
+     [](const StepInPlan& at) {
+       return !at.step.is<Resize>() && !typesIn(at, {ElementType::Float, ElementType::Float16});
+     }},
+};
 
 }  // namespace
 
@@ -52,9 +70,8 @@ Target backends::webNn() {
           .releases = {{"1.24",
                         Basis::Source,
                         kLimits + kUnconfirmed,
-                        {kIgnoresCoordinates,
-                         {"may sample with output over input length in place of the scale",
-                          useOutputOverInput}}}},
+                        {kIgnoresCoordinates, kUsesOutputOverInput}}},
+          .stepLimits = mobileStepLimits() + kSteps,
           .needsStaticShapes = true};
 }
 

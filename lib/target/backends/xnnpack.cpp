@@ -52,14 +52,22 @@ const Limits kLimits = {
 }  // namespace
 
 Target backends::xnnpack() {
+  Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
+  cpu.arithmetics.push_back(Arithmetic::Float32Tolerant);
   return {
       .name = "xnnpack",
       .summary = "ONNX Runtime's XNNPACK provider",
       .versionOf = "ONNX Runtime",
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
-      .releases = {{"1.24", Basis::Source, kLimits, {kUsesOutputOverInput}}},
-      .stepLimits = {{Failure::LeftToCpu, "a table that is computed from scales or sizes",
-                      [](const StepInPlan& at) { return at.step.is<op::Parameter>(); }}}};
+      .releases = {{.version = "1.21",
+                    .basis = Basis::Run,
+                    .limits = kLimits,
+                    .misreadings = {kUsesOutputOverInput},
+                    .costs = &measured::kOnnxRuntime,
+                    .fallback = std::make_shared<Release>(std::move(cpu))}},
+      .stepLimits = {
+          {Failure::Refused, "convolutions from opset 22, which it takes but has no kernel for",
+           [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.opset >= 22; }}}};
 }
 
 }  // namespace resize_fix

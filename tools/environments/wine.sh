@@ -1,19 +1,18 @@
 #!/usr/bin/env bash
-# Makes a Debian 13 tree with Wine, a software GPU, and Windows Pythons that hold ONNX Runtime's DirectML builds.
-# Needs root, micromamba and pip. About 5 minutes and 3 GB.
+# wine.sh FOLDER: makes a Debian 13 tree with Wine, a software GPU, Windows Pythons that hold ONNX Runtime's
+# DirectML builds, and Debian's ONNX Runtime, which has XNNPACK. Needs root, apt, micromamba and pip, and 3 GB.
 set -euo pipefail
-tree=${WINE_TREE:?}
-here=$(dirname "$(readlink -f "$0")")
-[ -e "$tree/ready" ] && exit
+tree=$1
+((EUID == 0)) || { echo "The Wine tree is made with debootstrap and chroot, which need root" >&2 && exit 1; }
 command -v debootstrap >/dev/null || { apt-get update -qq && apt-get install -y -qq debootstrap; }
-[ -x "$tree/usr/bin/apt-get" ] || debootstrap --variant=minbase trixie "$tree" >/dev/null
+debootstrap --variant=minbase trixie "$tree" >/dev/null
 printf '#!/bin/sh\nexit 101\n' >"$tree/usr/sbin/policy-rc.d" && chmod +x "$tree/usr/sbin/policy-rc.d"
 chroot "$tree" apt-get update -qq
 DEBIAN_FRONTEND=noninteractive chroot "$tree" apt-get install -y -qq --no-install-recommends -o Dpkg::Options::=--force-unsafe-io \
   wine wine64 mesa-vulkan-drivers libvulkan1 xvfb xauth libxrandr2 libxrender1 python3-onnxruntime >/dev/null
 
 unpack() { # FOLDER PYTHON PACKAGE...
-  python3 -m pip install -q --no-deps --no-compile --platform win_amd64 --only-binary :all: --python-version "$2" --target "$1" "${@:3}"
+  python3 -m pip install -q --root-user-action=ignore --no-deps --no-compile --platform win_amd64 --only-binary :all: --python-version "$2" --target "$1" "${@:3}"
 }
 windows_python() { # NAME PYTHON ORT [the ORT release whose older DirectML.dll replaces its own]
   local prefix=$tree/opt/$1
@@ -29,5 +28,4 @@ windows_python() { # NAME PYTHON ORT [the ORT release whose older DirectML.dll r
 windows_python directml 3.11 1.24.4
 windows_python directml-dll-1.12 3.11 1.24.4 1.16.3
 windows_python directml-dll-1.8 3.10 1.13.1 1.11.1
-"$here/run" sh -c 'wine wineboot -i; wineserver -w' # waits until the registry is saved
-touch "$tree/ready"
+WINE_TREE=$tree "$(dirname "$0")/../../tests/wine/run" sh -c 'wine wineboot -i; wineserver -w' # waits until the registry is saved
