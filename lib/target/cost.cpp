@@ -48,6 +48,8 @@ double timeOfResize(const Resize& node, const Terms& input, const Terms& output,
     rate = mode == Mode::Nearest  ? &costs.nearestBeforeConv
            : mode == Mode::Linear ? &costs.linearBeforeConv
                                   : &costs.cubicBeforeConv;
+  // A mode that the backend lacks has no rate.
+  if (rate->element == 0) rate = &costs.linear;
   const double count = widens ? std::max(countOf(input), countOf(output)) : countOf(output);
   const double channels = input.size() > 2 && node.keeps(1) ? std::max(input[1].factor, 1.0) : 1;
   return timeAt(widens ? costs.antialias : *rate, count, count / channels);

@@ -47,14 +47,16 @@ class Sample:
     # Its time is taken off.
     without: "Sample | None" = None
 
-    def model(self, has_gather: bool) -> onnx.ModelProto:
+    def model(self, backend: str) -> onnx.ModelProto:
         nodes, constants = [], list[onnx.TensorProto]()
         # Keeping two rows leaves out the time to copy the output from the backend. Optimizers
         # move a Slice up, but not a Gather.
         keep: Node = ("Gather", [-1, integers([1, 0])], {"axis": 2})
-        if not has_gather:
+        if backend == "ncnn":
             keep = ("Slice", [-1, *map(integers, ([0], [2], [2]))], {})
-        for index, (operator, operands, attributes) in enumerate([*self.nodes, keep]):
+        # MNN would join the Gather with any step that only moves data.
+        apart: list[Node] = [("Relu", [-1], {})] if backend == "mnn" else []
+        for index, (operator, operands, attributes) in enumerate([*self.nodes, *apart, keep]):
             names = []
             for operand in operands:
                 if isinstance(operand, np.ndarray):
@@ -193,7 +195,7 @@ def fit(units: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 def seconds_of(worker: Worker, sample: Sample) -> float:
     path = worker.folder / f"{len(list(worker.folder.iterdir()))}.onnx"
-    onnx.save(sample.model(has_gather=worker.backend != "ncnn"), path)
+    onnx.save(sample.model(worker.backend), path)
     timer = worker.timer(path, {"x": weights(*sample.shape)})
     seconds: float = min(timer() for _ in range(5))
     return seconds - seconds_of(worker, sample.without) if sample.without else seconds
