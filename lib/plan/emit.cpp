@@ -100,8 +100,8 @@ class Emitter : Builder {
     if (to.rounds) {
       const ElementType type = inputStep(0).type;
       const auto [lowest, highest] = rangeOf(to.to);
-      value = opset() >= 11 ? op("Round", {value})
-                            : op("Floor", {op("Add", {value, scalar(type, 0.5)})});
+      value = opset() >= 11 && !to.byFloor ? op("Round", {value})
+                                           : op("Floor", {op("Add", {value, scalar(type, 0.5)})});
       value = op("Max", {value, scalar(type, lowest)});
       // The top of a 64-bit range is rounded up in a double, and would overflow.
       value =

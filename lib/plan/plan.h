@@ -27,8 +27,8 @@ struct Conv { bool transposed; int64_t group; Integers strides; Integers pads; }
 // Along the last axis or, with the matrix on the left, along the one before it. The data is the
 // step's first input either way.
 struct MatMul { bool fromLeft = false; };
-// With `rounds`, to the nearest integer that the type can hold.
-struct Cast { ElementType to; bool rounds = false; };
+// With `rounds`, to the nearest integer that the type can hold. `byFloor` does that without Round.
+struct Cast { ElementType to; bool rounds = false; bool byFloor = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
 // Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal.

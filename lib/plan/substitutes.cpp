@@ -65,6 +65,8 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
     if (operand != nullptr && shape && shape->size() > 2)
       addFlatMatMul(plans.emplace_back(start), *operand, *shape);
   }
+  if (const auto* cast = step.as<op::Cast>(); cast != nullptr && cast->rounds && !cast->byFloor)
+    plans.emplace_back(start).then(op::Cast{cast->to, true, true});
   if (const auto* pad = step.as<op::Pad>()) {
     if (!addPadAsGather(plans.emplace_back(start), *pad)) plans.pop_back();
     if (pad->fill || std::ranges::max(pad->pads) <= 1) return plans;

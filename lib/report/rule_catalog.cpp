@@ -292,7 +292,7 @@ file. Writing or verifying the model always needs it.)"},
 {Rule::SlowResize, "RF512", "slow-resize", Note, "The node is right, but other operators are much faster", R"(
 `--faster` replaces it where an exact plan takes under half its time on every target, and saves at least
 0.1 ms. Both are estimates, from rates measured on one thread of one machine; time the result on yours.
-It applies to float32 data that is not quantized, on the targets that were timed.)"},
+It applies to data that the backend resizes in float32, on the targets that were timed.)"},
 
 {Rule::Respell, "RF601", "respell", Note, "Form: one Resize with other attributes, scales for sizes, or sizes for scales", R"(
 It costs nothing, and is always tried first.)"},

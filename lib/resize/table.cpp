@@ -236,7 +236,28 @@ float Table::floatCoordinate(int64_t output) const {
   return start * (inputs - 1) + i * (end - start) * (inputs - 1) / (outputs - 1);
 }
 
+int64_t Table::shiftedPick(int64_t output) const {
+  using enum Coordinates;
+  const bool isAligned = kernel_.coordinates == AlignCorners;
+  const bool isCentred = kernel_.coordinates == HalfPixel;
+  const bool roundsUp =
+      kernel_.rounding == Rounding::Ceil || kernel_.rounding == Rounding::PreferFloor;
+  const float scale =
+      isAligned ? static_cast<float>(span_.output - 1) / static_cast<float>(span_.input - 1)
+                : static_cast<float>(span_.scale.value());
+  const float i =
+      static_cast<float>(output) + (isCentred || kernel_.coordinates == TfHalfPixel ? 0.5F : 0);
+  float shift = isCentred ? 0.5F : 0;
+  if (kernel_.rounding == Rounding::PreferFloor) shift += 0.5F;
+  if (kernel_.rounding == Rounding::PreferCeil) shift -= 0.5F;
+  return toInteger(roundsUp ? std::ceil(i / scale - shift) : std::floor(i * (1 / scale) - shift));
+}
+
 int64_t Table::nearest(int64_t output) const {
+  if (arithmetic_ == Arithmetic::Float32Shifted && span_.input > 1 && span_.output > 1 &&
+      kernel_.coordinates != Coordinates::Crop &&
+      kernel_.coordinates != Coordinates::HalfPixelSymmetric)
+    return shiftedPick(output);
   if (arithmetic_ == Arithmetic::SummedInDouble) {
     const Coordinate exact = exactCoordinate(output, span_.scale);
     const auto [n, d] = exact;

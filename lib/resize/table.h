@@ -62,6 +62,7 @@ enum class Arithmetic : uint8_t {
   Float32Fused,       // the same, with a fused multiply and add
   Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide
   Float32WithOffset,  // index x step + offset, and adds 0.499 to round, as MNN does
+  Float32Shifted,     // DirectML's: nearest is a floor or ceiling of a coordinate that is shifted
 };
 
 // One output: weights for the inputs from `first` on. It has none if it lies outside a crop.
@@ -112,6 +113,7 @@ class Table {
   [[nodiscard]] Coordinate exactCoordinate(int64_t output, const Ratio& scale) const;
   [[nodiscard]] int64_t round(const Coordinate& x) const;
   [[nodiscard]] float floatCoordinate(int64_t output) const;
+  [[nodiscard]] int64_t shiftedPick(int64_t output) const;
   [[nodiscard]] int64_t nearest(int64_t output) const;
   [[nodiscard]] bool isOutside(int64_t output) const;
   [[nodiscard]] double stretch() const;

@@ -49,7 +49,7 @@ double timeOfResize(const Resize& node, const Terms& input, const Terms& output,
            : mode == Mode::Linear ? &costs.linearBeforeConv
                                   : &costs.cubicBeforeConv;
   // A mode that the backend lacks has no rate.
-  if (rate->element == 0) rate = &costs.linear;
+  if (rate->element + rate->run == 0) rate = &costs.linear;
   const double count = widens ? std::max(countOf(input), countOf(output)) : countOf(output);
   const double channels = input.size() > 2 && node.keeps(1) ? std::max(input[1].factor, 1.0) : 1;
   return timeAt(widens ? costs.antialias : *rate, count, count / channels);
@@ -100,10 +100,15 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
     return timeAt(costs.matMulFromLeft, count, matrices,
                   runsOf(rank - 1) * lanes * input[rank - 2].factor);
   }
-  if (const auto* conv = step.as<op::Conv>())
+  if (const auto* conv = step.as<op::Conv>()) {
+    // Some backends work on blocks of channels, however few there are.
+    constexpr double kBlock = 8;
+    const double channels = std::max(input[1].factor, 1.0);
+    const double blocks = count / channels * std::ceil(channels / kBlock);
     return conv->transposed
-               ? timeAt(costs.convTranspose, count, 0, countOf(input) * countOf(operand, 2))
-               : timeAt(costs.conv, count, 0, count * countOf(operand, 2));
+               ? timeAt(costs.convTranspose, count, blocks, countOf(input) * countOf(operand, 2))
+               : timeAt(costs.conv, count, blocks, count * countOf(operand, 2));
+  }
   if (const auto* sum = step.as<op::WeightedSum>()) {
     constexpr double kTaps = 6;
     return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) +

@@ -83,6 +83,10 @@ bool extrapolates(const Resize& resize);
 
 constexpr std::string_view kElementType = "this element type";
 
+constexpr Limit kCubicOnIntegersOverflows{
+    Failure::Miscomputed, "cubic on integers, whose overshoot it does not clip",
+    [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }};
+
 constexpr Limit kShrinkingCubicBetweenTransposes{
     Failure::Refused,
     "shrinking cubic between two Transposes, which ONNX Runtime's optimizer turns into NHWC",
@@ -125,6 +129,12 @@ inline bool hasStaticInput(const StepInPlan& at) {
 }
 inline bool convolvesTransposed(const StepInPlan& at) {
   return at.step.is<op::Conv>() && at.step.as<op::Conv>()->transposed;
+}
+// Whether the step reads or writes the node's data in its own type, and that is not floating.
+inline bool handlesIntegerData(const StepInPlan& at) {
+  const ElementType type = at.node.type;
+  return (isInteger(type) || type == ElementType::Bool) && !at.step.is<op::Input>() &&
+         !readsShape(at) && (at.input.type == type || at.step.type == type);
 }
 // Whether the step reads and writes only these types.
 bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types);

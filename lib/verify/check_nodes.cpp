@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/graph/stored_data.h"
 #include "lib/resize/apply_tables.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
+#include "lib/support/limits.h"
 #include "lib/support/text.h"
 #include "lib/verify/comparison.h"
 #include "lib/verify/samples.h"
@@ -82,6 +84,11 @@ class NodeChecker {
     const Facts facts = value != nullptr ? known_->graph().facts(*value) : Facts();
     const bool isData = address == pair.bounds.start;
     if (auto constant = isData ? std::nullopt : facts.constant()) return std::move(*constant);
+    // A node that was folded stands for its own data only.
+    if (isData && value != nullptr && !pair.after.inputs().contains(address)) {
+      if (auto stored = computeFromStoredData(known_->graph(), *value, limits::kResizedConstant))
+        return std::move(*stored);
+    }
     if (!facts.shape || !isDecodable(facts.type) || (input.valuesMatter && !isData))
       throw Error("{} cannot be run alone, since only the whole model's run decides '{}'",
                   pair.place, input.value->name);

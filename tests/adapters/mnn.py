@@ -9,10 +9,12 @@ import numpy as np
 
 
 def variable_of(data):
-    # Its integers have 32 bits.
-    if data.dtype == np.int64:
-        return MNN.expr.const(np.int32(data), list(data.shape), MNN.expr.NCHW, MNN.expr.int)
-    return MNN.expr.const(data, list(data.shape), MNN.expr.NCHW)
+    # Its wide integers and all its floats have 32 bits.
+    if data.dtype.kind == "f":
+        return MNN.expr.const(np.float32(data), list(data.shape), MNN.expr.NCHW)
+    if data.dtype == np.uint8:
+        return MNN.expr.const(data, list(data.shape), MNN.expr.NCHW, MNN.expr.uint8)
+    return MNN.expr.const(np.int32(data), list(data.shape), MNN.expr.NCHW, MNN.expr.int)
 
 
 def load(path, inputs):

@@ -15,7 +15,12 @@ def load(path, inputs):
     shutil.rmtree("pnnx", ignore_errors=True)
     Path("pnnx").mkdir()
     shutil.copy(path, "pnnx/m.onnx")
-    shapes = ",".join(str(list(data.shape)).replace(" ", "") for data in inputs.values())
+    shapes = ",".join(
+        f"{list(data.shape)}{data.dtype.kind}{data.itemsize * 8}".replace(" ", "")
+        for data in inputs.values()
+    )
+    # ncnn itself holds every type as float32.
+    floats = list(map(np.float32, inputs.values()))
     subprocess.run(
         [PNNX, "m.onnx", f"inputshape={shapes}", "fp16=0"], cwd="pnnx", check=True, timeout=300
     )
@@ -43,7 +48,7 @@ def load(path, inputs):
 
     def once():
         extractor = net.create_extractor()
-        for (name, axis), data in zip(axes.items(), inputs.values(), strict=True):
+        for (name, axis), data in zip(axes.items(), floats, strict=True):
             extractor.input(name, ncnn.Mat(data, batch_index=axis).clone())
         outputs = []
         for name, axis in results.items():

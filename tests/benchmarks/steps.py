@@ -1,7 +1,6 @@
 """Times each kind of step on each backend that runs on this CPU, and fits the rates that
 lib/target/measured_costs.cpp holds. lib/target/cost.cpp counts the same units for a plan."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -56,6 +55,9 @@ class Sample:
             keep = ("Slice", [-1, *map(integers, ([0], [2], [2]))], {})
         # MNN would join the Gather with any step that only moves data.
         apart: list[Node] = [("Relu", [-1], {})] if backend == "mnn" else []
+        # OpenVINO would move a Transpose past the Gather.
+        if backend == "openvino" and self.nodes[-1][0] == "Transpose":
+            apart = [("Reshape", [-1, integers([1, 1, -1, 1])], {})]
         for index, (operator, operands, attributes) in enumerate([*self.nodes, *apart, keep]):
             names = []
             for operand in operands:
@@ -108,8 +110,10 @@ def moves(shape: Shape) -> Iterator[Sample]:
         ("moveAxis", [1, 2, 3, 0]),
         ("transpose", [0, 3, 2, 1]),
     ):
-        runs = size / shape[perm[3]]
-        yield Sample(kind, shape, [("Transpose", ["x"], {"perm": perm})], (size, runs, 0))
+        # The way back starts with the last axis first. A batch of 1 there would move nothing.
+        start = (shape[3], *shape[:3]) if perm == [1, 2, 3, 0] else shape
+        runs = size / start[perm[3]]
+        yield Sample(kind, start, [("Transpose", ["x"], {"perm": perm})], (size, runs, 0))
     if shape[1] % 4 == 0:
         spread = ("DepthToSpace", ["x"], {"blocksize": 2})
         yield Sample("depthToSpace", shape, [spread], (size, 0, 0))
@@ -133,13 +137,16 @@ def arithmetic(shape: Shape) -> Iterator[Sample]:
         product = ("MatMul", [weights(outputs, height), "x"], {})
         lanes = math.ceil(width / 16) * 16 / width
         yield Sample("matMulFromLeft", shape, [product], (count, channels, count * height * lanes))
+    blocks = height * width * math.ceil(channels / 8)
     for taps in (2, 4, 8) if width >= 8 else ():
         operands = ["x", weights(channels, 1, taps, taps)]
         window = {"group": channels, "strides": [2, 2], "kernel_shape": [taps] * 2}
         window["pads"] = [taps // 2 - 1] * 4
-        yield Sample("conv", shape, [("Conv", operands, window)], (size / 4, 0, size / 4 * taps**2))
+        yield Sample(
+            "conv", shape, [("Conv", operands, window)], (size / 4, blocks / 4, size / 4 * taps**2)
+        )
         enlarge = ("ConvTranspose", operands, window)
-        yield Sample("convTranspose", shape, [enlarge], (size * 4, 0, size * taps**2))
+        yield Sample("convTranspose", shape, [enlarge], (size * 4, blocks * 4, size * taps**2))
 
 
 def resizes(shape: Shape) -> Iterator[Sample]:
@@ -182,15 +189,18 @@ def between_convolutions(shape: Shape) -> Iterator[Sample]:
 
 
 def fit(units: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    """The rates, none below 0, with the least relative error."""
-    best, least = np.zeros(3), math.inf
-    scaled = units / seconds[:, None]
-    for used in itertools.product([1, 0], repeat=2):
-        rates = np.linalg.lstsq(scaled * [1, *used], np.ones(len(seconds)), rcond=None)[0]
-        error = float(np.sum((scaled @ rates - 1) ** 2))
-        if rates.min() > -1e-20 and error < least:
-            best, least = rates.clip(0), error
-    return best
+    """The rates, none below 0, that are off by the least factor. Least squares would let one sample
+    that a backend optimizes away decide them."""
+
+    def candidates(unit: np.ndarray) -> np.ndarray:
+        if not unit.any():
+            return np.zeros(1)
+        most = np.max(seconds[unit > 0] / unit[unit > 0])
+        return np.append(0, np.geomspace(most / 1000, most, 120))
+
+    grid = np.stack(np.meshgrid(*map(candidates, units.T)), axis=-1).reshape(-1, 3)[1:]
+    errors = np.abs(np.log(grid @ units.T / seconds)) ** 1.5
+    return np.asarray(grid[errors.sum(axis=1).argmin()])
 
 
 def seconds_of(worker: Worker, sample: Sample) -> float:

@@ -26,6 +26,8 @@ class Backend:
     stays_dynamic: str = ""
     # Each static node lies between two convolutions.
     convolved: bool = False
+    # It loads no model of a later one.
+    newest_opset: int = 23
 
     @property
     def computes(self):
@@ -53,7 +55,9 @@ def steps(count, dtype):
 
 
 BACKENDS = [
-    Backend("ort-cpu-1.18", "ort-cpu@1.18", "ort-1.18", "ort", stays_dynamic="all"),
+    Backend(
+        "ort-cpu-1.18", "ort-cpu@1.18", "ort-1.18", "ort", stays_dynamic="all", newest_opset=21
+    ),
     Backend("ort-cpu-1.26", "ort-cpu@1.26", "test", "ort", stays_dynamic="all"),
     Backend("ort-cpu-1.30", "ort-cpu@1.30", "ort-1.30", "ort", stays_dynamic="all"),
     Backend("ort-cpu-1.31", "ort-cpu@1.31", "qnn", "ort", stays_dynamic="all"),
@@ -72,7 +76,7 @@ BACKENDS = [
     Backend("ncnn-20261020", "ncnn", "ncnn", "ncnn", least_right=0.8),
     Backend("webgpu-0.4", "webgpu", "webgpu", "webgpu"),
     Backend("directml-1.24", "directml", "directml", "directml", stays_dynamic="shapes"),
-    Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all"),
+    Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all", newest_opset=22),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf),
     Backend("no-resize", "no-resize", "test", "ort", stays_dynamic="all"),
 ]

@@ -252,7 +252,7 @@ def run_suite(backend, static, dynamic, seed=0, unusual=0):
             suite.try_static(node)
         suite.require_shares(static)
         if not quantized and not backend.hardware:
-            for each in drawn_unusual(seed + 2, unusual):
+            for each in drawn_unusual(seed + 2, unusual, backend.newest_opset):
                 suite.try_unusual(each)
         # These providers leave shape arithmetic to the CPU, whatever the model.
         worker.cpu_fallback = backend.worker in ("webgpu", "directml", "xnnpack")

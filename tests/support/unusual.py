@@ -89,7 +89,7 @@ def with_ties(generator):
     )
 
 
-def unusual_nodes(seed, count):
+def unusual_nodes(seed, count, newest_opset=23):
     generator, plain = random.Random(seed), iter(nodes.confirmed_nodes(seed, 3 * count))
 
     def draw(kind):
@@ -99,9 +99,13 @@ def unusual_nodes(seed, count):
             return with_resized_batch(
                 next(node for node in plain if "axes" not in node.attributes), generator
             )
+        if kind == "constant":
+            return next(node for node in plain if len(node.shape) <= 4)
         if kind == "opset":
             node = next(node for node in plain if node.opset >= 13)
-            return dataclasses.replace(node, opset=generator.choice([21, 22, 23]))
+            return dataclasses.replace(
+                node, opset=min(generator.choice([21, 22, 23]), newest_opset)
+            )
         return next(plain)
 
     return [Unusual(draw(kind), kind) for kind in itertools.islice(itertools.cycle(KINDS), count)]

@@ -13,6 +13,12 @@ import numpy as np
 from tests.support.tool import ROOT, environment_of, python_of, software_gpu
 
 PATIENCE = 60
+# With a DirectML.dll from 1.13 on, this Wine fails on some Adds and Muls. ONNX Runtime 1.24 then
+# gets an older DLL, and where that is too old for it, the release that the DLL came with.
+STAND_INS = {
+    "directml": ("80004005", "directml-dll-1.12"),
+    "directml-dll-1.12": ("80070057", "directml-1.16"),
+}
 
 
 class Refused(Exception):
@@ -37,8 +43,8 @@ class Worker:
             python = [python_of(environment)]
         self.command = [*python, "-m", "tests.adapters", backend]
         self.cpu_fallback = False
-        # With a DirectML.dll from 1.14 on, this Wine fails on Add and Mul with 80004005.
-        self.stand_in = Worker("directml-dll-1.12", backend) if environment == "directml" else None
+        self.own_fault, stand_in = STAND_INS.get(environment, (None, None))
+        self.stand_in = Worker(stand_in, backend) if stand_in else None
         if backend == "webgpu":
             self.variables |= software_gpu()
         self.scratch = tempfile.TemporaryDirectory()
@@ -97,7 +103,7 @@ class Worker:
         try:
             self.ask(model=model, cpu_fallback=self.cpu_fallback, **files)
         except Refused as error:
-            if not self.stand_in or "80004005" not in str(error):
+            if not self.stand_in or self.own_fault not in str(error):
                 raise
             self.stand_in.cpu_fallback = self.cpu_fallback
             return self.stand_in.run(model, inputs)

@@ -27,5 +27,6 @@ windows_python() { # NAME PYTHON ORT [the ORT release whose older DirectML.dll r
 }
 windows_python directml 3.11 1.24.4
 windows_python directml-dll-1.12 3.11 1.24.4 1.16.3
+windows_python directml-1.16 3.11 1.16.3
 windows_python directml-dll-1.8 3.10 1.13.1 1.11.1
 WINE_TREE=$tree "$(dirname "$0")/../../tests/wine/run" sh -c 'wine wineboot -i; wineserver -w' # waits until the registry is saved

@@ -15,6 +15,16 @@ bool hasTooManyAxes(const Resize& resize) {
   return axes > 4;
 }
 
+// It stretches a window of less than one step, and cannot make one output of a longer axis.
+bool cropsFromTheCorner(const Resize& resize) {
+  return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+    const auto span = resize.span(axis);
+    return span && span->roiStart == 0 &&
+           (span->input == 1 ||
+            (span->output > 1 && span->roiEnd * static_cast<double>(span->input - 1) >= 1));
+  });
+}
+
 const Limits kEveryRelease = {
     {Failure::LeftToCpu, kElementType,
      [](const Resize& resize) {
@@ -33,6 +43,14 @@ const Limits kEveryRelease = {
      [](const Resize& resize) { return antialiased(resize) && !nearest(resize); }},
     {Failure::Miscomputed, "a crop that leaves the input, which it clamps at the edge",
      extrapolates},
+    {Failure::Miscomputed, "most crops: all but linear ones that start at 0",
+     [](const Resize& resize) {
+       return crops(resize) && !(linear(resize) && cropsFromTheCorner(resize));
+     }},
+    {Failure::Miscomputed, "nearest with half_pixel_symmetric, whose ties it may round either way",
+     [](const Resize& resize) {
+       return nearest(resize) && coordinatesIn(resize, {Coordinates::HalfPixelSymmetric});
+     }},
 };
 
 const Misreadings kMisreadings = {
@@ -80,7 +98,8 @@ Target backends::directMl() {
       .versionOf = "ONNX Runtime",
       .source =
           "onnxruntime/core/providers/dml/DmlExecutionProvider/src/Operators/DmlOperatorResize.cpp",
-      .releases = {{"1.24.4", Basis::Run, kEveryRelease, kMisreadings, anyFloat32()}},
+      .releases = {{"1.24.4", Basis::Run, kEveryRelease, kMisreadings,
+                    anyFloat32() + std::vector{Arithmetic::Float32Shifted}}},
       .stepLimits = kSteps,
       .missingTypes = {ElementType::String},
       .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "

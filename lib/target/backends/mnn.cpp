@@ -20,6 +20,7 @@ bool samplesBeforeFirstInput(const Resize& resize) {
 }
 
 const Limits kLimits = {
+    kCubicOnIntegersOverflows,
     {Failure::Refused, "ranks other than 3 to 5",
      [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
     {Failure::Miscomputed, "the axes attribute, which it does not read",

@@ -10,6 +10,7 @@ namespace {
 using enum Coordinates;
 
 const Limits kLimits = {
+    kCubicOnIntegersOverflows,
     {Failure::Refused, "Resize-10", resize10},
     {Failure::Refused, "the axes attribute", listsAxes},
     {Failure::Refused, "tf_crop_and_resize", crops},
@@ -58,6 +59,7 @@ bool touchesBatch(const StepInPlan& at) {
 }
 
 const StepLimits kStepLimits = {
+    {Failure::Refused, "Cast", [](const StepInPlan& at) { return at.step.is<op::Cast>(); }},
     {Failure::Refused, "Gather and DepthToSpace",
      [](const StepInPlan& at) { return at.step.is<op::Gather, op::DepthToSpace>(); }},
     {Failure::Refused, "a Slice with a step",

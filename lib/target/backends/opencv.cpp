@@ -46,6 +46,8 @@ const Misreadings kFlags = {
 };
 
 const Limits kRelease5 = {
+    {Failure::Refused, kElementType,
+     [](const Resize& resize) { return isInteger(resize.type) && bytesOf(resize.type) > 1; }},
     {Failure::Miscomputed, "linear on an image that is one pixel high or wide",
      [](const Resize& resize) {
        return linear(resize) && (resize.axes[2].input.is(1) || resize.axes[3].input.is(1));
@@ -79,6 +81,11 @@ Target backends::openCv() {
                     .limits = kEveryRelease + kRelease5,
                     .misreadings = Misreadings{kReadsResize10AsOpset11} + both,
                     .arithmetics = arithmetics,
+                    .stepLimits = {{Failure::Refused, "DepthToSpace on wide integers",
+                                    [](const StepInPlan& at) {
+                                      return at.step.is<op::DepthToSpace>() &&
+                                             isInteger(at.step.type) && bytesOf(at.step.type) > 1;
+                                    }}},
                     .costs = &measured::kOpenCv5}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},

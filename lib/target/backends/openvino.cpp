@@ -51,11 +51,21 @@ const Limits kLimits = {
      }},
     {Failure::Refused, "a change of batch",
      [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
+    {Failure::Miscomputed, kCubicOnIntegersOverflows.what,
+     [](const Resize& resize) {
+       return kCubicOnIntegersOverflows.applies(resize) && notRank4(resize);
+     }},
     {Failure::Miscomputed, "cubic on batch or channels, as in NHWC",
      [](const Resize& resize) {
        return cubic(resize) && resize.rank() >= 4 && mayChangeBatchOrChannels(resize);
      }},
 };
+
+// It is wrong where one Pad follows another in front of a convolution. With Gathers in place of
+// ours, a convolution is safe, and often its fastest plan.
+constexpr StepLimit kDoubtsOnlyPad{
+    Failure::Doubted, "a Pad, or a Resize that needs one",
+    [](const StepInPlan& at) { return !at.step.is<op::Conv>() && kDoubtsPad.applies(at); }};
 
 const Misreadings kMisreadings = {
     kIgnoresPolicy,
@@ -82,8 +92,7 @@ Target backends::openVino() {
                         .misreadings = kMisreadings,
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &measured::kOpenVino}},
-          // It is wrong where one Pad follows another in front of a convolution.
-          .stepLimits = {kDoubtsPad},
+          .stepLimits = {kDoubtsOnlyPad},
           .preference = Preference::AsWritten};
 }
 

@@ -196,7 +196,16 @@ bool spoilsFloatMatMul(const StepInPlan& at) {
   return rows > 1024 && rows % 8 != 0 && *std::max_element(shape->begin(), shape->end() - 2) > 1;
 }
 
+const Limits kFloatsOnly = {{Failure::Refused, "integer data with no DQ before it and Q after it",
+                             [](const Resize& resize) { return isInteger(resize.type); }}};
+
 const StepLimits kStepLimits = {
+    {Failure::Refused, "most operators on integers",
+     [](const StepInPlan& at) {
+       return handlesIntegerData(at) &&
+              !(at.node.type == ElementType::Int32 &&
+                at.step.is<op::Gather, op::Concat, op::Transpose, op::Reshape>());
+     }},
     kComputesUpToRank4,
     // It gets a Pad on the last axis wrong.
     kDoubtsPad,
@@ -242,7 +251,7 @@ Limits traits::qnnProviderLimits() {
 }
 
 Target backends::qnnHtp() {
-  const Limits limits = qnnProviderLimits() + kRank;
+  const Limits limits = qnnProviderLimits() + kRank + kFloatsOnly;
   const Misreadings early = kEveryRelease + kFloorToNearestNeighbor;
   const Misreadings late = kEveryRelease + kAllToNearestNeighbor;
   // It mostly steps in float32, but 11 x 13/22 is 6.5 there.

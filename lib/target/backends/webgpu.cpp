@@ -5,6 +5,31 @@ namespace resize_fix {
 
 using namespace traits;
 
+namespace {
+
+bool lacksKernelForIntegers(const StepInPlan& at) {
+  const bool isInt32 = at.node.type == ElementType::Int32;
+  const bool has = at.step.is<op::Cast, op::Gather>()
+                       ? isInt32 || at.node.type == ElementType::UInt8
+                       : isInt32 && !at.step.is<op::Slice, op::DepthToSpace>();
+  return handlesIntegerData(at) && !has;
+}
+
+const StepLimits kSteps = {
+    {Failure::Refused, "a depthwise convolution at rank 5",
+     [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.input.shape.size() > 4; }},
+    {Failure::LeftToCpu, "most operators on integers", lacksKernelForIntegers},
+    {Failure::LeftToCpu, "doubles",
+     [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
+    {Failure::LeftToCpu, "Round",
+     [](const StepInPlan& at) {
+       const auto* cast = at.step.as<op::Cast>();
+       return cast != nullptr && cast->rounds && !cast->byFloor && at.opset >= 11;
+     }},
+};
+
+}  // namespace
+
 Target backends::webGpu() {
   Release release = onnxRuntimeCpu("1.32.0", Basis::Run);
   release.version = "0.4.0";
@@ -13,7 +38,11 @@ Target backends::webGpu() {
           {Failure::LeftToCpu, "Upsample", upsample},
           {Failure::LeftToCpu, kElementType,
            [](const Resize& resize) {
-             return !typeIn(resize, {ElementType::Float, ElementType::Float16});
+             return !typeIn(resize, {ElementType::Float, ElementType::Float16, ElementType::Int32});
+           }},
+          {Failure::Refused, "cubic on float16",
+           [](const Resize& resize) {
+             return cubic(resize) && resize.type == ElementType::Float16;
            }},
           {Failure::Refused, "ranks other than 2 to 5",
            [](const Resize& resize) { return resize.rank() == 1 || resize.rank() > 5; }},
@@ -32,10 +61,7 @@ Target backends::webGpu() {
           .versionOf = "the onnxruntime-ep-webgpu plugin",
           .source = "onnxruntime/core/providers/webgpu/tensor/upsample.cc, resize_impl.cc",
           .releases = {release},
-          .stepLimits = {
-              {Failure::Refused, "a depthwise convolution at rank 5", [](const StepInPlan& at) {
-                 return at.step.is<op::Conv>() && at.input.shape.size() > 4;
-               }}}};
+          .stepLimits = kSteps};
 }
 
 }  // namespace resize_fix

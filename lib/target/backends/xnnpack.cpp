@@ -9,6 +9,23 @@ namespace {
 
 using enum Coordinates;
 
+// Its test takes a dynamic length for 0, which everything divides.
+bool shrinksUnevenly(const Resize& resize) {
+  const auto divides = [&](size_t axis) {
+    const Ratio scale = resize.fixedScale(axis).value_or(Ratio());
+    const Term& length = resize.axes[axis].input;
+    return scale.numerator == 1 && scale.denominator > 1 &&
+           (!length.isConstant() || length.integer() % scale.denominator == 0);
+  };
+  return !resize.bySizes && resize.rank() == 4 && shrinksAnyAxis(resize) &&
+         !(divides(2) && divides(3));
+}
+
+// While it decides whether to take the node, so also where it would not.
+constexpr Limit kCrashesOnEmptyScales{
+    Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
+    [](const Resize& resize) { return resize.spelling.emptyScalesTensor && !notRank4(resize); }};
+
 const Limits kLimits = {
     {Failure::LeftToCpu, "Upsample", upsample},
     {Failure::LeftToCpu, "any mode but linear",
@@ -25,8 +42,8 @@ const Limits kLimits = {
     {Failure::Miscomputed, "a change of batch",
      [](const Resize& resize) { return changes(resize, 0); }},
     {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
-    {Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
-     [](const Resize& resize) { return resize.spelling.emptyScalesTensor; }},
+    kCrashesOnEmptyScales,
+    {Failure::Refused, "Resize-10, which it takes but cannot load", resize10},
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
@@ -41,10 +58,7 @@ const Limits kLimits = {
        return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners}) &&
               !(coordinatesIn(resize, {PytorchHalfPixel}) && isLong(2) && isLong(3));
      }},
-    {Failure::LeftToCpu, "shrinking scales that do not divide evenly",
-     [](const Resize& resize) {
-       return !resize.bySizes && shrinksAnyAxis(resize) && !shrinksEvenly(resize);
-     }},
+    {Failure::LeftToCpu, "shrinking scales that do not divide evenly", shrinksUnevenly},
     {Failure::Refused, "a dynamic height or width, since it fixes the output's when it loads",
      [](const Resize& resize) { return !hasStaticImage(resize); }},
 };
@@ -53,6 +67,7 @@ const Limits kLimits = {
 
 Target backends::xnnpack() {
   Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
+  cpu.limits.push_back(kCrashesOnEmptyScales);
   cpu.arithmetics.push_back(Arithmetic::Float32Tolerant);
   return {
       .name = "xnnpack",

@@ -135,7 +135,8 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
       }
     }
   }
-  EXPECT_EQ(broken.size(), TargetSet().forms().size());
+  // All but the fold, which has no steps.
+  EXPECT_EQ(broken.size(), TargetSet().forms().size() - 1);
 }
 
 // Many constants of an expression are bounds that nothing reaches, so only the other steps are

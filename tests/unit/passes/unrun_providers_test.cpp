@@ -27,7 +27,14 @@ std::string withEmptyScales() {
   return R"(g (float[1,2,4,6] x) => (float[?,?,?,?] y) <float[0] e = {}, int64[4] t = {1, 2, 8, 12}> { y = Resize<mode = "linear">(x, e, e, t) })";
 }
 
-// What the four mobile and web providers all leave to the CPU.
+// Not even a Cast of such data stays on the device.
+void expectFaultStays(const std::string& target, const char* input) {
+  const Fixed fixed(oneResize(input, kTwice, kFloor), 19, forTarget(target));
+  EXPECT_THAT(fixed.left(), ElementsAre(kFallsBack));
+  EXPECT_EQ(fixed.operators(), "Resize");
+}
+
+// What the three mobile and web providers all leave to the CPU.
 void expectPlainImagesOnly(const std::string& target, const char* forCubic) {
   expectRewritten(
       target,
@@ -59,7 +66,7 @@ TEST(CoreMl, MlProgram) {
       "coreml@5",
       {
           {old("Resize", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
-          {oneResize("uint8[1,2,4,6]", kTwice, kFloor), kFallsBack, "Cast Resize Cast"},
+          {oneResize(kImage, kHalved, kLinear), kFallsBack, "Resize"},
           {wider(""), kFallsBack, "Resize"},
           {wider(R"(nearest_mode = "floor")"), kFallsBack, "Gather"},
           {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
@@ -68,10 +75,10 @@ TEST(CoreMl, MlProgram) {
           {wider(kAsymmetric), kFallsBack, "Resize"},
           {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
           {oneResize(kImage, "float[4] s = {1, 1, 0.5, 2}", kLinear), kFallsBack, "Resize"},
-          {fractional(kLinear), kFallsBack, "Pad Resize Slice"},
+          {fractional(kLinear), kFallsBack, "Gather Resize Slice"},
       });
+  expectFaultStays("coreml@5", "uint8[1,2,4,6]");
   expectLeftAlone("coreml@5", {wider(kLinear), wider(kCorners), wider(kPytorch), wider(kFloor),
-                               oneResize(kImage, kHalved, kLinear),
                                oneResize("float16[2,4,6]", "int64[3] s = {2, 5, 7}", kAsymmetric)});
   const Fixed dynamic(oneResize("float[1,2,h,w]", kTwice, kFloor), 19, forTarget("coreml@5"));
   EXPECT_EQ(dynamic.operators(), "Concat DepthToSpace");
@@ -79,16 +86,15 @@ TEST(CoreMl, MlProgram) {
 }
 
 TEST(CoreMl, NeuralNetwork) {
-  expectRewritten(
-      "coreml@3",
-      {
-          {wider(kLinear), kFallsBack, kTwoTaps},
-          {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kFloor), kFallsBack,
-           "Reshape Resize Reshape"},
-          {oneResize(kImage, kHalved, kFloor), kFallsBack, "Slice"},
-          {oneResize(kImage, "int64[4] s = {1, 2, 4, 8}", kFloor), kFallsBack, "Gather"},
-          {oneResize("float16[1,2,4,6]", kWider, kFloor), kFallsBack, "Gather"},
-      });
+  expectRewritten("coreml@3", {
+                                  {wider(kLinear), kFallsBack, kTwoTaps},
+                                  {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kFloor),
+                                   kFallsBack, "Reshape Resize Reshape"},
+                                  {oneResize(kImage, kHalved, kFloor), kFallsBack, "Slice"},
+                                  {oneResize(kImage, "int64[4] s = {1, 2, 4, 8}", kFloor),
+                                   kFallsBack, "Gather"},
+                              });
+  expectFaultStays("coreml@3", "float16[1,2,4,6]");
   expectLeftAlone("coreml",
                   {wider(kFloor), oneResize(kImage, "int64[4] s = {1, 2, 8, 18}", kAsymmetric)});
 }
@@ -100,7 +106,7 @@ TEST(Nnapi, Conditions) {
       "nnapi@30",
       {
           {old("Resize", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
-          {oneResize("int8[1,2,4,6]", kTwice, kFloor), kFallsBack, "Cast Resize Cast"},
+
           {wider(""), kFallsBack, "Resize"},
           {wider(kPytorch), kFallsBack, "Resize"},
           {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
@@ -109,8 +115,9 @@ TEST(Nnapi, Conditions) {
           {oneResize(kImage, "float[4] s = {1, 2, 1, 2}", kFloor), kFallsBack,
            "Transpose Resize Transpose"},
           {oneResize("float[1,2,4,7]", kHalved, kFloor), kFallsBack, "Resize"},
-          {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+          {fractional(kLinear), kMiscomputes, "Gather Resize Slice"},
       });
+  expectFaultStays("nnapi", "int8[1,2,4,6]");
   expectRewritten("nnapi@29", {{wider(kLinear), kFallsBack, kTwoTaps}});
   expectLeftAlone("nnapi@30", {wider(kLinear), wider(kCorners), channelsLast(kFloor),
                                oneResize("uint8[1,2,4,6]", kTwice, kFloor)});
@@ -118,30 +125,28 @@ TEST(Nnapi, Conditions) {
               HasSubstr("(x, e, y_scales)"));
 }
 
-TEST(Xnnpack, Conditions) {
-  expectPlainImagesOnly("xnnpack", "Pad ConvTranspose");
-  expectConstantsOnly("xnnpack");
+TEST(Xnnpack, AnotherSpellingKeepsANodeOnIt) {
   expectRewritten(
       "xnnpack",
       {
-          {wider(kFloor), kFallsBack, "ConvTranspose"},
-          {old("Upsample", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 9},
-          {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
-          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
-           kFallsBack, "Resize"},
+          {wider(R"(mode = "linear", antialias = 1)"), kFallsBack, "Resize"},
           {wider(R"(mode = "linear", extrapolation_value = 1.0)"), kFallsBack, "Resize"},
           {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
           {withEmptyScales(), kRefuses, "Resize", 11},
-          {oneResize("float[1,2,4,7]", kHalved, kLinear), kFallsBack, "Pad Resize Slice"},
-          {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
+          {fractional(kLinear), kMiscomputes, "Reshape Resize Reshape"},
       });
-  expectLeftAlone("xnnpack", {wider(kLinear), wider(kCorners), wider(kPytorch), wider(kAsymmetric),
-                              oneResize(kImage, kHalved, kLinear)});
-  const Fixed dynamic(linearTwice("float[1,2,h,w]"), 19, forTarget("xnnpack"));
-  EXPECT_EQ(dynamic.operators(), "Pad ConvTranspose");
-  EXPECT_TRUE(dynamic.computesAsBefore({{"x", shaped({1, 2, 3, 5})}}));
-  EXPECT_THAT(Fixed(oneResize("int32[1,2,4,6]", kWider, kLinear), 19, forTarget("xnnpack")).cured(),
-              ElementsAre(kFallsBack));
+  expectLeftAlone("xnnpack",
+                  {wider(kLinear), wider(kCorners), wider(kPytorch), wider(kAsymmetric)});
+}
+
+TEST(Xnnpack, WhatIsRightOnTheCpuStaysThereWithANote) {
+  for (const std::string& model : {wider(kFloor), wider(kCubic), channelsLast(kLinear),
+                                   oneResize("int32[1,2,4,6]", kWider, kLinear)}) {
+    const Fixed fixed(model, 19, forTarget("xnnpack"));
+    EXPECT_THAT(fixed.report(), HasSubstr("note[RF502")) << model;
+    EXPECT_THAT(fixed.left(), IsEmpty()) << model;
+    EXPECT_EQ(fixed.operators(), "Resize") << model;
+  }
 }
 
 TEST(WebNn, Conditions) {

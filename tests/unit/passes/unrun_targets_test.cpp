@@ -48,20 +48,14 @@ TEST(DirectMl, WhatItTakesStays) {
     EXPECT_THAT(Fixed(model, 19, forTarget("directml")).cured(), IsEmpty());
 }
 
-TEST(DirectMl, ADynamicImageGetsANoteAndTwoWaysOut) {
+TEST(DirectMl, ADynamicImageGetsANoteOnError80070057) {
   const std::string model = oneResize("float[1,3,h,w]", kTwice, kFloor);
   const Inputs image{{"x", shaped({1, 3, 5, 7})}};
   const Fixed noted(model, 13, forTarget("directml"));
   EXPECT_TRUE(noted.isUntouched());
-  for (const char* words :
-       {"80070057", "DirectML.dll", "--input-shape x:1,3,256,256", "--target directml,no-resize"})
+  for (const char* words : {"80070057", "DirectML.dll", "--target directml,no-resize"})
     EXPECT_THAT(noted.report(), HasSubstr(words));
 
-  const Fixed pinned(
-      model, 13,
-      {.targets = TargetSet({"directml"}), .inputShapes = {InputShape::parse("x:1,3,5,7")}});
-  EXPECT_THAT(pinned.report(), Not(HasSubstr("80070057")));
-  EXPECT_TRUE(pinned.computesAsBefore(image, 0));
   const Fixed removed(model, 13, forTarget("directml,no-resize"));
   EXPECT_EQ(removed.operators(), "ConvTranspose");
   EXPECT_TRUE(removed.computesAsBefore(image, 0));

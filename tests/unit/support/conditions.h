@@ -2,8 +2,9 @@
 
 #include "tests/unit/support/fixed.h"
 
-// For backends that cannot run here. Each condition in their source is flagged, rewritten to the
-// form that is asserted, and shown on ONNX Runtime's CPU provider to compute the same.
+// For backends that cannot run here, or only under Wine. Each condition in their source is flagged,
+// rewritten to the form that is asserted, and shown on ONNX Runtime's CPU provider to compute the
+// same.
 namespace resize_fix::test {
 
 struct Condition {
@@ -20,7 +21,8 @@ inline void expectRewritten(const std::string& target, const std::vector<Conditi
     SCOPED_TRACE(model);
     const Fixed fixed(model, opset, forTarget(target));
     EXPECT_THAT(fixed.cured(), ElementsAre(rule));
-    EXPECT_THAT(fixed.report(), HasSubstr("from its source, not run"));
+    const bool wasRun = target == "directml" || target == "xnnpack";
+    EXPECT_EQ(fixed.report().find("from its source, not run") == std::string::npos, wasRun);
     EXPECT_EQ(fixed.operators(), operators);
     EXPECT_TRUE(fixed.computes(meaning.empty() ? model : meaning, {}, opset, 1e-5));
   }
