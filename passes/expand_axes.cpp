@@ -103,7 +103,9 @@ void expandAxes(const Site& site) {
                                 resize->policy == Policy::Stretch
                             ? std::nullopt
                             : full;
-    const bool harms = full && site.targets().judge(*full) && !site.targets().judge(*resize);
+    const bool computesList = !full || (full->bySizes && !full->isStatic());
+    const bool harms = (full && site.targets().judge(*full) && !site.targets().judge(*resize)) ||
+                       (computesList && !site.targets().takesShapeArithmetic(*resize));
     if ((isFault || (!harms && !site.targets().refusesEveryResize())) &&
         flag.fix({FixKind::Exact, "write its lists out for every axis",
                   result ? proof : FixProof::None}))

@@ -110,6 +110,12 @@ bool raiseOpsetToReplace(const Site& site, const Resize& resize) {
 
 std::string helpFor(const Site& site, const Resize& resize) {
   const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
+  if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
+    const TargetSet newest(names);
+    if (!newest.judge(resize) || Search(site, resize, resize.opset, newest).find())
+      return fmt::format("no form suits every release; if yours is the newest, use --target {}",
+                         fmt::join(names, ","));
+  }
   if (const std::string command = isKnown ? "" : commandWithPins(site); !command.empty())
     return "pin what the target cannot leave open, with your own numbers for these: " + command;
   for (const Value* input : isKnown ? std::vector<Value*>() : site.graph.main().inputs) {

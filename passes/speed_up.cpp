@@ -25,11 +25,11 @@ std::optional<Search::Faster> findFaster(const Site& site, const Resize& resize)
   // The rates are those of plain floats, and runtimes fold a constant when they load it.
   if (resize.type != ElementType::Float || resize.quantized || resize.readsConstant)
     return std::nullopt;
-  auto faster = Search(site, resize).findFaster(isBeforeConv(site.node));
-  if (faster && faster->rewrite.fix().tie != Tie::None &&
-      site.options().sizes == SizesOption::Never)
-    return std::nullopt;
-  return faster;
+  return Search(site, resize).findFaster(isBeforeConv(site.node));
+}
+
+bool tiesAgainstWish(const Site& site, const Search::Faster& faster) {
+  return faster.rewrite.fix().tie != Tie::None && site.options().sizes == SizesOption::Never;
 }
 
 std::string gainOf(const Search::Faster& faster) {
@@ -44,7 +44,8 @@ void keepOnProvider(const Site& site, const Resize& resize, const Verdict& verdi
   if (site.options().rules.includes(Rule::Respell))
     rewrite = Search(site, resize, resize.opset, strict).findAmong({Form::Respell});
   if (rewrite && rewrite->fix().kind != FixKind::Exact) rewrite.reset();
-  if (const auto faster = rewrite ? std::nullopt : findFaster(site, resize)) {
+  if (const auto faster = rewrite ? std::nullopt : findFaster(site, resize);
+      faster && !tiesAgainstWish(site, *faster)) {
     rewrite = faster->rewrite;
     problem += "; " + gainOf(*faster);
   }
@@ -82,7 +83,10 @@ void speedUp(const Site& site) {
   const auto faster = findFaster(site, *resize);
   if (!faster || -faster->time.added < kNoticeableNanoseconds) return;
   Flag flag = site.flag(Rule::SlowResize, "it is right, but {}", gainOf(*faster));
-  if (!asked) {
+  if (tiesAgainstWish(site, *faster)) {
+    flag.help("they would tie the model to its input shape, so --sizes never keeps the node")
+        .leave();
+  } else if (!asked) {
     flag.help("--faster replaces it").leave();
   } else if (flag.fix(faster->rewrite.namedFix())) {
     faster->rewrite.apply(site.graph, site.node);

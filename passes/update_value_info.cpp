@@ -1,7 +1,9 @@
 // Brings the shapes that the file declares in line with what the graph computes, for each Resize's
 // output and all that follows from it.
 #include <algorithm>
+#include <unordered_set>
 
+#include "lib/resize/read.h"
 #include "lib/support/text.h"
 #include "passes/passes.h"
 
@@ -30,6 +32,10 @@ class ValueInfoUpdater {
   }
 
   void run() {
+    for (const Value* resized : context_.resizeOutputs()) {
+      if (resized->producer != nullptr && !isResize(*resized->producer))
+        openCarriedShapes(*resized->scope);
+    }
     for (const Node* node : graph_.nodes()) {
       const Reach reach = reachOf(*node);
       for (const Value* output : node->outputs) {
@@ -42,10 +48,53 @@ class ValueInfoUpdater {
         counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"),
         downstream_[0].first->name);
     if (!flag.as(Severity::Note).fix(FixKind::Exact, "bring them up to date") && !pinned_) return;
-    for (const auto& [value, shape] : downstream_) graph_.setDeclaredShape(*value, shape);
+    for (const auto& [value, shape] : downstream_) {
+      if (value->inputInfo != nullptr) {
+        graph_.pinInput(*value, shape);
+      } else {
+        graph_.setDeclaredShape(*value, shape);
+      }
+    }
   }
 
  private:
+  // A Loop's body may declare the shapes of its first pass. A Resize ignores that, but ONNX Runtime
+  // would fold the Shape in what has replaced it.
+  void openCarriedShapes(const Scope& innermost) {
+    for (const Scope* scope = &innermost; scope->owner != nullptr; scope = scope->owner->scope) {
+      for (const Value* input :
+           scope->owner->is({"Loop"}) ? scope->inputs : std::vector<Value*>()) {
+        if (reach_.contains(input) || input->inputInfo == nullptr ||
+            !open(*input, *input->inputInfo))
+          continue;
+        reach_[input] = Reach::Reshaped;
+        openedBodies_.insert(scope);
+      }
+    }
+  }
+
+  // Takes out of the declaration each length that we cannot confirm. Returns whether there is one.
+  bool open(const Value& value, const onnx::ValueInfoProto& entry) {
+    auto declared = shapeIn(entry);
+    const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
+    if (!declared || !shape || declared->size() != shape->size()) return false;
+    bool opens = false;
+    for (size_t axis = 0; axis < shape->size(); ++axis) {
+      if ((*shape)[axis].isConstant() || !(*declared)[axis].length) continue;
+      (*declared)[axis] = {};
+      opens = true;
+    }
+    if (opens) downstream_.emplace_back(&value, *declared);
+    return opens;
+  }
+
+  [[nodiscard]] bool isInOpenedBody(const Value& value) const {
+    for (const Scope* scope = value.scope; scope->owner != nullptr; scope = scope->owner->scope) {
+      if (openedBodies_.contains(scope)) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] Reach reachOf(const Value* value) const {
     if (value == nullptr) return Reach::None;
     if (const auto found = reach_.find(value); found != reach_.end()) return found->second;
@@ -76,6 +125,7 @@ class ValueInfoUpdater {
     if (value.valueInfos.empty() || value.scope->root->shared) return;
 
     for (const onnx::ValueInfoProto* entry : value.valueInfos) {
+      if (isInOpenedBody(value) && open(value, *entry)) return;
       const auto declared = shapeIn(*entry);
       const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
       if (!declared || !shape) continue;
@@ -127,6 +177,7 @@ class ValueInfoUpdater {
   // The names of the inputs' dynamic dimensions, by symbol.
   std::unordered_map<int32_t, std::string> names_;
   std::unordered_map<const Value*, Reach> reach_;
+  std::unordered_set<const Scope*> openedBodies_;
   std::vector<std::pair<const Value*, DeclaredShape>> downstream_;
 };
 

@@ -73,9 +73,12 @@ std::vector<Band> bandsOf(const AxisTable& table, int64_t width) {
 bool addMatMuls(Plan& plan, const AxisTable& table, int64_t width, bool fromLeft) {
   const std::vector<Band> bands = bandsOf(table, width);
   const ElementType type = plan.steps.back().type;
+  const Terms& shape = plan.steps.back().shape;
+  // ONNX Runtime cannot broadcast a matrix on the left over an empty batch.
+  const bool fitsOnLeft = table.axis + 2 == shape.size() && integersOf(shape).has_value();
   if (table.taps() == 1 || bands.size() > kMostBands ||
       std::min(width, table.inputLength) * std::ssize(table.rows) > kLargestMatrix ||
-      (fromLeft && table.axis + 2 != plan.steps.back().shape.size()))
+      (fromLeft && !fitsOnLeft))
     return false;
   const auto multiply = [&](StepId data, size_t axis) {
     std::vector<StepId> parts;

@@ -132,7 +132,11 @@ Gate::Answer Search::fold() const {
       limits::kResizedConstant)
     return {{}, fmt::format("its output may have more than {} elements", limits::kResizedConstant)};
   auto data = computeFromStoredData(site_.graph, *site_.node.input(0), limits::kResizedConstant);
-  if (!data) return {{}, "its data is too large, or cannot be worked out"};
+  if (!data)
+    return {{},
+            fmt::format(
+                "its data has more than {} elements, or comes from an operator that is not folded",
+                limits::kResizedConstant)};
   return gate_.fold(resize, std::move(*data));
 }
 
@@ -210,6 +214,11 @@ std::optional<Search::Approximation> Search::approximate() const {
   const double errorIfLeft = gate_.targets.errorIfLeft(problem_.resize);
   if (errorIfLeft == 0) return best;
   forEachSpelling(problem_, problem_.resize, [&](const Resize& candidate) {
+    // Integers that are only picked may be labels, which a blend would ruin.
+    const Resize& node = problem_.resize;
+    if (isInteger(node.type) && node.kernel.mode == Mode::Nearest &&
+        candidate.kernel.mode != Mode::Nearest)
+      return true;
     const bool isRight = !gate_.targets.judge(candidate) && !onnxRuntimeMiscomputes(candidate);
     const auto error = isRight ? largestError(problem_.resize, candidate) : std::nullopt;
     if (error && *error < (best ? best->error : errorIfLeft - kWeightTolerance))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "lib/graph/graph.h"
 
 // Tensors that follow from what the file stores, and are too large for Facts to hold their values.
@@ -8,9 +10,13 @@ namespace resize_fix {
 // Whether no input's values go into it, unless that input has a default.
 bool followsFromStoredData(const Value& value);
 
+// The output of a node that is not folded otherwise, from its first input.
+using FoldOther = std::function<std::optional<Constant>(const Node&, Constant)>;
+
 // Nothing if a tensor on the way is larger, may be overridden, or is made by an operator that we do
 // not fold.
 std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value,
-                                              int64_t mostElements);
+                                              int64_t mostElements,
+                                              const FoldOther& foldOther = {});
 
 }  // namespace resize_fix

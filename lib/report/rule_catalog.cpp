@@ -340,7 +340,7 @@ runs. The resized axes must be static.)"},
 
 {Rule::Fold, "RF612", "fold", Note, "Form: the output itself, where the data is a constant", R"(
 It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
-Slice or the like. Neither the data nor the output may have more than 1,048,576 elements.)"},
+Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)"},
   };
   // clang-format on
   return kRules;

@@ -62,6 +62,11 @@ bool isBackend(const Target& target) {
 // Every backend is less sure to take these.
 const std::vector<StepLimit> kRareSteps = {
     {Failure::Doubted, "a convolution at any rank but 4", traits::convolvesNoImage},
+    // Older releases of ONNX Runtime fuse it with a Transpose, and then lack the kernel.
+    {Failure::Doubted, "a MatMul of doubles",
+     [](const StepInPlan& at) {
+       return at.step.is<op::MatMul>() && at.step.type == ElementType::Double;
+     }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
 // How the release's reading of one sample differs from its meaning.
@@ -173,6 +178,25 @@ TargetSet TargetSet::withoutFallback() const {
   return strict;
 }
 
+std::vector<std::string> TargetSet::newestReleases() const {
+  std::vector<std::string> names;
+  for (const Member& member : members_) {
+    names.emplace_back(member.target->name);
+    if (member.target->releases.size() > 1)
+      names.back() += fmt::format("@{}", member.releases.back()->version);
+  }
+  const auto hasSeveral = [](const Member& member) { return member.releases.size() > 1; };
+  return std::ranges::any_of(members_, hasSeveral) ? names : std::vector<std::string>();
+}
+
+bool TargetSet::takesShapeArithmetic(const Resize& resize) const {
+  Plan plan = Plan::startOf(resize);
+  const StepId length = plan.add(op::Length{0}, {0});
+  const auto verdict = judge(
+      StepInPlan{plan.steps[length], plan.steps[0], plan.steps[0], plan, resize, resize.opset});
+  return !verdict || verdict->failure == Failure::Doubted;
+}
+
 bool TargetSet::hasFallback() const {
   return std::ranges::any_of(
       members_, [](const Member& member) { return member.releases.back()->fallback != nullptr; });
@@ -244,6 +268,9 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
           verdict = verdictOf(limit.failure, limit.what, label(member, release), "that");
       }
     };
+    if (std::ranges::count(member.target->missingTypes, step.step.type) > 0)
+      return verdictOf(Failure::Refused, nameOf(step.step.type) + " data",
+                       label(member, *member.releases.back()));
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);
     apply(kRareSteps, *member.releases.back());

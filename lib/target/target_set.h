@@ -39,6 +39,9 @@ class TargetSet {
   // The same targets, for which judge() counts that as a fault.
   [[nodiscard]] TargetSet withoutFallback() const;
   [[nodiscard]] bool hasFallback() const;
+  [[nodiscard]] bool takesShapeArithmetic(const Resize& resize) const;
+  // Each target as NAME@VERSION, at its newest release. Empty if that is what they are already.
+  [[nodiscard]] std::vector<std::string> newestReleases() const;
 
   // Of each backend among the targets. Empty unless all of them were timed.
   struct Timed {

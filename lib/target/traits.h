@@ -83,6 +83,17 @@ bool extrapolates(const Resize& resize);
 
 constexpr std::string_view kElementType = "this element type";
 
+constexpr Limit kTruncatesIntegers{
+    Failure::Miscomputed,
+    "linear on integers, whose fractions it cuts off instead of rounding them",
+    [](const Resize& resize) {
+      return linear(resize) && !antialiased(resize) && isInteger(resize.type);
+    }};
+
+constexpr Limit kWrongForIntegerBlends{
+    Failure::Miscomputed, "linear and cubic on integers",
+    [](const Resize& resize) { return !nearest(resize) && isInteger(resize.type); }};
+
 constexpr Limit kCubicOnIntegersOverflows{
     Failure::Miscomputed, "cubic on integers, whose overshoot it does not clip",
     [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }};

@@ -86,7 +86,12 @@ class NodeChecker {
     if (auto constant = isData ? std::nullopt : facts.constant()) return std::move(*constant);
     // A node that was folded stands for its own data only.
     if (isData && value != nullptr && !pair.after.inputs().contains(address)) {
-      if (auto stored = computeFromStoredData(known_->graph(), *value, limits::kResizedConstant))
+      const auto foldEarlier = [&](const Node& node, Constant data) {
+        const auto resize = isResize(node) ? readResize(known_->graph(), node) : std::nullopt;
+        return resize ? applyTables(*resize, std::move(data)) : std::nullopt;
+      };
+      if (auto stored =
+              computeFromStoredData(known_->graph(), *value, limits::kResizedConstant, foldEarlier))
         return std::move(*stored);
     }
     if (!facts.shape || !isDecodable(facts.type) || (input.valuesMatter && !isData))

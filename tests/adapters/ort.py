@@ -23,7 +23,7 @@ def start():
     return run
 
 
-def start_provider(provider, settings, watched=None):
+def start_provider(provider, settings, watched=None, unwatched=()):
     """Raises if one of the `watched` operators, or by default any, is left to the CPU provider."""
     assert provider in ort.get_available_providers()
 
@@ -42,6 +42,7 @@ def start_provider(provider, settings, watched=None):
             nodes = [event.get("args", {}) for event in json.loads(profile.read_text())]
             profile.unlink()
         left = {each["op_name"] for each in nodes if each.get("provider") == "CPUExecutionProvider"}
+        left -= set(unwatched)
         if left & (watched or left) and not os.environ.get("CPU_FALLBACK"):
             raise RuntimeError(f"left to the CPU: {sorted(left)}")
         return outputs

@@ -8,7 +8,7 @@ import pytest
 from tests.conformance.backends import backend_named
 from tests.support import nodes, oracle, runtime
 from tests.support.oracle import Node
-from tests.support.text_models import operators_of
+from tests.support.text_models import image, model_text, operators_of
 from tests.support.worker import Worker
 
 FLOOR = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
@@ -73,6 +73,38 @@ def test_faster_keeps_a_dynamic_model_dynamic(fix):
     assert "Resize" not in operators_of(fixed)
     for shape in ([1, 3, 9, 16], [2, 3, 5, 1]):
         assert_right(fixed, Node(shape, 19, CUBIC.scales, attributes=CUBIC.attributes))
+
+
+def test_faster_keeps_an_empty_batch_running(fix):
+    _, fixed = fix(nodes.model_of(CUBIC, dynamic=(0,)), "--target", "ort-cpu", "--faster")
+    assert "Resize" not in operators_of(fixed)
+    assert runtime.run(fixed, {"x": image(0, 3, 90, 160)})[0].shape == (0, 3, 180, 320)
+
+
+def test_loop_that_declares_only_its_first_shape_stays_right(fix):
+    body = """y = Loop(twice, , x) <body = pass (int64 i, bool go, float[1,3,64,64] v) => (bool on, float[] w) {
+        on = Identity(go)
+        w = Resize<mode = "cubic">(v, , s) }>"""
+    text = model_text("float[1,3,64,64] x", body, "float[4] s = {1,1,2,2}, int64 twice = {2}")
+    _, fixed = fix(text, "--target", "ort-cpu", "--faster")
+    assert b"Resize" not in fixed.read_bytes()
+    inputs = {"x": image(1, 3, 64, 64)}
+    (expected,) = runtime.run(onnx.parser.parse_model(text), inputs)
+    np.testing.assert_allclose(runtime.run(fixed, inputs)[0], expected, atol=1e-4)
+
+
+def test_faster_says_why_sizes_never_keeps_a_node(fix):
+    result, fixed = fix(
+        nodes.model_of(CUBIC), "--target", "ort-cpu", "--faster", "--sizes", "never"
+    )
+    assert "--sizes never keeps the node" in result.stdout
+    assert "Resize" in operators_of(fixed)
+
+
+def test_help_names_the_release_that_has_a_form(fix):
+    result, _ = fix(nodes.model_of(CUBIC, np.float16), "--target", "coreml", status=1)
+    assert "--target coreml@5" in result.stdout
+    fix(nodes.model_of(CUBIC, np.float16), "--target", "coreml@5")
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_folded_model_is_right_on_opencv_4(fix):
     model, inputs = embedding(8), {"x": image(1, 4, 8, 8)}
     result, fixed = fix(model, "--target", "opencv@4", "--verify")
     assert "[fold]" in result.stdout
-    assert operators_of(fixed) == {"Add"}
+    assert operators_of(fixed) == {"Identity", "Add"}
     with Worker("opencv-4", "opencv") as opencv:
         (y,) = opencv.run(fixed, inputs)
     np.testing.assert_allclose(y, runtime.run(model, inputs)[0], atol=1e-5)
@@ -47,6 +47,29 @@ def test_data_in_another_file_is_folded(tmp_path):
     np.testing.assert_allclose(runtime.run(tmp_path / "o.onnx", inputs)[0], expected, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("body", "constants"),
+    [
+        ("d = DequantizeLinear(q, k, z)", "float k = {0.5}, uint8 z = {3}"),
+        ("d = DequantizeLinear<axis = -2>(q, k, z)", "float[2] k = {0.5, 2}, uint8[2] z = {3, 1}"),
+        ('f = Cast<to = 1>(q) d = Resize<mode = "cubic">(f, , s)', "float unused = {0}"),
+    ],
+    ids=["dequantized", "along an axis", "resized before"],
+)
+def test_what_it_folds_through(body, constants, fix):
+    body += ' r = Resize<mode = "linear">(d, , s) y = Add(x, r)'
+    constants += ", uint8[1,2,2,2] q = {9,1,200,7,5,80,3,41}, float[4] s = {1,1,2,1.5}"
+    model, inputs = (
+        onnx.parser.parse_model(model_text("float[1] x", body, constants)),
+        {"x": image(1)},
+    )
+    _, fixed = fix(model, "--target", "no-resize", "--verify")
+    assert operators_of(fixed) == {"Identity", "Add"}
+    np.testing.assert_allclose(
+        runtime.run(fixed, inputs)[0], runtime.run(model, inputs, optimize=False)[0], atol=1e-4
+    )
+
+
 def test_a_backend_that_runs_it_keeps_it(fix):
     assert "Resize" in operators_of(fix(embedding(8), "--target", "ort-cpu")[1])
 
@@ -59,7 +82,7 @@ def with_default_input(model):
 @pytest.mark.parametrize(
     "model",
     [
-        embedding(600),
+        embedding(1100),
         embedding(8, np.full((1, 25, 4), np.inf, np.float32)),
         with_default_input(embedding(8)),
     ],

@@ -10,7 +10,7 @@ import pytest
 
 from tests.conformance.backends import backend_named
 from tests.conformance.suite import run_suite
-from tests.support import runtime
+from tests.support import nodes, oracle, runtime
 from tests.support.text_models import image, model_text
 from tests.support.worker import Refused, Worker
 
@@ -30,8 +30,8 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.mark.parametrize("name", ["directml-1.24", "xnnpack-1.21"])
 def test_conformance_sample(name):
-    tally = run_suite(backend_named(name), static=25, dynamic=4, seed=100, unusual=7)
-    assert (tally.failures, tally.counts["right after"]) == ([], 25)
+    tally = run_suite(backend_named(name), static=50, dynamic=4, seed=100, unusual=7)
+    assert (tally.failures, tally.counts["right after"]) == ([], 50)
 
 
 def test_error_80070057_and_its_cures(fix, tmp_path):
@@ -71,3 +71,23 @@ def test_opset_10_works_on_xnnpack_afterwards(mode, scales, fix):
         xnnpack.cpu_fallback = "target-falls-back" in result.rules
         (y,) = xnnpack.run(fixed, inputs)
     np.testing.assert_allclose(y, runtime.run(onnx.parser.parse_model(text), inputs)[0], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "dtype", "quantization"),
+    [
+        ({"mode": "linear"}, np.float16, None),
+        ({"mode": "cubic", "antialias": 1}, np.int32, None),
+        ({"mode": "cubic"}, np.float32, nodes.Quantization(np.uint8)),
+    ],
+    ids=["float16", "int32", "quantized"],
+)
+def test_other_types_run_on_xnnpack_afterwards(attributes, dtype, quantization, fix):
+    node = oracle.Node([1, 3, 64, 64], 19, [1, 1, 0.5, 0.5], attributes=attributes)
+    top = 100 if dtype is np.int32 else 1
+    x = (nodes.data_for(node) * top).astype(dtype)
+    _, fixed = fix(nodes.model_of(node, dtype, quantization=quantization), "--target", "xnnpack")
+    with Worker("xnnpack", "xnnpack") as xnnpack:
+        xnnpack.cpu_fallback = True
+        (y,) = xnnpack.run(fixed, {"x": x})
+    np.testing.assert_allclose(y, oracle.resize(node, x), atol=0.01 * top)

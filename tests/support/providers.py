@@ -236,8 +236,12 @@ def qnn_gpu(node):
     """The operators that ONNX Runtime 1.18 has builders for, at the rank that is known to be safe."""
     only_moves = node.op in {"Reshape", "Transpose", "Cast"}
     takes = {"Gather", "Slice", "Concat", "DepthToSpace", "Pad", "Conv", "ConvTranspose"}
-    takes |= {"Mul", "Add", "Sub", "MatMul", "Clip", "Round"}
-    return node.is_static and (only_moves or (node.op in takes and node.rank <= 4))
+    takes |= {"Mul", "Add", "Sub", "MatMul", "Round", "Floor", "Max", "Min"}
+    return (
+        TensorProto.DOUBLE not in node.types
+        and node.is_static
+        and (only_moves or (node.op in takes and node.rank <= 4))
+    )
 
 
 ACCEPTS = {

@@ -58,8 +58,8 @@ class Unusual:
             return np.inf
         if self.dtype.kind != "f":
             limits = np.iinfo(self.dtype)
-            # The specification does not say how a blend becomes an integer, and runtimes truncate.
-            slack = 0.5 if self.node.mode == "nearest" else 1.01
+            # A blend must be rounded, not cut off. Antialias rounds after each axis, as Pillow does.
+            slack = 1.01 if self.node.attributes.get("antialias") else 0.6
             return np.abs(actual - expected.clip(limits.min, limits.max)).max() - slack
         rounds = self.kind == "float16" and self.node.mode != "nearest"
         return np.abs(actual - expected).max() - 4e-3 * rounds

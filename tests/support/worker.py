@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -36,7 +37,8 @@ class Worker:
     def __init__(self, environment, backend):
         self.backend = backend
         self.variables = os.environ | {"PYTHONPATH": str(ROOT)}
-        if backend in ("directml", "xnnpack"):
+        self.is_in_tree = backend in ("directml", "xnnpack")
+        if self.is_in_tree:
             self.variables["WINE_TREE"] = str(environment_of("wine"))
             python = python_under_wine(environment)
         else:
@@ -98,6 +100,8 @@ class Worker:
 
     def run(self, model, inputs):
         """The model's outputs. With no inputs, qnn-htp only loads it."""
+        if self.is_in_tree and model.parent != self.folder:
+            model = Path(shutil.copy(model, self.folder / "model.onnx"))
         np.savez(self.folder / "in.npz", **inputs)
         files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
         try:

@@ -43,6 +43,13 @@ const Limits kEveryRelease = {
      [](const Resize& resize) { return antialiased(resize) && !nearest(resize); }},
     {Failure::Miscomputed, "a crop that leaves the input, which it clamps at the edge",
      extrapolates},
+    kTruncatesIntegers,
+    {Failure::Miscomputed,
+     "tf_half_pixel_for_nn that does not round down, which shifts batch and channels too",
+     [](const Resize& resize) {
+       return coordinatesIn(resize, {Coordinates::TfHalfPixel}) &&
+              !(nearest(resize) && roundingIn(resize, {Rounding::Floor, Rounding::PreferFloor}));
+     }},
     {Failure::Miscomputed, "most crops: all but linear ones that start at 0",
      [](const Resize& resize) {
        return crops(resize) && !(linear(resize) && cropsFromTheCorner(resize));

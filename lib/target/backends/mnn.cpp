@@ -20,7 +20,12 @@ bool samplesBeforeFirstInput(const Resize& resize) {
 }
 
 const Limits kLimits = {
-    kCubicOnIntegersOverflows,
+    kWrongForIntegerBlends,
+    {Failure::Refused, "a constant of one element, and Upsample of any constant",
+     [](const Resize& resize) {
+       const auto isOne = [](const Axis& axis) { return axis.input.is(1); };
+       return resize.readsConstant && (upsample(resize) || std::ranges::all_of(resize.axes, isOne));
+     }},
     {Failure::Refused, "ranks other than 3 to 5",
      [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
     {Failure::Miscomputed, "the axes attribute, which it does not read",

@@ -46,6 +46,7 @@ const Misreadings kFlags = {
 };
 
 const Limits kRelease5 = {
+    kTruncatesIntegers,
     {Failure::Refused, kElementType,
      [](const Resize& resize) { return isInteger(resize.type) && bytesOf(resize.type) > 1; }},
     {Failure::Miscomputed, "linear on an image that is one pixel high or wide",
@@ -72,6 +73,11 @@ Target backends::openCv() {
                     .misreadings = both + kFlags,
                     .arithmetics = arithmetics,
                     .stepLimits = {kNoShapeArithmetic,
+                                   {Failure::Miscomputed, "a fill of integers",
+                                    [](const StepInPlan& at) {
+                                      return at.step.is<op::Pad>() && at.step.as<op::Pad>()->fill &&
+                                             isInteger(at.step.type);
+                                    }},
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) { return at.node.readsConstant; }}},
                     .refusesUnreadInputs = true,

@@ -51,6 +51,8 @@ const Limits kLimits = {
      }},
     {Failure::Refused, "a change of batch",
      [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
+    {Failure::Refused, "a change of channels above rank 4",
+     [](const Resize& resize) { return resize.rank() > 4 && changes(resize, 1); }},
     {Failure::Miscomputed, kCubicOnIntegersOverflows.what,
      [](const Resize& resize) {
        return kCubicOnIntegersOverflows.applies(resize) && notRank4(resize);

@@ -37,10 +37,12 @@ const Limits kEveryRelease = {
      [](const Resize& resize) {
        return cubic(resize) && isInteger(resize.type) && !antialiased(resize) && isPlanar(resize);
      }},
-    {Failure::Miscomputed, "cubic on integers, and antialias on int8",
+    {Failure::Miscomputed, "cubic on integers",
+     [](const Resize& resize) { return cubic(resize) && isInteger(resize.type); }},
+    kTruncatesIntegers,
+    {Failure::Miscomputed, "antialias on int8",
      [](const Resize& resize) {
-       return (cubic(resize) && isInteger(resize.type)) ||
-              (linear(resize) && antialiased(resize) && resize.type == ElementType::Int8);
+       return linear(resize) && antialiased(resize) && resize.type == ElementType::Int8;
      }},
     {Failure::Refused, "antialias with nearest",
      [](const Resize& resize) { return nearest(resize) && antialiased(resize); }},

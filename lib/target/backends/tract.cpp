@@ -12,6 +12,7 @@ namespace {
 using enum Coordinates;
 
 const Limits kLimits = {
+    kWrongForIntegerBlends,
     {Failure::Refused, "Upsample", upsample},
     {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
     {Failure::Miscomputed,

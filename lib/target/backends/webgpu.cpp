@@ -12,7 +12,9 @@ bool lacksKernelForIntegers(const StepInPlan& at) {
   const bool has = at.step.is<op::Cast, op::Gather>()
                        ? isInt32 || at.node.type == ElementType::UInt8
                        : isInt32 && !at.step.is<op::Slice, op::DepthToSpace>();
-  return handlesIntegerData(at) && !has;
+  // The optimizer moves a Transpose across a Cast.
+  const bool mayTranspose = at.step.is<op::Transpose>() && isInteger(at.node.type);
+  return (handlesIntegerData(at) || mayTranspose) && !has;
 }
 
 const StepLimits kSteps = {

@@ -34,8 +34,11 @@ const Limits kLimits = {
     {Failure::LeftToCpu, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
-       return !typeIn(resize, {Float, Int8, UInt8}) &&
-              !(resize.type == Float16 && resize.opset < 19);
+       return !typeIn(resize, {Float, Float16, Int8, UInt8});
+     }},
+    {Failure::Refused, "float16 from opset 19, which it takes but has no kernel for",
+     [](const Resize& resize) {
+       return resize.type == ElementType::Float16 && resize.opset >= 19;
      }},
     {Failure::LeftToCpu, "channels that change or are dynamic",
      [](const Resize& resize) { return changes(resize, 1) || resize.axes[1].input.varies; }},
@@ -78,6 +81,7 @@ Target backends::xnnpack() {
                     .basis = Basis::Run,
                     .limits = kLimits,
                     .misreadings = {kUsesOutputOverInput},
+                    .dropsQdq = cpu.dropsQdq,
                     .costs = &measured::kOnnxRuntime,
                     .fallback = std::make_shared<Release>(std::move(cpu))}},
       .stepLimits = {
