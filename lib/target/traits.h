@@ -141,6 +141,12 @@ inline bool hasStaticInput(const StepInPlan& at) {
 inline bool convolvesTransposed(const StepInPlan& at) {
   return at.step.is<op::Conv>() && at.step.as<op::Conv>()->transposed;
 }
+// A Pad with a value, or the Concat that stands for one.
+inline bool fills(const StepInPlan& at) {
+  const auto* pad = at.step.as<op::Pad>();
+  return pad != nullptr ? pad->fill.has_value()
+                        : at.step.is<op::Concat>() && at.operand.is<Constant>();
+}
 // Whether the step reads or writes the node's data in its own type, and that is not floating.
 inline bool handlesIntegerData(const StepInPlan& at) {
   const ElementType type = at.node.type;

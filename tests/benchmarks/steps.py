@@ -93,9 +93,11 @@ def moves(shape: Shape) -> Iterator[Sample]:
     size = math.prod(shape)
     for axis in (2, 3):
         length, inner = shape[axis], math.prod(shape[axis + 1 :])
-        indices = integers([i * 2 // 3 for i in range(length * 3 // 2)])
-        gather = ("Gather", ["x", indices], {"axis": axis})
-        yield Sample("gather", shape, [gather], (size * 1.5, size * 1.5 / inner, 0))
+        # Up to the size of a doubled image, which the caches hold less of.
+        for factor in (2, 4):
+            indices = integers([i // factor for i in range(length * factor)])
+            gather = ("Gather", ["x", indices], {"axis": axis})
+            yield Sample("gather", shape, [gather], (size * factor, size * factor / inner, 0))
         for end, step in ((length // 2, 1), (length, 2)):
             operands = ["x", *map(integers, ([0], [end], [axis], [step]))]
             runs = size / 2 / inner / (end if step == 1 else 1)

@@ -61,10 +61,7 @@ bool touchesBatch(const StepInPlan& at) {
 const StepLimits kStepLimits = {
     {Failure::Refused, "a fill or a convolution of any type but float32",
      [](const StepInPlan& at) {
-       const auto* pad = at.step.as<op::Pad>();
-       const bool fills = pad != nullptr ? pad->fill.has_value()
-                                         : at.step.is<op::Concat>() && at.operand.is<Constant>();
-       return (fills || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
+       return (fills(at) || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
      }},
     {Failure::Refused, "Cast", [](const StepInPlan& at) { return at.step.is<op::Cast>(); }},
     {Failure::Refused, "Gather and DepthToSpace",

@@ -75,8 +75,7 @@ Target backends::openCv() {
                     .stepLimits = {kNoShapeArithmetic,
                                    {Failure::Miscomputed, "a fill of integers",
                                     [](const StepInPlan& at) {
-                                      return at.step.is<op::Pad>() && at.step.as<op::Pad>()->fill &&
-                                             isInteger(at.step.type);
+                                      return fills(at) && isInteger(at.step.type);
                                     }},
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) { return at.node.readsConstant; }}},
