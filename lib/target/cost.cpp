@@ -50,9 +50,13 @@ double timeOfResize(const Resize& node, const Terms& input, const Terms& output,
                                   : &costs.cubicBeforeConv;
   // A mode that the backend lacks has no rate.
   if (rate->element + rate->run == 0) rate = &costs.linear;
-  const double count = widens ? std::max(countOf(input), countOf(output)) : countOf(output);
+  const double count = countOf(output);
+  // Its kernel widens as it shrinks, so that each input is read equally often.
+  if (widens)
+    return timeAt(costs.antialias, std::max(countOf(input), count) * (mode == Mode::Cubic ? 2 : 1),
+                  count);
   const double channels = input.size() > 2 && node.keeps(1) ? std::max(input[1].factor, 1.0) : 1;
-  return timeAt(widens ? costs.antialias : *rate, count, count / channels);
+  return timeAt(*rate, count, count / channels);
 }
 
 double timeOfTranspose(const Integers& perm, const Terms& output, const Costs& costs) {

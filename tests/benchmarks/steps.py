@@ -159,12 +159,15 @@ def resizes(shape: Shape) -> Iterator[Sample]:
         ("linear", 0.75, {"mode": "linear"}),
         ("cubic", 1.5, {"mode": "cubic"}),
         ("antialias", 0.5, {"mode": "linear", "antialias": 1}),
+        ("antialias", 0.125, {"mode": "linear", "antialias": 1}),
         ("antialias", 0.25, {"mode": "cubic", "antialias": 1}),
     ):
         spelled = {"coordinate_transformation_mode": "half_pixel"} | attributes
         node = ("Resize", ["x", "", np.array([1, 1, scale, scale], np.float32)], spelled)
-        count = math.prod(shape) * (1 if kind == "antialias" else scale**2)
-        yield Sample(kind, shape, [node], (count, count / shape[1], 0))
+        count = math.prod(shape) * scale**2
+        reads = math.prod(shape) * (2 if attributes["mode"] == "cubic" else 1)
+        units = (reads, count, 0) if kind == "antialias" else (count, count / shape[1], 0)
+        yield Sample(kind, shape, [node], units)
 
 
 def between_convolutions(shape: Shape) -> Iterator[Sample]:

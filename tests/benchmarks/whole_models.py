@@ -27,7 +27,7 @@ MODELS = {
     "exported/lraspp_narrow_dynamo_op18_dynamic": [1, 3, 512, 512],
     "exported/pyramid_fractional_op13_dynamic": [1, 3, 512, 512],
     "exported/segformer_op13_dynamic": [1, 3, 512, 512],
-    "exported/unet3d_op13_dynamic": [1, 1, 64, 96, 96],
+    "exported/unet3d_op13_dynamic": [1, 1, 32, 64, 64],
     "exported/unet_functions_op17_dynamic": [1, 3, 512, 512],
     "exported/unet_nearest_op9_dynamic": [1, 3, 512, 512],
     "exported/unet_op13_static": [1, 3, 64, 96],
@@ -64,7 +64,8 @@ def ratio_of(
                 if timers:
                     raise
                 return "refused"
-        times = medians(timers, rounds=15)
+        # About 15 rounds, but no more than a few seconds for a slow model.
+        times = medians(timers, rounds=min(15, 3 + int(2 / timers["without"]())))
     return times["with"] / times["without"]
 
 

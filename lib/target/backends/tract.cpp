@@ -42,6 +42,15 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
                                      resize.kernel.rounding = Rounding::PreferFloor;
                                  }};
 
+// `tools/dev bench faster` shows no gain in whole models from plans that take a third of a lone
+// linear Resize's time.
+const Costs kCostsInModels = [] {
+  Costs costs = measured::kTract;
+  for (Rate* rate : {&costs.linear, &costs.linearBeforeConv})
+    *rate = {rate->element / 3, rate->run / 3, 0};
+  return costs;
+}();
+
 }  // namespace
 
 Target backends::tract() {
@@ -54,13 +63,18 @@ Target backends::tract() {
                         .limits = kLimits,
                         .misreadings = {kRoundsResize10},
                         .arithmetics = {Arithmetic::Float32Throughout},
-                        .costs = &measured::kTract}},
+                        .costs = &kCostsInModels}},
           .stepLimits = {{Failure::Refused, "rounding a double",
                           [](const StepInPlan& at) {
                             return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
                                    at.input.type == ElementType::Double;
                           }},
                          kNoNonZero,
+                         {Failure::Refused,
+                          "a MatMul in bands, for each of which it repeats the operators before it",
+                          [](const StepInPlan& at) {
+                            return at.step.is<op::MatMul>() && at.input.is<op::Slice>();
+                          }},
                          {Failure::Refused, "a Slice of a dynamic length",
                           [](const StepInPlan& at) {
                             return at.step.is<op::Slice>() &&
