@@ -65,10 +65,7 @@ std::vector<Form> Search::selectedForms() const {
   const auto taps = std::ranges::find(forms, Form::WeightedGather);
   const auto matrix = std::ranges::find(forms, Form::MatMul);
   if (taps < matrix && prefersMatrix(problem_)) std::iter_swap(taps, matrix);
-  std::erase_if(forms, [&](Form form) {
-    return !gate_.rules.includes(ruleOf(form)) ||
-           (form == Form::Fold && !problem_.resize.readsConstant);
-  });
+  std::erase_if(forms, [&](Form form) { return !gate_.rules.includes(ruleOf(form)); });
   return forms;
 }
 

@@ -62,7 +62,8 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
   }
   if (const auto* product = step.as<op::MatMul>(); product != nullptr && !product->fromLeft) {
     const auto shape = integersOf(input.shape);
-    if (operand != nullptr && shape && shape->size() > 2)
+    // Above rank 4, the form has a plan of its own with fewer axes.
+    if (operand != nullptr && shape && shape->size() > 2 && shape->size() <= 4)
       addFlatMatMul(plans.emplace_back(start), *operand, *shape);
   }
   if (const auto* cast = step.as<op::Cast>(); cast != nullptr && cast->rounds && !cast->byFloor)

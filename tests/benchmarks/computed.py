@@ -1,4 +1,4 @@
-"""The Gather whose table the graph computes, beside the static one, in ONNX Runtime on one thread."""
+"""The computed Gather beside the static one, in ONNX Runtime on one thread."""
 
 from pathlib import Path
 

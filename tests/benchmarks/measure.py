@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOL = ROOT / "build/bin/onnx-resize-fix"
@@ -31,7 +32,7 @@ def rewrite(source: Path, result: Path, *flags: str) -> bool:
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
-def noise(shape: Sequence[int]) -> np.ndarray:
+def noise(shape: Sequence[int]) -> NDArray[np.float32]:
     return np.random.default_rng(0).random(shape, np.float32)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from tests.benchmarks.measure import noise
@@ -81,11 +82,11 @@ class Sample:
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
 
 
-def integers(values: Sequence[int]) -> np.ndarray:
+def integers(values: Sequence[int]) -> NDArray[Any]:
     return np.array(values, np.int64)
 
 
-def weights(*shape: int) -> np.ndarray:
+def weights(*shape: int) -> NDArray[Any]:
     return noise(shape)
 
 
@@ -193,11 +194,11 @@ def between_convolutions(shape: Shape) -> Iterator[Sample]:
         yield around(f"{mode}BeforeConv", node, 2, 4 * size)
 
 
-def fit(units: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+def fit(units: NDArray[Any], seconds: NDArray[Any]) -> NDArray[Any]:
     """The rates, none below 0, that are off by the least factor. Least squares would let one sample
     that a backend optimizes away decide them."""
 
-    def candidates(unit: np.ndarray) -> np.ndarray:
+    def candidates(unit: NDArray[Any]) -> NDArray[Any]:
         if not unit.any():
             return np.zeros(1)
         most = np.max(seconds[unit > 0] / unit[unit > 0])

@@ -6,19 +6,11 @@ from pathlib import Path
 import onnx
 
 from tests.benchmarks.measure import YOLO, medians, noise, print_header, print_row, rewrite, verdict
-from tests.conformance.backends import Backend, backend_named
+from tests.conformance.backends import TIMED, Backend, backend_named
 from tests.support.worker import Refused, Worker
 
 CORPUS = YOLO.parents[1]
-BACKENDS = [
-    "ort-cpu-1.26",
-    "openvino-2026.4",
-    "opencv-4.13",
-    "opencv-5.0",
-    "tract-0.23",
-    "mnn-3.6",
-    "ncnn-20261020",
-]
+
 MODELS = {
     "exported/antialias_dynamo_op18_dynamic": [1, 3, 720, 1280],
     "exported/depth_anything_op17_dynamic": [1, 3, 518, 518],
@@ -74,7 +66,7 @@ def run_faster(_folder: Path) -> bool:
         print("skipped: ../shared/corpus is absent")
         return True
     # The first two also get the model as it is, where that is dynamic.
-    columns = [(name, True) for name in BACKENDS] + [(name, False) for name in BACKENDS[:2]]
+    columns = [(name, True) for name in TIMED] + [(name, False) for name in TIMED[:2]]
     print_header("Model", *(name + ", not pinned" * (not pins) for name, pins in columns))
     slowest = 0.0
     for model, shape in MODELS.items():
@@ -98,10 +90,9 @@ def run_yolo(_folder: Path) -> bool:
     met = True
     for model in ("exported/yolov8n_op11_static", "exported/yolov8n_op17_dynamic"):
         flags = ["--target", "no-resize"]
-        ratio = ratio_of(backend_named(BACKENDS[0]), model, [1, 3, 640, 640], flags, pins=False)
+        ratio = ratio_of(backend_named(TIMED[0]), model, [1, 3, 640, 640], flags, pins=False)
         assert isinstance(ratio, float), ratio
         met &= ratio <= 1.05
-        print(
-            f"{Path(model).name} with no Resize: {ratio:.2f} ({verdict('goal 1.05', ratio <= 1.05)})"
-        )
+        goal = verdict("goal 1.05", ratio <= 1.05)
+        print(f"{Path(model).name} with no Resize: {ratio:.2f} ({goal})")
     return met

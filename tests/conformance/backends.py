@@ -82,5 +82,17 @@ BACKENDS = [
 ]
 
 
-def backend_named(name):
+# Those that run on this CPU, for which lib/target/measured_costs.cpp has rates.
+TIMED = [
+    "ort-cpu-1.26",
+    "openvino-2026.4",
+    "opencv-4.13",
+    "opencv-5.0",
+    "tract-0.23",
+    "mnn-3.6",
+    "ncnn-20261020",
+]
+
+
+def backend_named(name: str) -> Backend:
     return next(backend for backend in BACKENDS if backend.name == name)

@@ -5,7 +5,7 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.conformance.backends import backend_named
+from tests.conformance.backends import TIMED, backend_named
 from tests.support import nodes, oracle, runtime
 from tests.support.oracle import Node
 from tests.support.text_models import image, model_text, operators_of
@@ -24,15 +24,6 @@ LARGE = [
     Node([1, 3, 256, 200], 18, [1, 1, 0.25, 0.25], attributes={"mode": "cubic", "antialias": 1}),
     Node([1, 60, 50, 8], 13, [1, 2, 2, 1], attributes={"mode": "linear"}),
     Node([1, 8, 3000], 13, [1, 1, 2.5], attributes={"mode": "linear"}),
-]
-TIMED = [
-    "ort-cpu-1.26",
-    "openvino-2026.4",
-    "opencv-4.13",
-    "opencv-5.0",
-    "tract-0.23",
-    "mnn-3.6",
-    "ncnn-20261020",
 ]
 
 
@@ -82,7 +73,8 @@ def test_faster_keeps_an_empty_batch_running(fix):
 
 
 def test_loop_that_declares_only_its_first_shape_stays_right(fix):
-    body = """y = Loop(twice, , x) <body = pass (int64 i, bool go, float[1,3,64,64] v) => (bool on, float[] w) {
+    body = """y = Loop(twice, , x) <body = pass (int64 i, bool go, float[1,3,64,64] v)
+        => (bool on, float[] w) {
         on = Identity(go)
         w = Resize<mode = "cubic">(v, , s) }>"""
     text = model_text("float[1,3,64,64] x", body, "float[4] s = {1,1,2,2}, int64 twice = {2}")

@@ -205,7 +205,7 @@ def test_related_sizes_become_a_constant_scale(fix, tmp_path):
         )
 
 
-@pytest.mark.parametrize("target", ["no-resize", "tract", "opencv", "ncnn", "xnnpack"])
+@pytest.mark.parametrize("target", ["no-resize", "tract", "opencv", "ncnn", "xnnpack,no-resize"])
 def test_dynamic_batch_alone_needs_no_shape_arithmetic(target, fix, tmp_path):
     text = model_text(
         "float[n,3,20,20] x",

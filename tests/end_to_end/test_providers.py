@@ -45,7 +45,9 @@ def test_every_operator_written_is_one_that_the_provider_accepts(target, draw, t
             is_ours = status == 0 if is_resize else is_new and node.op_type != "Identity"
             if is_ours and not providers.ACCEPTS[target](written):
                 left_to_cpu.append((case, written))
-        if status == 0 and isinstance(case, Unusual):
+        # The CPU provider truncates a blend of integers, so it cannot stand in for one that stays.
+        stays = any(node.op_type == "Resize" for node in after.graph.node)
+        if status == 0 and isinstance(case, Unusual) and not (stays and case.blends_integers):
             cured += 1
             outputs = runtime.try_run(after, case.inputs())
             if outputs is None or case.error_of(outputs[0]) > 1e-4:

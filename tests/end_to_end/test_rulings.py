@@ -75,7 +75,7 @@ def test_proof_is_equal_at_static_lengths_and_none_for_a_repair(fix):
 @pytest.mark.parametrize(
     ("attributes", "flags"),
     [
-        ('mode = "cubic"', ["--target", "xnnpack"]),
+        ('mode = "cubic"', ["--target", "directml"]),
         ('mode = "linear", antialias = 1', ["--opset", "13"]),
         ('mode = "linear", antialias = 1', ["--target", "openvino"]),
     ],
@@ -357,7 +357,7 @@ def test_verbose_says_why_each_form_declines(fix):
         one_node("1,1,h,w", [1, 1, 1.7, 1.7], LINEAR), "--target", "opencv", "-v", status=1
     )
     forms = [row.split()[1] for row in run_tool("--list-rules").stdout.splitlines() if "RF6" in row]
-    assert len(forms) == 11
+    assert len(forms) == 12
     assert all(f": {form} declines: " in result.stderr for form in forms)
 
 

@@ -1,4 +1,4 @@
-"""DirectML, on a software GPU under Wine, and XNNPACK, from Debian's ONNX Runtime in the same tree."""
+"""DirectML, on a software GPU under Wine, and XNNPACK, in Debian's ONNX Runtime."""
 
 import os
 import shutil

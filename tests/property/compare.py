@@ -14,6 +14,8 @@ class Excuses:
 
     values: set[str] = field(default_factory=set)
     lengths: set[str] = field(default_factory=set)
+    # An unsafe fix has said at which lengths.
+    may_fail: bool = False
 
 
 def excuses_in(findings):
@@ -24,6 +26,7 @@ def excuses_in(findings):
         # What replaces a node is named after it, and may get findings of its own.
         names = re.findall(r"resize\d+", "{name} {output}".format(**finding["node"]))
         kind, action = finding["fix"]["kind"], finding["fix"]["action"]
+        excuses.may_fail |= kind == "unsafe" and "the model may fail" in action
         if kind == "unsafe" or (kind == "repair" and finding["rule"] in RULES_THAT_CHANGE_LENGTHS):
             excuses.lengths.update(names)
             excuses.values.update(names)

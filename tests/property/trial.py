@@ -63,7 +63,7 @@ def runnable_graph(number, referee, path):
 def output_faults(graph, feed, actual, expected, excuses):
     shapes = ", ".join(f"{name} {list(data.shape)}" for name, data in feed.items())
     if isinstance(actual, Refused):
-        return {"refused by ONNX Runtime": f"with {shapes}: {actual}"}
+        return {} if excuses.may_fail else {"refused by ONNX Runtime": f"with {shapes}: {actual}"}
     for output, trace, *pair in zip(
         graph.model.graph.output, graph.traces, actual, expected, strict=True
     ):

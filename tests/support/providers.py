@@ -225,15 +225,16 @@ def cuda(node):
     return node.op in CUDA_OPERATORS
 
 
-CUDA_OPERATORS = set(
-    """Abs Add And Cast Ceil Clip Concat Conv DepthToSpace Div Equal Expand Floor Gather Greater Less
-    MatMul Max Min Mod Mul Neg NonZero Not Or Range ReduceSum Reshape Round Shape Slice Squeeze Sub
-    Transpose Unsqueeze Where ConstantOfShape Identity""".split()
-)
+CUDA_OPERATORS = {
+    *("Abs", "Add", "Ceil", "Div", "Floor", "Max", "Min", "Mul", "Round", "Sub"),
+    *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceSum"),
+    *("Concat", "DepthToSpace", "Gather", "Reshape", "Slice", "Transpose"),
+    *("ConstantOfShape", "Expand", "NonZero", "Range", "Shape", "Squeeze", "Unsqueeze"),
+}
 
 
 def qnn_gpu(node):
-    """The operators that ONNX Runtime 1.18 has builders for, at the rank that is known to be safe."""
+    """What ONNX Runtime 1.18 has builders for, at the rank that is known to be safe."""
     only_moves = node.op in {"Reshape", "Transpose", "Cast"}
     takes = {"Gather", "Slice", "Concat", "DepthToSpace", "Pad", "Conv", "ConvTranspose"}
     takes |= {"Mul", "Add", "Sub", "MatMul", "Round", "Floor", "Max", "Min"}

@@ -24,6 +24,10 @@ class Unusual:
     def dtype(self):
         return np.dtype(self.kind if self.kind in KINDS[:3] else "float32")
 
+    @property
+    def blends_integers(self):
+        return self.dtype.kind != "f" and self.node.mode != "nearest"
+
     def data(self):
         return (nodes.data_for(self.node) * (255 if self.dtype.kind != "f" else 1)).astype(
             self.dtype
@@ -58,7 +62,7 @@ class Unusual:
             return np.inf
         if self.dtype.kind != "f":
             limits = np.iinfo(self.dtype)
-            # A blend must be rounded, not cut off. Antialias rounds after each axis, as Pillow does.
+            # A blend must be rounded, not cut off. Antialias rounds after each axis.
             slack = 1.01 if self.node.attributes.get("antialias") else 0.6
             return np.abs(actual - expected.clip(limits.min, limits.max)).max() - slack
         rounds = self.kind == "float16" and self.node.mode != "nearest"

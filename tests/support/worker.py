@@ -34,7 +34,7 @@ def python_under_wine(environment):
 
 
 class Worker:
-    def __init__(self, environment, backend):
+    def __init__(self, environment: str, backend: str) -> None:
         self.backend = backend
         self.variables = os.environ | {"PYTHONPATH": str(ROOT)}
         self.is_in_tree = backend in ("directml", "xnnpack")

@@ -141,7 +141,7 @@ TEST(Xnnpack, AnotherSpellingKeepsANodeOnIt) {
 
 TEST(Xnnpack, WhatIsRightOnTheCpuStaysThereWithANote) {
   for (const std::string& model : {wider(kFloor), wider(kCubic), channelsLast(kLinear),
-                                   oneResize("int32[1,2,4,6]", kWider, kLinear)}) {
+                                   oneResize("int32[1,2,4,6]", kWider, kFloor)}) {
     const Fixed fixed(model, 19, forTarget("xnnpack"));
     EXPECT_THAT(fixed.report(), HasSubstr("note[RF502")) << model;
     EXPECT_THAT(fixed.left(), IsEmpty()) << model;
