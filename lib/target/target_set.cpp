@@ -157,9 +157,9 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
 }
 
 const Release& TargetSet::runnerOf(const Resize& resize, const Release& release) const {
-  return allowsFallback_ && release.fallback && reasonToLeave(resize, release) != nullptr
-             ? *release.fallback
-             : release;
+  const bool fallsBack =
+      allowsFallback_ && release.fallback && reasonToLeave(resize, release) != nullptr;
+  return *(fallsBack ? release.fallback.get() : &release);
 }
 
 std::optional<Verdict> TargetSet::judgeFallback(const Resize& resize) const {
