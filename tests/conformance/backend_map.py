@@ -67,6 +67,7 @@ def failing_after(counts):
 
 
 def row_of(backend, counts):
+    unusual = [counts[f"unusual {outcome}"] for outcome in ("right", "reported", "failing")]
     return table_row(
         label_of(backend),
         *(counts[key] for key in ("right", "refused", "wrong", "right after", "reported")),
@@ -80,11 +81,10 @@ def row_of(backend, counts):
                 "dynamic pinned",
                 "dynamic reported",
                 "dynamic failing",
-                "unusual right",
-                "unusual reported",
-                "unusual failing",
             )
         ),
+        # The quantized NPU and FINN get none.
+        *(unusual if any(unusual) else [""] * len(unusual)),
     )
 
 
