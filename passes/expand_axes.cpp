@@ -94,6 +94,7 @@ void expandAxes(const Site& site) {
           : "");
   const bool isFault = transpose != nullptr || resize->opset < 18;
   if (isFault) flag.as(Severity::Error);
+  if (!isFault && !site.tidies()) return;
 
   FixProof proof = FixProof::None;
   const auto full = atFullRank(*resize, proof);

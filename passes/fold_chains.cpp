@@ -83,6 +83,7 @@ void foldFixedScales(const Site& site, const Resize& resize) {
 }  // namespace
 
 void foldChains(const Site& site) {
+  if (!site.tidies()) return;
   // Folding a broken value would only hide which node made it.
   if (const auto resize = site.read(); !resize || !resize->isRunnable()) return;
   const Slots slots = slotsOf(site.node);

@@ -42,6 +42,7 @@ std::span<const Pass> allPasses() {
 
       {Adapt, "scales-to-sizes", scalesToSizes},
       {Adapt, "strip-unsafe-qdq", stripUnsafeQdq},
+      {Adapt, "follow-choice", followChoice},
       {Adapt, "rewrite-for-target", rewriteForTarget},
       {Adapt, "speed-up", speedUp},
       {Adapt, "note-risks", noteRisks},

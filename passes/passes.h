@@ -40,6 +40,7 @@ void sizesFromShapesInOldOpset(Context& context);
 void convertToRequestedOpset(Context& context);
 void scalesToSizes(const Site& site);
 void stripUnsafeQdq(const Site& site);
+void followChoice(const Site& site);
 void rewriteForTarget(const Site& site);
 void speedUp(const Site& site);
 void noteUntimedTargets(Context& context);

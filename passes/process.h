@@ -15,12 +15,14 @@ struct Settings {
   std::span<const Pass> passes = allPasses();
   Log log{};
   Progress progress{};
+  // Set to have a program of the caller's run each Resize, and so choose its form.
+  std::optional<RunnerOptions> runner{};
 };
 
 // Reads, repairs, verifies and writes. What goes wrong is in the outcome; nothing is thrown.
 inline Outcome process(const Job& job, const Settings& settings = {}) {
   return runJob(job, settings.options, settings.verify, settings.write, settings.passes,
-                settings.trace, settings.log, settings.progress);
+                settings.trace, settings.log, settings.progress, settings.runner);
 }
 
 }  // namespace resize_fix

@@ -56,11 +56,7 @@ std::optional<Verdict> judge(const Site& site, const Resize& resize) {
 }
 
 Flag flagOf(const Site& site, const Verdict& verdict) {
-  if (verdict.failure == Failure::Refused)
-    return site.flag(Rule::TargetRefuses, "{}", verdict.reason);
-  return site.flag(
-      verdict.failure == Failure::LeftToCpu ? Rule::TargetFallsBack : Rule::TargetMiscomputes, "{}",
-      verdict.reason);
+  return site.flag(verdict.rule(), "{}", verdict.reason);
 }
 
 // Fixes the overridable initializers that keep the node from being known, if that solves it.

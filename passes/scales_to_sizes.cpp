@@ -29,7 +29,8 @@ std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
 void scalesToSizes(const Site& site) {
   const SizesOption option = site.options().sizes;
   const bool always = option == SizesOption::Always;
-  if (!always && (option == SizesOption::Never || !site.targets().prefersSizes())) return;
+  if (!always && (option == SizesOption::Never || !site.targets().prefersSizes() || !site.tidies()))
+    return;
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
   if (!resize || resize->bySizes || resize->hasRuntimeParameters() || resize->spelling.axes ||
       (!always && !resize->isStatic()))

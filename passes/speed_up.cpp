@@ -63,7 +63,7 @@ void keepOnProvider(const Site& site, const Resize& resize, const Verdict& verdi
 
 void speedUp(const Site& site) {
   const TargetSet& targets = site.targets();
-  if (targets.costs().empty() && !targets.hasFallback()) return;
+  if ((targets.costs().empty() && !targets.hasFallback()) || site.choice() != nullptr) return;
   const auto resize = site.readRunnable();
   if (!resize || site.context.hasOpenFault(site.node) || site.record() != nullptr ||
       targets.judge(*resize))

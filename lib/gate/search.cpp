@@ -225,4 +225,13 @@ std::optional<Search::Approximation> Search::approximate() const {
   return best;
 }
 
+std::optional<Rewrite> rewriteBy(const Recipe& recipe, const Site& site, const Resize& resize,
+                                 int opset) {
+  const TargetSet targets = site.targets().with(*recipe.guess);
+  const Search search(site, resize, opset, targets);
+  if (!recipe.form) return search.find();
+  return site.options().rules.includes(ruleOf(*recipe.form)) ? search.findAmong({*recipe.form})
+                                                             : std::nullopt;
+}
+
 }  // namespace resize_fix

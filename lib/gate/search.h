@@ -58,4 +58,8 @@ class Search {
   Problem problem_;
 };
 
+// The rewrite that the recipe gives, with the user's targets and forms.
+std::optional<Rewrite> rewriteBy(const Recipe& recipe, const Site& site, const Resize& resize,
+                                 int opset);
+
 }  // namespace resize_fix

@@ -34,6 +34,10 @@ ModelFile::ModelFile(const std::filesystem::path& path, Data data)
   });
 }
 
+ModelFile::ModelFile(const onnx::ModelProto& proto)
+    : arena_(std::make_unique<google::protobuf::Arena>()),
+      proto_(google::protobuf::Arena::Create<onnx::ModelProto>(arena_.get(), proto)) {}
+
 ModelFile::ModelFile(const ModelFile& other)
     : path_(other.path_),
       file_(other.file_),

@@ -26,6 +26,8 @@ class ModelFile {
   enum class Data : uint8_t { Needed, MayBeAbsent };
   // Reads and checks the structure; "-" is standard input. Throws Error.
   explicit ModelFile(const std::filesystem::path& path, Data data = Data::Needed);
+  // One that exists only in memory, to be read and never written.
+  explicit ModelFile(const onnx::ModelProto& proto);
   // Copies the structure, and shares the weights.
   ModelFile(const ModelFile& other);
   ModelFile& operator=(const ModelFile&) = delete;

@@ -3,6 +3,7 @@
 #include "lib/io/write_model.h"
 #include "lib/pipeline/pipeline.h"
 #include "lib/report/outcome.h"
+#include "lib/runner/runner_options.h"
 #include "lib/verify/verify_options.h"
 
 namespace resize_fix {
@@ -20,6 +21,6 @@ struct Job {
 Outcome runJob(const Job& job, const Options& options,
                const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
                std::span<const Pass> passes, const Trace& trace, const Log& log,
-               const Progress& progress = {});
+               const Progress& progress = {}, const std::optional<RunnerOptions>& runner = {});
 
 }  // namespace resize_fix

@@ -77,7 +77,7 @@ std::optional<Message> receiveMessage(int socket) {
 
 ChildProcess::ChildProcess(const Server& serve) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw Error("cannot start a process: {}", lastSystemError());
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
@@ -112,6 +112,10 @@ bool ChildProcess::answersWithin(std::chrono::milliseconds time) const {
 
 void ChildProcess::terminate() const {
   ::kill(child_, SIGTERM);
+}
+
+void ChildProcess::interrupt() const {
+  ::kill(child_, SIGUSR1);
 }
 
 void ChildProcess::kill() const {

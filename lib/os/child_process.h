@@ -33,6 +33,8 @@ class ChildProcess {
   [[nodiscard]] bool answersWithin(std::chrono::milliseconds time) const;
   // Lets it remove its temporary files.
   void terminate() const;
+  // The same, even if it ignores SIGTERM.
+  void interrupt() const;
   void kill() const;
 
   // Readable once there is an answer.

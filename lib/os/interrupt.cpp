@@ -55,6 +55,10 @@ void startChildOf(int parent) {
   if (getppid() != parent) dieOf(SIGUSR1);
 }
 
+bool isPending() {
+  return pending != 0;
+}
+
 void throwIfPending() {
   if (pending != 0) throw Error("interrupted");
 }

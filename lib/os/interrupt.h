@@ -16,6 +16,7 @@ class Deferral {
   ~Deferral();
 };
 
+bool isPending();
 void throwIfPending();
 
 // For a forked child: drops the parent's deferrals, and makes the parent's death an interrupt.

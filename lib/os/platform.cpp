@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <string>
 
 #ifdef __linux__
@@ -42,9 +44,33 @@ void signalWhenParentDies(int signal) {
   prctl(PR_SET_PDEATHSIG, signal);
 }
 
+void adoptOrphans() {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+std::vector<int> children() {
+  std::vector<int> found;
+  std::error_code failed;
+  for (std::filesystem::directory_iterator entry("/proc", failed), end; !failed && entry != end;
+       entry.increment(failed)) {
+    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    std::string line;
+    std::getline(std::ifstream(entry->path() / "stat"), line, '\0');
+    char state = 0;
+    int parent = 0;
+    std::istringstream(line.substr(line.rfind(')') + 1)) >> state >> parent;
+    if (parent == getpid()) found.push_back(std::stoi(line));
+  }
+  return found;
+}
+
 #else
 
 void signalWhenParentDies(int) {}
+void adoptOrphans() {}
+std::vector<int> children() {
+  return {};
+}
 std::optional<std::filesystem::path> programPath() {
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // All that is specific to Linux. Elsewhere each call declines, and callers use plain POSIX.
 namespace resize_fix::platform {
@@ -23,6 +24,10 @@ std::optional<std::filesystem::path> programPath();
 
 // Asks for `signal` once the thread that forked this process has ended, even by SIGKILL.
 void signalWhenParentDies(int signal);
+
+// From now on, a descendant whose parent ends becomes a child of this process.
+void adoptOrphans();
+std::vector<int> children();
 
 // An environment variable; empty if it is not set.
 std::string variable(const char* name);

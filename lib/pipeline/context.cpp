@@ -131,6 +131,13 @@ const Value* Site::record() const {
   return nullptr;
 }
 
+const Choice* Site::choice() const {
+  const auto& choices = options().choices;
+  if (choices.empty() || node.output() == nullptr) return nullptr;
+  const auto found = choices.find(addressOf(*node.output()));
+  return found != choices.end() ? &found->second : nullptr;
+}
+
 bool Site::mayTidy(const Resize& before, const Resize& after) const {
   if (targets().refusesEveryResize() || (record() != nullptr && !targets().judge(before)))
     return false;

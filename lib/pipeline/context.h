@@ -123,6 +123,11 @@ struct Site {
   [[nodiscard]] std::optional<Resize> readRunnable() const;
   // The output of a custom operator on whose declared shape the node's facts rest, if any.
   [[nodiscard]] const Value* record() const;
+  // Null unless a runner has failed on the node.
+  [[nodiscard]] const Choice* choice() const;
+  [[nodiscard]] bool tidies() const {
+    return choice() != nullptr ? choice()->tidies : options().tidies;
+  }
   // Whether a change that only tidies should be made: it must not cost the target a node that it
   // takes, split a function that has other calls, or rest on a declared shape without need.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;

@@ -6,6 +6,7 @@
 
 #include "lib/report/rule.h"
 #include "lib/resize/reading.h"
+#include "lib/target/recipes.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {
@@ -30,6 +31,14 @@ struct InputValue {
   static InputValue parse(std::string_view text);
 };
 
+// What to write for one node, since a backend that was run failed on what is written otherwise.
+struct Choice {
+  std::optional<Verdict> verdict;
+  bool tidies;
+  // Null to change nothing more.
+  const Recipe* recipe = nullptr;
+};
+
 struct Options {
   TargetSet targets = TargetSet();
   std::optional<int> opset{};
@@ -48,6 +57,10 @@ struct Options {
   Proposals proposals{};
   // Also replaces a Resize that is right, where a plan takes under half its time.
   bool faster = false;
+  // Set by the search on a runner: whether to make changes that are only notes, and a choice for
+  // some nodes, by the address of their output.
+  bool tidies = true;
+  std::map<std::string, Choice> choices{};
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

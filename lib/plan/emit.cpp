@@ -64,14 +64,15 @@ class Emitter : Builder {
     return onGrid("DequantizeLinear", dequantize.grid);
   }
 
-  const Value* write(const op::Slice& slice) {
+  const Value* write(const op::Slice& slice) { return cut(inputs_[0], slice); }
+
+  const Value* cut(const Value* input, const op::Slice& slice) {
     const Integers axes{static_cast<int64_t>(slice.axis)};
     if (opset() < 10)
-      return op("Slice", inputs_,
+      return op("Slice", {input},
                 {{"starts", Integers{slice.start}}, {"ends", Integers{slice.end}}, {"axes", axes}});
-    return op("Slice",
-              {inputs_[0], integers({slice.start}, "starts"), integers({slice.end}, "ends"),
-               integers(axes, "axes"), integers({slice.step}, "steps")});
+    return op("Slice", {input, integers({slice.start}, "starts"), integers({slice.end}, "ends"),
+                        integers(axes, "axes"), integers({slice.step}, "steps")});
   }
 
   const Value* write(const op::Pad& pad) {
@@ -113,13 +114,16 @@ class Emitter : Builder {
   const Value* write(const op::Length& length) {
     const Value*& shape = shapes_[inputs_[0]];
     if (shape == nullptr) shape = op("Shape", inputs_);
-    return op("Gather", {shape, scalar(ElementType::Int64, static_cast<double>(length.axis))});
+    return elementOf(shape, static_cast<int64_t>(length.axis), length.bySlice);
+  }
+
+  const Value* elementOf(const Value* list, int64_t position, bool bySlice) {
+    if (bySlice) return op("Squeeze", {cut(list, {0, position, position + 1})});
+    return op("Gather", {list, scalar(ElementType::Int64, static_cast<double>(position))});
   }
 
   const Value* write(const op::Parameter& parameter) {
-    const Value* element =
-        op("Gather",
-           {parameter.list, scalar(ElementType::Int64, static_cast<double>(parameter.position))});
+    const Value* element = elementOf(parameter.list, parameter.position, parameter.bySlice);
     const ElementType type = graph().facts(*parameter.list).type;
     // A roi may have any floating type.
     return type == parameter.type ? element : cast(element, parameter.type);

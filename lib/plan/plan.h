@@ -39,10 +39,10 @@ struct ReduceSum {};
 struct WeightedSum { size_t axis; };
 // Where: `value` at each position of the axis for which its operand, a list, is false.
 struct Fill { size_t axis; double value; };
-// One element of the node's own scales, sizes or roi, as a scalar.
-struct Parameter { const Value* list; int64_t position; ElementType type; };
+// One element of the node's own scales, sizes or roi, as a scalar. `bySlice` reads it without Gather.
+struct Parameter { const Value* list; int64_t position; ElementType type; bool bySlice = false; };
 // The length of one axis, as an int64 scalar.
-struct Length { size_t axis; };
+struct Length { size_t axis; bool bySlice = false; };
 // 0, 1, ... up to below its input. Before opset 11 it is written with NonZero.
 struct Range { bool usesNonZero = false; };
 // clang-format on

@@ -1,6 +1,7 @@
 #include "lib/report/finding.h"
 
 #include <algorithm>
+#include <array>
 
 namespace resize_fix {
 
@@ -10,8 +11,7 @@ std::string_view nameOf(FixKind kind) {
 }
 
 std::string_view nameOf(FixProof proof) {
-  if (proof == FixProof::None) return "none";
-  return proof == FixProof::Equal ? "equal" : "sampled";
+  return std::array{"none", "sampled", "equal", "run"}.at(static_cast<size_t>(proof));
 }
 
 size_t Report::faults() const {

@@ -17,7 +17,8 @@ enum class FixKind : uint8_t {
 
 // What the gate proved of a fix. None for one that does not pass it, such as the repair of a node
 // that had no meaning.
-enum class FixProof : uint8_t { None, Sampled, Equal };
+// Run where a runner also got it right.
+enum class FixProof : uint8_t { None, Sampled, Equal, Run };
 
 // Whether a fix leaves a model working at its declared input shape only: through sizes in place of
 // scales, or through other constants that hold its lengths.

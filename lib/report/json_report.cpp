@@ -46,6 +46,16 @@ Json toJson(const Verification& verification) {
   };
 }
 
+Json toJson(const RunnerSummary& runner) {
+  return {
+      {"right", runner.right},
+      {"sampled", runner.sampled},
+      {"models", runner.models},
+      {"calls", runner.calls},
+      {"precision", textOrNull(runner.precision)},
+  };
+}
+
 std::string opening() {
   return fmt::format(R"({{"version":{},"tool_version":{},"models":[)", kFormatVersion,
                      dump(toolVersion()));
@@ -65,6 +75,7 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
                     {"findings", std::move(findings)},
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},
                     {"unused_data_files", outcome.unusedDataFiles},
+                    {"runner", outcome.runner ? toJson(*outcome.runner) : Json()},
                 });
 }
 

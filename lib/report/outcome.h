@@ -33,6 +33,17 @@ struct Verification {
 // "verified", "differs" or "could not check".
 std::string_view nameOf(Verification::Result result);
 
+// What --runner ran.
+struct RunnerSummary {
+  // The nodes that it gets right as they are written, and those of them that were only sampled.
+  size_t right = 0;
+  size_t sampled = 0;
+  size_t models = 0;
+  size_t calls = 0;
+  // The type that it seems to compute floats in, which sets the tolerance.
+  std::string precision{};
+};
+
 enum class Status : uint8_t { Clean, Fixed, Faulty, Failed, Differs };
 constexpr size_t kStatusCount = 5;
 std::string_view nameOf(Status status);
@@ -50,6 +61,7 @@ struct Outcome {
   std::string error{};
   // Data files that the replaced output used and the new one does not. They are kept.
   std::vector<std::string> unusedDataFiles{};
+  std::optional<RunnerSummary> runner{};
 
   [[nodiscard]] Status status() const;
   [[nodiscard]] bool hasFixed(const Finding& finding) const { return written && finding.applied; }

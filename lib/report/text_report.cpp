@@ -55,6 +55,18 @@ std::string formatVerification(const Verification& verification, const Style& st
   return text + "\n";
 }
 
+std::string formatRunner(const Outcome& outcome, const Style& style) {
+  const RunnerSummary& runner = *outcome.runner;
+  if (style.quiet || runner.calls == 0) return "";
+  const bool fixes = outcome.report.faults() > outcome.report.faultsLeft();
+  return fmt::format(
+      "{} {} right{}, each alone{}, to the rounding of {}; {} in {}\n\n",
+      paint("runner:", Ink::Green, style.colour), counted(runner.right, "node"),
+      fixes ? " once fixed" : "",
+      runner.sampled > 0 ? fmt::format(" ({} dynamic, at sample shapes)", runner.sampled) : "",
+      runner.precision, counted(runner.models, "model"), counted(runner.calls, "call"));
+}
+
 std::string summarize(const Outcome& outcome) {
   const Report& report = outcome.report;
   const size_t faults = report.faults();
@@ -88,6 +100,7 @@ std::string section(const Outcome& outcome, const Style& style) {
     if (!style.quiet || (finding.isFault() && !outcome.hasFixed(finding)))
       text += formatFinding(finding, outcome, style);
   }
+  if (outcome.runner) text += formatRunner(outcome, style);
   if (outcome.verification) text += formatVerification(*outcome.verification, style);
 
   for (const std::string& file : outcome.unusedDataFiles)

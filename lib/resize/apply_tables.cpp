@@ -36,13 +36,13 @@ Constant applyTable(const Table& table, size_t axis, const Constant& data) {
 
 }  // namespace
 
-std::optional<Constant> applyTables(const Resize& resize, Constant data) {
+std::optional<Constant> applyTables(const Resize& resize, Constant data, Arithmetic arithmetic) {
   if (!resize.isRunnable() || resize.hasRuntimeParameters() ||
       integersOf(resize.inputShape()) != data.shape ||
       resize.tableEntries() > limits::kModelTableEntries)
     return std::nullopt;
   for (const size_t axis : resize.changedAxes()) {
-    const auto table = resize.table(axis);
+    const auto table = resize.table(axis, arithmetic);
     if (!table) return std::nullopt;
     data = applyTable(*table, axis, data);
   }

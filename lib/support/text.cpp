@@ -7,6 +7,7 @@
 #include <bit>
 #include <cctype>
 #include <numeric>
+#include <utility>
 
 namespace resize_fix {
 namespace {
@@ -93,6 +94,28 @@ std::string shellWord(std::string_view text) {
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
   return word + "'";
+}
+
+std::optional<std::vector<std::string>> splitWords(std::string_view text) {
+  std::vector<std::string> words;
+  bool inWord = false;
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    const bool separates = quote == 0 && (letter == ' ' || letter == '\t' || letter == '\n');
+    if (!std::exchange(inWord, !separates) && inWord) words.emplace_back();
+    if (separates) continue;
+    const char next = i + 1 < text.size() ? text[i + 1] : '\0';
+    if (letter == '\\' && next != 0 &&
+        (quote == 0 || (quote == '"' && (next == '"' || next == '\\')))) {
+      words.back() += text[++i];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
 std::string lowercase(std::string text) {

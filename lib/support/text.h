@@ -21,6 +21,10 @@ std::string counted(size_t count, std::string_view noun);
 // As one word for a POSIX shell, in quotes if it needs them.
 std::string shellWord(std::string_view text);
 
+// The reverse: words between spaces, with quotes and backslashes, and nothing expanded. Nothing if
+// a quote is left open.
+std::optional<std::vector<std::string>> splitWords(std::string_view text);
+
 // Of ASCII letters.
 std::string lowercase(std::string text);
 

@@ -109,6 +109,8 @@ struct Target {
     std::string_view since{};
   };
   std::vector<Advice> advice{};
+  // Its step limits are a guess at a backend that we don't know, and so yield to one that is named.
+  bool yields = false;
 };
 
 std::span<const Target> allTargets();

@@ -178,6 +178,12 @@ TargetSet TargetSet::withoutFallback() const {
   return strict;
 }
 
+TargetSet TargetSet::with(const Target& target) const {
+  TargetSet more = *this;
+  more.members_.push_back({&target, {&target.releases.back()}});
+  return more;
+}
+
 std::vector<std::string> TargetSet::newestReleases() const {
   std::vector<std::string> names;
   for (const Member& member : members_) {
@@ -260,8 +266,7 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   const bool namesBackend =
       std::ranges::any_of(members_, [](const Member& member) { return isBackend(*member.target); });
   for (const Member& member : members_) {
-    // What no-resize avoids is a guess at a backend that we don't know.
-    if (namesBackend && !isBackend(*member.target)) continue;
+    if (namesBackend && member.target->yields) continue;
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))

@@ -12,6 +12,11 @@ namespace resize_fix {
 struct Verdict {
   Failure failure;
   std::string reason;
+
+  [[nodiscard]] Rule rule() const {
+    if (failure == Failure::Refused) return Rule::TargetRefuses;
+    return failure == Failure::LeftToCpu ? Rule::TargetFallsBack : Rule::TargetMiscomputes;
+  }
 };
 
 // The releases that one model must run on.
@@ -39,6 +44,8 @@ class TargetSet {
   // The same targets, for which judge() counts that as a fault.
   [[nodiscard]] TargetSet withoutFallback() const;
   [[nodiscard]] bool hasFallback() const;
+  // With one more, which must outlive the set.
+  [[nodiscard]] TargetSet with(const Target& target) const;
   [[nodiscard]] bool takesShapeArithmetic(const Resize& resize) const;
   // Each target as NAME@VERSION, at its newest release. Empty if that is what they are already.
   [[nodiscard]] std::vector<std::string> newestReleases() const;

@@ -26,6 +26,8 @@ class Excerpt {
 
   // By address.
   [[nodiscard]] const std::map<std::string, Input>& inputs() const { return inputs_; }
+  // Serialized, without its inputs.
+  [[nodiscard]] const std::string& model() const { return model_; }
   // With the static shapes of these inputs.
   [[nodiscard]] Runnable runnable(const Tensors& inputs) const;
   [[nodiscard]] bool isSameAs(const Excerpt& other) const { return model_ == other.model_; }

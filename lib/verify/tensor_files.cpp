@@ -1,5 +1,6 @@
 #include "lib/verify/tensor_files.h"
 
+#include <fmt/ranges.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -14,6 +15,15 @@ namespace resize_fix {
 namespace {
 
 constexpr std::string_view kNumpyMagic = "\x93NUMPY";
+
+using enum ElementType;
+const std::map<std::string, ElementType> kTypes = {
+    {"f2", Float16}, {"f4", Float}, {"f8", Double}, {"i1", Int8},   {"i2", Int16},  {"i4", Int32},
+    {"i8", Int64},   {"u1", UInt8}, {"u2", UInt16}, {"u4", UInt32}, {"u8", UInt64}, {"b1", Bool}};
+
+auto entryOf(ElementType type) {
+  return std::ranges::find_if(kTypes, [&](const auto& entry) { return entry.second == type; });
+}
 
 // From an order in which the first index runs fastest.
 Numbers inRowOrder(const Constant& tensor) {
@@ -30,11 +40,10 @@ Numbers inRowOrder(const Constant& tensor) {
   return values;
 }
 
-Constant readNumpy(const std::string& bytes) {
-  using enum ElementType;
-  static const std::map<std::string, ElementType> kTypes = {
-      {"f2", Float16}, {"f4", Float}, {"f8", Double}, {"i1", Int8},   {"i2", Int16},  {"i4", Int32},
-      {"i8", Int64},   {"u1", UInt8}, {"u2", UInt16}, {"u4", UInt32}, {"u8", UInt64}, {"b1", Bool}};
+}  // namespace
+
+Constant fromNumpy(const std::string& bytes) {
+  if (!bytes.starts_with(kNumpyMagic)) throw Error("it is no .npy file");
   static const std::regex kType(R"('descr' *: *'([<>|=])(\w+)')");
   static const std::regex kOrder(R"('fortran_order' *: *(True|False))");
   static const std::regex kShape(R"('shape' *: *\(([\dL, ]*)\))");
@@ -74,13 +83,28 @@ Constant readNumpy(const std::string& bytes) {
   return tensor;
 }
 
-}  // namespace
+bool existsInNumpy(ElementType type) {
+  return entryOf(type) != kTypes.end();
+}
+
+std::string toNumpy(const Constant& tensor) {
+  if (!existsInNumpy(tensor.type)) throw Error("NumPy has no {}", nameOf(tensor.type));
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   entryOf(tensor.type)->first, fmt::join(tensor.shape, ", "),
+                                   tensor.shape.size() == 1 ? "," : "");
+  // With the 10 bytes before it and a newline, it fills a multiple of 64.
+  header.append(63 - (header.size() + 10) % 64, ' ') += '\n';
+  onnx::TensorProto proto;
+  encode(tensor, proto);
+  return std::string(kNumpyMagic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
+         static_cast<char>(header.size() / 256) + header + proto.raw_data();
+}
 
 NamedTensor readTensorFile(const std::filesystem::path& path) {
   try {
     const InputFile file = InputFile::open(path);
     const std::string bytes = file.read(0, file.size());
-    if (bytes.starts_with(kNumpyMagic)) return {"", readNumpy(bytes)};
+    if (bytes.starts_with(kNumpyMagic)) return {"", fromNumpy(bytes)};
     onnx::TensorProto proto;
     if (!proto.ParseFromString(bytes) || !isDecodable(static_cast<ElementType>(proto.data_type())))
       throw Error("it is neither a .npy file nor a .pb file with a tensor of numbers");

@@ -15,4 +15,9 @@ struct NamedTensor {
 // Reads NumPy's .npy, or a TensorProto. Throws Error, naming the file.
 NamedTensor readTensorFile(const std::filesystem::path& path);
 
+// The contents of a .npy file. Each throws Error.
+Constant fromNumpy(const std::string& bytes);
+std::string toNumpy(const Constant& tensor);
+bool existsInNumpy(ElementType type);
+
 }  // namespace resize_fix

@@ -12,14 +12,6 @@
 namespace resize_fix {
 namespace {
 
-// With no form but a respelling, a node that is to sample otherwise stays a Resize.
-Options withoutLowering(Options options) {
-  for (const RuleInfo& rule : allRules()) {
-    if (isForm(rule.rule) && rule.rule != Rule::Respell) options.rules.ignored.push_back(rule.rule);
-  }
-  return options;
-}
-
 void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& time,
                Verification& verification) {
   Runtime runtime(findLibraries(options), time);
@@ -27,11 +19,8 @@ void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& ti
   ModelFile repairedFile(change.original);
   repairOnly(repairedFile, change.options, change.passes);
   std::optional<Subject> unlowered;
-  if (change.options.like || !change.options.proposals.empty()) {
-    ModelFile file(change.original);
-    repairOnly(file, withoutLowering(change.options), change.passes);
-    unlowered.emplace(file);
-  }
+  if (change.options.like || !change.options.proposals.empty())
+    unlowered.emplace(unloweredOf(change.original, change.options, change.passes));
   Subject original(change.original);
   Subject repaired(repairedFile);
   Subject result(change.result);
@@ -97,6 +86,18 @@ void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> 
            pass.name == "remove-unread-inputs";
   });
   runPipeline(model, options, repairs);
+}
+
+ModelFile unloweredOf(const ModelFile& original, const Options& options,
+                      std::span<const Pass> passes) {
+  Options respelling = options;
+  for (const RuleInfo& rule : allRules()) {
+    if (isForm(rule.rule) && rule.rule != Rule::Respell)
+      respelling.rules.ignored.push_back(rule.rule);
+  }
+  ModelFile file(original);
+  repairOnly(file, respelling, passes);
+  return file;
 }
 
 Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks) {

@@ -23,5 +23,8 @@ Verification verdictOf(const TimeLimit& time, const std::function<void(Verificat
 
 // The original after the repairs alone, with these options.
 void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes);
+// The same, but each node that is told how to sample is still a Resize.
+ModelFile unloweredOf(const ModelFile& original, const Options& options,
+                      std::span<const Pass> passes);
 
 }  // namespace resize_fix

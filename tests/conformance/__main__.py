@@ -1,4 +1,4 @@
-"""tools/dev conformance [BACKEND... | pytorch | tensorflow | float16]"""
+"""tools/dev conformance [BACKEND... | RUNNER... | pytorch | tensorflow | float16]"""
 
 import argparse
 import dataclasses
@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.conformance import backend_map, converters, exporters
+from tests.conformance import backend_map, converters, exporters, runners
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
@@ -23,7 +23,7 @@ def main():
         nargs="*",
         metavar="BACKEND",
         help=f"a name or its start; default all: {names}. Or, for the real exporters and "
-        f"converters: {', '.join(SOURCES)}",
+        f"converters: {', '.join(SOURCES)}. Or, for --runner: {', '.join(runners.RUNNERS)}",
     )
     parser.add_argument(
         "--static", type=int, default=backend_map.STATIC, help="nodes with static shapes"
@@ -55,6 +55,8 @@ def main():
         parser.error("../shared/corpus is absent")
     if arguments.backends and set(arguments.backends) <= set(SOURCES):
         return try_sources(arguments)
+    if arguments.backends and set(arguments.backends) <= set(runners.RUNNERS):
+        return try_runners(arguments)
     if arguments.seed is None:
         arguments.seed = backend_map.SEED
     for prefix in arguments.backends:
@@ -105,6 +107,22 @@ def try_sources(arguments):
             for name, tally in counts.items():
                 show(name, tally, converters.COLUMNS, [])
             print(*notes, sep="\n", file=sys.stderr)
+    return int(failing > 0)
+
+
+def try_runners(arguments):
+    seed = runners.SEED if arguments.seed is None else arguments.seed
+    failing = 0
+    print(runners.HEADER)
+    for name in arguments.backends:
+        with tempfile.TemporaryDirectory() as scratch:
+            counts, failures = runners.sweep(
+                runners.RUNNERS[name](), Path(scratch), seed, arguments.static, arguments.dynamic
+            )
+        print(backend_map.table_row(name, *map(counts.__getitem__, runners.COLUMNS)), flush=True)
+        for failure in failures:
+            print(f"{name}: {failure}", file=sys.stderr)
+        failing += len(failures)
     return int(failing > 0)
 
 

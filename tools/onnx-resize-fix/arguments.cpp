@@ -17,7 +17,7 @@ using Words = std::vector<std::string>;
 constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
   0  nothing is wrong, or all of it was fixed
   1  faults remain; what could be fixed is written
-  2  bad arguments, an unreadable model, a failed write, or --verify could not check; nothing is written
+  2  bad arguments, an unreadable model, a failed write, a broken runner, or --verify could not check; nothing is written
   3  --verify or --expect found a difference that nothing explains; nothing is written)";
 
 std::string listRules() {
@@ -119,6 +119,10 @@ class CommandLine {
     option("--target", targets_, "NAME[@VERSION],...",
            "The backends that the model must run on; default generic")
         ->delimiter(',');
+    option("--runner", runner_, "COMMAND",
+           "Have this command run each Resize on your own backend, and keep a form that is right "
+           "there")
+        ->configurable(false);
     option("--opset", options.opset, "N", "Also convert the model to this opset");
     option("--like", like_, "", "Make each Resize compute what this framework did")
         ->check(CLI::IsMember({"pytorch", "tensorflow"}));
@@ -268,8 +272,23 @@ class CommandLine {
         throw Error("a tolerance must be a number from 0 up");
     }
     // Giving inputs or tolerances and verifying nothing would pass for a success.
-    if (verifies_ || verify_ != VerifyOptions() || app_.count("--verify-timeout") > 0)
+    VerifyOptions forRunner;
+    if (runner_) {
+      forRunner = {.absolute = verify_.absolute,
+                   .relative = verify_.relative,
+                   .steps = verify_.steps,
+                   .seconds = verify_.seconds};
+      arguments_.settings.runner = {runnerWords(), forRunner};
+    }
+    if (verifies_ || verify_ != forRunner || (!runner_ && app_.count("--verify-timeout") > 0))
       arguments_.settings.verify = verify_;
+  }
+
+  [[nodiscard]] Words runnerWords() const {
+    const auto words = splitWords(runner_.value());
+    if (!words) throw Error("--runner has a quote that is not closed");
+    if (words->empty() || words->front().empty()) throw Error("--runner names no command");
+    return *words;
   }
 
   void lookUp() {
@@ -280,8 +299,9 @@ class CommandLine {
     }
     if (processes_ && (*processes_ < 1 || *processes_ > 1024))
       throw Error("-j must be from 1 to 1024");
-    arguments_.processes = processes_ ? static_cast<size_t>(*processes_)
-                                      : std::max(1U, std::thread::hardware_concurrency());
+    // A runner has one device.
+    const unsigned usual = runner_ ? 1 : std::max(1U, std::thread::hardware_concurrency());
+    arguments_.processes = processes_ ? static_cast<size_t>(*processes_) : usual;
     arguments_.outputFolder = outputFolder_;
   }
 
@@ -309,6 +329,7 @@ class CommandLine {
   bool verifies_ = false;
   std::optional<std::string> explained_;
   std::optional<std::string> config_;
+  std::optional<std::string> runner_;
   std::optional<int> processes_;
   std::string outputFolder_;
   std::string format_ = "text";

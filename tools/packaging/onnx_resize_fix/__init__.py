@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
@@ -25,6 +26,7 @@ class Options(TypedDict, total=False):
     """The command's options, with underscores for dashes."""
 
     target: str | Sequence[str]
+    runner: str | Sequence[str]
     opset: int
     like: Literal["pytorch", "tensorflow"]
     input_shape: Mapping[str, Sequence[int | str]]
@@ -73,6 +75,8 @@ def _flags(name: str, value: object) -> list[str]:
         return [f"{flag}={key}:{','.join(map(str, each))}" for key, each in lists.items()]
     if isinstance(value, Mapping):
         return [f"{flag}={key}={path}" for key, path in value.items()]
+    if name == "runner" and isinstance(value, (list, tuple)):
+        return [f"{flag}={shlex.join(map(str, value))}"]
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [f"{flag}={each}" for each in value]
     return [f"{flag}={value}"]

@@ -43,6 +43,14 @@ class Verification(TypedDict):
     runtime_version: str | None
 
 
+class Runner(TypedDict):
+    right: int
+    sampled: int
+    models: int
+    calls: int
+    precision: str | None
+
+
 class Model(TypedDict):
     path: str
     status: Literal["clean", "fixed", "faulty", "failed", "differs"]
@@ -53,6 +61,7 @@ class Model(TypedDict):
     findings: list[Finding]
     verification: Verification | None
     unused_data_files: list[str]
+    runner: Runner | None
 
 
 class Report(TypedDict):

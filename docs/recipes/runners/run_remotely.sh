@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# run_remotely.sh SHELL RUNNER FOLDER...: has a runner on another machine do the work.
+# SHELL is such as 'ssh board' or 'adb shell -T'. RUNNER is a command there, with absolute paths.
+set -euo pipefail
+read -ra shell <<<"$1"
+runner=$2
+shift 2
+cd "$(dirname "$1")"
+names=("${@##*/}")
+
+# The answers come back also if the runner crashes, and so does its status.
+tar -cf - "${names[@]}" | "${shell[@]}" "
+  work=\$(mktemp -d) && cd \"\$work\" || exit
+  trap 'cd / && rm -rf \"\$work\"' EXIT
+  trap exit HUP PIPE TERM
+  tar -xf - || exit
+  $runner ${names[*]} >&2
+  status=\$?
+  rm -f */model.onnx */input_*.npy
+  tar -cf - ${names[*]}
+  exit \$status" | tar -xf -

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "lib/os/interrupt.h"
+
+namespace resize_fix {
+
+// A new, private folder among the temporary files. A signal waits until it has been removed.
+class ScratchFolder {
+ public:
+  // Throws Error.
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  interrupt::Deferral deferral_;
+  std::filesystem::path path_;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "lib/resize/resize.h"
+
+namespace resize_fix {
+
+// What some backend computes in place of a node.
+struct Misread {
+  // Completes "the backend ...".
+  std::string what;
+  Resize resize;
+  Arithmetic arithmetic = Arithmetic::Exact;
+};
+
+// For a node with known lengths: each misreading that changes its output, the plainest first.
+std::vector<Misread> misreadingsOf(const Resize& resize);
+
+}  // namespace resize_fix

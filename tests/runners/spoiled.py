@@ -1,0 +1,91 @@
+"""A runner that spoils ONNX Runtime: spoiled.py WAY[,WAY...] FOLDER...
+
+Each call adds a line to the file that RUNNER_LOG names, with the operators of each folder.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+ort.set_default_logger_severity(4)
+ort.disable_telemetry_events()
+
+
+def set_attribute(node, name, value):
+    kept = [each for each in node.attribute if each.name != name]
+    del node.attribute[:]
+    node.attribute.extend([*kept, onnx.helper.make_attribute(name, value)])
+
+
+def spoil_model(way, model, operators):
+    resizes = [node for node in model.graph.node if node.op_type == "Resize"]
+    name, _, value = way.partition("=")
+    if name == "no" and value in operators:
+        raise RuntimeError(f"{value} is not implemented")
+    if name == "crash" and value in operators:
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if name == "hang" and value in operators:
+        time.sleep(600)
+    if way == "static" and any(
+        length.dim_param for each in model.graph.input for length in each.type.tensor_type.shape.dim
+    ):
+        raise RuntimeError("a dynamic shape")
+    stored = {each.name for each in model.graph.initializer}
+    for node in resizes:
+        if way == "no-sizes" and len(node.input) == 4:
+            raise RuntimeError("sizes are not implemented")
+        if way == "no-axes" and any(each.name == "axes" for each in node.attribute):
+            raise RuntimeError("axes are not implemented")
+        if way == "no-constant-data" and node.input[0] in stored:
+            raise RuntimeError("a Resize of a constant")
+        if way == "asymmetric" and model.opset_import[0].version >= 11:
+            set_attribute(node, "coordinate_transformation_mode", "asymmetric")
+        if way == "ceil" and model.opset_import[0].version >= 11:
+            set_attribute(node, "nearest_mode", "ceil")
+
+
+def spoil_output(way, output, operators):
+    resizes = operators & {"Resize", "Upsample"}
+    if way == "float16" and output.dtype == np.float32:
+        return output.astype(np.float16)
+    if way == "last-pixel" and resizes and output.shape[-1] > 1:
+        output.flat[-1] = output.flat[-2]
+    if way == "gather-flips" and "Gather" in operators:
+        return output[..., ::-1]
+    if way == "drifts" and resizes:
+        return output * 1.002
+    return output
+
+
+def main():
+    ways, folders = sys.argv[1].split(","), [Path(each) for each in sys.argv[2:]]
+    models = [onnx.load(folder / "model.onnx") for folder in folders]
+    if log := os.environ.get("RUNNER_LOG"):
+        with open(log, "a") as file:
+            calls = [[node.op_type for node in model.graph.node] for model in models]
+            print(json.dumps(calls), file=file)
+    for folder, model in zip(folders, models, strict=True):
+        operators = {node.op_type for node in model.graph.node}
+        inputs = {
+            each.name: np.load(folder / f"input_{i}.npy") for i, each in enumerate(model.graph.input)
+        }
+        try:
+            for way in ways:
+                spoil_model(way, model, operators)
+            output = ort.InferenceSession(model.SerializeToString()).run(None, inputs)[0]
+            for way in ways:
+                output = spoil_output(way, output, operators)
+            np.save(folder / "output_0.npy", output)
+        except Exception as error:
+            (folder / "error.txt").write_text(str(error))
+
+
+if __name__ == "__main__":
+    main()
