@@ -274,6 +274,11 @@ class Chooser {
 }  // namespace
 
 void Chosen::addTo(Report& report) const {
+  // These warn of what some backend might do, and this one has shown what it does.
+  std::erase_if(report.findings, [&](const Finding& finding) {
+    return (finding.rule == Rule::Ambiguous || finding.rule == Rule::UnusualAxes) && !finding.fix &&
+           !finding.isFault() && confirmed.contains(keyOf(finding));
+  });
   for (Finding& finding : report.findings) {
     if (!finding.applied || !confirmed.contains(keyOf(finding))) continue;
     Fix& fix = finding.fix.value();

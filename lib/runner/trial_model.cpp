@@ -9,6 +9,9 @@
 namespace resize_fix {
 namespace {
 
+// Compilers name the function after it.
+constexpr const char* kGraphName = "main";
+
 onnx::ModelProto parsed(const std::string& bytes) {
   onnx::ModelProto model;
   if (!model.ParseFromString(bytes)) throw Error("its constants are larger than 2 GiB");
@@ -110,7 +113,8 @@ TrialModel::TrialModel(const Excerpt& excerpt, const NodePair& pair, Subject& de
   declarer.declare(*graph.mutable_output(0), Trial::kOutput, factsAt(pair.bounds.end));
   hasStoredData_ = readsData() && isFloating(factsAt(data_).type) && !pair.outputGrid &&
                    !pair.inputGrid && followsFromStoredData(*declaring.find(data_));
-  graph.set_name(hasStoredData_ ? "resize_of_a_constant" : "resize");
+  graph.set_name(kGraphName);
+  if (hasStoredData_) graph.set_doc_string("a Resize of a constant");
   bytes_ = model.SerializeAsString();
 }
 
@@ -165,7 +169,7 @@ Trial reluOf(const Constant& input) {
   model.set_ir_version(7);
   model.add_opset_import()->set_version(13);
   onnx::GraphProto& graph = *model.mutable_graph();
-  graph.set_name("relu");
+  graph.set_name(kGraphName);
   addNode(graph, "Relu", {Trial::inputName(0)});
   writeValueInfo(*graph.add_input(), Trial::inputName(0), input.type, input.shape);
   writeValueInfo(*graph.add_output(), Trial::kOutput, input.type, input.shape);

@@ -35,6 +35,7 @@ class Runner:
         """The output for each set of inputs, or None."""
         model = onnx.load(model)
         names = {each.name: f"input_{i}" for i, each in enumerate(model.graph.input)}
+        model.graph.name = "main"
         for each in model.graph.input:
             each.name = names[each.name]
         for node in model.graph.node:

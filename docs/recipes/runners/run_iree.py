@@ -16,7 +16,7 @@ def run(folder: Path, inputs: list[Any]) -> Any:
         source, target_backends=["llvm-cpu"], extra_args=["--iree-llvmcpu-target-cpu=host"]
     )
     module = runtime.load_vm_flatbuffer(program, driver="local-sync")
-    return module[module.vm_module.function_names[0]](*inputs).to_host()
+    return module.main(*inputs).to_host()
 
 
 for folder in map(Path, sys.argv[1:]):
