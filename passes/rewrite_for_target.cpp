@@ -179,6 +179,22 @@ void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
   if (flag.fix(FixKind::Unsafe, action)) writeResize(site.graph, site.node, nearest->resize);
 }
 
+// Where nothing stays on the NPU, a model that builds and is right is still the better one.
+bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
+  if (!site.targets().any(&Target::runsRestOnCpu)) return false;
+  const TargetSet lenient = site.targets().withHelpOfCpu();
+  const auto verdict = lenient.judge(resize);
+  const auto rewrite = verdict ? Search(site, resize, resize.opset, lenient).find() : std::nullopt;
+  if (!rewrite || !flagOf(site, *verdict).fix(rewrite->namedFix())) return false;
+  // A Resize that stays is found again in the next round.
+  if (!keepsResize(rewrite->form()))
+    site.flag(Rule::TargetFallsBack, "some of what replaces it may be left to the CPU")
+        .help("no form stays on the NPU; -v says why each declines")
+        .leaveForGood();
+  rewrite->apply(site.graph, site.node);
+  return true;
+}
+
 // For a backend that we could not run, a user may have to try the other forms.
 std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   // Planning each form again is too slow for a hint where the table is long.
@@ -273,7 +289,7 @@ void rewriteForTarget(const Site& site) {
   const size_t editsBefore = site.graph.editCount();
   if (!rewrite) {
     Flag remaining = flagOf(site, *verdict);
-    leaveOrApproximate(site, *resize, remaining);
+    if (!replaceWithHelpOfCpu(site, *resize)) leaveOrApproximate(site, *resize, remaining);
   } else {
     if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())
       flag.help(otherForms(site, *resize, rewrite->form()));

@@ -253,6 +253,8 @@ Number ComputedTable::allInputs() const {
 }
 
 Number ComputedTable::clamped(const Number& inputs) const {
+  // onnx2tf fuses a Max with 0 and then a Min with 1 to an operator that takes no integers.
+  if (input_.known() == 2) return inputs.atMost(input_ - 1).atLeast(0);
   return inputs.atLeast(0).atMost(input_ - 1);
 }
 

@@ -37,7 +37,7 @@ class [[nodiscard]] Flag {
     return fix({kind, std::move(action)});
   }
   void leave();
-  // For a note that no later round could find again, since the node may be respelled by then.
+  // For a finding that no later round could find again, since the node may be respelled by then.
   void leaveForGood(std::optional<Fix> offered = {});
 
  private:

@@ -5,9 +5,9 @@ namespace resize_fix {
 std::span<const Target> allTargets() {
   using namespace backends;
   static const std::vector<Target> kTargets = {
-      generic(),  noResize(), ortCpu(),   qnnHtp(),  qnnGpu(), directMl(), qonnx(),
-      finn(),     openCv(),   openVino(), tract(),   mnn(),    ncnn(),     webGpu(),
-      tensorRt(), coreMl(),   nnapi(),    xnnpack(), webNn(),  ortCuda()};
+      generic(), noResize(), ortCpu(), qnnHtp(),  qnnGpu(), directMl(), qonnx(),    finn(),
+      openCv(),  openVino(), tract(),  mnn(),     ncnn(),   webGpu(),   tensorRt(), coreMl(),
+      nnapi(),   xnnpack(),  webNn(),  ortCuda(), rknn(),   liteRt()};
   return kTargets;
 }
 

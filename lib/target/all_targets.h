@@ -24,5 +24,7 @@ Target nnapi();
 Target xnnpack();
 Target webNn();
 Target ortCuda();
+Target rknn();
+Target liteRt();
 
 }  // namespace resize_fix::backends

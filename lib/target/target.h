@@ -111,6 +111,8 @@ struct Target {
   std::vector<Advice> advice{};
   // Its step limits are a guess at a backend that we don't know, and so yield to one that is named.
   bool yields = false;
+  // A node that it refuses is worth replacing even by steps that it leaves to the CPU.
+  bool runsRestOnCpu = false;
 };
 
 std::span<const Target> allTargets();

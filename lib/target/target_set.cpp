@@ -149,9 +149,10 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
 }
 
 std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
-                                          const Release& release) {
+                                          const Release& release) const {
   for (const Limit& limit : release.limits) {
-    if (limit.applies(resize)) return verdictOf(limit.failure, limit.what, label(member, release));
+    if (!excuses(limit.failure, member) && limit.applies(resize))
+      return verdictOf(limit.failure, limit.what, label(member, release));
   }
   return std::nullopt;
 }
@@ -176,6 +177,12 @@ TargetSet TargetSet::withoutFallback() const {
   TargetSet strict = *this;
   strict.allowsFallback_ = false;
   return strict;
+}
+
+TargetSet TargetSet::withHelpOfCpu() const {
+  TargetSet lenient = *this;
+  lenient.allowsCpu_ = true;
+  return lenient;
 }
 
 TargetSet TargetSet::with(const Target& target) const {
@@ -270,7 +277,8 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
-          verdict = verdictOf(limit.failure, limit.what, label(member, release), "that");
+          verdict = verdictOf(excuses(limit.failure, member) ? Failure::Doubted : limit.failure,
+                              limit.what, label(member, release), "that");
       }
     };
     if (std::ranges::count(member.target->missingTypes, step.step.type) > 0)

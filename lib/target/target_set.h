@@ -44,6 +44,8 @@ class TargetSet {
   // The same targets, for which judge() counts that as a fault.
   [[nodiscard]] TargetSet withoutFallback() const;
   [[nodiscard]] bool hasFallback() const;
+  // The same targets, where those that run the rest on the CPU only doubt such steps and nodes.
+  [[nodiscard]] TargetSet withHelpOfCpu() const;
   // With one more, which must outlive the set.
   [[nodiscard]] TargetSet with(const Target& target) const;
   [[nodiscard]] bool takesShapeArithmetic(const Resize& resize) const;
@@ -78,14 +80,18 @@ class TargetSet {
   };
   void add(const std::string& name);
   static std::string label(const Member& member, const Release& release);
-  static std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
-                                        const Release& release);
+  [[nodiscard]] std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
+                                               const Release& release) const;
+  [[nodiscard]] bool excuses(Failure failure, const Member& member) const {
+    return allowsCpu_ && failure == Failure::LeftToCpu && member.target->runsRestOnCpu;
+  }
   // The release itself, or its fallback if that gets the node.
   [[nodiscard]] const Release& runnerOf(const Resize& resize, const Release& release) const;
 
   std::vector<Member> members_;
   std::vector<std::string> notes_;
   bool allowsFallback_ = true;
+  bool allowsCpu_ = false;
 };
 
 // The text of --list-targets.

@@ -28,6 +28,10 @@ class Backend:
     convolved: bool = False
     # It loads no model of a later one.
     newest_opset: int = 23
+    # Its converter may leave the output with channels last.
+    moves_channels: bool = False
+    # What is reported must still build, with the help of the CPU.
+    builds_all: bool = False
 
     @property
     def computes(self):
@@ -41,6 +45,12 @@ class Backend:
 
     def paired_with(self, other):
         return dataclasses.replace(self, target=f"{self.target},{other}") if other else self
+
+    def laid_out(self, actual, expected):
+        """The output in whichever of the backend's layouts is nearer to the expected one."""
+        moved = [np.moveaxis(actual, -1, 1)] if self.moves_channels and actual.ndim > 2 else []
+        fitting = [each for each in [actual, *moved] if each.shape == expected.shape]
+        return min(fitting, key=lambda each: np.abs(each - expected).max(), default=actual)
 
     def tolerance_for(self, node):
         """In 16 bits, more than two taps miss the 2 steps, in the NPU's own cubic as in ours."""
@@ -78,6 +88,20 @@ BACKENDS = [
     Backend("directml-1.24", "directml", "directml", "directml", stays_dynamic="shapes"),
     Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all", newest_opset=22),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf),
+    Backend("litert-2.6", "litert", "litert", "litert", moves_channels=True),
+    *(
+        Backend(
+            f"rknn-{chip}",
+            f"rknn@{chip[2:]}",
+            "rknn",
+            chip,
+            tolerance=np.inf,
+            least_right=0.3,
+            builds_all=True,
+            newest_opset=19,
+        )
+        for chip in ("rk3588", "rv1106")
+    ),
     Backend("no-resize", "no-resize", "test", "ort", stays_dynamic="all"),
 ]
 

@@ -57,7 +57,7 @@ class Suite:
         )
         expected = snap(answer(snap(data)))
         try:
-            actual = self.worker.run(path, inputs | {"x": data})[0]
+            actual = self.backend.laid_out(self.worker.run(path, inputs | {"x": data})[0], expected)
         except Refused as error:
             return "refused", str(error).split("Stack backtrace")[0][-300:]
         tolerance = self.backend.tolerance_for(node)
@@ -129,6 +129,12 @@ class Suite:
         result = self.fix()
         if self.gives_up(result):
             counts["reported"] += 1
+            if self.backend.builds_all:
+                self.worker.cpu_fallback = True
+                after, details = self.outcome(self.fixed, node)
+                self.require(
+                    after == "right", "reported, and not built", node, details + result.stdout
+                )
             return
         counts["right after"] += self.require_right(node, result)
         stays = sum(
@@ -152,7 +158,8 @@ class Suite:
             return
         try:
             actual = self.worker.run(self.fixed, unusual.inputs())[0]
-            error = unusual.error_of(actual)
+            actual = self.backend.laid_out(actual, unusual.expected())
+            error = unusual.error_of(actual) if self.backend.computes or actual.ndim else 0
             right, details = (
                 error <= self.backend.tolerance and np.isfinite(error),
                 f"off by {error}",

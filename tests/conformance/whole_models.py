@@ -27,7 +27,7 @@ def entries():
     ]
 
 
-def error_of(worker, path, inputs, expected):
+def error_of(backend, worker, path, inputs, expected):
     """The largest error of any output as a share of its range, or the refusal."""
     try:
         actual = worker.run(path, inputs)
@@ -36,7 +36,8 @@ def error_of(worker, path, inputs, expected):
 
     def nearest(wanted):
         # Backends list the outputs in their own order.
-        errors = [np.abs(each - wanted).max() for each in actual if each.shape == wanted.shape]
+        laid_out = (backend.laid_out(each, wanted) for each in actual)
+        errors = [np.abs(each - wanted).max() for each in laid_out if each.shape == wanted.shape]
         # ONNX Runtime's own Sigmoid is off by 1e-7, which is much of a score that is all but 0.
         scale = max(float(np.abs(wanted).max()), 1e-3)
         return min(np.nan_to_num(errors, nan=np.inf), default=np.inf) / scale
@@ -103,7 +104,7 @@ def try_model(backend, worker, entry):
         return "reported" if result.status == 1 else "failing", result.stdout + result.stderr
 
     def fails(path, given, expected):
-        error = error_of(worker, path, given, expected)
+        error = error_of(backend, worker, path, given, expected)
         half = any(each.dtype == np.float16 for each in expected)
         return (
             error

@@ -182,7 +182,14 @@ def test_npu_shows_what_it_would_compute(verify):
             variables={"VIRTUAL_ENV": str(environment_of("qnn"))},
         )
 
-    assert on_npu()["text"].startswith("differs: Resize 'upscale' differs by 0.")
+    variables = {"VIRTUAL_ENV": str(environment_of("qnn"))}
+    checked = run_tool("--check", VALID, "--verify-on", "qnn-htp", variables=variables)
+    assert (checked.status, "Resize 'upscale' differs by 0." in checked.stdout) == (3, True)
+    # When a model is written, the plugin chooses another form, if one is allowed.
+    assert "1 node alone, on qnn-htp" in on_npu()["text"]
+    assert on_npu("--select", "respell")["text"].startswith(
+        "differs: Resize 'upscale' differs by 0."
+    )
     assert "1 node alone, on qnn-htp" in on_npu("--target", "qnn-htp")["text"]
 
 
@@ -195,7 +202,8 @@ def test_webgpu_is_found_by_its_path_and_a_refusal_is_a_difference(verify):
         .replace("3, 3}", "0.5, 0.5}")
         .replace('"linear"', '"linear", antialias = 1')
     )
-    assert verify(model, "--verify-on", plugin, variables=software_gpu())["verdict"] == "differs"
+    flags = ["--verify-on", plugin, "--select", "respell"]
+    assert verify(model, *flags, variables=software_gpu())["verdict"] == "differs"
     variables = software_gpu() | {"VIRTUAL_ENV": str(environment_of("webgpu"))}
     assert (
         verify(model, "--verify-on", "webgpu", "--target", "webgpu", variables=variables)["verdict"]

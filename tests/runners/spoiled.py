@@ -74,7 +74,8 @@ def main():
     for folder, model in zip(folders, models, strict=True):
         operators = {node.op_type for node in model.graph.node}
         inputs = {
-            each.name: np.load(folder / f"input_{i}.npy") for i, each in enumerate(model.graph.input)
+            each.name: np.load(folder / f"input_{i}.npy")
+            for i, each in enumerate(model.graph.input)
         }
         try:
             for way in ways:

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.12
   - pytorch-cpu=2.4.0
   - numpy=1.26.4
   - pip

@@ -273,19 +273,20 @@ class CommandLine {
     }
     // Giving inputs or tolerances and verifying nothing would pass for a success.
     VerifyOptions forRunner;
-    if (runner_) {
+    if (app_.count("--runner") > 0) {
       forRunner = {.absolute = verify_.absolute,
                    .relative = verify_.relative,
                    .steps = verify_.steps,
                    .seconds = verify_.seconds};
       arguments_.settings.runner = {runnerWords(), forRunner};
     }
-    if (verifies_ || verify_ != forRunner || (!runner_ && app_.count("--verify-timeout") > 0))
+    if (verifies_ || verify_ != forRunner ||
+        (runner_.empty() && app_.count("--verify-timeout") > 0))
       arguments_.settings.verify = verify_;
   }
 
   [[nodiscard]] Words runnerWords() const {
-    const auto words = splitWords(runner_.value());
+    const auto words = splitWords(runner_);
     if (!words) throw Error("--runner has a quote that is not closed");
     if (words->empty() || words->front().empty()) throw Error("--runner names no command");
     return *words;
@@ -300,7 +301,7 @@ class CommandLine {
     if (processes_ && (*processes_ < 1 || *processes_ > 1024))
       throw Error("-j must be from 1 to 1024");
     // A runner has one device.
-    const unsigned usual = runner_ ? 1 : std::max(1U, std::thread::hardware_concurrency());
+    const unsigned usual = !runner_.empty() ? 1 : std::max(1U, std::thread::hardware_concurrency());
     arguments_.processes = processes_ ? static_cast<size_t>(*processes_) : usual;
     arguments_.outputFolder = outputFolder_;
   }
@@ -329,7 +330,7 @@ class CommandLine {
   bool verifies_ = false;
   std::optional<std::string> explained_;
   std::optional<std::string> config_;
-  std::optional<std::string> runner_;
+  std::string runner_;
   std::optional<int> processes_;
   std::string outputFolder_;
   std::string format_ = "text";

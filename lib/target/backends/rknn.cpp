@@ -1,0 +1,117 @@
+// The limits are where the toolkit's compiler put each layer. The misreadings come from Rockchip's
+// list of operators, since only a chip shows its values.
+#include <cmath>
+
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+namespace {
+
+using enum Coordinates;
+
+double factorOf(const Resize& resize, size_t axis) {
+  return resize.outputLength(axis).factor / resize.axes[axis].input.factor;
+}
+
+bool hasUnevenLengths(const Resize& resize) {
+  return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+    const double input = resize.axes[axis].input.factor;
+    const double output = resize.outputLength(axis).factor;
+    return std::fmod(std::max(input, output), std::min(input, output)) != 0;
+  });
+}
+
+constexpr std::string_view kIntegers = "integer data, which it computes in float16 or int8";
+
+const Limits kLimits = {
+    {Failure::Refused, "cubic", cubic},
+    {Failure::Refused, "ranks above 4", [](const Resize& resize) { return resize.rank() > 4; }},
+    {Failure::Refused, "this coordinate_transformation_mode",
+     [](const Resize& resize) { return coordinatesIn(resize, {TfHalfPixel, Crop}); }},
+    {Failure::Refused, "exclude_outside", excludesOutside},
+    {Failure::Miscomputed, kIntegers, [](const Resize& resize) { return isInteger(resize.type); }},
+    {Failure::LeftToCpu, "any rank but 4", notRank4},
+    {Failure::LeftToCpu, "half_pixel_symmetric",
+     [](const Resize& resize) { return coordinatesIn(resize, {HalfPixelSymmetric}); }},
+    {Failure::LeftToCpu, "a change of batch or channels", changesBatchOrChannels},
+    {Failure::LeftToCpu, "align_corners, unless nearest by at most 8",
+     [](const Resize& resize) {
+       return coordinatesIn(resize, {AlignCorners}) &&
+              (linear(resize) || resize.rank() != 4 || factorOf(resize, 2) > 8 ||
+               factorOf(resize, 3) > 8);
+     }},
+    {Failure::LeftToCpu, "linear between lengths of which neither is a multiple of the other",
+     [](const Resize& resize) { return linear(resize) && hasUnevenLengths(resize); }},
+};
+
+const Misreadings kMisreadings = {
+    kIgnoresAntialias,
+    {"may sample with output over input length in place of the scale", useOutputOverInput},
+    {"has no nearest_mode, and may sample as asymmetric with floor",
+     [](Resize& resize) {
+       if (nearest(resize)) resize.kernel = {Mode::Nearest, Asymmetric, Rounding::Floor};
+     }},
+    {"has no asymmetric linear, and may sample as half_pixel",
+     [](Resize& resize) {
+       if (linear(resize) && coordinatesIn(resize, {Asymmetric}))
+         resize.kernel.coordinates = HalfPixel;
+     }},
+};
+
+const StepLimits kSteps = {
+    {Failure::Refused, "a Concat of more than 24 parts, which can take minutes to compile",
+     [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.step.inputs.size() > 24; }},
+    {Failure::Miscomputed, kIntegers, handlesIntegerData},
+    kComputesUpToRank4,
+    {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
+    {Failure::LeftToCpu, "a change of rank, which any tensor but an image needs",
+     [](const StepInPlan& at) { return at.step.shape.size() != 4 || at.input.shape.size() != 4; }},
+    {Failure::LeftToCpu, "a Slice with steps",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step != 1;
+     }},
+    {Failure::LeftToCpu, "a convolution with a stride other than 1, 2, 4 or 8",
+     [](const StepInPlan& at) {
+       const auto* conv = at.step.as<op::Conv>();
+       return conv != nullptr &&
+              std::ranges::any_of(conv->strides, [](int64_t stride) { return 8 % stride != 0; });
+     }},
+};
+
+const StepLimits kNoGather = {
+    {Failure::LeftToCpu, "Gather",
+     [](const StepInPlan& at) { return at.step.is<op::Gather, op::WeightedSum>(); }},
+    {Failure::LeftToCpu, "Slices that shrink an axis, of which it makes a Gather",
+     [](const StepInPlan& at) {
+       const auto* concat = at.step.as<op::Concat>();
+       return concat != nullptr && at.step.shape.size() == at.node.rank() && !fills(at) &&
+              at.step.shape[concat->axis].factor <= at.node.axes[concat->axis].input.factor;
+     }}};
+
+}  // namespace
+
+Target backends::rknn() {
+  return {.name = "rknn",
+          .summary = "Rockchip's NPUs; models were built with rknn-toolkit2 2.5.0, but not run",
+          .versionOf = "the chip: 1106 is the RV1106, which takes the least, and 3588 the RK3588",
+          .source = "rknn-toolkit2: the compiler's operator list, 2.3.2",
+          .releases = {{.version = "1106",
+                        .basis = Basis::Source,
+                        .limits = kLimits,
+                        .misreadings = kMisreadings,
+                        .stepLimits = kNoGather},
+                       {"3588", Basis::Source, kLimits, kMisreadings}},
+          .stepLimits = kSteps,
+          .needsStaticShapes = true,
+          .missingTypes = {ElementType::Double, ElementType::String},
+          .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",
+                            [](const Resize& resize) { return resize.opset > 19; }}},
+          .tolerance = 2e-4,
+          .runsRestOnCpu = true};
+}
+
+}  // namespace resize_fix

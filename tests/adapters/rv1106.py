@@ -1,0 +1,5 @@
+from tests.adapters.rknn import start_for
+
+
+def start():
+    return start_for("rv1106")
