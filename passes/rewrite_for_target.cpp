@@ -189,7 +189,7 @@ bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
   // A Resize that stays is found again in the next round.
   if (!keepsResize(rewrite->form()))
     site.flag(Rule::TargetFallsBack, "some of what replaces it may be left to the CPU")
-        .help("no form stays on the NPU; -v says why each declines")
+        .help(helpFor(site, resize))
         .leaveForGood();
   rewrite->apply(site.graph, site.node);
   return true;

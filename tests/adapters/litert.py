@@ -24,7 +24,6 @@ def converted(model, names):
         "litert/m.onnx",
         output_folder_path="litert",
         keep_shape_absolutely_input_names=list(names),
-        not_use_onnxsim="LITERT_WITHOUT_ONNXSIM" in os.environ,
         non_verbose=True,
     )
     return Path("litert/m_float32.tflite").read_bytes()

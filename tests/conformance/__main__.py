@@ -146,7 +146,7 @@ def try_nodes(backend, arguments):
 
 def try_models(backend, arguments):
     # The models are float, and have more than FINN's InferUpsample builds.
-    if backend.quantization or backend.hardware:
+    if backend.quantization or backend.hardware or backend.builds_all:
         return True
     counts, notes = run_whole_models(backend.paired_with(arguments.also))
     print(backend_map.models_row_of(backend, counts), flush=True)

@@ -87,6 +87,8 @@ const StepLimits kSteps = {
        const auto* sum = at.step.as<op::WeightedSum>();
        return sum != nullptr && sum->axis + 1 < at.step.shape.size();
      }},
+    {Failure::Miscomputed, "a MatMul with a matrix that the graph computes",
+     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && !at.operand.is<Constant>(); }},
     {Failure::Refused, "float64",
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
 };

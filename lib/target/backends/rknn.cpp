@@ -67,6 +67,16 @@ const StepLimits kSteps = {
      [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.step.inputs.size() > 24; }},
     {Failure::Miscomputed, kIntegers, handlesIntegerData},
     kComputesUpToRank4,
+    {Failure::Refused, "a MatMul on an image that is one pixel high or wide, or is not NCHW",
+     [](const StepInPlan& at) {
+       const Terms& shape = at.input.shape;
+       const bool isThin = shape.size() == 4 && (shape[2].is(1) || shape[3].is(1));
+       return at.step.is<op::MatMul>() && (isThin || changesBatchOrChannels(at.node));
+     }},
+    {Failure::LeftToCpu, "a Slice of batch or channels",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Slice>() && at.step.as<op::Slice>()->axis < 2;
+     }},
     {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
     {Failure::LeftToCpu, "a change of rank, which any tensor but an image needs",
      [](const StepInPlan& at) { return at.step.shape.size() != 4 || at.input.shape.size() != 4; }},
@@ -92,6 +102,17 @@ const StepLimits kNoGather = {
               at.step.shape[concat->axis].factor <= at.node.axes[concat->axis].input.factor;
      }}};
 
+// The compiler writes these with Transposes, some of which the RK3588 leaves to the CPU.
+const StepLimits kFewTransposes = {
+    {Failure::LeftToCpu, "a MatMul, unless the first is along the width",
+     [](const StepInPlan& at) {
+       const auto first = std::ranges::find_if(at.plan.steps, &Step::is<op::MatMul>);
+       return at.step.is<op::MatMul>() && first != at.plan.steps.end() &&
+              (first->inputs[0] != 0 || first->as<op::MatMul>()->fromLeft);
+     }},
+    {Failure::LeftToCpu, "a Concat of Slices",
+     [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.operand.is<op::Slice>(); }}};
+
 }  // namespace
 
 Target backends::rknn() {
@@ -104,7 +125,11 @@ Target backends::rknn() {
                         .limits = kLimits,
                         .misreadings = kMisreadings,
                         .stepLimits = kNoGather},
-                       {"3588", Basis::Source, kLimits, kMisreadings}},
+                       {.version = "3588",
+                        .basis = Basis::Source,
+                        .limits = kLimits,
+                        .misreadings = kMisreadings,
+                        .stepLimits = kFewTransposes}},
           .stepLimits = kSteps,
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
