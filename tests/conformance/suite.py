@@ -156,6 +156,9 @@ class Suite:
         if result.status == 1:
             self.tally.counts["unusual reported"] += 1
             return
+        if self.backend.builds_all:
+            # The Add that reads a constant is no Resize, and needs the CPU at other ranks.
+            self.worker.cpu_fallback = unusual.kind == "constant" and len(unusual.node.shape) != 4
         try:
             actual = self.worker.run(self.fixed, unusual.inputs())[0]
             actual = self.backend.laid_out(actual, unusual.expected())

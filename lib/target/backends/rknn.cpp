@@ -69,9 +69,12 @@ const StepLimits kSteps = {
     kComputesUpToRank4,
     {Failure::Refused, "a MatMul on an image that is one pixel high or wide, or is not NCHW",
      [](const StepInPlan& at) {
-       const Terms& shape = at.input.shape;
-       const bool isThin = shape.size() == 4 && (shape[2].is(1) || shape[3].is(1));
-       return at.step.is<op::MatMul>() && (isThin || changesBatchOrChannels(at.node));
+       const auto isThin = [](const Terms& shape) {
+         return shape.size() == 4 && (shape[2].is(1) || shape[3].is(1));
+       };
+       return at.step.is<op::MatMul>() &&
+              (isThin(at.node.inputShape()) || isThin(at.node.outputShape()) ||
+               changesBatchOrChannels(at.node));
      }},
     {Failure::LeftToCpu, "a Slice of batch or channels",
      [](const StepInPlan& at) {
@@ -98,8 +101,11 @@ const StepLimits kNoGather = {
     {Failure::LeftToCpu, "Slices that shrink an axis, of which it makes a Gather",
      [](const StepInPlan& at) {
        const auto* concat = at.step.as<op::Concat>();
-       return concat != nullptr && at.step.shape.size() == at.node.rank() && !fills(at) &&
-              at.step.shape[concat->axis].factor <= at.node.axes[concat->axis].input.factor;
+       return concat != nullptr && !fills(at) &&
+              std::ranges::any_of(at.node.changedAxes(), [&](size_t axis) {
+                return factorOf(at.node, axis) <= 1 &&
+                       at.node.outputLength(axis).equals(at.step.shape[concat->axis]);
+              });
      }}};
 
 // The compiler writes these with Transposes, some of which the RK3588 leaves to the CPU.
@@ -124,7 +130,8 @@ Target backends::rknn() {
                         .basis = Basis::Source,
                         .limits = kLimits,
                         .misreadings = kMisreadings,
-                        .stepLimits = kNoGather},
+                        .stepLimits = kNoGather,
+                        .refusesUnreadInputs = true},
                        {.version = "3588",
                         .basis = Basis::Source,
                         .limits = kLimits,
