@@ -72,11 +72,15 @@ std::vector<Form> Search::selectedForms() const {
 std::optional<Rewrite> Search::find(std::optional<Form> except) const {
   std::vector<Form> forms = selectedForms();
   std::erase(forms, except);
-  if (problem_.resize.hasTables()) return findAmong(forms);
+  const Resize& resize = problem_.resize;
+  if (resize.isStatic() && resize.hasTables()) return findAmong(forms);
 
+  // A backend that we don't know may refuse a ConvTranspose on dynamic lengths, as onnx2tf does.
+  const bool isGuessing = gate_.targets.any(&Target::yields) && !gate_.targets.namesBackend();
   const auto lastResorts = std::ranges::stable_partition(forms, [&](Form form) {
-    return form != Form::MatMul &&
-           !(form == Form::ConvTranspose && wastesConvolution(problem_.resize));
+    if (form != Form::ConvTranspose) return form != Form::MatMul || resize.hasTables();
+    return !(isGuessing && !resize.isStatic()) &&
+           (resize.hasTables() || !wastesConvolution(resize));
   });
   auto rewrite = findAmong({forms.begin(), lastResorts.begin()});
   return rewrite ? rewrite : findAmong({lastResorts.begin(), lastResorts.end()});

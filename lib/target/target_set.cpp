@@ -270,10 +270,9 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
 std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   const auto* resize = step.step.as<Resize>();
   auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
-  const bool namesBackend =
-      std::ranges::any_of(members_, [](const Member& member) { return isBackend(*member.target); });
+
   for (const Member& member : members_) {
-    if (namesBackend && member.target->yields) continue;
+    if (member.target->yields && namesBackend()) continue;
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
@@ -331,6 +330,11 @@ bool TargetSet::any(bool Target::* wish) const {
 bool TargetSet::isGeneric() const {
   return std::ranges::all_of(members_,
                              [](const Member& member) { return member.target->name == "generic"; });
+}
+
+bool TargetSet::namesBackend() const {
+  return std::ranges::any_of(members_,
+                             [](const Member& member) { return isBackend(*member.target); });
 }
 
 bool TargetSet::refusesEveryResize() const {

@@ -65,6 +65,7 @@ class TargetSet {
   [[nodiscard]] bool any(bool Release::* trait) const;
 
   [[nodiscard]] bool isGeneric() const;
+  [[nodiscard]] bool namesBackend() const;
   [[nodiscard]] bool refusesEveryResize() const;
   [[nodiscard]] bool hasUnrunBackend() const;
   [[nodiscard]] bool prefersSizes() const;

@@ -141,9 +141,7 @@ inline bool hasStaticInput(const StepInPlan& at) {
 inline bool convolvesTransposed(const StepInPlan& at) {
   return at.step.is<op::Conv>() && at.step.as<op::Conv>()->transposed;
 }
-inline bool convolvesTransposedDynamic(const StepInPlan& at) {
-  return convolvesTransposed(at) && !hasStaticInput(at);
-}
+
 // A Pad with a value, or the Concat that stands for one.
 inline bool fills(const StepInPlan& at) {
   const auto* pad = at.step.as<op::Pad>();

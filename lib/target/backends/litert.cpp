@@ -79,7 +79,8 @@ const Misreadings kMisreadings = {
 };
 
 const StepLimits kSteps = {
-    {Failure::Refused, "a ConvTranspose on dynamic lengths", convolvesTransposedDynamic},
+    {Failure::Refused, "a ConvTranspose on dynamic lengths",
+     [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
      [](const StepInPlan& at) { return at.step.is<op::Slice>(); }},
     {Failure::Refused, "a number of taps that the run decides, except on the last axis",

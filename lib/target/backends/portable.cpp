@@ -21,11 +21,7 @@ Target backends::noResize() {
                         .basis = Basis::Run,
                         .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
           // Several of the backends that we know get a Pad wrong, so an unknown one may.
-          .stepLimits = {kDoubtsPad,
-                         kRepeatsOneEdgeAtMost,
-                         // As onnx2tf does.
-                         {Failure::Refused, "a ConvTranspose on dynamic lengths",
-                          convolvesTransposedDynamic}},
+          .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost},
           .yields = true};
 }
 
