@@ -61,5 +61,9 @@ class Search {
 // The rewrite that the recipe gives, with the user's targets and forms.
 std::optional<Rewrite> rewriteBy(const Recipe& recipe, const Site& site, const Resize& resize,
                                  int opset);
+// For a node that a repair or --opset replaces, and that so never reaches the pass that follows a
+// runner's choice: the chosen replacement in place of the best.
+std::optional<Rewrite> asChosen(std::optional<Rewrite> best, const Site& site, const Resize& resize,
+                                int opset);
 
 }  // namespace resize_fix

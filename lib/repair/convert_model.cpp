@@ -27,7 +27,8 @@ std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, i
   if (spelling && (onlyRelabels || site.options().rules.includes(Rule::Respell))) return spelling;
   // Writing the table of a node that is still broken into the graph would make the fault permanent.
   if (site.context.hasOpenFault(site.node)) return std::nullopt;
-  return Search(site, resize, opset, site.targets()).find(Form::Respell);
+  return asChosen(Search(site, resize, opset, site.targets()).find(Form::Respell), site, resize,
+                  opset);
 }
 
 bool convertOpset(Context& context, int opset, std::string_view reason, bool reportsObstacles,

@@ -17,7 +17,7 @@ Resize wantedOf(const Resampling& node) {
   return wanted;
 }
 
-std::optional<Rewrite> bestRewriteOf(const Resampling& node, int opset) {
+std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
   const Resize wanted = wantedOf(node);
   // Written as a Resize, ONNX Runtime would break a tie the other way.
   const bool hasTies = wanted.kernel.mode == Mode::Nearest && wanted.kernel.quirks == Quirks() &&
@@ -29,17 +29,8 @@ std::optional<Rewrite> bestRewriteOf(const Resampling& node, int opset) {
     return form == Form::Respell || form == Form::WrapResize || form == Form::SplitAxes ||
            !node.site.options().rules.includes(ruleOf(form));
   });
-  return Search(node.site, wanted, opset, node.site.targets()).findAmong(forms);
-}
-
-// A node that is replaced here never reaches the pass that follows a runner's choice.
-std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
-  auto best = bestRewriteOf(node, opset);
-  const Choice* choice = node.site.choice();
-  if (!best || best->form() == Form::Respell || choice == nullptr || choice->recipe == nullptr)
-    return best;
-  auto chosen = rewriteBy(*choice->recipe, node.site, wantedOf(node), opset);
-  return chosen && !keepsResize(chosen->form()) ? chosen : best;
+  return asChosen(Search(node.site, wanted, opset, node.site.targets()).findAmong(forms), node.site,
+                  wanted, opset);
 }
 
 // The first opset that keeps the node a Resize which the targets take or, if this one has no

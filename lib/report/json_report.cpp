@@ -48,11 +48,9 @@ Json toJson(const Verification& verification) {
 
 Json toJson(const RunnerSummary& runner) {
   return {
-      {"right", runner.right},
-      {"sampled", runner.sampled},
-      {"models", runner.models},
-      {"calls", runner.calls},
-      {"precision", textOrNull(runner.precision)},
+      {"nodes", runner.nodes},     {"right", runner.right},
+      {"sampled", runner.sampled}, {"models", runner.models},
+      {"calls", runner.calls},     {"precision", textOrNull(runner.precision)},
   };
 }
 

@@ -57,12 +57,13 @@ std::string formatVerification(const Verification& verification, const Style& st
 
 std::string formatRunner(const Outcome& outcome, const Style& style) {
   const RunnerSummary& runner = *outcome.runner;
-  if (style.quiet || runner.calls == 0) return "";
+  if (style.quiet || runner.calls == 0 || runner.nodes == 0) return "";
   const bool fixes = outcome.report.faults() > outcome.report.faultsLeft();
   return fmt::format(
-      "{} {} right{}, each alone{}, to the rounding of {}; {} in {}\n\n",
-      paint("runner:", Ink::Green, style.colour), counted(runner.right, "node"),
-      fixes ? " once fixed" : "",
+      "{} {}{} right{}, each alone{}, to the rounding of {}; {} in {}\n\n",
+      paint("runner:", Ink::Green, style.colour),
+      runner.right < runner.nodes ? fmt::format("only {} of ", runner.right) : "",
+      counted(runner.nodes, "node"), fixes ? " once fixed" : "",
       runner.sampled > 0 ? fmt::format(" ({} dynamic, at sample shapes)", runner.sampled) : "",
       runner.precision, counted(runner.models, "model"), counted(runner.calls, "call"));
 }

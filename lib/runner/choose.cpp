@@ -98,6 +98,7 @@ class Chooser {
                         &unlowered_};
     const auto found = first_.pairs.find(candidate.address);
     if (found == first_.pairs.end() || first_.faulty.contains(keyOf(candidate.finding))) return;
+    ++chosen_.summary.nodes;
     const NodePair& pair = found->second;
     if (pair.intent == Intent::Approximated) candidate.meant = &first_.subject;
     const Node* written = first_.subject.find(candidate.address)->producer;
@@ -109,10 +110,11 @@ class Chooser {
                                 &trials_.attemptOf(pair, *candidate.meant, candidate.samples)});
       candidates_.push_back(std::move(candidate));
     } catch (const Error& error) {
-      addFault(candidate,
-               {Failure::Refused,
-                fmt::format("it could not be tried on {}: {}", device_.name, error.what())},
-               pinHelp());
+      addFault(
+          candidate,
+          {Failure::Refused,
+           fmt::format("it could not be tried on {}: {}", device_.name, error.what())},
+          pinHelp().empty() ? "without --runner, --target judges it from what we know" : pinHelp());
     }
   }
 
@@ -150,6 +152,7 @@ class Chooser {
       options.choices.emplace(candidate.address, choice);
     }
     if (options.choices.empty()) return;
+    device_.tell(fmt::format("planning {}", name));
     const Version version(original_, options, passes_);
     for (Candidate& candidate : candidates_) {
       const auto made = options.choices.find(candidate.address);
@@ -220,7 +223,10 @@ class Chooser {
                    ? verdictOn(*attempt, "what is written for it")
                    : Verdict{Failure::Refused, "what is written for it could not be tried"},
                "run the tool again on the result");
-    } else if (attempt->model.readsData()) {
+    } else if (!attempt->model.readsData()) {
+      // It is folded, so nothing is left to run.
+      --chosen_.summary.nodes;
+    } else {
       chosen_.confirmed.insert(keyOf(candidate.finding));
       ++chosen_.summary.right;
       chosen_.summary.sampled += candidate.samples.size() > 1 ? 1 : 0;
@@ -243,7 +249,9 @@ class Chooser {
                              verdictOn(*ways.back().attempt, "it").reason);
     if (const std::string pins = candidate.samples.size() > 1 ? pinHelp() : ""; !pins.empty())
       parts.push_back(pins);
-    if (first_.subject.graph().opset() < kWidelyRead)
+    const Attempt& first = *ways[0].attempt;
+    const bool wasRefused = first.verdict->failure == Failure::Refused && !first.broke;
+    if (wasRefused && !chosen_.options.opset && first_.subject.graph().opset() < kWidelyRead)
       parts.push_back(fmt::format("if it lacks old operators, add --opset {}", kWidelyRead));
     return fmt::format("{}", fmt::join(parts, "; "));
   }

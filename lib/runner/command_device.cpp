@@ -109,6 +109,10 @@ class CommandDevice : public Device {
     }
   }
 
+  void tell(const std::string& step) override {
+    if (progress_) progress_(step, elapsed());
+  }
+
  private:
   static Answer answerIn(const fs::path& folder, const Command::Ending& ending) {
     if (isAnswered(folder)) return readAnswer(folder);
@@ -145,9 +149,7 @@ class CommandDevice : public Device {
       if (options_.limits.seconds > 0 && elapsed() > lastAnswer + patience)
         return {
             fmt::format("gave no answer within {} s (--verify-timeout)", options_.limits.seconds)};
-      if (progress_)
-        progress_(fmt::format("the runner has {}: {} of {} done", what, answered, folders.size()),
-                  elapsed());
+      tell(fmt::format("the runner has {}: {} of {} done", what, answered, folders.size()));
     }
   }
 

@@ -45,6 +45,8 @@ class Device {
 
   // Gives the answers in order. Throws Error.
   virtual void run(const Batch& batch) = 0;
+  // For the progress line, between calls.
+  virtual void tell(const std::string& step) = 0;
 
   std::string name;
   // It gets each sample of a dynamic node as a static model.

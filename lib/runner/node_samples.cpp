@@ -16,6 +16,10 @@ namespace {
 constexpr size_t kSamples = 3;
 constexpr int64_t kMostElements = int64_t{1} << 27;
 
+// The index of the sample that doubles each length, for which many backends have a kernel of its
+// own.
+constexpr size_t kDoubling = 74;
+
 bool isTryable(const Terms& shape) {
   const int64_t count = Facts{ElementType::Float, shape}.elementCount().value_or(0);
   return count > 0 && count <= kMostElements;
@@ -34,13 +38,25 @@ Resize wishOf(Resize resize, size_t index) {
     axis.scaleOrSize = resize.bySizes ? axis.input : Term::of(1);
     axis.relation.reset();
   }
-  return sampleOf(resize, index, Relations::Followed);
+  Resize wish = sampleOf(resize, index == kDoubling ? 5 : index, Relations::Followed);
+  for (size_t i = 0; index == kDoubling && i < wish.rank(); ++i) {
+    const Axis& open = resize.axes[i];
+    Axis& axis = wish.axes[i];
+    if (resize.keeps(i) || resize.fixedScale(i) || open.relation) continue;
+    if (!open.scaleOrSize.isConstant()) {
+      axis.scaleOrSize = Term::of(resize.bySizes ? 2 * axis.input.factor : 2);
+    } else if (resize.bySizes && !open.input.isConstant()) {
+      axis.input = Term::of(std::ceil(axis.scaleOrSize.factor / 2));
+    }
+  }
+  return wish;
 }
 
 // Gives each dynamic length a number, such that lengths which follow from one another still do.
 class Lengths {
  public:
-  Lengths(const Symbols& symbols, size_t index) : symbols_(symbols), turn_(index) {}
+  Lengths(const Symbols& symbols, size_t index)
+      : symbols_(symbols), turn_(index), isEven_(index == kDoubling) {}
 
   // The first wish for a length decides it.
   int64_t of(const Term& length, std::optional<double> wish = {}) {
@@ -48,13 +64,19 @@ class Lengths {
     if (!wish) wish = static_cast<double>(7 + ++turn_ * 5 % 23);
     if (length.isUnknown()) return toInteger(*wish);
     const Derivation derivation = symbols_.derivationOf(length);
-    const auto root = roots_.try_emplace(derivation.root, std::ceil(*wish / derivation.slope()));
+    // Between multiples of the stride, a skip connection is no longer twice as long.
+    const double odd =
+        isEven_ ? 0
+                : std::fmod(static_cast<double>(++turn_ * 7), std::ceil(1 / derivation.slope()));
+    const auto root =
+        roots_.try_emplace(derivation.root, std::ceil(*wish / derivation.slope()) + odd);
     return toInteger(derivation.at(root.first->second));
   }
 
  private:
   const Symbols& symbols_;
   size_t turn_;
+  bool isEven_;
   std::map<int32_t, double> roots_;
 };
 
@@ -147,6 +169,7 @@ class Sampler {
 
   // An integer may be a factor or a length.
   static double madeUp(ElementType type, size_t index, size_t position) {
+    if (index == kDoubling && type != ElementType::Bool) return 2;
     const auto turn = static_cast<double>((index / 2 + 2 * position) % 5);
     if (isFloating(type)) return 0.625 + turn * 0.5;
     if (type == ElementType::Bool) return static_cast<double>(index % 2);
@@ -170,7 +193,7 @@ std::set<std::string> shownBy(const Resize& sample) {
     const double output = sample.outputLength(axis).factor;
     shown.insert(fmt::format("{} shrinks: {}", axis, output < input));
     shown.insert(fmt::format("{} is odd: {}", axis, std::fmod(input, 2)));
-    shown.insert(fmt::format("{} is 1: {}", axis, input == 1));
+    shown.insert(fmt::format("{} grows: {}", axis, output > input));
   }
   return shown;
 }
@@ -178,15 +201,23 @@ std::set<std::string> shownBy(const Resize& sample) {
 std::vector<NodeSample> mostTelling(const Sampler& sampler) {
   constexpr size_t kCandidates = 41;
   std::vector<std::pair<NodeSample, std::set<std::string>>> candidates;
-  // In strides, so that equal candidates give a spread of lengths.
-  for (size_t turn = 0; turn < kCandidates; ++turn) {
-    if (const auto sample = sampler.at((9 + 11 * turn) % kCandidates))
+  std::vector<size_t> indices{kDoubling};
+  // In strides, so that equal candidates give a spread of lengths. The last have the shortest
+  // inputs.
+  for (size_t turn = 0; turn < kCandidates; ++turn)
+    indices.push_back((9 + 11 * turn) % kCandidates);
+  indices.insert(indices.end(), {57, 58, 59, 60});
+  for (const size_t index : indices) {
+    if (const auto sample = sampler.at(index))
       candidates.emplace_back(*sample, shownBy(sample->resize));
   }
   std::vector<NodeSample> samples;
   while (!candidates.empty() && samples.size() < kSamples) {
-    const auto [best, shown] = *std::ranges::max_element(
-        candidates, {}, [](const auto& candidate) { return candidate.second.size(); });
+    const auto [best, shown] =
+        samples.empty() ? candidates.front()
+                        : *std::ranges::max_element(candidates, {}, [](const auto& candidate) {
+                            return candidate.second.size();
+                          });
     samples.push_back(best);
     std::erase_if(candidates, [&](const auto& candidate) {
       const Resize& other = candidate.first.resize;

@@ -31,6 +31,11 @@ class PluginDevice : public Device {
     }
   }
 
+  void tell(const std::string& step) override {
+    time_.begin(step);
+    time_.check();
+  }
+
  private:
   TimeLimit time_;
   Runtime runtime_;

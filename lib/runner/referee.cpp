@@ -42,11 +42,16 @@ Constant cornerOf(const Constant& tensor, const Integers& shape) {
 
 }  // namespace
 
-ElementType probe(Device& device, const VerifyOptions& limits) {
+ElementType probe(Device& device, const VerifyOptions& limits,
+                  std::optional<ElementType> quantized) {
+  std::optional<Grid> grid;
+  if (quantized)
+    grid = quantized == ElementType::Int8 ? Grid{ElementType::Int8, 0x1p-7, 0}
+                                          : Grid{ElementType::UInt8, 0x1p-7, 128};
   Constant input = noise(ElementType::Float, {1, 4, 8, 8}, 1);
   for (double& value : input.values) value = 2 * value - 1;
   Answer answer;
-  device.run({"a model with no Resize", 1, [&](size_t) { return reluOf(input); },
+  device.run({"a model with no Resize", 1, [&](size_t) { return reluOf(input, grid); },
               [](size_t) { return true; },
               [&](size_t, Answer given) { answer = std::move(given); }});
   const auto failure = [&](const std::string& why) {
@@ -55,9 +60,10 @@ ElementType probe(Device& device, const VerifyOptions& limits) {
   if (!answer.output) throw failure(answer.refusal);
   for (double& value : input.values) value = std::max(value, 0.0);
   answer.output->type = input.type;
-  const Deviation deviation =
-      Deviation::between(input, *answer.output, Tolerance::ofFloats(limits, 0x1p-7));
+  const Deviation deviation = Deviation::between(
+      input, *answer.output, Tolerance::ofFloats(limits, grid ? 0x1p-6 : 0x1p-7));
   if (deviation.exceeding > 0) throw failure("its output differs " + deviation.describe());
+  if (quantized) return *quantized;
   return deviation.largest < 1e-6      ? ElementType::Float
          : deviation.largest < 0x1p-10 ? ElementType::Float16
                                        : ElementType::BFloat16;

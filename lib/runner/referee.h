@@ -6,7 +6,9 @@ namespace resize_fix {
 
 // Runs a model with no Resize, and returns the type whose rounding the result shows.
 // Throws Error if that fails: the fault is then the device's own.
-ElementType probe(Device& device, const VerifyOptions& limits);
+// With `quantized`, the model is quantized too, for a device that has no floats.
+ElementType probe(Device& device, const VerifyOptions& limits,
+                  std::optional<ElementType> quantized);
 
 // Makes the data for one sample of a node, and judges what a device makes of it.
 class Referee {

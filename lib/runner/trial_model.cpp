@@ -50,13 +50,13 @@ void store(onnx::GraphProto& graph, const std::string& name, const Constant& ten
   encode(tensor, stored);
 }
 
-void addNode(onnx::GraphProto& graph, const std::string& op,
-             const std::vector<std::string>& inputs) {
+void addNode(onnx::GraphProto& graph, const std::string& op, const std::vector<std::string>& inputs,
+             const std::string& output = Trial::kOutput) {
   onnx::NodeProto& node = *graph.add_node();
   node.set_op_type(op);
-  node.set_name("last");
+  node.set_name("make_" + output);
   node.mutable_input()->Assign(inputs.begin(), inputs.end());
-  node.add_output(Trial::kOutput);
+  node.add_output(output);
 }
 
 // The data becomes a constant. A model needs an input, so the first is added to the result.
@@ -163,14 +163,24 @@ std::optional<Resize> TrialModel::resizeAt(const Tensors& inputs) const {
   return resize;
 }
 
-Trial reluOf(const Constant& input) {
+Trial reluOf(const Constant& input, const std::optional<Grid>& grid) {
   // Versions that every backend still, or already, reads.
   onnx::ModelProto model;
   model.set_ir_version(7);
   model.add_opset_import()->set_version(13);
   onnx::GraphProto& graph = *model.mutable_graph();
   graph.set_name(kGraphName);
-  addNode(graph, "Relu", {Trial::inputName(0)});
+  if (grid) {
+    store(graph, "scale", Constant::scalar(ElementType::Float, grid->scale));
+    store(graph, "zero", Constant::scalar(grid->type, grid->zeroPoint));
+    addNode(graph, "QuantizeLinear", {Trial::inputName(0), "scale", "zero"}, "a");
+    addNode(graph, "DequantizeLinear", {"a", "scale", "zero"}, "b");
+    addNode(graph, "Relu", {"b"}, "c");
+    addNode(graph, "QuantizeLinear", {"c", "scale", "zero"}, "d");
+    addNode(graph, "DequantizeLinear", {"d", "scale", "zero"});
+  } else {
+    addNode(graph, "Relu", {Trial::inputName(0)});
+  }
   writeValueInfo(*graph.add_input(), Trial::inputName(0), input.type, input.shape);
   writeValueInfo(*graph.add_output(), Trial::kOutput, input.type, input.shape);
   return {model.SerializeAsString(), {input}};

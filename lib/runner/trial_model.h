@@ -38,7 +38,7 @@ class TrialModel {
   std::string bytes_;
 };
 
-// A model that only takes the positive part of this input.
-Trial reluOf(const Constant& input);
+// A model that only takes the positive part of this input; with a grid, between Q/DQ pairs.
+Trial reluOf(const Constant& input, const std::optional<Grid>& grid);
 
 }  // namespace resize_fix

@@ -54,7 +54,13 @@ void Trials::run(std::string_view what, const std::vector<std::vector<Attempt*>>
     }
   }
   if (runs.empty()) return;
-  if (!precision_) precision_ = probe(device_, limits_);
+  const bool hasFloats = std::ranges::any_of(runs, [](const auto& each) {
+    return !each.first->pair.inputGrid || !each.first->pair.outputGrid;
+  });
+  const auto quantized =
+      hasFloats ? std::nullopt : std::optional(runs[0].first->pair.inputGrid->type);
+  if (!precision_) precision_ = probe(device_, limits_, quantized);
+  bool isAlive = false;
   device_.run({what, runs.size(),
                [&](size_t index) {
                  const auto& [attempt, sample] = runs[index];
@@ -67,8 +73,11 @@ void Trials::run(std::string_view what, const std::vector<std::vector<Attempt*>>
                      wanters[attempt], [&](const auto* list) { return isWanted(*list, attempt); });
                },
                [&](size_t index, Answer answer) {
+                 isAlive |= !answer.broke;
                  judge(*runs[index].first, *runs[index].second, std::move(answer));
                }});
+  // A device that has gone away must not pass for one that refuses every plan.
+  if (!isAlive) probe(device_, limits_, quantized);
 }
 
 }  // namespace resize_fix

@@ -116,7 +116,7 @@ std::span<const Recipe> otherRecipes() {
       {WeightedGather, &that.rank4, "Gather, Mul and Add at rank 4"},
       {WeightedGather, &that.noPad, "Gather, Mul and Add with no Pad"},
       {WeightedGather, &that.noRound, "Gather, Mul and Add with no Round"},
-      {MatMul, &that.noGather, "MatMul with no Gather"},
+      {MatMul, &that.noGather, "MatMul with no Gather", true},
       {MatMul, &that.rank4, "MatMul at rank 4"},
       {MatMul, &that.matrices, "MatMul of two matrices"},
       {MatMul, &that.noPad, "MatMul with no Pad"},

@@ -12,6 +12,8 @@ struct Recipe {
   const Target* guess;
   // Completes "as ...", for the report.
   std::string_view name;
+  // For dynamic lengths, where a matrix is a last resort, and slow to prove.
+  bool mayComputeMatrix = false;
 };
 
 // Those that suit most backends, the smallest change first; and the others.

@@ -137,6 +137,38 @@ def test_dynamic_node_is_tried_at_three_shapes_and_stays_dynamic(tmp_path, calls
     )
 
 
+@pytest.mark.parametrize(
+    ("inputs", "body"),
+    [
+        ("float[4] s", 'y = Resize<mode = "linear">(x, "", s)'),
+        ("int64[4] s", 'y = Resize<mode = "linear">(x, "", "", s)'),
+        ("float[1,3,a,b] like", 's = Shape(like) y = Resize<mode = "linear">(x, "", "", s)'),
+    ],
+)
+def test_sizes_that_the_run_decides_are_tried_at_twice_the_input(inputs, body, tmp_path):
+    model = saved(f"g (float[1,3,h,w] x, {inputs}) => (float[?,?,?,?] y) {{ {body} }}", tmp_path)
+    assert run_tool("--check", model, *spoiled().flags).status == 0
+    assert run_tool("--check", model, *spoiled("doubling").flags).rules == ["target-miscomputes"]
+
+
+def test_shrinking_node_is_tried_with_one_output(tmp_path):
+    attributes = {"mode": "linear", "coordinate_transformation_mode": "pytorch_half_pixel"}
+    node = Node([1, 3, 8, 8], 19, scales=[1, 1, 0.25, 0.25], attributes=attributes)
+    model = saved(nodes.model_of(node, dynamic=(2, 3)), tmp_path)
+    assert "target-miscomputes" in run_tool("--check", model, *spoiled("half_pixel").flags).rules
+
+
+def test_backend_with_no_floats_gets_a_quantized_relu(tmp_path, calls):
+    model = saved(nodes.model_of(LINEAR, quantization=nodes.Quantization(np.uint8)), tmp_path)
+    assert run_tool("--check", model, *spoiled().flags).status == 0
+    assert "QuantizeLinear" in calls()[0][0]
+
+
+def test_replacement_that_an_old_opset_needs_is_chosen_too(fix):
+    _, fixed = fix(nodes.model_of(LINEAR), "--opset=10", *spoiled("no=ConvTranspose").flags)
+    assert not operators_of(fixed) & {"Resize", "ConvTranspose"}
+
+
 def test_target_narrows_the_plans_and_its_own_plan_is_run(fix):
     result, fixed = fix(
         nodes.model_of(LINEAR), "--target=no-resize", *spoiled("gather-flips").flags

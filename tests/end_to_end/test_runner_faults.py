@@ -91,6 +91,12 @@ def test_folders_behind_a_crash_are_tried_alone(scratch, tmp_path):
     assert b"Gather" not in (tmp_path / "out.onnx").read_bytes()
 
 
+def test_device_that_goes_away_is_the_fault_of_the_runner(scratch, tmp_path):
+    once = script(f'mkdir {tmp_path}/used && exec {spoiled().flags[1]} "$@"')
+    result = run_tool("--check", VALID, *once)
+    assert (result.status, "one Relu and no Resize" in result.stderr) == (2, True)
+
+
 def test_nothing_is_expanded(scratch):
     result = run_tool("--check", VALID, "--runner", """echo $HOME * a\\ b"c d"'e' ; true""")
     assert "$HOME * a bc de ; true /" in result.stderr

@@ -45,13 +45,13 @@ def spoil_model(way, model, operators):
             raise RuntimeError("axes are not implemented")
         if way == "no-constant-data" and node.input[0] in stored:
             raise RuntimeError("a Resize of a constant")
-        if way == "asymmetric" and model.opset_import[0].version >= 11:
-            set_attribute(node, "coordinate_transformation_mode", "asymmetric")
+        if way in ("asymmetric", "half_pixel") and model.opset_import[0].version >= 11:
+            set_attribute(node, "coordinate_transformation_mode", way)
         if way == "ceil" and model.opset_import[0].version >= 11:
             set_attribute(node, "nearest_mode", "ceil")
 
 
-def spoil_output(way, output, operators):
+def spoil_output(way, data, output, operators):
     resizes = operators & {"Resize", "Upsample"}
     if way == "float16" and output.dtype == np.float32:
         return output.astype(np.float16)
@@ -59,6 +59,8 @@ def spoil_output(way, output, operators):
         output.flat[-1] = output.flat[-2]
     if way == "gather-flips" and "Gather" in operators:
         return output[..., ::-1]
+    if way == "doubling" and resizes and output.shape[2:] == tuple(2 * np.array(data.shape[2:])):
+        return -output
     if way == "drifts" and resizes:
         return output * 1.002
     return output
@@ -82,7 +84,7 @@ def main():
                 spoil_model(way, model, operators)
             output = ort.InferenceSession(model.SerializeToString()).run(None, inputs)[0]
             for way in ways:
-                output = spoil_output(way, output, operators)
+                output = spoil_output(way, inputs["input_0"], output, operators)
             np.save(folder / "output_0.npy", output)
         except Exception as error:
             (folder / "error.txt").write_text(str(error))

@@ -19,6 +19,8 @@ settings = dict(option.split("=", 1) for option in arguments.option)
 ort.disable_telemetry_events()
 if arguments.plugin:
     ort.register_execution_provider_library(arguments.provider, arguments.plugin)
+elif arguments.provider not in ort.get_available_providers():
+    parser.error(f"{arguments.provider} is not available")
 
 
 def run(folder: Path, inputs: list[Any]) -> Any:
@@ -30,9 +32,9 @@ def run(folder: Path, inputs: list[Any]) -> Any:
         devices = [each for each in ort.get_ep_devices() if each.ep_name == arguments.provider]
         options.add_provider_for_devices(devices[:1], settings)
     session = ort.InferenceSession(folder / "model.onnx", options, providers, enable_fallback=False)
-    # Asked for one that it lacks, ONNX Runtime only warns, and uses the CPU.
+    # If the provider does not start, ONNX Runtime only warns, and uses the CPU.
     if arguments.provider not in session.get_providers():
-        raise RuntimeError(f"{arguments.provider} is not available")
+        raise RuntimeError(f"{arguments.provider} did not start")
     return session.run(None, {f"input_{i}": each for i, each in enumerate(inputs)})[0]
 
 

@@ -5,11 +5,11 @@ set -euo pipefail
 read -ra shell <<<"$1"
 runner=$2
 shift 2
-cd "$(dirname "$1")"
+parent=$(dirname "$1")
 names=("${@##*/}")
 
 # The answers come back also if the runner crashes, and so does its status.
-tar -cf - "${names[@]}" | "${shell[@]}" "
+tar -C "$parent" -cf - "${names[@]}" | "${shell[@]}" "
   work=\$(mktemp -d) && cd \"\$work\" || exit
   trap 'cd / && rm -rf \"\$work\"' EXIT
   trap exit HUP PIPE TERM
@@ -18,4 +18,4 @@ tar -cf - "${names[@]}" | "${shell[@]}" "
   status=\$?
   rm -f */model.onnx */input_*.npy
   tar -cf - ${names[*]}
-  exit \$status" | tar -xf -
+  exit \$status" | tar -C "$parent" -xf -

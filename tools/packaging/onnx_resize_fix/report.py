@@ -44,6 +44,7 @@ class Verification(TypedDict):
 
 
 class Runner(TypedDict):
+    nodes: int
     right: int
     sampled: int
     models: int
