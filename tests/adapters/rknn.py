@@ -1,5 +1,5 @@
-"""Builds for a Rockchip chip, and reads from the log where each layer lands. The toolkit's simulator
-is not the NPU's arithmetic, so nothing is run, and the output is a scalar."""
+"""Builds for a Rockchip chip, and reads from the log where each layer lands. The toolkit's
+simulator is not the NPU's arithmetic, so nothing is run, and the output is a scalar."""
 
 import ctypes
 import os

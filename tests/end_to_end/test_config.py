@@ -159,7 +159,7 @@ def test_list_of_shapes_keeps_its_commas(check):
         ('opset = "new"', "opset"),
         ("opset = 3", "from 7"),
         ("jobs = 2", "each option once"),
-        ('runner = "./run"', "unknown option 'runner'"),
+        ('runner = "./run"', "--runner belongs on the command line"),
         ('verify-library = "x.so"', "command line"),
         ('target = [["mnn"]]', "cannot hold a list"),
         ("models.x.opset = 13", "unknown section 'models'"),

@@ -125,10 +125,3 @@ def test_signal_leaves_no_process_or_folder(number, models, scratch, tmp_path):
     if number == signal.SIGKILL:
         wait_until(lambda: not alive() and not list(scratch.iterdir()))
     assert alive() == []
-
-
-def test_options_file_cannot_name_a_runner(tmp_path):
-    (tmp_path / "options.toml").write_text(f'runner = "touch {tmp_path}/ran"')
-    result = run_tool("--check", VALID, "--config", tmp_path / "options.toml")
-    assert (result.status, "belongs on the command line" in result.stderr) == (2, True)
-    assert not (tmp_path / "ran").exists()
