@@ -145,7 +145,9 @@ bool Site::mayTidy(const Resize& before, const Resize& after) const {
        scope = scope->owner != nullptr ? scope->owner->scope : nullptr) {
     if (scope->shared && (after.bySizes || before.bySizes == after.bySizes)) return false;
   }
-  return !targets().judge(after) || targets().judge(before);
+  const auto harms = [&](const TargetSet& set) { return set.judge(after) && !set.judge(before); };
+  return !harms(targets()) &&
+         !(targets().any(&Target::runsRestOnCpu) && harms(targets().withHelpOfCpu()));
 }
 
 }  // namespace resize_fix

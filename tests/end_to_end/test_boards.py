@@ -54,6 +54,16 @@ def test_length_that_onnx2tf_rounds_up_between_convolutions(fix, litert):
     assert is_right_on(litert, fixed, node)
 
 
+def test_large_head_stays_on_the_rk3588_and_is_reported_for_the_rv1106(fix, tmp_path):
+    attributes = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
+    node = Node([1, 21, 128, 128], 13, sizes=[1, 21, 512, 512], attributes=attributes)
+    _, fixed = fix(nodes.model_of(node), "--target", "rknn@3588")
+    with Worker("rknn", "rk3588") as worker:
+        worker.run(fixed, {"x": nodes.data_for(node)})
+    result = run_tool(tmp_path / "model.onnx", "-o", fixed, "--target", "rknn@1106")
+    assert (result.status, result.rules) == (1, ["target-falls-back"])
+
+
 def test_what_cannot_stay_on_the_npu_is_reported_and_builds(tmp_path):
     node = Node([1, 2, 4, 5, 6], 13, scales=[1, 1, 2, 2, 2], attributes={"mode": "nearest"})
     onnx.save(nodes.model_of(node), tmp_path / "model.onnx")

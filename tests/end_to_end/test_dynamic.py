@@ -164,7 +164,8 @@ def test_small_fraction_needs_no_shape_arithmetic(scales, attributes, fix):
     dynamic = by_scales(scales, **attributes)
     if attributes == FLOOR and scales == (2, 0.5):
         dynamic = by_scales((2, 1.5), **attributes)
-    _, fixed = fix(dynamic.model(), *NO_RESIZE)
+    # By itself, no-resize avoids a convolution on dynamic lengths.
+    _, fixed = fix(dynamic.model(), "--target", "ort-cpu,no-resize")
     assert not operators_of(fixed) & {"Resize", "Shape"}
     assert_right(fixed, dynamic)
 

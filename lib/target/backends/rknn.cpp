@@ -80,6 +80,16 @@ const StepLimits kSteps = {
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->axis < 2;
      }},
+    // Some Transposes that the compiler adds then land on the CPU. At which length that starts is
+    // not known.
+    {Failure::LeftToCpu, "a MatMul, or a Concat of Slices, on a tensor with an axis longer than 84",
+     [](const StepInPlan& at) {
+       const auto isLong = [](const Term& length) { return length.factor > 84; };
+       return (at.step.is<op::MatMul>() ||
+               (at.step.is<op::Concat>() && at.operand.is<op::Slice>())) &&
+              (std::ranges::any_of(at.node.inputShape(), isLong) ||
+               std::ranges::any_of(at.node.outputShape(), isLong));
+     }},
     {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
     {Failure::LeftToCpu, "a change of rank, which any tensor but an image needs",
      [](const StepInPlan& at) { return at.step.shape.size() != 4 || at.input.shape.size() != 4; }},
