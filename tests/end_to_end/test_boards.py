@@ -64,8 +64,10 @@ def test_large_head_stays_on_the_rk3588_and_is_reported_for_the_rv1106(fix, tmp_
     assert (result.status, result.rules) == (1, ["target-falls-back"])
 
 
-def test_what_cannot_stay_on_the_npu_is_reported_and_builds(tmp_path):
-    node = Node([1, 2, 4, 5, 6], 13, scales=[1, 1, 2, 2, 2], attributes={"mode": "nearest"})
+# On the second, the compiler would hang at a Reshape.
+@pytest.mark.parametrize("shape", [[1, 2, 4, 5, 6], [2, 3, 10, 1, 1]])
+def test_what_cannot_stay_on_the_npu_is_reported_and_builds(shape, tmp_path):
+    node = Node(shape, 13, scales=[1, 1, 1.5, 1, 1], attributes={"mode": "nearest"})
     onnx.save(nodes.model_of(node), tmp_path / "model.onnx")
     result = run_tool(tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", "--target", "rknn")
     assert (result.status, result.rules[-2:]) == (1, ["target-refuses", "target-falls-back"])

@@ -25,6 +25,10 @@ bool hasUnevenLengths(const Resize& resize) {
   });
 }
 
+bool isColumnAtRank5(const Resize& resize) {
+  return resize.rank() == 5 && resize.axes[3].input.is(1) && resize.axes[4].input.is(1);
+}
+
 constexpr std::string_view kIntegers = "integer data, which it computes in float16 or int8";
 
 const Limits kLimits = {
@@ -66,7 +70,17 @@ const StepLimits kSteps = {
     {Failure::Refused, "a Concat of more than 24 parts, which can take minutes to compile",
      [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.step.inputs.size() > 24; }},
     {Failure::Miscomputed, kIntegers, handlesIntegerData},
-    kComputesUpToRank4,
+    {Failure::Refused, kComputesUpToRank4.what,
+     [](const StepInPlan& at) {
+       const bool builds =
+           isColumnAtRank5(at.node) &&
+           (at.step.is<op::Gather>() ||
+            (at.step.is<op::MatMul>() && (changes(at.node, 3) || changes(at.node, 4))));
+       return !builds && kComputesUpToRank4.applies(at);
+     }},
+    {Failure::Refused,
+     "a Reshape at rank 5 whose last two lengths are 1, on which the compiler hangs",
+     [](const StepInPlan& at) { return isColumnAtRank5(at.node) && at.step.is<op::Reshape>(); }},
     {Failure::Refused, "a MatMul on an image that is one pixel high or wide, or is not NCHW",
      [](const StepInPlan& at) {
        const auto isThin = [](const Terms& shape) {
