@@ -1,6 +1,7 @@
 """Installs a conda environment file with py-rattler, for machines that have no conda."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -38,3 +39,5 @@ async def main(environment_file: Path, prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(Path(sys.argv[1]), Path(sys.argv[2])))
+    # With all installed, rattler can still crash the interpreter as that shuts down.
+    os._exit(0)
