@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "lib/gate/moved_values.h"
 #include "lib/gate/search.h"
@@ -55,8 +56,16 @@ std::optional<Verdict> judge(const Site& site, const Resize& resize) {
   return Verdict{Failure::Miscomputed, "once it is repaired, ONNX Runtime would miscompute it"};
 }
 
-Flag flagOf(const Site& site, const Verdict& verdict) {
-  return site.flag(verdict.rule(), "{}", verdict.reason);
+// With each target's complaint. One that is ignored must not hide another.
+Flag flagOf(const Site& site, const Resize& resize, const Verdict& verdict) {
+  std::vector<Complaint> complaints = site.targets().complaintsAbout(resize, verdict);
+  std::erase_if(complaints,
+                [&](const Complaint& each) { return !site.options().rules.includes(each.rule); });
+  if (complaints.empty()) return site.flag(verdict.rule(), "{}", verdict.reason);
+  Flag flag = site.flag(complaints.front().rule, "{}",
+                        fmt::join(complaints | std::views::transform(&Complaint::reason), "; and "));
+  flag.from(std::move(complaints));
+  return flag;
 }
 
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
@@ -105,6 +114,7 @@ bool raiseOpsetToReplace(const Site& site, const Resize& resize) {
 }
 
 std::string helpFor(const Site& site, const Resize& resize) {
+  if (!site.options().advises) return "";
   const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
   if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
     const TargetSet newest(names);
@@ -158,6 +168,10 @@ bool offerConstantScales(const Site& site, const Resize& resize, Flag& flag) {
 }
 
 void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
+  if (!site.options().advises && !site.options().unsafeFixes) {
+    flag.leave();
+    return;
+  }
   flag.help(helpFor(site, resize));
   // Trying pins has the graph derive its lengths anew.
   if (offerConstantScales(site, site.read().value_or(resize), flag)) return;
@@ -185,7 +199,7 @@ bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
   const TargetSet lenient = site.targets().withHelpOfCpu();
   const auto verdict = lenient.judge(resize);
   const auto rewrite = verdict ? Search(site, resize, resize.opset, lenient).find() : std::nullopt;
-  if (!rewrite || !flagOf(site, *verdict).fix(rewrite->namedFix())) return false;
+  if (!rewrite || !flagOf(site, resize, *verdict).fix(rewrite->namedFix())) return false;
   // A Resize that stays is found again in the next round.
   if (!keepsResize(rewrite->form()))
     site.flag(Rule::TargetFallsBack, "some of what replaces it may be left to the CPU")
@@ -199,7 +213,7 @@ bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
 std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   // Planning each form again is too slow for a hint where the table is long.
   constexpr double kMostEntries = 1 << 14;
-  if (resize.tableEntries() > kMostEntries) return "";
+  if (!site.options().advises || resize.tableEntries() > kMostEntries) return "";
   std::vector<std::string_view> names;
   for (const Form form : site.targets().forms()) {
     // The forms that keep a Resize come first, so those before the chosen one have declined.
@@ -254,10 +268,9 @@ void rewriteForTarget(const Site& site) {
   auto verdict = judge(site, *resize);
   const AsFound* found = asFound(site);
   const bool wasRight = found != nullptr && !found->verdict;
-  const std::optional<Verdict> shown =
-      found != nullptr && found->verdict ? found->verdict : verdict;
-  if (!shown) return;
-  Flag flag = flagOf(site, *shown);
+  const bool wasWrong = found != nullptr && found->verdict;
+  if (!wasWrong && !verdict) return;
+  Flag flag = wasWrong ? flagOf(site, *found->resize, *found->verdict) : flagOf(site, *resize, *verdict);
   const auto settle = [&] {
     site.context.stateOf<Verdicts>()[&site.node] = {repairsOf(site), std::nullopt};
   };
@@ -288,7 +301,7 @@ void rewriteForTarget(const Site& site) {
 
   const size_t editsBefore = site.graph.editCount();
   if (!rewrite) {
-    Flag remaining = flagOf(site, *verdict);
+    Flag remaining = flagOf(site, *resize, *verdict);
     if (!replaceWithHelpOfCpu(site, *resize)) leaveOrApproximate(site, *resize, remaining);
   } else {
     if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())

@@ -22,14 +22,18 @@ std::string slowness(const Plan& plan, const Resize& node, const TargetSet& targ
   return worst;
 }
 
-std::string weight(const Plan& plan) {
-  constexpr double kMuchKibibytes = 256;
-  double bytes = 0;
+size_t bytesOfWeights(const Plan& plan) {
+  size_t bytes = 0;
   for (const Step& step : plan.steps) {
     if (const auto* constant = step.as<Constant>())
-      bytes += static_cast<double>(constant->values.size() * bytesOf(constant->type));
+      bytes += constant->values.size() * bytesOf(constant->type);
   }
-  const double kibibytes = bytes / 1024;
+  return bytes;
+}
+
+std::string weight(const Plan& plan) {
+  constexpr double kMuchKibibytes = 256;
+  const double kibibytes = static_cast<double>(bytesOfWeights(plan)) / 1024;
   return kibibytes < kMuchKibibytes ? ""
                                     : fmt::format("; it adds {:.0f} KiB of weights", kibibytes);
 }
@@ -45,6 +49,20 @@ bool spreadsInfinity(const Plan& plan, const Resize& node) {
 }
 
 }  // namespace
+
+FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
+  if (plan.onlyResize() != nullptr) return {};
+  FixCost cost{.addedBytes = bytesOfWeights(plan)};
+  double most = 0;
+  for (const TargetSet::Timed& each : targets.costs()) {
+    const double ratio = timeBeside(plan, node, *each.costs).ratio;
+    if (ratio <= most) continue;
+    most = ratio;
+    cost.nanosecondsAfter = timeOf(plan, node, *each.costs);
+    cost.nanosecondsBefore = cost.nanosecondsAfter / ratio;
+  }
+  return cost;
+}
 
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";

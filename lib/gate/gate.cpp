@@ -139,6 +139,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   if (moved.areWrong) return {{}, "ONNX Runtime would get other values for its Resize"};
   Fix fix{FixKind::Exact, plan.action, fixProofOf(proof)};
   fix.tie = tieOf(node, written);
+  fix.cost = costOf(written, node, targets);
   const std::string drawbacks = drawbacksOf(written, node, targets);
 
   if (plan.quantization) {
@@ -180,6 +181,7 @@ Gate::Answer Gate::fold(const Resize& node, Constant data) const {
   if (!node.spelling.stored) fix.tie = Tie::Lengths;
   noteMovedValues(movedValuesOf(node, plan, {Proof::Kind::Equal}), node, fix);
   fix.action += drawbacksOf(plan, node, targets);
+  fix.cost = costOf(plan, node, targets);
   return {Rewrite(Form::Fold, std::move(plan), std::move(fix), opset)};
 }
 

@@ -3,6 +3,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
+
 #include "lib/io/foreign_files.h"
 #include "lib/io/tensors.h"
 #include "lib/io/transaction.h"
@@ -90,6 +92,10 @@ void ModelFile::checkTensor(const onnx::TensorProto& tensor, Data data) {
   }
   if (needed && length != *needed)
     throw Error("its external data has {} bytes, but its shape needs {}", length, *needed);
+}
+
+bool ModelFile::hasInput(std::string_view name) const {
+  return std::ranges::count(proto_->graph().input(), name, &onnx::ValueInfoProto::name) > 0;
 }
 
 bool ModelFile::isAbsent(const onnx::TensorProto& tensor) const {

@@ -35,6 +35,8 @@ class ModelFile {
 
   [[nodiscard]] onnx::ModelProto& proto() const { return *proto_; }
 
+  [[nodiscard]] bool hasInput(std::string_view name) const;
+
   // A copy of a small tensor that holds its own data, wherever that was stored.
   [[nodiscard]] onnx::TensorProto withData(const onnx::TensorProto& tensor) const;
 

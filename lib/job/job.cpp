@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/io/transaction.h"
+#include "lib/job/survey.h"
 #include "lib/runner/choose.h"
 #include "lib/support/error.h"
 #include "lib/verify/expect.h"
@@ -93,6 +94,15 @@ class Fixer {
   Outcome& outcome_;
 };
 
+Options withPinsFor(const ModelFile& model, Options options) {
+  const auto isAbsent = [&](const auto& pin) {
+    return options.skipsAbsentInputs && !model.hasInput(pin.name);
+  };
+  std::erase_if(options.inputShapes, isAbsent);
+  std::erase_if(options.inputValues, isAbsent);
+  return options;
+}
+
 // A runner is to judge each node as the file has it, with its Q/DQ next to it.
 Options forRunner(Options options) {
   options.tidies = options.sizes == SizesOption::Always;
@@ -126,7 +136,7 @@ Verification verifyAll(Fixer& fixer, const VerifyOptions& options,
 
 }  // namespace
 
-Outcome runJob(const Job& job, const Options& options,
+Outcome runJob(const Job& job, const Options& given,
                const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
                std::span<const Pass> passes, const Trace& trace, const Log& log,
                const Progress& progress, const std::optional<RunnerOptions>& runner) {
@@ -136,6 +146,8 @@ Outcome runJob(const Job& job, const Options& options,
     std::optional<ModelFile> model(
         std::in_place, job.input,
         onlyChecks ? ModelFile::Data::MayBeAbsent : ModelFile::Data::Needed);
+    const Options options = withPinsFor(model.value(), given);
+    outcome.survey = survey(model.value(), job.surveyed, options, passes);
     const auto fix = [&](const Options& chosen) {
       return runPipeline(model.value(), chosen, passes, trace, log);
     };

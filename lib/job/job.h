@@ -15,6 +15,8 @@ struct Job {
   std::string output{};
   bool createsFolders = false;
   bool writesOnlyChanges = false;
+  // The targets to try one by one, for Outcome::survey.
+  std::vector<std::string> surveyed{};
 };
 
 // What process() does, with the members of its Settings.

@@ -31,6 +31,11 @@ Flag& Flag::help(std::string text) {
   return *this;
 }
 
+Flag& Flag::from(std::vector<Complaint> complaints) {
+  finding_.complaints = std::move(complaints);
+  return *this;
+}
+
 bool Flag::fix(Fix fix) {
   const FixKind kind = fix.kind;
   finding_.fix = std::move(fix);
@@ -92,7 +97,7 @@ void Context::beginRound() {
   faulty_.clear();
 }
 
-std::vector<Finding> Context::findings() const {
+std::vector<Finding> Context::findings(const std::unordered_map<size_t, size_t>& resizeOf) const {
   std::vector<const Entry*> entries;
   for (const auto* list : {&lasting_, &left_}) {
     for (const Entry& entry : *list) entries.push_back(&entry);
@@ -107,9 +112,12 @@ std::vector<Finding> Context::findings() const {
     const bool inFunction = finding.place.find(" in function '") != std::string::npos;
     const bool isExact = !finding.fix || finding.fix->kind == FixKind::Exact;
     const std::string_view action = isExact ? std::string_view() : finding.fix->action;
-    if (!inFunction ||
-        seen.emplace(finding.rule, finding.applied, finding.place, finding.problem, action).second)
-      findings.push_back(finding);
+    if (inFunction &&
+        !seen.emplace(finding.rule, finding.applied, finding.place, finding.problem, action).second)
+      continue;
+    findings.push_back(finding);
+    if (const auto found = resizeOf.find(entry->serial); found != resizeOf.end())
+      findings.back().resize = found->second;
   }
   return findings;
 }

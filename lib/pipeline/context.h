@@ -30,6 +30,7 @@ class [[nodiscard]] Flag {
   Flag& as(Severity severity);
   Flag& asNoteIf(bool harmless) { return harmless ? as(Severity::Note) : *this; }
   Flag& help(std::string text);
+  Flag& from(std::vector<Complaint> complaints);
 
   // Whether the caller is to make the edit: the rule is on, and so are fixes of this kind.
   [[nodiscard]] bool fix(Fix fix);
@@ -82,7 +83,9 @@ class Context {
   // whether this call is the one that allowed them.
   bool allowUnsafeFixes() { return options.unsafeFixes && !std::exchange(allowsUnsafe_, true); }
   [[nodiscard]] bool allowsUnsafeFixes() const { return allowsUnsafe_; }
-  [[nodiscard]] std::vector<Finding> findings() const;
+  // `resizeOf` gives the place in Report::nodes for a node's serial.
+  [[nodiscard]] std::vector<Finding> findings(
+      const std::unordered_map<size_t, size_t>& resizeOf) const;
 
   Graph& graph;
   const Options& options;

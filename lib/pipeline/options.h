@@ -61,6 +61,10 @@ struct Options {
   // some nodes, by the address of their output.
   bool tidies = true;
   std::map<std::string, Choice> choices{};
+  // In a batch, a pin is for the models that have its input.
+  bool skipsAbsentInputs = false;
+  // A survey needs no help texts or unsafe offers, which take longer to find than the fixes.
+  bool advises = true;
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

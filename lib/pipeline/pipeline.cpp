@@ -3,10 +3,11 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <set>
+
 #include <stdexcept>
 #include <utility>
 
+#include "lib/pipeline/inventory.h"
 #include "lib/resize/read.h"
 
 namespace resize_fix {
@@ -17,11 +18,13 @@ constexpr int kMostRounds = 64;
 
 class Runner {
  public:
-  Runner(Context& context, std::span<const Pass> passes, const Trace& trace)
-      : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
+  Runner(Context& context, Inventory& inventory, std::span<const Pass> passes, const Trace& trace)
+      : context_(context), graph_(context.graph), inventory_(inventory), passes_(passes), trace_(trace) {}
 
   void run() {
     runStage(Stage::Prepare);
+    // For the nodes that a repair will replace.
+    inventory_.noteShapes();
     for (int round = 0; runRound(); ++round) {
       if (round == kMostRounds)
         throw std::logic_error(
@@ -40,6 +43,7 @@ class Runner {
         graph_.inference().forget(*scope.owner);
     }
     if (runStage(Stage::Repair)) return true;
+    if (!std::exchange(isRepaired_, true)) inventory_.noteShapes();
     if (context_.allowUnsafeFixes()) return true;
     return runStage(Stage::Convert) || runStage(Stage::Adapt);
   }
@@ -78,24 +82,21 @@ class Runner {
 
   Context& context_;
   Graph& graph_;
+  Inventory& inventory_;
   std::span<const Pass> passes_;
   const Trace& trace_;
+  bool isRepaired_ = false;
 };
 
-// A node in a function counts once, however often that is called.
-size_t countResizes(Graph& graph) {
-  std::set<const void*> functionsSeen;
-  std::set<const Scope*> firstCopies;
-  for (const Scope& scope : graph.scopes()) {
-    if (scope.isMain() ||
-        (scope.original != nullptr && functionsSeen.insert(scope.original).second))
-      firstCopies.insert(&scope);
-  }
-  size_t count = 0;
-  for (const Node* node : graph.nodes()) {
-    if (isResize(*node)) count += firstCopies.count(node->scope->root);
-  }
-  return count;
+// For the findings of a further run, whose functions have other copies.
+std::optional<size_t> placeOf(const Finding& finding, const Report& further, const Report& first) {
+  if (!finding.resize) return std::nullopt;
+  const NodeName& name = further.nodes[*finding.resize].name;
+  const auto found = std::ranges::find_if(first.nodes, [&](const ResizeNode& node) {
+    return node.name.name == name.name && node.name.output == name.output;
+  });
+  if (found == first.nodes.end()) return std::nullopt;
+  return static_cast<size_t>(found - first.nodes.begin());
 }
 
 // Static lengths behind a Resize to a fixed size say nothing of an input whose image is dynamic.
@@ -118,9 +119,11 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
                    const Trace& trace, const Log& log) {
   Graph graph(model, inferResize);
   Context context(graph, options, log);
-  const size_t resizes = countResizes(graph);
-  Runner(context, passes, trace).run();
-  Report report{context.findings(), resizes};
+  Inventory inventory(graph);
+  Runner(context, inventory, passes, trace).run();
+  Report report{context.findings(inventory.places())};
+  report.nodes = std::move(inventory).finish(report.findings);
+  report.resizeNodes = report.nodes.size();
   report.tie = tieOf(report, graph);
   const int functions = model.proto().functions_size();
   graph.commit();
@@ -134,7 +137,8 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
         return finding.rule == Rule::UnexpectedOutput && finding.applied;
       }))
     unpinned.proposals.clear();
-  const Report further = runPipeline(model, unpinned, passes, trace, log);
+  Report further = runPipeline(model, unpinned, passes, trace, log);
+  for (Finding& finding : further.findings) finding.resize = placeOf(finding, further, report);
   const bool curesMore = further.faults() > further.faultsLeft();
   if (curesMore)
     std::erase_if(report.findings, [](const Finding& finding) { return !finding.applied; });

@@ -1,5 +1,7 @@
 #include "lib/report/finding.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -12,6 +14,22 @@ std::string_view nameOf(FixKind kind) {
 
 std::string_view nameOf(FixProof proof) {
   return std::array{"none", "sampled", "equal", "run"}.at(static_cast<size_t>(proof));
+}
+
+std::string_view nameOf(ResizeNode::Fate fate) {
+  return std::array{"kept", "rewritten", "replaced"}.at(static_cast<size_t>(fate));
+}
+
+std::string ResizeNode::signature() const {
+  const auto describe = [](const std::optional<std::vector<int64_t>>& shape) {
+    if (!shape) return std::string("?");
+    std::string text;
+    for (const int64_t length : *shape)
+      text += (text.empty() ? "" : ",") + (length < 0 ? "?" : std::to_string(length));
+    return "[" + text + "]";
+  };
+  return fmt::format("{}, {}, {} {} to {}", mode, sampling, type, describe(inputShape),
+                     describe(outputShape));
 }
 
 size_t Report::faults() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,14 @@ enum class FixProof : uint8_t { None, Sampled, Equal, Run };
 // scales, or through other constants that hold its lengths.
 enum class Tie : uint8_t { None, Sizes, Lengths };
 
+// Of other operators in a node's place.
+struct FixCost {
+  // Estimates, on the target that is slowed most. Both are 0 unless every target was timed.
+  double nanosecondsBefore = 0;
+  double nanosecondsAfter = 0;
+  size_t addedBytes = 0;
+};
+
 struct Fix {
   FixKind kind;
   // A command, such as "set sizes to [1,3,8,8]", with the evidence for it.
@@ -34,6 +43,7 @@ struct Fix {
   Tie tie = Tie::None;
   // How the node samples from now on, where the fix changes that.
   std::optional<Reading> reading{};
+  FixCost cost{};
 };
 
 std::string_view nameOf(FixKind kind);
@@ -46,6 +56,41 @@ struct NodeName {
   std::string output;
 };
 
+struct Miscomputation;
+
+// What one target makes of a node.
+struct Complaint {
+  // Its bare name.
+  std::string target;
+  Rule rule;
+  std::string reason;
+  // Set for a node that it miscomputes. It searches for lengths worth drawing, so it waits to be
+  // asked.
+  std::function<Miscomputation()> example{};
+};
+
+// A Resize or Upsample of the model, with the attributes that it came with.
+struct ResizeNode {
+  enum class Fate : uint8_t { Kept, Rewritten, Replaced };
+
+  NodeName name;
+  std::string place;
+  std::string mode;
+  // The attributes that say where it samples, such as "asymmetric, floor".
+  std::string sampling;
+  // These are as the repairs leave them. A dynamic length is -1, and an unknown rank is nothing.
+  std::string type{};
+  std::optional<std::vector<int64_t>> inputShape{};
+  std::optional<std::vector<int64_t>> outputShape{};
+  Fate fate = Fate::Kept;
+
+  // "nearest, asymmetric, floor, float32 [1,3,4,?] to [1,3,8,?]". Baselines store this text, since
+  // it outlasts a new export where names do not.
+  [[nodiscard]] std::string signature() const;
+};
+
+std::string_view nameOf(ResizeNode::Fate fate);
+
 struct Finding {
   Rule rule;
   Severity severity;
@@ -56,8 +101,14 @@ struct Finding {
   bool applied = false;
   std::string help{};
   std::optional<NodeName> node{};
+  // Its place in Report::nodes, if it is about one of those.
+  std::optional<size_t> resize{};
+  // One for each target that fails on the node; `problem` has them all.
+  std::vector<Complaint> complaints{};
+  bool isInBaseline = false;
 
   [[nodiscard]] bool isFault() const { return severity != Severity::Note; }
+  [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
 };
 
 struct Report {
@@ -65,6 +116,7 @@ struct Report {
   size_t resizeNodes = 0;
   // The strongest among the fixes that were applied.
   Tie tie = Tie::None;
+  std::vector<ResizeNode> nodes{};
 
   [[nodiscard]] size_t faults() const;
   [[nodiscard]] size_t faultsLeft() const;

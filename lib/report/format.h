@@ -10,6 +10,9 @@ struct Style {
   bool colour = false;
   // Only what decides the exit status. JSON and SARIF are always whole.
   bool quiet = false;
+  // Each finding by itself, where like ones would be one entry; those in the baseline too.
+  bool verbose = false;
+  bool isBatch = false;
 };
 
 // A report is written as its models finish, so that no batch is held in memory: the opening,
@@ -27,6 +30,7 @@ extern const Format kTextFormat;
 extern const Format kJsonFormat;
 extern const Format kSarifFormat;
 extern const Format kGithubFormat;
+extern const Format kHtmlFormat;
 
 // One line for standard error.
 std::string formatFailure(std::string_view subject, std::string_view cause, bool colour);

@@ -1,7 +1,7 @@
 // Workflow commands, which GitHub Actions shows as annotations.
 #include <fmt/format.h>
 
-#include "lib/report/format.h"
+#include "lib/report/layout.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -16,33 +16,126 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-std::string command(Severity level, std::string_view title, std::string_view message,
-                    const Outcome& outcome) {
+struct Annotation {
+  // Of those at one level, the lowest is the worst.
+  int rank;
+  Severity level;
+  std::string title;
+  std::string message;
+};
+
+std::vector<Annotation> annotationsOf(const Outcome& outcome, const Style& style) {
+  std::vector<Annotation> annotations;
+  for (const Finding& finding : outcome.report.findings) {
+    const bool isFixed = outcome.hasFixed(finding);
+    if (finding.isInBaseline && !isFixed && !style.verbose) continue;
+    const Severity level = isFixed || finding.isInBaseline ? Severity::Note : finding.severity;
+    const RuleInfo& rule = infoOf(finding.rule);
+    // Wrong before slow, and what has no fix before what has one.
+    const bool isMild = !finding.isFault() || finding.rule == Rule::TargetFallsBack;
+    if (level != Severity::Note || !style.quiet)
+      annotations.push_back({(isMild ? 3 : 1) + (finding.applied ? 1 : 0), level,
+                             fmt::format("{} {}", rule.code, rule.name), annotationOf(finding, outcome)});
+  }
+  if (const std::string cause = outcome.whatStoppedIt(); !cause.empty()) {
+    annotations.push_back({0, Severity::Error, std::string(nameOf(outcome.status())), cause});
+  } else if (outcome.verification && !(style.quiet && outcome.verification->caveats.empty())) {
+    annotations.push_back({outcome.verification->caveats.empty() ? 5 : 0, Severity::Note, "verified",
+                           "verified " + describeVerified(*outcome.verification)});
+  }
+  return annotations;
+}
+
+std::string commandOf(const Annotation& annotation, const std::string& model) {
   return fmt::format("::{} file={},title={}::{}\n",
-                     level == Severity::Note ? "notice" : nameOf(level),
-                     escaped(outcome.model, "%:,"), escaped(title, "%:,"),
+                     annotation.level == Severity::Note ? "notice" : nameOf(annotation.level),
+                     escaped(model, "%:,"), escaped(annotation.title, "%:,"),
                      // The log shows only the message, so the path is in there too.
-                     escaped(fmt::format("{}: {}", outcome.model, message), "%"));
+                     escaped(fmt::format("{}: {}", model, annotation.message), "%"));
 }
 
 std::string section(const Outcome& outcome, const Style& style) {
   std::string text;
-  for (const Finding& finding : outcome.report.findings) {
-    const Severity level = outcome.hasFixed(finding) ? Severity::Note : finding.severity;
-    const RuleInfo& rule = infoOf(finding.rule);
-    if (level != Severity::Note || !style.quiet)
-      text += command(level, fmt::format("{} {}", rule.code, rule.name),
-                      annotationOf(finding, outcome), outcome);
-  }
-  if (const std::string cause = outcome.whatStoppedIt(); !cause.empty())
-    return text + command(Severity::Error, nameOf(outcome.status()), cause, outcome);
-  if (outcome.verification && !(style.quiet && outcome.verification->caveats.empty()))
-    text += command(Severity::Note, "verified",
-                    "verified " + describeVerified(*outcome.verification), outcome);
+  for (const Annotation& each : annotationsOf(outcome, style)) text += commandOf(each, outcome.model);
   return text;
 }
 
+// As code, in which Markdown makes no link, image or mention of a name.
+std::string cellOf(std::string_view text) {
+  std::string cell = "`";
+  for (const char letter : printable(text)) {
+    if (letter == '`' || letter == '|') {
+      cell += fmt::format("\\x{:02x}", letter);
+    } else {
+      cell += letter;
+    }
+  }
+  return cell + "`";
+}
+
+// A remark's text is the command, and after that line the row for the summary.
+std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
+  std::vector<Remark> remarks;
+  for (const Annotation& each : annotationsOf(outcome, style))
+    remarks.push_back({fmt::format("{}{}", 2 - static_cast<int>(each.level), each.rank), "",
+                       fmt::format("{}| {} | {} | {} | {} |\n", commandOf(each, outcome.model),
+                                   nameOf(each.level), each.title, cellOf(outcome.model), cellOf(each.message))});
+  return remarks;
+}
+
+struct Ranked {
+  std::string commands;
+  std::string summary;
+};
+
+Ranked rank(const Tally& tally, const Digest& digest, size_t mostOfALevel) {
+  // GitHub drops a summary of more than 1 MiB, which other commands of the step may share.
+  constexpr size_t kMostBytes = 900'000;
+  Ranked ranked;
+  std::map<char, size_t> counts;
+  std::string rows;
+  size_t omitted = 0;
+  for (const auto& [key, group] : digest.groups) {
+    for (const Remark& remark : group.first) {
+      const size_t rowStart = remark.text.find('\n') + 1;
+      if (++counts[key.front()] <= mostOfALevel) {
+        ranked.commands += remark.text.substr(0, rowStart);
+      } else if (rows.size() + remark.text.size() < kMostBytes) {
+        rows += remark.text.substr(rowStart);
+      } else {
+        ++omitted;
+      }
+    }
+  }
+  ranked.summary = "### onnx-resize-fix\n\n" + counted(tally.modelCount(), "model");
+  for (size_t status = 0; status < kStatusCount; ++status) {
+    if (tally.models[status] > 0)
+      ranked.summary += fmt::format(", {} {}", tally.models[status], nameOf(static_cast<Status>(status)));
+  }
+  ranked.summary += ".\n\n";
+  if (!rows.empty())
+    ranked.summary += fmt::format(
+        "The worst {} of each level are annotations. These are the rest:\n\n"
+        "| Level | Rule | Model | Finding |\n|---|---|---|---|\n{}\n", mostOfALevel, rows);
+  if (omitted > 0)
+    ranked.summary += fmt::format("There is no room for {} more; `--format json` has all.\n\n", omitted);
+  return ranked;
+}
+
 }  // namespace
+
+Layout githubLayout(const Style& style, std::function<void(const std::string&)> writeSummary) {
+  constexpr size_t kShownByGithub = 10;
+  return {.section = [](const Outcome&) { return std::string(); },
+          .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
+          .kept = SIZE_MAX,
+          .closing =
+              [write = std::move(writeSummary)](const Tally& tally, const Digest& digest) {
+                const Ranked ranked = rank(tally, digest, write ? kShownByGithub : SIZE_MAX);
+                if (write) write(ranked.summary);
+                return ranked.commands;
+              }};
+}
 
 const Format kGithubFormat{"github", [] { return std::string(); }, section, "",
                            [](const Tally&, const Style&) { return std::string(); }};

@@ -9,6 +9,64 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 
+Json toJson(const Complaint& complaint) {
+  return {{"target", complaint.target}, {"code", infoOf(complaint.rule).code}, {"message", complaint.reason}};
+}
+
+Json toJson(const std::optional<std::vector<int64_t>>& shape) {
+  if (!shape) return {};
+  Json lengths = Json::array();
+  for (const int64_t length : *shape) lengths.push_back(length < 0 ? Json() : Json(length));
+  return lengths;
+}
+
+Json toJson(const ResizeNode& node) {
+  return {
+      {"op", node.name.op},
+      {"name", node.name.name},
+      {"output", node.name.output},
+      {"place", node.place},
+      {"mode", node.mode},
+      {"sampling", node.sampling},
+      {"type", node.type},
+      {"input_shape", toJson(node.inputShape)},
+      {"output_shape", toJson(node.outputShape)},
+      {"result", nameOf(node.fate)},
+  };
+}
+
+Json toJson(const SurveyRow& row) {
+  const FixCost& cost = row.cost;
+  const Json milliseconds = cost.nanosecondsBefore > 0
+                                ? Json(std::round((cost.nanosecondsAfter - cost.nanosecondsBefore) / 1e3) / 1e3)
+                                : Json();
+  return {
+      {"target", row.target},
+      {"verdict", nameOf(row.verdict)},
+      {"refused", row.refused},
+      {"left_to_cpu", row.leftToCpu},
+      {"wrong", row.wrong},
+      {"unfixable", row.unfixable},
+      {"rewritten", row.rewritten},
+      {"replaced", row.replaced},
+      {"added_ms", milliseconds},
+      {"added_bytes", cost.addedBytes},
+      {"ties_shape", row.tie != Tie::None},
+      {"basis", nameOf(row.runs)},
+  };
+}
+
+Json toJson(const BaselineEntry& entry) {
+  return {{"code", entry.rule}, {"target", textOrNull(entry.target)}, {"node", textOrNull(entry.node)}};
+}
+
+template <typename Item>
+Json listOf(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(toJson(item));
+  return list;
+}
+
 Json toJson(const Finding& finding, const Outcome& outcome) {
   const RuleInfo& rule = infoOf(finding.rule);
   const auto& node = finding.node;
@@ -27,6 +85,9 @@ Json toJson(const Finding& finding, const Outcome& outcome) {
       {"fixable", finding.applied},
       {"fixed", outcome.hasFixed(finding)},
       {"help", textOrNull(finding.help)},
+      {"node_index", finding.resize ? Json(*finding.resize) : Json()},
+      {"complaints", listOf(finding.complaints)},
+      {"in_baseline", finding.isInBaseline},
   };
 }
 
@@ -66,7 +127,7 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
   return "\n" + dump({
                     {"path", outcome.model},
                     {"status", nameOf(outcome.status())},
-                    {"exit_status", exitStatusOf(outcome.status())},
+                    {"exit_status", outcome.exitStatus()},
                     {"output", outcome.written ? Json(outcome.output) : Json()},
                     {"error", textOrNull(outcome.whatStoppedIt())},
                     {"resize_nodes", outcome.report.resizeNodes},
@@ -74,6 +135,9 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},
                     {"unused_data_files", outcome.unusedDataFiles},
                     {"runner", outcome.runner ? toJson(*outcome.runner) : Json()},
+{"nodes", listOf(outcome.report.nodes)},
+{"survey", listOf(outcome.survey)},
+{"stale_baseline", listOf(outcome.staleEntries)},
                 });
 }
 

@@ -10,6 +10,15 @@ std::string_view nameOf(Verification::Result result) {
   return std::array{"verified", "differs", "could not check"}.at(static_cast<size_t>(result));
 }
 
+std::string_view nameOf(SurveyRow::Verdict verdict) {
+  return std::array{"right", "fixable", "unfixable"}.at(static_cast<size_t>(verdict));
+}
+
+std::string_view nameOf(SurveyRow::Runs runs) {
+  return std::array{"from its source, not run", "some releases run", "run"}.at(
+      static_cast<size_t>(runs));
+}
+
 std::string_view nameOf(Status status) {
   return std::array{"clean", "fixed", "faulty", "failed", "differs"}.at(
       static_cast<size_t>(status));
@@ -23,8 +32,16 @@ Status Outcome::status() const {
   if (!error.empty()) return Status::Failed;
   if (verification && verification->result != Verification::Result::Verified)
     return verification->result == Verification::Result::Differs ? Status::Differs : Status::Failed;
-  if (report.faults() == 0) return Status::Clean;
-  return written && report.faultsLeft() == 0 ? Status::Fixed : Status::Faulty;
+  Status status = Status::Clean;
+  for (const Finding& finding : report.findings) {
+    if (finding.isNewFault() && !hasFixed(finding)) return Status::Faulty;
+    if (finding.isFault() && hasFixed(finding)) status = Status::Fixed;
+  }
+  return status;
+}
+
+int Outcome::exitStatus() const {
+  return isOnlySurveyed && status() == Status::Faulty ? 0 : exitStatusOf(status());
 }
 
 std::string Outcome::whatStoppedIt() const {
@@ -35,8 +52,13 @@ std::string Outcome::whatStoppedIt() const {
 Tally Tally::of(const Outcome& outcome) {
   Tally tally;
   ++tally.models.at(static_cast<size_t>(outcome.status()));
+  tally.excused = outcome.exitStatus() != exitStatusOf(outcome.status()) ? 1 : 0;
   for (const Finding& finding : outcome.report.findings) {
     if (!finding.isFault()) continue;
+    if (finding.isInBaseline && !outcome.hasFixed(finding)) {
+      ++tally.inBaseline;
+      continue;
+    }
     ++tally.found.at(static_cast<size_t>(finding.rule));
     if (outcome.hasFixed(finding)) ++tally.fixed.at(static_cast<size_t>(finding.rule));
   }
@@ -47,6 +69,8 @@ void Tally::add(const Tally& other) {
   std::ranges::transform(models, other.models, models.begin(), std::plus());
   std::ranges::transform(found, other.found, found.begin(), std::plus());
   std::ranges::transform(fixed, other.fixed, fixed.begin(), std::plus());
+  inBaseline += other.inBaseline;
+  excused += other.excused;
 }
 
 size_t Tally::modelCount() const {
@@ -56,7 +80,8 @@ size_t Tally::modelCount() const {
 int Tally::exitStatus() const {
   int highest = 0;
   for (size_t status = 0; status < kStatusCount; ++status) {
-    if (models[status] > 0) highest = exitStatusOf(static_cast<Status>(status));
+    const size_t ignored = static_cast<Status>(status) == Status::Faulty ? excused : 0;
+    if (models[status] > ignored) highest = exitStatusOf(static_cast<Status>(status));
   }
   return highest;
 }

@@ -46,6 +46,46 @@ struct RunnerSummary {
   std::string precision{};
 };
 
+// How a model would fare on one backend.
+struct SurveyRow {
+  enum class Verdict : uint8_t { Right, Fixable, Unfixable };
+  // For how many of its releases the real backend was run.
+  enum class Runs : uint8_t { None, Some, All };
+
+  // Its bare name.
+  std::string target;
+  Runs runs = Runs::None;
+  Verdict verdict = Verdict::Right;
+  // Nodes of the model as it is, each under the gravest of its faults.
+  size_t refused = 0;
+  size_t leftToCpu = 0;
+  size_t wrong = 0;
+  // Those of them that stay so, and those of these that have a dynamic length.
+  size_t unfixable = 0;
+  size_t dynamic = 0;
+  // What the fixes come to.
+  size_t rewritten = 0;
+  size_t replaced = 0;
+  FixCost cost{};
+  Tie tie = Tie::None;
+  std::vector<Finding> faults{};
+};
+
+std::string_view nameOf(SurveyRow::Verdict verdict);
+std::string_view nameOf(SurveyRow::Runs runs);
+
+// A fault as a baseline has it. Like nodes share one.
+struct BaselineEntry {
+  // The rule's code.
+  std::string rule;
+  // Empty for a fault that holds everywhere.
+  std::string target;
+  // A Resize's signature, another node's operator, or empty for the model as a whole.
+  std::string node;
+
+  auto operator<=>(const BaselineEntry&) const = default;
+};
+
 enum class Status : uint8_t { Clean, Fixed, Faulty, Failed, Differs };
 constexpr size_t kStatusCount = 5;
 std::string_view nameOf(Status status);
@@ -64,8 +104,14 @@ struct Outcome {
   // Data files that the replaced output used and the new one does not. They are kept.
   std::vector<std::string> unusedDataFiles{};
   std::optional<RunnerSummary> runner{};
+  std::vector<SurveyRow> survey{};
+  // Faults were not what was asked about, so they leave the exit status at 0.
+  bool isOnlySurveyed = false;
+  // The model's entries in the baseline that it no longer has, or has less often.
+  std::vector<BaselineEntry> staleEntries{};
 
   [[nodiscard]] Status status() const;
+  [[nodiscard]] int exitStatus() const;
   [[nodiscard]] bool hasFixed(const Finding& finding) const { return written && finding.applied; }
   // Why the status is Failed or Differs; otherwise empty.
   [[nodiscard]] std::string whatStoppedIt() const;
@@ -77,6 +123,9 @@ struct Tally {
   // Faults, by rule.
   std::array<size_t, kRuleCount> found{};
   std::array<size_t, kRuleCount> fixed{};
+  size_t inBaseline = 0;
+  // Faulty models that were only surveyed.
+  size_t excused = 0;
 
   static Tally of(const Outcome& outcome);
   void add(const Tally& other);

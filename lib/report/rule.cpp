@@ -23,13 +23,18 @@ bool changesOutput(Rule rule) {
          (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
 }
 
-Rule findRule(std::string_view word) {
+std::optional<Rule> ruleNamed(std::string_view word) {
   const std::string wanted = lowercase(std::string(word));
-  std::vector<std::string> names;
   for (const RuleInfo& info : allRules()) {
     if (wanted == lowercase(std::string(info.code)) || wanted == info.name) return info.rule;
-    names.emplace_back(info.name);
   }
+  return std::nullopt;
+}
+
+Rule findRule(std::string_view word) {
+  if (const auto rule = ruleNamed(word)) return *rule;
+  std::vector<std::string> names;
+  for (const RuleInfo& info : allRules()) names.emplace_back(info.name);
   if (const auto suggestion = closest(word, names))
     throw Error("unknown rule '{}'; did you mean '{}'?", word, *suggestion);
   throw Error("unknown rule '{}'; --list-rules shows them all", word);

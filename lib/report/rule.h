@@ -91,7 +91,7 @@ struct RuleInfo {
   std::string_view summary;
   // Markdown.
   std::string_view explanation;
-  // Runtime errors that it cures, as people would search for them.
+  // Runtime errors that it cures, as people would search for them. "..." stands for any words.
   std::vector<std::string_view> cures{};
 };
 
@@ -100,7 +100,9 @@ const RuleInfo& infoOf(Rule rule);
 bool isForm(Rule rule);
 // Whether its repair gives a node other scales or sizes than it had, and so another output.
 bool changesOutput(Rule rule);
-// By code or name. Throws Error, with a suggestion.
+// By code or name.
+std::optional<Rule> ruleNamed(std::string_view word);
+// The same. Throws Error, with a suggestion.
 Rule findRule(std::string_view word);
 
 std::string_view nameOf(Severity severity);

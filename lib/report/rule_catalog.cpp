@@ -15,21 +15,25 @@ loads the model; onnx's checker and most other backends do not. The fix moves on
 In opsets 11 and 12 an unused `roi` or `scales` must be an empty tensor; from opset 13 it is an empty
 name. An empty tensor behind a Cast or Identity looks to a runtime like a second size input, and
 `sizes` may never be an empty tensor. A spelling that runtimes accept as it is gets only a note.)",
- {"input 1 is marked single but has an empty string in the graph",
+ {"input ... is marked single but has an empty string in the graph",
   "Either `sizes` or `scales` must be provided, but not both of them"}},
 
 {Rule::ParameterType, "RF103", "parameter-type", Error, "Scales are not float32, or sizes are not int64", R"(
 Float16 converters retype `scales` along with the data. The fix takes the float32 from before a Cast
 where the file still has it. Otherwise it widens the value; if float16 has rounded it so far that the
 length would miss a recorded or neighbouring shape, it takes the simplest value that rounds alike.)",
- {"Type Error: Type 'tensor(float16)' of input parameter (scales) of operator (Resize) in node () is invalid."}},
+ {"Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Resize)",
+  "Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Upsample)",
+  "Type Error: Type 'tensor(double)' of input parameter (...) of operator (Resize)",
+  "Type Error: Type 'tensor(int32)' of input parameter (...) of operator (Resize)"}},
 
 {Rule::SwappedParameters, "RF104", "swapped-parameters", Error, "Scales or sizes sit in another input's place", R"(
 Resize takes `(X, roi, scales, sizes)`, and hand-built graphs miscount. The list is moved where a shape,
 or its own batch and channel entries, show what it is. Where it could be either, the fix is unsafe.
 So is moving the scales of `Resize(X, scales)` in opset 11 and later, unless opset 10's sampling and
 the newer default agree.)",
- {"Type Error: Type 'tensor(float)' of input parameter (scales) of operator (Resize) in node () is invalid."}},
+ {"Type Error: Type 'tensor(float)' of input parameter (...) of operator (Resize)",
+  "Type Error: Type 'tensor(int64)' of input parameter (...) of operator (Resize)"}},
 
 {Rule::ScalesAndSizes, "RF105", "scales-and-sizes", Error, "Both scales and sizes are given", R"(
 Only one is allowed. If both compute the same, or a shape confirms just one, the other is dropped.
@@ -40,7 +44,8 @@ Otherwise keeping `sizes`, as most backends would, is an unsafe fix.)",
 Upsample ended with opset 9 and Resize began with opset 10; Upsample's scales became an input in opset
 9. The node is rewritten with the sampling that ONNX Runtime gives the old operator: `asymmetric`,
 rounding down when enlarging and up when shrinking.)",
- {"Op registered for Upsample is deprecated in domain_version of 11"}},
+ {"Op registered for Upsample is deprecated in domain_version of",
+  "No Op registered for Resize with domain_version of"}},
 
 {Rule::ShrinkingUpsample, "RF107", "shrinking-upsample", Error, "An Upsample has a scale below 1", R"(
 Upsample can only enlarge. The model is raised to opset 10, whose Resize can shrink.)",
@@ -50,7 +55,7 @@ Upsample can only enlarge. The model is raised to opset 10, whose Resize can shr
 `tf_half_pixel_for_nn` was removed in opset 13, `antialias` and `keep_aspect_ratio_policy` came in 18,
 and `half_pixel_symmetric` in 19. Version converters relabel a model without looking. The fix is another
 spelling with the same sampling table or, where there is none, other operators.)",
- {"Unrecognized attribute: antialias for operator Resize"}},
+ {"Unrecognized attribute: ... for operator Resize"}},
 
 {Rule::PartialAxes, "RF109", "partial-axes", Note, "The node lists its axes", R"(
 Few backends read `axes`, so the scales, sizes and roi are written out for every axis. This is a fault
@@ -67,7 +72,7 @@ quantizer prevents `quantized-scales`.)"},
 {Rule::InvalidAttribute, "RF111", "invalid-attribute", Error, "An attribute has a value that ONNX does not define", R"(
 `bilinear`, `trilinear` and `bicubic`, and names in another letter case, are repaired. Other modes, and
 `axes` that repeat or lie beyond the rank, are only reported.)",
- {"mode attribute is bilinear. It can only be nearest(default) or linear or cubic."}},
+ {"mode attribute is ... It can only be nearest(default) or linear or cubic."}},
 
 {Rule::RepeatedNode, "RF112", "repeated-node", Error, "A node is written twice, or two nodes have one name", R"(
 Float16 converters add one Cast for each Resize that shares a list, all with the same name and output. Of
@@ -80,8 +85,8 @@ leave out a Cast on one side of a Resize, and record types that the graph does n
 to the wider type, a Floor of whole numbers is dropped, data is cast to the type of what it is combined
 with, and records are corrected.)",
  {"Type parameter (T) of Optype (Concat) bound to different types",
-  "Type 'tensor(int64)' of input parameter (x) of operator (Floor) in node () is invalid.",
-  "of output arg (y) of node () does not match expected type"}},
+  "Type 'tensor(int64)' of input parameter (...) of operator (Floor)",
+  "of output arg (...) of node (...) does not match expected type"}},
 
 {Rule::NarrowLengths, "RF114", "narrow-lengths", Warning, "Scales or sizes are computed in float16", R"(
 Float16 holds no odd length above 2,048, and 13 x (25/13) comes out as 24. The chain is computed in float32
@@ -205,7 +210,8 @@ unsafe. This is a fault where a recorded or neighbouring shape keeps them too, a
 The file is valid, and its meaning stands: this is a note, unless `--like pytorch` or `--like tensorflow` asks
 for what the model was trained with. The node then gets that sampling, in a newer opset if it needs one, or
 as other operators where no Resize can say it. "My ONNX model differs from PyTorch" in the manual lists the
-differences.)"},
+differences.)",
+ {"Not equal to tolerance", "Tensor-likes are not close!"}},
 
 {Rule::UnexpectedOutput, "RF318", "unexpected-output", Warning, "Another reading of the node gives the expected output", R"(
 With `--expect`, the model gave other outputs than yours, and gives yours once this node samples in another
@@ -221,7 +227,7 @@ Up to at least 1.26, ONNX Runtime's optimizer drops a DequantizeLinear and Quant
 parameters around any Resize. Linear mode then truncates, and gives 0,0,0,1 for 0,0,1,1; cubic fails.
 `--qdq exact` puts `Max(x, x)` before the Resize, which breaks the pattern and changes no value. An NPU
 needs the pattern: name its `--target`, or pass `--qdq keep`.)",
- {"Tensor type mismatch. T != N11onnxruntime17PrimitiveDataTypeIhEE"}},
+ {"Tensor type mismatch. T !="}},
 
 {Rule::NeedlessBarrier, "RF403", "needless-barrier", Note, "A barrier from `dropped-qdq` is not wanted here", R"(
 With `--qdq keep`, the default for most targets, the `Max(x, x)` is removed again, so that the backend
@@ -235,7 +241,7 @@ Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behi
 The node is rewritten to a form that the target accepts and whose sampling table is equal: one that keeps
 a Resize, or else the fastest. Rules RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
 spelling, with its largest error stated, if that is less than leaving the node to the backend would give.)",
- {"QNN.backendValidateOpConfig() failed", "'Cubic' mode only supports:",
+ {"QNN.backendValidateOpConfig() failed", "'Linear' mode only supports:", "'Cubic' mode only supports:",
   "Could not find an implementation for Resize", "Found unspecified tensor shapes"}},
 
 {Rule::TargetFallsBack, "RF502", "target-falls-back", Warning, "The target leaves the node to the CPU", R"(
@@ -243,7 +249,8 @@ The result is right, but the graph is cut in two and its tensors cross to the CP
 rewritten as for `target-refuses` wherever all that replaces it stays on the device; otherwise it stays, and
 so does the fault. XNNPACK is itself the CPU, so there the node stays with a note, unless another spelling
 keeps it on XNNPACK or other operators take under half its time.)",
- {"This session contains graph nodes that are assigned to the default CPU EP"}},
+ {"This session contains graph nodes that are assigned to the default CPU EP",
+  "Some nodes were not assigned to the preferred execution providers"}},
 
 {Rule::TargetMiscomputes, "RF503", "target-miscomputes", Warning, "The target runs the node and gets other values", R"(
 The backend ignores an attribute, samples with output over input length in place of the scale, or rounds

@@ -1,38 +1,28 @@
 #include <fmt/format.h>
 
-#include "lib/report/format.h"
+#include "lib/report/like_findings.h"
+#include "lib/report/text_parts.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
 
-enum class Ink : uint8_t { Bold = 1, Red = 31, Green = 32, Yellow = 33, Blue = 34, Cyan = 36 };
 
-std::string paint(std::string_view text, Ink ink, bool colour) {
-  return colour ? fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(ink), text)
-                : std::string(text);
-}
 
-Ink inkOf(Severity severity) {
-  if (severity == Severity::Note) return Ink::Cyan;
-  return severity == Severity::Warning ? Ink::Yellow : Ink::Red;
-}
-
-std::string modelOf(const Outcome& outcome) {
-  return outcome.model == "-" ? "standard input" : outcome.model;
-}
-
-std::string formatFinding(const Finding& finding, const Outcome& outcome, const Style& style) {
-  const RuleInfo& rule = infoOf(finding.rule);
+std::string formatFindings(const LikeFindings& like, const Outcome& outcome, const Style& style) {
+  const Finding& finding = *like.front();
   const auto line = [&](std::string_view label, Ink ink, std::string_view text) {
     return fmt::format("  {} {}\n", paint(label, ink, style.colour), printable(text));
   };
-  const std::string heading =
-      fmt::format("{}[{} {}]:", nameOf(finding.severity), rule.code, rule.name);
-  std::string text = fmt::format("{} {}\n", paint(heading, inkOf(finding.severity), style.colour),
-                                 paint(printable(finding.problem), Ink::Bold, style.colour));
+  const auto& complaints = finding.complaints;
+  const std::string& problem = complaints.size() > 1 ? complaints.front().reason : finding.problem;
+  std::string text = fmt::format("{} {}{}\n", headingOf(finding.severity, finding.rule, style.colour),
+                                 paint(printable(problem), Ink::Bold, style.colour),
+                                 finding.isInBaseline ? " (in the baseline)" : "");
+  for (size_t i = 1; i < complaints.size(); ++i)
+    text += line("and:", inkOf(infoOf(complaints[i].rule).severity), complaints[i].reason);
   text += line("-->", Ink::Blue,
-               modelOf(outcome) + (finding.place.empty() ? "" : ": " + finding.place));
+               modelOf(outcome) + (finding.place.empty() ? "" : ": " + placesOf(like)));
   if (finding.fix) {
     const auto [label, action] = describeFix(finding, outcome);
     text += line(label, finding.applied ? Ink::Green : Ink::Yellow, action);
@@ -68,47 +58,22 @@ std::string formatRunner(const Outcome& outcome, const Style& style) {
       runner.precision, counted(runner.models, "model"), counted(runner.calls, "call"));
 }
 
-std::string summarize(const Outcome& outcome) {
-  const Report& report = outcome.report;
-  const size_t faults = report.faults();
-  const size_t left = report.faultsLeft();
-  std::string text =
-      fmt::format("{}: {}, ", modelOf(outcome), counted(report.resizeNodes, "Resize node"));
-  if (faults == 0) {
-    text += "no faults";
-  } else if (outcome.written) {
-    text += fmt::format("{} fixed, {} left", counted(faults - left, "fault"), left);
-  } else {
-    text += fmt::format("{} ({} fixable)", counted(faults, "fault"), faults - left);
-  }
-  if (const size_t notes = report.findings.size() - faults; notes > 0)
-    text += ", " + counted(notes, "note");
-  if (outcome.written) {
-    constexpr std::array kTies{"", ", now tied to its input shape (--sizes never keeps the scales)",
-                               ", now tied to its input shape (even with --sizes never)"};
-    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output) +
-           kTies.at(static_cast<size_t>(report.tie));
-  }
-  if (outcome.output.empty()) return text;
-  return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");
-}
+
 
 std::string section(const Outcome& outcome, const Style& style) {
   // That goes to standard error.
   if (!outcome.error.empty()) return "";
   std::string text;
-  for (const Finding& finding : outcome.report.findings) {
-    if (!style.quiet || (finding.isFault() && !outcome.hasFixed(finding)))
-      text += formatFinding(finding, outcome, style);
+  const std::vector<const Finding*> shown = shownFindings(outcome, style);
+  if (style.verbose) {
+    for (const Finding* finding : shown) text += formatFindings({finding}, outcome, style);
+  } else {
+    for (const LikeFindings& like : groupLike(shown)) text += formatFindings(like, outcome, style);
   }
-  if (outcome.runner) text += formatRunner(outcome, style);
-  if (outcome.verification) text += formatVerification(*outcome.verification, style);
-
-  for (const std::string& file : outcome.unusedDataFiles)
-    text += printable(outcome.output + " no longer uses " + file) + ", which was not deleted\n";
+  text += formatAftermath(outcome, style);
   const bool isTied = outcome.written && outcome.report.tie != Tie::None;
   if (style.quiet && text.empty() && !isTied) return text;
-  return text + paint(printable(summarize(outcome)), Ink::Bold, style.colour) + "\n";
+  return text + paint(printable(modelOf(outcome) + ": " + summarize(outcome)), Ink::Bold, style.colour) + "\n";
 }
 
 std::string closing(const Tally& tally, const Style& style) {
@@ -120,23 +85,84 @@ std::string closing(const Tally& tally, const Style& style) {
       faults += fmt::format("{} {:<22}{:>8}{:>8}\n", rule.code, rule.name, tally.found[index],
                             tally.fixed[index]);
   }
-  const auto heading = [&](const std::string& text) {
-    return "\n" + paint(text, Ink::Bold, style.colour) + "\n";
-  };
-  std::string text =
-      faults.empty()
-          ? ""
-          : heading(fmt::format("{:<28}{:>8}{:>8}", "Faults", "found", "fixed")) + faults;
-  text += heading(fmt::format("{:<28}{:>8}", "Models", tally.modelCount()));
+  if (!faults.empty())
+    faults = fmt::format("\n{}\n{}",
+                         paint(fmt::format("{:<28}{:>8}{:>8}", "Faults", "found", "fixed"), Ink::Bold, style.colour),
+                         faults);
+  return faults + formatStatuses(tally, style);
+}
+
+}  // namespace
+
+std::string headingOf(Severity severity, Rule rule, bool colour) {
+  return paint(fmt::format("{}[{} {}]:", nameOf(severity), infoOf(rule).code, infoOf(rule).name),
+               inkOf(severity), colour);
+}
+
+bool isShown(const Finding& finding, const Outcome& outcome, const Style& style) {
+  if (outcome.hasFixed(finding)) return !style.quiet;
+  return style.quiet ? finding.isNewFault() : style.verbose || !finding.isInBaseline;
+}
+
+std::vector<const Finding*> shownFindings(const Outcome& outcome, const Style& style) {
+  std::vector<const Finding*> shown;
+  for (const Finding& finding : outcome.report.findings) {
+    if (isShown(finding, outcome, style)) shown.push_back(&finding);
+  }
+  return shown;
+}
+
+std::string summarize(const Outcome& outcome) {
+  const Report& report = outcome.report;
+  size_t faults = 0;
+  size_t left = 0;
+  for (const Finding& finding : report.findings) {
+    if (!finding.isFault() || (finding.isInBaseline && !outcome.hasFixed(finding))) continue;
+    ++faults;
+    if (!finding.applied) ++left;
+  }
+  const size_t known = report.faults() - faults;
+  std::string text = counted(report.resizeNodes, "Resize node") + ", ";
+  if (faults == 0) {
+    text += known > 0 ? "no new faults" : "no faults";
+  } else if (outcome.written) {
+    text += fmt::format("{} fixed, {} left", counted(faults - left, "fault"), left);
+  } else {
+    text += fmt::format("{} ({} fixable)", counted(faults, "fault"), faults - left);
+  }
+  if (known > 0) text += fmt::format(", {} in the baseline", known);
+  if (const size_t notes = report.findings.size() - report.faults(); notes > 0)
+    text += ", " + counted(notes, "note");
+  if (outcome.written) {
+    constexpr std::array kTies{"", ", now tied to its input shape (--sizes never keeps the scales)",
+                               ", now tied to its input shape (even with --sizes never)"};
+    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output) +
+           kTies.at(static_cast<size_t>(report.tie));
+  }
+  if (outcome.output.empty()) return text;
+  return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");
+}
+
+std::string formatAftermath(const Outcome& outcome, const Style& style) {
+  std::string text;
+  if (outcome.runner) text += formatRunner(outcome, style);
+  if (outcome.verification) text += formatVerification(*outcome.verification, style);
+  for (const std::string& file : outcome.unusedDataFiles)
+    text += printable(outcome.output + " no longer uses " + file) + ", which was not deleted\n";
+  return text;
+}
+
+std::string formatStatuses(const Tally& tally, const Style& style) {
+  std::string text = fmt::format(
+      "\n{}\n", paint(fmt::format("{:<28}{:>8}", "Models", tally.modelCount()), Ink::Bold, style.colour));
   for (size_t status = 0; status < kStatusCount; ++status) {
     if (tally.models[status] > 0)
       text +=
           fmt::format("{:<28}{:>8}\n", nameOf(static_cast<Status>(status)), tally.models[status]);
   }
+  if (tally.inBaseline > 0) text += fmt::format("\n{} in the baseline\n", counted(tally.inBaseline, "fault"));
   return text;
 }
-
-}  // namespace
 
 const Format kTextFormat{"text", [] { return std::string(); }, section, "", closing};
 

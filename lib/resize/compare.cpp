@@ -11,13 +11,36 @@
 namespace resize_fix {
 namespace {
 
-std::string describeRow(const Row& row) {
-  if (row.isOutside()) return "outside";
-  if (row.weights.size() == 1) return std::to_string(row.first);
-  std::string text;
-  for (int64_t input = row.first; input < std::min(row.end(), row.first + 4); ++input)
-    text += fmt::format("{}{:.4g}*x[{}]", text.empty() ? "" : " + ", row.weightOf(input), input);
-  return row.weights.size() > 4 ? text + " + ..." : text;
+// What an output picks, in a list of those.
+std::string describePick(const Row& row) {
+  return row.isOutside() ? "fill" : std::to_string(row.first);
+}
+
+// At most four weights, from the input `from` on.
+std::string describeSum(const Row& row, int64_t from, int digits, float fill) {
+  if (row.isOutside()) return fmt::format("the fill {}, as it lies outside the input", fill);
+  if (row.weights.size() == 1) return fmt::format("x[{}]", row.first);
+  const int64_t first = std::max(row.first, std::min(from, row.end() - 4));
+  const int64_t end = std::min(row.end(), first + 4);
+  std::string text = first > row.first ? "..." : "";
+  for (int64_t input = first; input < end; ++input)
+    text += fmt::format("{}{:.{}g}*x[{}]", text.empty() ? "" : " + ", row.weightOf(input), digits,
+                        input);
+  return end < row.end() ? text + " + ..." : text;
+}
+
+// Both sums where they differ most, with as many digits as it takes to show it.
+std::pair<std::string, std::string> describeSums(const Row& wanted, const Row& got, float fill) {
+  const auto gap = [&](int64_t input) {
+    return std::abs(wanted.weightOf(input) - got.weightOf(input));
+  };
+  int64_t worst = wanted.first;
+  for (const Row* row : {&wanted, &got}) {
+    for (int64_t input = row->first; input < row->end(); ++input)
+      worst = gap(input) > gap(worst) ? input : worst;
+  }
+  const int digits = gap(worst) > 2e-3 ? 4 : gap(worst) > 2e-5 ? 6 : 12;
+  return {describeSum(wanted, worst - 1, digits, fill), describeSum(got, worst - 1, digits, fill)};
 }
 
 }  // namespace
@@ -29,7 +52,7 @@ std::optional<Difference> findDifference(const Resize& wanted, const Resize& got
     if (!right) continue;
     const auto actual = got.table(axis, gotArithmetic);
     if (const auto output = actual ? right->firstDifference(*actual, tolerance) : 0)
-      return Difference{axis, *output, *right, actual};
+      return Difference{axis, *output, *right, actual, wanted.kernel.extrapolation};
   }
   return std::nullopt;
 }
@@ -38,28 +61,34 @@ std::string Difference::describe(std::string_view other) const {
   if (!got || got->size() != wanted.size())
     return fmt::format("axis {} should have length {}; {} gives it {}", axis, wanted.size(), other,
                        got ? got->size() : 0);
-  const auto rowsOf = [](const Table& table, int64_t first, int64_t last) {
+  bool onlyPicks = true;
+  const int64_t first = output < 6 ? 0 : output - 2;
+  const int64_t last = std::min(first + 5, wanted.size() - 1);
+  const auto picksOf = [&](const Table& table) {
     std::string text;
-    for (Row row; first <= last; ++first) {
-      table.fill(first, row);
-      text += (text.empty() ? "" : " ") + describeRow(row);
+    Row row;
+    for (int64_t each = first; each <= last; ++each) {
+      table.fill(each, row);
+      onlyPicks &= row.weights.size() <= 1;
+      text += (text.empty() ? "" : " ") + describePick(row);
     }
     return text;
   };
-  const int64_t first = output < 6 ? 0 : output - 2;
-  const int64_t last = std::min(first + 5, wanted.size() - 1);
-  const std::string should = rowsOf(wanted, first, last);
-  const std::string does = rowsOf(*got, first, last);
-  if ((should + does).find('*') == std::string::npos)
-    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}", axis, first,
-                       last, should, other, does);
-  const auto sumOf = [&](const Table& table) {
-    const std::string text = rowsOf(table, output, output);
-    return text.find_first_not_of("0123456789") == std::string::npos ? fmt::format("x[{}]", text)
-                                                                     : text;
-  };
-  return fmt::format("on axis {}, output {} should be {}; {} computes {}", axis, output,
-                     sumOf(wanted), other, sumOf(*got));
+  const std::string should = picksOf(wanted);
+  const std::string does = picksOf(*got);
+  if (onlyPicks)
+    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}{}", axis,
+                       first, last, should, other, does,
+                       (should + does).find("fill") != std::string::npos
+                           ? fmt::format(", where the fill outside the input is {}", fill)
+                           : "");
+  Row wantedRow;
+  Row gotRow;
+  wanted.fill(output, wantedRow);
+  got->fill(output, gotRow);
+  const auto [right, wrong] = describeSums(wantedRow, gotRow, fill);
+  return fmt::format("on axis {}, output {} should be {}; {} computes {}", axis, output, right,
+                     other, wrong);
 }
 
 std::optional<double> largestError(const Resize& wanted, const Resize& got) {

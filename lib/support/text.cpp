@@ -69,10 +69,11 @@ std::string printable(std::string_view untrusted) {
 std::optional<std::string> closest(std::string_view word,
                                    const std::vector<std::string>& candidates) {
   std::optional<std::string> best;
-  size_t bestDistance = std::max<size_t>(2, word.size() / 3) + 1;
+  const size_t most = word.size() < 5 ? 1 : std::max<size_t>(2, word.size() / 3);
+  size_t bestDistance = most + 1;
   for (const std::string& candidate : candidates) {
     const bool abbreviated = word.size() >= 3 && candidate.find(word) != std::string::npos;
-    const size_t distance = std::min(editDistance(word, candidate), abbreviated ? 2 : SIZE_MAX);
+    const size_t distance = std::min(editDistance(word, candidate), abbreviated || std::ranges::is_permutation(word, candidate) ? std::min<size_t>(most, 2) : SIZE_MAX);
     if (distance < bestDistance) {
       bestDistance = distance;
       best = candidate;
@@ -83,6 +84,13 @@ std::optional<std::string> closest(std::string_view word,
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string hashOf(std::string_view text) {
+  // FNV-1a.
+  uint64_t hash = 0xcbf29ce484222325U;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3U;
+  return fmt::format("{:016x}", hash);
 }
 
 std::string shellWord(std::string_view text) {

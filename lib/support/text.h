@@ -18,6 +18,9 @@ std::optional<std::string> closest(std::string_view word,
 // "1 node", "2 nodes".
 std::string counted(size_t count, std::string_view noun);
 
+// Sixteen hexadecimal digits, the same in every build and release.
+std::string hashOf(std::string_view text);
+
 // As one word for a POSIX shell, in quotes if it needs them.
 std::string shellWord(std::string_view text);
 

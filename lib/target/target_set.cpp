@@ -13,7 +13,7 @@
 namespace resize_fix {
 namespace {
 
-constexpr std::string_view kNotRun = "from its source, not run";
+
 
 Integers parseVersion(std::string_view version) {
   Integers numbers;
@@ -25,18 +25,7 @@ Integers parseVersion(std::string_view version) {
   return numbers;
 }
 
-const Target& findTarget(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Target& target : allTargets()) {
-    if (target.name == name) return target;
-    names.emplace_back(target.name);
-  }
-  if (const auto suggestion = closest(name, names))
-    throw Error("unknown target '{}'; did you mean '{}'?", name, *suggestion);
-  throw Error(
-      "unknown target '{}'; --list-targets shows them all, and no-resize suits any other backend",
-      name);
-}
+
 
 Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
                   std::string_view left = "the node") {
@@ -55,8 +44,47 @@ const Limit* reasonToLeave(const Resize& resize, const Release& release) {
   return found != release.limits.end() ? &*found : nullptr;
 }
 
-bool isBackend(const Target& target) {
-  return !target.versionOf.empty();
+// Where we know only that a crop is wrong: what it should do.
+std::string describeCrop(const Resize& resize) {
+  if (!traits::crops(resize)) return "";
+  std::string text;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const Axis& each = resize.axes[axis];
+    if (each.hasConstantRoi() && (each.roiStart.factor != 0 || each.roiEnd.factor != 1))
+      text += fmt::format("{} axis {} from {:.4g} to {:.4g}", text.empty() ? "" : " and", axis,
+                          each.roiStart.factor, each.roiEnd.factor);
+  }
+  return fmt::format(
+      ": the node should sample{}{}", text.empty() ? " its roi" : text + " of the input's length",
+      traits::extrapolates(resize)
+          ? fmt::format(", and give the fill {} outside the input", resize.kernel.extrapolation)
+          : "");
+}
+
+// The first sample that shows the fault and is large enough to look at, or else the largest.
+Miscomputation exampleOf(const Resize& resize, const Release* misreader, double tolerance) {
+  constexpr double kLongEnough = 24;
+  Miscomputation best{sampleOf(resize, 0, Relations::Followed)};
+  double bestLength = 0;
+  const auto consider = [&](const Resize& sample) {
+    Miscomputation example{sample};
+    if (misreader != nullptr) {
+      Resize read = sample;
+      for (const Misreading& misreading : misreader->misreadings) misreading.apply(read);
+      const auto differs = std::ranges::find_if(misreader->arithmetics, [&](Arithmetic each) {
+        return findDifference(sample, read, each, tolerance).has_value();
+      });
+      if (differs == misreader->arithmetics.end()) return true;
+      example = {sample, read, *differs};
+    }
+    double length = kLongEnough;
+    for (const size_t axis : sample.changedAxes())
+      length = std::min(length, sample.outputLength(axis).factor);
+    if (length > bestLength) std::tie(best, bestLength) = std::pair(example, length);
+    return bestLength < kLongEnough;
+  };
+  forEachSample(resize, consider, Relations::Followed);
+  return best;
 }
 
 // Every backend is less sure to take these.
@@ -151,8 +179,11 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
 std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
                                           const Release& release) const {
   for (const Limit& limit : release.limits) {
-    if (!excuses(limit.failure, member) && limit.applies(resize))
-      return verdictOf(limit.failure, limit.what, label(member, release));
+    if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
+    Verdict verdict = verdictOf(limit.failure, limit.what, label(member, release));
+    if (limit.failure == Failure::Miscomputed && limit.what.find("crop") != std::string_view::npos)
+      verdict.reason += describeCrop(resize);
+    return verdict;
   }
   return std::nullopt;
 }
@@ -258,13 +289,32 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
                 : fmt::format(" (for example from {} to {})", describe(sample.inputShape()),
                               describe(sample.outputShape()));
         verdict = {Failure::Miscomputed,
-                   fmt::format("{} {}{}", label(member, *release), *wrong, example)};
+                   fmt::format("{} {}{}", label(member, *release), *wrong, example), release};
         return false;
       };
       forEachSample(resize, isRight, Relations::Followed);
     }
   }
   return verdict;
+}
+
+std::vector<Complaint> TargetSet::complaintsAbout(const Resize& resize,
+                                                  const Verdict& verdict) const {
+  std::vector<Complaint> complaints;
+  for (const Member& member : members_) {
+    TargetSet alone = *this;
+    alone.members_ = {member};
+    const auto own = members_.size() == 1 ? verdict : alone.judge(resize);
+    if (!own || std::ranges::count(complaints, own->reason, &Complaint::reason) > 0) continue;
+    Complaint complaint{std::string(member.target->name), own->rule(), own->reason};
+    if (own->failure == Failure::Miscomputed)
+      complaint.example = [resize, misreader = own->misreader, target = member.target] {
+        return exampleOf(resize, misreader, target->tolerance);
+      };
+    complaints.insert(own->reason == verdict.reason ? complaints.begin() : complaints.end(),
+                      std::move(complaint));
+  }
+  return complaints;
 }
 
 std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
@@ -352,6 +402,20 @@ bool TargetSet::hasUnrunBackend() const {
   });
 }
 
+size_t TargetSet::countReleases(Basis basis) const {
+  size_t count = 0;
+  for (const Member& member : members_)
+    count += static_cast<size_t>(std::ranges::count(member.releases, basis, &Release::basis));
+  return count;
+}
+
+std::vector<std::string> TargetSet::names() const {
+  std::vector<std::string> names;
+  names.reserve(members_.size());
+  for (const Member& member : members_) names.emplace_back(member.target->name);
+  return names;
+}
+
 bool TargetSet::prefersSizes() const {
   return std::ranges::all_of(members_, [](const Member& member) {
     return member.target->preference == Preference::Sizes;
@@ -374,25 +438,6 @@ std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {
   return applicable;
 }
 
-std::string listTargets() {
-  std::string text;
-  for (const Target& target : allTargets()) {
-    text += fmt::format("{:<10} {}\n", target.name, target.summary);
-    if (target.versionOf.empty()) continue;
-    text += fmt::format("{:<10}   versions are those of {}\n", "", target.versionOf);
-    for (const Basis basis : {Basis::Run, Basis::Source}) {
-      std::string versions;
-      for (const Release& release : target.releases) {
-        if (release.basis == basis)
-          versions += fmt::format("{}{}", versions.empty() ? "" : ", ", release.version);
-      }
-      if (!versions.empty())
-        text +=
-            fmt::format("{:<10}   {}: {}\n", "", basis == Basis::Run ? "run" : kNotRun, versions);
-    }
-    text += fmt::format("{:<10}   source: {}\n", "", target.source);
-  }
-  return text;
-}
+
 
 }  // namespace resize_fix

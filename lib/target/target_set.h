@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/report/finding.h"
+#include "lib/target/names.h"
 #include "lib/target/target.h"
 
 namespace resize_fix {
@@ -12,6 +14,8 @@ namespace resize_fix {
 struct Verdict {
   Failure failure;
   std::string reason;
+  // The release whose misreadings say what it computes instead, if that is known.
+  const Release* misreader = nullptr;
 
   [[nodiscard]] Rule rule() const {
     if (failure == Failure::Refused) return Rule::TargetRefuses;
@@ -22,11 +26,14 @@ struct Verdict {
 // The releases that one model must run on.
 class TargetSet {
  public:
-  // Each is NAME or NAME@VERSION; none means generic. Throws Error, with a suggestion.
+  // Each is NAME or NAME@VERSION, with a name or an alias; none means generic. Throws Error, with a suggestion.
   explicit TargetSet(const std::vector<std::string>& names = {});
 
   // Nothing if every release computes the node rightly.
   [[nodiscard]] std::optional<Verdict> judge(const Resize& resize) const;
+  // The same from each target, for a node on which they have given this verdict, which comes first.
+  [[nodiscard]] std::vector<Complaint> complaintsAbout(const Resize& resize,
+                                                       const Verdict& verdict) const;
   // The part of that which needs no table, and so costs little.
   [[nodiscard]] std::optional<Verdict> judgeLimits(const Resize& resize) const;
   // Why no operators at all will do for this node's tensors.
@@ -68,6 +75,9 @@ class TargetSet {
   [[nodiscard]] bool namesBackend() const;
   [[nodiscard]] bool refusesEveryResize() const;
   [[nodiscard]] bool hasUnrunBackend() const;
+  [[nodiscard]] size_t countReleases(Basis basis) const;
+  // The bare name of each.
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] bool prefersSizes() const;
   [[nodiscard]] bool dropsQdq() const { return any(&Release::dropsQdq); }
   [[nodiscard]] std::vector<Target::Advice> adviceOn(const Resize& resize) const;
@@ -95,7 +105,6 @@ class TargetSet {
   bool allowsCpu_ = false;
 };
 
-// The text of --list-targets.
-std::string listTargets();
+
 
 }  // namespace resize_fix

@@ -1,6 +1,8 @@
 """MNN.tools reports usage, so this calls the converter under it."""
 
+import ctypes
 import os
+
 from pathlib import Path
 
 import _tools
@@ -54,6 +56,8 @@ def run(path, inputs):
             np.savez("mnn.npz", *load(path, inputs)())
             os._exit(0)
         finally:
+            # Its reason is still in C's buffer.
+            ctypes.CDLL(None).fflush(None)
             os._exit(1)
     if status := os.waitpid(child, 0)[1]:
         raise RuntimeError("MNN failed" if os.WIFEXITED(status) else "MNN crashed")

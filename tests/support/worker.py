@@ -23,7 +23,8 @@ STAND_INS = {
 
 
 class Refused(Exception):
-    pass
+    # What the backend printed meanwhile. Some say only there what is wrong.
+    printed = ""
 
 
 def python_under_wine(environment):
@@ -87,6 +88,15 @@ class Worker:
     def ask(self, **request):
         if not self.process:
             self.start()
+        log = self.folder / "log"
+        before = log.stat().st_size
+        try:
+            return self.exchange(request)
+        except Refused as error:
+            error.printed = log.read_bytes()[before:].decode(errors="replace")
+            raise
+
+    def exchange(self, request):
         print(json.dumps(request, default=str), file=self.process.stdin, flush=True)
         answers = select.select([self.process.stdout], [], [], PATIENCE)[0]
         line = self.process.stdout.readline() if answers else ""

@@ -1,13 +1,17 @@
 #include "tools/onnx-resize-fix/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <ranges>
+#include <set>
 #include <thread>
 
 #include "lib/graph/store.h"
+#include "lib/io/transaction.h"
+#include "lib/report/explain_error.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/verify/libraries.h"
-#include "tools/onnx-resize-fix/config_file.h"
+#include "tools/onnx-resize-fix/manual.h"
 
 namespace {
 
@@ -20,12 +24,46 @@ constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
   2  bad arguments, an unreadable model, a failed write, a broken runner, or --verify could not check; nothing is written
   3  --verify or --expect found a difference that nothing explains; nothing is written)";
 
+constexpr const char* kFixing = "FIXING";
+constexpr const char* kVerifying = "VERIFYING";
+
 std::string listRules() {
   std::string text;
   for (const RuleInfo& rule : allRules())
     text += fmt::format("{}  {:<22} {:<8} {}\n", rule.code, rule.name,
                         isForm(rule.rule) ? "form" : nameOf(rule.severity), rule.summary);
   return text;
+}
+
+std::string explainRuleOrError(std::string text) {
+  constexpr uint64_t kLongestLog = 1 << 24;
+  if (text == "-") {
+    // An error is at the end of a log.
+    const InputFile log = InputFile::open(text);
+    const uint64_t length = std::min(log.size(), kLongestLog);
+    text = log.read(log.size() - length, length);
+  }
+  CLI::detail::trim(text);
+  if (const auto rule = ruleNamed(text)) return explain(*rule);
+  if (const auto explanation = explainError(text)) return *explanation;
+  if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos) return explain(findRule(text));
+  throw Error(
+      "this is no rule, and no error that we know a Resize to cause; --survey MODEL shows what each "
+      "backend makes of the model, and --runner tries your own");
+}
+
+// The values that a shell can offer for an option.
+Words choicesFor(const std::string& name, const std::string& form) {
+  Words choices;
+  if (form.starts_with('{')) choices = split(form.substr(1, form.size() - 2), ',');
+  if (name == "verify-on") choices = {"qnn-htp", "webgpu"};
+  for (const Target& target : allTargets()) {
+    if (name == "target") choices.emplace_back(target.name);
+  }
+  for (const RuleInfo& rule : allRules()) {
+    if (form.starts_with("RULE")) choices.emplace_back(rule.name);
+  }
+  return choices;
 }
 
 std::vector<Rule> rulesNamed(const Words& words) {
@@ -62,7 +100,8 @@ class CommandLine {
     declareReports();
   }
 
-  Arguments parse(int argc, const char* const* argv) && {
+  // Returns the answer, if a question was asked.
+std::optional<std::string> read(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
@@ -74,13 +113,47 @@ class CommandLine {
     }
     if (listsRules_) arguments_.answer = listRules();
     if (listsTargets_) arguments_.answer = listTargets();
-    if (explained_) arguments_.answer = explain(findRule(*explained_));
-    if (arguments_.answer) return std::move(arguments_);
-
+    if (explained_) arguments_.answer = explainRuleOrError(*explained_);
+    if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
+    if (printsManPage_) arguments_.answer = manPage(manual());
     arguments_.program = argv[0];
     arguments_.typedOptions = typedOptions();
-    if (config_) readConfig(*config_);
+    for (const CLI::Option* each : app_.get_options()) {
+      if (each->count() > 0) typed_.insert(each->get_single_name());
+    }
+    decided_ = typed_;
+    return arguments_.answer;
+  }
+
+  [[nodiscard]] const std::optional<std::string>& configPath() const { return config_; }
+
+  // Each alone, so that a wrong value is laid at its own line.
+  static void check(const std::vector<Setting>& settings, const std::string& path, bool areForSome) {
+    for (const Setting& setting : settings) {
+      try {
+        CommandLine alone;
+        alone.apply(setting);
+        alone.lookUp();
+        const std::string& group = alone.app_.get_option("--" + setting.key)->get_group();
+        if (areForSome && group != kFixing && group != kVerifying)
+          throw Error("'{}' holds for the whole run, so it belongs above the tables", setting.key);
+      } catch (const std::exception& error) {
+        throw Error("{}: line {}: {}", path, setting.line, error.what());
+      }
+    }
+  }
+
+  // Sets those that nothing has set before.
+  void fallBackOn(const std::vector<Setting>& settings) {
+    for (const Setting& setting : settings) {
+      if (decided_.insert(setting.key).second) apply(setting);
+    }
+  }
+
+  Arguments finish() && {
+    verify_.searchesBesidePlugin = typed_.contains("verify-on") || !isPluginPath(verify_.provider);
     lookUp();
+    lookUpReports();
     checkFiles();
     return std::move(arguments_);
   }
@@ -104,7 +177,8 @@ class CommandLine {
         option("--output-dir", outputFolder_, "DIR",
                "Write each model under this folder, keeping the folder structure"),
         app_.add_flag("--in-place", arguments_.inPlace, "Replace each model that changes"),
-        app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault")};
+        app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault"),
+        app_.add_flag("--survey", arguments_.onlySurveys, "Show how each model would fare on every backend, or on each --target")};
     for (size_t i = 0; i < modes.size(); ++i) {
       for (size_t j = 0; j < i; ++j) modes[i]->excludes(modes[j]);
     }
@@ -115,7 +189,7 @@ class CommandLine {
 
   void declareFixes() {
     Options& options = arguments_.settings.options;
-    app_.option_defaults()->group("FIXING");
+    app_.option_defaults()->group(kFixing);
     option("--target", targets_, "NAME[@VERSION],...",
            "The backends that the model must run on; default generic")
         ->delimiter(',');
@@ -148,7 +222,7 @@ class CommandLine {
   }
 
   void declareVerification() {
-    app_.option_defaults()->group("VERIFYING");
+    app_.option_defaults()->group(kVerifying);
     app_.add_flag(
         "--verify", verifies_,
         "Run the model before and after in ONNX Runtime, and write it only if they agree");
@@ -171,19 +245,40 @@ class CommandLine {
   void declareReports() {
     app_.option_defaults()->group("REPORTING");
     option("--format", format_, "", "The report's format")
-        ->check(CLI::IsMember({"text", "json", "sarif", "github"}));
+        ->check(CLI::IsMember({"text", "json", "sarif", "github", "html"}));
+    option("--baseline", baseline_, "FILE", "Let the faults in this file pass, and fail only on new ones");
+    option("--write-baseline", newBaseline_, "FILE", "Record today's faults there, and let them pass")
+        ->configurable(false);
     app_.add_flag("-q,--quiet", arguments_.quiet,
                   "Show only the faults that decide the exit status");
-    app_.add_flag("-v,--verbose", arguments_.verbose, "Log each step to standard error");
+    app_.add_flag("-v,--verbose", arguments_.verbose, "List every finding by itself, and log each step to standard error");
     app_.option_defaults()->configurable(false);
-    option("--explain", explained_, "RULE", "Explain a rule");
+    option("--explain", explained_, "RULE|ERROR", "Explain a rule, or find the rules that cure a pasted error; - is standard input");
     app_.add_flag("--list-rules", listsRules_, "List the rules");
     app_.add_flag("--list-targets", listsTargets_, "List the targets");
+    option("--completions", shell_, "", "Print the completions for this shell")
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    app_.add_flag("--man", printsManPage_, "Print the manual page");
     app_.set_version_flag("--version", fmt::format("onnx-resize-fix {}", toolVersion()));
   }
 
+  [[nodiscard]] Manual manual() const {
+    Manual manual{app_.get_description(), {}, kFooter};
+    for (const CLI::Option* each : app_.get_options()) {
+      if (each->get_positional()) continue;
+      std::string form = each->get_expected_max() > 0 ? each->get_type_name() : "";
+      // CLI11 puts a colon before the choices.
+      if (form.starts_with(':')) form.erase(0, 1);
+      const std::string& name = each->get_single_name();
+      manual.options.push_back({each->get_group(), name, CLI::detail::join(each->get_snames()), form,
+                                each->get_description(), choicesFor(name, form), each->get_delimiter() == ','});
+    }
+    return manual;
+  }
+
   [[nodiscard]] std::string typedOptions() const {
-    const Words others{"model", "output", "output-dir", "input-shape", "input-value"};
+    // For one model, --write-baseline would lose the entries of the others.
+    const Words others{"model", "output", "output-dir", "input-shape", "input-value", "write-baseline"};
     std::string text;
     for (const CLI::Option* each : app_.get_options()) {
       const std::string& name = each->get_single_name();
@@ -197,7 +292,7 @@ class CommandLine {
           text += fmt::format(" --{} {}", name, shellWord(value));
       }
     }
-    return text;
+    return newBaseline_ && !saysWhatToDo() ? text + " --check" : text;
   }
 
   void apply(const Setting& setting) {
@@ -218,22 +313,6 @@ class CommandLine {
       named->add_result(value);
     }
     if (!setting.values.empty()) named->run_callback();
-  }
-
-  void readConfig(const std::string& path) {
-    const bool pluginIsTyped = app_.count("--verify-on") > 0;
-    for (const Setting& setting : readSettings(path)) {
-      try {
-        // Alone first, so that a wrong value is laid at its own line.
-        CommandLine alone;
-        alone.apply(setting);
-        alone.lookUp();
-        if (app_.count("--" + setting.key) == 0) apply(setting);
-      } catch (const std::exception& error) {
-        throw Error("{}: line {}: {}", path, setting.line, error.what());
-      }
-    }
-    verify_.searchesBesidePlugin = pluginIsTyped || !isPluginPath(verify_.provider);
   }
 
   void lookUpFixes(Options& options) const {
@@ -295,7 +374,7 @@ class CommandLine {
   void lookUp() {
     lookUpFixes(arguments_.settings.options);
     lookUpVerification();
-    for (const Format* format : {&kJsonFormat, &kSarifFormat, &kGithubFormat}) {
+    for (const Format* format : {&kJsonFormat, &kSarifFormat, &kGithubFormat, &kHtmlFormat}) {
       if (format->name == format_) arguments_.format = format;
     }
     if (processes_ && (*processes_ < 1 || *processes_ > 1024))
@@ -306,16 +385,44 @@ class CommandLine {
     arguments_.outputFolder = outputFolder_;
   }
 
+  void lookUpReports() {
+    if (newBaseline_.value_or("named").empty() || baseline_.value_or("named").empty())
+      throw Error("the baseline's path is empty");
+    arguments_.writesBaseline = newBaseline_.has_value();
+    arguments_.baseline = newBaseline_.value_or(baseline_.value_or(""));
+    if (!newBaseline_ && baseline_ && !typed_.contains("baseline"))
+      arguments_.baseline = (folderOf(config_.value()) / *baseline_).lexically_normal();
+    if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat) arguments_.surveyed = backendNames();
+    if (!arguments_.onlySurveys) return;
+
+    // An options file may hold these for other runs.
+    for (const std::string& name : typed_) {
+      if (name == "runner" || name.ends_with("baseline") || name == "expect" || name.starts_with("verify"))
+        throw Error("--survey runs nothing and fails on no fault, so it takes no --{}", name);
+    }
+    arguments_.settings.verify.reset();
+    arguments_.baseline.clear();
+    if (typed_.contains("target")) arguments_.surveyed = targets_;
+    if (arguments_.format != &kSarifFormat && arguments_.format != &kGithubFormat) return;
+    if (typed_.contains("format")) throw Error("a survey's --format is text, json or html");
+    arguments_.format = &kTextFormat;
+  }
+
+  [[nodiscard]] bool saysWhatToDo() const {
+    return check_ || arguments_.onlySurveys || arguments_.inPlace || !outputFolder_.empty() ||
+           !arguments_.output.empty();
+  }
+
   void checkFiles() const {
     const Words& inputs = arguments_.inputs;
     const bool batch = arguments_.inPlace || !outputFolder_.empty();
     if (inputs.empty())
       throw Error("name a model: onnx-resize-fix model.onnx -o fixed.onnx; see --help");
     if (std::ranges::count(inputs, "") > 0) throw Error("a model's path is empty");
-    if (!check_ && !batch && arguments_.output.empty())
+    if (!saysWhatToDo() && !newBaseline_)
       throw Error(
           "say where the result goes with -o PATH, --output-dir DIR or --in-place, or only report "
-          "with --check");
+          "with --check or --survey");
     if (!arguments_.output.empty() && inputs.size() > 1)
       throw Error("-o takes one model, but {} are named; use --output-dir", inputs.size());
     if (batch && std::ranges::count(inputs, "-") > 0)
@@ -328,6 +435,13 @@ class CommandLine {
   bool listsRules_ = false;
   bool listsTargets_ = false;
   bool verifies_ = false;
+  bool printsManPage_ = false;
+  std::string shell_;
+  std::optional<std::string> baseline_;
+  std::optional<std::string> newBaseline_;
+  // The long names of the options on the command line, and of those that a file has set too.
+  std::set<std::string> typed_;
+  std::set<std::string> decided_;
   std::optional<std::string> explained_;
   std::optional<std::string> config_;
   std::string runner_;
@@ -350,5 +464,26 @@ class CommandLine {
 }  // namespace
 
 Arguments parseArguments(int argc, const char* const* argv) {
-  return CommandLine().parse(argc, argv);
+  CommandLine line;
+  Arguments arguments;
+  arguments.answer = line.read(argc, argv);
+  if (arguments.answer) return arguments;
+  if (!line.configPath()) return std::move(line).finish();
+
+  const std::string path = *line.configPath();
+  const Config config = readConfig(path);
+  CommandLine::check(config.settings, path, false);
+  for (const ModelTable& table : config.tables) CommandLine::check(table.settings, path, true);
+  line.fallBackOn(config.settings);
+  arguments = std::move(line).finish();
+  arguments.configPath = path;
+  arguments.tables = config.tables;
+  arguments.settingsWith = [argc, argv, config](const std::vector<size_t>& tables) {
+    CommandLine again;
+    again.read(argc, argv);
+    for (const size_t table : std::views::reverse(tables)) again.fallBackOn(config.tables[table].settings);
+    again.fallBackOn(config.settings);
+    return std::move(again).finish().settings;
+  };
+  return arguments;
 }

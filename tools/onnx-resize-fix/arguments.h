@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lib/report/format.h"
 #include "passes/process.h"
+#include "tools/onnx-resize-fix/config_file.h"
 
 struct Arguments {
   std::vector<std::string> inputs;
@@ -13,6 +15,11 @@ struct Arguments {
   std::string output;
   std::filesystem::path outputFolder;
   bool inPlace = false;
+  bool onlySurveys = false;
+  // The targets to survey, for --survey or an HTML report.
+  std::vector<std::string> surveyed;
+  std::filesystem::path baseline;
+  bool writesBaseline = false;
 
   // For help that repeats the command: its first word, and its options but for files and pins.
   std::string program;
@@ -23,9 +30,13 @@ struct Arguments {
   bool quiet = false;
   bool verbose = false;
   resize_fix::Settings settings;
+  std::string configPath;
+  std::vector<ModelTable> tables;
+  // The settings for a model that these tables match, which are given by their places.
+  std::function<resize_fix::Settings(const std::vector<size_t>&)> settingsWith;
   // Set for --help, --version, --explain and the lists: print this, and do nothing else.
   std::optional<std::string> answer;
 };
 
-// Throws resize_fix::Error.
+// `argv` must outlive the result. Throws resize_fix::Error.
 Arguments parseArguments(int argc, const char* const* argv);

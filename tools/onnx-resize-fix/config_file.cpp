@@ -60,8 +60,8 @@ Setting settingOf(const toml::key& key, const toml::node& value, const std::stri
   std::ranges::replace(setting.key, '_', '-');
   if (value.is_table())
     throw Error(
-        "{}: line {}: unknown section '{}'; put options at the top, or under "
-        "[tool.onnx-resize-fix]",
+        "{}: line {}: unknown section '{}'; put options at the top or under "
+        "[tool.onnx-resize-fix], and those for some models in its table models.\"GLOB\"",
         path, setting.line, key.str());
   const auto add = [&](const toml::node& item) {
     if (!item.is_value())
@@ -77,14 +77,9 @@ Setting settingOf(const toml::key& key, const toml::node& value, const std::stri
   return setting;
 }
 
-}  // namespace
-
-std::vector<Setting> readSettings(const std::string& path) {
-  const toml::table file = parse(path);
-  const toml::table* section = file["tool"]["onnx-resize-fix"].as_table();
+std::vector<Setting> settingsOf(const toml::table& table, const std::string& path) {
   std::vector<Setting> settings;
-  for (const auto& [key, value] : section != nullptr ? *section : file)
-    settings.push_back(settingOf(key, value, path));
+  for (const auto& [key, value] : table) settings.push_back(settingOf(key, value, path));
   std::ranges::stable_sort(settings, {}, &Setting::line);
   // To TOML, unsafe_fixes and unsafe-fixes are two keys.
   std::map<std::string, size_t> lines;
@@ -94,4 +89,36 @@ std::vector<Setting> readSettings(const std::string& path) {
                   first->second);
   }
   return settings;
+}
+
+std::vector<ModelTable> tablesOf(const toml::node& models, const std::string& path) {
+  const auto refuse = [&](const toml::node& node) {
+    return Error(R"({}: line {}: name the models by a glob in quotes, as in [models."yolo*.onnx"])",
+                 path, node.source().begin.line);
+  };
+  if (!models.is_table()) throw refuse(models);
+  std::vector<ModelTable> tables;
+  for (const auto& [glob, value] : *models.as_table()) {
+    if (!value.is_table() || glob.empty()) throw refuse(value);
+    // Without quotes, a.onnx is the table onnx in the table a.
+    for (const auto& [key, inner] : *value.as_table()) {
+      if (inner.is_table()) throw refuse(inner);
+    }
+    tables.push_back({glob.source().begin.line, std::string(glob), settingsOf(*value.as_table(), path)});
+  }
+  std::ranges::stable_sort(tables, {}, &ModelTable::line);
+  return tables;
+}
+
+}  // namespace
+
+Config readConfig(const std::string& path) {
+  toml::table file = parse(path);
+  toml::table* section = file["tool"]["onnx-resize-fix"].as_table();
+  toml::table& ours = section != nullptr ? *section : file;
+  Config config;
+  if (const toml::node* models = ours.get("models")) config.tables = tablesOf(*models, path);
+  ours.erase("models");
+  config.settings = settingsOf(ours, path);
+  return config;
 }

@@ -13,6 +13,19 @@ struct Setting {
   bool isBoolean = false;
 };
 
-// Those in the table tool.onnx-resize-fix, as in a pyproject.toml, or else those at the top of the
-// file, in their order. Throws resize_fix::Error, naming the line.
-std::vector<Setting> readSettings(const std::string& path);
+// A table models."GLOB".
+struct ModelTable {
+  size_t line;
+  std::string glob;
+  std::vector<Setting> settings{};
+};
+
+// What stands in the table tool.onnx-resize-fix, as in a pyproject.toml, or else at the top of the
+// file. Each list is in the file's order.
+struct Config {
+  std::vector<Setting> settings;
+  std::vector<ModelTable> tables;
+};
+
+// Throws resize_fix::Error, naming the line.
+Config readConfig(const std::string& path);

@@ -80,6 +80,19 @@ bool migrateSetting(Lines::iterator line, Lines::iterator end) {
   return true;
 }
 
+// Empties the lines, but for our tables of models, which get the header that TOML needs.
+void keepOnlyModelTables(Lines::iterator line, Lines::iterator end) {
+  static const std::regex kModels(R"(\[\s*(tool\s*\.\s*)?"?onnx-resize-fix"?\s*\.\s*models\s*([.\]]))");
+  for (bool keeps = false; line != end; ++line) {
+    const std::string content = contentOf(*line).substr(0, kLongestValue);
+    if (std::smatch header; content.starts_with('[')) {
+      keeps = std::regex_search(content, header, kModels, std::regex_constants::match_continuous);
+      if (keeps) *line = "[tool.onnx-resize-fix.models" + header.str(2) + header.suffix().str();
+    }
+    if (!keeps) line->clear();
+  }
+}
+
 bool hasTripleQuote(const std::string& line) {
   return line.find(R"(""")") != std::string::npos || line.find("'''") != std::string::npos;
 }
@@ -105,9 +118,9 @@ std::string migrateConfig(std::string text) {
     // 0.1.0 never read what surrounds its section. But in a file that it refused, the header may
     // be mere text inside another tool's multi-line string.
     const bool wasAccepted = line == lines.end() || contentOf(*line).starts_with('[');
-    if (wasAccepted) std::fill(line, lines.end(), "");
+    if (wasAccepted) keepOnlyModelTables(line, lines.end());
     if (wasAccepted || std::none_of(lines.begin(), header, hasTripleQuote))
-      std::fill(lines.begin(), header, "");
+      keepOnlyModelTables(lines.begin(), header);
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

@@ -72,7 +72,7 @@ std::string entryOf(const fs::path& path) {
 void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
   std::unordered_map<std::string, const Job*> writers;
   std::vector<bool> repeated;
-  for (const auto& [job, error] : tasks) {
+  for (const auto& [job, error, settings] : tasks) {
     const auto [writer, isNew] =
         writers.try_emplace(entryOf(job.output.empty() ? job.input : job.output), &job);
     if (!isNew && entryOf(writer->second->input) != entryOf(job.input))
@@ -80,7 +80,7 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
                   writer->second->input, job.input, job.output);
     repeated.push_back(!isNew);
   }
-  for (const auto& [job, error] : tasks) {
+  for (const auto& [job, error, settings] : tasks) {
     if (inPlace || job.output.empty()) continue;
     std::error_code ignored;
     if (writers.contains(entryOf(job.input)) || writers.contains(fs::canonical(job.input, ignored)))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "passes/process.h"
@@ -9,6 +10,8 @@ struct Task {
   resize_fix::Job job;
   // Set for a folder that gave no models, which fails as an unreadable model does.
   std::string error{};
+  // Tasks that the same tables match share them.
+  std::shared_ptr<const resize_fix::Settings> settings{};
 };
 
 // The models that the arguments name, in a fixed order, each with its output.

@@ -2,13 +2,15 @@
 #include <spdlog/spdlog.h>
 
 #include <cstdlib>
-#include <cstring>
+#include <set>
 
 #include "lib/os/interrupt.h"
 #include "lib/support/text.h"
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
+#include "tools/onnx-resize-fix/model_options.h"
 #include "tools/onnx-resize-fix/pool.h"
+#include "tools/onnx-resize-fix/reporter.h"
 #include "tools/onnx-resize-fix/standard_streams.h"
 #include "tools/onnx-resize-fix/terminal.h"
 
@@ -17,7 +19,7 @@ namespace {
 using namespace resize_fix;
 using Message = ChildProcess::Message;
 
-constexpr int kFailed = 2;
+
 
 void startLog(const Arguments& arguments) {
   spdlog::set_default_logger(spdlog::stderr_logger_st("log"));
@@ -26,11 +28,19 @@ void startLog(const Arguments& arguments) {
   if (arguments.verbose) spdlog::set_level(spdlog::level::debug);
 }
 
-// A plugin is code, and the user did not type this one's path. So -q does not hide the note.
-void announcePluginFromFile(const std::optional<VerifyOptions>& verify) {
-  if (!verify || verify->searchesBesidePlugin) return;
-  print(stderr, fmt::format("note: loading the plugin library {}, which the options file names\n",
-                            printable(std::filesystem::absolute(verify->provider).string())));
+void announce(const std::vector<Task>& tasks) {
+  std::set<std::string> notes;
+  std::set<std::string> plugins;
+  for (const Task& task : tasks) {
+    const Settings& settings = *task.settings;
+    notes.insert(settings.options.targets.notes().begin(), settings.options.targets.notes().end());
+    if (settings.verify && !settings.verify->searchesBesidePlugin) plugins.insert(settings.verify->provider);
+  }
+  for (const std::string& note : notes) spdlog::info("{}", printable(note));
+  // A plugin is code, and the user did not type this one's path. So -q does not hide the note.
+  for (const std::string& plugin : plugins)
+    print(stderr, fmt::format("note: loading the plugin library {}, which the options file names\n",
+                              printable(std::filesystem::absolute(plugin).string())));
 }
 
 // The command that does this one job.
@@ -46,7 +56,7 @@ std::string commandFor(const Job& job, const Arguments& arguments) {
 Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* progress) {
   if (!task.error.empty()) return {.model = task.job.input, .error = task.error};
   const std::string name = printable(task.job.input);
-  Settings settings = arguments.settings;
+  Settings settings = *task.settings;
   settings.options.command = commandFor(task.job, arguments);
   if (arguments.verbose)
     settings.trace = [&](std::string_view pass, const Node* node) {
@@ -70,88 +80,42 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
     spdlog::info("{}: verifying, {:.0f} s: {}", name, seconds, step);
   };
   spdlog::debug("{}: reading", name);
-  Outcome outcome = process(task.job, settings);
+  Job job = task.job;
+  job.surveyed = arguments.surveyed;
+  Outcome outcome = process(job, settings);
   spdlog::debug("{}: {}", name, nameOf(outcome.status()));
   return outcome;
 }
 
-// Prints a report as its models finish. Workers render their own sections, which come as messages.
-class Reporter {
- public:
-  explicit Reporter(const Arguments& arguments)
-      : format_(*arguments.format),
-        stream_(arguments.output == "-" ? stderr : stdout),
-        style_{wantsColour(stream_), arguments.quiet} {
-    write(format_.opening());
-  }
 
-  [[nodiscard]] Message render(const Outcome& outcome) const {
-    const Tally tally = Tally::of(outcome);
-    return {format_.section(outcome, style_),
-            outcome.status() == Status::Failed
-                ? formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr))
-                : "",
-            std::string(reinterpret_cast<const char*>(&tally), sizeof tally)};
-  }
-
-  void add(const Message& rendered) {
-    const std::string& section = rendered[0];
-    if (!section.empty() && std::exchange(hasSections_, true)) write(format_.separator);
-    write(section);
-    print(stderr, rendered[1]);
-    Tally tally;
-    std::memcpy(&tally, rendered[2].data(), sizeof tally);
-    tally_.add(tally);
-  }
-
-  int finish() {
-    write(format_.closing(tally_, style_));
-    if (failure_.empty()) return tally_.exitStatus();
-    print(stderr, formatFailure("cannot write the report", failure_, wantsColour(stderr)));
-    return std::max(kFailed, tally_.exitStatus());
-  }
-
- private:
-  // A reader such as `head` may stop early; the status still speaks of the models.
-  void write(std::string_view text) {
-    if (!print(stream_, text) && errno != EPIPE) failure_ = lastSystemError();
-  }
-
-  const Format& format_;
-  std::FILE* stream_;
-  Style style_;
-  Tally tally_;
-  bool hasSections_ = false;
-  std::string failure_;
-};
 
 int run(const Arguments& arguments) {
   checkStandardStreams(arguments.inputs);
   if (arguments.answer) return print(stdout, *arguments.answer) ? 0 : kFailed;
   startLog(arguments);
-  for (const std::string& note : arguments.settings.options.targets.notes())
-    spdlog::info("{}", printable(note));
-
-  const std::vector<Task> tasks = planTasks(arguments);
+  std::vector<Task> tasks = planTasks(arguments);
+  assignSettings(tasks, arguments);
   for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);
-  announcePluginFromFile(arguments.settings.verify);
-  Reporter reporter(arguments);
+  announce(tasks);
+  Reporter reporter(arguments, tasks.size());
+  const auto render = [&](size_t index, Outcome outcome) {
+    return reporter.render(std::move(outcome), tasks[index].settings->options);
+  };
   ProgressLine progress;
   if (tasks.size() == 1) {
-    const Outcome outcome = perform(tasks.front(), arguments, &progress);
+    Outcome outcome = perform(tasks.front(), arguments, &progress);
     progress.clear();
-    reporter.add(reporter.render(outcome));
+    reporter.add(render(0, std::move(outcome)));
     return reporter.finish();
   }
   runInPool(
       tasks.size(), arguments.processes,
-      [&](size_t index) { return reporter.render(perform(tasks[index], arguments, nullptr)); },
+      [&](size_t index) { return render(index, perform(tasks[index], arguments, nullptr)); },
       [&](size_t index, const std::optional<Message>& rendered) {
         progress.clear();
         reporter.add(rendered
                          ? *rendered
-                         : reporter.render(
-                               {.model = tasks[index].job.input,
+                         : render(index, {.model = tasks[index].job.input,
                                 .error = "the process that worked on it was killed or crashed"}));
         if (!arguments.verbose) progress.showModels(index + 1, tasks.size());
       });

@@ -3,6 +3,21 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS onnx-resize-fix DESTINATION bin COMPONENT program)
 install(FILES LICENSE DESTINATION share/licenses/onnx-resize-fix COMPONENT program)
+# The program writes these from the options that it has.
+set(shared_files
+  "--man" man/man1/onnx-resize-fix.1
+  "--completions=bash" bash-completion/completions/onnx-resize-fix
+  "--completions=zsh" zsh/site-functions/_onnx-resize-fix
+  "--completions=fish" fish/vendor_completions.d/onnx-resize-fix.fish)
+while(shared_files)
+  list(POP_FRONT shared_files option path)
+  cmake_path(GET path PARENT_PATH folder)
+  set(written ${PROJECT_BINARY_DIR}/share/${path})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:onnx-resize-fix>]] ${option}
+    OUTPUT_FILE [[${written}]] COMMAND_ERROR_IS_FATAL ANY)" COMPONENT program)
+  install(FILES ${written} DESTINATION share/${folder} COMPONENT program)
+endwhile()
 if(RESIZE_FIX_BUNDLE_FROM)
   set_target_properties(onnx-resize-fix PROPERTIES INSTALL_RPATH $ORIGIN/../lib/onnx-resize-fix)
   install(CODE "

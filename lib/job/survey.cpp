@@ -1,0 +1,92 @@
+#include "lib/job/survey.h"
+
+#include <algorithm>
+#include <map>
+
+namespace resize_fix {
+namespace {
+
+// From the mildest.
+enum class Harm : uint8_t { LeftToCpu, Wrong, Refused };
+
+Harm harmOf(const Finding& fault, const Report& report) {
+  if (fault.rule == Rule::TargetFallsBack) return Harm::LeftToCpu;
+  // Damaged scales stop linear and cubic, while nearest runs with them.
+  if (fault.rule == Rule::QuantizedScales || fault.rule == Rule::DamagedScale)
+    return fault.resize && report.nodes[*fault.resize].mode == "nearest" ? Harm::Wrong
+                                                                         : Harm::Refused;
+  const bool fails = fault.severity == Severity::Error || fault.rule == Rule::StaleShape ||
+                     fault.rule == Rule::BakedSize;
+  return fails ? Harm::Refused : Harm::Wrong;
+}
+
+bool isDynamic(const ResizeNode& node) {
+  return !node.outputShape || !node.inputShape || std::ranges::count(*node.inputShape, -1) > 0 ||
+         std::ranges::count(*node.outputShape, -1) > 0;
+}
+
+void count(const Report& report, SurveyRow& row) {
+  struct State {
+    Harm harm = Harm::LeftToCpu;
+    bool stays = false;
+    const ResizeNode* resize = nullptr;
+  };
+  std::map<std::pair<std::optional<size_t>, std::string_view>, State> nodes;
+  for (const Finding& fault : row.faults) {
+    State& state = nodes[{fault.resize, fault.resize ? std::string_view() : fault.place}];
+    state = {std::max(state.harm, harmOf(fault, report)), state.stays || !fault.applied,
+             fault.resize ? &report.nodes[*fault.resize] : nullptr};
+  }
+  for (const auto& [node, state] : nodes) {
+    ++*std::array{&row.leftToCpu, &row.wrong, &row.refused}.at(static_cast<size_t>(state.harm));
+    if (state.stays) {
+      ++row.unfixable;
+      if (state.resize != nullptr && isDynamic(*state.resize)) ++row.dynamic;
+    } else {
+      const bool goes = state.resize != nullptr && state.resize->fate == ResizeNode::Fate::Replaced;
+      ++(goes ? row.replaced : row.rewritten);
+    }
+  }
+}
+
+SurveyRow rowOf(const Report& report, const TargetSet& target) {
+  using Runs = SurveyRow::Runs;
+  using Verdict = SurveyRow::Verdict;
+  SurveyRow row{target.names().front()};
+  if (target.countReleases(Basis::Run) > 0)
+    row.runs = target.countReleases(Basis::Source) > 0 ? Runs::Some : Runs::All;
+  if (report.faults() == 0) return row;
+
+  row.verdict = report.faultsLeft() > 0 ? Verdict::Unfixable : Verdict::Fixable;
+  row.tie = report.tie;
+  for (const Finding& finding : report.findings) {
+    if (finding.isFault()) row.faults.push_back(finding);
+    if (!finding.applied) continue;
+    row.cost.nanosecondsBefore += finding.fix->cost.nanosecondsBefore;
+    row.cost.nanosecondsAfter += finding.fix->cost.nanosecondsAfter;
+    row.cost.addedBytes += finding.fix->cost.addedBytes;
+  }
+  count(report, row);
+  return row;
+}
+
+}  // namespace
+
+std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::string>& targets,
+                              Options options, std::span<const Pass> passes) {
+  options.advises = false;
+  std::vector<SurveyRow> rows;
+  std::optional<Report> report;
+  for (const std::string& name : targets) {
+    options.targets = TargetSet({name});
+    // Targets differ in nothing but Resize.
+    if (!report || report->resizeNodes > 0) {
+      ModelFile copy(model);
+      report = runPipeline(copy, options, passes);
+    }
+    rows.push_back(rowOf(*report, options.targets));
+  }
+  return rows;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "lib/report/outcome.h"
+
+namespace resize_fix {
+
+// What a finding is known by, whatever the nodes are named: an entry for each target's complaint.
+std::vector<BaselineEntry> entriesOf(const Finding& finding, const Report& report);
+
+// "RF503 for qnn-htp on nearest, asymmetric, ..."
+std::string describe(const BaselineEntry& entry);
+
+// The faults that a team has accepted. docs/ci.md describes the file.
+class Baseline {
+ public:
+  // An empty one. Models are named from the file's folder, so the working folder does not matter.
+  explicit Baseline(const std::filesystem::path& file);
+  // Throws Error, naming the file.
+  static Baseline read(const std::filesystem::path& file);
+  // Whether writing there would lose nothing but an older baseline.
+  static bool mayReplace(const std::filesystem::path& file);
+
+  // Marks the faults that it holds, and lists the entries that `rules` would have found again.
+  void apply(Outcome& outcome, const RuleSelection& rules, const std::vector<std::string>& targets) const;
+  // Marks all faults that would fail the run, and returns their lines for write(). A model that was
+  // stopped keeps the entries that it has.
+  [[nodiscard]] std::vector<std::string> accept(Outcome& outcome) const;
+  // Throws Error.
+  void write(std::vector<std::string> lines) const;
+
+  // Those that it names and that do not exist.
+  [[nodiscard]] std::vector<std::string> missingModels() const;
+
+ private:
+  using Counts = std::map<BaselineEntry, size_t>;
+  void add(std::string_view text);
+  [[nodiscard]] std::string keyOf(const std::string& model) const;
+  [[nodiscard]] Counts countsOf(const std::string& model) const;
+
+  std::filesystem::path file_;
+  std::filesystem::path folder_;
+  std::map<std::string, Counts> models_;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,199 @@
+#include "lib/report/explain_error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "lib/report/rule.h"
+#include "lib/support/text.h"
+#include "lib/target/target_set.h"
+
+namespace resize_fix {
+namespace {
+
+// Words that show which backend speaks. One that runs inside another comes first.
+struct Voice {
+  std::string_view target;
+  std::vector<std::string_view> phrases;
+};
+const std::vector<Voice> kVoices = {
+    {"qnn-gpu", {"libQnnGpu", "QnnGpu", "QNN ... error code 4005", "QNN ... error 4005"}},
+    {"qnn-htp", {"QNN", "QNNExecutionProvider", "libQnnHtp", "QnnHtp", "QnnDsp"}},
+    {"directml", {"DmlExecutionProvider", "DirectML", "MLOperatorAuthorImpl", "80070057"}},
+    {"tensorrt", {"TensorRT", "TensorrtExecutionProvider", "TRT", "trtexec", "checkResize", "importResize"}},
+    {"ort-cuda", {"CUDAExecutionProvider", "providers/cuda", "onnxruntime::cuda"}},
+    {"coreml", {"CoreML", "CoreMLExecutionProvider"}},
+    {"nnapi", {"NNAPI", "NnapiExecutionProvider"}},
+    {"xnnpack", {"XnnpackExecutionProvider", "providers/xnnpack", "onnxruntime::xnnpack"}},
+    {"webnn", {"WebNN", "WebNNExecutionProvider"}},
+    {"webgpu", {"WebGPU", "WebGpuExecutionProvider", "antialias attribute of Resize operator is NOT implemented"}},
+    {"rknn", {"RKNN", "rknn_toolkit2"}},
+    {"litert", {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite", "ONNX_RESIZE failed"}},
+    {"ncnn", {"ncnn", "pnnx", "not exists or registered"}},
+    {"mnn", {"MNN", "MNNConvert"}},
+    {"tract", {"tract", "TractError", "ToTypedTranslator"}},
+    {"openvino", {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure", "Exception from src/inference"}},
+    {"opencv", {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"}},
+    {"finn", {"FINN", "FINNUserError", "InferUpsample", "Upsampling is only supported for"}},
+    {"qonnx", {"QONNX", "Found unspecified tensor shapes"}},
+    {"ort-cpu", {"ONNXRuntimeError", "onnxruntime", "mode only supports", "Could not find an implementation for"}},
+};
+
+// Refusals that do not name the operator.
+const std::vector<std::string_view> kRefusals = {
+    "TensorRT only supports ... transformation modes",
+    "Antialiasing is not supported currently",
+    "HCHW layout is expected",
+    "of coordinate transformation mode is not supported",
+};
+
+// What a command alone does not say.
+struct Advice {
+  std::string_view phrase;
+  std::string_view text;
+  // In place of the target, if not empty.
+  std::string_view options{};
+};
+constexpr auto kAdvice = std::to_array<Advice>({
+    {"80070057",
+     "The cause is a DirectML.dll that is older than your ONNX Runtime needs: put the one that came\n"
+     "with it beside the program. Pinning the shape does not help. The command is for where you cannot.",
+     "--target directml,no-resize"},
+    {"HasExternalDataInMemory",
+     "ONNX Runtime 1.26 fails so on an If with a constant condition and a large constant in a branch.\n"
+     "If that is one of this tool's tables, inline the original model's functions first."},
+    {"backendValidateOpConfig", "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."},
+    {"Not equal to tolerance", "For a model from TensorFlow, it is --like tensorflow.", "--like pytorch"},
+    {"Tensor-likes are not close", "", "--like pytorch"},
+});
+
+// In lower case, each between single spaces and without a final s, so that neither punctuation,
+// line breaks, colours nor "support" for "supports" matter.
+std::string wordsOf(std::string_view text) {
+  std::string words = " ";
+  const auto endWord = [&] {
+    if (words.ends_with('s')) words.pop_back();
+    if (!words.ends_with(' ')) words += ' ';
+  };
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto letter = static_cast<unsigned char>(text[at]);
+    if (std::isalnum(letter) != 0) {
+      words += static_cast<char>(std::tolower(letter));
+      continue;
+    }
+    // A console on Windows may put one after each letter.
+    if (letter != 0) endWord();
+    if (text.substr(at).starts_with("\x1b[")) at = std::min(text.find('m', at), at + 8);
+    if (text.substr(at).starts_with("\\n")) ++at;
+  }
+  endWord();
+  return words;
+}
+
+// "..." in the phrase stands for any words.
+bool holds(std::string_view words, std::string_view phrase) {
+  while (true) {
+    const size_t gap = phrase.find("...");
+    const std::string part = wordsOf(phrase.substr(0, gap));
+    const size_t found = words.find(part);
+    if (found == std::string_view::npos) return false;
+    if (gap == std::string_view::npos) return true;
+    words.remove_prefix(found + part.size() - 1);
+    phrase.remove_prefix(gap + 3);
+  }
+}
+
+class Message {
+ public:
+  explicit Message(std::string_view text) : words_(wordsOf(text)) {}
+
+  [[nodiscard]] bool has(std::string_view phrase) const { return holds(words_, phrase); }
+
+  [[nodiscard]] std::string_view backend() const {
+    for (const Voice& voice : kVoices) {
+      if (hasAny(voice.phrases)) return voice.target;
+    }
+    return "";
+  }
+
+  [[nodiscard]] std::set<Rule> rules() const {
+    // People also paste only a part, of three words or more.
+    const auto matches = [&](std::string_view error) {
+      return has(error) || (std::ranges::count(words_, ' ') > 3 && wordsOf(error).find(words_) != std::string::npos);
+    };
+    std::set<Rule> rules;
+    for (const RuleInfo& rule : allRules()) {
+      if (std::ranges::any_of(rule.cures, matches)) rules.insert(rule.rule);
+    }
+    if (has("80070057")) rules.insert(Rule::TargetAdvice);
+    if (hasAny(kRefusals) || (rules.empty() && namesResize() && (!backend().empty() || complains())))
+      rules.insert(Rule::TargetRefuses);
+    return rules;
+  }
+
+ private:
+  [[nodiscard]] bool hasAny(const std::vector<std::string_view>& phrases) const {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) { return has(phrase); });
+  }
+
+  [[nodiscard]] bool namesResize() const {
+    // Not the function of OpenCV's that resizes an image file.
+    return !has("imgproc") &&
+           (has("Interp") || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"}, [&](const char* stem) {
+              return words_.find(stem) != std::string::npos;
+            }));
+  }
+
+  [[nodiscard]] bool complains() const {
+    return hasAny({"unsupported", "not supported", "not support", "not implemented", "unimplemented", "failed to"});
+  }
+
+  std::string words_;
+};
+
+}  // namespace
+
+std::optional<std::string> explainError(std::string_view text) {
+  const Message message(text);
+  const std::set<Rule> rules = message.rules();
+  const std::string backend(message.backend());
+  const bool needsTarget = rules.contains(Rule::TargetRefuses) || rules.contains(Rule::TargetFallsBack);
+
+  // Any provider may be behind a message of ONNX Runtime's own.
+  const bool isKnown = !backend.empty() && !(backend == "ort-cpu" && rules.contains(Rule::TargetFallsBack));
+  std::string options;
+  std::string notes;
+  if (isKnown && (needsTarget || backend != "ort-cpu")) {
+    options = " --target " + backend;
+    if (TargetSet({backend}).hasUnrunBackend()) notes = fmt::format("What we know of {} is {}.\n", backend, kNotRun);
+    if (backend == "ort-cpu") notes = "If you run it on another provider, or in QONNX, name that in place of ort-cpu.\n";
+  } else if (rules.contains(Rule::TargetFallsBack)) {
+    options = " --target PROVIDER";
+    notes = "The error does not name the provider. It may be qnn-htp, directml, webgpu or another of --list-targets.\n";
+  } else if (needsTarget) {
+    options = " --target no-resize";
+    notes = "That suits any backend. If yours is in --list-targets, name it; --runner tries forms on your own.\n";
+  }
+  bool isAdvised = false;
+  for (const Advice& advice : kAdvice) {
+    if (!message.has(advice.phrase)) continue;
+    isAdvised = true;
+    if (!advice.options.empty()) options = fmt::format(" {}", advice.options);
+    if (!advice.text.empty()) notes += fmt::format("{}\n", advice.text);
+  }
+  if (rules.empty() && !isAdvised) return std::nullopt;
+
+  std::string answer = fmt::format(
+      "If a Resize is the cause, this finds which, and mends it:\n\n"
+      "    onnx-resize-fix model.onnx -o fixed.onnx{}\n{}{}",
+      options, notes.empty() ? "" : "\n", notes);
+  for (const Rule rule : rules) {
+    const std::string section = explain(rule);
+    answer += "\n" + section.substr(0, section.find("\nErrors that it cures"));
+  }
+  return answer;
+}
+
+}  // namespace resize_fix

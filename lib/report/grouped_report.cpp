@@ -1,0 +1,127 @@
+// A long batch, by rule.
+#include <algorithm>
+#include <ranges>
+
+#include "lib/report/layout.h"
+#include "lib/report/like_findings.h"
+#include "lib/report/text_parts.h"
+#include "lib/support/text.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr size_t kMostPaths = 3;
+constexpr size_t kMostCauses = 3;
+constexpr std::array kWorstFirst{Severity::Error, Severity::Warning, Severity::Note};
+
+// What the summary line of each model would have said, and a batch must not hide.
+constexpr const char* kTied = "now tied to their input shape (--sizes never keeps the scales)";
+constexpr const char* kTiedAnyway = "now tied to their input shape (even with --sizes never)";
+constexpr const char* kMoved = "fixed by a guess or an approximation, or with values that move";
+constexpr const char* kVerified = "verified";
+constexpr const char* kRun = "tried on the runner";
+
+std::string groupOf(Severity severity, Rule rule, std::string_view part = "") {
+  return fmt::format("{} {} {}", nameOf(severity), infoOf(rule).code, part);
+}
+
+std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
+  std::map<std::string, size_t> counts;
+  for (const Finding* finding : shownFindings(outcome, style)) {
+    const auto count = [&](const std::string& part) {
+      ++counts[groupOf(finding->severity, finding->rule, part)];
+    };
+    count("");
+    if (finding->applied) count(outcome.written ? "fixed" : "fixable");
+    for (const Complaint& complaint : finding->complaints)
+      count(fmt::format("cause {}", causeOf(complaint)));
+    if (outcome.hasFixed(*finding) &&
+        (finding->fix->kind == FixKind::Unsafe || finding->fix->movedValues > 0))
+      counts[kMoved] = 1;
+  }
+  if (outcome.written && outcome.report.tie != Tie::None)
+    counts[outcome.report.tie == Tie::Sizes ? kTied : kTiedAnyway] = 1;
+  if (!style.quiet && outcome.whatStoppedIt().empty()) {
+    if (outcome.verification) counts[kVerified] = 1;
+    if (outcome.runner && outcome.runner->calls > 0) counts[kRun] = 1;
+  }
+  std::vector<Remark> remarks;
+  remarks.reserve(counts.size());
+  for (const auto& [group, count] : counts) remarks.push_back({group, modelOf(outcome), "", count});
+  return remarks;
+}
+
+std::string pathsOf(const Digest::Group& group, const Style& style) {
+  constexpr size_t kRoom = 72;
+  std::string text;
+  size_t shown = 0;
+  for (const Remark& remark : group.first) {
+    if (shown > 1 && text.size() + remark.model.size() > kRoom) break;
+    text += (shown++ > 0 ? ", " : "") + printable(remark.model);
+  }
+  if (shown < group.remarks) text += fmt::format(" and {} more", group.remarks - shown);
+  return fmt::format("  {} {}\n", paint("-->", Ink::Blue, style.colour), text);
+}
+
+std::string commonestCauses(const Digest& digest, const std::string& prefix) {
+  std::vector<std::pair<size_t, std::string>> causes;
+  for (auto group = digest.groups.lower_bound(prefix);
+       group != digest.groups.end() && group->first.starts_with(prefix); ++group)
+    causes.emplace_back(group->second.count, group->first.substr(prefix.size()));
+  std::ranges::stable_sort(causes, std::greater(), [](const auto& cause) { return cause.first; });
+  std::string text;
+  for (const auto& [count, cause] : causes | std::views::take(kMostCauses))
+    text += fmt::format("{:>5} {}\n", count, printable(cause));
+  return text;
+}
+
+std::string formatRule(const Digest& digest, Severity severity, Rule rule, const Style& style) {
+  const auto found = digest.groups.find(groupOf(severity, rule));
+  if (found == digest.groups.end()) return "";
+  const Digest::Group& group = found->second;
+  std::string text = fmt::format("{} {} in {}", headingOf(severity, rule, style.colour),
+                                 group.count, counted(group.remarks, "model"));
+  const size_t fixed = digest.countOf(groupOf(severity, rule, "fixed"));
+  const size_t fixable = digest.countOf(groupOf(severity, rule, "fixable"));
+  if (fixed > 0) text += fmt::format(", {} fixed", fixed);
+  if (fixable > 0 || (fixed == 0 && severity != Severity::Note))
+    text += fmt::format(", {} fixable", fixable);
+  const std::string causes = commonestCauses(digest, groupOf(severity, rule, "cause "));
+  if (causes.empty()) text += fmt::format(". {}", infoOf(rule).summary);
+  return text + "\n" + causes + pathsOf(group, style);
+}
+
+std::string closing(const Tally& tally, const Digest& digest, const Style& style) {
+  std::string text;
+  for (const Severity severity : kWorstFirst) {
+    for (const RuleInfo& rule : allRules()) text += formatRule(digest, severity, rule.rule, style);
+  }
+  const bool hasFindings = !text.empty();
+  for (const char* fact : {kMoved, kTied, kTiedAnyway, kRun, kVerified}) {
+    if (const auto found = digest.groups.find(fact); found != digest.groups.end())
+      text += fmt::format("{} {}\n{}",
+                          paint(counted(found->second.remarks, "model"), Ink::Bold, style.colour),
+                          fact, pathsOf(found->second, style));
+  }
+  if (style.quiet) return text;
+  if (hasFindings)
+    text += paint("help:", Ink::Cyan, style.colour) + " name one model to see its findings, or add -v for all\n";
+  return text + formatStatuses(tally, style);
+}
+
+}  // namespace
+
+Layout groupedByRule(const Style& style) {
+  return {.section =
+              [style](const Outcome& outcome) {
+                const std::string text = formatAftermath(outcome, {style.colour, true});
+                if (text.empty()) return std::string();
+                return text + printable(modelOf(outcome) + ": " + summarize(outcome)) + "\n";
+              },
+          .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
+          .kept = kMostPaths,
+          .closing = [style](const Tally& tally,
+                             const Digest& digest) { return closing(tally, digest, style); }};
+}
+
+}  // namespace resize_fix

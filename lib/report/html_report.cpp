@@ -1,0 +1,246 @@
+// One page with no script, which asks the network for nothing.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "lib/report/html_style.h"
+#include "lib/report/layout.h"
+#include "lib/report/like_findings.h"
+#include "lib/report/picture.h"
+#include "lib/report/text_parts.h"
+#include "lib/support/text.h"
+
+namespace resize_fix {
+namespace {
+
+std::string escaped(std::string_view untrusted) {
+  std::string text;
+  for (const char letter : printable(untrusted)) {
+    const bool isMarkup = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    text += isMarkup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return text;
+}
+
+// One of our own words, in the colour of its class.
+std::string badge(std::string_view word) {
+  return fmt::format(R"(<b class="{0}">{0}</b>)", word);
+}
+
+std::string table(std::string_view kind, const std::vector<std::string>& headings,
+                  std::string_view rows) {
+  return fmt::format(
+      R"(<div class="scrolls" tabindex="0"><table class="{}"><thead><tr><th>{}</th></tr></thead><tbody>{}</tbody></table></div>)"
+      "\n",
+      kind, fmt::join(headings, "</th><th>"), rows);
+}
+
+std::string surveyOf(const Outcome& outcome) {
+  if (outcome.survey.empty()) return "";
+  const auto count = [](size_t nodes) {
+    return fmt::format(R"(<td class="count">{}</td>)", nodes > 0 ? std::to_string(nodes) : "");
+  };
+  std::string rows;
+  for (const SurveyRow& row : outcome.survey)
+    rows += fmt::format(R"(<tr><th>{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)" "\n",
+                        row.target, badge(nameOf(row.verdict)), count(row.refused),
+                        count(row.leftToCpu), count(row.wrong), describeCost(row), nameOf(row.runs));
+  return "<h3>Where it works</h3>" +
+         table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Known from"}, rows);
+}
+
+std::string nodesOf(const Outcome& outcome) {
+  const Report& report = outcome.report;
+  if (report.nodes.empty()) return "";
+  std::vector<bool> isFaulty(report.nodes.size());
+  for (const Finding& finding : report.findings) {
+    if (finding.resize && finding.isFault() && !finding.applied) isFaulty[*finding.resize] = true;
+  }
+  std::string rows;
+  for (size_t i = 0; i < report.nodes.size(); ++i) {
+    const ResizeNode& node = report.nodes[i];
+    const bool isPending = !outcome.written && node.fate != ResizeNode::Fate::Kept;
+    rows += fmt::format("<tr><td>{}</td><td>{}{}{}</td><td>{}</td></tr>\n", escaped(node.place),
+                        isPending ? "would be " : "", nameOf(node.fate),
+                        isFaulty[i] ? ", " + badge("faulty") : "", escaped(node.signature()));
+  }
+  return "<h3>Resize nodes</h3>" + table("nodes", {"Node", "Result", "Sampling and shapes"}, rows);
+}
+
+std::string findingsOf(const Outcome& outcome, const Style& style) {
+  std::string text;
+  for (const LikeFindings& like : groupLike(shownFindings(outcome, style))) {
+    const Finding& finding = *like.front();
+    const RuleInfo& rule = infoOf(finding.rule);
+    text += fmt::format(R"(<div class="card"><p>{} <b>{} {}</b>{}</p>)", badge(nameOf(finding.severity)),
+                        rule.code, rule.name, finding.isInBaseline ? " (in the baseline)" : "");
+    if (finding.complaints.empty()) text += "<p>" + escaped(finding.problem) + "</p>";
+    for (const Complaint& each : finding.complaints) text += "<p>" + escaped(each.reason) + "</p>";
+    text += fmt::format(R"(<p class="dim">{}</p>)", escaped(placesOf(like)));
+    if (finding.fix) {
+      const auto [label, action] = describeFix(finding, outcome);
+      text += fmt::format("<p><b>{}</b> {}</p>", label, escaped(action));
+    }
+    if (!finding.help.empty()) text += "<p><b>help:</b> " + escaped(finding.help) + "</p>";
+    text += "</div>\n";
+  }
+  return text.empty() ? text : "<h3>Findings</h3>" + text;
+}
+
+// Nodes and backends that give the same pictures share one.
+class Gallery {
+ public:
+  void add(const Finding& finding, const Report& report) {
+    for (const Complaint& complaint : finding.complaints) {
+      if (!complaint.example) continue;
+      // Like nodes are drawn once.
+      const std::string node = finding.resize ? report.nodes[*finding.resize].signature() : finding.place;
+      const auto [known, isNew] = places_.try_emplace(node + complaint.reason);
+      if (isNew) known->second = placeFor(draw(complaint.example()));
+      Exhibit& exhibit = exhibits_[known->second];
+      exhibit.causes.emplace(causeOf(complaint));
+      if (exhibit.seen.insert(finding.place).second) exhibit.nodes.push_back(finding.place);
+    }
+  }
+
+  [[nodiscard]] std::string html() const {
+    std::string text;
+    for (const bool isKnown : {true, false}) {
+      for (const Exhibit& each : exhibits_) {
+        if (!each.pictures.wanted.empty() && each.pictures.got.empty() != isKnown) text += cardOf(each);
+      }
+    }
+    return text.empty() ? text : "<h3>What goes silently wrong</h3>" + text;
+  }
+
+ private:
+  struct Exhibit {
+    Pictures pictures;
+    std::set<std::string> causes{};
+    std::vector<std::string> nodes{};
+    std::set<std::string> seen{};
+  };
+
+  size_t placeFor(Pictures pictures) {
+    const auto [found, isNew] =
+        byPictures_.try_emplace(pictures.window + hashOf(pictures.wanted + pictures.got), exhibits_.size());
+    if (isNew) exhibits_.push_back({std::move(pictures)});
+    return found->second;
+  }
+
+  static std::string cardOf(const Exhibit& exhibit) {
+    const Pictures& pictures = exhibit.pictures;
+    const auto figure = [&](const std::string& source, std::string_view caption) {
+      return fmt::format(
+          R"(<figure><img src="{0}" width="{1}" height="{2}" alt="{3}"><figcaption>{3}</figcaption></figure>)",
+          source, pictures.width, pictures.height, caption);
+    };
+    std::string text = R"(<div class="card">)";
+    for (const std::string& cause : exhibit.causes) text += "<p><b>" + escaped(cause) + "</b></p>";
+    text += R"(<div class="pictures">)" + figure(pictures.wanted, "As it should be");
+    if (pictures.got.empty()) {
+      text += R"(<p class="dim">The backend gives other values, by no formula that we know, so they cannot be drawn.</p>)";
+    } else {
+      text += figure(pictures.got, "As the backend computes it") +
+              figure(pictures.difference, fmt::format("Their difference: up to {:.3g}% of the range",
+                                                      100 * pictures.largestDifference));
+    }
+    return fmt::format(R"({}</div><p class="dim">{}. A test pattern, at {}.</p></div>)" "\n", text,
+                       escaped(fmt::format("{}", fmt::join(exhibit.nodes, ", "))), pictures.window);
+  }
+
+  std::vector<Exhibit> exhibits_;
+  std::map<std::string, size_t> places_;
+  std::map<std::string, size_t> byPictures_;
+};
+
+std::string picturesOf(const Outcome& outcome) {
+  Gallery gallery;
+  for (const Finding& finding : outcome.report.findings) gallery.add(finding, outcome.report);
+  for (const SurveyRow& row : outcome.survey) {
+    for (const Finding& fault : row.faults) gallery.add(fault, outcome.report);
+  }
+  return gallery.html();
+}
+
+std::string opening() {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>Resize report</title><style>{}</style></head>
+<body><h1>Resize report</h1><main>
+)",
+                     kHtmlStyle);
+}
+
+std::string section(const Outcome& outcome, const Style& style) {
+  std::string text = fmt::format(
+      R"(<details{}><summary><h2>{}</h2> <span class="dim">{}</span></summary><div id="m{}">)" "\n",
+      style.isBatch ? "" : " open", escaped(modelOf(outcome)),
+      !outcome.error.empty()   ? badge("failed")
+      : outcome.isOnlySurveyed ? counted(outcome.report.resizeNodes, "Resize node")
+                               : badge(nameOf(outcome.status())) + " " + escaped(summarize(outcome)),
+      hashOf(outcome.model));
+  if (!outcome.error.empty())
+    return text + R"(<p class="error">)" + escaped(outcome.error) + "</p></div></details>\n";
+  for (const std::string& line : split(formatAftermath(outcome, {}), '\n')) {
+    if (!line.empty()) text += "<p>" + escaped(line) + "</p>";
+  }
+  // What was asked about comes first.
+  const std::string findings = findingsOf(outcome, style);
+  const std::string everywhere = surveyOf(outcome) + picturesOf(outcome);
+  return text + (outcome.isOnlySurveyed ? everywhere + findings : findings + everywhere) +
+         nodesOf(outcome) + "</div></details>\n";
+}
+
+std::string closing(const Tally& /*tally*/, const Style& /*style*/) {
+  return fmt::format(
+      "</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
+      "computed from what is known of each backend, and were not run on your device.</footer></body></html>\n",
+      toolVersion());
+}
+
+std::vector<Remark> gridRowOf(const Outcome& outcome) {
+  std::string row = fmt::format(R"(<tr><th><a href="#m{}">{}</a></th>)", hashOf(outcome.model),
+                                escaped(modelOf(outcome)));
+  std::string unrun;
+  for (const SurveyRow& each : outcome.survey) {
+    row += fmt::format(R"(<td class="{0}" title="{1}: {0}">{2}</td>)", nameOf(each.verdict), each.target,
+                       std::array{"&#10003;", "f", "&#10007;"}.at(static_cast<size_t>(each.verdict)));
+    if (each.runs == SurveyRow::Runs::None) unrun += (unrun.empty() ? "" : ", ") + each.target;
+  }
+  if (outcome.survey.empty()) row += "<td>?</td>";
+  return {{"rows", "", row + "</tr>\n"}, {"unrun " + unrun, ""}};
+}
+
+std::string overviewOf(std::vector<std::string> targets, const Tally& tally, const Digest& digest) {
+  std::string rows;
+  for (const Remark& remark : digest.groups.at("rows").first) rows += remark.text;
+  const std::string unrun = digest.groups.rbegin()->first.substr(std::string_view("unrun ").size());
+  targets.insert(targets.begin(), counted(tally.modelCount(), "model"));
+  return fmt::format(
+      R"(<section id="overview"><p><b class="right">&#10003;</b> right, <b class="fixable">f</b> fixable, <b class="unfixable">&#10007;</b> unfixable.{}</p>{}</section>)",
+      unrun.empty() ? "" : fmt::format(R"( <span class="dim">{}: {}.</span>)", unrun, nameOf(SurveyRow::Runs::None)),
+      table("grid", targets, rows));
+}
+
+}  // namespace
+
+const Format kHtmlFormat{"html", opening, section, "", closing};
+
+Layout htmlLayout(const std::vector<std::string>& targets, const Style& style) {
+  Layout layout = Layout::of(kHtmlFormat, style);
+  if (!style.isBatch) return layout;
+  layout.remarks = gridRowOf;
+  layout.kept = SIZE_MAX;
+  // The style sheet moves it to the top.
+  layout.closing = [targets, style](const Tally& tally, const Digest& digest) {
+    return overviewOf(targets, tally, digest) + closing(tally, style);
+  };
+  return layout;
+}
+
+}  // namespace resize_fix

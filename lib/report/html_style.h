@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string_view>
+
+namespace resize_fix {
+
+constexpr std::string_view kHtmlStyle = R"(
+:root { color-scheme: light dark; --page: #fff; --text: #1c2128; --dim: #57606a; --line: #d0d7de;
+  --panel: #f6f8fa; --good: #116329; --fair: #7d4e00; --bad: #b3121f; --link: #0550ae }
+@media (prefers-color-scheme: dark) {
+  :root { --page: #0d1117; --text: #e6edf3; --dim: #9ba6b2; --line: #30363d; --panel: #161b22;
+    --good: #56d364; --fair: #e3b341; --bad: #ff7b72; --link: #79c0ff }
+}
+body { margin: 0 auto; max-width: 68rem; padding: 1rem; background: var(--page); color: var(--text);
+  font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
+main { display: flex; flex-direction: column }
+main > * { min-width: 0 }
+#overview { order: -1; margin-bottom: 1rem }
+h1 { font-size: 1.4rem; margin: .5rem 0 }
+h2 { font-size: 1.1rem; display: inline }
+h3 { font-size: 1rem; margin: 1.5rem 0 .5rem }
+p { margin: .3rem 0 }
+a { color: var(--link) }
+summary { cursor: pointer }
+main > details { border-top: 1px solid var(--line); padding: .6rem 0 }
+.dim, figcaption, footer { color: var(--dim) }
+.right, .clean, .fixed { color: var(--good) }
+.fixable, .warning { color: var(--fair) }
+.unfixable, .error, .faulty, .failed, .differs { color: var(--bad) }
+.note { color: var(--link) }
+.scrolls { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); text-align: left;
+  white-space: nowrap }
+thead th { color: var(--dim); font-weight: 500; vertical-align: bottom }
+td.count { text-align: center }
+.grid td { padding: .25rem; text-align: center; font-weight: 600 }
+.grid thead th + th { writing-mode: vertical-rl; transform: rotate(180deg); padding: .4rem .2rem;
+  border: 0; vertical-align: middle }
+.card { background: var(--panel); border: 1px solid var(--line); border-radius: 6px;
+  padding: .6rem .8rem; margin: .6rem 0 }
+.pictures { display: grid; grid-template-columns: repeat(3, minmax(0, 14rem)); gap: .6rem;
+  margin: .5rem 0 }
+figure { margin: 0 }
+figcaption { font-size: .85rem }
+img { display: block; width: 100%; height: auto; aspect-ratio: 1; image-rendering: pixelated;
+  outline: 1px solid var(--line) }
+footer { margin-top: 2rem; font-size: .85rem }
+@media (max-width: 40rem) { body { font-size: 14px; padding: .6rem } th, td { padding: .25rem .35rem } }
+)";
+
+}  // namespace resize_fix

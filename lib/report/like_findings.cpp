@@ -1,0 +1,71 @@
+#include "lib/report/like_findings.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <unordered_map>
+
+namespace resize_fix {
+namespace {
+
+// Without what stands in quotes or square brackets, and without digits.
+std::string wordsOf(std::string_view text) {
+  std::string words;
+  char closing = 0;
+  for (const char letter : text) {
+    if (closing != 0) {
+      closing = letter == closing ? '\0' : closing;
+    } else if (letter == '[' || (letter == '\'' && words.ends_with(' '))) {
+      closing = letter == '[' ? ']' : letter;
+    } else if (letter == ' ' || std::isalpha(static_cast<unsigned char>(letter)) != 0) {
+      words += letter;
+    }
+  }
+  return words;
+}
+
+std::string kindOf(const Finding& finding) {
+  std::string kind = fmt::format("{} {} {} {} {}", infoOf(finding.rule).code, nameOf(finding.severity),
+                                 finding.applied, finding.isInBaseline, wordsOf(finding.help));
+  // Nothing is like a finding about the whole model.
+  if (finding.place.empty()) kind += finding.problem;
+  if (finding.complaints.empty()) kind += wordsOf(finding.problem);
+  for (const Complaint& complaint : finding.complaints) kind += causeOf(complaint);
+  if (const auto& fix = finding.fix)
+    kind += fmt::format("{} {} {}", nameOf(fix->kind), nameOf(fix->proof), wordsOf(fix->action));
+  return kind;
+}
+
+std::string briefPlaceOf(const Finding& finding) {
+  return finding.node && !finding.node->name.empty() ? "'" + finding.node->name + "'"
+                                                     : finding.place;
+}
+
+}  // namespace
+
+std::vector<LikeFindings> groupLike(const std::vector<const Finding*>& findings) {
+  std::vector<LikeFindings> groups;
+  std::unordered_map<std::string, size_t> places;
+  for (const Finding* finding : findings) {
+    const auto [place, isNew] = places.try_emplace(kindOf(*finding), groups.size());
+    if (isNew) groups.emplace_back();
+    groups[place->second].push_back(finding);
+  }
+  return groups;
+}
+
+std::string placesOf(const LikeFindings& like) {
+  constexpr size_t kMostNames = 3;
+  std::string text = like.front()->place;
+  if (like.size() == 1 || text.empty()) return text;
+  for (size_t i = 1; i < std::min(like.size(), kMostNames); ++i)
+    text += (i == 1 ? ", and likewise " : ", ") + briefPlaceOf(*like[i]);
+  if (like.size() > kMostNames) text += fmt::format(" and {} more", like.size() - kMostNames);
+  return fmt::format("{} ({} in all)", text, like.size());
+}
+
+std::string_view causeOf(const Complaint& complaint) {
+  return std::string_view(complaint.reason).substr(0, complaint.reason.find(": "));
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "lib/report/finding.h"
+
+namespace resize_fix {
+
+// Findings that say the same but for names and numbers.
+using LikeFindings = std::vector<const Finding*>;
+
+// In the order in which each kind first occurs.
+std::vector<LikeFindings> groupLike(const std::vector<const Finding*>& findings);
+
+// "Resize 'a'", or "Resize 'a', and likewise 'b', 'c' and 4 more (7 in all)".
+std::string placesOf(const LikeFindings& like);
+
+// A target's complaint without its numbers: "qnn-htp ignores nearest_mode".
+std::string_view causeOf(const Complaint& complaint);
+
+}  // namespace resize_fix

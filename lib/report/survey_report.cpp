@@ -1,0 +1,135 @@
+// --survey, as text.
+#include <fmt/ranges.h>
+
+#include "lib/report/layout.h"
+#include "lib/report/text_parts.h"
+#include "lib/support/text.h"
+
+namespace resize_fix {
+namespace {
+
+using Verdict = SurveyRow::Verdict;
+constexpr std::array kVerdicts{Verdict::Right, Verdict::Fixable, Verdict::Unfixable};
+constexpr size_t kCellWidth = 3;
+
+std::string inInkOf(Verdict verdict, std::string_view text, const Style& style) {
+  constexpr std::array kInks{Ink::Green, Ink::Yellow, Ink::Red};
+  return paint(text, kInks.at(static_cast<size_t>(verdict)), style.colour);
+}
+
+std::string countOrDot(size_t count) {
+  return count > 0 ? std::to_string(count) : ".";
+}
+
+std::string tableOf(const Outcome& outcome, const Style& style) {
+  if (!outcome.error.empty()) return "";
+  constexpr const char* kCostHeading = "the fix";
+  size_t width = std::string_view(kCostHeading).size();
+  for (const SurveyRow& row : outcome.survey) width = std::max(width, describeCost(row).size());
+  constexpr const char* kLine = "{:<9} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
+  std::string text = fmt::format(
+      "{}: {}\n\n{}\n", printable(modelOf(outcome)), counted(outcome.report.resizeNodes, "Resize node"),
+      paint(fmt::format(kLine, "backend", "verdict  ", "refused", "on CPU", "wrong", kCostHeading,
+                        width, "known from"),
+            Ink::Bold, style.colour));
+  bool hasFaults = false;
+  for (const SurveyRow& row : outcome.survey) {
+    hasFaults |= row.verdict != Verdict::Right;
+    text += fmt::format(kLine, row.target,
+                        inInkOf(row.verdict, fmt::format("{:<9}", nameOf(row.verdict)), style),
+                        countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
+                        describeCost(row), width, nameOf(row.runs)) + "\n";
+  }
+  if (style.quiet || !hasFaults) return text;
+  return text + "\nThis speaks of Resize alone. --check --target NAME shows a backend's findings.\n";
+}
+
+// Each name starts above its column, on one of a few lines, so that there is room for it.
+std::string gridHeading(const std::vector<std::string>& targets) {
+  constexpr size_t kLines = 4;
+  std::string text;
+  for (size_t line = 0; line < std::min(kLines, targets.size()); ++line) {
+    std::string names;
+    for (size_t column = line; column < targets.size(); column += kLines) {
+      names.resize(column * kCellWidth, ' ');
+      names += targets[column];
+    }
+    text += names + "\n";
+  }
+  for (size_t column = 0; column < targets.size(); ++column) text += column > 0 ? "  |" : "|";
+  return text + "\n";
+}
+
+std::string cellOf(Verdict verdict, const Style& style) {
+  return inInkOf(verdict, std::array{".", "f", "X"}.at(static_cast<size_t>(verdict)), style);
+}
+
+std::string gridRow(const Outcome& outcome, size_t columns, const Style& style) {
+  std::string text;
+  for (size_t column = 0; column < columns; ++column) {
+    text += outcome.error.empty() ? cellOf(outcome.survey[column].verdict, style) : "?";
+    text.append(kCellWidth - 1, ' ');
+  }
+  return text + printable(modelOf(outcome)) + "\n";
+}
+
+std::string groupOf(size_t column, Verdict verdict) {
+  return fmt::format("{} {}", column, nameOf(verdict));
+}
+
+std::vector<Remark> verdictsOf(const Outcome& outcome) {
+  std::vector<Remark> remarks;
+  for (const SurveyRow& row : outcome.survey)
+    remarks.push_back({groupOf(remarks.size(), row.verdict), "", std::string(nameOf(row.runs))});
+  return remarks;
+}
+
+std::string totalsOf(const std::vector<std::string>& targets, const Tally& tally,
+                     const Digest& digest, const Style& style) {
+  constexpr const char* kLine = "{:<9} {:>7} {:>9} {:>11}  {}";
+  std::string text = fmt::format(
+      "\n{}\n", paint(fmt::format(kLine, "backend", ". right", "f fixable", "X unfixable", "known from"),
+                      Ink::Bold, style.colour));
+  for (size_t column = 0; column < targets.size(); ++column) {
+    std::string basis;
+    std::vector<size_t> counts;
+    for (const Verdict verdict : kVerdicts) {
+      const std::string group = groupOf(column, verdict);
+      if (counts.emplace_back(digest.countOf(group)) > 0) basis = digest.groups.at(group).first.front().text;
+    }
+    text += fmt::format(kLine, targets[column], counts[0], counts[1], counts[2], basis) + "\n";
+  }
+  const size_t failed = tally.models.at(static_cast<size_t>(Status::Failed));
+  return fmt::format("{}\n{}{}. This speaks of Resize alone; name one model for its table.\n", text,
+                     counted(tally.modelCount(), "model"),
+                     failed > 0 ? fmt::format(", of which {} could not be surveyed (?)", failed) : "");
+}
+
+}  // namespace
+
+std::string describeCost(const SurveyRow& row) {
+  if (row.unfixable > 0)
+    return fmt::format("{} left{}", row.unfixable, row.dynamic > 0 ? "; try pinning" : "");
+  std::vector<std::string> parts;
+  if (row.rewritten > 0) parts.push_back(fmt::format("{} rewritten", row.rewritten));
+  if (row.replaced > 0) parts.push_back(fmt::format("{} replaced", row.replaced));
+  constexpr double kNoticeableNanoseconds = 10'000;
+  if (const double added = row.cost.nanosecondsAfter - row.cost.nanosecondsBefore;
+      std::abs(added) >= kNoticeableNanoseconds)
+    parts.push_back(fmt::format("~{:+.{}f} ms", added / 1e6, std::abs(added) < 1e6 ? 2 : 0));
+  if (row.cost.addedBytes >= 1024) parts.push_back(fmt::format("+{} KiB", row.cost.addedBytes / 1024));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Layout surveyLayout(const std::vector<std::string>& targets, const Style& style) {
+  Layout layout = Layout::of(kTextFormat, style);
+  layout.section = [style](const Outcome& outcome) { return tableOf(outcome, style); };
+  if (!style.isBatch) return layout;
+  return {.opening = gridHeading(targets),
+          .section = [style, columns = targets.size()](const Outcome& outcome) { return gridRow(outcome, columns, style); },
+          .remarks = verdictsOf,
+          .kept = 1,
+          .closing = [targets, style](const Tally& tally, const Digest& digest) { return totalsOf(targets, tally, digest, style); }};
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "lib/target/target.h"
+
+// The targets as users name and list them.
+namespace resize_fix {
+
+constexpr std::string_view kNotRun = "from its source, not run";
+
+// As against generic and no-resize.
+inline bool isBackend(const Target& target) {
+  return !target.versionOf.empty();
+}
+
+std::vector<std::string> backendNames();
+
+// By its name, an alias or the name of its provider in ONNX Runtime, in any letter case. Throws
+// Error, with a suggestion.
+const Target& findTarget(std::string_view name);
+
+// The text of --list-targets.
+std::string listTargets();
+
+}  // namespace resize_fix

@@ -1,0 +1,112 @@
+#include "tools/onnx-resize-fix/model_options.h"
+
+#include <fnmatch.h>
+
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "lib/io/transaction.h"
+#include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "tools/onnx-resize-fix/terminal.h"
+
+namespace {
+
+using namespace resize_fix;
+namespace fs = std::filesystem;
+using Parts = std::vector<std::string>;
+
+Parts partsOf(const fs::path& path) {
+  Parts parts = split(path.lexically_normal().generic_string(), '/');
+  if (parts.size() > 1 && parts.back().empty()) parts.pop_back();
+  return parts;
+}
+
+// Whether the glob matches the path, or a folder on the way to it.
+bool matches(const Parts& glob, const Parts& path) {
+  // After each part of the glob: how many parts of the path it may have used up.
+  std::vector<bool> reached(path.size() + 1);
+  reached[0] = true;
+  for (const std::string& part : glob) {
+    std::vector<bool> next(reached.size());
+    for (size_t used = 0; used < reached.size(); ++used) {
+      next[used] = part == "**" ? reached[used] || (used > 0 && next[used - 1])
+                                : used > 0 && reached[used - 1] &&
+                                      fnmatch(part.c_str(), path[used - 1].c_str(), 0) == 0;
+    }
+    reached = std::move(next);
+  }
+  return std::ranges::count(reached, true) > 0;
+}
+
+std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments) {
+  std::vector<size_t> found;
+  if (arguments.tables.empty() || model == "-") return found;
+  std::error_code ignored;
+  const fs::path real = fs::weakly_canonical(fs::absolute(folderOf(model)), ignored) / model.filename();
+  const fs::path home = fs::weakly_canonical(fs::absolute(folderOf(arguments.configPath)), ignored);
+  const std::array names{partsOf(real.lexically_relative(home)), partsOf(model), partsOf(real)};
+  for (size_t i = 0; i < arguments.tables.size(); ++i) {
+    const Parts glob = partsOf(arguments.tables[i].glob);
+    const auto isMatch = [&](const Parts& name) { return matches(glob, name); };
+    const bool isBareName = arguments.tables[i].glob.find('/') == std::string::npos;
+    // As a folder, a bare * would be the .. or the root that a path starts with.
+    if (isBareName ? isMatch({model.filename()}) || names[0].front() == glob.front()
+                   : std::ranges::any_of(names, isMatch))
+      found.push_back(i);
+  }
+  return found;
+}
+
+bool hasInput(const Task& task, const std::string& name) {
+  // Only a file can be read twice.
+  std::error_code ignored;
+  if (task.job.input == "-" || fs::is_other(task.job.input, ignored)) return true;
+  try {
+    return ModelFile(task.job.input, ModelFile::Data::MayBeAbsent).hasInput(name);
+  } catch (const Error&) {
+    // Its own run says why.
+    return false;
+  }
+}
+
+// Before anything is written. Mostly one of the first models has the input, and ends the search.
+void refuseUnusedPins(const std::vector<Task>& tasks) {
+  std::map<std::pair<std::string_view, std::string>, std::vector<const Task*>> pins;
+  for (const Task& task : tasks) {
+    const Options& options = task.settings->options;
+    for (const InputShape& pin : options.inputShapes) pins[{"--input-shape", pin.name}].push_back(&task);
+    for (const InputValue& pin : options.inputValues) pins[{"--input-value", pin.name}].push_back(&task);
+  }
+  for (const auto& [pin, models] : pins) {
+    const std::string& name = pin.second;
+    if (std::ranges::none_of(models, [&](const Task* task) { return hasInput(*task, name); }))
+      throw Error("{} names '{}', but no model that it is for has such an input: {}{}", pin.first, name,
+                  models.front()->job.input,
+                  models.size() > 1 ? fmt::format(" and {} more", models.size() - 1) : "");
+  }
+}
+
+}  // namespace
+
+void assignSettings(std::vector<Task>& tasks, const Arguments& arguments) {
+  std::map<std::vector<size_t>, std::shared_ptr<Settings>> known;
+  std::set<size_t> used;
+  for (Task& task : tasks) {
+    const std::vector<size_t> tables = tablesFor(task.job.input, arguments);
+    used.insert(tables.begin(), tables.end());
+    auto& settings = known[tables];
+    if (!settings)
+      settings = std::make_shared<Settings>(tables.empty() ? arguments.settings : arguments.settingsWith(tables));
+    settings->options.skipsAbsentInputs = tasks.size() > 1;
+    task.settings = settings;
+  }
+  for (size_t i = 0; i < arguments.tables.size(); ++i) {
+    if (!used.contains(i) && !arguments.quiet)
+      print(stderr, fmt::format("warning: {}: line {}: the glob '{}' matches none of these models\n", printable(arguments.configPath),
+                   arguments.tables[i].line, printable(arguments.tables[i].glob)));
+  }
+  if (tasks.size() > 1) refuseUnusedPins(tasks);
+}

@@ -1,0 +1,138 @@
+#include "tools/onnx-resize-fix/reporter.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cstring>
+
+#include "lib/io/transaction.h"
+#include "lib/os/platform.h"
+#include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "tools/onnx-resize-fix/terminal.h"
+
+namespace {
+
+using namespace resize_fix;
+namespace fs = std::filesystem;
+
+// More models than this are reported by rule.
+constexpr size_t kShortBatch = 10;
+
+// The parts of a message. Four for each remark follow.
+enum Part : uint8_t { Section, ForStandardError, Totals, BaselineLines, Remarks };
+
+}  // namespace
+
+Reporter::Reporter(const Arguments& arguments, size_t models)
+    : arguments_(arguments), stream_(arguments.output == "-" ? stderr : stdout), layout_(chooseLayout(models)) {
+  if (!arguments.baseline.empty()) openBaseline();
+  write(layout_.opening);
+}
+
+Layout Reporter::chooseLayout(size_t models) {
+  const Style style{wantsColour(stream_), arguments_.quiet, arguments_.verbose, models > 1};
+  const Format* format = arguments_.format;
+  std::vector<std::string> surveyed = arguments_.surveyed;
+  for (std::string& name : surveyed) name = TargetSet({name}).names().front();
+  if (format == &kHtmlFormat) return htmlLayout(surveyed, style);
+  if (format == &kGithubFormat) {
+    const std::string path = platform::variable("GITHUB_STEP_SUMMARY");
+    if (path.empty()) return githubLayout(style, {});
+    return githubLayout(style, [this, path](const std::string& text) { writeStepSummary(path, text); });
+  }
+  if (format != &kTextFormat) return Layout::of(*format, style);
+  if (arguments_.onlySurveys) return surveyLayout(surveyed, style);
+  return models > kShortBatch && !style.verbose ? groupedByRule(style) : Layout::of(*format, style);
+}
+
+void Reporter::openBaseline() {
+  const fs::path& file = arguments_.baseline;
+  if (file == "-") throw Error("a baseline needs a file, since it names models from its folder");
+  if (!arguments_.writesBaseline) {
+    baseline_ = Baseline::read(file);
+    return;
+  }
+  std::error_code ignored;
+  if (!Baseline::mayReplace(file) || file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
+    throw Error("--write-baseline will not replace {}, which is no baseline", file.string());
+  if (!fs::is_directory(folderOf(file), ignored))
+    throw Error("cannot write {}: there is no such folder", file.string());
+  try {
+    baseline_ = Baseline::read(file);
+  } catch (const Error&) {
+    baseline_.emplace(file);
+  }
+}
+
+Reporter::Message Reporter::render(Outcome outcome, const Options& options) const {
+  outcome.isOnlySurveyed = arguments_.onlySurveys;
+  Message message(Remarks);
+  if (arguments_.writesBaseline) {
+    for (const std::string& line : baseline_->accept(outcome)) message[BaselineLines] += line + "\n";
+  } else if (baseline_) {
+    baseline_->apply(outcome, options.rules, options.targets.names());
+  }
+  message[Section] = layout_.section(outcome);
+  if (outcome.status() == Status::Failed)
+    message[ForStandardError] = formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr));
+  for (const BaselineEntry& entry : outcome.staleEntries) {
+    if (!arguments_.quiet)
+      message[ForStandardError] += printable(fmt::format("note: {}: this entry of the baseline no longer applies: {}", outcome.model, describe(entry))) + "\n";
+  }
+  const Tally tally = Tally::of(outcome);
+  message[Totals].assign(reinterpret_cast<const char*>(&tally), sizeof tally);
+  for (const Remark& remark : layout_.remarks(outcome))
+    message.insert(message.end(), {remark.group, remark.model, remark.text, std::to_string(remark.count)});
+  return message;
+}
+
+void Reporter::add(const Message& rendered) {
+  if (!rendered[Section].empty() && std::exchange(hasSections_, true)) write(layout_.separator);
+  write(rendered[Section]);
+  print(stderr, rendered[ForStandardError]);
+  Tally tally;
+  std::memcpy(&tally, rendered[Totals].data(), sizeof tally);
+  tally_.add(tally);
+  for (std::string& line : split(rendered[BaselineLines], '\n')) {
+    if (!line.empty()) baselineLines_.push_back(std::move(line));
+  }
+  for (size_t at = Remarks; at < rendered.size(); at += 4)
+    digest_.add({rendered[at], rendered[at + 1], rendered[at + 2], std::stoul(rendered[at + 3])}, layout_.kept);
+}
+
+void Reporter::closeBaseline() {
+  if (!arguments_.writesBaseline) {
+    for (const std::string& model : baseline_->missingModels())
+      spdlog::info("the baseline's entries for {} no longer apply: there is no such file", printable(model));
+    return;
+  }
+  try {
+    baseline_->write(std::move(baselineLines_));
+    spdlog::info("wrote the baseline {}", printable(arguments_.baseline.string()));
+  } catch (const Error& error) {
+    fail("", error.what());
+  }
+}
+
+int Reporter::finish() {
+  write(layout_.closing(tally_, digest_));
+  if (baseline_) closeBaseline();
+  if (!writeFailure_.empty()) fail("cannot write the report", writeFailure_);
+  return std::max(hasFailed_ ? kFailed : 0, tally_.exitStatus());
+}
+
+// A reader such as `head` may stop early; the status still speaks of the models.
+void Reporter::write(std::string_view text) {
+  if (!print(stream_, text) && errno != EPIPE) writeFailure_ = lastSystemError();
+}
+
+void Reporter::writeStepSummary(const std::string& path, std::string_view text) {
+  std::FILE* file = std::fopen(path.c_str(), "ab");
+  if (file == nullptr || !print(file, text)) fail("cannot write GITHUB_STEP_SUMMARY, " + path, lastSystemError());
+  if (file != nullptr) std::fclose(file);
+}
+
+void Reporter::fail(std::string_view subject, std::string_view cause) {
+  print(stderr, formatFailure(subject, cause, wantsColour(stderr)));
+  hasFailed_ = true;
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdio>
+
+#include "lib/os/child_process.h"
+#include "lib/report/baseline.h"
+#include "lib/report/layout.h"
+#include "tools/onnx-resize-fix/arguments.h"
+
+constexpr int kFailed = 2;
+
+// Holds outcomes against the baseline, and prints a report as its models finish. Workers render
+// their own parts, which come as messages.
+class Reporter {
+ public:
+  using Message = resize_fix::ChildProcess::Message;
+
+  // Throws resize_fix::Error if the baseline cannot be read, or must not be written.
+  Reporter(const Arguments& arguments, size_t models);
+
+  [[nodiscard]] Message render(resize_fix::Outcome outcome, const resize_fix::Options& options) const;
+  void add(const Message& rendered);
+  // Returns the exit status.
+  int finish();
+
+ private:
+  void openBaseline();
+  void closeBaseline();
+  [[nodiscard]] resize_fix::Layout chooseLayout(size_t models);
+  void write(std::string_view text);
+  void writeStepSummary(const std::string& path, std::string_view text);
+  void fail(std::string_view subject, std::string_view cause);
+
+  const Arguments& arguments_;
+  std::FILE* stream_;
+  resize_fix::Layout layout_;
+  std::optional<resize_fix::Baseline> baseline_;
+  std::vector<std::string> baselineLines_;
+  resize_fix::Tally tally_;
+  resize_fix::Digest digest_;
+  bool hasSections_ = false;
+  std::string writeFailure_;
+  bool hasFailed_ = false;
+};
