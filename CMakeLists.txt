@@ -23,6 +23,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
@@ -48,7 +49,7 @@ target_compile_features(resize_fix PUBLIC cxx_std_20)
 target_include_directories(resize_fix PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/onnx-resize-fix>)
 target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(lib/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RESIZE_FIX_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(lib/verify/runtime_api.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${onnxruntime_headers}")
 

@@ -73,6 +73,7 @@ std::optional<Resampling> matchProposal(const Site& site, const Resize& resize,
 
 void matchSampling(Context& context) {
   const Options& options = context.options;
+  if (options.onlySurveys && !options.like) return;
   auto& [judged, matched] = context.stateOf<Judged>();
   std::vector<Resampling> resamplings;
   std::vector<const Node*> wholes;

@@ -11,6 +11,9 @@
 namespace resize_fix {
 
 void noteOddLengths(const Site& site) {
+  // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
+  const bool isRefused = site.targets().any(&Target::needsLengthsToFit);
+  if (site.options().onlySurveys && !isRefused && !site.options().unsafeFixes) return;
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
   if (!resize || resize->hasTables() || resize->hasRuntimeParameters()) return;
   auto sizes = resize->withSizes();
@@ -51,8 +54,6 @@ void noteOddLengths(const Site& site) {
                          options.opset.value_or(kOpset) >= kOpset &&
                          (!site.targets().judge(fitted) || Search(site, fitted).find());
   const bool needsOpset = isOffered && resize->opset < kOpset;
-  // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
-  const bool isRefused = site.targets().any(&Target::needsLengthsToFit);
   // The next round finds the node again, in an opset that has sizes.
   if (needsOpset && (isRefused || site.context.allowsUnsafeFixes()) &&
       options.rules.includes(Rule::OddLengths) &&

@@ -8,7 +8,7 @@ namespace resize_fix {
 
 void noteRisks(const Site& site) {
   const auto resize = site.readRunnable();
-  if (!resize || !site.options().advises) return;
+  if (!resize || site.options().onlySurveys) return;
   for (const Target::Advice& advice : site.targets().adviceOn(*resize))
     site.flag(Rule::TargetAdvice, "{}", advice.problem)
         .help(fmt::format(fmt::runtime(advice.help), inputShapeOptions(site.context)))

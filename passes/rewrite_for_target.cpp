@@ -62,8 +62,9 @@ Flag flagOf(const Site& site, const Resize& resize, const Verdict& verdict) {
   std::erase_if(complaints,
                 [&](const Complaint& each) { return !site.options().rules.includes(each.rule); });
   if (complaints.empty()) return site.flag(verdict.rule(), "{}", verdict.reason);
-  Flag flag = site.flag(complaints.front().rule, "{}",
-                        fmt::join(complaints | std::views::transform(&Complaint::reason), "; and "));
+  Flag flag =
+      site.flag(complaints.front().rule, "{}",
+                fmt::join(complaints | std::views::transform(&Complaint::reason), "; and "));
   flag.from(std::move(complaints));
   return flag;
 }
@@ -114,7 +115,7 @@ bool raiseOpsetToReplace(const Site& site, const Resize& resize) {
 }
 
 std::string helpFor(const Site& site, const Resize& resize) {
-  if (!site.options().advises) return "";
+  if (site.options().onlySurveys) return "";
   const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
   if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
     const TargetSet newest(names);
@@ -168,7 +169,7 @@ bool offerConstantScales(const Site& site, const Resize& resize, Flag& flag) {
 }
 
 void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
-  if (!site.options().advises && !site.options().unsafeFixes) {
+  if (site.options().onlySurveys && !site.options().unsafeFixes) {
     flag.leave();
     return;
   }
@@ -213,7 +214,7 @@ bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
 std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
   // Planning each form again is too slow for a hint where the table is long.
   constexpr double kMostEntries = 1 << 14;
-  if (!site.options().advises || resize.tableEntries() > kMostEntries) return "";
+  if (site.options().onlySurveys || resize.tableEntries() > kMostEntries) return "";
   std::vector<std::string_view> names;
   for (const Form form : site.targets().forms()) {
     // The forms that keep a Resize come first, so those before the chosen one have declined.
@@ -270,7 +271,8 @@ void rewriteForTarget(const Site& site) {
   const bool wasRight = found != nullptr && !found->verdict;
   const bool wasWrong = found != nullptr && found->verdict;
   if (!wasWrong && !verdict) return;
-  Flag flag = wasWrong ? flagOf(site, *found->resize, *found->verdict) : flagOf(site, *resize, *verdict);
+  Flag flag =
+      wasWrong ? flagOf(site, *found->resize, *found->verdict) : flagOf(site, *resize, *verdict);
   const auto settle = [&] {
     site.context.stateOf<Verdicts>()[&site.node] = {repairsOf(site), std::nullopt};
   };

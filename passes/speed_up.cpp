@@ -78,7 +78,7 @@ void speedUp(const Site& site) {
   const bool asked = site.options().faster;
   // Only the fallback of such a provider was timed.
   if (targets.hasFallback() || !site.options().rules.includes(Rule::SlowResize) ||
-      (!asked && (!site.options().advises || resize->tableEntries() > kMostEntries)))
+      (!asked && (site.options().onlySurveys || resize->tableEntries() > kMostEntries)))
     return;
   const auto faster = findFaster(site, *resize);
   if (!faster || -faster->time.added < kNoticeableNanoseconds) return;

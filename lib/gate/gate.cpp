@@ -124,8 +124,11 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   Plan& written = substituter.written;
   written.endAt(end);
 
+  // Other plans may be right at some lengths only, which takes all the samples to see.
+  const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
+  const auto check = foretells ? foretellProof : prove;
   // Before the Q/DQ too, whose tolerance of a few steps could hide a wrong weight.
-  Proof proof = prove(node, written);
+  Proof proof = check(node, written);
   if (!proof.holds()) return {{}, proof.why};
   for (const Step& step : written.steps) {
     const auto* resize = step.as<Resize>();
@@ -135,7 +138,9 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
       return {{}, "ONNX Runtime, which runs the node, would refuse its Resize"};
     if (onnxRuntimeMiscomputes(*resize)) return {{}, "ONNX Runtime would miscompute its Resize"};
   }
-  const MovedValues moved = movedValuesOf(node, written, proof);
+  // For such a plan they only decide whether it is exact, which a fallback's fix must be.
+  const MovedValues moved =
+      foretells && !targets.hasFallback() ? MovedValues() : movedValuesOf(node, written, proof);
   if (moved.areWrong) return {{}, "ONNX Runtime would get other values for its Resize"};
   Fix fix{FixKind::Exact, plan.action, fixProofOf(proof)};
   fix.tie = tieOf(node, written);
@@ -145,7 +150,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   if (plan.quantization) {
     written.quantization = plan.quantization;
     written = withQdq(written, node);
-    proof = prove(node, written);
+    proof = check(node, written);
     if (!proof.holds()) return {{}, proof.why};
   }
   if (proof.steps > 2) {

@@ -34,6 +34,8 @@ struct Gate {
   const TargetSet& targets;
   const RuleSelection& rules;
   int opset;
+  // For a survey, whose model is never written: see foretellProof.
+  bool onlyForetells = false;
 
   struct Answer {
     std::optional<Rewrite> rewrite{};

@@ -40,7 +40,7 @@ Variants variantsOf(Form form, const Problem& problem) {
 
 Search::Search(const Site& site, const Resize& resize, int opset, const TargetSet& targets)
     : site_(site),
-      gate_{targets, site.options().rules, opset},
+      gate_{targets, site.options().rules, opset, site.options().onlySurveys},
       problem_{resize,
                opset,
                site.options().sizes != SizesOption::Never,

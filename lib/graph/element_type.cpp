@@ -78,6 +78,7 @@ double roundedTo(ElementType type, double value) {
     case ElementType::Double:
       return value;
     case ElementType::Float:
+      if (std::abs(value) <= std::numeric_limits<float>::max()) return static_cast<float>(value);
       return limited(roundedToDigits(value, 24, -126), std::numeric_limits<float>::max());
     case ElementType::BFloat16:
       return limited(roundedToDigits(value, 8, -126), std::numeric_limits<float>::max());

@@ -93,8 +93,9 @@ class Computer {
 }  // namespace
 
 bool followsFromStoredData(const Value& value) {
-  const auto isComputed = [](const Value& each) {
-    return each.madeBy({"Shape", "Size"}) == nullptr;
+  // A search that has gone this far is refused below, so it need go no further.
+  const auto isComputed = [entered = size_t{0}](const Value& each) mutable {
+    return ++entered <= kMostTensors && each.madeBy({"Shape", "Size"}) == nullptr;
   };
   // First inputs alone show that most tensors do not, at little cost.
   const Value* first = &origin(value);

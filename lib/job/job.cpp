@@ -147,7 +147,7 @@ Outcome runJob(const Job& job, const Options& given,
         std::in_place, job.input,
         onlyChecks ? ModelFile::Data::MayBeAbsent : ModelFile::Data::Needed);
     const Options options = withPinsFor(model.value(), given);
-    outcome.survey = survey(model.value(), job.surveyed, options, passes);
+    outcome.survey = survey(model.value(), job.surveyed, options, passes, job.surveyThreads);
     const auto fix = [&](const Options& chosen) {
       return runPipeline(model.value(), chosen, passes, trace, log);
     };

@@ -17,6 +17,7 @@ struct Job {
   bool writesOnlyChanges = false;
   // The targets to try one by one, for Outcome::survey.
   std::vector<std::string> surveyed{};
+  size_t surveyThreads = 1;
 };
 
 // What process() does, with the members of its Settings.

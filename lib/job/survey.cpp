@@ -1,6 +1,8 @@
 #include "lib/job/survey.h"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 
 namespace resize_fix {
@@ -73,19 +75,29 @@ SurveyRow rowOf(const Report& report, const TargetSet& target) {
 }  // namespace
 
 std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::string>& targets,
-                              Options options, std::span<const Pass> passes) {
-  options.advises = false;
-  std::vector<SurveyRow> rows;
-  std::optional<Report> report;
-  for (const std::string& name : targets) {
-    options.targets = TargetSet({name});
-    // Targets differ in nothing but Resize.
-    if (!report || report->resizeNodes > 0) {
-      ModelFile copy(model);
-      report = runPipeline(copy, options, passes);
+                              const Options& options, std::span<const Pass> passes,
+                              size_t threads) {
+  std::vector<SurveyRow> rows(targets.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    Options own = options;
+    own.onlySurveys = true;
+    std::optional<Report> report;
+    for (size_t index = next++; index < targets.size(); index = next++) {
+      own.targets = TargetSet({targets[index]});
+      // Targets differ in nothing but Resize.
+      if (!report || report->resizeNodes > 0) {
+        ModelFile copy(model);
+        report = runPipeline(copy, own, passes);
+      }
+      rows[index] = rowOf(*report, own.targets);
     }
-    rows.push_back(rowOf(*report, options.targets));
-  }
+  };
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min(threads, targets.size()))
+    others.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto& other : others) other.get();
   return rows;
 }
 

@@ -25,7 +25,8 @@ ResizeNode entryOf(const Node& node) {
   ResizeNode entry{{node.op(), node.name(), node.output() != nullptr ? node.output()->name : ""},
                    node.place(),
                    text(kModeAttribute, spell(Kernel().mode)),
-                   "asymmetric", nameOf(ElementType::Unknown)};
+                   "asymmetric",
+                   nameOf(ElementType::Unknown)};
   if (node.op() == "Upsample" || node.opset < 11) return entry;
   entry.sampling = text(kCoordinatesAttribute, spell(Kernel().coordinates));
   if (entry.mode == spell(Mode::Nearest))
@@ -64,7 +65,7 @@ Inventory::Inventory(Graph& graph) : graph_(graph) {
 void Inventory::noteShapes() {
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = *nodes_[i];
-    
+
     if (node.removed || !node.isReachable()) continue;
     if (node.input(0) != nullptr) {
       const Facts& input = graph_.facts(*node.input(0));

@@ -63,8 +63,9 @@ struct Options {
   std::map<std::string, Choice> choices{};
   // In a batch, a pin is for the models that have its input.
   bool skipsAbsentInputs = false;
-  // A survey needs no help texts or unsafe offers, which take longer to find than the fixes.
-  bool advises = true;
+  // The result is not written and only its faults are read, so help, notes and most of each proof
+  // are left out. They take longer than the fixes.
+  bool onlySurveys = false;
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

@@ -19,7 +19,11 @@ constexpr int kMostRounds = 64;
 class Runner {
  public:
   Runner(Context& context, Inventory& inventory, std::span<const Pass> passes, const Trace& trace)
-      : context_(context), graph_(context.graph), inventory_(inventory), passes_(passes), trace_(trace) {}
+      : context_(context),
+        graph_(context.graph),
+        inventory_(inventory),
+        passes_(passes),
+        trace_(trace) {}
 
   void run() {
     runStage(Stage::Prepare);

@@ -146,7 +146,24 @@ Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
   return sameFill ? proof : Proof{Differs, "its fill differs"};
 }
 
+Proof tryAt(const Resize& node, const Resize& sample, const Plan& plan) {
+  try {
+    return compareAt(node, sample, plan);
+  } catch (const EvaluationError& error) {
+    return {error.isWrong ? Differs : Unknown, error.what()};
+  }
+}
+
 }  // namespace
+
+Proof foretellProof(const Resize& node, const Plan& plan) {
+  Proof proof{Unknown};
+  forEachSample(node, [&](const Resize& sample) {
+    proof = tryAt(node, sample, plan);
+    return false;
+  });
+  return proof;
+}
 
 Proof prove(const Resize& node, const Plan& plan) {
   if (plan.onlyResize() != nullptr && hasSameFormula(node, *plan.onlyResize())) return {Equal};
@@ -154,12 +171,7 @@ Proof prove(const Resize& node, const Plan& plan) {
   int64_t samples = 0;
   Terms longest(node.rank());
   forEachSample(node, [&](const Resize& sample) {
-    Proof here{Unknown};
-    try {
-      here = compareAt(node, sample, plan);
-    } catch (const EvaluationError& error) {
-      here = {error.isWrong ? Differs : Unknown, error.what()};
-    }
+    Proof here = tryAt(node, sample, plan);
     if (!here.holds() && !node.isStatic()) here.why += " at " + describe(sample.inputShape());
     proof = {std::max(proof.kind, here.kind), here.why, std::max(proof.steps, here.steps)};
     ++samples;

@@ -24,4 +24,8 @@ struct Proof {
 // must agree to the rounding of the type, for finite inputs.
 Proof prove(const Resize& node, const Plan& plan);
 
+// The same at the first sample alone, which is no proof. It foretells one for a plan that computes
+// the node's table in the graph, at a hundredth of the cost.
+Proof foretellProof(const Resize& node, const Plan& plan);
+
 }  // namespace resize_fix

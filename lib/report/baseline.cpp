@@ -120,8 +120,9 @@ void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
   }
   for (const auto& [entry, count] : unused) {
     const auto rule = ruleNamed(entry.rule);
-    const bool wasLookedFor = (!rule || rules.includes(*rule)) &&
-                              (entry.target.empty() || std::ranges::count(targets, entry.target) > 0);
+    const bool wasLookedFor =
+        (!rule || rules.includes(*rule)) &&
+        (entry.target.empty() || std::ranges::count(targets, entry.target) > 0);
     if (count > 0 && wasLookedFor) outcome.staleEntries.push_back(entry);
   }
 }
@@ -160,7 +161,8 @@ std::vector<std::string> Baseline::missingModels() const {
   for (const auto& [model, counts] : models_) {
     std::error_code ignored;
     // A name with escapes in it cannot be looked up.
-    if (model != "-" && model.find("\\x") == std::string::npos && !fs::exists(folder_ / model, ignored))
+    if (model != "-" && model.find("\\x") == std::string::npos &&
+        !fs::exists(folder_ / model, ignored))
       missing.push_back(model);
   }
   return missing;

@@ -24,7 +24,8 @@ class Baseline {
   static bool mayReplace(const std::filesystem::path& file);
 
   // Marks the faults that it holds, and lists the entries that `rules` would have found again.
-  void apply(Outcome& outcome, const RuleSelection& rules, const std::vector<std::string>& targets) const;
+  void apply(Outcome& outcome, const RuleSelection& rules,
+             const std::vector<std::string>& targets) const;
   // Marks all faults that would fail the run, and returns their lines for write(). A model that was
   // stopped keeps the entries that it has.
   [[nodiscard]] std::vector<std::string> accept(Outcome& outcome) const;

@@ -22,23 +22,33 @@ const std::vector<Voice> kVoices = {
     {"qnn-gpu", {"libQnnGpu", "QnnGpu", "QNN ... error code 4005", "QNN ... error 4005"}},
     {"qnn-htp", {"QNN", "QNNExecutionProvider", "libQnnHtp", "QnnHtp", "QnnDsp"}},
     {"directml", {"DmlExecutionProvider", "DirectML", "MLOperatorAuthorImpl", "80070057"}},
-    {"tensorrt", {"TensorRT", "TensorrtExecutionProvider", "TRT", "trtexec", "checkResize", "importResize"}},
+    {"tensorrt",
+     {"TensorRT", "TensorrtExecutionProvider", "TRT", "trtexec", "checkResize", "importResize"}},
     {"ort-cuda", {"CUDAExecutionProvider", "providers/cuda", "onnxruntime::cuda"}},
     {"coreml", {"CoreML", "CoreMLExecutionProvider"}},
     {"nnapi", {"NNAPI", "NnapiExecutionProvider"}},
-    {"xnnpack", {"XnnpackExecutionProvider", "providers/xnnpack", "onnxruntime::xnnpack"}},
+    {"xnnpack",
+     {"XnnpackExecutionProvider", "com.ms.internal.nhwc:Resize(10)", "providers/xnnpack",
+      "onnxruntime::xnnpack"}},
     {"webnn", {"WebNN", "WebNNExecutionProvider"}},
-    {"webgpu", {"WebGPU", "WebGpuExecutionProvider", "antialias attribute of Resize operator is NOT implemented"}},
+    {"webgpu",
+     {"WebGPU", "WebGpuExecutionProvider",
+      "antialias attribute of Resize operator is NOT implemented"}},
     {"rknn", {"RKNN", "rknn_toolkit2"}},
     {"litert", {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite", "ONNX_RESIZE failed"}},
     {"ncnn", {"ncnn", "pnnx", "not exists or registered"}},
-    {"mnn", {"MNN", "MNNConvert"}},
+    {"mnn",
+     {"MNN", "MNNConvert", "in onForward", "Compute Shape Error for", "interp's shape should be"}},
     {"tract", {"tract", "TractError", "ToTypedTranslator"}},
-    {"openvino", {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure", "Exception from src/inference"}},
+    {"openvino",
+     {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",
+      "Exception from src/inference"}},
     {"opencv", {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"}},
     {"finn", {"FINN", "FINNUserError", "InferUpsample", "Upsampling is only supported for"}},
     {"qonnx", {"QONNX", "Found unspecified tensor shapes"}},
-    {"ort-cpu", {"ONNXRuntimeError", "onnxruntime", "mode only supports", "Could not find an implementation for"}},
+    {"ort-cpu",
+     {"ONNXRuntimeError", "onnxruntime", "mode only supports",
+      "Could not find an implementation for"}},
 };
 
 // Refusals that do not name the operator.
@@ -47,6 +57,10 @@ const std::vector<std::string_view> kRefusals = {
     "Antialiasing is not supported currently",
     "HCHW layout is expected",
     "of coordinate transformation mode is not supported",
+    "code ... in onForward",
+    "Compute Shape Error for",
+    "rknn ... Got invalid dimensions for input",
+    "InferUpsample",
 };
 
 // What a command alone does not say.
@@ -58,14 +72,20 @@ struct Advice {
 };
 constexpr auto kAdvice = std::to_array<Advice>({
     {"80070057",
-     "The cause is a DirectML.dll that is older than your ONNX Runtime needs: put the one that came\n"
-     "with it beside the program. Pinning the shape does not help. The command is for where you cannot.",
+     "The usual cause is a DirectML.dll that is older than your ONNX Runtime needs: put the one "
+     "that\n"
+     "came with it beside the program. Pinning the shape does not help. The command is for where "
+     "you\n"
+     "cannot change the DLL, or where that is no cure.",
      "--target directml,no-resize"},
     {"HasExternalDataInMemory",
-     "ONNX Runtime 1.26 fails so on an If with a constant condition and a large constant in a branch.\n"
+     "ONNX Runtime 1.26 fails so on an If with a constant condition and a large constant in a "
+     "branch.\n"
      "If that is one of this tool's tables, inline the original model's functions first."},
-    {"backendValidateOpConfig", "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."},
-    {"Not equal to tolerance", "For a model from TensorFlow, it is --like tensorflow.", "--like pytorch"},
+    {"backendValidateOpConfig",
+     "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."},
+    {"Not equal to tolerance", "For a model from TensorFlow, it is --like tensorflow.",
+     "--like pytorch"},
     {"Tensor-likes are not close", "", "--like pytorch"},
 });
 
@@ -121,14 +141,19 @@ class Message {
   [[nodiscard]] std::set<Rule> rules() const {
     // People also paste only a part, of three words or more.
     const auto matches = [&](std::string_view error) {
-      return has(error) || (std::ranges::count(words_, ' ') > 3 && wordsOf(error).find(words_) != std::string::npos);
+      return has(error) || (std::ranges::count(words_, ' ') > 3 &&
+                            wordsOf(error).find(words_) != std::string::npos);
     };
     std::set<Rule> rules;
     for (const RuleInfo& rule : allRules()) {
       if (std::ranges::any_of(rule.cures, matches)) rules.insert(rule.rule);
     }
-    if (has("80070057")) rules.insert(Rule::TargetAdvice);
-    if (hasAny(kRefusals) || (rules.empty() && namesResize() && (!backend().empty() || complains())))
+    if (has("80070057")) rules.insert({Rule::TargetRefuses, Rule::TargetAdvice});
+    if (hasAny({"RKNN ... Unkown op target", "left to the CPU"}))
+      rules.insert(Rule::TargetFallsBack);
+    // The toolkit's own rewrites break a valid node in the ways that other rules describe.
+    if (hasAny(kRefusals) || (backend() == "rknn" && namesResize()) ||
+        (rules.empty() && namesResize() && (!backend().empty() || complains())))
       rules.insert(Rule::TargetRefuses);
     return rules;
   }
@@ -141,13 +166,15 @@ class Message {
   [[nodiscard]] bool namesResize() const {
     // Not the function of OpenCV's that resizes an image file.
     return !has("imgproc") &&
-           (has("Interp") || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"}, [&](const char* stem) {
-              return words_.find(stem) != std::string::npos;
-            }));
+           (has("Interp") || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"},
+                                                 [&](const char* stem) {
+                                                   return words_.find(stem) != std::string::npos;
+                                                 }));
   }
 
   [[nodiscard]] bool complains() const {
-    return hasAny({"unsupported", "not supported", "not support", "not implemented", "unimplemented", "failed to"});
+    return hasAny({"unsupported", "not supported", "not support", "not implemented",
+                   "unimplemented", "failed to"});
   }
 
   std::string words_;
@@ -159,22 +186,30 @@ std::optional<std::string> explainError(std::string_view text) {
   const Message message(text);
   const std::set<Rule> rules = message.rules();
   const std::string backend(message.backend());
-  const bool needsTarget = rules.contains(Rule::TargetRefuses) || rules.contains(Rule::TargetFallsBack);
+  const bool needsTarget =
+      rules.contains(Rule::TargetRefuses) || rules.contains(Rule::TargetFallsBack);
 
   // Any provider may be behind a message of ONNX Runtime's own.
-  const bool isKnown = !backend.empty() && !(backend == "ort-cpu" && rules.contains(Rule::TargetFallsBack));
+  const bool isKnown =
+      !backend.empty() && !(backend == "ort-cpu" && rules.contains(Rule::TargetFallsBack));
   std::string options;
   std::string notes;
   if (isKnown && (needsTarget || backend != "ort-cpu")) {
     options = " --target " + backend;
-    if (TargetSet({backend}).hasUnrunBackend()) notes = fmt::format("What we know of {} is {}.\n", backend, kNotRun);
-    if (backend == "ort-cpu") notes = "If you run it on another provider, or in QONNX, name that in place of ort-cpu.\n";
+    if (TargetSet({backend}).hasUnrunBackend())
+      notes = fmt::format("What we know of {} is {}.\n", backend, kNotRun);
+    if (backend == "ort-cpu")
+      notes = "If you run it on another provider, or in QONNX, name that in place of ort-cpu.\n";
   } else if (rules.contains(Rule::TargetFallsBack)) {
     options = " --target PROVIDER";
-    notes = "The error does not name the provider. It may be qnn-htp, directml, webgpu or another of --list-targets.\n";
+    notes =
+        "The error does not name the provider. It may be qnn-htp, directml, webgpu or another of "
+        "--list-targets.\n";
   } else if (needsTarget) {
     options = " --target no-resize";
-    notes = "That suits any backend. If yours is in --list-targets, name it; --runner tries forms on your own.\n";
+    notes =
+        "That suits any backend. If yours is in --list-targets, name it; --runner tries forms on "
+        "your own.\n";
   }
   bool isAdvised = false;
   for (const Advice& advice : kAdvice) {

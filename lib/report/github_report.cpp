@@ -35,13 +35,14 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome, const Style& style
     const bool isMild = !finding.isFault() || finding.rule == Rule::TargetFallsBack;
     if (level != Severity::Note || !style.quiet)
       annotations.push_back({(isMild ? 3 : 1) + (finding.applied ? 1 : 0), level,
-                             fmt::format("{} {}", rule.code, rule.name), annotationOf(finding, outcome)});
+                             fmt::format("{} {}", rule.code, rule.name),
+                             annotationOf(finding, outcome)});
   }
   if (const std::string cause = outcome.whatStoppedIt(); !cause.empty()) {
     annotations.push_back({0, Severity::Error, std::string(nameOf(outcome.status())), cause});
   } else if (outcome.verification && !(style.quiet && outcome.verification->caveats.empty())) {
-    annotations.push_back({outcome.verification->caveats.empty() ? 5 : 0, Severity::Note, "verified",
-                           "verified " + describeVerified(*outcome.verification)});
+    annotations.push_back({outcome.verification->caveats.empty() ? 5 : 0, Severity::Note,
+                           "verified", "verified " + describeVerified(*outcome.verification)});
   }
   return annotations;
 }
@@ -56,7 +57,8 @@ std::string commandOf(const Annotation& annotation, const std::string& model) {
 
 std::string section(const Outcome& outcome, const Style& style) {
   std::string text;
-  for (const Annotation& each : annotationsOf(outcome, style)) text += commandOf(each, outcome.model);
+  for (const Annotation& each : annotationsOf(outcome, style))
+    text += commandOf(each, outcome.model);
   return text;
 }
 
@@ -77,9 +79,10 @@ std::string cellOf(std::string_view text) {
 std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
   std::vector<Remark> remarks;
   for (const Annotation& each : annotationsOf(outcome, style))
-    remarks.push_back({fmt::format("{}{}", 2 - static_cast<int>(each.level), each.rank), "",
-                       fmt::format("{}| {} | {} | {} | {} |\n", commandOf(each, outcome.model),
-                                   nameOf(each.level), each.title, cellOf(outcome.model), cellOf(each.message))});
+    remarks.push_back(
+        {fmt::format("{}{}", 2 - static_cast<int>(each.level), each.rank), "",
+         fmt::format("{}| {} | {} | {} | {} |\n", commandOf(each, outcome.model),
+                     nameOf(each.level), each.title, cellOf(outcome.model), cellOf(each.message))});
   return remarks;
 }
 
@@ -110,15 +113,18 @@ Ranked rank(const Tally& tally, const Digest& digest, size_t mostOfALevel) {
   ranked.summary = "### onnx-resize-fix\n\n" + counted(tally.modelCount(), "model");
   for (size_t status = 0; status < kStatusCount; ++status) {
     if (tally.models[status] > 0)
-      ranked.summary += fmt::format(", {} {}", tally.models[status], nameOf(static_cast<Status>(status)));
+      ranked.summary +=
+          fmt::format(", {} {}", tally.models[status], nameOf(static_cast<Status>(status)));
   }
   ranked.summary += ".\n\n";
   if (!rows.empty())
     ranked.summary += fmt::format(
         "The worst {} of each level are annotations. These are the rest:\n\n"
-        "| Level | Rule | Model | Finding |\n|---|---|---|---|\n{}\n", mostOfALevel, rows);
+        "| Level | Rule | Model | Finding |\n|---|---|---|---|\n{}\n",
+        mostOfALevel, rows);
   if (omitted > 0)
-    ranked.summary += fmt::format("There is no room for {} more; `--format json` has all.\n\n", omitted);
+    ranked.summary +=
+        fmt::format("There is no room for {} more; `--format json` has all.\n\n", omitted);
   return ranked;
 }
 

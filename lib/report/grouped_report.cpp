@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kMostPaths = 3;
 constexpr size_t kMostCauses = 3;
-constexpr std::array kWorstFirst{Severity::Error, Severity::Warning, Severity::Note};
 
 // What the summary line of each model would have said, and a batch must not hide.
 constexpr const char* kTied = "now tied to their input shape (--sizes never keeps the scales)";
@@ -52,12 +51,18 @@ std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
 }
 
 std::string pathsOf(const Digest::Group& group, const Style& style) {
-  constexpr size_t kRoom = 72;
+  constexpr size_t kRoom = 100;
   std::string text;
   size_t shown = 0;
+  std::string folder;
   for (const Remark& remark : group.first) {
-    if (shown > 1 && text.size() + remark.model.size() > kRoom) break;
-    text += (shown++ > 0 ? ", " : "") + printable(remark.model);
+    // A neighbour of the one before needs only its name.
+    const size_t nameStart = remark.model.rfind('/') + 1;
+    const bool isBeside = std::exchange(folder, remark.model.substr(0, nameStart)) ==
+                          remark.model.substr(0, nameStart);
+    const std::string path = printable(remark.model.substr(isBeside ? nameStart : 0));
+    if (shown > 0 && text.size() + path.size() > kRoom) break;
+    text += (shown++ > 0 ? ", " : "") + path;
   }
   if (shown < group.remarks) text += fmt::format(" and {} more", group.remarks - shown);
   return fmt::format("  {} {}\n", paint("-->", Ink::Blue, style.colour), text);
@@ -84,18 +89,35 @@ std::string formatRule(const Digest& digest, Severity severity, Rule rule, const
   const size_t fixed = digest.countOf(groupOf(severity, rule, "fixed"));
   const size_t fixable = digest.countOf(groupOf(severity, rule, "fixable"));
   if (fixed > 0) text += fmt::format(", {} fixed", fixed);
-  if (fixable > 0 || (fixed == 0 && severity != Severity::Note))
-    text += fmt::format(", {} fixable", fixable);
+  if (fixable > 0 || fixed == 0) text += fmt::format(", {} fixable", fixable);
   const std::string causes = commonestCauses(digest, groupOf(severity, rule, "cause "));
   if (causes.empty()) text += fmt::format(". {}", infoOf(rule).summary);
   return text + "\n" + causes + pathsOf(group, style);
 }
 
+// They fail nothing, so a count is enough.
+std::string formatNotes(const Digest& digest, const Style& style) {
+  constexpr size_t kOnALine = 3;
+  std::string text;
+  size_t shown = 0;
+  for (const RuleInfo& rule : allRules()) {
+    const size_t count = digest.countOf(groupOf(Severity::Note, rule.rule));
+    if (count == 0) continue;
+    text += shown == 0              ? paint("notes:", Ink::Cyan, style.colour) + " "
+            : shown % kOnALine == 0 ? ",\n       "
+                                    : ", ";
+    text += fmt::format("{} {} ({})", rule.code, rule.name, count);
+    ++shown;
+  }
+  return text.empty() ? text : text + "\n";
+}
+
 std::string closing(const Tally& tally, const Digest& digest, const Style& style) {
   std::string text;
-  for (const Severity severity : kWorstFirst) {
+  for (const Severity severity : {Severity::Error, Severity::Warning}) {
     for (const RuleInfo& rule : allRules()) text += formatRule(digest, severity, rule.rule, style);
   }
+  text += formatNotes(digest, style);
   const bool hasFindings = !text.empty();
   for (const char* fact : {kMoved, kTied, kTiedAnyway, kRun, kVerified}) {
     if (const auto found = digest.groups.find(fact); found != digest.groups.end())
@@ -105,7 +127,8 @@ std::string closing(const Tally& tally, const Digest& digest, const Style& style
   }
   if (style.quiet) return text;
   if (hasFindings)
-    text += paint("help:", Ink::Cyan, style.colour) + " name one model to see its findings, or add -v for all\n";
+    text += paint("help:", Ink::Cyan, style.colour) +
+            " name one model to see its findings, or add -v for all\n";
   return text + formatStatuses(tally, style);
 }
 

@@ -43,11 +43,14 @@ std::string surveyOf(const Outcome& outcome) {
   };
   std::string rows;
   for (const SurveyRow& row : outcome.survey)
-    rows += fmt::format(R"(<tr><th>{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)" "\n",
-                        row.target, badge(nameOf(row.verdict)), count(row.refused),
-                        count(row.leftToCpu), count(row.wrong), describeCost(row), nameOf(row.runs));
+    rows +=
+        fmt::format(R"(<tr><th>{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)"
+                    "\n",
+                    row.target, badge(nameOf(row.verdict)), count(row.refused),
+                    count(row.leftToCpu), count(row.wrong), describeCost(row), nameOf(row.runs));
   return "<h3>Where it works</h3>" +
-         table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Known from"}, rows);
+         table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Basis"},
+               rows);
 }
 
 std::string nodesOf(const Outcome& outcome) {
@@ -70,11 +73,14 @@ std::string nodesOf(const Outcome& outcome) {
 
 std::string findingsOf(const Outcome& outcome, const Style& style) {
   std::string text;
-  for (const LikeFindings& like : groupLike(shownFindings(outcome, style))) {
+  std::vector<const Finding*> shown = shownFindings(outcome, style);
+  std::ranges::stable_sort(shown, std::greater(), &Finding::severity);
+  for (const LikeFindings& like : groupLike(shown)) {
     const Finding& finding = *like.front();
     const RuleInfo& rule = infoOf(finding.rule);
-    text += fmt::format(R"(<div class="card"><p>{} <b>{} {}</b>{}</p>)", badge(nameOf(finding.severity)),
-                        rule.code, rule.name, finding.isInBaseline ? " (in the baseline)" : "");
+    text += fmt::format(R"(<div class="card"><p>{} <b>{} {}</b>{}</p>)",
+                        badge(nameOf(finding.severity)), rule.code, rule.name,
+                        finding.isInBaseline ? " (in the baseline)" : "");
     if (finding.complaints.empty()) text += "<p>" + escaped(finding.problem) + "</p>";
     for (const Complaint& each : finding.complaints) text += "<p>" + escaped(each.reason) + "</p>";
     text += fmt::format(R"(<p class="dim">{}</p>)", escaped(placesOf(like)));
@@ -95,7 +101,8 @@ class Gallery {
     for (const Complaint& complaint : finding.complaints) {
       if (!complaint.example) continue;
       // Like nodes are drawn once.
-      const std::string node = finding.resize ? report.nodes[*finding.resize].signature() : finding.place;
+      const std::string node =
+          finding.resize ? report.nodes[*finding.resize].signature() : finding.place;
       const auto [known, isNew] = places_.try_emplace(node + complaint.reason);
       if (isNew) known->second = placeFor(draw(complaint.example()));
       Exhibit& exhibit = exhibits_[known->second];
@@ -108,7 +115,8 @@ class Gallery {
     std::string text;
     for (const bool isKnown : {true, false}) {
       for (const Exhibit& each : exhibits_) {
-        if (!each.pictures.wanted.empty() && each.pictures.got.empty() != isKnown) text += cardOf(each);
+        if (!each.pictures.wanted.empty() && each.pictures.got.empty() != isKnown)
+          text += cardOf(each);
       }
     }
     return text.empty() ? text : "<h3>What goes silently wrong</h3>" + text;
@@ -123,8 +131,8 @@ class Gallery {
   };
 
   size_t placeFor(Pictures pictures) {
-    const auto [found, isNew] =
-        byPictures_.try_emplace(pictures.window + hashOf(pictures.wanted + pictures.got), exhibits_.size());
+    const auto [found, isNew] = byPictures_.try_emplace(
+        pictures.window + hashOf(pictures.wanted + pictures.got), exhibits_.size());
     if (isNew) exhibits_.push_back({std::move(pictures)});
     return found->second;
   }
@@ -136,18 +144,23 @@ class Gallery {
           R"(<figure><img src="{0}" width="{1}" height="{2}" alt="{3}"><figcaption>{3}</figcaption></figure>)",
           source, pictures.width, pictures.height, caption);
     };
-    std::string text = R"(<div class="card">)";
-    for (const std::string& cause : exhibit.causes) text += "<p><b>" + escaped(cause) + "</b></p>";
-    text += R"(<div class="pictures">)" + figure(pictures.wanted, "As it should be");
+    std::string text =
+        R"(<div class="card"><div class="pictures">)" + figure(pictures.wanted, "As it should be");
     if (pictures.got.empty()) {
-      text += R"(<p class="dim">The backend gives other values, by no formula that we know, so they cannot be drawn.</p>)";
+      text +=
+          R"(<p class="dim">The backend gives other values, by no formula that we know, so they cannot be drawn.</p>)";
     } else {
-      text += figure(pictures.got, "As the backend computes it") +
-              figure(pictures.difference, fmt::format("Their difference: up to {:.3g}% of the range",
-                                                      100 * pictures.largestDifference));
+      text +=
+          figure(pictures.got, "As the backend computes it") +
+          figure(pictures.difference, fmt::format("Their difference: up to {:.3g}% of the range",
+                                                  100 * pictures.largestDifference));
     }
-    return fmt::format(R"({}</div><p class="dim">{}. A test pattern, at {}.</p></div>)" "\n", text,
-                       escaped(fmt::format("{}", fmt::join(exhibit.nodes, ", "))), pictures.window);
+    text += "</div>";
+    for (const std::string& cause : exhibit.causes) text += "<p>" + escaped(cause) + "</p>";
+    return fmt::format(R"({}<p class="dim">{}. A test pattern, at {}.</p></div>)"
+                       "\n",
+                       text, escaped(fmt::format("{}", fmt::join(exhibit.nodes, ", "))),
+                       pictures.window);
   }
 
   std::vector<Exhibit> exhibits_;
@@ -178,11 +191,13 @@ std::string opening() {
 
 std::string section(const Outcome& outcome, const Style& style) {
   std::string text = fmt::format(
-      R"(<details{}><summary><h2>{}</h2> <span class="dim">{}</span></summary><div id="m{}">)" "\n",
+      R"(<details{}><summary><h2>{}</h2> <span class="dim">{}</span></summary><div id="m{}">)"
+      "\n",
       style.isBatch ? "" : " open", escaped(modelOf(outcome)),
-      !outcome.error.empty()   ? badge("failed")
-      : outcome.isOnlySurveyed ? counted(outcome.report.resizeNodes, "Resize node")
-                               : badge(nameOf(outcome.status())) + " " + escaped(summarize(outcome)),
+      !outcome.error.empty() ? badge("failed")
+      : outcome.isOnlySurveyed
+          ? counted(outcome.report.resizeNodes, "Resize node")
+          : badge(nameOf(outcome.status())) + " " + escaped(summarize(outcome)),
       hashOf(outcome.model));
   if (!outcome.error.empty())
     return text + R"(<p class="error">)" + escaped(outcome.error) + "</p></div></details>\n";
@@ -191,15 +206,16 @@ std::string section(const Outcome& outcome, const Style& style) {
   }
   // What was asked about comes first.
   const std::string findings = findingsOf(outcome, style);
-  const std::string everywhere = surveyOf(outcome) + picturesOf(outcome);
-  return text + (outcome.isOnlySurveyed ? everywhere + findings : findings + everywhere) +
-         nodesOf(outcome) + "</div></details>\n";
+  const std::string survey = surveyOf(outcome);
+  return text + (outcome.isOnlySurveyed ? survey : findings) + picturesOf(outcome) +
+         (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) + "</div></details>\n";
 }
 
 std::string closing(const Tally& /*tally*/, const Style& /*style*/) {
   return fmt::format(
       "</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
-      "computed from what is known of each backend, and were not run on your device.</footer></body></html>\n",
+      "computed from what is known of each backend, and were not run on your "
+      "device.</footer></body></html>\n",
       toolVersion());
 }
 
@@ -208,8 +224,9 @@ std::vector<Remark> gridRowOf(const Outcome& outcome) {
                                 escaped(modelOf(outcome)));
   std::string unrun;
   for (const SurveyRow& each : outcome.survey) {
-    row += fmt::format(R"(<td class="{0}" title="{1}: {0}">{2}</td>)", nameOf(each.verdict), each.target,
-                       std::array{"&#10003;", "f", "&#10007;"}.at(static_cast<size_t>(each.verdict)));
+    row += fmt::format(
+        R"(<td class="{0}" title="{1}: {0}">{2}</td>)", nameOf(each.verdict), each.target,
+        std::array{"&#10003;", "f", "&#10007;"}.at(static_cast<size_t>(each.verdict)));
     if (each.runs == SurveyRow::Runs::None) unrun += (unrun.empty() ? "" : ", ") + each.target;
   }
   if (outcome.survey.empty()) row += "<td>?</td>";
@@ -223,7 +240,9 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
   targets.insert(targets.begin(), counted(tally.modelCount(), "model"));
   return fmt::format(
       R"(<section id="overview"><p><b class="right">&#10003;</b> right, <b class="fixable">f</b> fixable, <b class="unfixable">&#10007;</b> unfixable.{}</p>{}</section>)",
-      unrun.empty() ? "" : fmt::format(R"( <span class="dim">{}: {}.</span>)", unrun, nameOf(SurveyRow::Runs::None)),
+      unrun.empty() ? ""
+                    : fmt::format(R"( <span class="dim">{}: {}.</span>)", unrun,
+                                  nameOf(SurveyRow::Runs::None)),
       table("grid", targets, rows));
 }
 

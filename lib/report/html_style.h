@@ -34,7 +34,9 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); text-align
   white-space: nowrap }
 thead th { color: var(--dim); font-weight: 500; vertical-align: bottom }
 td.count { text-align: center }
-.grid td { padding: .25rem; text-align: center; font-weight: 600 }
+.grid tbody th { white-space: normal; font-weight: 400; min-width: 11rem }
+.nodes td { white-space: normal; min-width: 6rem }
+.grid td { padding: .25rem .2rem; text-align: center; font-weight: 600 }
 .grid thead th + th { writing-mode: vertical-rl; transform: rotate(180deg); padding: .4rem .2rem;
   border: 0; vertical-align: middle }
 .card { background: var(--panel); border: 1px solid var(--line); border-radius: 6px;

@@ -10,7 +10,9 @@ namespace {
 constexpr int kFormatVersion = 1;
 
 Json toJson(const Complaint& complaint) {
-  return {{"target", complaint.target}, {"code", infoOf(complaint.rule).code}, {"message", complaint.reason}};
+  return {{"target", complaint.target},
+          {"code", infoOf(complaint.rule).code},
+          {"message", complaint.reason}};
 }
 
 Json toJson(const std::optional<std::vector<int64_t>>& shape) {
@@ -37,9 +39,10 @@ Json toJson(const ResizeNode& node) {
 
 Json toJson(const SurveyRow& row) {
   const FixCost& cost = row.cost;
-  const Json milliseconds = cost.nanosecondsBefore > 0
-                                ? Json(std::round((cost.nanosecondsAfter - cost.nanosecondsBefore) / 1e3) / 1e3)
-                                : Json();
+  const Json milliseconds =
+      cost.nanosecondsBefore > 0
+          ? Json(std::round((cost.nanosecondsAfter - cost.nanosecondsBefore) / 1e3) / 1e3)
+          : Json();
   return {
       {"target", row.target},
       {"verdict", nameOf(row.verdict)},
@@ -57,7 +60,8 @@ Json toJson(const SurveyRow& row) {
 }
 
 Json toJson(const BaselineEntry& entry) {
-  return {{"code", entry.rule}, {"target", textOrNull(entry.target)}, {"node", textOrNull(entry.node)}};
+  return {
+      {"code", entry.rule}, {"target", textOrNull(entry.target)}, {"node", textOrNull(entry.node)}};
 }
 
 template <typename Item>
@@ -135,9 +139,9 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},
                     {"unused_data_files", outcome.unusedDataFiles},
                     {"runner", outcome.runner ? toJson(*outcome.runner) : Json()},
-{"nodes", listOf(outcome.report.nodes)},
-{"survey", listOf(outcome.survey)},
-{"stale_baseline", listOf(outcome.staleEntries)},
+                    {"nodes", listOf(outcome.report.nodes)},
+                    {"survey", listOf(outcome.survey)},
+                    {"stale_baseline", listOf(outcome.staleEntries)},
                 });
 }
 

@@ -25,8 +25,9 @@ std::string wordsOf(std::string_view text) {
 }
 
 std::string kindOf(const Finding& finding) {
-  std::string kind = fmt::format("{} {} {} {} {}", infoOf(finding.rule).code, nameOf(finding.severity),
-                                 finding.applied, finding.isInBaseline, wordsOf(finding.help));
+  std::string kind =
+      fmt::format("{} {} {} {} {}", infoOf(finding.rule).code, nameOf(finding.severity),
+                  finding.applied, finding.isInBaseline, wordsOf(finding.help));
   // Nothing is like a finding about the whole model.
   if (finding.place.empty()) kind += finding.problem;
   if (finding.complaints.empty()) kind += wordsOf(finding.problem);

@@ -37,7 +37,8 @@ Window windowOn(const Table& wanted, const std::optional<Table>& got) {
                      : got                               ? wanted.firstDifference(*got).value_or(0)
                                                          : 0;
   const int64_t shown = std::min(length, kWindow);
-  const double inputsAnOutput = static_cast<double>(wanted.span().input) / static_cast<double>(wanted.size());
+  const double inputsAnOutput =
+      static_cast<double>(wanted.span().input) / static_cast<double>(wanted.size());
   return {std::clamp<int64_t>(at - kWindow / 4, 0, length - shown), shown,
           std::max<int64_t>(1, std::llround(inputsAnOutput * static_cast<double>(shown) / 4))};
 }
@@ -89,9 +90,9 @@ std::string encode(const Numbers& image, size_t width, const Colour& low, const 
     // The last row comes first, and blue before red.
     const size_t at = kHeaderBytes + (height - 1 - i / width) * rowBytes + 3 * (i % width);
     for (size_t channel = 0; channel < 3; ++channel) {
-      const double value = std::isnan(image[i])
-                               ? kMissing[channel]
-                               : std::lerp(low[channel], high[channel], std::clamp(image[i], 0.0, 1.0));
+      const double value = std::isnan(image[i]) ? kMissing[channel]
+                                                : std::lerp(low[channel], high[channel],
+                                                            std::clamp(image[i], 0.0, 1.0));
       file[at + 2 - channel] = static_cast<char>(std::lround(value));
     }
   }
@@ -125,7 +126,8 @@ Pictures draw(const Miscomputation& example) {
   for (size_t i = 0; i < axes.size(); ++i) {
     const auto right = example.wanted.table(axes[i]);
     if (!right || right->size() == 0) return {};
-    const auto actual = example.got ? example.got->table(axes[i], example.arithmetic) : std::nullopt;
+    const auto actual =
+        example.got ? example.got->table(axes[i], example.arithmetic) : std::nullopt;
     const Window window = windowOn(*right, actual);
     const size_t side = i + 2 - axes.size();
     wanted.at(side) = stripesOf(*right, window);

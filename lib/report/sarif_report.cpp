@@ -23,12 +23,13 @@ std::string uriOf(const std::string& path) {
   return uri;
 }
 
-Json ruleOf(std::string_view id, std::string_view name, std::string_view summary, std::string description, const std::string& help) {
+Json ruleOf(std::string_view id, std::string_view name, std::string_view summary,
+            std::string description, const std::string& help) {
   std::ranges::replace(description, '\n', ' ');
   return {{"id", id},
           {"name", name},
           {"shortDescription", {{"text", summary}}},
-{"fullDescription", {{"text", description}}},
+          {"fullDescription", {{"text", description}}},
           {"help", {{"text", help}, {"markdown", help}}}};
 }
 
@@ -46,13 +47,19 @@ Json resultOf(std::string_view rule, Severity level, const std::string& message,
 std::string opening() {
   Json rules = Json::array();
   for (const RuleInfo& rule : allRules())
-    rules.push_back(ruleOf(rule.code, rule.name, rule.summary, fmt::format("{}.{}", rule.summary, rule.explanation.substr(0, rule.explanation.find("\n\n"))), explain(rule.rule)));
+    rules.push_back(ruleOf(rule.code, rule.name, rule.summary,
+                           fmt::format("{}.{}", rule.summary,
+                                       rule.explanation.substr(0, rule.explanation.find("\n\n"))),
+                           explain(rule.rule)));
   // Results and not notifications, which most viewers hide.
-  rules.push_back(ruleOf("failed", "failed", "The model could not be read, checked or written",
-"The model could not be read, checked or written, so nothing is known of its Resize nodes.",
-                         "Exit status 2."));
-  rules.push_back(
-      ruleOf("differs", "differs", "Verification found a difference", "The result gave other outputs than it should, and no finding explains that. It was not written.", "Exit status 3."));
+  rules.push_back(ruleOf(
+      "failed", "failed", "The model could not be read, checked or written",
+      "The model could not be read, checked or written, so nothing is known of its Resize nodes.",
+      "Exit status 2."));
+  rules.push_back(ruleOf("differs", "differs", "Verification found a difference",
+                         "The result gave other outputs than it should, and no finding explains "
+                         "that. It was not written.",
+                         "Exit status 3."));
   const Json driver{
       {"name", "onnx-resize-fix"}, {"version", toolVersion()}, {"rules", std::move(rules)}};
   return fmt::format(
@@ -65,15 +72,17 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
   std::map<std::string, size_t> seen;
   // GitHub follows an alert from one commit to the next by this fingerprint, and reads no other.
   const auto add = [&](Json result, const std::string& identity) {
-    const std::string hash =
-        hashOf(std::filesystem::path(outcome.model).lexically_normal().generic_string() + '\n' + identity);
-    result["partialFingerprints"] = {{"primaryLocationLineHash", fmt::format("{}:{}", hash, ++seen[hash])}};
+    const std::string hash = hashOf(
+        std::filesystem::path(outcome.model).lexically_normal().generic_string() + '\n' + identity);
+    result["partialFingerprints"] = {
+        {"primaryLocationLineHash", fmt::format("{}:{}", hash, ++seen[hash])}};
     text += (text.empty() ? "\n" : ",\n") + dump(result);
   };
   for (const Finding& finding : outcome.report.findings) {
-    Json result = resultOf(infoOf(finding.rule).code,
-                           outcome.hasFixed(finding) || finding.isInBaseline ? Severity::Note : finding.severity,
-                           annotationOf(finding, outcome), outcome);
+    Json result = resultOf(
+        infoOf(finding.rule).code,
+        outcome.hasFixed(finding) || finding.isInBaseline ? Severity::Note : finding.severity,
+        annotationOf(finding, outcome), outcome);
     if (const auto& node = finding.node)
       result["locations"][0]["logicalLocations"] =
           Json::array({Json{{"name", node->name.empty() ? node->output : node->name},

@@ -27,21 +27,23 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   size_t width = std::string_view(kCostHeading).size();
   for (const SurveyRow& row : outcome.survey) width = std::max(width, describeCost(row).size());
   constexpr const char* kLine = "{:<9} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
-  std::string text = fmt::format(
-      "{}: {}\n\n{}\n", printable(modelOf(outcome)), counted(outcome.report.resizeNodes, "Resize node"),
-      paint(fmt::format(kLine, "backend", "verdict  ", "refused", "on CPU", "wrong", kCostHeading,
-                        width, "known from"),
-            Ink::Bold, style.colour));
+  std::string text = fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)),
+                                 counted(outcome.report.resizeNodes, "Resize node"),
+                                 paint(fmt::format(kLine, "backend", "verdict  ", "refused",
+                                                   "on CPU", "wrong", kCostHeading, width, "basis"),
+                                       Ink::Bold, style.colour));
   bool hasFaults = false;
   for (const SurveyRow& row : outcome.survey) {
     hasFaults |= row.verdict != Verdict::Right;
     text += fmt::format(kLine, row.target,
                         inInkOf(row.verdict, fmt::format("{:<9}", nameOf(row.verdict)), style),
                         countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
-                        describeCost(row), width, nameOf(row.runs)) + "\n";
+                        describeCost(row), width, nameOf(row.runs)) +
+            "\n";
   }
   if (style.quiet || !hasFaults) return text;
-  return text + "\nThis speaks of Resize alone. --check --target NAME shows a backend's findings.\n";
+  return text +
+         "\nThis speaks of Resize alone. --check --target NAME shows a backend's findings.\n";
 }
 
 // Each name starts above its column, on one of a few lines, so that there is room for it.
@@ -88,21 +90,23 @@ std::string totalsOf(const std::vector<std::string>& targets, const Tally& tally
                      const Digest& digest, const Style& style) {
   constexpr const char* kLine = "{:<9} {:>7} {:>9} {:>11}  {}";
   std::string text = fmt::format(
-      "\n{}\n", paint(fmt::format(kLine, "backend", ". right", "f fixable", "X unfixable", "known from"),
+      "\n{}\n", paint(fmt::format(kLine, "backend", ". right", "f fixable", "X unfixable", "basis"),
                       Ink::Bold, style.colour));
   for (size_t column = 0; column < targets.size(); ++column) {
     std::string basis;
     std::vector<size_t> counts;
     for (const Verdict verdict : kVerdicts) {
       const std::string group = groupOf(column, verdict);
-      if (counts.emplace_back(digest.countOf(group)) > 0) basis = digest.groups.at(group).first.front().text;
+      if (counts.emplace_back(digest.countOf(group)) > 0)
+        basis = digest.groups.at(group).first.front().text;
     }
     text += fmt::format(kLine, targets[column], counts[0], counts[1], counts[2], basis) + "\n";
   }
   const size_t failed = tally.models.at(static_cast<size_t>(Status::Failed));
-  return fmt::format("{}\n{}{}. This speaks of Resize alone; name one model for its table.\n", text,
-                     counted(tally.modelCount(), "model"),
-                     failed > 0 ? fmt::format(", of which {} could not be surveyed (?)", failed) : "");
+  return fmt::format(
+      "{}\n{}{}. This speaks of Resize alone; name one model for its table.\n", text,
+      counted(tally.modelCount(), "model"),
+      failed > 0 ? fmt::format(", of which {} could not be surveyed (?)", failed) : "");
 }
 
 }  // namespace
@@ -116,8 +120,9 @@ std::string describeCost(const SurveyRow& row) {
   constexpr double kNoticeableNanoseconds = 10'000;
   if (const double added = row.cost.nanosecondsAfter - row.cost.nanosecondsBefore;
       std::abs(added) >= kNoticeableNanoseconds)
-    parts.push_back(fmt::format("~{:+.{}f} ms", added / 1e6, std::abs(added) < 1e6 ? 2 : 0));
-  if (row.cost.addedBytes >= 1024) parts.push_back(fmt::format("+{} KiB", row.cost.addedBytes / 1024));
+    parts.push_back(fmt::format("est. {:+.{}f} ms", added / 1e6, std::abs(added) < 1e6 ? 2 : 0));
+  if (row.cost.addedBytes >= 1024)
+    parts.push_back(fmt::format("+{} KiB", row.cost.addedBytes / 1024));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
@@ -126,10 +131,13 @@ Layout surveyLayout(const std::vector<std::string>& targets, const Style& style)
   layout.section = [style](const Outcome& outcome) { return tableOf(outcome, style); };
   if (!style.isBatch) return layout;
   return {.opening = gridHeading(targets),
-          .section = [style, columns = targets.size()](const Outcome& outcome) { return gridRow(outcome, columns, style); },
+          .section = [style, columns = targets.size()](
+                         const Outcome& outcome) { return gridRow(outcome, columns, style); },
           .remarks = verdictsOf,
           .kept = 1,
-          .closing = [targets, style](const Tally& tally, const Digest& digest) { return totalsOf(targets, tally, digest, style); }};
+          .closing = [targets, style](
+                         const Tally& tally,
+                         const Digest& digest) { return totalsOf(targets, tally, digest, style); }};
 }
 
 }  // namespace resize_fix

@@ -7,8 +7,6 @@
 namespace resize_fix {
 namespace {
 
-
-
 std::string formatFindings(const LikeFindings& like, const Outcome& outcome, const Style& style) {
   const Finding& finding = *like.front();
   const auto line = [&](std::string_view label, Ink ink, std::string_view text) {
@@ -16,9 +14,10 @@ std::string formatFindings(const LikeFindings& like, const Outcome& outcome, con
   };
   const auto& complaints = finding.complaints;
   const std::string& problem = complaints.size() > 1 ? complaints.front().reason : finding.problem;
-  std::string text = fmt::format("{} {}{}\n", headingOf(finding.severity, finding.rule, style.colour),
-                                 paint(printable(problem), Ink::Bold, style.colour),
-                                 finding.isInBaseline ? " (in the baseline)" : "");
+  std::string text =
+      fmt::format("{} {}{}\n", headingOf(finding.severity, finding.rule, style.colour),
+                  paint(printable(problem), Ink::Bold, style.colour),
+                  finding.isInBaseline ? " (in the baseline)" : "");
   for (size_t i = 1; i < complaints.size(); ++i)
     text += line("and:", inkOf(infoOf(complaints[i].rule).severity), complaints[i].reason);
   text += line("-->", Ink::Blue,
@@ -58,8 +57,6 @@ std::string formatRunner(const Outcome& outcome, const Style& style) {
       runner.precision, counted(runner.models, "model"), counted(runner.calls, "call"));
 }
 
-
-
 std::string section(const Outcome& outcome, const Style& style) {
   // That goes to standard error.
   if (!outcome.error.empty()) return "";
@@ -73,7 +70,9 @@ std::string section(const Outcome& outcome, const Style& style) {
   text += formatAftermath(outcome, style);
   const bool isTied = outcome.written && outcome.report.tie != Tie::None;
   if (style.quiet && text.empty() && !isTied) return text;
-  return text + paint(printable(modelOf(outcome) + ": " + summarize(outcome)), Ink::Bold, style.colour) + "\n";
+  return text +
+         paint(printable(modelOf(outcome) + ": " + summarize(outcome)), Ink::Bold, style.colour) +
+         "\n";
 }
 
 std::string closing(const Tally& tally, const Style& style) {
@@ -86,9 +85,10 @@ std::string closing(const Tally& tally, const Style& style) {
                             tally.fixed[index]);
   }
   if (!faults.empty())
-    faults = fmt::format("\n{}\n{}",
-                         paint(fmt::format("{:<28}{:>8}{:>8}", "Faults", "found", "fixed"), Ink::Bold, style.colour),
-                         faults);
+    faults = fmt::format(
+        "\n{}\n{}",
+        paint(fmt::format("{:<28}{:>8}{:>8}", "Faults", "found", "fixed"), Ink::Bold, style.colour),
+        faults);
   return faults + formatStatuses(tally, style);
 }
 
@@ -154,13 +154,15 @@ std::string formatAftermath(const Outcome& outcome, const Style& style) {
 
 std::string formatStatuses(const Tally& tally, const Style& style) {
   std::string text = fmt::format(
-      "\n{}\n", paint(fmt::format("{:<28}{:>8}", "Models", tally.modelCount()), Ink::Bold, style.colour));
+      "\n{}\n",
+      paint(fmt::format("{:<28}{:>8}", "Models", tally.modelCount()), Ink::Bold, style.colour));
   for (size_t status = 0; status < kStatusCount; ++status) {
     if (tally.models[status] > 0)
       text +=
           fmt::format("{:<28}{:>8}\n", nameOf(static_cast<Status>(status)), tally.models[status]);
   }
-  if (tally.inBaseline > 0) text += fmt::format("\n{} in the baseline\n", counted(tally.inBaseline, "fault"));
+  if (tally.inBaseline > 0)
+    text += fmt::format("\n{} in the baseline\n", counted(tally.inBaseline, "fault"));
   return text;
 }
 

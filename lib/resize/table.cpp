@@ -14,7 +14,11 @@ namespace {
 __extension__ using Wide = __int128;
 
 Wide floorDivide(Wide numerator, Wide denominator) {
-  const Wide quotient = numerator / denominator;
+  // Nearly all fit 32 bits, in which dividing is several times as fast.
+  const auto isSmall = [](Wide value) { return value > INT32_MIN && value <= INT32_MAX; };
+  const Wide quotient = isSmall(numerator) && isSmall(denominator)
+                            ? static_cast<int32_t>(numerator) / static_cast<int32_t>(denominator)
+                            : numerator / denominator;
   return quotient * denominator > numerator ? quotient - 1 : quotient;
 }
 

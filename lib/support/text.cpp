@@ -73,7 +73,10 @@ std::optional<std::string> closest(std::string_view word,
   size_t bestDistance = most + 1;
   for (const std::string& candidate : candidates) {
     const bool abbreviated = word.size() >= 3 && candidate.find(word) != std::string::npos;
-    const size_t distance = std::min(editDistance(word, candidate), abbreviated || std::ranges::is_permutation(word, candidate) ? std::min<size_t>(most, 2) : SIZE_MAX);
+    const size_t distance = std::min(editDistance(word, candidate),
+                                     abbreviated || std::ranges::is_permutation(word, candidate)
+                                         ? std::min<size_t>(most, 2)
+                                         : SIZE_MAX);
     if (distance < bestDistance) {
       bestDistance = distance;
       best = candidate;
@@ -89,7 +92,8 @@ std::string counted(size_t count, std::string_view noun) {
 std::string hashOf(std::string_view text) {
   // FNV-1a.
   uint64_t hash = 0xcbf29ce484222325U;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3U;
+  for (const char letter : text)
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3U;
   return fmt::format("{:016x}", hash);
 }
 

@@ -30,12 +30,8 @@ std::vector<std::string> aliasesOf(const Target& target) {
   return found != kAliases.end() ? split(found->second, ' ') : std::vector<std::string>();
 }
 
-// "Core_ML" and "CoreMLExecutionProvider" are "coreml".
-std::string plain(std::string_view name) {
-  std::string text = lowercase(std::string(name));
-  std::erase_if(text, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
-  constexpr std::string_view kProvider = "executionprovider";
-  if (text.ends_with(kProvider)) text.resize(text.size() - kProvider.size());
+std::string withoutDashes(std::string text) {
+  std::erase(text, '-');
   return text;
 }
 
@@ -50,17 +46,22 @@ std::vector<std::string> backendNames() {
 }
 
 const Target& findTarget(std::string_view name) {
-  const std::string wanted = plain(name);
+  std::string wanted = lowercase(std::string(name));
+  constexpr std::string_view kProvider = "executionprovider";
+  const bool isProvider = wanted.ends_with(kProvider);
+  if (isProvider) wanted.resize(wanted.size() - kProvider.size());
   std::vector<std::string> spellings;
   std::map<std::string, std::string_view> names;
   for (const Target& target : allTargets()) {
     for (const std::string& each : std::vector{std::string(target.name)} + aliasesOf(target)) {
-      if (plain(each) == wanted) return target;
-      names[spellings.emplace_back(plain(each))] = target.name;
+      if ((isProvider ? withoutDashes(each) : each) == wanted) return target;
+      names[spellings.emplace_back(each)] = target.name;
     }
   }
   // Among so many short names, some are a letter away from any word.
-  const auto isFar = [&](const std::string& each) { return !each.starts_with(wanted.substr(0, 1)); };
+  const auto isFar = [&](const std::string& each) {
+    return !each.starts_with(wanted.substr(0, 1));
+  };
   std::erase_if(spellings, isFar);
   if (const auto suggestion = wanted.size() > 2 ? closest(wanted, spellings) : std::nullopt)
     throw Error("unknown target '{}'; did you mean '{}'?", name, names.at(*suggestion));

@@ -13,8 +13,6 @@
 namespace resize_fix {
 namespace {
 
-
-
 Integers parseVersion(std::string_view version) {
   Integers numbers;
   for (const std::string& part : split(version, '.')) {
@@ -24,8 +22,6 @@ Integers parseVersion(std::string_view version) {
   }
   return numbers;
 }
-
-
 
 Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
                   std::string_view left = "the node") {
@@ -437,7 +433,5 @@ std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {
   }
   return applicable;
 }
-
-
 
 }  // namespace resize_fix

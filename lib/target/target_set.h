@@ -26,7 +26,8 @@ struct Verdict {
 // The releases that one model must run on.
 class TargetSet {
  public:
-  // Each is NAME or NAME@VERSION, with a name or an alias; none means generic. Throws Error, with a suggestion.
+  // Each is NAME or NAME@VERSION, with a name or an alias; none means generic. Throws Error, with a
+  // suggestion.
   explicit TargetSet(const std::vector<std::string>& names = {});
 
   // Nothing if every release computes the node rightly.
@@ -104,7 +105,5 @@ class TargetSet {
   bool allowsFallback_ = true;
   bool allowsCpu_ = false;
 };
-
-
 
 }  // namespace resize_fix

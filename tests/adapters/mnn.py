@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-
 from pathlib import Path
 
 import _tools

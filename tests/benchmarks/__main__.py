@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import batch, computed, files, forms, graphs, steps, whole_models
+from tests.benchmarks import batch, computed, files, forms, graphs, steps, survey, whole_models
 from tests.benchmarks.measure import ROOT
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "faster": whole_models.run_faster,
     "steps": steps.run,
     "batch": batch.run,
+    "survey": survey.run,
 }
 
 

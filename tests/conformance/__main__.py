@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.conformance import backend_map, converters, exporters, runners
+from tests.conformance import backend_map, converters, exporters, refusals, runners
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
@@ -76,10 +76,24 @@ def main():
         if backend.name.startswith(tuple(arguments.backends or [""]))
     ]
     print(backend_map.MODELS_HEADER if arguments.models else backend_map.HEADER)
-    passed = [
-        (try_models if arguments.models else try_nodes)(backend, arguments) for backend in chosen
-    ]
-    return int(not all(passed))
+    if arguments.models:
+        passed = [try_models(backend, arguments) for backend in chosen]
+        return int(not all(passed))
+    tallies = [try_nodes(backend, arguments) for backend in chosen]
+    explains = try_explain([each for tally in tallies for each in tally.refusals])
+    return int(not explains or any(tally.failures for tally in tallies))
+
+
+def try_explain(seen):
+    kinds = refusals.distinct(seen)
+    missed = [each for each in kinds if not each.is_explained()]
+    for each in missed:
+        print(
+            f"--explain names none of {sorted(each.rules)} for: {each.text[-300:]}", file=sys.stderr
+        )
+    explained = len(kinds) - len(missed)
+    print(f"\n--explain names the rule for {explained} of {len(kinds)} distinct refusals")
+    return len(kinds) < refusals.FEWEST or explained >= refusals.LEAST_SHARE * len(kinds)
 
 
 def try_sources(arguments):
@@ -141,7 +155,7 @@ def try_nodes(backend, arguments):
         print(f"{backend.name}: {failure}\n", file=sys.stderr)
     if arguments.write_map:
         backend_map.record(backend, counts=+tally.counts, features=tally.features)
-    return not tally.failures
+    return tally
 
 
 def try_models(backend, arguments):

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 
 from tests.conformance.features import feature_of
+from tests.conformance.refusals import Refusal
 from tests.support import nodes, oracle
 from tests.support.dynamic import RUNS, made_dynamic
 from tests.support.tool import run_tool
@@ -23,6 +24,7 @@ class Tally:
     # The outcomes before the tool, by the feature that each node is counted under.
     features: dict = field(default_factory=lambda: defaultdict(Counter))
     failures: list[str] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
 
 
 def is_warned_of(backend, dynamic, run):
@@ -42,6 +44,7 @@ class Suite:
         self.original = worker.folder / "original.onnx"
         self.fixed = worker.folder / "fixed.onnx"
         self.tally = Tally()
+        self.last_error = ""
 
     def outcome(self, path, node):
         inputs = {"x": nodes.data_for(node)}
@@ -59,7 +62,9 @@ class Suite:
         try:
             actual = self.backend.laid_out(self.worker.run(path, inputs | {"x": data})[0], expected)
         except Refused as error:
-            return "refused", str(error).split("Stack backtrace")[0][-300:]
+            message = str(error).split("Stack backtrace")[0]
+            self.last_error = error.printed + message
+            return "refused", message[-300:]
         tolerance = self.backend.tolerance_for(node)
         if nodes.agrees(actual, expected, tolerance) or not (self.backend.computes or actual.ndim):
             return "right", ""
@@ -121,6 +126,8 @@ class Suite:
         counts[before] += 1
         self.tally.features[feature_of(node)][before] += 1
         check = run_tool("--check", self.original, "--target", self.backend.target)
+        if before == "refused":
+            self.tally.refusals.append(Refusal(self.last_error, frozenset(check.rules)))
         foretold = before == "right" or check.status == 1
         counts["not foretold"] += not self.require(
             foretold, f"{before}, but not foretold", node, details

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+import yaml
 
 from tests.install.conftest import PLAIN, new_venv, run
 from tests.support import nodes, runtime
@@ -88,6 +89,9 @@ def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
         "nlohmann_json",
         "tomlplusplus",
     } <= licensed
+    assert (moved / "share/man/man1/onnx-resize-fix.1").read_text() == run(program, "--man")
+    completions = moved / "share/bash-completion/completions/onnx-resize-fix"
+    assert completions.read_text() == run(program, "--completions", "bash")
 
 
 @pytest.fixture(scope="session")
@@ -121,11 +125,25 @@ fixed = tool.fix("models/quantized-scales.onnx", "-out.onnx", verify=True, input
 verdict = fixed["models"][0]["verification"]["verdict"]
 onnx.checker.check_model("-out.onnx")
 try:
-    tool.check("models", target="qnn")
+    tool.check("models", target="qualcomm")
 except ValueError as error:
     print(json.dumps([found["summary"]["faulty"], verdict, str(error)[:14]]))
 """
     assert json.loads(away(installed / "python", "-c", script)) == [2, "verified", "unknown target"]
+
+
+def test_wheel_surveys_explains_and_keeps_a_baseline(installed, away):
+    script = """
+import onnx_resize_fix as tool
+(row,) = tool.survey("models/nearest-floor.onnx", target="qnn")["models"][0]["survey"]
+assert (row["target"], row["verdict"]) == ("qnn-htp", "fixable")
+assert tool.check("models", write_baseline="known.json")["exit_status"] == 0
+assert tool.check("models", baseline="known.json")["exit_status"] == 0
+assert tool.check("models", baseline="known.json", target="qnn")["exit_status"] == 1
+assert "RF201" in tool.explain("upsamplebase.h:442 'Linear' mode only supports:")
+print(tool.html("models"))
+"""
+    assert away(installed / "python", "-c", script).startswith("<!DOCTYPE html>")
 
 
 def test_batch_recipe(installed, away, tmp_path):
@@ -180,6 +198,25 @@ def test_steps_of_the_github_workflow(dist, away, tmp_path):
     printed = away("sh", "-c", f"{check}; echo exit $?", path=scripts)
     assert "::error file=models/quantized-scales.onnx,title=RF201" in printed
     assert printed.endswith("exit 1\n")
+
+
+def test_steps_of_the_github_action(dist, away, tmp_path):
+    install, check = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    wheel = shutil.copy(next(dist.glob("*.whl")), tmp_path)
+    python = Path(sys.base_prefix, "bin")
+
+    def step(step, **inputs):
+        variables = {name: inputs.get(name, "") for name in step["env"]} | {"RUNNER_TEMP": tmp_path}
+        words = [f"{name}={value}" for name, value in variables.items()]
+        script = 'bash -eo pipefail -c "$0"; echo exit $?'
+        return away("env", *words, "sh", "-c", script, step["run"], path=python)
+
+    assert step(install, SOURCE=wheel).endswith("exit 0\n")
+    (tmp_path / "work/models").rename(tmp_path / "work/my models")
+    printed = step(check, PATHS="'my models'", TARGET="qnn", ARGS="--ignore quantized-scales -q")
+    assert printed.startswith("::warning file=my models/nearest-floor.onnx,title=RF503")
+    assert printed.endswith("exit 1\n")
+    assert step(check, PATHS="'my models/nearest-floor.onnx'") == "exit 0\n"
 
 
 def test_pre_commit_hook(tmp_path):

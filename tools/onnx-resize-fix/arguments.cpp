@@ -46,9 +46,11 @@ std::string explainRuleOrError(std::string text) {
   CLI::detail::trim(text);
   if (const auto rule = ruleNamed(text)) return explain(*rule);
   if (const auto explanation = explainError(text)) return *explanation;
-  if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos) return explain(findRule(text));
+  if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos)
+    return explain(findRule(text));
   throw Error(
-      "this is no rule, and no error that we know a Resize to cause; --survey MODEL shows what each "
+      "this is no rule, and no error that we know a Resize to cause; --survey MODEL shows what "
+      "each "
       "backend makes of the model, and --runner tries your own");
 }
 
@@ -101,7 +103,7 @@ class CommandLine {
   }
 
   // Returns the answer, if a question was asked.
-std::optional<std::string> read(int argc, const char* const* argv) {
+  std::optional<std::string> read(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
@@ -128,7 +130,8 @@ std::optional<std::string> read(int argc, const char* const* argv) {
   [[nodiscard]] const std::optional<std::string>& configPath() const { return config_; }
 
   // Each alone, so that a wrong value is laid at its own line.
-  static void check(const std::vector<Setting>& settings, const std::string& path, bool areForSome) {
+  static void check(const std::vector<Setting>& settings, const std::string& path,
+                    bool areForSome) {
     for (const Setting& setting : settings) {
       try {
         CommandLine alone;
@@ -178,7 +181,8 @@ std::optional<std::string> read(int argc, const char* const* argv) {
                "Write each model under this folder, keeping the folder structure"),
         app_.add_flag("--in-place", arguments_.inPlace, "Replace each model that changes"),
         app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault"),
-        app_.add_flag("--survey", arguments_.onlySurveys, "Show how each model would fare on every backend, or on each --target")};
+        app_.add_flag("--survey", arguments_.onlySurveys,
+                      "Show how each model would fare on every backend, or on each --target")};
     for (size_t i = 0; i < modes.size(); ++i) {
       for (size_t j = 0; j < i; ++j) modes[i]->excludes(modes[j]);
     }
@@ -246,14 +250,18 @@ std::optional<std::string> read(int argc, const char* const* argv) {
     app_.option_defaults()->group("REPORTING");
     option("--format", format_, "", "The report's format")
         ->check(CLI::IsMember({"text", "json", "sarif", "github", "html"}));
-    option("--baseline", baseline_, "FILE", "Let the faults in this file pass, and fail only on new ones");
-    option("--write-baseline", newBaseline_, "FILE", "Record today's faults there, and let them pass")
+    option("--baseline", baseline_, "FILE",
+           "Let the faults in this file pass, and fail only on new ones");
+    option("--write-baseline", newBaseline_, "FILE",
+           "Record today's faults there, and let them pass")
         ->configurable(false);
     app_.add_flag("-q,--quiet", arguments_.quiet,
                   "Show only the faults that decide the exit status");
-    app_.add_flag("-v,--verbose", arguments_.verbose, "List every finding by itself, and log each step to standard error");
+    app_.add_flag("-v,--verbose", arguments_.verbose,
+                  "List every finding by itself, and log each step to standard error");
     app_.option_defaults()->configurable(false);
-    option("--explain", explained_, "RULE|ERROR", "Explain a rule, or find the rules that cure a pasted error; - is standard input");
+    option("--explain", explained_, "RULE|ERROR",
+           "Explain a rule, or find the rules that cure a pasted error; - is standard input");
     app_.add_flag("--list-rules", listsRules_, "List the rules");
     app_.add_flag("--list-targets", listsTargets_, "List the targets");
     option("--completions", shell_, "", "Print the completions for this shell")
@@ -270,15 +278,17 @@ std::optional<std::string> read(int argc, const char* const* argv) {
       // CLI11 puts a colon before the choices.
       if (form.starts_with(':')) form.erase(0, 1);
       const std::string& name = each->get_single_name();
-      manual.options.push_back({each->get_group(), name, CLI::detail::join(each->get_snames()), form,
-                                each->get_description(), choicesFor(name, form), each->get_delimiter() == ','});
+      manual.options.push_back({each->get_group(), name, CLI::detail::join(each->get_snames()),
+                                form, each->get_description(), choicesFor(name, form),
+                                each->get_delimiter() == ','});
     }
     return manual;
   }
 
   [[nodiscard]] std::string typedOptions() const {
     // For one model, --write-baseline would lose the entries of the others.
-    const Words others{"model", "output", "output-dir", "input-shape", "input-value", "write-baseline"};
+    const Words others{"model",       "output",      "output-dir",
+                       "input-shape", "input-value", "write-baseline"};
     std::string text;
     for (const CLI::Option* each : app_.get_options()) {
       const std::string& name = each->get_single_name();
@@ -392,12 +402,14 @@ std::optional<std::string> read(int argc, const char* const* argv) {
     arguments_.baseline = newBaseline_.value_or(baseline_.value_or(""));
     if (!newBaseline_ && baseline_ && !typed_.contains("baseline"))
       arguments_.baseline = (folderOf(config_.value()) / *baseline_).lexically_normal();
-    if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat) arguments_.surveyed = backendNames();
+    if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat)
+      arguments_.surveyed = backendNames();
     if (!arguments_.onlySurveys) return;
 
     // An options file may hold these for other runs.
     for (const std::string& name : typed_) {
-      if (name == "runner" || name.ends_with("baseline") || name == "expect" || name.starts_with("verify"))
+      if (name == "runner" || name.ends_with("baseline") || name == "expect" ||
+          name.starts_with("verify"))
         throw Error("--survey runs nothing and fails on no fault, so it takes no --{}", name);
     }
     arguments_.settings.verify.reset();
@@ -481,7 +493,8 @@ Arguments parseArguments(int argc, const char* const* argv) {
   arguments.settingsWith = [argc, argv, config](const std::vector<size_t>& tables) {
     CommandLine again;
     again.read(argc, argv);
-    for (const size_t table : std::views::reverse(tables)) again.fallBackOn(config.tables[table].settings);
+    for (const size_t table : std::views::reverse(tables))
+      again.fallBackOn(config.tables[table].settings);
     again.fallBackOn(config.settings);
     return std::move(again).finish().settings;
   };

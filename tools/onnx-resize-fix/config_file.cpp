@@ -104,7 +104,8 @@ std::vector<ModelTable> tablesOf(const toml::node& models, const std::string& pa
     for (const auto& [key, inner] : *value.as_table()) {
       if (inner.is_table()) throw refuse(inner);
     }
-    tables.push_back({glob.source().begin.line, std::string(glob), settingsOf(*value.as_table(), path)});
+    tables.push_back(
+        {glob.source().begin.line, std::string(glob), settingsOf(*value.as_table(), path)});
   }
   std::ranges::stable_sort(tables, {}, &ModelTable::line);
   return tables;

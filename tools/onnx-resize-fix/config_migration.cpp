@@ -82,7 +82,8 @@ bool migrateSetting(Lines::iterator line, Lines::iterator end) {
 
 // Empties the lines, but for our tables of models, which get the header that TOML needs.
 void keepOnlyModelTables(Lines::iterator line, Lines::iterator end) {
-  static const std::regex kModels(R"(\[\s*(tool\s*\.\s*)?"?onnx-resize-fix"?\s*\.\s*models\s*([.\]]))");
+  static const std::regex kModels(
+      R"(\[\s*(tool\s*\.\s*)?"?onnx-resize-fix"?\s*\.\s*models\s*([.\]]))");
   for (bool keeps = false; line != end; ++line) {
     const std::string content = contentOf(*line).substr(0, kLongestValue);
     if (std::smatch header; content.starts_with('[')) {

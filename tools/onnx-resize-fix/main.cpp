@@ -19,8 +19,6 @@ namespace {
 using namespace resize_fix;
 using Message = ChildProcess::Message;
 
-
-
 void startLog(const Arguments& arguments) {
   spdlog::set_default_logger(spdlog::stderr_logger_st("log"));
   spdlog::set_pattern(arguments.verbose ? "[%T.%e] %v" : "note: %v");
@@ -34,7 +32,8 @@ void announce(const std::vector<Task>& tasks) {
   for (const Task& task : tasks) {
     const Settings& settings = *task.settings;
     notes.insert(settings.options.targets.notes().begin(), settings.options.targets.notes().end());
-    if (settings.verify && !settings.verify->searchesBesidePlugin) plugins.insert(settings.verify->provider);
+    if (settings.verify && !settings.verify->searchesBesidePlugin)
+      plugins.insert(settings.verify->provider);
   }
   for (const std::string& note : notes) spdlog::info("{}", printable(note));
   // A plugin is code, and the user did not type this one's path. So -q does not hide the note.
@@ -82,12 +81,12 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
   spdlog::debug("{}: reading", name);
   Job job = task.job;
   job.surveyed = arguments.surveyed;
+  // In a batch the cores are busy with other models.
+  job.surveyThreads = progress != nullptr ? arguments.processes : 1;
   Outcome outcome = process(job, settings);
   spdlog::debug("{}: {}", name, nameOf(outcome.status()));
   return outcome;
 }
-
-
 
 int run(const Arguments& arguments) {
   checkStandardStreams(arguments.inputs);
@@ -113,10 +112,11 @@ int run(const Arguments& arguments) {
       [&](size_t index) { return render(index, perform(tasks[index], arguments, nullptr)); },
       [&](size_t index, const std::optional<Message>& rendered) {
         progress.clear();
-        reporter.add(rendered
-                         ? *rendered
-                         : render(index, {.model = tasks[index].job.input,
-                                .error = "the process that worked on it was killed or crashed"}));
+        reporter.add(
+            rendered
+                ? *rendered
+                : render(index, {.model = tasks[index].job.input,
+                                 .error = "the process that worked on it was killed or crashed"}));
         if (!arguments.verbose) progress.showModels(index + 1, tasks.size());
       });
   progress.clear();

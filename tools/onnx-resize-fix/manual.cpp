@@ -37,8 +37,9 @@ std::string forBash(const Manual& manual) {
     words.insert(words.end(), spellings.begin(), spellings.end());
     if (option.value.empty()) continue;
     cases += fmt::format("    {}) {};;\n", fmt::join(spellings, "|"),
-                         option.choices.empty() ? "return "
-                                                : fmt::format("words='{}' ", fmt::join(option.choices, " ")));
+                         option.choices.empty()
+                             ? "return "
+                             : fmt::format("words='{}' ", fmt::join(option.choices, " ")));
   }
   return fmt::format(R"sh(# shellcheck shell=bash
 _onnx_resize_fix() {{
@@ -66,12 +67,14 @@ std::string forZsh(const Manual& manual) {
   for (const Option& option : manual.options) {
     std::string action = takesFile(option) ? "_files" : " ";
     if (!option.choices.empty())
-      action = fmt::format("{}compadd - {}", option.isList ? "_sequence " : "", fmt::join(option.choices, " "));
+      action = fmt::format("{}compadd - {}", option.isList ? "_sequence " : "",
+                           fmt::join(option.choices, " "));
     for (const std::string& spelling : spellingsOf(option)) {
       const char* glue = option.value.empty() ? "" : spelling.size() > 2 ? "=" : "+";
       text += fmt::format(
-          "  {} \\\n", shellWord(fmt::format("*{}{}[{}]{}", spelling, glue, withBackslashes(option.help, "[]"),
-                                             option.value.empty() ? "" : ":value:" + action)));
+          "  {} \\\n",
+          shellWord(fmt::format("*{}{}[{}]{}", spelling, glue, withBackslashes(option.help, "[]"),
+                                option.value.empty() ? "" : ":value:" + action)));
     }
   }
   return text + "  '*:model:_files'\n";
@@ -117,8 +120,8 @@ A \fIPATH\fR is a model, a folder to search for models, or \- for standard input
   for (const Option& option : manual.options) {
     if (option.group != group) text += ".SH " + (group = option.group) + "\n";
     text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}.\n",
-                        roff(fmt::format("{}", fmt::join(spellingsOf(option), ", "))), roff(option.value),
-                        roff(option.help));
+                        roff(fmt::format("{}", fmt::join(spellingsOf(option), ", "))),
+                        roff(option.value), roff(option.help));
   }
   text += ".SH EXIT STATUS\n";
   for (const std::string& line : split(manual.exitStatuses, '\n'))

@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -45,7 +44,8 @@ std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments)
   std::vector<size_t> found;
   if (arguments.tables.empty() || model == "-") return found;
   std::error_code ignored;
-  const fs::path real = fs::weakly_canonical(fs::absolute(folderOf(model)), ignored) / model.filename();
+  const fs::path real =
+      fs::weakly_canonical(fs::absolute(folderOf(model)), ignored) / model.filename();
   const fs::path home = fs::weakly_canonical(fs::absolute(folderOf(arguments.configPath)), ignored);
   const std::array names{partsOf(real.lexically_relative(home)), partsOf(model), partsOf(real)};
   for (size_t i = 0; i < arguments.tables.size(); ++i) {
@@ -77,14 +77,16 @@ void refuseUnusedPins(const std::vector<Task>& tasks) {
   std::map<std::pair<std::string_view, std::string>, std::vector<const Task*>> pins;
   for (const Task& task : tasks) {
     const Options& options = task.settings->options;
-    for (const InputShape& pin : options.inputShapes) pins[{"--input-shape", pin.name}].push_back(&task);
-    for (const InputValue& pin : options.inputValues) pins[{"--input-value", pin.name}].push_back(&task);
+    for (const InputShape& pin : options.inputShapes)
+      pins[{"--input-shape", pin.name}].push_back(&task);
+    for (const InputValue& pin : options.inputValues)
+      pins[{"--input-value", pin.name}].push_back(&task);
   }
   for (const auto& [pin, models] : pins) {
     const std::string& name = pin.second;
     if (std::ranges::none_of(models, [&](const Task* task) { return hasInput(*task, name); }))
-      throw Error("{} names '{}', but no model that it is for has such an input: {}{}", pin.first, name,
-                  models.front()->job.input,
+      throw Error("{} names '{}', but no model that it is for has such an input: {}{}", pin.first,
+                  name, models.front()->job.input,
                   models.size() > 1 ? fmt::format(" and {} more", models.size() - 1) : "");
   }
 }
@@ -99,14 +101,17 @@ void assignSettings(std::vector<Task>& tasks, const Arguments& arguments) {
     used.insert(tables.begin(), tables.end());
     auto& settings = known[tables];
     if (!settings)
-      settings = std::make_shared<Settings>(tables.empty() ? arguments.settings : arguments.settingsWith(tables));
+      settings = std::make_shared<Settings>(tables.empty() ? arguments.settings
+                                                           : arguments.settingsWith(tables));
     settings->options.skipsAbsentInputs = tasks.size() > 1;
     task.settings = settings;
   }
   for (size_t i = 0; i < arguments.tables.size(); ++i) {
     if (!used.contains(i) && !arguments.quiet)
-      print(stderr, fmt::format("warning: {}: line {}: the glob '{}' matches none of these models\n", printable(arguments.configPath),
-                   arguments.tables[i].line, printable(arguments.tables[i].glob)));
+      print(stderr,
+            fmt::format("warning: {}: line {}: the glob '{}' matches none of these models\n",
+                        printable(arguments.configPath), arguments.tables[i].line,
+                        printable(arguments.tables[i].glob)));
   }
   if (tasks.size() > 1) refuseUnusedPins(tasks);
 }

@@ -24,7 +24,9 @@ enum Part : uint8_t { Section, ForStandardError, Totals, BaselineLines, Remarks 
 }  // namespace
 
 Reporter::Reporter(const Arguments& arguments, size_t models)
-    : arguments_(arguments), stream_(arguments.output == "-" ? stderr : stdout), layout_(chooseLayout(models)) {
+    : arguments_(arguments),
+      stream_(arguments.output == "-" ? stderr : stdout),
+      layout_(chooseLayout(models)) {
   if (!arguments.baseline.empty()) openBaseline();
   write(layout_.opening);
 }
@@ -38,7 +40,8 @@ Layout Reporter::chooseLayout(size_t models) {
   if (format == &kGithubFormat) {
     const std::string path = platform::variable("GITHUB_STEP_SUMMARY");
     if (path.empty()) return githubLayout(style, {});
-    return githubLayout(style, [this, path](const std::string& text) { writeStepSummary(path, text); });
+    return githubLayout(style,
+                        [this, path](const std::string& text) { writeStepSummary(path, text); });
   }
   if (format != &kTextFormat) return Layout::of(*format, style);
   if (arguments_.onlySurveys) return surveyLayout(surveyed, style);
@@ -53,7 +56,8 @@ void Reporter::openBaseline() {
     return;
   }
   std::error_code ignored;
-  if (!Baseline::mayReplace(file) || file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
+  if (!Baseline::mayReplace(file) ||
+      file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
     throw Error("--write-baseline will not replace {}, which is no baseline", file.string());
   if (!fs::is_directory(folderOf(file), ignored))
     throw Error("cannot write {}: there is no such folder", file.string());
@@ -68,21 +72,27 @@ Reporter::Message Reporter::render(Outcome outcome, const Options& options) cons
   outcome.isOnlySurveyed = arguments_.onlySurveys;
   Message message(Remarks);
   if (arguments_.writesBaseline) {
-    for (const std::string& line : baseline_->accept(outcome)) message[BaselineLines] += line + "\n";
+    for (const std::string& line : baseline_->accept(outcome))
+      message[BaselineLines] += line + "\n";
   } else if (baseline_) {
     baseline_->apply(outcome, options.rules, options.targets.names());
   }
   message[Section] = layout_.section(outcome);
   if (outcome.status() == Status::Failed)
-    message[ForStandardError] = formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr));
+    message[ForStandardError] =
+        formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr));
   for (const BaselineEntry& entry : outcome.staleEntries) {
     if (!arguments_.quiet)
-      message[ForStandardError] += printable(fmt::format("note: {}: this entry of the baseline no longer applies: {}", outcome.model, describe(entry))) + "\n";
+      message[ForStandardError] +=
+          printable(fmt::format("note: {}: this entry of the baseline no longer applies: {}",
+                                outcome.model, describe(entry))) +
+          "\n";
   }
   const Tally tally = Tally::of(outcome);
   message[Totals].assign(reinterpret_cast<const char*>(&tally), sizeof tally);
   for (const Remark& remark : layout_.remarks(outcome))
-    message.insert(message.end(), {remark.group, remark.model, remark.text, std::to_string(remark.count)});
+    message.insert(message.end(),
+                   {remark.group, remark.model, remark.text, std::to_string(remark.count)});
   return message;
 }
 
@@ -97,13 +107,15 @@ void Reporter::add(const Message& rendered) {
     if (!line.empty()) baselineLines_.push_back(std::move(line));
   }
   for (size_t at = Remarks; at < rendered.size(); at += 4)
-    digest_.add({rendered[at], rendered[at + 1], rendered[at + 2], std::stoul(rendered[at + 3])}, layout_.kept);
+    digest_.add({rendered[at], rendered[at + 1], rendered[at + 2], std::stoul(rendered[at + 3])},
+                layout_.kept);
 }
 
 void Reporter::closeBaseline() {
   if (!arguments_.writesBaseline) {
     for (const std::string& model : baseline_->missingModels())
-      spdlog::info("the baseline's entries for {} no longer apply: there is no such file", printable(model));
+      spdlog::info("the baseline's entries for {} no longer apply: there is no such file",
+                   printable(model));
     return;
   }
   try {
@@ -128,7 +140,8 @@ void Reporter::write(std::string_view text) {
 
 void Reporter::writeStepSummary(const std::string& path, std::string_view text) {
   std::FILE* file = std::fopen(path.c_str(), "ab");
-  if (file == nullptr || !print(file, text)) fail("cannot write GITHUB_STEP_SUMMARY, " + path, lastSystemError());
+  if (file == nullptr || !print(file, text))
+    fail("cannot write GITHUB_STEP_SUMMARY, " + path, lastSystemError());
   if (file != nullptr) std::fclose(file);
 }
 

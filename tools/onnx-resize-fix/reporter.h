@@ -18,7 +18,8 @@ class Reporter {
   // Throws resize_fix::Error if the baseline cannot be read, or must not be written.
   Reporter(const Arguments& arguments, size_t models);
 
-  [[nodiscard]] Message render(resize_fix::Outcome outcome, const resize_fix::Options& options) const;
+  [[nodiscard]] Message render(resize_fix::Outcome outcome,
+                               const resize_fix::Options& options) const;
   void add(const Message& rendered);
   // Returns the exit status.
   int finish();

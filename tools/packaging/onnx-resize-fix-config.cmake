@@ -1,5 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Protobuf CONFIG)
 find_dependency(ONNX CONFIG)
+find_dependency(Threads)
 find_dependency(fmt CONFIG)
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

@@ -17,7 +17,7 @@ from onnx_resize_fix.report import Report
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["BINARY", "Options", "Report", "check", "fix"]
+__all__ = ["BINARY", "Options", "Report", "check", "explain", "fix", "html", "survey"]
 
 BINARY = os.path.join(os.path.dirname(__file__), "bin", "onnx-resize-fix")
 
@@ -46,6 +46,8 @@ class Options(TypedDict, total=False):
     verify_rtol: float
     verify_steps: int
     verify_library: str | os.PathLike[str]
+    baseline: str | os.PathLike[str]
+    write_baseline: str | os.PathLike[str]
     config: str | os.PathLike[str]
     jobs: int
 
@@ -54,7 +56,7 @@ def fix(
     model: str | os.PathLike[str], output: str | os.PathLike[str], **options: Unpack[Options]
 ) -> Report:
     """Repairs one model. Nothing is written if the exit status is 2 or 3."""
-    return _run(
+    return _report(
         ["--output", os.path.join(".", output) if output == "-" else os.fspath(output)],
         [model],
         options,
@@ -63,7 +65,22 @@ def fix(
 
 def check(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report:
     """Reports on models, and on those in folders."""
-    return _run(["--check"], paths, options)
+    return _report(["--check"], paths, options)
+
+
+def survey(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report:
+    """Fills each model's "survey", with a row for every backend, or for each target given."""
+    return _report(["--survey"], paths, options)
+
+
+def html(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> str:
+    """What check() finds, with the survey and pictures, as one page."""
+    return _run(["--check", "--format=html"], paths, options)
+
+
+def explain(text: str) -> str:
+    """Explains a rule, or an error that a backend printed. Raises ValueError for any other text."""
+    return _run(["--explain=-"], [], {}, text)
 
 
 def _flags(name: str, value: object) -> list[str]:
@@ -82,12 +99,19 @@ def _flags(name: str, value: object) -> list[str]:
     return [f"{flag}={value}"]
 
 
-def _run(mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options) -> Report:
+def _report(mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options) -> Report:
+    return cast(Report, json.loads(_run(["--format=json", *mode], paths, options)))
+
+
+def _run(
+    mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options, text: str = ""
+) -> str:
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
-    command = [BINARY, "--format=json", *mode, *flags, "--", *(os.fspath(path) for path in paths)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    command = [BINARY, *mode, *flags, "--", *(os.fspath(path) for path in paths)]
+    given = text.encode(errors="replace")
+    done = subprocess.run(command, input=given, capture_output=True, check=False)
     if done.returncode < 0:
         raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
     if not done.stdout:
         raise ValueError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
-    return cast(Report, json.loads(done.stdout))
+    return done.stdout.decode()

@@ -17,6 +17,12 @@ class Fix(TypedDict):
     proof: Literal["equal", "sampled", "run", "none"]
 
 
+class Complaint(TypedDict):
+    target: str
+    code: str
+    message: str
+
+
 class Finding(TypedDict):
     code: str
     rule: str
@@ -28,6 +34,9 @@ class Finding(TypedDict):
     fixable: bool
     fixed: bool
     help: str | None
+    node_index: int | None
+    complaints: list[Complaint]
+    in_baseline: bool
 
 
 class Verification(TypedDict):
@@ -52,6 +61,37 @@ class Runner(TypedDict):
     precision: str | None
 
 
+class ResizeNode(Node):
+    place: str
+    mode: str
+    sampling: str
+    type: str
+    input_shape: list[int | None] | None
+    output_shape: list[int | None] | None
+    result: Literal["kept", "rewritten", "replaced"]
+
+
+class SurveyRow(TypedDict):
+    target: str
+    verdict: Literal["right", "fixable", "unfixable"]
+    refused: int
+    left_to_cpu: int
+    wrong: int
+    unfixable: int
+    rewritten: int
+    replaced: int
+    added_ms: float | None
+    added_bytes: int
+    ties_shape: bool
+    basis: Literal["run", "some releases run", "from its source, not run"]
+
+
+class BaselineEntry(TypedDict):
+    code: str
+    target: str | None
+    node: str | None
+
+
 class Model(TypedDict):
     path: str
     status: Literal["clean", "fixed", "faulty", "failed", "differs"]
@@ -63,6 +103,9 @@ class Model(TypedDict):
     verification: Verification | None
     unused_data_files: list[str]
     runner: Runner | None
+    nodes: list[ResizeNode]
+    survey: list[SurveyRow]
+    stale_baseline: list[BaselineEntry]
 
 
 class Report(TypedDict):

@@ -1,0 +1,158 @@
+"""--explain for pasted errors, and the names of targets."""
+
+import re
+import shlex
+import subprocess
+
+import onnx
+import pytest
+
+from tests.conformance import refusals
+from tests.conformance.backends import backend_named
+from tests.conformance.suite import run_suite
+from tests.support import runtime
+from tests.support.tool import BINARY, BROKEN, ROOT, VALID, run_tool
+
+PLACE = (
+    "[E:onnxruntime:, inference_session.cc:2105 operator()] C:\\a\\_work\\1\\s\\upsamplebase.h:442 "
+)
+
+
+def explained(text):
+    result = run_tool("--explain", text)
+    assert result.status == 0, result.stderr
+    (command,) = re.findall(
+        r"^    onnx-resize-fix model.onnx -o fixed.onnx ?(.*)", result.stdout, re.M
+    )
+    return re.findall(r"^## (RF\d+)", result.stdout, re.M), command
+
+
+@pytest.mark.parametrize(
+    ("page", "error", "rule", "options"),
+    [
+        ("onnx-runtime", "'Linear' mode only supports:", "RF201", "--target ort-cpu"),
+        ("onnx-runtime", "'Cubic' mode only supports:", "RF501", "--target ort-cpu"),
+        ("onnx-runtime", "Scale value should be greater than 0", "RF303", ""),
+        ("onnx-runtime", "Tensor type mismatch", "RF402", ""),
+        (
+            "onnx-runtime",
+            "Could not find an implementation for Resize",
+            "RF501",
+            "--target ort-cpu",
+        ),
+        (
+            "qualcomm-npu",
+            "This session contains graph nodes that are assigned to the default CPU EP",
+            "RF502",
+            "--target PROVIDER",
+        ),
+        ("qualcomm-npu", "QNN.backendValidateOpConfig() failed", "RF501", "--target qnn-htp"),
+        ("directml", "80070057", "RF504", "--target directml,no-resize"),
+        ("qonnx-finn", "Found unspecified tensor shapes", "RF501", "--target qonnx"),
+        ("qonnx-finn", "InferUpsample", "RF501", "--target finn"),
+        ("float16", "two nodes with same node name", "RF112", ""),
+    ],
+)
+@pytest.mark.parametrize(
+    "around", ["{}", PLACE + "\x1b[31m{}\x1b[0m (node /up/Resize_12)\r\n  at main.py:3"]
+)
+def test_errors_of_the_pages_for_users(page, error, rule, options, around):
+    assert error in (ROOT / f"docs/{page}.md").read_text()
+    rules, command = explained(around.format(error))
+    assert (rule in rules, command) == (True, options)
+
+
+def test_error_4005_is_the_gpus():
+    error = "QNN.backendValidateOpConfig() failed for node `/model.10/Resize` of type `Resize` with error code 4005"
+    assert explained(error) == (["RF501"], "--target qnn-gpu")
+
+
+def test_each_error_that_a_rule_lists_finds_it():
+    page = (ROOT / "docs/rules.md").read_text()
+    listed = [
+        (section[:5], error)
+        for section in page.split("\n## ")[1:]
+        for error in re.findall("^    (.*)", section, re.M)
+    ]
+    assert len(listed) > 30
+    for rule, error in listed:
+        assert rule in explained(PLACE + error.replace("...", "/up.0/Cast_3"))[0], error
+
+
+def test_the_command_cures_the_real_error(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    inputs = runtime.noise(onnx.load(BROKEN))
+    with pytest.raises(Exception, match="Linear") as error:
+        runtime.run(BROKEN, inputs)
+    done = subprocess.run(
+        [BINARY, "--explain", "-"],
+        input=str(error.value),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    command = re.search(r"onnx-resize-fix model.onnx (.*)", done.stdout)[1]
+    assert run_tool(BROKEN, *shlex.split(command)).status == 0
+    assert runtime.run(tmp_path / "fixed.onnx", inputs)[0].shape == (1, 3, 8, 8)
+
+
+@pytest.mark.parametrize("name", ["opencv-4.13", "mnn-3.6", "openvino-2026.4"])
+def test_refusals_of_real_backends(name):
+    seen = refusals.distinct(
+        run_suite(backend_named(name), static=25, dynamic=0, seed=100).refusals
+    )
+    assert seen
+    assert [each.text for each in seen if not each.is_explained()] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RuntimeError: CUDA out of memory. Tried to allocate 20.00 MiB",
+        "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Where(9)",
+        "cv2.error: OpenCV(4.5.1) modules/imgproc/src/resize.cpp:4051: !ssize.empty() in function 'resize'",
+        "",
+    ],
+)
+def test_other_errors_get_no_guess(text):
+    result = run_tool("--explain", text)
+    assert (result.status, result.stdout) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("alias", "name"),
+    [
+        ("qnn", "qnn-htp"),
+        ("TRT", "tensorrt"),
+        ("dml", "directml"),
+        ("cuda", "ort-cuda"),
+        ("ort@1.18", "ort-cpu"),
+        ("tflite", "litert"),
+        ("QNNExecutionProvider", "qnn-htp"),
+        ("CPUExecutionProvider", "ort-cpu"),
+        ("NvTensorRTRTXExecutionProvider", "tensorrt"),
+        ("CoreML", "coreml"),
+    ],
+)
+def test_aliases(alias, name):
+    (model,) = run_tool("--survey", VALID, "--target", alias, "--format", "json").json["models"]
+    assert model["survey"][0]["target"] == name
+
+
+@pytest.mark.parametrize(
+    ("word", "suggestion"),
+    [
+        ("tensort", "tensorrt"),
+        ("qnn-hpt", "qnn-htp"),
+        ("tf-lite", "litert"),
+        ("tvm", None),
+        ("rocm", None),
+        ("snpe", None),
+    ],
+)
+def test_suggestions_make_sense(word, suggestion):
+    result = run_tool("--check", VALID, "--target", word)
+    assert (result.status, re.findall("did you mean '(.*)'", result.stderr)) == (
+        2,
+        [suggestion] * bool(suggestion),
+    )

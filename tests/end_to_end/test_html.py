@@ -1,0 +1,101 @@
+"""--format html, in Chromium. The screenshots stay in build/screenshots."""
+
+import base64
+import io
+import re
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from tests.support.team import FLOOR, PLAIN, chain, save
+from tests.support.tool import ROOT, VALID, run_tool
+from tests.support.worker import Worker
+
+HOSTILE = "</td><script>document.title='x'</script><img src=a onerror=alert(1)>\"'&amp;" + "w" * 99
+LINEAR = 'mode = "linear", coordinate_transformation_mode = "asymmetric"'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+def report_of(tmp_path, *arguments):
+    page = tmp_path / "report.html"
+    page.write_text(run_tool(*arguments, "--format", "html").stdout)
+    return page
+
+
+def lightness(page, style):
+    colour = page.evaluate(f"getComputedStyle(document.body).{style}")
+    return np.mean([int(part) for part in re.findall(r"\d+", colour)[:3]])
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1100), ("dark", 1100), ("light", 375)])
+def test_page_is_whole_by_itself_and_names_stay_text(browser, tmp_path, scheme, width):
+    model = onnx.parser.parse_model(chain(LINEAR, FLOOR, PLAIN, shape="1,3,16,16"))
+    model.graph.node[1].name = HOSTILE
+    onnx.save(model, tmp_path / "<b>.onnx")
+    report = report_of(tmp_path, "--check", tmp_path / "<b>.onnx", "--target", "qnn-htp")
+
+    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto(report.as_uri())
+    page.screenshot(path=ROOT / f"build/screenshots/report-{scheme}-{width}.png", full_page=True)
+
+    assert ([url for url in requests if not url.startswith("data:")], errors) == (
+        [report.as_uri()],
+        [],
+    )
+    assert page.locator("script").count() == 0
+    assert HOSTILE in page.locator(".nodes").inner_text()
+    assert page.locator("h2").inner_text().endswith("<b>.onnx")
+    assert (page.locator(".survey tbody tr").count(), page.locator(".nodes tbody tr").count()) == (
+        20,
+        3,
+    )
+    assert page.evaluate("[...document.images].filter(each => each.naturalWidth == 32).length") >= 6
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    contrast = lightness(page, "backgroundColor") - lightness(page, "color")
+    assert contrast * (1 if scheme == "light" else -1) > 150
+
+
+def test_a_batch_starts_with_a_grid_that_leads_to_each_model(browser, tmp_path):
+    for name in "ab":
+        save(tmp_path / f"in/{name}.onnx", chain(FLOOR))
+    (tmp_path / "in/c.onnx").touch()
+    page = browser.new_page(viewport={"width": 1100, "height": 800})
+    page.goto(report_of(tmp_path, "--survey", tmp_path / "in").as_uri())
+    assert (
+        page.locator(".grid").bounding_box()["y"]
+        < page.locator("details").first.bounding_box()["y"]
+    )
+    assert page.locator(".grid").bounding_box()["width"] <= 1100
+    assert not page.locator(".survey").nth(1).is_visible()
+    page.get_by_role("link", name="b.onnx").click()
+    page.locator(".survey").nth(1).wait_for(state="visible", timeout=5000)
+    page.screenshot(path=ROOT / "build/screenshots/batch.png", full_page=True)
+
+
+def test_pictures_are_what_the_real_backends_compute(tmp_path):
+    html = report_of(tmp_path, "--survey", VALID, "--target", "opencv@4").read_text()
+    wanted, got, difference = (
+        np.float32(Image.open(io.BytesIO(base64.b64decode(data))))[..., 0]
+        for data in re.findall(r'base64,([^"]*)', html)
+    )
+    # OpenCV repeats each pixel here, so its picture holds the pattern itself.
+    pattern = {"image": np.tile(got[::2, ::2], (1, 3, 1, 1))}
+    for picture, environment, backend in ((wanted, "test", "ort"), (got, "opencv-4", "opencv")):
+        with Worker(environment, backend) as worker:
+            np.testing.assert_array_equal(worker.run(VALID, pattern)[0][0, 0], picture)
+    gap = np.abs(wanted - got)
+    np.testing.assert_allclose(difference, 255 * gap / gap.max(), atol=3)
