@@ -2,7 +2,7 @@ name: onnx-resize-fix
 description: Fails if a Resize in your ONNX models would be refused or miscomputed by your backend
 inputs:
   paths:
-    description: Models and folders, as words; put quotes around one that has a space
+    description: Models and folders, as words, and no globs; put quotes around one that has a space
     default: .
   target:
     description: The backends, such as qnn-htp,ort-cpu

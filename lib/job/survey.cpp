@@ -51,16 +51,16 @@ void count(const Report& report, SurveyRow& row) {
   }
 }
 
-SurveyRow rowOf(const Report& report, const TargetSet& target) {
+SurveyRow rowOf(const Report& report, const TargetSet& target, const std::string& typed) {
   using Runs = SurveyRow::Runs;
   using Verdict = SurveyRow::Verdict;
-  SurveyRow row{target.names().front()};
+  SurveyRow row{.target = target.names().front(), .label = labelOf(typed), .tie = report.tie};
   if (target.countReleases(Basis::Run) > 0)
     row.runs = target.countReleases(Basis::Source) > 0 ? Runs::Some : Runs::All;
   if (report.faults() == 0) return row;
 
   row.verdict = report.faultsLeft() > 0 ? Verdict::Unfixable : Verdict::Fixable;
-  row.tie = report.tie;
+
   for (const Finding& finding : report.findings) {
     if (finding.isFault()) row.faults.push_back(finding);
     if (!finding.applied) continue;
@@ -90,7 +90,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
         ModelFile copy(model);
         report = runPipeline(copy, own, passes);
       }
-      rows[index] = rowOf(*report, own.targets);
+      rows[index] = rowOf(*report, own.targets, targets[index]);
     }
   };
   std::vector<std::future<void>> others;

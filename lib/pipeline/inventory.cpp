@@ -18,7 +18,31 @@ Type attributeOr(const Node& node, std::string_view name, Type absent) {
   }
 }
 
-ResizeNode entryOf(const Node& node) {
+// Beside the attributes that every node has, the numbers that change what it computes.
+std::string numbersOf(const Resize& resize) {
+  std::string text;
+  if (resize.kernel.mode == Mode::Cubic) text += fmt::format(", a = {}", resize.kernel.cubicA);
+  if (resize.policy != Policy::Stretch) text += fmt::format(", {}", spell(resize.policy));
+  if (resize.kernel.coordinates == Coordinates::Crop) {
+    Terms roi;
+    for (const auto bound : {&Axis::roiStart, &Axis::roiEnd}) {
+      for (const Axis& axis : resize.axes) roi.push_back(axis.*bound);
+    }
+    text += fmt::format(", roi {}, fill {}", describe(roi), resize.kernel.extrapolation);
+  }
+  return resize.bySizes ? text : text + ", scales " + describe(resize.scalesOrSizes());
+}
+
+std::string numbersOf(Graph& graph, const Node& node) {
+  try {
+    const auto resize = node.isReachable() ? readResize(graph, node) : std::nullopt;
+    return resize ? numbersOf(*resize) : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+ResizeNode entryOf(Graph& graph, const Node& node) {
   const auto text = [&](const char* name, std::string_view absent) {
     return attributeOr(node, name, std::string(absent));
   };
@@ -27,21 +51,32 @@ ResizeNode entryOf(const Node& node) {
                    text(kModeAttribute, spell(Kernel().mode)),
                    "asymmetric",
                    nameOf(ElementType::Unknown)};
-  if (node.op() == "Upsample" || node.opset < 11) return entry;
-  entry.sampling = text(kCoordinatesAttribute, spell(Kernel().coordinates));
-  if (entry.mode == spell(Mode::Nearest))
-    entry.sampling += ", " + text(kRoundingAttribute, spell(Kernel().rounding));
+  if (node.op() == "Resize" && node.opset >= 11) {
+    entry.sampling = text(kCoordinatesAttribute, spell(Kernel().coordinates));
+    if (entry.mode == spell(Mode::Nearest))
+      entry.sampling += ", " + text(kRoundingAttribute, spell(Kernel().rounding));
+  }
   for (const char* name : {"antialias", "exclude_outside"}) {
     if (attributeOr<int64_t>(node, name, 0) != 0) entry.sampling += fmt::format(", {}", name);
   }
+  entry.sampling += numbersOf(graph, node);
   return entry;
 }
 
-std::optional<Integers> lengthsOf(const Facts& facts) {
-  if (!facts.shape) return std::nullopt;
-  Integers lengths;
-  for (const Term& length : *facts.shape)
-    lengths.push_back(length.isConstant() ? length.integer() : -1);
+// The lengths that all these tensors have.
+std::optional<Integers> commonLengths(Graph& graph, const Values& values) {
+  std::optional<Integers> lengths;
+  for (const Value* value : values) {
+    const auto shape = value != nullptr ? graph.facts(*value).shape : std::nullopt;
+    if (!shape || (lengths && lengths->size() != shape->size())) return std::nullopt;
+    Integers own;
+    for (const Term& length : *shape) {
+      const bool agrees =
+          length.isConstant() && (!lengths || (*lengths)[own.size()] == length.integer());
+      own.push_back(agrees ? length.integer() : -1);
+    }
+    lengths = std::move(own);
+  }
   return lengths;
 }
 
@@ -56,23 +91,31 @@ Inventory::Inventory(Graph& graph) : graph_(graph) {
     const Scope* root = node->scope->root;
     const auto [first, isNew] = firsts.try_emplace({root->original, counts[root]++}, list_.size());
     places_[node->serial] = first->second;
-    if (!isNew) continue;
-    nodes_.push_back(node);
-    list_.push_back(entryOf(*node));
+    ResizeNode entry = entryOf(graph, *node);
+    if (isNew) {
+      copies_.emplace_back();
+      list_.push_back(std::move(entry));
+    } else if (ResizeNode& listed = list_[first->second]; entry.signature() < listed.signature()) {
+      // So that the order of the calls does not matter.
+      listed = std::move(entry);
+    }
+    copies_[first->second].push_back(node);
   }
 }
 
 void Inventory::noteShapes() {
-  for (size_t i = 0; i < nodes_.size(); ++i) {
-    const Node& node = *nodes_[i];
-
-    if (node.removed || !node.isReachable()) continue;
-    if (node.input(0) != nullptr) {
-      const Facts& input = graph_.facts(*node.input(0));
-      list_[i].type = nameOf(input.type);
-      list_[i].inputShape = lengthsOf(input);
+  for (size_t i = 0; i < list_.size(); ++i) {
+    Values inputs;
+    Values outputs;
+    for (const Node* node : copies_[i]) {
+      if (node->removed || !node->isReachable() || node->input(0) == nullptr) continue;
+      inputs.push_back(node->input(0));
+      outputs.push_back(node->output());
     }
-    if (node.output() != nullptr) list_[i].outputShape = lengthsOf(graph_.facts(*node.output()));
+    if (inputs.size() < copies_[i].size()) continue;
+    list_[i].type = nameOf(graph_.facts(*inputs.front()).type);
+    list_[i].inputShape = commonLengths(graph_, inputs);
+    list_[i].outputShape = commonLengths(graph_, outputs);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace resize_fix {
 
 // The model's Resize nodes, from loading to what became of them. A node in a function is listed
-// once, as its first call has it.
+// once, with the lengths on which its calls agree.
 class Inventory {
  public:
   explicit Inventory(Graph& graph);
@@ -21,7 +21,8 @@ class Inventory {
 
  private:
   Graph& graph_;
-  std::vector<const Node*> nodes_;
+  // For each in the list, its copy in each call.
+  std::vector<std::vector<const Node*>> copies_;
   std::vector<ResizeNode> list_;
   std::unordered_map<size_t, size_t> places_;
 };

@@ -97,15 +97,11 @@ std::string Baseline::keyOf(const std::string& model) const {
   return printable(path.lexically_relative(folder_).generic_string());
 }
 
-Baseline::Counts Baseline::countsOf(const std::string& model) const {
-  const auto found = models_.find(keyOf(model));
-  return found != models_.end() ? found->second : Counts();
-}
-
 void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
                      const std::vector<std::string>& targets) const {
   if (!outcome.error.empty()) return;
-  Counts unused = countsOf(outcome.model);
+  const auto known = models_.find(keyOf(outcome.model));
+  Counts unused = known != models_.end() ? known->second : Counts();
   // Among like nodes, those that stay faulty have the first claim.
   for (const bool isFixed : {false, true}) {
     for (Finding& finding : outcome.report.findings) {
@@ -130,14 +126,19 @@ void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
 std::vector<std::string> Baseline::accept(Outcome& outcome) const {
   Counts counts;
   for (Finding& finding : outcome.report.findings) {
-    if (!finding.isFault() || outcome.hasFixed(finding)) continue;
+    // What was fixed in place is gone.
+    if (!finding.isFault() || (outcome.hasFixed(finding) && outcome.output == outcome.model))
+      continue;
     finding.isInBaseline = true;
     for (const BaselineEntry& entry : entriesOf(finding, outcome.report)) ++counts[entry];
   }
-  if (!outcome.whatStoppedIt().empty()) counts = countsOf(outcome.model);
+  return linesOf(keyOf(outcome.model), counts);
+}
+
+std::vector<std::string> Baseline::linesOf(const std::string& key, const Counts& counts) {
   std::vector<std::string> lines;
   for (const auto& [entry, count] : counts) {
-    Json line{{"model", keyOf(outcome.model)}, {"rule", entry.rule}};
+    Json line{{"model", key}, {"rule", entry.rule}};
     if (!entry.target.empty()) line["target"] = entry.target;
     if (!entry.node.empty()) line["node"] = entry.node;
     line["count"] = count;
@@ -146,14 +147,22 @@ std::vector<std::string> Baseline::accept(Outcome& outcome) const {
   return lines;
 }
 
-void Baseline::write(std::vector<std::string> lines) const {
+void Baseline::write(const std::vector<std::string>& models, std::vector<std::string> lines) const {
+  std::map<std::string, Counts> others = models_;
+  for (const std::string& model : models) others.erase(keyOf(model));
+  for (const std::string& key : missingModels()) others.erase(key);
+  for (const auto& [key, counts] : others)
+    std::ranges::move(linesOf(key, counts), std::back_inserter(lines));
   std::ranges::sort(lines);
   // One model may have been named in two ways.
   lines.erase(std::ranges::unique(lines).begin(), lines.end());
   const std::string text =
       fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n\"faults\": [\n{}{}]\n}}\n", kFormat,
                   kVersion, fmt::join(lines, ",\n"), lines.empty() ? "" : "\n");
-  Transaction({}).commitModel(file_, true, [&](Sink& sink) { sink.write(text); });
+  // Through a link, and not over it.
+  std::error_code failure;
+  const fs::path real = fs::canonical(file_, failure);
+  Transaction({}).commitModel(failure ? file_ : real, true, [&](Sink& sink) { sink.write(text); });
 }
 
 std::vector<std::string> Baseline::missingModels() const {

@@ -26,11 +26,11 @@ class Baseline {
   // Marks the faults that it holds, and lists the entries that `rules` would have found again.
   void apply(Outcome& outcome, const RuleSelection& rules,
              const std::vector<std::string>& targets) const;
-  // Marks all faults that would fail the run, and returns their lines for write(). A model that was
-  // stopped keeps the entries that it has.
+  // Marks all the model's faults, and returns their lines for write().
   [[nodiscard]] std::vector<std::string> accept(Outcome& outcome) const;
+  // The lines take the place of these models' entries. Other models keep theirs, while they exist.
   // Throws Error.
-  void write(std::vector<std::string> lines) const;
+  void write(const std::vector<std::string>& models, std::vector<std::string> lines) const;
 
   // Those that it names and that do not exist.
   [[nodiscard]] std::vector<std::string> missingModels() const;
@@ -39,7 +39,7 @@ class Baseline {
   using Counts = std::map<BaselineEntry, size_t>;
   void add(std::string_view text);
   [[nodiscard]] std::string keyOf(const std::string& model) const;
-  [[nodiscard]] Counts countsOf(const std::string& model) const;
+  static std::vector<std::string> linesOf(const std::string& key, const Counts& counts);
 
   std::filesystem::path file_;
   std::filesystem::path folder_;

@@ -69,6 +69,8 @@ struct Advice {
   std::string_view text;
   // In place of the target, if not empty.
   std::string_view options{};
+  // No rule cures the error.
+  bool standsAlone = false;
 };
 constexpr auto kAdvice = std::to_array<Advice>({
     {"80070057",
@@ -81,7 +83,8 @@ constexpr auto kAdvice = std::to_array<Advice>({
     {"HasExternalDataInMemory",
      "ONNX Runtime 1.26 fails so on an If with a constant condition and a large constant in a "
      "branch.\n"
-     "If that is one of this tool's tables, inline the original model's functions first."},
+     "If that is one of this tool's tables, inline the original model's functions first.",
+     "", true},
     {"backendValidateOpConfig",
      "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."},
     {"Not equal to tolerance", "For a model from TensorFlow, it is --like tensorflow.",
@@ -155,6 +158,10 @@ class Message {
     if (hasAny(kRefusals) || (backend() == "rknn" && namesResize()) ||
         (rules.empty() && namesResize() && (!backend().empty() || complains())))
       rules.insert(Rule::TargetRefuses);
+    // MNN goes on past what it cannot compute, and fails only if the shapes then disagree.
+    if (backend() == "mnn" && rules.contains(Rule::TargetRefuses))
+      rules.insert(Rule::TargetMiscomputes);
+    if (blamesAnotherOperator()) rules.erase(Rule::TargetRefuses);
     return rules;
   }
 
@@ -165,11 +172,25 @@ class Message {
 
   [[nodiscard]] bool namesResize() const {
     // Not the function of OpenCV's that resizes an image file.
-    return !has("imgproc") &&
+    return !hasAny({"imgproc", "ssize.empty", "dsize.empty", "inv_scale_x"}) &&
            (has("Interp") || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"},
                                                  [&](const char* stem) {
                                                    return words_.find(stem) != std::string::npos;
                                                  }));
+  }
+
+  // Whatever the node's name may hold.
+  [[nodiscard]] bool blamesAnotherOperator() const {
+    bool blames = false;
+    for (const std::string phrase :
+         {"implementation for", "while running", "backendValidateOpConfig ... of type"}) {
+      const auto names = [&](const char* op) { return has(phrase + " " + op); };
+      if (std::ranges::any_of(
+              std::array{"Resize", "Upsample", "ResizeNearestNeighbor", "ResizeBilinear"}, names))
+        return false;
+      blames |= has(phrase);
+    }
+    return blames;
   }
 
   [[nodiscard]] bool complains() const {
@@ -213,7 +234,7 @@ std::optional<std::string> explainError(std::string_view text) {
   }
   bool isAdvised = false;
   for (const Advice& advice : kAdvice) {
-    if (!message.has(advice.phrase)) continue;
+    if (!message.has(advice.phrase) || (rules.empty() && !advice.standsAlone)) continue;
     isAdvised = true;
     if (!advice.options.empty()) options = fmt::format(" {}", advice.options);
     if (!advice.text.empty()) notes += fmt::format("{}\n", advice.text);

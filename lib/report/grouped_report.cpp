@@ -77,6 +77,9 @@ std::string commonestCauses(const Digest& digest, const std::string& prefix) {
   std::string text;
   for (const auto& [count, cause] : causes | std::views::take(kMostCauses))
     text += fmt::format("{:>5} {}\n", count, printable(cause));
+  if (causes.size() > kMostCauses)
+    text.insert(text.size() - 1,
+                fmt::format(" (and {})", counted(causes.size() - kMostCauses, "other cause")));
   return text;
 }
 

@@ -44,10 +44,11 @@ std::string surveyOf(const Outcome& outcome) {
   std::string rows;
   for (const SurveyRow& row : outcome.survey)
     rows +=
-        fmt::format(R"(<tr><th>{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)"
+        fmt::format(R"(<tr><th>{}{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)"
                     "\n",
-                    row.target, badge(nameOf(row.verdict)), count(row.refused),
-                    count(row.leftToCpu), count(row.wrong), describeCost(row), nameOf(row.runs));
+                    row.label, row.runs == SurveyRow::Runs::None ? "<small>not run</small>" : "",
+                    badge(nameOf(row.verdict)), count(row.refused), count(row.leftToCpu),
+                    count(row.wrong), describeCost(row), nameOf(row.runs));
   return "<h3>Where it works</h3>" +
          table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Basis"},
                rows);

@@ -35,7 +35,7 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); text-align
 thead th { color: var(--dim); font-weight: 500; vertical-align: bottom }
 td.count { text-align: center }
 .grid tbody th { white-space: normal; font-weight: 400; min-width: 11rem }
-.nodes td { white-space: normal; min-width: 6rem }
+.nodes th, .nodes td { white-space: normal; min-width: 6rem }
 .grid td { padding: .25rem .2rem; text-align: center; font-weight: 600 }
 .grid thead th + th { writing-mode: vertical-rl; transform: rotate(180deg); padding: .4rem .2rem;
   border: 0; vertical-align: middle }
@@ -48,7 +48,12 @@ figcaption { font-size: .85rem }
 img { display: block; width: 100%; height: auto; aspect-ratio: 1; image-rendering: pixelated;
   outline: 1px solid var(--line) }
 footer { margin-top: 2rem; font-size: .85rem }
-@media (max-width: 40rem) { body { font-size: 14px; padding: .6rem } th, td { padding: .25rem .35rem } }
+th small { display: none; color: var(--dim); font-weight: 400 }
+@media (max-width: 40rem) {
+  body { font-size: 14px; padding: .6rem }
+  th, td { padding: .25rem .35rem }
+  th small { display: block }
+}
 )";
 
 }  // namespace resize_fix

@@ -52,8 +52,9 @@ struct SurveyRow {
   // For how many of its releases the real backend was run.
   enum class Runs : uint8_t { None, Some, All };
 
-  // Its bare name.
+  // Its bare name, and the same with the version that was asked for.
   std::string target;
+  std::string label;
   Runs runs = Runs::None;
   Verdict verdict = Verdict::Right;
   // Nodes of the model as it is, each under the gravest of its faults.

@@ -38,7 +38,8 @@ the newer default agree.)",
 {Rule::ScalesAndSizes, "RF105", "scales-and-sizes", Error, "Both scales and sizes are given", R"(
 Only one is allowed. If both compute the same, or a shape confirms just one, the other is dropped.
 Otherwise keeping `sizes`, as most backends would, is an unsafe fix.)",
- {"Only one of scales or sizes must be provided as input."}},
+ {"Only one of scales or sizes must be provided as input.",
+  "Either `sizes` or `scales` must be provided, but not both of them"}},
 
 {Rule::WrongOperator, "RF106", "wrong-operator", Error, "The opset has no such operator, or none with these inputs", R"(
 Upsample ended with opset 9 and Resize began with opset 10; Upsample's scales became an input in opset
@@ -72,7 +73,9 @@ quantizer prevents `quantized-scales`.)"},
 {Rule::InvalidAttribute, "RF111", "invalid-attribute", Error, "An attribute has a value that ONNX does not define", R"(
 `bilinear`, `trilinear` and `bicubic`, and names in another letter case, are repaired. Other modes, and
 `axes` that repeat or lie beyond the rank, are only reported.)",
- {"mode attribute is ... It can only be nearest(default) or linear or cubic."}},
+ {"mode attribute is ... It can only be nearest(default) or linear or cubic.",
+  "coordinate_transform_mode:[...] is not supported!", "StringToNearestMode",
+  "Unknown value for `keep_aspect_ratio_policy`", "Op (Resize) [ShapeInferenceError] Unexpected axis value"}},
 
 {Rule::RepeatedNode, "RF112", "repeated-node", Error, "A node is written twice, or two nodes have one name", R"(
 Float16 converters add one Cast for each Resize that shares a list, all with the same name and output. Of
@@ -120,12 +123,13 @@ and taken off the inputs, only where the target needs a constant, or the default
 
 {Rule::MissingInput, "RF301", "missing-input", Error, "The node lacks data, scales and sizes, or the roi of a crop", R"(
 Missing scales and sizes are restored where a recorded or neighbouring shape gives every length.)",
- {"Either scales or sizes MUST be provided as input."}},
+ {"Either scales or sizes MUST be provided as input.",
+  "Either `sizes` or `scales` must be provided, but not both of them"}},
 
 {Rule::WrongLength, "RF302", "wrong-length", Error, "Scales, sizes or roi have the wrong number of values", R"(
 They need one value an axis, or one for each of `axes`. A list of another length is repaired only where
 a shape confirms which axes it means. Otherwise taking it for the last axes is an unsafe fix.)",
- {"Number of elements of input 'scales' must be same as rank of input 'X'"}},
+ {"Number of elements of input ... must be same as rank of input 'X'", "size of roi array should be 2 * N"}},
 
 {Rule::InvalidSize, "RF303", "invalid-size", Error, "A size is zero, negative or too large", R"(
 Constant folders write 0 or -1 for a dimension that they do not know; the cleanup of qonnx 0.3.0 does.
@@ -227,7 +231,7 @@ Up to at least 1.26, ONNX Runtime's optimizer drops a DequantizeLinear and Quant
 parameters around any Resize. Linear mode then truncates, and gives 0,0,0,1 for 0,0,1,1; cubic fails.
 `--qdq exact` puts `Max(x, x)` before the Resize, which breaks the pattern and changes no value. An NPU
 needs the pattern: name its `--target`, or pass `--qdq keep`.)",
- {"Tensor type mismatch. T !="}},
+ {"Tensor type mismatch"}},
 
 {Rule::NeedlessBarrier, "RF403", "needless-barrier", Note, "A barrier from `dropped-qdq` is not wanted here", R"(
 With `--qdq keep`, the default for most targets, the `Max(x, x)` is removed again, so that the backend

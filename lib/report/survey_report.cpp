@@ -11,6 +11,7 @@ namespace {
 using Verdict = SurveyRow::Verdict;
 constexpr std::array kVerdicts{Verdict::Right, Verdict::Fixable, Verdict::Unfixable};
 constexpr size_t kCellWidth = 3;
+constexpr size_t kNameWidth = 9;
 
 std::string inInkOf(Verdict verdict, std::string_view text, const Style& style) {
   constexpr std::array kInks{Ink::Green, Ink::Yellow, Ink::Red};
@@ -25,17 +26,22 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   if (!outcome.error.empty()) return "";
   constexpr const char* kCostHeading = "the fix";
   size_t width = std::string_view(kCostHeading).size();
-  for (const SurveyRow& row : outcome.survey) width = std::max(width, describeCost(row).size());
-  constexpr const char* kLine = "{:<9} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
-  std::string text = fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)),
-                                 counted(outcome.report.resizeNodes, "Resize node"),
-                                 paint(fmt::format(kLine, "backend", "verdict  ", "refused",
-                                                   "on CPU", "wrong", kCostHeading, width, "basis"),
-                                       Ink::Bold, style.colour));
+  size_t nameWidth = kNameWidth;
+  for (const SurveyRow& row : outcome.survey) {
+    width = std::max(width, describeCost(row).size());
+    nameWidth = std::max(nameWidth, row.label.size());
+  }
+  constexpr const char* kLine = "{:<{}} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
+  std::string text =
+      fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)),
+                  counted(outcome.report.resizeNodes, "Resize node"),
+                  paint(fmt::format(kLine, "backend", nameWidth, "verdict  ", "refused", "on CPU",
+                                    "wrong", kCostHeading, width, "basis"),
+                        Ink::Bold, style.colour));
   bool hasFaults = false;
   for (const SurveyRow& row : outcome.survey) {
     hasFaults |= row.verdict != Verdict::Right;
-    text += fmt::format(kLine, row.target,
+    text += fmt::format(kLine, row.label, nameWidth,
                         inInkOf(row.verdict, fmt::format("{:<9}", nameOf(row.verdict)), style),
                         countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
                         describeCost(row), width, nameOf(row.runs)) +
@@ -46,13 +52,19 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
          "\nThis speaks of Resize alone. --check --target NAME shows a backend's findings.\n";
 }
 
+size_t longestOf(const std::vector<std::string>& names) {
+  size_t longest = kNameWidth;
+  for (const std::string& name : names) longest = std::max(longest, name.size());
+  return longest;
+}
+
 // Each name starts above its column, on one of a few lines, so that there is room for it.
 std::string gridHeading(const std::vector<std::string>& targets) {
-  constexpr size_t kLines = 4;
+  const size_t lines = longestOf(targets) / kCellWidth + 1;
   std::string text;
-  for (size_t line = 0; line < std::min(kLines, targets.size()); ++line) {
+  for (size_t line = 0; line < std::min(lines, targets.size()); ++line) {
     std::string names;
-    for (size_t column = line; column < targets.size(); column += kLines) {
+    for (size_t column = line; column < targets.size(); column += lines) {
       names.resize(column * kCellWidth, ' ');
       names += targets[column];
     }
@@ -88,10 +100,11 @@ std::vector<Remark> verdictsOf(const Outcome& outcome) {
 
 std::string totalsOf(const std::vector<std::string>& targets, const Tally& tally,
                      const Digest& digest, const Style& style) {
-  constexpr const char* kLine = "{:<9} {:>7} {:>9} {:>11}  {}";
-  std::string text = fmt::format(
-      "\n{}\n", paint(fmt::format(kLine, "backend", ". right", "f fixable", "X unfixable", "basis"),
-                      Ink::Bold, style.colour));
+  constexpr const char* kLine = "{:<{}} {:>7} {:>9} {:>11}  {}";
+  const size_t width = longestOf(targets);
+  std::string text = fmt::format("\n{}\n", paint(fmt::format(kLine, "backend", width, ". right",
+                                                             "f fixable", "X unfixable", "basis"),
+                                                 Ink::Bold, style.colour));
   for (size_t column = 0; column < targets.size(); ++column) {
     std::string basis;
     std::vector<size_t> counts;
@@ -100,7 +113,8 @@ std::string totalsOf(const std::vector<std::string>& targets, const Tally& tally
       if (counts.emplace_back(digest.countOf(group)) > 0)
         basis = digest.groups.at(group).first.front().text;
     }
-    text += fmt::format(kLine, targets[column], counts[0], counts[1], counts[2], basis) + "\n";
+    text +=
+        fmt::format(kLine, targets[column], width, counts[0], counts[1], counts[2], basis) + "\n";
   }
   const size_t failed = tally.models.at(static_cast<size_t>(Status::Failed));
   return fmt::format(
@@ -123,6 +137,7 @@ std::string describeCost(const SurveyRow& row) {
     parts.push_back(fmt::format("est. {:+.{}f} ms", added / 1e6, std::abs(added) < 1e6 ? 2 : 0));
   if (row.cost.addedBytes >= 1024)
     parts.push_back(fmt::format("+{} KiB", row.cost.addedBytes / 1024));
+  if (row.tie != Tie::None && !parts.empty()) parts.emplace_back("ties shape");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -12,8 +12,8 @@ namespace resize_fix {
 namespace {
 
 // What an output picks, in a list of those.
-std::string describePick(const Row& row) {
-  return row.isOutside() ? "fill" : std::to_string(row.first);
+std::string describePick(const Row& row, float fill) {
+  return row.isOutside() ? fmt::format("fill({})", fill) : std::to_string(row.first);
 }
 
 // At most four weights, from the input `from` on.
@@ -23,9 +23,12 @@ std::string describeSum(const Row& row, int64_t from, int digits, float fill) {
   const int64_t first = std::max(row.first, std::min(from, row.end() - 4));
   const int64_t end = std::min(row.end(), first + 4);
   std::string text = first > row.first ? "..." : "";
-  for (int64_t input = first; input < end; ++input)
-    text += fmt::format("{}{:.{}g}*x[{}]", text.empty() ? "" : " + ", row.weightOf(input), digits,
+  for (int64_t input = first; input < end; ++input) {
+    const double weight = row.weightOf(input);
+    const char* sign = text.empty() ? "" : weight < 0 ? " - " : " + ";
+    text += fmt::format("{}{:.{}g}*x[{}]", sign, text.empty() ? weight : std::abs(weight), digits,
                         input);
+  }
   return end < row.end() ? text + " + ..." : text;
 }
 
@@ -70,18 +73,15 @@ std::string Difference::describe(std::string_view other) const {
     for (int64_t each = first; each <= last; ++each) {
       table.fill(each, row);
       onlyPicks &= row.weights.size() <= 1;
-      text += (text.empty() ? "" : " ") + describePick(row);
+      text += (text.empty() ? "" : " ") + describePick(row, fill);
     }
     return text;
   };
   const std::string should = picksOf(wanted);
   const std::string does = picksOf(*got);
   if (onlyPicks)
-    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}{}", axis,
-                       first, last, should, other, does,
-                       (should + does).find("fill") != std::string::npos
-                           ? fmt::format(", where the fill outside the input is {}", fill)
-                           : "");
+    return fmt::format("on axis {}, outputs {}..{} should read inputs {}; {} reads {}", axis, first,
+                       last, should, other, does);
   Row wantedRow;
   Row gotRow;
   wanted.fill(output, wantedRow);

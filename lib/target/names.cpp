@@ -71,6 +71,11 @@ const Target& findTarget(std::string_view name) {
       name);
 }
 
+std::string labelOf(std::string_view typed) {
+  const size_t at = std::min(typed.find('@'), typed.size());
+  return fmt::format("{}{}", findTarget(typed.substr(0, at)).name, typed.substr(at));
+}
+
 std::string listTargets() {
   std::string text;
   for (const Target& target : allTargets()) {

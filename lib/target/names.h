@@ -20,6 +20,9 @@ std::vector<std::string> backendNames();
 // Error, with a suggestion.
 const Target& findTarget(std::string_view name);
 
+// "qnn@2.7" as "qnn-htp@2.7". Throws as findTarget does.
+std::string labelOf(std::string_view typed);
+
 // The text of --list-targets.
 std::string listTargets();
 

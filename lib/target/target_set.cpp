@@ -176,7 +176,10 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
                                           const Release& release) const {
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
-    Verdict verdict = verdictOf(limit.failure, limit.what, label(member, release));
+    std::string what(limit.what);
+    if (what.ends_with(kCoordinatesAttribute) && what.starts_with("this"))
+      what += fmt::format(", {}", spell(resize.kernel.coordinates));
+    Verdict verdict = verdictOf(limit.failure, what, label(member, release));
     if (limit.failure == Failure::Miscomputed && limit.what.find("crop") != std::string_view::npos)
       verdict.reason += describeCrop(resize);
     return verdict;

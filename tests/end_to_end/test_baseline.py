@@ -3,12 +3,13 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.team import FLOOR, PLAIN, chain, save
-from tests.support.tool import BROKEN, ROOT, VALID, run_tool
+from tests.support.tool import BINARY, BROKEN, ROOT, VALID, run_tool
 
 CEIL = FLOOR.replace('"floor"', '"ceil"')
 CHECK = ["--check", "models", "--target", "qnn-htp", "--baseline", "known.json"]
@@ -62,7 +63,7 @@ def test_version_1_stays_readable(model):
         "rule": "RF503",
         "target": "qnn-htp",
         "count": 2,
-        "node": "nearest, half_pixel, floor, float32 [1,3,4,4] to [1,3,8,8]",
+        "node": "nearest, half_pixel, floor, scales [1,1,2,2], float32 [1,3,4,4] to [1,3,8,8]",
     }
     stored = {"format": "onnx-resize-fix baseline", "version": 1, "faults": [entry]}
     (model.parents[1] / "known.json").write_text(json.dumps(stored))
@@ -84,9 +85,10 @@ def test_entries_outlast_renumbering_and_another_folder(model, tmp_path, monkeyp
         (chain(FLOOR, FLOOR, FLOOR), []),
         (chain(FLOOR, CEIL), []),
         (chain(FLOOR, FLOOR, shape="1,3,6,6"), []),
+        (chain(FLOOR, FLOOR).replace("2, 2}", "2.2, 2.2}"), []),
         (chain(FLOOR, FLOOR), ["--target", "ncnn"]),
     ],
-    ids=["one more", "another attribute", "another shape", "another target"],
+    ids=["one more", "another attribute", "another shape", "another scale", "another target"],
 )
 def test_a_new_fault_fails(model, text, flags):
     save(model, text)
@@ -141,6 +143,41 @@ def test_a_damaged_file_is_refused_and_can_be_written_again(model, tmp_path, old
     result = run_tool(*CHECK)
     assert (result.status, "known.json" in result.stderr, cause in result.stderr) == (2, True, True)
     assert (run_tool(*WRITE).status, file.read_text()) == (0, before)
+
+
+def test_writing_for_some_models_keeps_the_others_that_exist(model, tmp_path):
+    before = (tmp_path / "known.json").read_text()
+    assert run_tool("modles", *WRITE[1:]).status == 2
+    assert (tmp_path / "known.json").read_text() == before
+    save(tmp_path / "models/b.onnx", chain(CEIL))
+    assert (run_tool("models/b.onnx", *WRITE[1:]).status, run_tool(*CHECK).status) == (0, 0)
+    model.unlink()
+    run_tool(*WRITE)
+    assert "a.onnx" not in (tmp_path / "known.json").read_text()
+
+
+def test_neither_the_baseline_nor_the_report_is_written_over(model, tmp_path):
+    before = (tmp_path / "known.json").read_text()
+    assert run_tool(model, *CHECK[2:], "-o", "./known.json").status == 2
+    assert (tmp_path / "known.json").read_text() == before
+    (tmp_path / "link").symlink_to("report.txt")
+    with open("report.txt", "w") as report:
+        done = subprocess.run([BINARY, *WRITE[:-1], "link"], stdout=report, check=False)
+    assert (done.returncode, (tmp_path / "link").is_symlink()) == (2, True)
+
+
+def test_the_order_of_a_functions_calls_does_not_matter(model):
+    def calls(first, second):
+        return f"""<ir_version: 9, opset_import: ["": 19, "local": 1]>
+        g (float[1,3,4,4] a, float[1,3,6,6] b) => (float[?,?,?,?] ya, float[?,?,?,?] yb)
+        <float[4] s = {{1, 1, 2, 2}}> {{ y{first} = local.f({first}, s) y{second} = local.f({second}, s) }}
+        <domain: "local", opset_import: ["": 19]>
+        f (x, s) => (y) {{ y = Resize<{FLOOR}>(x, , s) }}"""
+
+    save(model, calls("a", "b"))
+    assert (run_tool(*CHECK).status, run_tool(*WRITE).status) == (1, 0)
+    save(model, calls("b", "a"))
+    assert run_tool(*CHECK).status == 0
 
 
 @pytest.mark.parametrize("name", ["models/a.onnx", "notes.txt"])

@@ -162,7 +162,7 @@ def test_list_of_shapes_keeps_its_commas(check):
         ('runner = "./run"', "--runner belongs on the command line"),
         ('verify-library = "x.so"', "command line"),
         ('target = [["mnn"]]', "cannot hold a list"),
-        ("models.x.opset = 13", "unknown section 'models'"),
+        ("model.x.opset = 13", "unknown section 'model'"),
         ("in-place = true", "command line"),
         ("[tool.other]", "unknown section"),
     ],

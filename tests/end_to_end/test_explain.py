@@ -109,7 +109,8 @@ def test_refusals_of_real_backends(name):
     "text",
     [
         "RuntimeError: CUDA out of memory. Tried to allocate 20.00 MiB",
-        "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Where(9)",
+        "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Where(9) node with name '/upsample/Where'",
+        "QNN.backendValidateOpConfig() failed for node `/a/Conv` of type `Conv2d` with error code 3110",
         "cv2.error: OpenCV(4.5.1) modules/imgproc/src/resize.cpp:4051: !ssize.empty() in function 'resize'",
         "",
     ],

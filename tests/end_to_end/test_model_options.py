@@ -1,5 +1,7 @@
 """Options for some of a batch's models."""
 
+import re
+
 import pytest
 
 from tests.support.team import FLOOR, PLAIN, chain, save
@@ -34,6 +36,7 @@ def faulty(tmp_path, monkeypatch):
         ("m/**/*.onnx", "abc"),
         ("*.fp16.onnx", "c"),
         ("m/old", "bc"),
+        ("old", "bc"),
         ("./m/old/", "bc"),
         ("**/deep/*", "c"),
         ("[ab].onnx", "ab"),
@@ -97,6 +100,19 @@ def test_a_glob_that_matches_nothing_gets_a_warning(faulty):
 def test_bad_tables_are_refused(faulty, text, cause):
     assert faulty(text) == ""
     assert cause in faulty.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[tool.onnx-resize-fix]\n[tool.onnx-resize-fix.model."*"]\ntarget = "qnn"',
+        '[tool.onnx-resize-fix]\n[models."*"]\ntarget = "qnn"',
+        '\ntarget = "qnn"\n[tool.onnx-resize-fix.models."*"]\nfaster = false',
+    ],
+)
+def test_what_looks_like_ours_and_is_not_read_gets_a_warning(faulty, text):
+    assert faulty(text, "-q") == ""
+    assert re.match("warning: .*o.toml: line 2: .* is not read", faulty.stderr)
 
 
 def test_the_baseline_is_found_beside_the_file(faulty, monkeypatch):

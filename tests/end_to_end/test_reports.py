@@ -113,11 +113,11 @@ def test_sarif_fits_its_schema(batch):
 
 
 def test_github_gets_one_command_a_finding_whatever_the_names(batch):
-    first, last = run_tool("--check", batch, "--format", "github", "-q").stdout.splitlines()
-    properties, message = first.removeprefix("::error ").split("::", maxsplit=1)
+    stopped, found = run_tool("--check", batch, "--format", "github", "-q").stdout.splitlines()
+    properties, message = found.removeprefix("::error ").split("::", maxsplit=1)
     assert properties == rf"file={batch}/a%2C b%3A%3Ac\x0a%25.onnx,title=RF201 quantized-scales"
     assert r"""Resize 'a"b\\x0a::error::c%250A,\x1b\xff'""" in message
-    assert last == f"::error file={batch}/c.onnx,title=failed::{batch}/c.onnx: the file is empty"
+    assert stopped == f"::error file={batch}/c.onnx,title=failed::{batch}/c.onnx: the file is empty"
 
 
 def test_github_shows_what_was_fixed_as_a_notice(tmp_path):

@@ -118,7 +118,7 @@ def test_nodes_that_are_alike_are_tried_once_in_any_scope(tmp_path, calls):
         y = Sum(a, b, d) }}
         <domain: "local", opset_import: ["": 19]> Up (x, s) => (r) {{ r = {up} }}"""
     source, fixed = saved(model, tmp_path), tmp_path / "fixed.onnx"
-    result = run_tool(source, "-o", fixed, "--verify", *spoiled("asymmetric").flags)
+    result = run_tool(source, "-o", fixed, "--verify", "-v", *spoiled("asymmetric").flags)
     assert (result.status, result.rules) == (0, ["target-miscomputes"] * 4), result.stdout
     assert [len(call) for call in calls()][:2] == [1, 1]
     assert len(calls()) == 3

@@ -44,7 +44,7 @@ def test_fish():
         }
 
     assert offers("--") == OPTIONS
-    assert offers("--target qnn") == {"qnn-htp", "qnn-gpu"}
+    assert offers("--target mnn,qnn") == {"mnn,qnn-htp", "mnn,qnn-gpu"}
 
 
 def test_zsh_is_given_every_option():

@@ -52,7 +52,7 @@ def test_rows_count_nodes_and_say_what_was_run(tmp_path):
     assert counts("ort-cpu") == [0, 0, 0, 0, 0]
     assert counts("qnn-htp") == [0, 0, 2, 2, 0]
     assert counts("qnn-gpu") == [3, 0, 0, 3, 0]
-    assert counts("ort-cuda") == [0, 2, 0, 2, 0]
+    assert counts("ort-cuda") == [0, 3, 0, 3, 0]
     # Two nodes, each with 400 indices for two axes.
     assert rows["qnn-htp"]["added_bytes"] in (2 * 2 * 400 * 4, 2 * 2 * 400 * 8)
     assert (rows["qnn-htp"]["added_ms"], type(rows["opencv"]["added_ms"])) == (None, float)
@@ -71,7 +71,7 @@ def test_targets_narrow_it_and_pins_count(tmp_path):
         "qnn-htp": "right",
         "mnn": "right",
     }
-    assert rows["qnn-htp"]["basis"] == "run"
+    assert (rows["qnn-htp"]["basis"], rows["qnn-htp"]["release"]) == ("run", "2.7")
 
 
 def test_a_folder_gives_a_grid_and_only_an_unreadable_model_fails(tmp_path):

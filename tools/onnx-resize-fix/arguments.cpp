@@ -57,13 +57,14 @@ std::string explainRuleOrError(std::string text) {
 // The values that a shell can offer for an option.
 Words choicesFor(const std::string& name, const std::string& form) {
   Words choices;
-  if (form.starts_with('{')) choices = split(form.substr(1, form.size() - 2), ',');
+  if (!form.empty() && form == lowercase(form)) choices = split(form, '|');
   if (name == "verify-on") choices = {"qnn-htp", "webgpu"};
   for (const Target& target : allTargets()) {
     if (name == "target") choices.emplace_back(target.name);
   }
   for (const RuleInfo& rule : allRules()) {
-    if (form.starts_with("RULE")) choices.emplace_back(rule.name);
+    if (form.starts_with("RULE"))
+      choices.insert(choices.end(), {std::string(rule.name), std::string(rule.code)});
   }
   return choices;
 }
@@ -168,13 +169,18 @@ class CommandLine {
     return app_.add_option(name, value, help)->type_name(form)->allow_extra_args(false);
   }
 
+  CLI::Option* choice(const char* name, std::string& value, const char* words, const char* help) {
+    return option(name, value, words, help)
+        ->check(CLI::IsMember(split(words, '|')).description(""));
+  }
+
   // A file that could say where to write would be a trap in someone else's checkout.
   void declareFiles() {
     app_.option_defaults()->configurable(false);
     app_.add_option("model", arguments_.inputs,
                     "ONNX models, or folders to search for them; - is standard input")
         ->type_name("PATH");
-    const std::array modes = {
+    modes_ = {
         option("-o,--output", arguments_.output, "PATH",
                "Write the repaired model here; - is standard output"),
         option("--output-dir", outputFolder_, "DIR",
@@ -183,9 +189,7 @@ class CommandLine {
         app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault"),
         app_.add_flag("--survey", arguments_.onlySurveys,
                       "Show how each model would fare on every backend, or on each --target")};
-    for (size_t i = 0; i < modes.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) modes[i]->excludes(modes[j]);
-    }
+
     option("--config", config_, "FILE", "Read options from a TOML file; the command line wins");
     app_.option_defaults()->configurable(true);
     option("-j,--jobs", processes_, "N", "Work on this many models at once; default all cores");
@@ -202,19 +206,17 @@ class CommandLine {
            "there")
         ->configurable(false);
     option("--opset", options.opset, "N", "Also convert the model to this opset");
-    option("--like", like_, "", "Make each Resize compute what this framework did")
-        ->check(CLI::IsMember({"pytorch", "tensorflow"}));
+    choice("--like", like_, "pytorch|tensorflow",
+           "Make each Resize compute what this framework did");
     option("--input-shape", inputShapes_, "NAME:n,3,640,640",
            "Pin an input's shape; a name, ? or -1 stays dynamic; repeatable");
     option("--input-value", inputValues_, "NAME:V,...",
            "Turn a small input into a constant; repeatable");
-    option("--sizes", sizes_, "",
-           "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not")
-        ->check(CLI::IsMember({"auto", "always", "never"}));
-    option("--qdq", qdq_, "",
+    choice("--sizes", sizes_, "auto|always|never",
+           "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not");
+    choice("--qdq", qdq_, "exact|float|keep",
            "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete them, "
-           "or leave them")
-        ->check(CLI::IsMember({"exact", "float", "keep"}));
+           "or leave them");
     app_.add_flag("--unsafe-fixes", options.unsafeFixes,
                   "Also apply fixes that guess or approximate");
     app_.add_flag(
@@ -248,8 +250,7 @@ class CommandLine {
 
   void declareReports() {
     app_.option_defaults()->group("REPORTING");
-    option("--format", format_, "", "The report's format")
-        ->check(CLI::IsMember({"text", "json", "sarif", "github", "html"}));
+    choice("--format", format_, "text|json|sarif|github|html", "The report's format");
     option("--baseline", baseline_, "FILE",
            "Let the faults in this file pass, and fail only on new ones");
     option("--write-baseline", newBaseline_, "FILE",
@@ -264,8 +265,7 @@ class CommandLine {
            "Explain a rule, or find the rules that cure a pasted error; - is standard input");
     app_.add_flag("--list-rules", listsRules_, "List the rules");
     app_.add_flag("--list-targets", listsTargets_, "List the targets");
-    option("--completions", shell_, "", "Print the completions for this shell")
-        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    choice("--completions", shell_, "bash|zsh|fish", "Print the completions for this shell");
     app_.add_flag("--man", printsManPage_, "Print the manual page");
     app_.set_version_flag("--version", fmt::format("onnx-resize-fix {}", toolVersion()));
   }
@@ -274,9 +274,7 @@ class CommandLine {
     Manual manual{app_.get_description(), {}, kFooter};
     for (const CLI::Option* each : app_.get_options()) {
       if (each->get_positional()) continue;
-      std::string form = each->get_expected_max() > 0 ? each->get_type_name() : "";
-      // CLI11 puts a colon before the choices.
-      if (form.starts_with(':')) form.erase(0, 1);
+      const std::string form = each->get_expected_max() > 0 ? each->get_type_name() : "";
       const std::string& name = each->get_single_name();
       manual.options.push_back({each->get_group(), name, CLI::detail::join(each->get_snames()),
                                 form, each->get_description(), choicesFor(name, form),
@@ -286,7 +284,7 @@ class CommandLine {
   }
 
   [[nodiscard]] std::string typedOptions() const {
-    // For one model, --write-baseline would lose the entries of the others.
+    // With --write-baseline, the command would pass whether or not it cures anything.
     const Words others{"model",       "output",      "output-dir",
                        "input-shape", "input-value", "write-baseline"};
     std::string text;
@@ -409,12 +407,18 @@ class CommandLine {
     // An options file may hold these for other runs.
     for (const std::string& name : typed_) {
       if (name == "runner" || name.ends_with("baseline") || name == "expect" ||
-          name.starts_with("verify"))
+          name.starts_with("verify-") || (name == "verify" && verifies_))
         throw Error("--survey runs nothing and fails on no fault, so it takes no --{}", name);
     }
     arguments_.settings.verify.reset();
     arguments_.baseline.clear();
-    if (typed_.contains("target")) arguments_.surveyed = targets_;
+    if (typed_.contains("target")) {
+      arguments_.surveyed.clear();
+      for (const std::string& name : targets_) {
+        if (std::ranges::count(arguments_.surveyed, labelOf(name)) == 0)
+          arguments_.surveyed.push_back(labelOf(name));
+      }
+    }
     if (arguments_.format != &kSarifFormat && arguments_.format != &kGithubFormat) return;
     if (typed_.contains("format")) throw Error("a survey's --format is text, json or html");
     arguments_.format = &kTextFormat;
@@ -426,6 +430,11 @@ class CommandLine {
   }
 
   void checkFiles() const {
+    Words modes;
+    for (const CLI::Option* mode : modes_) {
+      if (mode->count() > 0) modes.push_back(mode->get_name());
+    }
+    if (modes.size() > 1) throw Error("{} excludes {}; see --help", modes[0], modes[1]);
     const Words& inputs = arguments_.inputs;
     const bool batch = arguments_.inPlace || !outputFolder_.empty();
     if (inputs.empty())
@@ -443,6 +452,8 @@ class CommandLine {
 
   CLI::App app_;
   Arguments arguments_;
+  // What to do with the models. CLI11 could keep them apart, but says so at length in --help.
+  std::vector<const CLI::Option*> modes_;
   bool check_ = false;
   bool listsRules_ = false;
   bool listsTargets_ = false;
@@ -490,6 +501,7 @@ Arguments parseArguments(int argc, const char* const* argv) {
   arguments = std::move(line).finish();
   arguments.configPath = path;
   arguments.tables = config.tables;
+  arguments.warnings = config.warnings;
   arguments.settingsWith = [argc, argv, config](const std::vector<size_t>& tables) {
     CommandLine again;
     again.read(argc, argv);

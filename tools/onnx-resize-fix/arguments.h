@@ -32,6 +32,7 @@ struct Arguments {
   resize_fix::Settings settings;
   std::string configPath;
   std::vector<ModelTable> tables;
+  std::vector<std::string> warnings;
   // The settings for a model that these tables match, which are given by their places.
   std::function<resize_fix::Settings(const std::vector<size_t>&)> settingsWith;
   // Set for --help, --version, --explain and the lists: print this, and do nothing else.

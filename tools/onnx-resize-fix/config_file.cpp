@@ -4,11 +4,13 @@
 
 #include <CLI/StringTools.hpp>
 #include <algorithm>
+#include <array>
 #include <map>
 #include <sstream>
 
 #include "lib/os/input_file.h"
 #include "lib/support/error.h"
+#include "lib/support/text.h"
 #include "tools/onnx-resize-fix/config_migration.h"
 
 namespace {
@@ -33,8 +35,27 @@ std::string textOf(const std::string& path) {
   return text;
 }
 
-toml::table parse(const std::string& path) {
-  const std::string text = migrateConfig(textOf(path));
+// Release 0.1.0 took a file with such a table, so it cannot be refused.
+void warnOfSkippedTables(const std::string& given, const std::string& migrated,
+                         const std::string& path, Config& config) {
+  constexpr auto kStarts =
+      std::to_array<const char*>({"[models.", "[tool.onnx-resize-fix.", "[onnx-resize-fix."});
+  const std::vector<std::string> before = split(given, '\n');
+  const std::vector<std::string> after = split(migrated, '\n');
+  for (size_t line = 0; line < std::min(before.size(), after.size()); ++line) {
+    const std::string header = CLI::detail::trim_copy(before[line]);
+    const auto starts = [&](const char* start) { return header.starts_with(start); };
+    if (after[line].empty() && std::ranges::any_of(kStarts, starts))
+      config.warnings.push_back(fmt::format(
+          R"({}: line {}: this table is not read; options for some models go under [tool.onnx-resize-fix.models."GLOB"])",
+          path, line + 1));
+  }
+}
+
+toml::table parse(const std::string& path, Config& config) {
+  const std::string given = textOf(path);
+  const std::string text = migrateConfig(given);
+  warnOfSkippedTables(given, text, path, config);
   if (std::ranges::count(text, '.') > kMostDots)
     throw Error("{}: it holds more than {} dots, too many for an options file", path, kMostDots);
   try {
@@ -114,10 +135,16 @@ std::vector<ModelTable> tablesOf(const toml::node& models, const std::string& pa
 }  // namespace
 
 Config readConfig(const std::string& path) {
-  toml::table file = parse(path);
+  Config config;
+  toml::table file = parse(path, config);
   toml::table* section = file["tool"]["onnx-resize-fix"].as_table();
   toml::table& ours = section != nullptr ? *section : file;
-  Config config;
+  for (const auto& [key, value] : file) {
+    if (section != nullptr && (!value.is_table() || key == "models"))
+      config.warnings.push_back(
+          fmt::format("{}: line {}: '{}' is not read, since it stands outside tool.onnx-resize-fix",
+                      path, key.source().begin.line, key.str()));
+  }
   if (const toml::node* models = ours.get("models")) config.tables = tablesOf(*models, path);
   ours.erase("models");
   config.settings = settingsOf(ours, path);

@@ -25,6 +25,8 @@ struct ModelTable {
 struct Config {
   std::vector<Setting> settings;
   std::vector<ModelTable> tables;
+  // Of what looks like ours, and is not read.
+  std::vector<std::string> warnings;
 };
 
 // Throws resize_fix::Error, naming the line.

@@ -12,5 +12,6 @@
 //   opset = 013               ->  opset = "013"
 //
 // From the first line that 0.1.0 refused, such as a multi-line string, the text is left as it is.
+// Our tables of models, which 0.1.0 skipped with the other tools' tables, are kept.
 // A string that is not printable ASCII is escaped for CLI::detail::extract_binary_string.
 std::string migrateConfig(std::string text);

@@ -95,6 +95,11 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
 }  // namespace
 
 std::vector<Task> planTasks(const Arguments& arguments) {
+  for (const fs::path& read : {fs::path(arguments.configPath), arguments.baseline}) {
+    std::error_code ignored;
+    if (fs::equivalent(read, arguments.output, ignored))
+      throw Error("-o would overwrite {}, which this run reads", read.string());
+  }
   if (!arguments.output.empty()) return {{{arguments.inputs.front(), arguments.output}}};
   std::vector<Task> tasks = Planner(arguments).plan();
   refuseClashes(tasks, arguments.inPlace);

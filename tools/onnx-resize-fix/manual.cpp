@@ -86,7 +86,10 @@ std::string forFish(const Manual& manual) {
     text += "complete -c onnx-resize-fix -l " + option.name;
     if (!option.letter.empty()) text += " -s " + option.letter;
     if (!option.value.empty()) text += takesFile(option) ? " -r" : " -x";
-    if (!option.choices.empty()) text += fmt::format(" -a '{}'", fmt::join(option.choices, " "));
+    if (!option.choices.empty())
+      text += option.isList
+                  ? fmt::format(" -a '(__fish_append , {})'", fmt::join(option.choices, " "))
+                  : fmt::format(" -a '{}'", fmt::join(option.choices, " "));
     text += fmt::format(" -d '{}'\n", withBackslashes(option.help, "'\\"));
   }
   return text;
@@ -106,6 +109,8 @@ std::string completionsFor(const std::string& shell, const Manual& manual) {
 
 std::string manPage(const Manual& manual) {
   std::string text = fmt::format(R"(.TH ONNX\-RESIZE\-FIX 1 "" "onnx\-resize\-fix {}"
+.nh
+.ad l
 .SH NAME
 onnx\-resize\-fix \- repair the Resize nodes of an ONNX model
 .SH SYNOPSIS

@@ -52,9 +52,8 @@ std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments)
     const Parts glob = partsOf(arguments.tables[i].glob);
     const auto isMatch = [&](const Parts& name) { return matches(glob, name); };
     const bool isBareName = arguments.tables[i].glob.find('/') == std::string::npos;
-    // As a folder, a bare * would be the .. or the root that a path starts with.
-    if (isBareName ? isMatch({model.filename()}) || names[0].front() == glob.front()
-                   : std::ranges::any_of(names, isMatch))
+    const auto isNamed = [&](const std::string& name) { return name != ".." && isMatch({name}); };
+    if (isBareName ? std::ranges::any_of(names[0], isNamed) : std::ranges::any_of(names, isMatch))
       found.push_back(i);
   }
   return found;
@@ -106,12 +105,15 @@ void assignSettings(std::vector<Task>& tasks, const Arguments& arguments) {
     settings->options.skipsAbsentInputs = tasks.size() > 1;
     task.settings = settings;
   }
+  std::vector<std::string> warnings = arguments.warnings;
   for (size_t i = 0; i < arguments.tables.size(); ++i) {
-    if (!used.contains(i) && !arguments.quiet)
-      print(stderr,
-            fmt::format("warning: {}: line {}: the glob '{}' matches none of these models\n",
-                        printable(arguments.configPath), arguments.tables[i].line,
-                        printable(arguments.tables[i].glob)));
+    if (!used.contains(i))
+      warnings.push_back(fmt::format("{}: line {}: the glob '{}' matches none of these models",
+                                     arguments.configPath, arguments.tables[i].line,
+                                     arguments.tables[i].glob));
   }
+  // Also with -q: some model may be passing for want of its options.
+  for (const std::string& warning : warnings)
+    print(stderr, "warning: " + printable(warning) + "\n");
   if (tasks.size() > 1) refuseUnusedPins(tasks);
 }

@@ -8,6 +8,7 @@
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
+#include "tools/onnx-resize-fix/standard_streams.h"
 #include "tools/onnx-resize-fix/terminal.h"
 
 namespace {
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr size_t kShortBatch = 10;
 
 // The parts of a message. Four for each remark follow.
-enum Part : uint8_t { Section, ForStandardError, Totals, BaselineLines, Remarks };
+enum Part : uint8_t { Section, ForStandardError, Totals, BaselineModel, BaselineLines, Remarks };
 
 }  // namespace
 
@@ -35,7 +36,7 @@ Layout Reporter::chooseLayout(size_t models) {
   const Style style{wantsColour(stream_), arguments_.quiet, arguments_.verbose, models > 1};
   const Format* format = arguments_.format;
   std::vector<std::string> surveyed = arguments_.surveyed;
-  for (std::string& name : surveyed) name = TargetSet({name}).names().front();
+  for (std::string& name : surveyed) name = labelOf(name);
   if (format == &kHtmlFormat) return htmlLayout(surveyed, style);
   if (format == &kGithubFormat) {
     const std::string path = platform::variable("GITHUB_STEP_SUMMARY");
@@ -55,6 +56,7 @@ void Reporter::openBaseline() {
     baseline_ = Baseline::read(file);
     return;
   }
+  refuseOutputOnStandardStream(file);
   std::error_code ignored;
   if (!Baseline::mayReplace(file) ||
       file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
@@ -71,10 +73,11 @@ void Reporter::openBaseline() {
 Reporter::Message Reporter::render(Outcome outcome, const Options& options) const {
   outcome.isOnlySurveyed = arguments_.onlySurveys;
   Message message(Remarks);
-  if (arguments_.writesBaseline) {
+  if (arguments_.writesBaseline && outcome.whatStoppedIt().empty()) {
+    message[BaselineModel] = outcome.model;
     for (const std::string& line : baseline_->accept(outcome))
       message[BaselineLines] += line + "\n";
-  } else if (baseline_) {
+  } else if (baseline_ && !arguments_.writesBaseline) {
     baseline_->apply(outcome, options.rules, options.targets.names());
   }
   message[Section] = layout_.section(outcome);
@@ -103,6 +106,7 @@ void Reporter::add(const Message& rendered) {
   Tally tally;
   std::memcpy(&tally, rendered[Totals].data(), sizeof tally);
   tally_.add(tally);
+  if (!rendered[BaselineModel].empty()) baselineModels_.push_back(rendered[BaselineModel]);
   for (std::string& line : split(rendered[BaselineLines], '\n')) {
     if (!line.empty()) baselineLines_.push_back(std::move(line));
   }
@@ -118,8 +122,9 @@ void Reporter::closeBaseline() {
                    printable(model));
     return;
   }
+  if (baselineModels_.empty()) return;
   try {
-    baseline_->write(std::move(baselineLines_));
+    baseline_->write(baselineModels_, std::move(baselineLines_));
     spdlog::info("wrote the baseline {}", printable(arguments_.baseline.string()));
   } catch (const Error& error) {
     fail("", error.what());

@@ -36,6 +36,7 @@ class Reporter {
   std::FILE* stream_;
   resize_fix::Layout layout_;
   std::optional<resize_fix::Baseline> baseline_;
+  std::vector<std::string> baselineModels_;
   std::vector<std::string> baselineLines_;
   resize_fix::Tally tally_;
   resize_fix::Digest digest_;

@@ -74,7 +74,7 @@ def survey(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report
 
 
 def html(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> str:
-    """What check() finds, with the survey and pictures, as one page."""
+    """What check() finds, with the survey and pictures, as one page. It holds failures too."""
     return _run(["--check", "--format=html"], paths, options)
 
 
@@ -85,16 +85,22 @@ def explain(text: str) -> str:
 
 def _flags(name: str, value: object) -> list[str]:
     flag = "--" + name.replace("_", "-")
-    if value is None or isinstance(value, bool):
-        return [flag] if value else []
+    if value is None:
+        return []
+    if isinstance(value, bool):
+        # False is spelled out, so that it overrides an options file.
+        return [f"{flag}={str(value).lower()}"]
     if isinstance(value, Mapping) and name in ("input_shape", "input_value"):
-        lists = {key: each if isinstance(each, Iterable) else [each] for key, each in value.items()}
+        lists = {
+            key: each if isinstance(each, Iterable) and not isinstance(each, str) else [each]
+            for key, each in value.items()
+        }
         return [f"{flag}={key}:{','.join(map(str, each))}" for key, each in lists.items()]
     if isinstance(value, Mapping):
         return [f"{flag}={key}={path}" for key, path in value.items()]
     if name == "runner" and isinstance(value, (list, tuple)):
         return [f"{flag}={shlex.join(map(str, value))}"]
-    if isinstance(value, Sequence) and not isinstance(value, str):
+    if isinstance(value, (Sequence, set, frozenset)) and not isinstance(value, str):
         return [f"{flag}={each}" for each in value]
     return [f"{flag}={value}"]
 

@@ -73,6 +73,7 @@ class ResizeNode(Node):
 
 class SurveyRow(TypedDict):
     target: str
+    release: str | None
     verdict: Literal["right", "fixable", "unfixable"]
     refused: int
     left_to_cpu: int
