@@ -9,8 +9,9 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize
 from onnxruntime.quantization.execution_providers.qnn import get_qnn_qdq_config
 
 from tests.conformance.backends import backend_named
-from tests.conformance.suite import run_suite
+from tests.conformance.suite import Suite, run_suite
 from tests.support import oracle, runtime
+from tests.support.oracle import Node
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.text_models import image, model_text
 from tests.support.worker import Refused, Worker
@@ -51,6 +52,17 @@ def test_dynamic_sample(name):
 def test_one_file_suits_two_targets(name, other):
     tally = run_suite(backend_named(name).paired_with(other), static=25, dynamic=0, seed=100)
     assert (tally.failures, tally.counts["right after"]) == ([], 25)
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+def test_npu_takes_20_times_0_7_for_13(mode):
+    attributes = {"mode": mode, "coordinate_transformation_mode": "align_corners"}
+    node = Node([1, 4, 20, 8], 13, [1, 1, 0.7, 0.5], None, None, attributes)
+    backend = backend_named("qnn-htp-float")
+    with Worker(backend.environment, backend.worker) as worker:
+        suite = Suite(backend, worker)
+        suite.try_static(node)
+    assert (suite.tally.counts["wrong"], suite.tally.failures) == (1, [])
 
 
 QUANTIZED = """q = QuantizeLinear(x, k, z) d = DequantizeLinear(q, k, z) r = {}(d, , s)

@@ -69,6 +69,17 @@ const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& res
 
 // Seen when running 2.7.0.
 const Limits kPluginQuirks = {
+    // Its shapes are those of a newer onnx's inference, in which 20 x 0.7f is 13.
+    {Failure::Miscomputed,
+     "a scale that gives a whole length only in float32, which it rounds down",
+     [](const Resize& resize) {
+       return !resize.bySizes && std::ranges::any_of(resize.axes, [](const Axis& axis) {
+         const double length = axis.input.factor;
+         const double scale = axis.scaleOrSize.factor;
+         return axis.input.isConstant() && axis.scaleOrSize.isConstant() &&
+                std::floor(length * scale) < scaledLength(length, scale);
+       });
+     }},
     {Failure::Refused, "nearest Upsample, except at rank 4",
      [](const Resize& resize) {
        return upsample(resize) && nearest(resize) && resize.rank() != 4;
