@@ -136,7 +136,7 @@ Verification verifyAll(Fixer& fixer, const VerifyOptions& options,
 
 }  // namespace
 
-Outcome runJob(const Job& job, const Options& given,
+Outcome runJob(const Job& job, const Options& options,
                const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
                std::span<const Pass> passes, const Trace& trace, const Log& log,
                const Progress& progress, const std::optional<RunnerOptions>& runner) {
@@ -146,13 +146,13 @@ Outcome runJob(const Job& job, const Options& given,
     std::optional<ModelFile> model(
         std::in_place, job.input,
         onlyChecks ? ModelFile::Data::MayBeAbsent : ModelFile::Data::Needed);
-    const Options options = withPinsFor(model.value(), given);
-    outcome.survey = survey(model.value(), job.surveyed, options, passes, job.surveyThreads);
+    const Options own = withPinsFor(model.value(), options);
+    outcome.survey = survey(model.value(), job.surveyed, own, passes, job.surveyThreads);
     const auto fix = [&](const Options& chosen) {
       return runPipeline(model.value(), chosen, passes, trace, log);
     };
     if (verifyOptions || runner) {
-      Fixer fixer(model, runner ? forRunner(options) : options, passes, fix, outcome);
+      Fixer fixer(model, runner ? forRunner(own) : own, passes, fix, outcome);
       if (verifyOptions) {
         outcome.verification =
             verifyAll(fixer, *verifyOptions, runner, !job.output.empty(), log, progress);
@@ -160,7 +160,7 @@ Outcome runJob(const Job& job, const Options& given,
         fixer.suitRunner(*runner, log, progress);
       }
     } else {
-      outcome.report = fix(options);
+      outcome.report = fix(own);
     }
     if (job.output.empty() || !outcome.whatStoppedIt().empty() ||
         (job.writesOnlyChanges && !model.value().changed()))

@@ -92,17 +92,6 @@ class Runner {
   bool isRepaired_ = false;
 };
 
-// For the findings of a further run, whose functions have other copies.
-std::optional<size_t> placeOf(const Finding& finding, const Report& further, const Report& first) {
-  if (!finding.resize) return std::nullopt;
-  const NodeName& name = further.nodes[*finding.resize].name;
-  const auto found = std::ranges::find_if(first.nodes, [&](const ResizeNode& node) {
-    return node.name.name == name.name && node.name.output == name.output;
-  });
-  if (found == first.nodes.end()) return std::nullopt;
-  return static_cast<size_t>(found - first.nodes.begin());
-}
-
 // Static lengths behind a Resize to a fixed size say nothing of an input whose image is dynamic.
 Tie tieOf(const Report& report, Graph& graph) {
   const auto hasStaticImage = [&](const Value* input) {
@@ -142,7 +131,9 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
       }))
     unpinned.proposals.clear();
   Report further = runPipeline(model, unpinned, passes, trace, log);
-  for (Finding& finding : further.findings) finding.resize = placeOf(finding, further, report);
+  for (Finding& finding : further.findings) {
+    if (finding.resize) finding.resize = report.placeOf(further.nodes[*finding.resize].name);
+  }
   const bool curesMore = further.faults() > further.faultsLeft();
   if (curesMore)
     std::erase_if(report.findings, [](const Finding& finding) { return !finding.applied; });

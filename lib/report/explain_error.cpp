@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <set>
 
 #include "lib/report/rule.h"
@@ -62,6 +63,14 @@ const std::vector<std::string_view> kRefusals = {
     "rknn ... Got invalid dimensions for input",
     "InferUpsample",
 };
+
+// These fail on some of the nodes of a kind that they mostly miscompute or leave to the CPU, and
+// --check names the usual outcome.
+const std::map<std::string_view, Rule> kAlsoReportedAs = {{"directml", Rule::TargetMiscomputes},
+                                                          {"litert", Rule::TargetMiscomputes},
+                                                          {"mnn", Rule::TargetMiscomputes},
+                                                          {"ncnn", Rule::TargetMiscomputes},
+                                                          {"rknn", Rule::TargetFallsBack}};
 
 // What a command alone does not say.
 struct Advice {
@@ -158,9 +167,10 @@ class Message {
     if (hasAny(kRefusals) || (backend() == "rknn" && namesResize()) ||
         (rules.empty() && namesResize() && (!backend().empty() || complains())))
       rules.insert(Rule::TargetRefuses);
-    // MNN goes on past what it cannot compute, and fails only if the shapes then disagree.
-    if (backend() == "mnn" && rules.contains(Rule::TargetRefuses))
-      rules.insert(Rule::TargetMiscomputes);
+    if (rules.empty() && crashes()) rules.insert(Rule::TargetRefuses);
+    if (const auto also = kAlsoReportedAs.find(backend());
+        also != kAlsoReportedAs.end() && rules.contains(Rule::TargetRefuses))
+      rules.insert(also->second);
     if (blamesAnotherOperator()) rules.erase(Rule::TargetRefuses);
     return rules;
   }
@@ -191,6 +201,12 @@ class Message {
       blames |= has(phrase);
     }
     return blames;
+  }
+
+  // In a converter that was seen to do so on a Resize.
+  [[nodiscard]] bool crashes() const {
+    return (backend() == "rknn" || backend() == "ncnn") &&
+           hasAny({"Segmentation fault", "SIGSEGV", "core dumped", "invalid pointer", "crashed"});
   }
 
   [[nodiscard]] bool complains() const {

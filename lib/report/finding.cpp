@@ -32,6 +32,14 @@ std::string ResizeNode::signature() const {
                      describe(outputShape));
 }
 
+std::optional<size_t> Report::placeOf(const NodeName& name) const {
+  const auto found = std::ranges::find_if(nodes, [&](const ResizeNode& node) {
+    return node.name.name == name.name && node.name.output == name.output;
+  });
+  if (found == nodes.end()) return std::nullopt;
+  return static_cast<size_t>(found - nodes.begin());
+}
+
 size_t Report::faults() const {
   return static_cast<size_t>(std::ranges::count_if(findings, &Finding::isFault));
 }

@@ -118,6 +118,8 @@ struct Report {
   Tie tie = Tie::None;
   std::vector<ResizeNode> nodes{};
 
+  // The place in `nodes` of the first with this name and output.
+  [[nodiscard]] std::optional<size_t> placeOf(const NodeName& name) const;
   [[nodiscard]] size_t faults() const;
   [[nodiscard]] size_t faultsLeft() const;
 };

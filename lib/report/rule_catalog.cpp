@@ -254,7 +254,9 @@ rewritten as for `target-refuses` wherever all that replaces it stays on the dev
 so does the fault. XNNPACK is itself the CPU, so there the node stays with a note, unless another spelling
 keeps it on XNNPACK or other operators take under half its time.)",
  {"This session contains graph nodes that are assigned to the default CPU EP",
-  "Some nodes were not assigned to the preferred execution providers"}},
+  "Some nodes were not assigned to the preferred execution providers",
+  "OpType:Resize with domain:com.ms.internal.nhwc was inserted ... but was not selected by that EP",
+  "OpType:Upsample with domain:com.ms.internal.nhwc was inserted ... but was not selected by that EP"}},
 
 {Rule::TargetMiscomputes, "RF503", "target-miscomputes", Warning, "The target runs the node and gets other values", R"(
 The backend ignores an attribute, samples with output over input length in place of the scale, or rounds

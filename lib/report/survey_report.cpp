@@ -93,6 +93,7 @@ std::string groupOf(size_t column, Verdict verdict) {
 
 std::vector<Remark> verdictsOf(const Outcome& outcome) {
   std::vector<Remark> remarks;
+  remarks.reserve(outcome.survey.size());
   for (const SurveyRow& row : outcome.survey)
     remarks.push_back({groupOf(remarks.size(), row.verdict), "", std::string(nameOf(row.runs))});
   return remarks;

@@ -296,8 +296,10 @@ void Chosen::addTo(Report& report) const {
     if (fix.proof == FixProof::Sampled) fix.action += ", proved at sample lengths";
     fix.proof = FixProof::Run;
   }
-  std::ranges::copy_if(faults, std::back_inserter(report.findings),
-                       [&](const Finding& fault) { return options.rules.includes(fault.rule); });
+  for (const Finding& fault : faults) {
+    if (options.rules.includes(fault.rule))
+      report.findings.emplace_back(fault).resize = report.placeOf(fault.node.value());
+  }
 }
 
 Chosen chooseOn(Device& device, const ModelFile& original, const Options& options,

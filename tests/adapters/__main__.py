@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+import traceback
 import warnings
 from functools import cache
 
@@ -46,6 +47,9 @@ def serve(backend):
         try:
             answer = answer_to(json.loads(line))
         except Exception as error:
+            # The backend's part of the traceback, which its user would see too.
+            frames = traceback.extract_tb(error.__traceback__)
+            traceback.print_list([each for each in frames if "site-packages" in each.filename])
             answer = {"error": f"{type(error).__name__}: {error}"}
         print(json.dumps(answer), file=answers, flush=True)
 

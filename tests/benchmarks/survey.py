@@ -34,9 +34,8 @@ def run(_folder: Path) -> bool:
     ):
         print_row(name, f"{survey:.3f} s", f"{check:.3f} s", f"{survey / check:.1f}")
     within = sum(ratio <= GOAL for ratio in ratios.values())
-    print(
-        f"\nAlone, the median is {statistics.median(ratios.values()):.1f}; {within} are within {GOAL}."
-    )
+    median = statistics.median(ratios.values())
+    print(f"\nAlone, the median is {median:.1f}; {within} are within {GOAL}.")
     met = within == len(ratios) and whole[0] <= GOAL * whole[1]
     print(verdict(f"Goal: {GOAL} times", met))
     return met

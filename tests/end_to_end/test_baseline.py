@@ -170,7 +170,8 @@ def test_the_order_of_a_functions_calls_does_not_matter(model):
     def calls(first, second):
         return f"""<ir_version: 9, opset_import: ["": 19, "local": 1]>
         g (float[1,3,4,4] a, float[1,3,6,6] b) => (float[?,?,?,?] ya, float[?,?,?,?] yb)
-        <float[4] s = {{1, 1, 2, 2}}> {{ y{first} = local.f({first}, s) y{second} = local.f({second}, s) }}
+        <float[4] s = {{1, 1, 2, 2}}>
+        {{ y{first} = local.f({first}, s) y{second} = local.f({second}, s) }}
         <domain: "local", opset_import: ["": 19]>
         f (x, s) => (y) {{ y = Resize<{FLOOR}>(x, , s) }}"""
 

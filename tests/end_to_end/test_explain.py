@@ -63,7 +63,8 @@ def test_errors_of_the_pages_for_users(page, error, rule, options, around):
 
 
 def test_error_4005_is_the_gpus():
-    error = "QNN.backendValidateOpConfig() failed for node `/model.10/Resize` of type `Resize` with error code 4005"
+    error = """QNN.backendValidateOpConfig() failed for node `/model.10/Resize`
+        of type `Resize` with error code 4005"""
     assert explained(error) == (["RF501"], "--target qnn-gpu")
 
 
@@ -109,9 +110,9 @@ def test_refusals_of_real_backends(name):
     "text",
     [
         "RuntimeError: CUDA out of memory. Tried to allocate 20.00 MiB",
-        "[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Where(9) node with name '/upsample/Where'",
-        "QNN.backendValidateOpConfig() failed for node `/a/Conv` of type `Conv2d` with error code 3110",
-        "cv2.error: OpenCV(4.5.1) modules/imgproc/src/resize.cpp:4051: !ssize.empty() in function 'resize'",
+        "[ONNXRuntimeError] Could not find an implementation for Where(9) node '/upsample/Where'",
+        "QNN.backendValidateOpConfig() failed for node `/a/Conv` of type `Conv2d`, error code 3110",
+        "cv2.error: OpenCV(4.5.1) resize.cpp:4051: !ssize.empty() in function 'resize'",
         "",
     ],
 )

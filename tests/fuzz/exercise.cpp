@@ -52,7 +52,8 @@ void exercise(std::string_view bytes, unsigned optionSet, const std::filesystem:
     ModelFile model(input);
     const Outcome outcome{.model = "model",
                           .report = runPipeline(model, optionsOf(optionSet), allPasses())};
-    for (const Format* format : {&kTextFormat, &kJsonFormat, &kGithubFormat})
+    for (const Format* format :
+         {&kTextFormat, &kJsonFormat, &kSarifFormat, &kGithubFormat, &kHtmlFormat})
       format->section(outcome, {});
     writeModel(model, output);
   } catch (const Error&) {

@@ -7,11 +7,11 @@
 
 #include "lib/graph/store.h"
 #include "lib/io/transaction.h"
-#include "lib/report/explain_error.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/verify/libraries.h"
 #include "tools/onnx-resize-fix/manual.h"
+#include "tools/onnx-resize-fix/rule_help.h"
 
 namespace {
 
@@ -26,48 +26,6 @@ constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
 
 constexpr const char* kFixing = "FIXING";
 constexpr const char* kVerifying = "VERIFYING";
-
-std::string listRules() {
-  std::string text;
-  for (const RuleInfo& rule : allRules())
-    text += fmt::format("{}  {:<22} {:<8} {}\n", rule.code, rule.name,
-                        isForm(rule.rule) ? "form" : nameOf(rule.severity), rule.summary);
-  return text;
-}
-
-std::string explainRuleOrError(std::string text) {
-  constexpr uint64_t kLongestLog = 1 << 24;
-  if (text == "-") {
-    // An error is at the end of a log.
-    const InputFile log = InputFile::open(text);
-    const uint64_t length = std::min(log.size(), kLongestLog);
-    text = log.read(log.size() - length, length);
-  }
-  CLI::detail::trim(text);
-  if (const auto rule = ruleNamed(text)) return explain(*rule);
-  if (const auto explanation = explainError(text)) return *explanation;
-  if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos)
-    return explain(findRule(text));
-  throw Error(
-      "this is no rule, and no error that we know a Resize to cause; --survey MODEL shows what "
-      "each "
-      "backend makes of the model, and --runner tries your own");
-}
-
-// The values that a shell can offer for an option.
-Words choicesFor(const std::string& name, const std::string& form) {
-  Words choices;
-  if (!form.empty() && form == lowercase(form)) choices = split(form, '|');
-  if (name == "verify-on") choices = {"qnn-htp", "webgpu"};
-  for (const Target& target : allTargets()) {
-    if (name == "target") choices.emplace_back(target.name);
-  }
-  for (const RuleInfo& rule : allRules()) {
-    if (form.starts_with("RULE"))
-      choices.insert(choices.end(), {std::string(rule.name), std::string(rule.code)});
-  }
-  return choices;
-}
 
 std::vector<Rule> rulesNamed(const Words& words) {
   std::vector<Rule> rules;
@@ -277,8 +235,7 @@ class CommandLine {
       const std::string form = each->get_expected_max() > 0 ? each->get_type_name() : "";
       const std::string& name = each->get_single_name();
       manual.options.push_back({each->get_group(), name, CLI::detail::join(each->get_snames()),
-                                form, each->get_description(), choicesFor(name, form),
-                                each->get_delimiter() == ','});
+                                form, each->get_description(), each->get_delimiter() == ','});
     }
     return manual;
   }

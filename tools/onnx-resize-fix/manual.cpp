@@ -4,6 +4,7 @@
 
 #include "lib/report/format.h"
 #include "lib/support/text.h"
+#include "lib/target/target.h"
 
 namespace {
 
@@ -12,6 +13,21 @@ using Option = Manual::Option;
 
 bool takesFile(const Option& option) {
   return option.value == "PATH" || option.value == "FILE" || option.value == "DIR";
+}
+
+// The values that a shell can offer, between spaces.
+std::string choicesFor(const Option& option) {
+  std::vector<std::string> choices;
+  if (option.value == lowercase(option.value)) choices = split(option.value, '|');
+  if (option.name == "verify-on") choices = {"qnn-htp", "webgpu"};
+  if (option.name == "target") {
+    for (const Target& target : allTargets()) choices.emplace_back(target.name);
+  }
+  if (option.value.starts_with("RULE")) {
+    for (const RuleInfo& rule : allRules())
+      choices.insert(choices.end(), {std::string(rule.name), std::string(rule.code)});
+  }
+  return fmt::format("{}", fmt::join(choices, " "));
 }
 
 std::vector<std::string> spellingsOf(const Option& option) {
@@ -33,13 +49,12 @@ std::string forBash(const Manual& manual) {
   std::vector<std::string> words;
   std::string cases;
   for (const Option& option : manual.options) {
+    const std::string choices = choicesFor(option);
     const auto spellings = spellingsOf(option);
     words.insert(words.end(), spellings.begin(), spellings.end());
     if (option.value.empty()) continue;
     cases += fmt::format("    {}) {};;\n", fmt::join(spellings, "|"),
-                         option.choices.empty()
-                             ? "return "
-                             : fmt::format("words='{}' ", fmt::join(option.choices, " ")));
+                         choices.empty() ? "return " : fmt::format("words='{}' ", choices));
   }
   return fmt::format(R"sh(# shellcheck shell=bash
 _onnx_resize_fix() {{
@@ -65,10 +80,10 @@ complete -o default -F _onnx_resize_fix onnx-resize-fix
 std::string forZsh(const Manual& manual) {
   std::string text = "#compdef onnx-resize-fix\n_arguments -s \\\n";
   for (const Option& option : manual.options) {
+    const std::string choices = choicesFor(option);
     std::string action = takesFile(option) ? "_files" : " ";
-    if (!option.choices.empty())
-      action = fmt::format("{}compadd - {}", option.isList ? "_sequence " : "",
-                           fmt::join(option.choices, " "));
+    if (!choices.empty())
+      action = fmt::format("{}compadd - {}", option.isList ? "_sequence " : "", choices);
     for (const std::string& spelling : spellingsOf(option)) {
       const char* glue = option.value.empty() ? "" : spelling.size() > 2 ? "=" : "+";
       text += fmt::format(
@@ -83,13 +98,13 @@ std::string forZsh(const Manual& manual) {
 std::string forFish(const Manual& manual) {
   std::string text;
   for (const Option& option : manual.options) {
+    const std::string choices = choicesFor(option);
     text += "complete -c onnx-resize-fix -l " + option.name;
     if (!option.letter.empty()) text += " -s " + option.letter;
     if (!option.value.empty()) text += takesFile(option) ? " -r" : " -x";
-    if (!option.choices.empty())
-      text += option.isList
-                  ? fmt::format(" -a '(__fish_append , {})'", fmt::join(option.choices, " "))
-                  : fmt::format(" -a '{}'", fmt::join(option.choices, " "));
+    if (!choices.empty())
+      text += option.isList ? fmt::format(" -a '(__fish_append , {})'", choices)
+                            : fmt::format(" -a '{}'", choices);
     text += fmt::format(" -d '{}'\n", withBackslashes(option.help, "'\\"));
   }
   return text;

@@ -13,7 +13,7 @@ struct Manual {
     // As --help writes its value; empty for a flag.
     std::string value;
     std::string help;
-    std::vector<std::string> choices{};
+
     bool isList = false;
   };
 

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+// The text of --list-rules.
+std::string listRules();
+
+// The text of --explain; "-" reads standard input. Throws resize_fix::Error if it knows of neither.
+std::string explainRuleOrError(std::string text);
