@@ -101,6 +101,8 @@ Inventory::Inventory(Graph& graph) : graph_(graph) {
     }
     copies_[first->second].push_back(node);
   }
+  // For the nodes that a repair will replace.
+  noteShapes();
 }
 
 void Inventory::noteShapes() {

@@ -3,7 +3,6 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-
 #include <stdexcept>
 #include <utility>
 
@@ -18,28 +17,28 @@ constexpr int kMostRounds = 64;
 
 class Runner {
  public:
-  Runner(Context& context, Inventory& inventory, std::span<const Pass> passes, const Trace& trace)
-      : context_(context),
-        graph_(context.graph),
-        inventory_(inventory),
-        passes_(passes),
-        trace_(trace) {}
+  Runner(Context& context, std::span<const Pass> passes, const Trace& trace)
+      : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
 
-  void run() {
+  Report run() {
     runStage(Stage::Prepare);
-    // For the nodes that a repair will replace.
-    inventory_.noteShapes();
-    for (int round = 0; runRound(); ++round) {
+    // Not before the pins, since it infers shapes.
+    Inventory inventory(graph_);
+    for (int round = 0; runRound(inventory); ++round) {
       if (round == kMostRounds)
         throw std::logic_error(
             "the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
     }
     runStage(Stage::Finish);
+    Report report{context_.findings(inventory.places())};
+    report.nodes = std::move(inventory).finish(report.findings);
+    report.resizeNodes = report.nodes.size();
+    return report;
   }
 
  private:
   // Returns whether another round is needed.
-  bool runRound() {
+  bool runRound(Inventory& inventory) {
     context_.beginRound();
     // What a loop keeps of its shapes was judged before its body was repaired.
     for (const Scope& scope : graph_.scopes()) {
@@ -47,7 +46,7 @@ class Runner {
         graph_.inference().forget(*scope.owner);
     }
     if (runStage(Stage::Repair)) return true;
-    if (!std::exchange(isRepaired_, true)) inventory_.noteShapes();
+    if (!std::exchange(isRepaired_, true)) inventory.noteShapes();
     if (context_.allowUnsafeFixes()) return true;
     return runStage(Stage::Convert) || runStage(Stage::Adapt);
   }
@@ -86,7 +85,7 @@ class Runner {
 
   Context& context_;
   Graph& graph_;
-  Inventory& inventory_;
+
   std::span<const Pass> passes_;
   const Trace& trace_;
   bool isRepaired_ = false;
@@ -112,11 +111,7 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
                    const Trace& trace, const Log& log) {
   Graph graph(model, inferResize);
   Context context(graph, options, log);
-  Inventory inventory(graph);
-  Runner(context, inventory, passes, trace).run();
-  Report report{context.findings(inventory.places())};
-  report.nodes = std::move(inventory).finish(report.findings);
-  report.resizeNodes = report.nodes.size();
+  Report report = Runner(context, passes, trace).run();
   report.tie = tieOf(report, graph);
   const int functions = model.proto().functions_size();
   graph.commit();
