@@ -214,7 +214,10 @@ def test_steps_of_the_github_action(dist, away, tmp_path):
     assert step(install, SOURCE=wheel).endswith("exit 0\n")
     (tmp_path / "work/models").rename(tmp_path / "work/my models")
     printed = step(check, PATHS="'my models'", TARGET="qnn", ARGS="--ignore quantized-scales -q")
-    assert printed.startswith("::warning file=my models/nearest-floor.onnx,title=RF503")
+    assert re.findall(r"^::(\w+) file=my models/(.*?),title=(\w+)", printed, re.M) == [
+        ("error", "quantized-scales.onnx", "RF501"),
+        ("warning", "nearest-floor.onnx", "RF503"),
+    ]
     assert printed.endswith("exit 1\n")
     assert step(check, PATHS="'my models/nearest-floor.onnx'") == "exit 0\n"
 
