@@ -1,14 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-option(RESIZE_FIX_BOOTSTRAP "Install the pinned compiler and libraries, and build with those" OFF)
-if(RESIZE_FIX_BOOTSTRAP)
-  include(tools/packaging/bootstrap.cmake)
-endif()
+
 project(onnx-resize-fix VERSION 0.1.0 LANGUAGES CXX)
 
 option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Runtime" OFF)
 option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)
 
+option(RESIZE_FIX_UNITY "Compile the files of each folder as one, which is several times as fast" ON)
 set(RESIZE_FIX_BUNDLE_FROM "" CACHE PATH "The conda environment whose libraries are installed with the program")
+set(RESIZE_FIX_STATIC_DEPENDENCIES "" CACHE PATH "For a released program: where tools/packaging/dependencies is built")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,20 +19,16 @@ if(NOT CMAKE_BUILD_TYPE AND NOT RESIZE_FIX_SANITIZE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(EMSCRIPTEN)
+  set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
+endif()
 
-find_package(Protobuf CONFIG REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
-find_package(Threads REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
-find_package(spdlog CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(tomlplusplus CONFIG REQUIRED)
-# Only the header: --verify loads the library at run time.
-find_path(onnxruntime_headers onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
+include(tools/packaging/libraries.cmake)
 
 # We predict how runtimes round float32, so no multiply and add may be fused.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+# On Arm it would be unsigned.
+add_compile_options(-fsigned-char)
 # GCC raises this one for every std::optional of a vector that it inlines.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(RESIZE_FIX_SANITIZE)
@@ -43,23 +38,52 @@ if(RESIZE_FIX_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# So the files of one folder must not give the same name to two helpers.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${RESIZE_FIX_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# For lib/graph/schemas.cpp: each operator of the standard domain, with each opset that revises it.
+file(STRINGS ${onnx_headers}/onnx/defs/operator_sets.h schemas REGEX "GetOpSchema<")
+string(REGEX MATCHALL "Onnx, [0-9]+, [A-Za-z0-9]+" schemas "${schemas}")
+list(TRANSFORM schemas REPLACE "Onnx, ([0-9]+), (.+)" "SCHEMA(\\2, \\1)")
+list(SORT schemas COMPARE NATURAL)
+list(JOIN schemas "\n" schemas)
+file(CONFIGURE OUTPUT generated/schema_list.inc CONTENT "${schemas}\n")
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp passes/*.cpp)
-add_library(resize_fix STATIC ${library_sources})
+list(FILTER library_sources EXCLUDE REGEX "/lib/os/(posix|linux|macos|web|windows)\\.cpp$")
+if(WIN32)
+  set(system_sources lib/os/windows.cpp)
+elseif(APPLE)
+  set(system_sources lib/os/posix.cpp lib/os/macos.cpp)
+elseif(EMSCRIPTEN)
+  set(system_sources lib/os/posix.cpp lib/os/web.cpp)
+else()
+  set(system_sources lib/os/posix.cpp lib/os/linux.cpp)
+endif()
+add_library(resize_fix STATIC ${library_sources} ${system_sources})
+unite_by_folder(resize_fix ${library_sources})
 target_compile_features(resize_fix PUBLIC cxx_std_20)
 target_include_directories(resize_fix PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/onnx-resize-fix>)
-target_link_libraries(resize_fix PUBLIC ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf fmt::fmt
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(lib/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RESIZE_FIX_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(lib/verify/runtime_api.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${onnxruntime_headers}")
+target_include_directories(resize_fix SYSTEM PRIVATE ${onnxruntime_headers} ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(resize_fix PRIVATE RESIZE_FIX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(resize_fix PUBLIC ${public_libraries} PRIVATE ${private_libraries} ${CMAKE_DL_LIBS})
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/onnx-resize-fix/*.cpp)
 add_executable(onnx-resize-fix ${tool_sources})
-
-target_link_libraries(onnx-resize-fix PRIVATE resize_fix CLI11::CLI11 spdlog::spdlog)
-# Its headers alone: some packages' target would add a shared library to load at start-up.
-target_include_directories(onnx-resize-fix SYSTEM PRIVATE
-  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+unite_by_folder(onnx-resize-fix ${tool_sources})
+target_link_libraries(onnx-resize-fix PRIVATE resize_fix ${program_libraries})
+if(RESIZE_FIX_STATIC_DEPENDENCIES)
+  include(tools/packaging/link.cmake)
+endif()
 
 include(tools/packaging/install.cmake)
 

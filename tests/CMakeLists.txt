@@ -4,6 +4,7 @@ find_library(onnxruntime_library onnxruntime REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${test_sources} fuzz/exercise.cpp)
+unite_by_folder(unit-tests ${test_sources})
 target_include_directories(unit-tests SYSTEM PRIVATE ${onnxruntime_headers})
 # Test bodies gain nothing from the optimizer, and take twice as long to build with it.
 target_compile_options(unit-tests PRIVATE -O0)

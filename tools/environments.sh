@@ -38,25 +38,34 @@ install_pip() {
   fi
 }
 
-# Prints the folder of the environment that FILE describes, installing it first if need be.
-environment() {
-  local file=$1 name prefix
-  name=$(basename "${file%.*}")
-  prefix=$cache/$name-$(sha256sum <"$file" | cut -c1-10)
+# install_once PREFIX COMMAND...: prints PREFIX, once COMMAND... PREFIX has filled it.
+install_once() {
+  local prefix=$1
   if [[ ! -e $prefix/.complete ]]; then
     mkdir -p "$cache"
     (
       flock 9
       [[ -e $prefix/.complete ]] && exit
-      echo "Installing $(basename "$file") into $prefix"
+      echo "Installing $prefix"
       rm -rf "$prefix"
-      case $file in
-        *.yml) install_conda "$file" "$prefix" ;;
-        *.sh) "$file" "$prefix" ;;
-        *) install_pip "$file" "$prefix" ;;
-      esac
+      "${@:2}" "$prefix"
       touch "$prefix/.complete"
     ) 9>"$prefix.lock" >&2
   fi
   echo "$prefix"
+}
+
+hash_of() {
+  cat "$@" | sha256sum | cut -c1-10
+}
+
+# Prints the folder of the environment that FILE describes, installing it first if need be.
+environment() {
+  local file=$1 prefix
+  prefix=$cache/$(basename "${file%.*}")-$(hash_of "$file")
+  case $file in
+    *.yml) install_once "$prefix" install_conda "$file" ;;
+    *.sh) install_once "$prefix" "$file" ;;
+    *) install_once "$prefix" install_pip "$file" ;;
+  esac
 }

@@ -4,8 +4,10 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
+#include <array>
 #include <list>
 
+#include "lib/graph/schemas.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
@@ -46,12 +48,13 @@ class SymbolNames {
   std::map<std::string, Term> terms_;
 };
 
-onnx::TypeProto toType(const Facts& facts, SymbolNames& names) {
-  if (facts.container) return *facts.container;
-  onnx::TypeProto type;
+void writeType(const Facts& facts, SymbolNames& names, onnx::TypeProto& type) {
+  if (facts.container) {
+    type = *facts.container;
+    return;
+  }
   type.mutable_tensor_type()->set_elem_type(static_cast<int32_t>(facts.type));
   if (facts.shape) names.write(*facts.shape, *type.mutable_tensor_type()->mutable_shape());
-  return type;
 }
 
 // Names mean nothing beyond one node, so a container keeps only its fixed lengths.
@@ -75,12 +78,14 @@ Facts toFacts(const onnx::TypeProto& type, const SymbolNames& names) {
   return facts;
 }
 
-class Context final : public onnx::InferenceContext {
+class NodeContext final : public onnx::InferenceContext {
  public:
-  Context(const Node& node, const InputFacts& inputs)
-      : node_(node), inputs_(inputs), outputs_(node.outputs.size()) {
-    for (const Facts* input : inputs)
-      types_.push_back(input != nullptr ? toType(*input, names_) : onnx::TypeProto());
+  NodeContext(const Node& node, const InputFacts& inputs) : node_(node), inputs_(inputs) {
+    for (const Facts* input : inputs) {
+      types_.push_back(input != nullptr ? newType() : nullptr);
+      if (input != nullptr) writeType(*input, names_, *types_.back());
+    }
+    while (outputs_.size() < node.outputs.size()) outputs_.push_back(newType());
   }
 
   const onnx::AttributeProto* getAttribute(const std::string& name) const override {
@@ -88,10 +93,8 @@ class Context final : public onnx::InferenceContext {
   }
   size_t getNumInputs() const override { return inputs_.size(); }
   size_t getNumOutputs() const override { return outputs_.size(); }
-  const onnx::TypeProto* getInputType(size_t index) const override {
-    return inputs_.at(index) != nullptr ? &types_[index] : nullptr;
-  }
-  onnx::TypeProto* getOutputType(size_t index) override { return &outputs_.at(index); }
+  const onnx::TypeProto* getInputType(size_t index) const override { return types_.at(index); }
+  onnx::TypeProto* getOutputType(size_t index) override { return outputs_.at(index); }
   onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& /*name*/) override {
     return nullptr;
   }
@@ -116,16 +119,21 @@ class Context final : public onnx::InferenceContext {
   [[nodiscard]] std::vector<Facts> outputs() const {
     std::vector<Facts> facts;
     facts.reserve(outputs_.size());
-    for (const onnx::TypeProto& type : outputs_) facts.push_back(toFacts(type, names_));
+    for (const onnx::TypeProto* type : outputs_) facts.push_back(toFacts(*type, names_));
     return facts;
   }
 
  private:
+  onnx::TypeProto* newType() { return google::protobuf::Arena::Create<onnx::TypeProto>(&arena_); }
+
+  // Each axis is a message of its own, and allocating those would take longer than the inference.
+  alignas(8) std::array<char, 4096> room_{};
+  google::protobuf::Arena arena_{room_.data(), room_.size()};
   const Node& node_;
   const InputFacts& inputs_;
   mutable SymbolNames names_;
-  std::vector<onnx::TypeProto> types_;
-  std::vector<onnx::TypeProto> outputs_;
+  std::vector<onnx::TypeProto*> types_;
+  std::vector<onnx::TypeProto*> outputs_;
   mutable std::list<onnx::TensorProto> tensors_;
   mutable std::list<onnx::TensorShapeProto> shapes_;
 };
@@ -182,7 +190,7 @@ const char* standardTwinOf(const Node& node) {
 
 std::vector<Facts> inferAs(const char* op, const Node& node, InputFacts inputs) {
   constexpr int kOpset = 13;
-  const onnx::OpSchema& schema = *onnx::OpSchemaRegistry::Schema(op, kOpset);
+  const onnx::OpSchema& schema = *schemaOf(op, kOpset);
   inputs.resize(static_cast<size_t>(schema.min_input()));
   onnx::NodeProto proto = resolvedProto(node);
   proto.clear_domain();
@@ -212,14 +220,13 @@ onnx::NodeProto resolvedProto(const Node& node) {
 
 std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs) {
   if (const char* twin = standardTwinOf(node)) return inferAs(twin, node, inputs);
-  const onnx::OpSchema* schema = node.isStandard() && isFollowed(node)
-                                     ? onnx::OpSchemaRegistry::Schema(node.op(), node.opset)
-                                     : nullptr;
+  const onnx::OpSchema* schema =
+      node.isStandard() && isFollowed(node) ? schemaOf(node.op(), node.opset) : nullptr;
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() ||
       !isSafeToInfer(node, *schema, inputs))
     return std::vector<Facts>(node.outputs.size());
 
-  Context context(node, inputs);
+  NodeContext context(node, inputs);
   try {
     if (node.scope->root->function != nullptr) {
       schema->Verify(resolvedProto(node));
@@ -242,7 +249,9 @@ Facts factsOfType(const onnx::TypeProto& type) {
 
 onnx::TypeProto typeOfFacts(const Facts& facts) {
   SymbolNames names;
-  return toType(facts, names);
+  onnx::TypeProto type;
+  writeType(facts, names, type);
+  return type;
 }
 
 }  // namespace resize_fix

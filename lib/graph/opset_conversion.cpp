@@ -7,6 +7,7 @@
 
 #include "lib/graph/onnx_inference.h"
 #include "lib/graph/opset_steps.h"
+#include "lib/graph/schemas.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 
@@ -14,7 +15,6 @@ namespace resize_fix {
 namespace {
 
 using onnx::OpSchema;
-using onnx::OpSchemaRegistry;
 using Formals = std::vector<OpSchema::FormalParameter>;
 
 // As schemas write it, such as "seq(tensor(float))". Empty if it is not known.
@@ -39,9 +39,6 @@ bool allows(const OpSchema::FormalParameter& formal, const std::string& type) {
 }
 
 // The last one stands for all that follow, if it is variadic.
-const OpSchema::FormalParameter& formalAt(const Formals& formals, size_t index) {
-  return formals.at(std::min(index, formals.size() - 1));
-}
 
 }  // namespace
 
@@ -87,8 +84,8 @@ OpsetConversion::OpsetConversion(Graph& graph, int opset) : graph_(graph), opset
 OpsetConversion::~OpsetConversion() = default;
 
 void OpsetConversion::plan(const Node& node) {
-  const OpSchema* source = OpSchemaRegistry::Schema(node.op(), node.opset);
-  const OpSchema* target = OpSchemaRegistry::Schema(node.op(), opset_);
+  const OpSchema* source = schemaOf(node.op(), node.opset);
+  const OpSchema* target = schemaOf(node.op(), opset_);
   if (source == nullptr) throw Error("this release knows no {} in opset {}", node.op(), node.opset);
   if (target == nullptr && !(node.is({"ScatterElements"}) && opset_ >= 9))
     throw Error("opset {} has no {}", opset_, node.op());
@@ -105,7 +102,7 @@ void OpsetConversion::plan(const Node& node) {
     crossOpset(graph_, draft, version, false);
 
   // In a function, the node may name inputs and attributes that this call leaves out.
-  target = OpSchemaRegistry::Schema(draft.proto.op_type(), opset_);
+  target = schemaOf(draft.proto.op_type(), opset_);
   while (std::ssize(draft.inputs) > target->max_input() && !draft.inputs.back().facts)
     draft.inputs.pop_back();
   draft.changed |= draft.inputs.size() != node.inputs.size() ||
@@ -123,8 +120,8 @@ void OpsetConversion::plan(const Node& node) {
 
 void OpsetConversion::checkSchema(const Draft& draft) {
   const Node& node = *draft.node;
-  const OpSchema& source = *OpSchemaRegistry::Schema(node.op(), node.opset);
-  const OpSchema& target = *OpSchemaRegistry::Schema(draft.proto.op_type(), opset_);
+  const OpSchema& source = *schemaOf(node.op(), node.opset);
+  const OpSchema& target = *schemaOf(draft.proto.op_type(), opset_);
   target.Verify(draft.proto);
 
   // The type that each of "T", "T1", ... stands for.

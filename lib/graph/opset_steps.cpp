@@ -9,13 +9,13 @@
 #include <cmath>
 #include <set>
 
+#include "lib/graph/schemas.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
 namespace {
 
 using onnx::OpSchema;
-using onnx::OpSchemaRegistry;
 
 // Names with spaces between. "Reduce*" is every reduction.
 bool lists(std::string_view names, std::string_view op) {
@@ -106,12 +106,12 @@ class Crossing {
     if (version_ > newestOpset()) return leaveNewerOpset();
     if (!isVouchedFor(view_.op(), version_))
       throw Error("its revision in opset {} is not known to keep its meaning", version_);
-    const OpSchema* source = OpSchemaRegistry::Schema(view_.op(), up_ ? version_ - 1 : version_);
+    const OpSchema* source = schemaOf(view_.op(), up_ ? version_ - 1 : version_);
     if (at(11, "Scatter ScatterElements")) {
       draft_.proto.set_op_type(up_ ? "ScatterElements" : "Scatter");
       draft_.changed = true;
     }
-    const OpSchema& target = *OpSchemaRegistry::Schema(view_.op(), up_ ? version_ : version_ - 1);
+    const OpSchema& target = *schemaOf(view_.op(), up_ ? version_ : version_ - 1);
     eitherWay();
     if (up_) {
       raise();
@@ -478,7 +478,7 @@ class Crossing {
 }  // namespace
 
 void crossOpset(Graph& graph, Draft& draft, int version, bool up) {
-  const OpSchema* schema = OpSchemaRegistry::Schema(draft.proto.op_type(), version);
+  const OpSchema* schema = schemaOf(draft.proto.op_type(), version);
   if (version > newestOpset() || (schema != nullptr && schema->SinceVersion() == version))
     Crossing(graph, draft, version, up).run();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/graph/schemas.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -24,16 +25,12 @@ std::vector<ElementType> typesOf(const Formal& formal) {
 }
 
 // The last one stands for all further inputs or outputs.
-const Formal& formalAt(const std::vector<Formal>& formals, size_t index) {
-  return formals[std::min(index, formals.size() - 1)];
-}
 
 }  // namespace
 
 std::vector<TypeGroup> typeGroupsOf(const Node& node) {
-  const onnx::OpSchema* schema = node.isStandard() && node.bodies.empty()
-                                     ? onnx::OpSchemaRegistry::Schema(node.op(), node.opset)
-                                     : nullptr;
+  const onnx::OpSchema* schema =
+      node.isStandard() && node.bodies.empty() ? schemaOf(node.op(), node.opset) : nullptr;
   if (schema == nullptr || schema->inputs().empty() || schema->outputs().empty() ||
       std::ssize(node.inputs) > schema->max_input())
     return {};

@@ -1,17 +1,20 @@
 #include "lib/io/data_placement.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
 
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The same for every spelling of one relative path.
+std::string entryName(const fs::path& path) {
+  return platform::foldCase(path.lexically_normal().string());
+}
 
 // The data files of the model at `path`, by the names that it has for them; none if it is
 // unreadable.
@@ -36,7 +39,7 @@ std::set<fs::path> dataPathsOf(const ModelFile& model) {
 
 DataPlacement::DataPlacement(fs::path output)
     : output_(std::move(output)), folder_(DataFolder::at(folderOf(output_))) {
-  claimed_.insert(output_.filename());
+  claimed_.insert(entryName(output_.filename()));
   // A link's data belongs to the model that it points at, which stays.
   if (fs::is_regular_file(fs::symlink_status(output_))) replacedData_ = dataFilesAt(output_);
 }
@@ -66,7 +69,7 @@ std::vector<std::string> DataPlacement::unusedDataFiles() const try {
   const std::set<fs::path> used = dataPathsOf(ModelFile(output_));
   std::vector<std::string> unused;
   for (const fs::path& file : replacedData_) {
-    if (!used.contains(fs::weakly_canonical(file))) unused.push_back(file);
+    if (!used.contains(fs::weakly_canonical(file))) unused.push_back(file.string());
   }
   return unused;
 } catch (const std::runtime_error&) {
@@ -77,9 +80,7 @@ std::vector<std::string> DataPlacement::unusedDataFiles() const try {
 // Models that are written at the same time may share a data file. Best effort: some file systems
 // have no locks, and there the later of two writes fails.
 void DataPlacement::lockFolder() {
-  if (lock_) return;
-  lock_ = Descriptor(open(folder_.path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (lock_) flock(lock_.number(), LOCK_EX);
+  if (!lock_) lock_ = platform::lockFolder(folder_.path());
 }
 
 std::string DataPlacement::numberedName(int number) const {
@@ -88,7 +89,7 @@ std::string DataPlacement::numberedName(int number) const {
 }
 
 bool DataPlacement::holds(const std::string& location, const InputFile& data) const {
-  if (fs::path(location).lexically_normal() == output_.filename()) return false;
+  if (entryName(location) == entryName(output_.filename())) return false;
   std::optional<InputFile> existing;
   try {
     existing = folder_.open(location);
@@ -106,9 +107,10 @@ bool DataPlacement::claim(const std::string& location) {
   for (const fs::path& part : name.parent_path()) {
     path /= part;
     const fs::file_status status = fs::symlink_status(path);
-    if (fs::exists(status) && !fs::is_directory(status)) return false;
+    if (platform::isLink(path) || (fs::exists(status) && !fs::is_directory(status))) return false;
   }
-  return !fs::exists(fs::symlink_status(pathOf(location))) && claimed_.insert(name).second;
+  return !fs::exists(fs::symlink_status(pathOf(location))) &&
+         claimed_.insert(entryName(name)).second;
 }
 
 }  // namespace resize_fix

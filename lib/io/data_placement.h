@@ -40,7 +40,7 @@ class DataPlacement {
 
   std::filesystem::path output_;
   DataFolder folder_;
-  std::set<std::filesystem::path> claimed_;
+  std::set<std::string> claimed_;
   std::set<std::filesystem::path> replacedData_;
   int nextNumber_ = 0;
   Descriptor lock_;

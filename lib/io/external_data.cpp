@@ -1,6 +1,5 @@
 #include "lib/io/external_data.h"
 
-#include <fcntl.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -28,11 +27,18 @@ void checkLocation(const std::string& location) {
   if (location.find('\0') != std::string::npos)
     throw Error("its external data location holds a NUL byte");
   const fs::path path = fs::path(location).lexically_normal();
-  if (path.is_absolute() || *path.begin() == "..") {
+  if (path.has_root_path() || *path.begin() == "..") {
     throw Error(
         "its external data location '{}' {}; keep the data beside the model, under a relative name",
-        location, path.is_absolute() ? "is absolute" : "leaves the model's folder");
+        location, path.has_root_path() ? "is absolute" : "leaves the model's folder");
   }
+  // There a colon names a hidden part of a file, and a final dot or space is dropped.
+  const auto isDisguised = [](const fs::path& part) {
+    const std::string name = part.string();
+    return name.find(':') != std::string::npos || name.ends_with('.') || name.ends_with(' ');
+  };
+  if (platform::kIsWindows && std::ranges::any_of(path, isDisguised))
+    throw Error("its external data location '{}' is no plain file name on Windows", location);
 }
 
 fs::path resolved(const fs::path& path) {
@@ -108,11 +114,10 @@ InputFile DataFolder::open(const std::string& location) const {
   if (failure) throw Error("cannot open the data file '{}': {}", location, failure.message());
   requireInside(real);
 
-  // O_NONBLOCK, because opening a named pipe would wait for a writer.
-  Descriptor opened(::open(real.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  Descriptor opened = platform::open(real, platform::Access::ReadUntrusted);
   if (!opened) throw Error("cannot open the data file '{}': {}", location, lastSystemError());
   // A folder on the way may have been swapped for a link since the first check.
-  requireInside(platform::pathOf(opened.number()).value_or(real));
+  requireInside(platform::pathOf(opened).value_or(real));
   try {
     return InputFile(std::move(opened));
   } catch (const Error&) {

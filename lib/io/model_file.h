@@ -46,6 +46,8 @@ class ModelFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const InputFile& file() const { return *file_; }
+  // No weights can be read afterwards, from a copy either.
+  void closeFile() { file_->close(); }
   [[nodiscard]] const Weights& weights() const { return weights_; }
   // The size of each data file, by the location that names it.
   [[nodiscard]] const std::map<std::string, uint64_t>& dataFiles() const { return dataFiles_; }
@@ -59,7 +61,7 @@ class ModelFile {
   void checkTensor(const onnx::TensorProto& tensor, Data data);
 
   std::filesystem::path path_;
-  std::shared_ptr<const InputFile> file_;
+  std::shared_ptr<InputFile> file_;
   Weights weights_;
   std::unique_ptr<google::protobuf::Arena> arena_;
   onnx::ModelProto* proto_;

@@ -29,6 +29,36 @@ bool isData(uint32_t field) {
   return std::ranges::find(kDataFields, field) != kDataFields.end();
 }
 
+// The released programs have Protobuf's lite runtime, which keeps unknown fields as bytes.
+#ifdef ONNX_USE_LITE_PROTO
+std::string unknownFieldsOf(const onnx::TensorProto& tensor) {
+  return tensor.unknown_fields();
+}
+
+void setUnknownFields(onnx::TensorProto& tensor, const std::string& bytes) {
+  *tensor.mutable_unknown_fields() = bytes;
+}
+#else
+std::string unknownFieldsOf(const onnx::TensorProto& tensor) {
+  std::string bytes;
+  if (!tensor.unknown_fields().empty())
+    std::ignore = tensor.unknown_fields().SerializeToString(&bytes);
+  return bytes;
+}
+
+void setUnknownFields(onnx::TensorProto& tensor, const std::string& bytes) {
+  std::ignore = tensor.mutable_unknown_fields()->ParseFromString(bytes);
+}
+#endif
+
+std::vector<Field> fieldsIn(std::string_view bytes) {
+  wire::Scanner scanner(bytes);
+  std::vector<Field> fields;
+  for (uint64_t offset = 0; offset < bytes.size(); offset = fields.back().end)
+    fields.push_back(scanner.field(offset, bytes.size()));
+  return fields;
+}
+
 }  // namespace
 
 class Weights::Stripper {
@@ -166,17 +196,21 @@ std::vector<Weights::Piece> Weights::restore(std::string_view stripped) const {
 }
 
 const Weights::Runs* Weights::runsOf(const onnx::TensorProto& tensor) const {
-  const auto& unknown = tensor.unknown_fields();
-  for (int i = 0; i < unknown.field_count(); ++i) {
-    const auto& field = unknown.field(i);
-    if (field.type() != google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) continue;
-    if (const Runs* runs = redeem(field.length_delimited())) return runs;
+  const std::string unknown = unknownFieldsOf(tensor);
+  for (const Field& field : fieldsIn(unknown)) {
+    if (const Runs* runs = redeem(unknown.substr(field.content, field.end - field.content)))
+      return runs;
   }
   return nullptr;
 }
 
 void Weights::dropTicket(onnx::TensorProto& tensor) {
-  tensor.mutable_unknown_fields()->DeleteByNumber(kTicketField);
+  const std::string unknown = unknownFieldsOf(tensor);
+  std::string kept;
+  for (const Field& field : fieldsIn(unknown)) {
+    if (field.number != kTicketField) kept += unknown.substr(field.begin, field.end - field.begin);
+  }
+  if (kept.size() != unknown.size()) setUnknownFields(tensor, kept);
 }
 
 const Weights::Runs* Weights::redeem(std::string_view ticket) const {

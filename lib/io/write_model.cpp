@@ -1,12 +1,11 @@
 #include "lib/io/write_model.h"
 
-#include <fcntl.h>
 #include <onnx/onnx_pb.h>
-#include <unistd.h>
 
 #include "lib/io/data_placement.h"
 #include "lib/io/tensors.h"
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
@@ -30,6 +29,7 @@ uint64_t lengthOf(const Pieces& pieces) {
 
 Transaction::Writer writerOf(const ModelFile& model, const Pieces& pieces) {
   return [&](Sink& sink) {
+    sink.expect(lengthOf(pieces));
     for (const auto& piece : pieces) {
       sink.write(piece.bytes);
       sink.copy(model.file(), piece.begin, piece.end - piece.begin);
@@ -68,10 +68,10 @@ void writeStream(const ModelFile& model, const fs::path& output, const WriteOpti
   const std::string name = standard ? "standard output" : output.string();
   if (!model.dataFiles().empty() || lengthOf(pieces) > options.largestModel)
     throw Error("the result needs external data, which cannot go to {}; name a file", name);
-  const Descriptor stream(standard ? dup(STDOUT_FILENO)
-                                   : open(output.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor stream =
+      standard ? platform::duplicate(stdout) : platform::open(output, platform::Access::Write);
   if (!stream) throw Error("cannot write {}: {}", name, lastSystemError());
-  Sink sink(stream.number(), name);
+  Sink sink(stream, name);
   writerOf(model, pieces)(sink);
   sink.flush();
 }
@@ -124,14 +124,20 @@ std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
   for (const auto& [from, to] : copies) {
     const InputFile data = model.openDataFile(from);
     transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(),
-                            [&](Sink& sink) { sink.copy(data, 0, model.dataFiles().at(from)); });
+                            [&, length = model.dataFiles().at(from)](Sink& sink) {
+                              sink.expect(length);
+                              sink.copy(data, 0, length);
+                            });
   }
   if (!movedTo.empty())
     transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
   std::error_code absent;
-  transaction.commitModel(output,
-                          model.file().wasPiped() || fs::equivalent(model.path(), output, absent),
-                          writerOf(model, pieces));
+  const bool isInPlace = fs::equivalent(model.path(), output, absent);
+  transaction.commitModel(output, isInPlace || model.file().wasPiped(), [&](Sink& sink) {
+    writerOf(model, pieces)(sink);
+    // Windows replaces no file that is open.
+    if (isInPlace) model.closeFile();
+  });
   return placement.unusedDataFiles();
 }
 
@@ -151,11 +157,12 @@ std::string serializeModel(const ModelFile& model) {
 std::vector<std::string> writeModel(ModelFile& model, const fs::path& output,
                                     const WriteOptions& options) {
   try {
-    const fs::file_status status = fs::status(output);
-    if (output != "-" && fs::is_directory(status))
-      throw Error("cannot write {}: it is a folder", output.string());
+    using Kind = platform::FileStatus::Kind;
+    const auto status = platform::statusOf(output);
+    const Kind kind = output == "-" ? Kind::Stream : status ? status->kind : Kind::Regular;
+    if (kind == Kind::Folder) throw Error("cannot write {}: it is a folder", output.string());
     // A pipe or device, such as /dev/null, must not be renamed over.
-    if (output != "-" && !fs::is_other(status)) return writeFiles(model, output, options);
+    if (kind == Kind::Regular) return writeFiles(model, output, options);
     writeStream(model, output, options);
     return {};
   } catch (const fs::filesystem_error& error) {

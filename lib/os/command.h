@@ -1,22 +1,26 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
-
-#include "lib/os/child_process.h"
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace resize_fix {
 
-// Someone else's program, run with no shell, no terminal and no input. A process of ours watches
-// it, so that all it has started ends with it, also if this process is killed.
+// Someone else's program, run with no shell, no terminal and no input. All that it has started ends
+// with it, also if this process is killed. Each system's file defines it.
 class Command {
  public:
-  // `scratch` is a folder to remove in that case.
+  // `scratch` is a folder to remove in that case, which Windows cannot.
   Command(const std::vector<std::string>& words, const std::filesystem::path& scratch);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   // Stops it, and waits until it has gone.
-  ~Command() { watcher_.interrupt(); }
+  ~Command();
 
+  static constexpr size_t kPrintedKept = 4096;
   struct Ending {
     // "exited with status 1". Empty for status 0.
     std::string failure;
@@ -26,7 +30,8 @@ class Command {
   [[nodiscard]] std::optional<Ending> endsWithin(std::chrono::milliseconds time) const;
 
  private:
-  ChildProcess watcher_;
+  struct Running;
+  std::unique_ptr<Running> running_;
 };
 
 }  // namespace resize_fix

@@ -5,30 +5,9 @@
 #include <string>
 #include <utility>
 
+#include "lib/os/descriptor.h"
+
 namespace resize_fix {
-
-// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  [[nodiscard]] int number() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
-
-// The system's words for errno.
-std::string lastSystemError();
 
 // An open regular file, read by range.
 class InputFile {
@@ -41,15 +20,17 @@ class InputFile {
   void read(uint64_t offset, char* into, size_t length) const;
   [[nodiscard]] std::string read(uint64_t offset, size_t length) const;
   [[nodiscard]] bool hasSameBytesAs(const InputFile& other) const;
+  // Later reads fail.
+  void close() { descriptor_ = Descriptor(); }
 
   [[nodiscard]] uint64_t size() const { return size_; }
-  [[nodiscard]] int descriptor() const { return descriptor_.number(); }
+  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
   [[nodiscard]] bool wasPiped() const { return piped_; }
 
  private:
   Descriptor descriptor_;
   uint64_t size_ = 0;
-  std::pair<uint64_t, uint64_t> deviceAndInode_;
+  std::pair<uint64_t, uint64_t> identity_;
   bool piped_ = false;
 };
 

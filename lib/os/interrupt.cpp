@@ -1,9 +1,6 @@
 #include "lib/os/interrupt.h"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
@@ -14,45 +11,23 @@ namespace {
 std::atomic<int> deferrals{0};
 std::atomic<int> pending{0};
 
-void dieOf(int signal) {
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void handle(int signal) {
-  pending = signal;
-  if (deferrals == 0) dieOf(signal);
+void dieIfPending() {
+  if (pending != 0) platform::dieOf(pending);
 }
 
 }  // namespace
 
 void installHandlers() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // nohup asks for a signal to stay ignored.
-    if (std::signal(signal, handle) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  platform::catchInterrupts();
 }
 
 Deferral::Deferral() {
-  ++deferrals;
+  // On Windows a signal arrives in a thread of its own, which may be ending the process right now.
+  if (deferrals++ == 0) dieIfPending();
 }
 
 Deferral::~Deferral() {
-  if (--deferrals == 0 && pending != 0) dieOf(pending);
-}
-
-void startChildOf(int parent) {
-  deferrals = 0;
-  // Not SIGKILL, which would leave temporary files, nor SIGTERM, which the user may have ignored.
-  std::signal(SIGUSR1, handle);
-  sigset_t signals{};
-  sigaddset(&signals, SIGUSR1);
-  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
-  platform::signalWhenParentDies(SIGUSR1);
-  if (pending != 0) dieOf(pending);
-  if (getppid() != parent) dieOf(SIGUSR1);
+  if (--deferrals == 0) dieIfPending();
 }
 
 bool isPending() {
@@ -61,6 +36,16 @@ bool isPending() {
 
 void throwIfPending() {
   if (pending != 0) throw Error("interrupted");
+}
+
+void arrive(int signal) {
+  pending = signal;
+  if (deferrals == 0) dieIfPending();
+}
+
+void forgetDeferrals() {
+  deferrals = 0;
+  dieIfPending();
 }
 
 }  // namespace resize_fix::interrupt

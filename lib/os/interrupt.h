@@ -1,6 +1,6 @@
 #pragma once
 
-// Lets SIGINT, SIGTERM and SIGHUP end the process without leaving a temporary file.
+// Lets Ctrl-C, SIGTERM and SIGHUP end the process without leaving a temporary file.
 namespace resize_fix::interrupt {
 
 // For programs; a library's host keeps its own handlers. Also turns the signals of a closed pipe
@@ -19,7 +19,8 @@ class Deferral {
 bool isPending();
 void throwIfPending();
 
-// For a forked child: drops the parent's deferrals, and makes the parent's death an interrupt.
-void startChildOf(int parent);
+// For the system's own file: its handler, and the first call in a forked child.
+void arrive(int signal);
+void forgetDeferrals();
 
 }  // namespace resize_fix::interrupt

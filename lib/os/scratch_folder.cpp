@@ -1,20 +1,24 @@
 #include "lib/os/scratch_folder.h"
 
-#include <cstdlib>
+#include <random>
 
-#include "lib/os/input_file.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
+
+std::string freshName() {
+  std::random_device random;
+  return fmt::format("onnx-resize-fix-{:08x}{:08x}", random(), random());
+}
 
 ScratchFolder::ScratchFolder() {
   std::error_code failure;
   const auto parent = std::filesystem::temp_directory_path(failure);
   if (failure) throw Error("cannot use the temporary folder (TMPDIR): {}", failure.message());
-  std::string name = std::filesystem::absolute(parent) / "onnx-resize-fix-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
+  path_ = std::filesystem::absolute(parent) / freshName();
+  if (!platform::createPrivateFolder(path_))
     throw Error("cannot make a folder in {}: {}", parent.string(), lastSystemError());
-  path_ = name;
 }
 
 ScratchFolder::~ScratchFolder() {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "lib/os/interrupt.h"
 
 namespace resize_fix {
+
+// For a temporary file or folder. Nobody can foretell it.
+std::string freshName();
 
 // A new, private folder among the temporary files. A signal waits until it has been removed.
 class ScratchFolder {

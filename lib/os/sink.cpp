@@ -1,9 +1,6 @@
 #include "lib/os/sink.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "lib/os/interrupt.h"
 #include "lib/os/platform.h"
@@ -12,63 +9,62 @@
 namespace resize_fix {
 namespace {
 
-constexpr uint64_t kBuffer = uint64_t{1} << 18;
+// Only whole buffers are written: Linux then fills large pages, which takes a third less time.
+constexpr size_t kBuffer = size_t{1} << 17;
+constexpr uint64_t kPage = 4096;
 // Short enough for a signal or the progress line to get a turn.
 constexpr uint64_t kStep = uint64_t{16} << 20;
 
 }  // namespace
 
-Sink::Sink(int descriptor, std::string nameInErrors, OnCopied onCopied)
-    : descriptor_(descriptor), name_(std::move(nameInErrors)), onCopied_(std::move(onCopied)) {}
+Sink::Sink(const Descriptor& to, std::string nameInErrors, OnCopied onCopied)
+    : to_(to), name_(std::move(nameInErrors)), onCopied_(std::move(onCopied)), buffer_(kBuffer) {}
 
 void Sink::write(std::string_view bytes) {
-  if (buffer_.size() + bytes.size() > kBuffer) flush();
-  if (bytes.size() > kBuffer) {
-    writeThrough(bytes);
-  } else {
-    buffer_ += bytes;
+  while (!bytes.empty()) {
+    const size_t copied = bytes.copy(&buffer_[held_], kBuffer - held_);
+    bytes.remove_prefix(copied);
+    keep(copied);
   }
 }
 
 void Sink::copy(const InputFile& from, uint64_t offset, uint64_t length) {
   while (length > 0) {
     uint64_t copied = 0;
-    if (kernelCopies_ && length >= kBuffer) {
-      flush();
-      copied = platform::copyRange(from.descriptor(), offset, std::min(length, kStep), descriptor_);
+    // The kernel can share whole pages between files, but is slower than we are at shifting them.
+    if (kernelCopies_ && held_ == 0 && offset % kPage == 0 && length >= kBuffer) {
+      interrupt::throwIfPending();
+      const uint64_t wanted = std::min(length - length % kBuffer, kStep);
+      copied = platform::copyRange(from.descriptor(), offset, wanted, to_);
       // Whatever stopped the kernel, the plain path either copes or reports it.
       kernelCopies_ = copied > 0;
     } else {
-      copied = std::min(length, kBuffer);
-      write(from.read(offset, copied));
+      copied = std::min<uint64_t>(length, kBuffer - held_);
+      from.read(offset, &buffer_[held_], copied);
+      keep(copied);
     }
     offset += copied;
     length -= copied;
-    advance(copied);
+    if (onCopied_) onCopied_(copied);
   }
 }
 
 void Sink::flush() {
-  writeThrough(buffer_);
-  buffer_.clear();
-}
-
-void Sink::writeThrough(std::string_view bytes) {
   interrupt::throwIfPending();
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
+  for (std::string_view bytes(buffer_.data(), std::exchange(held_, 0)); !bytes.empty();) {
+    const int64_t written = platform::writeSome(to_, bytes);
     if (written < 0) throw Error("cannot write {}: {}", name_, lastSystemError());
     bytes.remove_prefix(static_cast<size_t>(written));
   }
 }
 
-void Sink::advance(uint64_t copied) {
-  if (onCopied_) onCopied_(copied);
-  sinceWriteback_ += copied;
-  if (sinceWriteback_ < kStep) return;
-  platform::startWriteback(descriptor_);
-  sinceWriteback_ = 0;
+void Sink::expect(uint64_t length) const {
+  if (length > kBuffer) platform::reserve(to_, length);
+}
+
+void Sink::keep(size_t length) {
+  held_ += length;
+  if (held_ == kBuffer) flush();
 }
 
 }  // namespace resize_fix

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/os/input_file.h"
 
@@ -14,21 +16,23 @@ class Sink {
  public:
   using OnCopied = std::function<void(uint64_t bytes)>;
 
-  Sink(int descriptor, std::string nameInErrors, OnCopied onCopied = {});
+  Sink(const Descriptor& to, std::string nameInErrors, OnCopied onCopied = {});
 
   void write(std::string_view bytes);
   void copy(const InputFile& from, uint64_t offset, uint64_t length);
   void flush();
+  // Asks for the room at once, which is faster than a block at a time.
+  void expect(uint64_t length) const;
 
  private:
-  void writeThrough(std::string_view bytes);
-  void advance(uint64_t copied);
+  // Counts `length` more bytes of the buffer as filled.
+  void keep(size_t length);
 
-  int descriptor_;
+  const Descriptor& to_;
   std::string name_;
   OnCopied onCopied_;
-  std::string buffer_;
-  uint64_t sinceWriteback_ = 0;
+  std::vector<char> buffer_;
+  size_t held_ = 0;
   bool kernelCopies_ = true;
 };
 

@@ -8,7 +8,7 @@ namespace resize_fix {
 namespace {
 
 // printable() has taken care of line breaks, so no text can start a command of its own.
-std::string escaped(std::string_view text, std::string_view special) {
+std::string escapedForGithub(std::string_view text, std::string_view special) {
   std::string result;
   for (const char letter : printable(text))
     result += special.find(letter) == std::string_view::npos ? std::string(1, letter)
@@ -50,12 +50,13 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome, const Style& style
 std::string commandOf(const Annotation& annotation, const std::string& model) {
   return fmt::format("::{} file={},title={}::{}\n",
                      annotation.level == Severity::Note ? "notice" : nameOf(annotation.level),
-                     escaped(model, "%:,"), escaped(annotation.title, "%:,"),
+                     escapedForGithub(std::filesystem::path(model).generic_string(), "%:,"),
+                     escapedForGithub(annotation.title, "%:,"),
                      // The log shows only the message, so the path is in there too.
-                     escaped(fmt::format("{}: {}", model, annotation.message), "%"));
+                     escapedForGithub(fmt::format("{}: {}", model, annotation.message), "%"));
 }
 
-std::string section(const Outcome& outcome, const Style& style) {
+std::string githubSection(const Outcome& outcome, const Style& style) {
   std::string text;
   for (const Annotation& each : annotationsOf(outcome, style))
     text += commandOf(each, outcome.model);
@@ -76,7 +77,7 @@ std::string cellOf(std::string_view text) {
 }
 
 // A remark's text is the command, and after that line the row for the summary.
-std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
+std::vector<Remark> githubRemarksOn(const Outcome& outcome, const Style& style) {
   std::vector<Remark> remarks;
   for (const Annotation& each : annotationsOf(outcome, style))
     remarks.push_back(
@@ -133,7 +134,7 @@ Ranked rank(const Tally& tally, const Digest& digest, size_t mostOfALevel) {
 Layout githubLayout(const Style& style, std::function<void(const std::string&)> writeSummary) {
   constexpr size_t kShownByGithub = 10;
   return {.section = [](const Outcome&) { return std::string(); },
-          .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
+          .remarks = [style](const Outcome& outcome) { return githubRemarksOn(outcome, style); },
           .kept = SIZE_MAX,
           .closing =
               [write = std::move(writeSummary)](const Tally& tally, const Digest& digest) {
@@ -143,7 +144,7 @@ Layout githubLayout(const Style& style, std::function<void(const std::string&)> 
               }};
 }
 
-const Format kGithubFormat{"github", [] { return std::string(); }, section, "",
+const Format kGithubFormat{"github", [] { return std::string(); }, githubSection, "",
                            [](const Tally&, const Style&) { return std::string(); }};
 
 }  // namespace resize_fix

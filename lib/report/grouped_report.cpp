@@ -115,7 +115,7 @@ std::string formatNotes(const Digest& digest, const Style& style) {
   return text.empty() ? text : text + "\n";
 }
 
-std::string closing(const Tally& tally, const Digest& digest, const Style& style) {
+std::string groupedClosing(const Tally& tally, const Digest& digest, const Style& style) {
   std::string text;
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     for (const RuleInfo& rule : allRules()) text += formatRule(digest, severity, rule.rule, style);
@@ -138,16 +138,17 @@ std::string closing(const Tally& tally, const Digest& digest, const Style& style
 }  // namespace
 
 Layout groupedByRule(const Style& style) {
-  return {.section =
-              [style](const Outcome& outcome) {
-                const std::string text = formatAftermath(outcome, {style.colour, true});
-                if (text.empty()) return std::string();
-                return text + printable(modelOf(outcome) + ": " + summarize(outcome)) + "\n";
-              },
-          .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
-          .kept = kMostPaths,
-          .closing = [style](const Tally& tally,
-                             const Digest& digest) { return closing(tally, digest, style); }};
+  return {
+      .section =
+          [style](const Outcome& outcome) {
+            const std::string text = formatAftermath(outcome, {style.colour, true});
+            if (text.empty()) return std::string();
+            return text + printable(modelOf(outcome) + ": " + summarize(outcome)) + "\n";
+          },
+      .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
+      .kept = kMostPaths,
+      .closing = [style](const Tally& tally,
+                         const Digest& digest) { return groupedClosing(tally, digest, style); }};
 }
 
 }  // namespace resize_fix

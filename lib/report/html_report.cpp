@@ -178,7 +178,7 @@ std::string picturesOf(const Outcome& outcome) {
   return gallery.html();
 }
 
-std::string opening() {
+std::string htmlOpening() {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
@@ -190,7 +190,7 @@ std::string opening() {
                      kHtmlStyle);
 }
 
-std::string section(const Outcome& outcome, const Style& style) {
+std::string htmlSection(const Outcome& outcome, const Style& style) {
   std::string text = fmt::format(
       R"(<details{}><summary><h2>{}</h2> <span class="dim">{}</span></summary><div id="m{}">)"
       "\n",
@@ -212,7 +212,7 @@ std::string section(const Outcome& outcome, const Style& style) {
          (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) + "</div></details>\n";
 }
 
-std::string closing(const Tally& /*tally*/, const Style& /*style*/) {
+std::string htmlClosing(const Tally& /*tally*/, const Style& /*style*/) {
   return fmt::format(
       "</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
       "computed from what is known of each backend, and were not run on your "
@@ -249,7 +249,7 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
 
 }  // namespace
 
-const Format kHtmlFormat{"html", opening, section, "", closing};
+const Format kHtmlFormat{"html", htmlOpening, htmlSection, "", htmlClosing};
 
 Layout htmlLayout(const std::vector<std::string>& targets, const Style& style) {
   Layout layout = Layout::of(kHtmlFormat, style);
@@ -258,7 +258,7 @@ Layout htmlLayout(const std::vector<std::string>& targets, const Style& style) {
   layout.kept = SIZE_MAX;
   // The style sheet moves it to the top.
   layout.closing = [targets, style](const Tally& tally, const Digest& digest) {
-    return overviewOf(targets, tally, digest) + closing(tally, style);
+    return overviewOf(targets, tally, digest) + htmlClosing(tally, style);
   };
   return layout;
 }

@@ -120,12 +120,12 @@ Json toJson(const RunnerSummary& runner) {
   };
 }
 
-std::string opening() {
+std::string jsonOpening() {
   return fmt::format(R"({{"version":{},"tool_version":{},"models":[)", kFormatVersion,
                      dump(toolVersion()));
 }
 
-std::string section(const Outcome& outcome, const Style& /*style*/) {
+std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
   Json findings = Json::array();
   for (const Finding& finding : outcome.report.findings)
     findings.push_back(toJson(finding, outcome));
@@ -146,7 +146,7 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
                 });
 }
 
-std::string closing(const Tally& tally, const Style& /*style*/) {
+std::string jsonClosing(const Tally& tally, const Style& /*style*/) {
   Json summary{{"models", tally.modelCount()}};
   for (size_t status = 0; status < kStatusCount; ++status)
     summary[nameOf(static_cast<Status>(status))] = tally.models[status];
@@ -156,6 +156,6 @@ std::string closing(const Tally& tally, const Style& /*style*/) {
 
 }  // namespace
 
-const Format kJsonFormat{"json", opening, section, ",", closing};
+const Format kJsonFormat{"json", jsonOpening, jsonSection, ",", jsonClosing};
 
 }  // namespace resize_fix

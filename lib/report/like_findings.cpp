@@ -9,7 +9,7 @@ namespace resize_fix {
 namespace {
 
 // Without what stands in quotes or square brackets, and without digits.
-std::string wordsOf(std::string_view text) {
+std::string patternOf(std::string_view text) {
   std::string words;
   char closing = 0;
   for (const char letter : text) {
@@ -27,13 +27,13 @@ std::string wordsOf(std::string_view text) {
 std::string kindOf(const Finding& finding) {
   std::string kind =
       fmt::format("{} {} {} {} {}", infoOf(finding.rule).code, nameOf(finding.severity),
-                  finding.applied, finding.isInBaseline, wordsOf(finding.help));
+                  finding.applied, finding.isInBaseline, patternOf(finding.help));
   // Nothing is like a finding about the whole model.
   if (finding.place.empty()) kind += finding.problem;
-  if (finding.complaints.empty()) kind += wordsOf(finding.problem);
+  if (finding.complaints.empty()) kind += patternOf(finding.problem);
   for (const Complaint& complaint : finding.complaints) kind += causeOf(complaint);
   if (const auto& fix = finding.fix)
-    kind += fmt::format("{} {} {}", nameOf(fix->kind), nameOf(fix->proof), wordsOf(fix->action));
+    kind += fmt::format("{} {} {}", nameOf(fix->kind), nameOf(fix->proof), patternOf(fix->action));
   return kind;
 }
 

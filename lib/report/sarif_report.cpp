@@ -12,9 +12,12 @@
 namespace resize_fix {
 namespace {
 
-std::string uriOf(const std::string& path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char letter : path) {
+std::string uriOf(const std::filesystem::path& path) {
+  std::string uri = path.is_absolute() ? "file://" : "";
+  // On Windows: a drive keeps its colon, and a server's name brings its own slashes.
+  const std::string root = path.root_name().generic_string();
+  if (!root.empty()) uri = root.ends_with(':') ? "file:///" + root : "file:" + root;
+  for (const char letter : path.generic_string().substr(root.size())) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
                        std::string_view("/-._~").find(letter) != std::string_view::npos;
@@ -44,7 +47,7 @@ Json resultOf(std::string_view rule, Severity level, const std::string& message,
           {"locations", Json::array({Json{{"physicalLocation", file}}})}};
 }
 
-std::string opening() {
+std::string sarifOpening() {
   Json rules = Json::array();
   for (const RuleInfo& rule : allRules())
     rules.push_back(ruleOf(rule.code, rule.name, rule.summary,
@@ -67,7 +70,7 @@ std::string opening() {
       dump(driver));
 }
 
-std::string section(const Outcome& outcome, const Style& /*style*/) {
+std::string sarifSection(const Outcome& outcome, const Style& /*style*/) {
   std::string text;
   std::map<std::string, size_t> seen;
   // GitHub follows an alert from one commit to the next by this fingerprint, and reads no other.
@@ -96,7 +99,7 @@ std::string section(const Outcome& outcome, const Style& /*style*/) {
   return text;
 }
 
-std::string closing(const Tally& tally, const Style& /*style*/) {
+std::string sarifClosing(const Tally& tally, const Style& /*style*/) {
   const Json invocation{
       {"executionSuccessful", tally.models[static_cast<size_t>(Status::Failed)] == 0},
       {"exitCode", tally.exitStatus()}};
@@ -105,6 +108,6 @@ std::string closing(const Tally& tally, const Style& /*style*/) {
 
 }  // namespace
 
-const Format kSarifFormat{"sarif", opening, section, ",", closing};
+const Format kSarifFormat{"sarif", sarifOpening, sarifSection, ",", sarifClosing};
 
 }  // namespace resize_fix

@@ -57,7 +57,7 @@ std::string formatRunner(const Outcome& outcome, const Style& style) {
       runner.precision, counted(runner.models, "model"), counted(runner.calls, "call"));
 }
 
-std::string section(const Outcome& outcome, const Style& style) {
+std::string textSection(const Outcome& outcome, const Style& style) {
   // That goes to standard error.
   if (!outcome.error.empty()) return "";
   std::string text;
@@ -75,7 +75,7 @@ std::string section(const Outcome& outcome, const Style& style) {
          "\n";
 }
 
-std::string closing(const Tally& tally, const Style& style) {
+std::string textClosing(const Tally& tally, const Style& style) {
   if (style.quiet || tally.modelCount() < 2) return "";
   std::string faults;
   for (const RuleInfo& rule : allRules()) {
@@ -166,7 +166,7 @@ std::string formatStatuses(const Tally& tally, const Style& style) {
   return text;
 }
 
-const Format kTextFormat{"text", [] { return std::string(); }, section, "", closing};
+const Format kTextFormat{"text", [] { return std::string(); }, textSection, "", textClosing};
 
 std::string formatFailure(std::string_view subject, std::string_view cause, bool colour) {
   return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour),

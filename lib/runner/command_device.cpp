@@ -1,10 +1,10 @@
 // The protocol of --runner. docs/runners.md describes it.
-#include <fcntl.h>
 
 #include <algorithm>
 #include <sstream>
 
 #include "lib/os/command.h"
+#include "lib/os/platform.h"
 #include "lib/os/scratch_folder.h"
 #include "lib/os/sink.h"
 #include "lib/runner/device.h"
@@ -21,9 +21,9 @@ constexpr const char* kOutputFile = "output_0.npy";
 constexpr const char* kErrorFile = "error.txt";
 
 void writeFile(const fs::path& path, std::string_view bytes) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  const Descriptor file = platform::create(path);
   if (!file) throw Error("cannot write {}: {}", path.string(), lastSystemError());
-  Sink sink(file.number(), path);
+  Sink sink(file, path.string());
   sink.write(bytes);
   sink.flush();
 }
@@ -39,7 +39,7 @@ void writeFolder(const fs::path& folder, const Trial& trial) {
 
 // Without blocking, since it may be a pipe. Throws Error unless it is a regular file.
 InputFile openAnswer(const fs::path& path) {
-  return InputFile(Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)));
+  return InputFile(platform::open(path, platform::Access::ReadUntrusted));
 }
 
 bool has(const fs::path& folder, const char* file) {
@@ -131,7 +131,7 @@ class CommandDevice : public Device {
 
   Command::Ending call(const Folders& folders, std::string_view what) {
     std::vector<std::string> words = options_.command;
-    words.insert(words.end(), folders.begin(), folders.end());
+    for (const fs::path& folder : folders) words.push_back(folder.string());
     const Command command(words, folders.front().parent_path());
     ++calls;
     double lastAnswer = elapsed();

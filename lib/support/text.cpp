@@ -1,5 +1,7 @@
 #include "lib/support/text.h"
 
+#include <absl/strings/charconv.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +10,8 @@
 #include <cctype>
 #include <numeric>
 #include <utility>
+
+#include "lib/os/platform.h"
 
 namespace resize_fix {
 namespace {
@@ -100,9 +104,13 @@ std::string hashOf(std::string_view text) {
 std::string shellWord(std::string_view text) {
   const auto isPlain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-           std::string_view("_-+./:,@=").find(letter) != std::string_view::npos;
+           std::string_view(platform::kIsWindows ? "_-+./:=\\" : "_-+./:,@=").find(letter) !=
+               std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, isPlain)) return std::string(text);
+  if (platform::kIsWindows)
+    return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) +
+           (text.ends_with('\\') ? "\\\"" : "\"");
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
   return word + "'";
@@ -118,8 +126,10 @@ std::optional<std::vector<std::string>> splitWords(std::string_view text) {
     if (!std::exchange(inWord, !separates) && inWord) words.emplace_back();
     if (separates) continue;
     const char next = i + 1 < text.size() ? text[i + 1] : '\0';
-    if (letter == '\\' && next != 0 &&
-        (quote == 0 || (quote == '"' && (next == '"' || next == '\\')))) {
+    const bool escapes = platform::kIsWindows
+                             ? next == '"' && quote != '\''
+                             : quote == 0 || (quote == '"' && (next == '"' || next == '\\'));
+    if (letter == '\\' && next != 0 && escapes) {
       words.back() += text[++i];
     } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
       quote = quote == 0 ? letter : '\0';
@@ -146,6 +156,15 @@ std::vector<std::string> split(std::string_view text, char separator) {
     }
   }
   return parts;
+}
+
+// Emscripten's standard library has no from_chars for it.
+template <>
+std::optional<double> numberIn(const std::string& text) {
+  double number = 0;
+  const auto [end, failure] = absl::from_chars(text.data(), text.data() + text.size(), number);
+  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                    : std::nullopt;
 }
 
 }  // namespace resize_fix

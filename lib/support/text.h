@@ -21,11 +21,11 @@ std::string counted(size_t count, std::string_view noun);
 // Sixteen hexadecimal digits, the same in every build and release.
 std::string hashOf(std::string_view text);
 
-// As one word for a POSIX shell, in quotes if it needs them.
+// As one word for this system's shell, in quotes if it needs them.
 std::string shellWord(std::string_view text);
 
 // The reverse: words between spaces, with quotes and backslashes, and nothing expanded. Nothing if
-// a quote is left open.
+// a quote is left open. On Windows a backslash is part of a path, unless a quote follows.
 std::optional<std::vector<std::string>> splitWords(std::string_view text);
 
 // Of ASCII letters.
@@ -41,5 +41,7 @@ std::optional<Number> numberIn(const std::string& text) {
   return failure == std::errc() && end == text.data() + text.size() ? std::optional(number)
                                                                     : std::nullopt;
 }
+template <>
+std::optional<double> numberIn(const std::string& text);
 
 }  // namespace resize_fix

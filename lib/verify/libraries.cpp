@@ -44,19 +44,25 @@ Paths searchedFolders() {
       add(python / "dist-packages");
     }
     add(prefix / "lib");
+    if (!platform::kIsWindows) return;
+    for (const char* folder : {"Lib/site-packages", "site-packages", "Library/bin"})
+      add(prefix / folder);
   };
   if (const auto program = platform::programPath()) {
     const fs::path prefix = program->parent_path().parent_path();
     add(program->parent_path());
     addPrefix(prefix);
-    // In a wheel the prefix is our package, which lies beside the others.
-    if (isThere(prefix / "__init__.py")) add(prefix.parent_path());
+    // As `pip install --target` leaves it.
+    if (isThere(prefix / "onnx_resize_fix")) add(prefix);
   }
   addPrefix(variable("VIRTUAL_ENV"));
   addPrefix(variable("CONDA_PREFIX"));
-  for (const std::string& folder : split(variable("PYTHONPATH"), ':')) add(folder);
-  for (const fs::path folder : split(variable("PATH"), ':')) {
-    if (!isThere(folder / "python3")) continue;
+  constexpr char kBetweenPaths = platform::kIsWindows ? ';' : ':';
+  for (const std::string& folder : split(variable("PYTHONPATH"), kBetweenPaths)) add(folder);
+  for (const fs::path folder : split(variable("PATH"), kBetweenPaths)) {
+    if (!isThere(folder / (platform::kIsWindows ? "python.exe" : "python3"))) continue;
+    // Outside a virtual environment, python.exe lies in the prefix itself.
+    if (platform::kIsWindows) addPrefix(folder);
     addPrefix(folder.parent_path());
     break;
   }
@@ -67,10 +73,13 @@ Paths searchedFolders() {
 
 // The Python package has the library only under its full version.
 std::optional<fs::path> runtimeIn(const fs::path& folder) {
+  const fs::path name = platform::libraryName("onnxruntime");
   for (const fs::path& each :
        {folder / "onnxruntime/capi", folder / "capi", folder / "lib", folder}) {
-    const Paths found = entriesStartingWith(each, platform::libraryName("onnxruntime"));
-    if (!found.empty()) return found.front();
+    for (const fs::path& found : entriesStartingWith(each, name.stem().string() + ".")) {
+      if (found.filename().string().find(name.extension().string()) != std::string::npos)
+        return found;
+    }
   }
   return std::nullopt;
 }
@@ -136,7 +145,7 @@ Libraries findLibraries(const VerifyOptions& options) {
   const fs::path folder = plugin.library.parent_path();
   if (plugin.library.filename() == platform::libraryName(kPlugins[0].library)) {
     // Without a chip to emulate, the x86 backend fails on valid graphs. 57 is Snapdragon 8 Gen 3.
-    plugin.settings = {{"backend_path", folder / platform::libraryName("QnnHtp")},
+    plugin.settings = {{"backend_path", (folder / platform::libraryName("QnnHtp")).string()},
                        {"soc_model", "57"},
                        {"offload_graph_io_quantization", "0"}};
     plugin.computesInFloat16 = true;

@@ -1,8 +1,6 @@
 #include "lib/verify/runtime.h"
 
-#include <fcntl.h>
 #include <onnx/onnx_pb.h>
-#include <unistd.h>
 
 #include "lib/support/error.h"
 #include "lib/verify/runtime_api.h"
@@ -30,14 +28,31 @@ std::vector<onnx::TensorProto> tensorsIn(const Message& message) {
   return tensors;
 }
 
+// The request to start has all that the child needs, since on Windows it is no fork.
+Message startRequest(const Libraries& libraries) {
+  Message request{"start", libraries.runtime.string()};
+  if (!libraries.plugin) return request;
+  request.insert(request.end(), {libraries.plugin->name, libraries.plugin->library.string()});
+  for (const auto& [key, value] : libraries.plugin->settings)
+    request.insert(request.end(), {key, value});
+  return request;
+}
+
+Libraries librariesIn(const Message& request) {
+  Libraries libraries{request[1]};
+  if (request.size() > 2) libraries.plugin = {request[2], request[3]};
+  for (size_t i = 4; i < request.size(); i += 2)
+    libraries.plugin->settings[request[i]] = request[i + 1];
+  return libraries;
+}
+
 // The child's side. An answer starts with the error, if there is one.
-Message serve(std::optional<RuntimeApi>& api, const Libraries& libraries, const Message& request) {
+Message serve(std::optional<RuntimeApi>& api, const Message& request) {
   try {
     if (request[0] == "start") {
       // Providers print as they like, and the report must stay whole.
-      const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.number(), stream);
-      return {"", api.emplace(libraries).version()};
+      platform::silence();
+      return {"", api.emplace(librariesIn(request)).version()};
     }
     Message answer{""};
     if (request[0] == "load") {
@@ -61,14 +76,19 @@ Runtime::Runtime(Libraries libraries, const TimeLimit& time)
   start();
 }
 
+ChildProcess::Server Runtime::server() {
+  return [api = std::make_shared<std::optional<RuntimeApi>>()](const Message& request) {
+    return serve(*api, request);
+  };
+}
+
 std::string Runtime::target() const {
   return "ort-cpu@" + version_.substr(0, version_.find_first_not_of("0123456789."));
 }
 
 void Runtime::start() {
-  std::optional<RuntimeApi> api;
-  child_.emplace([&](const Message& request) { return serve(api, libraries_, request); });
-  const Message answer = ask({"start"});
+  child_.emplace(server());
+  const Message answer = ask(startRequest(libraries_));
   if (!answer[0].empty()) throw Error("{}", answer[0]);
   version_ = answer[1];
 }
@@ -79,7 +99,7 @@ Message Runtime::ask(const Message& request) {
     child_->send(request);
     while (!child_->answersWithin(std::chrono::milliseconds(100))) time_.check();
   } catch (const OutOfTime&) {
-    child_->kill();
+    child_->stop(platform::Stop::Kill);
     child_.reset();
     loaded_.reset();
     throw;

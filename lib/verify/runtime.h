@@ -42,6 +42,9 @@ class Runtime {
   // Throws Error if the library or the plugin does not load.
   Runtime(Libraries libraries, const TimeLimit& time);
 
+  // What the child runs.
+  static ChildProcess::Server server();
+
   // A model that does not load fails each run.
   void load(Runnable model, Engine engine);
   // Inputs that the model does not have are passed over. Throws OutOfTime.

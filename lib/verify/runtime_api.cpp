@@ -1,11 +1,10 @@
 #include "lib/verify/runtime_api.h"
 
-#include <dlfcn.h>
 #include <onnx/onnx_pb.h>
 #include <onnxruntime_c_api.h>
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <memory>
 #include <regex>
 
@@ -26,24 +25,26 @@ using Owned = std::unique_ptr<Thing, void (*)(Thing*)>;
 std::string condensed(const std::string& message) {
   constexpr size_t kLongest = 400;
   static const std::regex kSource(
-      R"(/\S+\.(cc|h):\d+ ([^()]*\([^()]*\)( const)?( \[with [^\]]*\])? )?)");
+      R"((\w:\\|/)\S+\.(cc|h):\d+ ([^()]*\([^()]*\)( const)?( \[with [^\]]*\])? )?)");
   static const std::regex kSpaces(R"(\s+)");
   const std::string text =
       std::regex_replace(std::regex_replace(message.substr(0, 2000), kSource, ""), kSpaces, " ");
   return text.size() > kLongest ? text.substr(0, kLongest) + "..." : text;
 }
 
+decltype(&OrtGetApiBase) entryTo(const std::filesystem::path& library) try {
+  return reinterpret_cast<decltype(&OrtGetApiBase)>(
+      platform::loadFunction(library, "OrtGetApiBase"));
+} catch (const Error& error) {
+  if (library.has_parent_path()) throw Error("ONNX Runtime does not load: {}", error.what());
+  throw Error("ONNX Runtime was not found; {}", kHowToGetRuntime);
+}
+
 }  // namespace
 
 RuntimeApi::RuntimeApi(const Libraries& libraries) {
-  setenv("ORT_DISABLE_TELEMETRY", "1", 1);
-  void* library = dlopen(libraries.runtime.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr && !libraries.runtime.has_parent_path())
-    library = dlopen((libraries.runtime.string() + ".1").c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr && !libraries.runtime.has_parent_path())
-    throw Error("ONNX Runtime was not found; {}", kHowToGetRuntime);
-  if (library == nullptr) throw Error("ONNX Runtime does not load: {}", dlerror());
-  const auto entry = reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"));
+  platform::setVariable("ORT_DISABLE_TELEMETRY", "1");
+  const auto entry = entryTo(libraries.runtime);
   if (entry == nullptr) throw Error("{} is not ONNX Runtime's library", libraries.runtime.string());
 
   version_ = entry()->GetVersionString();

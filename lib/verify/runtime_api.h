@@ -15,7 +15,7 @@ struct MissingKernel : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// ONNX Runtime's C interface, loaded with dlopen. It lives as long as its process, whose working
+// ONNX Runtime's C interface, loaded at run time. It lives as long as its process, whose working
 // folder and variables it changes. Each call throws Error.
 class RuntimeApi {
  public:

@@ -71,7 +71,8 @@ fs::path resolveDataFiles(ModelFile& model) {
   forEachTensor(model.proto(), [&](onnx::TensorProto& tensor, const std::string&) {
     if (const auto range = externalRange(tensor))
       setExternalLocation(tensor, fs::weakly_canonical(folderOf(model.path()) / range->location)
-                                      .lexically_relative(folder));
+                                      .lexically_relative(folder)
+                                      .generic_string());
   });
   return folder;
 }
@@ -123,7 +124,7 @@ Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes) {
   }
   copy.markChanged();
   const fs::path folder = resolveDataFiles(copy);
-  return {serializeModel(copy), folder};
+  return {serializeModel(copy), folder.string()};
 }
 
 }  // namespace resize_fix

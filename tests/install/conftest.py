@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 
+import onnx
 import pytest
 
+from tests.support import runtime
 from tests.support.tool import BROKEN, ROOT, VALID, environment_of
 
 # What a plain machine has: no conda, and none of our environments.
@@ -28,10 +30,16 @@ def new_venv(folder):
     return folder / "bin"
 
 
-@pytest.fixture(scope="session")
-def dist():
-    run(ROOT / "tools/dev", "package")
-    return ROOT / "build/dist"
+def assert_repairs(away, tmp_path, program, path=""):
+    assert "1 fault fixed" in away(
+        program, "models/quantized-scales.onnx", "-o", "fixed.onnx", path=path
+    )
+    assert runtime.run(tmp_path / "work/fixed.onnx", runtime.noise(onnx.load(BROKEN)))[0].shape == (
+        1,
+        3,
+        8,
+        8,
+    )
 
 
 @pytest.fixture

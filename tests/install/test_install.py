@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import sys
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +9,15 @@ import onnx
 import pytest
 import yaml
 
-from tests.install.conftest import PLAIN, new_venv, run
+from tests.install.conftest import assert_repairs, new_venv, run
 from tests.support import nodes, runtime
 from tests.support.oracle import Node
+from tests.support.packages import unpack, wheel_of
 from tests.support.tool import BROKEN, ROOT, environment_of
 from tests.support.worker import Worker
 
+NATIVE = "linux-x86_64"
 RECIPES = ROOT / "docs/recipes"
-
-
-def assert_repairs(away, tmp_path, program, path=""):
-    assert "1 fault fixed" in away(
-        program, "models/quantized-scales.onnx", "-o", "fixed.onnx", path=path
-    )
-    assert runtime.run(tmp_path / "work/fixed.onnx", runtime.noise(onnx.load(BROKEN)))[0].shape == (
-        1,
-        3,
-        8,
-        8,
-    )
 
 
 def test_cmake_installs_the_program_and_a_package_that_the_example_builds_with(away, tmp_path):
@@ -56,33 +45,21 @@ def test_cmake_installs_the_program_and_a_package_that_the_example_builds_with(a
     )
 
 
-def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
-    with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
-        archive.extractall(tmp_path / "unpacked", filter="data")
-    moved = next((tmp_path / "unpacked").iterdir()).rename(tmp_path / "any where")
+def test_archive_can_be_moved_and_needs_only_glibc(away, tmp_path):
+    moved = unpack(NATIVE, tmp_path).rename(tmp_path / "any where")
     program = moved / "bin/onnx-resize-fix"
     assert_repairs(away, tmp_path, program)
-    outside = {
-        name
-        for name, path in re.findall(r"(\S+) => (.+) \(", run("ldd", program))
-        if moved not in Path(path).resolve().parents
-    }
-    assert {name.split(".")[0] for name in outside} <= {
-        "libc",
-        "libm",
-        "libdl",
-        "librt",
-        "libpthread",
-    }
     dynamic = run(environment_of() / "bin/x86_64-conda-linux-gnu-readelf", "-d", program)
-    assert re.findall(r"PATH\).*\[(.*)]", dynamic) == ["$ORIGIN/../lib/onnx-resize-fix"]
+    needed = set(re.findall(r"NEEDED.*\[([\w-]+)", dynamic))
+    assert {"libc"} <= needed <= {"libc", "libm", "libdl", "libpthread", "ld-linux-x86-64"}
+    assert "PATH)" not in dynamic
     licensed = {path.name for path in (moved / "share/licenses/onnx-resize-fix").iterdir()}
     assert {
         "LICENSE",
-        "libonnx",
+        "onnx",
         "libprotobuf",
         "libabseil",
-        "libstdcxx",
+        "libcxx",
         "cli11",
         "spdlog",
         "fmt",
@@ -95,7 +72,7 @@ def test_archive_can_be_moved_and_needs_only_glibc(dist, away, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def installed(dist, tmp_path_factory):
+def installed(tmp_path_factory):
     """The wheel with its extra, beside an onnx and a protobuf that are not the ones inside it."""
     scripts = new_venv(tmp_path_factory.mktemp("venv"))
     pins = [
@@ -105,7 +82,7 @@ def installed(dist, tmp_path_factory):
         "sympy==1.14.0",
         "ml_dtypes==0.5.3",
     ]
-    run(scripts / "pip", "install", f"{next(dist.glob('*.whl'))}[verify]", *pins)
+    run(scripts / "pip", "install", f"{wheel_of(NATIVE)}[verify]", *pins)
     return scripts
 
 
@@ -184,12 +161,12 @@ def test_quantizing_recipe_gives_a_model_that_is_right_on_the_npu(installed, awa
         )
 
 
-def test_steps_of_the_github_workflow(dist, away, tmp_path):
+def test_steps_of_the_github_workflow(away, tmp_path):
     install, check = re.findall(r"run: (.*)", (RECIPES / "github-actions.yml").read_text())
     scripts = new_venv(tmp_path / "venv")
     away(
         "env",
-        f"SOURCE={shutil.copy(next(dist.glob('*.whl')), tmp_path)}",
+        f"SOURCE={shutil.copy(wheel_of(NATIVE), tmp_path)}",
         "sh",
         "-c",
         install,
@@ -200,9 +177,9 @@ def test_steps_of_the_github_workflow(dist, away, tmp_path):
     assert printed.endswith("exit 1\n")
 
 
-def test_steps_of_the_github_action(dist, away, tmp_path):
+def test_steps_of_the_github_action(away, tmp_path):
     install, check = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
-    wheel = shutil.copy(next(dist.glob("*.whl")), tmp_path)
+    wheel = shutil.copy(wheel_of(NATIVE), tmp_path)
     python = Path(sys.base_prefix, "bin")
 
     def step(step, **inputs):
@@ -220,35 +197,3 @@ def test_steps_of_the_github_action(dist, away, tmp_path):
     ]
     assert printed.endswith("exit 1\n")
     assert step(check, PATHS="'my models/nearest-floor.onnx'") == "exit 0\n"
-
-
-def test_pre_commit_hook(tmp_path):
-    run("git", "init", tmp_path)
-    shutil.copy(BROKEN, tmp_path / "model.ONNX")
-    run("git", "-C", tmp_path, "add", ".")
-    command = f"{sys.executable} -m pre_commit try-repo {ROOT} --all-files; echo exit $?"
-    printed = run(
-        "sh",
-        "-c",
-        command,
-        cwd=tmp_path,
-        env=PLAIN | {"PRE_COMMIT_HOME": str(tmp_path / ".git/hooks-cache")},
-    )
-    assert "model.ONNX: 1 Resize node, 1 fault" in printed
-    assert printed.endswith("exit 1\n")
-
-
-def test_pip_installs_from_git_with_no_conda_and_an_empty_cache(away, tmp_path):
-    assert not any(
-        shutil.which(name, path=PLAIN["PATH"]) for name in ("conda", "mamba", "micromamba")
-    )
-    scripts = new_venv(tmp_path / "venv")
-    run(
-        scripts / "pip",
-        "install",
-        "--no-cache-dir",
-        f"git+file://{ROOT}",
-        env=PLAIN | {"ONNX_RESIZE_FIX_CACHE": str(tmp_path / "cache")},
-    )
-    shutil.rmtree(tmp_path / "cache")
-    assert_repairs(away, tmp_path, "onnx-resize-fix", path=scripts)

@@ -10,3 +10,5 @@ dependencies:
   - mypy=2.3.0
   - shellcheck=0.11.0
   - actionlint=1.7.12
+  - biome=2.4.10
+  - typescript=5.9.3

@@ -7,6 +7,7 @@
 
 #include "lib/graph/store.h"
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "lib/verify/libraries.h"
@@ -77,6 +78,8 @@ class CommandLine {
     if (explained_) arguments_.answer = explainRuleOrError(*explained_);
     if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
     if (printsManPage_) arguments_.answer = manPage(manual());
+    for (const std::string& input : std::exchange(arguments_.inputs, {}))
+      std::ranges::copy(platform::expandWildcards(input), std::back_inserter(arguments_.inputs));
     arguments_.program = argv[0];
     arguments_.typedOptions = typedOptions();
     for (const CLI::Option* each : app_.get_options()) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace {
@@ -30,11 +31,13 @@ class Planner {
   }
 
  private:
-  void add(const fs::path& input, const fs::path& relative) {
+  void add(const std::string& input, const fs::path& relative) {
     Job job{input};
     if (arguments_.inPlace) job = {.input = input, .output = input, .writesOnlyChanges = true};
     if (!arguments_.outputFolder.empty())
-      job = {.input = input, .output = arguments_.outputFolder / relative, .createsFolders = true};
+      job = {.input = input,
+             .output = (arguments_.outputFolder / relative).string(),
+             .createsFolders = true};
     tasks_.push_back({std::move(job)});
   }
 
@@ -46,15 +49,17 @@ class Planner {
          entry.increment(failure)) {
       std::error_code ignored;
       const bool isFolder = entry->is_directory(ignored);
-      if (isFolder ? !entry->is_symlink(ignored) &&
+      if (isFolder ? !platform::isLink(*entry) &&
                          !fs::equivalent(*entry, arguments_.outputFolder, ignored)
                    : isNamedAsModel(*entry) && !entry->is_other(ignored))
-        entries.emplace_back(entry->path().filename(), isFolder);
+        entries.emplace_back(entry->path().filename().string(), isFolder);
     }
-    if (failure) tasks_.push_back({{folder}, "cannot read the folder: " + failure.message()});
+    if (failure)
+      tasks_.push_back({{folder.string()}, "cannot read the folder: " + failure.message()});
     std::ranges::sort(entries);
     for (const auto& [name, isFolder] : entries)
-      isFolder ? search(folder / name, relative / name) : add(folder / name, relative / name);
+      isFolder ? search(folder / name, relative / name)
+               : add((folder / name).string(), relative / name);
   }
 
   const Arguments& arguments_;
@@ -65,7 +70,7 @@ class Planner {
 std::string entryOf(const fs::path& path) {
   std::error_code failure;
   const fs::path folder = fs::weakly_canonical(fs::absolute(folderOf(path)), failure);
-  return (failure ? folderOf(path) : folder) / path.filename();
+  return platform::foldCase(((failure ? folderOf(path) : folder) / path.filename()).string());
 }
 
 // Drops a model that is named twice for the same output.
@@ -83,7 +88,8 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
   for (const auto& [job, error, settings] : tasks) {
     if (inPlace || job.output.empty()) continue;
     std::error_code ignored;
-    if (writers.contains(entryOf(job.input)) || writers.contains(fs::canonical(job.input, ignored)))
+    if (writers.contains(entryOf(job.input)) ||
+        writers.contains(platform::foldCase(fs::canonical(job.input, ignored).string())))
       throw Error(
           "--output-dir would overwrite the input {}; choose another folder, or use --in-place",
           job.input);

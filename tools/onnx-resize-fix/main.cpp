@@ -1,11 +1,13 @@
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <set>
 
 #include "lib/os/interrupt.h"
 #include "lib/support/text.h"
+#include "lib/verify/runtime.h"
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
 #include "tools/onnx-resize-fix/model_options.h"
@@ -19,8 +21,18 @@ namespace {
 using namespace resize_fix;
 using Message = ChildProcess::Message;
 
+// spdlog's own would garble accents in a Windows console.
+class StandardErrorSink : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    print(stderr, {line.data(), line.size()});
+  }
+  void flush_() override {}
+};
+
 void startLog(const Arguments& arguments) {
-  spdlog::set_default_logger(spdlog::stderr_logger_st("log"));
+  spdlog::set_default_logger(spdlog::create<StandardErrorSink>("log"));
   spdlog::set_pattern(arguments.verbose ? "[%T.%e] %v" : "note: %v");
   spdlog::set_level(arguments.quiet ? spdlog::level::off : spdlog::level::info);
   if (arguments.verbose) spdlog::set_level(spdlog::level::debug);
@@ -126,9 +138,11 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  platform::startProgram();
+  ChildProcess::serveIfChild(Runtime::server());
   interrupt::installHandlers();
   try {
-    // All output is flushed, and freeing onnx's operator schemas would take a tenth of a short run.
+    // All output is flushed, and freeing each object would only take time.
     std::_Exit(run(parseArguments(argc, argv)));
   } catch (const std::exception& error) {
     print(stderr, formatFailure("", error.what(), wantsColour(stderr)));

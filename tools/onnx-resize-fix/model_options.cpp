@@ -1,7 +1,5 @@
 #include "tools/onnx-resize-fix/model_options.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -33,7 +31,7 @@ bool matches(const Parts& glob, const Parts& path) {
     for (size_t used = 0; used < reached.size(); ++used) {
       next[used] = part == "**" ? reached[used] || (used > 0 && next[used - 1])
                                 : used > 0 && reached[used - 1] &&
-                                      fnmatch(part.c_str(), path[used - 1].c_str(), 0) == 0;
+                                      platform::matchesGlob(part, path[used - 1]);
     }
     reached = std::move(next);
   }

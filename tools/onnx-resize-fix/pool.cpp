@@ -1,21 +1,24 @@
 #include "tools/onnx-resize-fix/pool.h"
 
-#include <poll.h>
-
 #include <algorithm>
+#include <condition_variable>
+#include <future>
 #include <map>
+#include <mutex>
 
 #include "lib/os/interrupt.h"
 
 namespace {
 
-using resize_fix::ChildProcess;
+using namespace resize_fix;
 using Message = ChildProcess::Message;
+using Work = std::function<Message(size_t)>;
+using Finish = std::function<void(size_t, const std::optional<Message>&)>;
 
 // How far the others may run ahead of a slow model, which bounds the answers that are held.
 constexpr size_t kLookahead = 1024;
 // A signal that comes just before the wait does not end it.
-constexpr int kLongestWaitMs = 200;
+constexpr std::chrono::milliseconds kLongestWait(200);
 
 struct Worker {
   std::optional<ChildProcess> process;
@@ -25,20 +28,17 @@ struct Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() {
-    if (busyWith) process->terminate();
+    if (busyWith) process->stop(platform::Stop::Terminate);
   }
 };
 
-}  // namespace
-
-void runInPool(size_t count, size_t processes, const std::function<Message(size_t)>& work,
-               const std::function<void(size_t, const std::optional<Message>&)>& finish) {
+void runInProcesses(size_t count, size_t processes, const Work& work, const Finish& finish) {
   // A signal ends this process only after the workers have removed their temporary files.
-  const resize_fix::interrupt::Deferral deferral;
+  const interrupt::Deferral deferral;
   std::vector<Worker> workers(std::min(processes, count));
   std::map<size_t, std::optional<Message>> answers;
   for (size_t started = 0, finished = 0; finished < count;) {
-    std::vector<pollfd> waiting;
+    std::vector<const Descriptor*> waiting;
     for (Worker& worker : workers) {
       if (!worker.busyWith && started < std::min(count, finished + kLookahead)) {
         if (!worker.process)
@@ -47,13 +47,13 @@ void runInPool(size_t count, size_t processes, const std::function<Message(size_
         worker.process->send({std::to_string(started)});
         worker.busyWith = started++;
       }
-      waiting.push_back({worker.busyWith ? worker.process->descriptor() : -1, POLLIN, 0});
+      waiting.push_back(worker.busyWith ? &worker.process->channel() : nullptr);
     }
-    poll(waiting.data(), waiting.size(), kLongestWaitMs);
-    resize_fix::interrupt::throwIfPending();
+    const std::vector<bool> answered = platform::awaitAny(waiting, kLongestWait);
+    interrupt::throwIfPending();
 
     for (size_t i = 0; i < workers.size(); ++i) {
-      if (waiting[i].revents == 0) continue;
+      if (!answered[i]) continue;
       auto& answer = answers[*std::exchange(workers[i].busyWith, std::nullopt)];
       answer = workers[i].process->receive();
       if (!answer) workers[i].process.reset();
@@ -61,4 +61,36 @@ void runInPool(size_t count, size_t processes, const std::function<Message(size_
     for (; answers.contains(finished); ++finished)
       finish(finished, answers.extract(finished).mapped());
   }
+}
+
+void runInThreads(size_t count, size_t threads, const Work& work, const Finish& finish) {
+  std::mutex mutex;
+  std::condition_variable progressed;
+  std::map<size_t, Message> answers;
+  size_t started = 0;
+  size_t finished = 0;
+  const auto serve = [&] {
+    // After Ctrl-C, the process ends as soon as the last writer has removed its temporary file.
+    for (std::unique_lock lock(mutex); started < count && !interrupt::isPending();) {
+      const size_t index = started++;
+      progressed.wait(lock, [&] { return index < finished + kLookahead; });
+      lock.unlock();
+      Message answer = work(index);
+      lock.lock();
+      answers[index] = std::move(answer);
+      for (; answers.contains(finished); ++finished)
+        finish(finished, answers.extract(finished).mapped());
+      progressed.notify_all();
+    }
+  };
+  std::vector<std::future<void>> workers;
+  while (workers.size() < std::min(threads, count))
+    workers.push_back(std::async(std::launch::async, serve));
+  for (auto& worker : workers) worker.get();
+}
+
+}  // namespace
+
+void runInPool(size_t count, size_t workers, const Work& work, const Finish& finish) {
+  (platform::kIsWindows ? runInThreads : runInProcesses)(count, workers, work, finish);
 }

@@ -56,7 +56,7 @@ void Reporter::openBaseline() {
     baseline_ = Baseline::read(file);
     return;
   }
-  refuseOutputOnStandardStream(file);
+  refuseOutputOnStandardStream(file.string());
   std::error_code ignored;
   if (!Baseline::mayReplace(file) ||
       file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
@@ -140,7 +140,8 @@ int Reporter::finish() {
 
 // A reader such as `head` may stop early; the status still speaks of the models.
 void Reporter::write(std::string_view text) {
-  if (!print(stream_, text) && errno != EPIPE) writeFailure_ = lastSystemError();
+  if (!print(stream_, text) && platform::lastError() != std::errc::broken_pipe)
+    writeFailure_ = lastSystemError();
 }
 
 void Reporter::writeStepSummary(const std::string& path, std::string_view text) {

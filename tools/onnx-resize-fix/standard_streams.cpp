@@ -1,58 +1,49 @@
 #include "tools/onnx-resize-fix/standard_streams.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "lib/os/input_file.h"
+#include "lib/os/platform.h"
 #include "lib/support/error.h"
 
 namespace {
 
-using resize_fix::Error;
+using namespace resize_fix;
+using Kind = platform::FileStatus::Kind;
 
-bool isClosed(int stream) {
-  return fcntl(stream, F_GETFD) < 0;
-}
-
-bool goesTo(int stream, const struct stat& file) {
-  struct stat opened{};
-  return fstat(stream, &opened) == 0 && opened.st_dev == file.st_dev &&
-         opened.st_ino == file.st_ino;
+bool goesTo(std::FILE* stream, const platform::FileStatus& file) {
+  const auto opened = platform::statusOf(platform::duplicate(stream));
+  return opened && opened->identity == file.identity;
 }
 
 }  // namespace
 
 void checkStandardStreams(const std::vector<std::string>& inputs) {
-  if (isClosed(STDOUT_FILENO))
+  if (!platform::duplicate(stdout))
     throw Error("standard output is closed; to discard it, redirect it to /dev/null");
-  if (isClosed(STDIN_FILENO) && std::ranges::count(inputs, "-") > 0)
+  if (!platform::duplicate(stdin) && std::ranges::count(inputs, "-") > 0)
     throw Error("standard input is closed, so there is no model to read from -");
-  // open() gives the lowest free descriptor.
-  for (const int stream : {STDIN_FILENO, STDERR_FILENO}) {
-    if (isClosed(stream) && open("/dev/null", O_RDWR) != stream)
-      throw Error("cannot open /dev/null: {}", resize_fix::lastSystemError());
-  }
+  if (!platform::fillIfClosed(stdin) || !platform::fillIfClosed(stderr))
+    throw Error("cannot open /dev/null: {}", lastSystemError());
 }
 
 void refuseOutputOnStandardStream(const std::string& output) {
-  struct stat file{};
+  const auto file =
+      output == "-" ? platform::statusOf(platform::duplicate(stdout)) : platform::statusOf(output);
+  if (!file) return;
   if (output == "-") {
-    if (fstat(STDOUT_FILENO, &file) == 0 && !S_ISCHR(file.st_mode) && goesTo(STDERR_FILENO, file))
+    if (file->kind != Kind::Device && goesTo(stderr, *file))
       throw Error(
           "with -o - the report goes to standard error, which is also standard output and would "
           "corrupt the model; redirect the two apart");
     return;
   }
-  if (stat(output.c_str(), &file) != 0) return;
+
   // A device such as /dev/null can take both.
-  if (goesTo(STDOUT_FILENO, file) && (!S_ISCHR(file.st_mode) || isatty(STDOUT_FILENO) != 0))
+  if (goesTo(stdout, *file) && (file->kind != Kind::Device || platform::isTerminal(stdout)))
     throw Error(
         "the output {} is also standard output, where the report goes; send the report elsewhere, "
         "or use -o -",
         output);
-  if (goesTo(STDERR_FILENO, file) && S_ISREG(file.st_mode))
+  if (goesTo(stderr, *file) && file->kind == Kind::Regular)
     throw Error("the output {} is also standard error; send that elsewhere", output);
 }

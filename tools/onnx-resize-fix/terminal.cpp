@@ -1,25 +1,18 @@
 #include "tools/onnx-resize-fix/terminal.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include "lib/os/platform.h"
 
 namespace {
 
-using resize_fix::platform::variable;
+using namespace resize_fix;
 
 constexpr uint64_t kWorthShowing = uint64_t{256} << 20;
 
 }  // namespace
 
 bool wantsColour(std::FILE* stream) {
-  return isatty(fileno(stream)) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
-}
-
-bool print(std::FILE* stream, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
-         std::fflush(stream) == 0;
+  return platform::isTerminal(stream) && platform::variable("NO_COLOR").empty() &&
+         platform::enableColour(stream);
 }
 
 void ProgressLine::showCopy(uint64_t copied, uint64_t total) {
@@ -38,7 +31,7 @@ bool ProgressLine::showVerifying(std::string_view step, double seconds) {
   if (seconds >= 1)
     show(fmt::format("{:<{}}", fmt::format("verifying, {:.0f} s: {}", seconds, step),
                      shown_.size()));
-  return isatty(STDERR_FILENO) != 0;
+  return platform::isTerminal(stderr);
 }
 
 void ProgressLine::clear() {
@@ -47,7 +40,7 @@ void ProgressLine::clear() {
 }
 
 void ProgressLine::show(const std::string& text) {
-  if (text == shown_ || isatty(STDERR_FILENO) == 0) return;
+  if (text == shown_ || !platform::isTerminal(stderr)) return;
   shown_ = text;
   print(stderr, "\r" + text);
 }

@@ -5,11 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "lib/os/platform.h"
+
+using resize_fix::platform::print;
+
 // Whether the stream is a terminal that takes colour; NO_COLOR says no.
 bool wantsColour(std::FILE* stream);
-
-// Returns false if the text could not be written.
-bool print(std::FILE* stream, std::string_view text);
 
 // One line on standard error, if that is a terminal.
 class ProgressLine {

@@ -25,7 +25,7 @@ bool cropsFromTheCorner(const Resize& resize) {
   });
 }
 
-const Limits kEveryRelease = {
+const Limits kEveryDirectmlRelease = {
     {Failure::LeftToCpu, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
@@ -60,7 +60,7 @@ const Limits kEveryRelease = {
      }},
 };
 
-const Misreadings kMisreadings = {
+const Misreadings kDirectmlMisreadings = {
     {"reads Upsample and Resize-10 with the defaults of opset 11",
      [](Resize& resize) {
        if (resize.kernel.rounding == Rounding::Legacy) resize.kernel = {.mode = resize.kernel.mode};
@@ -69,7 +69,7 @@ const Misreadings kMisreadings = {
     kIgnoresPolicy,
 };
 
-const StepLimits kSteps = {
+const StepLimits kDirectmlSteps = {
     {Failure::Refused, "MatMul above rank 4",
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) > 4; }},
     {Failure::LeftToCpu, "arithmetic on doubles",
@@ -105,9 +105,9 @@ Target backends::directMl() {
       .versionOf = "ONNX Runtime",
       .source =
           "onnxruntime/core/providers/dml/DmlExecutionProvider/src/Operators/DmlOperatorResize.cpp",
-      .releases = {{"1.24.4", Basis::Run, kEveryRelease, kMisreadings,
+      .releases = {{"1.24.4", Basis::Run, kEveryDirectmlRelease, kDirectmlMisreadings,
                     anyFloat32() + std::vector{Arithmetic::Float32Shifted}}},
-      .stepLimits = kSteps,
+      .stepLimits = kDirectmlSteps,
       .missingTypes = {ElementType::String},
       .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "
                   "error 80070057, and on a dynamic shape only when the model is first run",

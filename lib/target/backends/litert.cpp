@@ -19,7 +19,7 @@ bool roundsLengthUp(const Resize& resize) {
   });
 }
 
-const Limits kLimits = {
+const Limits kLitertLimits = {
     {Failure::Refused, "ranks below 3 and above 5",
      [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
     {Failure::Refused, "cubic at rank 5, or on dynamic lengths",
@@ -58,7 +58,7 @@ const Limits kLimits = {
     kWrongForIntegerBlends,
 };
 
-const Misreadings kMisreadings = {
+const Misreadings kLitertMisreadings = {
     kUsesOutputOverInput,
     kIgnoresAntialias,
     {"ignores nearest_mode",
@@ -78,7 +78,7 @@ const Misreadings kMisreadings = {
      true},
 };
 
-const StepLimits kSteps = {
+const StepLimits kLitertSteps = {
     {Failure::Refused, "a ConvTranspose on dynamic lengths",
      [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
@@ -97,13 +97,15 @@ const StepLimits kSteps = {
 }  // namespace
 
 Target backends::liteRt() {
-  return {.name = "litert",
-          .summary = "LiteRT (TensorFlow Lite), through the converter onnx2tf",
-          .versionOf = "onnx2tf",
-          .source = "onnx2tf/tflite_builder: op_registry.py, op_builders/shape.py",
-          .releases = {{"2.6.9", Basis::Run, kLimits, kMisreadings, {Arithmetic::Float32ByStep}}},
-          .stepLimits = kSteps,
-          .preference = Preference::AsWritten};
+  return {
+      .name = "litert",
+      .summary = "LiteRT (TensorFlow Lite), through the converter onnx2tf",
+      .versionOf = "onnx2tf",
+      .source = "onnx2tf/tflite_builder: op_registry.py, op_builders/shape.py",
+      .releases =
+          {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
+      .stepLimits = kLitertSteps,
+      .preference = Preference::AsWritten};
 }
 
 }  // namespace resize_fix

@@ -19,7 +19,7 @@ bool samplesBeforeFirstInput(const Resize& resize) {
          });
 }
 
-const Limits kLimits = {
+const Limits kMnnLimits = {
     kWrongForIntegerBlends,
     {Failure::Refused, "a constant of one element, and Upsample of any constant",
      [](const Resize& resize) {
@@ -53,7 +53,7 @@ const Limits kLimits = {
      [](const Resize& resize) { return cubic(resize) && samplesBeforeFirstInput(resize); }},
 };
 
-const Misreadings kMisreadings = {
+const Misreadings kMnnMisreadings = {
     kIgnoresPolicy,
     kReadsResize10AsOpset11,
     {"samples Upsample with output over input length in place of the scale",
@@ -84,8 +84,8 @@ Target backends::mnn() {
           .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",
           .releases = {{.version = "3.6.1",
                         .basis = Basis::Run,
-                        .limits = kLimits,
-                        .misreadings = kMisreadings,
+                        .limits = kMnnLimits,
+                        .misreadings = kMnnMisreadings,
                         .arithmetics = {Arithmetic::Float32WithOffset},
                         .costs = &measured::kMnn}},
           .stepLimits = {kConvolvesOnlyImages},

@@ -9,7 +9,7 @@ namespace {
 
 using enum Coordinates;
 
-const Limits kLimits = {
+const Limits kNcnnLimits = {
     kCubicOnIntegersOverflows,
     {Failure::Refused, "Resize-10", resize10},
     {Failure::Refused, "the axes attribute", listsAxes},
@@ -28,7 +28,7 @@ const Limits kLimits = {
      }},
 };
 
-const Misreadings kMisreadings = {
+const Misreadings kNcnnMisreadings = {
     kIgnoresPolicy,
     {"always runs nearest as asymmetric with floor",
      [](Resize& resize) {
@@ -58,7 +58,7 @@ bool touchesBatch(const StepInPlan& at) {
   return step.is<op::Slice>() && step.as<op::Slice>()->axis == 0;
 }
 
-const StepLimits kStepLimits = {
+const StepLimits kNcnnStepLimits = {
     {Failure::Refused, "a fill or a convolution of any type but float32",
      [](const StepInPlan& at) {
        return (fills(at) || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
@@ -88,12 +88,12 @@ Target backends::ncnn() {
           .source = "tools/pnnx/src/pass_level2/F_interpolate.cpp, src/layer/interp.cpp",
           .releases = {{.version = "20261020",
                         .basis = Basis::Run,
-                        .limits = kLimits,
-                        .misreadings = kMisreadings,
+                        .limits = kNcnnLimits,
+                        .misreadings = kNcnnMisreadings,
                         .arithmetics = {Arithmetic::Float32ByStep},
                         .refusesUnreadInputs = true,
                         .costs = &measured::kNcnn}},
-          .stepLimits = kStepLimits,
+          .stepLimits = kNcnnStepLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
           .preference = Preference::AsWritten};
 }

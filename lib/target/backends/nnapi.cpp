@@ -45,7 +45,7 @@ const Limits kBeforeLevel30 = {
     {Failure::LeftToCpu, "half_pixel and align_corners before Android 11",
      [](const Resize& resize) { return !coordinatesIn(resize, {Asymmetric}); }}};
 
-const StepLimits kSteps = {
+const StepLimits kNnapiSteps = {
     {Failure::LeftToCpu, "ranks above 4",
      [](const StepInPlan& at) { return !at.step.is<op::Input>() && rankOf(at) > 4; }},
     {Failure::LeftToCpu, "other operators on any type but float32 and quantized uint8",
@@ -80,7 +80,7 @@ Target backends::nnapi() {
       .releases =
           {{"29", Basis::Source, kEveryLevel + kBeforeLevel30, {kUsesOutputOverInput}, arithmetics},
            {"30", Basis::Source, kEveryLevel, {kUsesOutputOverInput}, arithmetics}},
-      .stepLimits = mobileStepLimits() + kSteps,
+      .stepLimits = mobileStepLimits() + kNnapiSteps,
       .firstForms = {Form::Slice, Form::Gather},
       .prefersQuantized = true,
       .needsStaticShapes = true};

@@ -9,7 +9,7 @@ namespace {
 
 using enum Coordinates;
 
-const Limits kEveryRelease = {
+const Limits kEveryOpencvRelease = {
     {Failure::Refused, "any rank but 4", notRank4},
     {Failure::Refused, "the axes attribute", listsAxes},
     {Failure::Refused, "tf_crop_and_resize", crops},
@@ -69,7 +69,7 @@ Target backends::openCv() {
           "modules/dnn/src/onnx/onnx_importer.cpp, layers/resize_layer.cpp, resize2_layer.cpp",
       .releases = {{.version = "4.13.0",
                     .basis = Basis::Run,
-                    .limits = kEveryRelease + kRelease4,
+                    .limits = kEveryOpencvRelease + kRelease4,
                     .misreadings = both + kFlags,
                     .arithmetics = arithmetics,
                     .stepLimits = {kNoShapeArithmetic,
@@ -83,7 +83,7 @@ Target backends::openCv() {
                     .costs = &measured::kOpenCv4},
                    {.version = "5.0.0",
                     .basis = Basis::Run,
-                    .limits = kEveryRelease + kRelease5,
+                    .limits = kEveryOpencvRelease + kRelease5,
                     .misreadings = Misreadings{kReadsResize10AsOpset11} + both,
                     .arithmetics = arithmetics,
                     .stepLimits = {{Failure::Refused, "DepthToSpace on wide integers",

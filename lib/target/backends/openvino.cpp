@@ -39,7 +39,7 @@ bool missesAlignedTie(const Resize& resize) {
   return misses;
 }
 
-const Limits kLimits = {
+const Limits kOpenvinoLimits = {
     {Failure::Miscomputed, "a tie of nearest with align_corners, which it rounds in float32",
      missesAlignedTie},
     {Failure::Miscomputed,
@@ -69,7 +69,7 @@ constexpr StepLimit kDoubtsOnlyPad{
     Failure::Doubted, "a Pad, or a Resize that needs one",
     [](const StepInPlan& at) { return !at.step.is<op::Conv>() && kDoubtsPad.applies(at); }};
 
-const Misreadings kMisreadings = {
+const Misreadings kOpenvinoMisreadings = {
     kIgnoresPolicy,
     kIgnoresAntialias,
     kIgnoresExcludeOutside,
@@ -90,8 +90,8 @@ Target backends::openVino() {
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
           .releases = {{.version = "2026.4.1",
                         .basis = Basis::Run,
-                        .limits = kLimits,
-                        .misreadings = kMisreadings,
+                        .limits = kOpenvinoLimits,
+                        .misreadings = kOpenvinoMisreadings,
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &measured::kOpenVino}},
           .stepLimits = {kDoubtsOnlyPad},

@@ -26,7 +26,7 @@ bool isPlanar(const Resize& resize) {
   return resize.rank() == 0 || resize.rank() == 2 || (resize.rank() == 4 && keepsOuterAxes(resize));
 }
 
-const Limits kEveryRelease = {
+const Limits kEveryOrtCpuRelease = {
     {Failure::Refused, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
@@ -122,7 +122,8 @@ bool traits::interpolatesUnusualAxes(const Resize& resize) {
 Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   // Every minor version that we know has two digits, so text compares as numbers do.
   const bool old = version < "1.30";
-  Limits limits = kEveryRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast);
+  Limits limits =
+      kEveryOrtCpuRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast);
   if (old) limits = limits + kNoNegativeAxes;
   return {
       version, basis, limits, kShortcuts, {old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant},

@@ -7,7 +7,7 @@ using namespace traits;
 
 namespace {
 
-const Limits kEveryRelease = {
+const Limits kEveryOrtCudaRelease = {
     {Failure::LeftToCpu, kElementType,
      [](const Resize& resize) {
        using enum ElementType;
@@ -37,7 +37,7 @@ const Limits kBeforeResize19 = {{Failure::LeftToCpu, "opset 19 and later",
                                  [](const Resize& resize) { return resize.opset >= 19; }}};
 
 // Later releases add these kernels, but we do not know which is the first.
-const StepLimits kSteps = {
+const StepLimits kOrtCudaSteps = {
     {Failure::LeftToCpu, "Pad from opset 19, and on integers",
      [](const StepInPlan& at) {
        return at.step.is<op::Pad>() && (at.opset >= 19 || isInteger(at.step.type));
@@ -64,9 +64,9 @@ Target backends::ortCuda() {
           .source =
               "onnxruntime/core/providers/cuda/tensor/upsample.cc, resize_impl.cu, just after ONNX "
               "Runtime 1.24",
-          .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryRelease),
-                       cudaRelease("1.25", kEveryRelease)},
-          .stepLimits = kSteps};
+          .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryOrtCudaRelease),
+                       cudaRelease("1.25", kEveryOrtCudaRelease)},
+          .stepLimits = kOrtCudaSteps};
 }
 
 }  // namespace resize_fix

@@ -147,7 +147,7 @@ void readAsNearestNeighbor(Resize& resize) {
 }
 
 constexpr std::string_view kIgnoresRounding = "ignores nearest_mode";
-const Misreadings kEveryRelease = {
+const Misreadings kEveryQnnHtpRelease = {
     kReadsResize10AsOpset11,
     kUsesOutputOverInput,
     kIgnoresExcludeOutside,
@@ -210,7 +210,7 @@ bool spoilsFloatMatMul(const StepInPlan& at) {
 const Limits kFloatsOnly = {{Failure::Refused, "integer data with no DQ before it and Q after it",
                              [](const Resize& resize) { return isInteger(resize.type); }}};
 
-const StepLimits kStepLimits = {
+const StepLimits kQnnHtpStepLimits = {
     {Failure::Refused, "most operators on integers",
      [](const StepInPlan& at) {
        return handlesIntegerData(at) &&
@@ -263,8 +263,8 @@ Limits traits::qnnProviderLimits() {
 
 Target backends::qnnHtp() {
   const Limits limits = qnnProviderLimits() + kRank + kFloatsOnly;
-  const Misreadings early = kEveryRelease + kFloorToNearestNeighbor;
-  const Misreadings late = kEveryRelease + kAllToNearestNeighbor;
+  const Misreadings early = kEveryQnnHtpRelease + kFloorToNearestNeighbor;
+  const Misreadings late = kEveryQnnHtpRelease + kAllToNearestNeighbor;
   // It mostly steps in float32, but 11 x 13/22 is 6.5 there.
   const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
@@ -278,8 +278,8 @@ Target backends::qnnHtp() {
                        {"1.23", Basis::Source, limits + kNoCubic + kNearest123, late, arithmetics},
                        {"1.24", Basis::Source, limits + kNoCubic + kNearest124, late, arithmetics},
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
-                        kEveryRelease + kPlugin, arithmetics}},
-          .stepLimits = kStepLimits,
+                        kEveryQnnHtpRelease + kPlugin, arithmetics}},
+          .stepLimits = kQnnHtpStepLimits,
           .prefersQuantized = true,
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},

@@ -31,7 +31,7 @@ bool isColumnAtRank5(const Resize& resize) {
 
 constexpr std::string_view kIntegers = "integer data, which it computes in float16 or int8";
 
-const Limits kLimits = {
+const Limits kRknnLimits = {
     {Failure::Refused, "cubic", cubic},
     {Failure::Refused, "ranks above 4", [](const Resize& resize) { return resize.rank() > 4; }},
     {Failure::Refused, "this coordinate_transformation_mode",
@@ -52,7 +52,7 @@ const Limits kLimits = {
      [](const Resize& resize) { return linear(resize) && hasUnevenLengths(resize); }},
 };
 
-const Misreadings kMisreadings = {
+const Misreadings kRknnMisreadings = {
     kIgnoresAntialias,
     {"may sample with output over input length in place of the scale", useOutputOverInput},
     {"has no nearest_mode, and may sample as asymmetric with floor",
@@ -66,7 +66,7 @@ const Misreadings kMisreadings = {
      }},
 };
 
-const StepLimits kSteps = {
+const StepLimits kRknnSteps = {
     {Failure::Refused, "a Concat of more than 24 parts, which can take minutes to compile",
      [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.step.inputs.size() > 24; }},
     {Failure::Miscomputed, kIntegers, handlesIntegerData},
@@ -152,16 +152,16 @@ Target backends::rknn() {
           .source = "rknn-toolkit2: the compiler's operator list, 2.3.2",
           .releases = {{.version = "1106",
                         .basis = Basis::Source,
-                        .limits = kLimits,
-                        .misreadings = kMisreadings,
+                        .limits = kRknnLimits,
+                        .misreadings = kRknnMisreadings,
                         .stepLimits = kNoGather,
                         .refusesUnreadInputs = true},
                        {.version = "3588",
                         .basis = Basis::Source,
-                        .limits = kLimits,
-                        .misreadings = kMisreadings,
+                        .limits = kRknnLimits,
+                        .misreadings = kRknnMisreadings,
                         .stepLimits = kFewTransposes}},
-          .stepLimits = kSteps,
+          .stepLimits = kRknnSteps,
           .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String},
           .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",

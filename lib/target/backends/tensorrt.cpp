@@ -11,7 +11,7 @@ namespace {
 
 using enum Coordinates;
 
-const Limits kLimits = {
+const Limits kTensorrtLimits = {
     {Failure::Refused, "bool and integer data",
      [](const Resize& resize) {
        return resize.type == ElementType::Bool || isInteger(resize.type);
@@ -43,7 +43,7 @@ bool followsFloatInput(const Resize& resize) {
          });
 }
 
-const Misreadings kMisreadings = {
+const Misreadings kTensorrtMisreadings = {
     {"rounds Resize-10 down when it shrinks",
      [](Resize& resize) {
        if (resize10(resize)) resize.kernel.rounding = Rounding::Floor;
@@ -61,20 +61,21 @@ const Misreadings kMisreadings = {
 }  // namespace
 
 Target backends::tensorRt() {
-  return {.name = "tensorrt",
-          .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
-          .versionOf = "TensorRT",
-          .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
-          .releases = {{"10.1", Basis::Source, kLimits, kMisreadings, anyFloat32()}},
-          .stepLimits = {kNoNonZero,
-                         {Failure::Refused, "any operator but Cast on 8-bit integers",
-                          [](const StepInPlan& at) {
-                            return !at.step.is<op::Input, op::Cast, op::Length>() &&
-                                   (at.step.type == ElementType::UInt8 ||
-                                    at.step.type == ElementType::Int8);
-                          }}},
-          .tensorLimits = {
-              {Failure::Refused, "lengths that a float input decides", followsFloatInput}}};
+  return {
+      .name = "tensorrt",
+      .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
+      .versionOf = "TensorRT",
+      .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
+      .releases = {{"10.1", Basis::Source, kTensorrtLimits, kTensorrtMisreadings, anyFloat32()}},
+      .stepLimits = {kNoNonZero,
+                     {Failure::Refused, "any operator but Cast on 8-bit integers",
+                      [](const StepInPlan& at) {
+                        return !at.step.is<op::Input, op::Cast, op::Length>() &&
+                               (at.step.type == ElementType::UInt8 ||
+                                at.step.type == ElementType::Int8);
+                      }}},
+      .tensorLimits = {
+          {Failure::Refused, "lengths that a float input decides", followsFloatInput}}};
 }
 
 }  // namespace resize_fix

@@ -11,7 +11,7 @@ namespace {
 
 using enum Coordinates;
 
-const Limits kLimits = {
+const Limits kTractLimits = {
     kWrongForIntegerBlends,
     {Failure::Refused, "Upsample", upsample},
     {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
@@ -60,7 +60,7 @@ Target backends::tract() {
           .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
           .releases = {{.version = "0.23.9",
                         .basis = Basis::Run,
-                        .limits = kLimits,
+                        .limits = kTractLimits,
                         .misreadings = {kRoundsResize10},
                         .arithmetics = {Arithmetic::Float32Throughout},
                         .costs = &kCostsInModels}},

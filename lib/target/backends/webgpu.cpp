@@ -17,7 +17,7 @@ bool lacksKernelForIntegers(const StepInPlan& at) {
   return (handlesIntegerData(at) || mayTranspose) && !has;
 }
 
-const StepLimits kSteps = {
+const StepLimits kWebgpuSteps = {
     {Failure::Refused, "a depthwise convolution at rank 5",
      [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.input.shape.size() > 4; }},
     {Failure::LeftToCpu, "most operators on integers", lacksKernelForIntegers},
@@ -63,7 +63,7 @@ Target backends::webGpu() {
           .versionOf = "the onnxruntime-ep-webgpu plugin",
           .source = "onnxruntime/core/providers/webgpu/tensor/upsample.cc, resize_impl.cc",
           .releases = {release},
-          .stepLimits = kSteps};
+          .stepLimits = kWebgpuSteps};
 }
 
 }  // namespace resize_fix

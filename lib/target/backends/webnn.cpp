@@ -8,7 +8,7 @@ using namespace traits;
 
 namespace {
 
-const Limits kLimits = {
+const Limits kWebnnLimits = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
     {Failure::LeftToCpu, kElementType,
@@ -45,7 +45,7 @@ const Limits kUnconfirmed = {
        return nearest(resize) && !prove(down, Plan::of(up)).holds();
      }}};
 
-const StepLimits kSteps = {
+const StepLimits kWebnnSteps = {
     {Failure::LeftToCpu, "DepthToSpace",
      [](const StepInPlan& at) { return at.step.is<op::DepthToSpace>(); }},
     {Failure::LeftToCpu, "int64 indices in some browsers",
@@ -69,9 +69,9 @@ Target backends::webNn() {
               "ONNX Runtime 1.24",
           .releases = {{"1.24",
                         Basis::Source,
-                        kLimits + kUnconfirmed,
+                        kWebnnLimits + kUnconfirmed,
                         {kIgnoresCoordinates, kUsesOutputOverInput}}},
-          .stepLimits = mobileStepLimits() + kSteps,
+          .stepLimits = mobileStepLimits() + kWebnnSteps,
           .needsStaticShapes = true};
 }
 

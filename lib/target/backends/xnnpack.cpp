@@ -26,7 +26,7 @@ constexpr Limit kCrashesOnEmptyScales{
     Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
     [](const Resize& resize) { return resize.spelling.emptyScalesTensor && !notRank4(resize); }};
 
-const Limits kLimits = {
+const Limits kXnnpackLimits = {
     {Failure::LeftToCpu, "Upsample", upsample},
     {Failure::LeftToCpu, "any mode but linear",
      [](const Resize& resize) { return !linear(resize); }},
@@ -79,7 +79,7 @@ Target backends::xnnpack() {
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
       .releases = {{.version = "1.21",
                     .basis = Basis::Run,
-                    .limits = kLimits,
+                    .limits = kXnnpackLimits,
                     .misreadings = {kUsesOutputOverInput},
                     .dropsQdq = cpu.dropsQdq,
                     .costs = &measured::kOnnxRuntime,

@@ -17,7 +17,7 @@ std::string oldModel(const std::string& input, const std::string& mode, const st
     })";
 }
 
-const Inputs kImage{{"x", shaped({1, 2, 5, 7})}};
+const Inputs kSmallImage{{"x", shaped({1, 2, 5, 7})}};
 
 TEST(Opset, RaisingKeepsWhatResize10Computes) {
   for (const int opset : {11, 13, 21}) {
@@ -27,7 +27,7 @@ TEST(Opset, RaisingKeepsWhatResize10Computes) {
                                          {"nearest", "{1, 1, 0.625, 1.5}"}}) {
         const Fixed fixed(oldModel(input, mode, scales), 10, toOpset(opset));
         EXPECT_THAT(fixed.text(), HasSubstr("\"\" : " + std::to_string(opset)));
-        EXPECT_TRUE(fixed.computesAsBefore(kImage));
+        EXPECT_TRUE(fixed.computesAsBefore(kSmallImage));
       }
     }
   }

@@ -3,7 +3,7 @@
 namespace resize_fix::test {
 namespace {
 
-constexpr const char* kImage = "float[1,2,4,6]";
+constexpr const char* kImageType = "float[1,2,4,6]";
 constexpr const char* kAsymmetric =
     R"(mode = "linear", coordinate_transformation_mode = "asymmetric")";
 constexpr const char* kPytorch =
@@ -14,7 +14,7 @@ constexpr const char* kCubic = R"(mode = "cubic")";
 constexpr const char* kHalved = "float[4] s = {1, 1, 1, 0.5}";
 
 std::string wider(const std::string& attributes) {
-  return oneResize(kImage, kWider, attributes);
+  return oneResize(kImageType, kWider, attributes);
 }
 std::string channelsLast(const char* attributes) {
   return oneResize("float[1,4,6,2]", "float[4] s = {1, 2, 2, 1}", attributes);
@@ -43,7 +43,7 @@ void expectPlainImagesOnly(const std::string& target, const char* forCubic) {
           {wider(R"(mode = "linear", antialias = 1)"), kFallsBack, "Resize"},
           {wider(R"(mode = "linear", exclude_outside = 1)"), kFallsBack, "Resize", 19,
            wider(kLinear)},
-          {oneResize(kImage, "int64[2] s = {8, 8}",
+          {oneResize(kImageType, "int64[2] s = {8, 8}",
                      R"(mode = "linear", axes = [2, 3], keep_aspect_ratio_policy = "not_smaller")"),
            kFallsBack, "Resize"},
           {oneResize("float[4,6]", "float[2] s = {2, 2}", kLinear), kFallsBack,
@@ -66,15 +66,15 @@ TEST(CoreMl, MlProgram) {
       "coreml@5",
       {
           {old("Resize", "linear", "{1, 1, 2, 2}"), kFallsBack, "Resize", 10},
-          {oneResize(kImage, kHalved, kLinear), kFallsBack, "Resize"},
+          {oneResize(kImageType, kHalved, kLinear), kFallsBack, "Resize"},
           {wider(""), kFallsBack, "Resize"},
           {wider(R"(nearest_mode = "floor")"), kFallsBack, "Gather"},
           {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
-          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [3, 2])"),
+          {oneResize(kImageType, "float[2] s = {2, 3}", R"(mode = "linear", axes = [3, 2])"),
            kMiscomputes, "Resize"},
           {wider(kAsymmetric), kFallsBack, "Resize"},
-          {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
-          {oneResize(kImage, "float[4] s = {1, 1, 0.5, 2}", kLinear), kFallsBack, "Resize"},
+          {oneResize(kImageType, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
+          {oneResize(kImageType, "float[4] s = {1, 1, 0.5, 2}", kLinear), kFallsBack, "Resize"},
           {fractional(kLinear), kFallsBack, "Gather Resize Slice"},
       });
   expectFaultStays("coreml@5", "uint8[1,2,4,6]");
@@ -90,13 +90,13 @@ TEST(CoreMl, NeuralNetwork) {
                                   {wider(kLinear), kFallsBack, kTwoTaps},
                                   {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kFloor),
                                    kFallsBack, "Reshape Resize Reshape"},
-                                  {oneResize(kImage, kHalved, kFloor), kFallsBack, "Slice"},
-                                  {oneResize(kImage, "int64[4] s = {1, 2, 4, 8}", kFloor),
+                                  {oneResize(kImageType, kHalved, kFloor), kFallsBack, "Slice"},
+                                  {oneResize(kImageType, "int64[4] s = {1, 2, 4, 8}", kFloor),
                                    kFallsBack, "Gather"},
                               });
   expectFaultStays("coreml@3", "float16[1,2,4,6]");
-  expectLeftAlone("coreml",
-                  {wider(kFloor), oneResize(kImage, "int64[4] s = {1, 2, 8, 18}", kAsymmetric)});
+  expectLeftAlone(
+      "coreml", {wider(kFloor), oneResize(kImageType, "int64[4] s = {1, 2, 8, 18}", kAsymmetric)});
 }
 
 TEST(Nnapi, Conditions) {
@@ -109,10 +109,10 @@ TEST(Nnapi, Conditions) {
 
           {wider(""), kFallsBack, "Resize"},
           {wider(kPytorch), kFallsBack, "Resize"},
-          {oneResize(kImage, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
+          {oneResize(kImageType, "float[2] s = {2, 3}", R"(mode = "linear", axes = [2, 3])"),
            kFallsBack, "Resize"},
           {withEmptyScales(), kRefuses, "Resize", 11},
-          {oneResize(kImage, "float[4] s = {1, 2, 1, 2}", kFloor), kFallsBack,
+          {oneResize(kImageType, "float[4] s = {1, 2, 1, 2}", kFloor), kFallsBack,
            "Transpose Resize Transpose"},
           {oneResize("float[1,2,4,7]", kHalved, kFloor), kFallsBack, "Resize"},
           {fractional(kLinear), kMiscomputes, "Gather Resize Slice"},
@@ -131,7 +131,7 @@ TEST(Xnnpack, AnotherSpellingKeepsANodeOnIt) {
       {
           {wider(R"(mode = "linear", antialias = 1)"), kFallsBack, "Resize"},
           {wider(R"(mode = "linear", extrapolation_value = 1.0)"), kFallsBack, "Resize"},
-          {oneResize(kImage, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
+          {oneResize(kImageType, "int64[4] s = {1, 2, 1, 6}", kPytorch), kFallsBack, "Resize"},
           {withEmptyScales(), kRefuses, "Resize", 11},
           {fractional(kLinear), kMiscomputes, "Reshape Resize Reshape"},
       });
@@ -158,9 +158,9 @@ TEST(WebNn, Conditions) {
                       {wider(kAsymmetric), kMiscomputes, "Pad ConvTranspose"},
                       {wider(kCorners), kMiscomputes, kTwoTaps},
                       {wider(R"(nearest_mode = "floor")"), kMiscomputes, "Pad ConvTranspose"},
-                      {oneResize(kImage, kHalved), kMiscomputes, "Slice"},
+                      {oneResize(kImageType, kHalved), kMiscomputes, "Slice"},
                       {channelsLast(kLinear), kFallsBack, "Transpose Resize Transpose"},
-                      {oneResize(kImage, "float[1] s = {2}", R"(mode = "linear", axes = [3])"),
+                      {oneResize(kImageType, "float[1] s = {2}", R"(mode = "linear", axes = [3])"),
                        kFallsBack, "Resize"},
                       {fractional(kLinear), kMiscomputes, "Pad Resize Slice"},
                   });

@@ -10,6 +10,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import metadata
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from onnx_resize_fix.report import Report
@@ -19,7 +20,22 @@ if TYPE_CHECKING:
 
 __all__ = ["BINARY", "Options", "Report", "check", "explain", "fix", "html", "survey"]
 
-BINARY = os.path.join(os.path.dirname(__file__), "bin", "onnx-resize-fix")
+
+def _find_binary() -> str:
+    name = "onnx-resize-fix.exe" if os.name == "nt" else "onnx-resize-fix"
+    packages = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    # pip records where it put the program, but with --target moves it to bin afterwards.
+    moved = os.path.join(packages, "bin", name)
+    recorded = (
+        os.path.normpath(str(file.locate()))
+        for installed in metadata.distributions(name="onnx-resize-fix", path=[packages])
+        for file in installed.files or ()
+        if file.parts[-2:] in (("bin", name), ("Scripts", name))
+    )
+    return moved if os.path.isfile(moved) else next(recorded, moved)
+
+
+BINARY = _find_binary()
 
 
 class Options(TypedDict, total=False):
@@ -116,7 +132,7 @@ def _run(
     command = [BINARY, *mode, *flags, "--", *(os.fspath(path) for path in paths)]
     given = text.encode(errors="replace")
     done = subprocess.run(command, input=given, capture_output=True, check=False)
-    if done.returncode < 0:
+    if not 0 <= done.returncode <= 255:
         raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
     if not done.stdout:
         raise ValueError(done.stderr.decode(errors="replace").strip().removeprefix("error: "))

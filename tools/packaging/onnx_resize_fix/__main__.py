@@ -1,13 +1,18 @@
-"""The command that the wheel puts on the PATH."""
+"""`python -m onnx_resize_fix`, for where the command is not on the PATH."""
 
 import os
+import subprocess
 import sys
 
 from onnx_resize_fix import BINARY
 
 
 def main() -> None:
-    os.execv(BINARY, [BINARY, *sys.argv[1:]])
+    command = [BINARY, *sys.argv[1:]]
+    # There, exec would return to the shell at once, and lose the exit status.
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(BINARY, command)
 
 
 if __name__ == "__main__":
