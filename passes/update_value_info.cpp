@@ -32,11 +32,15 @@ class ValueInfoUpdater {
   }
 
   void run() {
-    for (const Value* resized : context_.resizeOutputs()) {
-      if (resized->producer != nullptr && !isResize(*resized->producer))
-        openCarriedShapes(*resized->scope);
+    const auto nodes = graph_.nodes();
+    for (const Node* node : nodes) {
+      const auto isResized = [&](const Value* output) {
+        return context_.resizeOutputs().contains(output);
+      };
+      if (std::ranges::any_of(node->outputs, isResized) && !isResize(*node))
+        openCarriedShapes(*node->scope);
     }
-    for (const Node* node : graph_.nodes()) {
+    for (const Node* node : nodes) {
       const Reach reach = reachOf(*node);
       for (const Value* output : node->outputs) {
         if (output != nullptr) visit(*output, reach);

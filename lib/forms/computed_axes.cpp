@@ -1,5 +1,7 @@
 #include "lib/forms/computed_axes.h"
 
+#include <utility>
+
 #include "lib/forms/axis_tables.h"
 
 namespace resize_fix {
@@ -51,6 +53,21 @@ std::vector<std::pair<size_t, ComputedTable::Part>> partsOf(const Resize& resize
   return parts;
 }
 
+// Keeps what `end` needs, each step right after its inputs. Numbers add their steps in the order in
+// which a compiler evaluates operands, and that must not show in the model.
+void endInOrderOfUse(Plan& plan, StepId end) {
+  const std::vector<Step> written = std::exchange(plan.steps, {plan.steps.front()});
+  std::vector<StepId> ids(written.size());
+  const auto place = [&](const auto& self, StepId id) {
+    if (id == 0 || ids[id] != 0) return;
+    for (const StepId input : written[id].inputs) self(self, input);
+    ids[id] = plan.steps.size();
+    plan.steps.push_back(written[id]);
+    plan.steps.back().inputs = inputsAt(written[id], ids);
+  };
+  place(place, end);
+}
+
 Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType type) {
   const Resize& resize = problem.resize;
   Plan plan = Plan::startOf(resize);
@@ -71,7 +88,7 @@ Plan planOf(const Problem& problem, const ComputedSteps& addSteps, ElementType t
     data = plan.add(op::Fill{axis, fill}, {data, isInside});
   const bool rounds = isInteger(resize.type) && resize.kernel.mode != Mode::Nearest;
   if (type != resize.type) data = plan.add(op::Cast{resize.type, rounds}, {data});
-  plan.endAt(data);
+  endInOrderOfUse(plan, data);
   return plan;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/io/transaction.h"
+#include "lib/os/paths.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 
@@ -33,7 +33,7 @@ std::set<fs::path> dataFilesAt(const fs::path& path) try {
 std::set<fs::path> dataPathsOf(const ModelFile& model) {
   std::set<fs::path> paths;
   for (const auto& [location, size] : model.dataFiles())
-    paths.insert(fs::weakly_canonical(folderOf(model.path()) / location));
+    paths.insert(realPathOf(folderOf(model.path()) / location));
   return paths;
 }
 
@@ -69,7 +69,7 @@ std::vector<std::string> DataPlacement::unusedDataFiles() const try {
   const std::set<fs::path> used = dataPathsOf(ModelFile(output_));
   std::vector<std::string> unused;
   for (const fs::path& file : replacedData_) {
-    if (!used.contains(fs::weakly_canonical(file))) unused.push_back(file.string());
+    if (!used.contains(realPathOf(file))) unused.push_back(file.string());
   }
   return unused;
 } catch (const std::runtime_error&) {

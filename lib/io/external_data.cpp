@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lib/io/transaction.h"
+#include "lib/os/paths.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -42,10 +42,9 @@ void checkLocation(const std::string& location) {
 }
 
 fs::path resolved(const fs::path& path) {
-  std::error_code failure;
-  fs::path real = fs::canonical(path, failure);
-  if (failure) throw Error("cannot open {}: {}", path.string(), failure.message());
-  return real;
+  const auto real = platform::realPath(path);
+  if (!real) throw Error("cannot open {}: {}", path.string(), lastSystemError());
+  return *real;
 }
 
 }  // namespace
@@ -109,15 +108,14 @@ InputFile DataFolder::open(const std::string& location) const {
         "replace the link by a copy of the file (cp -L)",
         location);
   };
-  std::error_code failure;
-  const fs::path real = fs::canonical(path() / location, failure);
-  if (failure) throw Error("cannot open the data file '{}': {}", location, failure.message());
-  requireInside(real);
+  const auto real = platform::realPath(path() / location);
+  if (!real) throw Error("cannot open the data file '{}': {}", location, lastSystemError());
+  requireInside(*real);
 
-  Descriptor opened = platform::open(real, platform::Access::ReadUntrusted);
+  Descriptor opened = platform::open(*real, platform::Access::ReadUntrusted);
   if (!opened) throw Error("cannot open the data file '{}': {}", location, lastSystemError());
   // A folder on the way may have been swapped for a link since the first check.
-  requireInside(platform::pathOf(opened).value_or(real));
+  requireInside(platform::pathOf(opened).value_or(*real));
   try {
     return InputFile(std::move(opened));
   } catch (const Error&) {

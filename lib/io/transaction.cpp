@@ -21,10 +21,6 @@ constexpr uint64_t kWritebackStep = uint64_t{16} << 20;
 
 }  // namespace
 
-fs::path folderOf(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
-
 Transaction::~Transaction() {
   std::error_code ignored;
   for (const fs::path& path : std::views::reverse(toUndo_)) fs::remove(path, ignored);

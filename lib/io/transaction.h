@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/os/interrupt.h"
+#include "lib/os/paths.h"
 #include "lib/os/sink.h"
 
 namespace resize_fix {
@@ -39,8 +40,5 @@ class Transaction {
   std::vector<std::pair<std::filesystem::path, std::filesystem::path>> stagedData_;
   std::vector<std::filesystem::path> toUndo_;
 };
-
-// The folder that holds `path`; "." for a bare name.
-std::filesystem::path folderOf(const std::filesystem::path& path);
 
 }  // namespace resize_fix

@@ -2,6 +2,8 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
+
 #include "lib/io/data_placement.h"
 #include "lib/io/tensors.h"
 #include "lib/io/transaction.h"
@@ -99,7 +101,11 @@ std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
                                     const WriteOptions& options) {
   if (!fs::is_directory(folderOf(output)))
     throw Error("cannot write {}: its folder does not exist", output.string());
-  if (dataPathsOf(model).contains(fs::weakly_canonical(output)))
+  const auto isOutput =
+      [&, real = platform::foldCase(realPathOf(output).string())](const fs::path& data) {
+        return platform::foldCase(data.string()) == real;
+      };
+  if (std::ranges::any_of(dataPathsOf(model), isOutput))
     throw Error("cannot write {}: the input keeps its weights in that file", output.string());
 
   DataPlacement placement(output);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <map>
+
+#include "lib/support/threads.h"
 
 namespace resize_fix {
 namespace {
@@ -93,11 +94,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
       rows[index] = rowOf(*report, own.targets, targets[index]);
     }
   };
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(threads, targets.size()))
-    others.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& other : others) other.get();
+  onThreads(std::min(threads, targets.size()), work);
   return rows;
 }
 

@@ -20,9 +20,7 @@ std::optional<std::filesystem::path> programPath() {
   std::array<char, PATH_MAX> path{};
   uint32_t room = PATH_MAX;
   if (_NSGetExecutablePath(path.data(), &room) != 0) return std::nullopt;
-  std::error_code failed;
-  auto real = std::filesystem::canonical(path.data(), failed);
-  return failed ? std::nullopt : std::optional(real);
+  return realPath(path.data());
 }
 
 bool renameExclusively(const std::filesystem::path& from, const std::filesystem::path& to) {

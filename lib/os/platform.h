@@ -56,6 +56,8 @@ std::optional<FileStatus> statusOf(const Descriptor& file);
 std::optional<FileStatus> statusOf(const std::filesystem::path& path);
 // Also a junction on Windows.
 bool isLink(const std::filesystem::path& path);
+// Absolute, and through no link.
+std::optional<std::filesystem::path> realPath(const std::filesystem::path& path);
 // Where an open file really is.
 std::optional<std::filesystem::path> pathOf(const Descriptor& file);
 

@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -196,6 +197,12 @@ std::optional<FileStatus> statusOf(const fs::path& path) {
 bool isLink(const fs::path& path) {
   std::error_code ignored;
   return fs::is_symlink(path, ignored);
+}
+
+std::optional<fs::path> realPath(const fs::path& path) {
+  std::array<char, PATH_MAX> real{};
+  if (realpath(path.c_str(), real.data()) == nullptr) return std::nullopt;
+  return real.data();
 }
 
 int64_t readSome(const Descriptor& from, char* into, size_t length) {

@@ -29,6 +29,7 @@ namespace {
 constexpr std::wstring_view kChildCommandLine = L"\"onnx-resize-fix (child)\"";
 constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
+// NOLINTBEGIN(performance-no-int-to-ptr): a handle is a number
 HANDLE handleOf(const Descriptor& descriptor) {
   return reinterpret_cast<HANDLE>(descriptor.number());
 }
@@ -36,6 +37,7 @@ HANDLE handleOf(const Descriptor& descriptor) {
 HANDLE handleOf(std::FILE* stream) {
   return reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
 }
+// NOLINTEND(performance-no-int-to-ptr)
 
 // Some calls fail with null, and some with INVALID_HANDLE_VALUE.
 Descriptor own(HANDLE handle) {
@@ -51,10 +53,10 @@ Descriptor duplicated(HANDLE handle, bool isInherited) {
 }
 
 std::wstring wide(std::string_view text) {
-  const int length = static_cast<int>(text.size());
   std::wstring result(text.size(), L'\0');
   result.resize(static_cast<size_t>(
-      MultiByteToWideChar(CP_UTF8, 0, text.data(), length, result.data(), length)));
+      MultiByteToWideChar(CP_UTF8, 0, text.data(), static_cast<int>(text.size()), result.data(),
+                          static_cast<int>(result.size()))));
   return result;
 }
 
@@ -259,9 +261,25 @@ std::optional<fs::path> pathOf(const Descriptor& file) {
     return GetFinalPathNameByHandleW(handleOf(file), into, room, VOLUME_NAME_DOS);
   });
   if (!path) return std::nullopt;
-  // Spelled as std::filesystem::canonical does.
+  // As people spell it.
   if (path->starts_with(LR"(\\?\UNC\)")) return L'\\' + path->substr(7);
   return path->substr(path->starts_with(LR"(\\?\)") ? 4 : 0);
+}
+
+std::optional<fs::path> realPath(const fs::path& path) {
+  const Descriptor file = openExisting(path, FILE_READ_ATTRIBUTES);
+  if (!file) return std::nullopt;
+  if (auto real = pathOf(file)) return real;
+  // RAM disks and some shared folders cannot tell, nor can Wine for a long path.
+  fs::path whole = fs::absolute(path).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  if (!whole.has_relative_path()) return whole;
+  if (isLink(whole)) {
+    SetLastError(ERROR_CANT_RESOLVE_FILENAME);
+    return std::nullopt;
+  }
+  const auto folder = realPath(whole.parent_path());
+  return folder ? std::optional(*folder / whole.filename()) : std::nullopt;
 }
 
 int64_t readSome(const Descriptor& from, char* into, size_t length) {
@@ -378,6 +396,7 @@ void startProgram() {
   // This is the flag that Windows then sets in the process's environment block; Go's runtime sets
   // it in the same way.
   constexpr unsigned char kIsLongPathAware = 0x80;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   reinterpret_cast<unsigned char*>(__readgsqword(0x60))[3] |= kIsLongPathAware;
   // No dialog for a crash or a missing library.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);

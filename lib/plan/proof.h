@@ -25,7 +25,7 @@ struct Proof {
 Proof prove(const Resize& node, const Plan& plan);
 
 // The same at the first sample alone, which is no proof. It foretells one for a plan that computes
-// the node's table in the graph, at a hundredth of the cost.
+// the node's table in the graph, without the cost of the other samples.
 Proof foretellProof(const Resize& node, const Plan& plan);
 
 }  // namespace resize_fix

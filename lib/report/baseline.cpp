@@ -6,6 +6,7 @@
 
 #include "lib/io/model_file.h"
 #include "lib/io/transaction.h"
+#include "lib/os/platform.h"
 #include "lib/report/json.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -19,12 +20,6 @@ constexpr std::string_view kFormat = "onnx-resize-fix baseline";
 constexpr int kVersion = 1;
 
 // The folder's links are followed, but not the file's own: in a cache that one leads to a hash.
-fs::path realFolderOf(const fs::path& path) {
-  std::error_code failure;
-  const fs::path folder = fs::absolute(folderOf(path));
-  const fs::path real = fs::weakly_canonical(folder, failure);
-  return failure ? folder.lexically_normal() : real;
-}
 
 std::string startOf(const fs::path& path, uint64_t length) {
   const InputFile file = InputFile::open(path);
@@ -50,7 +45,7 @@ std::string describe(const BaselineEntry& entry) {
          (entry.node.empty() ? "" : " on " + entry.node);
 }
 
-Baseline::Baseline(const fs::path& file) : file_(file), folder_(realFolderOf(file)) {}
+Baseline::Baseline(const fs::path& file) : file_(file), folder_(realPathOf(folderOf(file))) {}
 
 Baseline Baseline::read(const fs::path& file) {
   constexpr uint64_t kLargest = 1 << 26;
@@ -93,8 +88,7 @@ bool Baseline::mayReplace(const fs::path& file) {
 
 std::string Baseline::keyOf(const std::string& model) const {
   if (model == "-") return model;
-  const fs::path path = realFolderOf(model) / fs::path(model).filename();
-  return printable(path.lexically_relative(folder_).generic_string());
+  return printable(realEntryOf(model).lexically_relative(folder_).generic_string());
 }
 
 void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
@@ -160,9 +154,9 @@ void Baseline::write(const std::vector<std::string>& models, std::vector<std::st
       fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n\"faults\": [\n{}{}]\n}}\n", kFormat,
                   kVersion, fmt::join(lines, ",\n"), lines.empty() ? "" : "\n");
   // Through a link, and not over it.
-  std::error_code failure;
-  const fs::path real = fs::canonical(file_, failure);
-  Transaction({}).commitModel(failure ? file_ : real, true, [&](Sink& sink) { sink.write(text); });
+
+  Transaction({}).commitModel(platform::realPath(file_).value_or(file_), true,
+                              [&](Sink& sink) { sink.write(text); });
 }
 
 std::vector<std::string> Baseline::missingModels() const {

@@ -168,10 +168,11 @@ class Message {
         (rules.empty() && namesResize() && (!backend().empty() || complains())))
       rules.insert(Rule::TargetRefuses);
     if (rules.empty() && crashes()) rules.insert(Rule::TargetRefuses);
+    if (blamesAnotherOperator()) rules.erase(Rule::TargetRefuses);
     if (const auto also = kAlsoReportedAs.find(backend());
         also != kAlsoReportedAs.end() && rules.contains(Rule::TargetRefuses))
       rules.insert(also->second);
-    if (blamesAnotherOperator()) rules.erase(Rule::TargetRefuses);
+
     return rules;
   }
 

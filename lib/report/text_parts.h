@@ -33,7 +33,7 @@ std::string summarize(const Outcome& outcome);
 std::string formatAftermath(const Outcome& outcome, const Style& style);
 // How many models have each status.
 std::string formatStatuses(const Tally& tally, const Style& style);
-// "2 replaced, 1.3x their time, +12 KiB", or what stays unfixed.
+// "2 replaced, est. +0.25 ms, +12 KiB", or what stays unfixed.
 std::string describeCost(const SurveyRow& row);
 
 }  // namespace resize_fix

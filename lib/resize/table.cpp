@@ -14,7 +14,7 @@ namespace {
 __extension__ using Wide = __int128;
 
 Wide floorDivide(Wide numerator, Wide denominator) {
-  // Nearly all fit 32 bits, in which dividing is several times as fast.
+  // Nearly all fit 32 bits, in which dividing is faster.
   const auto isSmall = [](Wide value) { return value > INT32_MIN && value <= INT32_MAX; };
   const Wide quotient = isSmall(numerator) && isSmall(denominator)
                             ? static_cast<int32_t>(numerator) / static_cast<int32_t>(denominator)

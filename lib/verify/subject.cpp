@@ -6,8 +6,8 @@
 
 #include "lib/io/data_placement.h"
 #include "lib/io/tensors.h"
-#include "lib/io/transaction.h"
 #include "lib/io/write_model.h"
+#include "lib/os/paths.h"
 #include "lib/resize/read.h"
 #include "lib/support/limits.h"
 
@@ -70,7 +70,7 @@ fs::path resolveDataFiles(ModelFile& model) {
   }
   forEachTensor(model.proto(), [&](onnx::TensorProto& tensor, const std::string&) {
     if (const auto range = externalRange(tensor))
-      setExternalLocation(tensor, fs::weakly_canonical(folderOf(model.path()) / range->location)
+      setExternalLocation(tensor, realPathOf(folderOf(model.path()) / range->location)
                                       .lexically_relative(folder)
                                       .generic_string());
   });

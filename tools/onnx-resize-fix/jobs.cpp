@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "lib/io/transaction.h"
+#include "lib/os/paths.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 
@@ -68,9 +68,7 @@ class Planner {
 
 // The same for every spelling of one directory entry.
 std::string entryOf(const fs::path& path) {
-  std::error_code failure;
-  const fs::path folder = fs::weakly_canonical(fs::absolute(folderOf(path)), failure);
-  return platform::foldCase(((failure ? folderOf(path) : folder) / path.filename()).string());
+  return platform::foldCase(realEntryOf(path).string());
 }
 
 // Drops a model that is named twice for the same output.
@@ -87,9 +85,8 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
   }
   for (const auto& [job, error, settings] : tasks) {
     if (inPlace || job.output.empty()) continue;
-    std::error_code ignored;
     if (writers.contains(entryOf(job.input)) ||
-        writers.contains(platform::foldCase(fs::canonical(job.input, ignored).string())))
+        writers.contains(platform::foldCase(realPathOf(job.input).string())))
       throw Error(
           "--output-dir would overwrite the input {}; choose another folder, or use --in-place",
           job.input);

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "lib/io/transaction.h"
+#include "lib/os/paths.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "tools/onnx-resize-fix/terminal.h"
@@ -41,15 +41,14 @@ bool matches(const Parts& glob, const Parts& path) {
 std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments) {
   std::vector<size_t> found;
   if (arguments.tables.empty() || model == "-") return found;
-  std::error_code ignored;
-  const fs::path real =
-      fs::weakly_canonical(fs::absolute(folderOf(model)), ignored) / model.filename();
-  const fs::path home = fs::weakly_canonical(fs::absolute(folderOf(arguments.configPath)), ignored);
+  const fs::path real = realEntryOf(model);
+  const fs::path home = realPathOf(folderOf(arguments.configPath));
   const std::array names{partsOf(real.lexically_relative(home)), partsOf(model), partsOf(real)};
   for (size_t i = 0; i < arguments.tables.size(); ++i) {
     const Parts glob = partsOf(arguments.tables[i].glob);
     const auto isMatch = [&](const Parts& name) { return matches(glob, name); };
-    const bool isBareName = arguments.tables[i].glob.find('/') == std::string::npos;
+    const bool isBareName =
+        fs::path(arguments.tables[i].glob).generic_string().find('/') == std::string::npos;
     const auto isNamed = [&](const std::string& name) { return name != ".." && isMatch({name}); };
     if (isBareName ? std::ranges::any_of(names[0], isNamed) : std::ranges::any_of(names, isMatch))
       found.push_back(i);
@@ -64,7 +63,7 @@ bool hasInput(const Task& task, const std::string& name) {
   try {
     return ModelFile(task.job.input, ModelFile::Data::MayBeAbsent).hasInput(name);
   } catch (const Error&) {
-    // Its own run says why.
+    // Its own run says why it cannot be read.
     return false;
   }
 }

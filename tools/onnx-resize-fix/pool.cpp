@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <future>
+
 #include <map>
 #include <mutex>
 
 #include "lib/os/interrupt.h"
+#include "lib/support/threads.h"
 
 namespace {
 
@@ -69,11 +70,13 @@ void runInThreads(size_t count, size_t threads, const Work& work, const Finish& 
   std::map<size_t, Message> answers;
   size_t started = 0;
   size_t finished = 0;
+  bool hasFailed = false;
   const auto serve = [&] {
     // After Ctrl-C, the process ends as soon as the last writer has removed its temporary file.
-    for (std::unique_lock lock(mutex); started < count && !interrupt::isPending();) {
+    for (std::unique_lock lock(mutex); started < count && !hasFailed && !interrupt::isPending();) {
       const size_t index = started++;
-      progressed.wait(lock, [&] { return index < finished + kLookahead; });
+      progressed.wait(lock, [&] { return index < finished + kLookahead || hasFailed; });
+      if (hasFailed) return;
       lock.unlock();
       Message answer = work(index);
       lock.lock();
@@ -83,10 +86,17 @@ void runInThreads(size_t count, size_t threads, const Work& work, const Finish& 
       progressed.notify_all();
     }
   };
-  std::vector<std::future<void>> workers;
-  while (workers.size() < std::min(threads, count))
-    workers.push_back(std::async(std::launch::async, serve));
-  for (auto& worker : workers) worker.get();
+  onThreads(std::min(threads, count), [&] {
+    try {
+      serve();
+    } catch (...) {
+      // The others would wait for this one's answer for ever.
+      const std::scoped_lock lock(mutex);
+      hasFailed = true;
+      progressed.notify_all();
+      throw;
+    }
+  });
 }
 
 }  // namespace
