@@ -58,8 +58,9 @@ fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
   uint64_t unsent = 0;
   Sink sink(file, path.string(), [&](uint64_t copied) {
     if (onCopied_) onCopied_(copied);
+    unsent += copied;
     // Only worth its time if a sync will wait for the disk.
-    if (!syncs || (unsent += copied) < kWritebackStep) return;
+    if (!syncs || unsent < kWritebackStep) return;
     platform::startWriteback(file);
     unsent = 0;
   });

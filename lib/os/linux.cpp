@@ -56,7 +56,7 @@ void startProgram() {
   constexpr int kKept = 16 << 20;
   mallopt(M_MMAP_THRESHOLD, kKept / 2);
   mallopt(M_TRIM_THRESHOLD, kKept);
-  constexpr size_t kUsualHeap = size_t{1280} << 10;
+  constexpr size_t kUsualHeap = size_t{1664} << 10;
   // MADV_POPULATE_WRITE, which old headers lack and old kernels refuse.
   constexpr int kPopulate = 23;
   void* heap = valloc(kUsualHeap);

@@ -1,6 +1,8 @@
 // Workflow commands, which GitHub Actions shows as annotations.
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "lib/report/layout.h"
 #include "lib/support/text.h"
 

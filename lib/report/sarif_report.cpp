@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "lib/report/baseline.h"
 #include "lib/report/format.h"

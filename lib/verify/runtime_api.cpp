@@ -4,7 +4,6 @@
 #include <onnxruntime_c_api.h>
 
 #include <algorithm>
-
 #include <memory>
 #include <regex>
 

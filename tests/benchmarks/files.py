@@ -1,6 +1,8 @@
 """Large models beside cp, and real ones beside onnxslim and onnxsim."""
 
+import os
 import sys
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from tests.benchmarks.measure import (
     peak_mib,
     print_header,
     print_row,
+    released,
     seconds,
     verdict,
 )
@@ -78,20 +81,23 @@ def run(folder: Path) -> bool:
     ):
         model = folder / str(mebibytes) / "model.onnx"
         save_large(model, mebibytes, external)
-        fix: Command = [TOOL, model, "-o", out / "model.onnx"]
-        check: Command = [TOOL, "--check", model]
+        fix: Command = [released(), model, "-o", out / "model.onnx"]
+        check: Command = [released(), "--check", model]
         copy: Command = ["cp", *model.parent.iterdir(), out]
+        # The tool syncs external data by itself, so there cp alone is no match.
         times = medians(
             {
-                "fix": partial(synced, fix, out),
+                "fix and sync": partial(synced, fix, out),
                 "cp and sync": partial(synced, copy, out),
                 "cp": partial(unsynced, copy, out),
                 "check": partial(seconds, check, (1,)),
-            },
-            rounds=3,
+            }
+            | ({} if external else {"fix": partial(unsynced, fix, out)}),
+            rounds=3 if external else 9,
         )
         for work, ours, theirs, command, most in (
-            (name, "fix", "cp and sync", fix, 1.25),
+            (f"{name}, and `sync`", "fix and sync", "cp and sync", fix, 1.25 if external else 1.1),
+            *([] if external else [(name, "fix", "cp", fix, 1.1)]),
             (f"`--check`, {name}", "check", "cp", check, 0.1),
         ):
             empty(out)
@@ -109,33 +115,65 @@ def run(folder: Path) -> bool:
     return met
 
 
+def over_old_file(command: Command, output: Path) -> float:
+    """The old file is the last run's, and has reached the disk."""
+    if not output.exists():
+        seconds(command)
+    os.sync()
+    return seconds(command)
+
+
+def commands_for(model: Path, output: Path) -> dict[str, Command]:
+    return {
+        "released": [released(), model, "-o", output],
+        "cp": ["cp", model, output],
+        "development": [TOOL, model, "-o", output],
+        "onnxslim": [PEERS / "onnxslim", model, output],
+        "onnxsim": [PEERS / "onnxsim", model, output],
+    }
+
+
+def print_times(name: str, times: dict[str, float]) -> tuple[float, float]:
+    """Returns the two ratios that have goals."""
+    peer = min(times["onnxslim"], times["onnxsim"])
+    over_copy, development = times["released"] / times["cp"], peer / times["development"]
+    print_row(
+        name,
+        *(f"{time * 1000:,.1f}" for time in times.values()),
+        f"{over_copy:.2f}",
+        f"{peer / times['released']:.0f}",
+        f"{development:.0f}",
+    )
+    return over_copy, development
+
+
 def run_peers(folder: Path, large: bool = False) -> bool:
+    if not large and not YOLO.exists():
+        print("skipped: ../shared/corpus is absent")
+        return True
     output = folder / "out/model.onnx"
-
-    def compare(name: str, model: Path, rounds: int) -> float:
-        commands: dict[str, Command] = {
-            "ours": [TOOL, model, "-o", output],
-            "onnxslim": [PEERS / "onnxslim", model, output],
-            "onnxsim": [PEERS / "onnxsim", model, output],
-        }
-        times = medians(
-            {tool: partial(unsynced, command, output.parent) for tool, command in commands.items()},
-            rounds,
-        )
-        speedup = min(times["onnxslim"], times["onnxsim"]) / times["ours"]
-        print_row(name, *(f"{time:.3f} s" for time in times.values()), f"{speedup:.0f}")
-        return speedup
-
-    print_header("Model", "Ours", "onnxslim", "onnxsim", "Times as fast as the faster")
+    model = folder / "large/model.onnx" if large else YOLO
+    commands = commands_for(model, output)
+    print_header("Milliseconds", *commands, "Over `cp`", "Times as fast", "The same, development")
+    into_new = {name: partial(unsynced, each, output.parent) for name, each in commands.items()}
     if large:
         # They cannot read a size of 0.
         save_large(folder / "large/broken.onnx", 1024, external=False)
-        seconds([TOOL, folder / "large/broken.onnx", "-o", folder / "large/model.onnx"])
-        compare("1 GiB, weights inside", folder / "large/model.onnx", rounds=1)
+        seconds([TOOL, folder / "large/broken.onnx", "-o", model])
+        print_times("1 GiB, weights inside", medians(into_new, rounds=1))
         return True
-    if not YOLO.exists():
-        print("skipped: ../shared/corpus is absent")
-        return True
-    met = compare("YOLOv8n", YOLO, rounds=7) >= 30
-    print("\n" + verdict("Goal: 30", met))
-    return met
+    over_old = {name: partial(over_old_file, each, output) for name, each in commands.items()}
+
+    def times_of(jobs: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+        # In pairs, since whatever follows a Python program finds the processor's caches cold.
+        near = medians({name: jobs[name] for name in ("released", "cp")}, rounds=51)
+        return near | medians(
+            {name: job for name, job in jobs.items() if name not in near}, rounds=7
+        )
+
+    new, _ = print_times("YOLOv8n, into a new file", times_of(into_new))
+    old, development = print_times("YOLOv8n, over an old file", times_of(over_old))
+    is_near_copy, is_fast = max(new, old) <= 1.5, development >= 30
+    print("\n" + verdict("Goal: 1.5 times `cp`", is_near_copy))
+    print(verdict("Goal: the development build is 30 times as fast over an old file", is_fast))
+    return is_near_copy and is_fast

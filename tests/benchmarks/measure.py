@@ -1,12 +1,12 @@
 """Times whole processes, in turns, so that each sees the same machine."""
 
-import contextlib
 import os
-import re
 import statistics
 import subprocess
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,14 @@ TOOL = ROOT / "build/bin/onnx-resize-fix"
 YOLO = ROOT.parent / "shared/corpus/exported/yolov8n_op11_static.onnx"
 
 Command = Sequence[str | Path]
+
+
+@cache
+def released() -> Path:
+    """The program that `tools/dev package` puts in its archive and wheel."""
+    command = [str(ROOT / "tools/packaging/package.sh"), "stage"]
+    staged = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return Path(staged.strip(), "bin/onnx-resize-fix")
 
 
 def seconds(command: Command, allowed: tuple[int, ...] = (0,)) -> float:
@@ -36,7 +44,7 @@ def noise(shape: Sequence[int]) -> NDArray[np.float32]:
     return np.random.default_rng(0).random(shape, np.float32)
 
 
-def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+def medians(jobs: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds):
         for name, job in jobs.items():
@@ -44,28 +52,17 @@ def medians(jobs: dict[str, Callable[[], float]], rounds: int) -> dict[str, floa
     return {name: statistics.median(values) for name, values in times.items()}
 
 
-def high_water_kib(process: int) -> int:
-    """Of the process or, if larger, of one of its children."""
-    peak = 0
-    for status in Path("/proc").glob("[0-9]*/status"):
-        with contextlib.suppress(OSError):
-            found = re.search(
-                rf"^P?Pid:\s*{process}$.*^VmHWM:\s*(\d+)", status.read_text(), re.M | re.S
-            )
-            peak = max(peak, int(found[1]) if found else 0)
-    return peak
-
-
 def peak_mib(command: Command) -> float:
-    """Polls the process's own high-water mark: rusage would count this interpreter's too."""
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, high_water_kib(process.pid))
-            time.sleep(0.001)
-    if peak == 0:
-        raise RuntimeError("this system does not show a process's memory")
-    return peak / 1024
+    """Of its largest process. A fork starts with its parent's memory, so a bare Python forks it."""
+    script = (
+        "import os, sys\n"
+        "child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
+        "print(f'\\n{os.wait4(child, 0)[2].ru_maxrss}')"
+    )
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", script, *command], capture_output=True, check=True
+    )
+    return int(done.stdout.split()[-1]) / 1024
 
 
 def empty(folder: Path) -> None:

@@ -93,6 +93,20 @@ def test_wheel_puts_the_command_on_the_path_and_verifies_with_its_extra(installe
     )
 
 
+def test_wheel_in_a_folder_verifies_with_the_python_that_calls_it(installed, away, tmp_path):
+    run(installed / "pip", "install", "--target", tmp_path / "packages", wheel_of(NATIVE))
+    module = [
+        "env",
+        f"PYTHONPATH={tmp_path}/packages",
+        installed / "python",
+        "-m",
+        "onnx_resize_fix",
+    ]
+    assert "verified: with ONNX Runtime 1.26.0" in away(
+        *module, "--check", "--verify", "models/nearest-floor.onnx"
+    )
+
+
 def test_wheel_has_fix_and_check(installed, away):
     script = """
 import json, onnx, onnx_resize_fix as tool

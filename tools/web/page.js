@@ -8,7 +8,7 @@ import { runTool, Superseded, stopTool } from "./tool.js";
  * @property {"clean" | "fixed" | "faulty" | "failed"} status
  * @property {string | null} error
  * @property {number} resize_nodes
- * @property {{ help: string | null, fixed: boolean, severity: string }[]} findings
+ * @property {{ rule: string, message: string, help: string | null, fixed: boolean, severity: string }[]} findings
  * @property {{ target: string, verdict: string, basis: string }[]} survey
  */
 
@@ -41,6 +41,8 @@ const report = element("report", HTMLIFrameElement);
 /** @type {Map<string, Blob>} */
 let files = new Map();
 let model = "";
+let awaitsData = false;
+let isReportOfRepair = false;
 
 /**
  * @param {string} text
@@ -87,27 +89,36 @@ async function examine(options, output) {
   const second = await runTool({ words: ["--format=html", ...words], files, output }, onRead);
   if (output && !second.output) throw new Error("out of memory");
   showReport(second.stdout);
+  isReportOfRepair = output !== undefined;
   return { verdict, written: second.output };
 }
 
+/** @returns {Promise<void>} */
 async function survey() {
   const { verdict } = await examine(["--survey"]);
+  const absent = verdict.findings.find((finding) => finding.rule === "absent-data");
+  const locations = absent?.message.match(/\('(.*)'\)/s)?.[1]?.split("', '") ?? [];
+  if (locations.filter(supplyDataFile).length > 0) return survey();
   const chosen = target.value;
   target.replaceChildren(
     new Option("Choose one", ""),
     new Option("generic: only what is broken on every backend", "generic"),
     new Option("no-resize: replace every Resize", "no-resize"),
-    ...verdict.survey.map(
-      (row) => new Option(`${row.target}: ${row.verdict}${row.basis === "run" ? "" : ` (${row.basis})`}`, row.target),
-    ),
+    ...verdict.survey.map(({ target, verdict, basis }) => {
+      // A pinned shape may change that.
+      const state = verdict === "unfixable" ? "not fixable as it is" : verdict;
+      return new Option(`${target}: ${state}${basis === "run" ? "" : ` (${basis})`}`, target);
+    }),
   );
   target.value = chosen;
   form.hidden = verdict.resize_nodes === 0;
+  awaitsData = absent !== undefined && !form.hidden;
+  const next = awaitsData ? "To repair it, drop its external data files here too." : "Choose yours.";
   const right = verdict.survey.filter((row) => row.verdict === "right").length;
   say(
     form.hidden
       ? `${model} has no Resize node, so there is nothing to repair.`
-      : `${model}: its Resize nodes are right on ${right} of ${verdict.survey.length} backends. Choose yours.`,
+      : `${model}: its Resize nodes are right on ${right} of ${verdict.survey.length} backends. ${next}`,
   );
 }
 
@@ -128,7 +139,7 @@ async function repair() {
   download.download = output.replace(/.*\//, "");
   download.textContent = `Download ${download.download}${isFaulty ? " anyway" : ""}`;
   download.hidden = false;
-  const data = files.size > 1 ? " Keep it in the folder of the original, whose data files it shares." : "";
+  const data = files.size > 1 ? " Keep it in the folder of the original, and of any data files." : "";
   if (isFaulty) return say(`The model is still not right on ${target.value}. The report says why.${data}`, "bad");
   const done = verdict.status === "fixed" ? "Repaired" : "It has no fault";
   say(`${done} for ${target.value}. This speaks of Resize alone, and the result was not run.${data}`, "good");
@@ -140,11 +151,12 @@ async function repair() {
  */
 function supplyDataFile(location) {
   const path = model.replace(/[^/]*$/, "") + location.replace(/^(\.\/)+/, "");
-  const given = files.get(location.replace(/.*\//, ""));
+  const name = location.replace(/.*[/\\]/, "");
+  const given = files.get(name);
   if (!given || files.has(path)) return false;
   files.set(path, given);
   // Two files of one name cannot both be this one.
-  files.delete(location.replace(/.*\//, ""));
+  files.delete(name);
   return true;
 }
 
@@ -155,14 +167,16 @@ function supplyDataFile(location) {
  */
 async function attempt(doing, work) {
   withdrawDownload();
+  awaitsData = false;
   say(`${doing} ${model}`, "busy");
   try {
     await work();
   } catch (error) {
     if (error instanceof Superseded) return;
     const cause = error instanceof Error ? error.message : String(error);
-    const missing = cause.match(/cannot open the data file '(.*)': No such file/)?.[1];
+    const missing = cause.match(/data file '(.*)'(?:: No such file| is missing)/)?.[1];
     if (missing && supplyDataFile(missing)) return attempt(doing, work);
+    awaitsData = missing !== undefined;
     if (missing) return say(`${model} keeps its weights in ${missing}. Drop that file here too.`, "fair");
     const isTooLarge = /^(out of memory|RangeError)|\bOOM\b/.test(cause);
     say(isTooLarge ? `${model} ${TOO_LARGE}` : `${model}: ${cause}`, "bad");
@@ -173,12 +187,13 @@ async function attempt(doing, work) {
 function take(given) {
   if (given.size === 0) return;
   const models = [...given.keys()].filter((path) => /\.onnx$/i.test(path));
-  if (models.length === 0 && model && !form.hidden) {
+  if (models.length === 0 && awaitsData) {
     files = new Map([...files, ...given]);
     return attempt("Surveying", survey);
   }
   stopTool();
   withdrawDownload();
+  awaitsData = false;
   form.hidden = report.hidden = pins.hidden = true;
   pinFields.replaceChildren();
   // One file is taken for a model, whatever its name.
@@ -220,19 +235,20 @@ function acceptDrops(area) {
 }
 acceptDrops(document);
 
-form.onsubmit = (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   attempt("Repairing", repair);
-};
+});
 // What was made for other choices must not pass for the result of these.
-form.oninput = (event) => {
+form.addEventListener("input", (event) => {
   stopTool();
   withdrawDownload();
   say(`${model}: press Repair.`);
   if (event.target !== target) return;
+  if (isReportOfRepair) report.hidden = true;
   pinFields.replaceChildren();
   pins.hidden = true;
-};
+});
 report.onload = () => {
   const inside = report.contentDocument;
   if (!inside) return;

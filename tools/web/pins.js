@@ -27,5 +27,5 @@ export function addPinFields(fields, help) {
 export function pinOptions(fields) {
   return Array.from(fields.querySelectorAll("input"))
     .filter((input) => input.value.trim())
-    .map((input) => input.name + input.value.replace(/[\s[\]]/g, ""));
+    .map((input) => input.name + input.value.match(/[^\s,[\]()]+/g)?.join(","));
 }

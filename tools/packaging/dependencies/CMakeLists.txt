@@ -50,18 +50,31 @@ target_include_directories(dependencies SYSTEM PUBLIC ${PROJECT_BINARY_DIR} ${on
 target_compile_definitions(dependencies PUBLIC NDEBUG ONNX_NAMESPACE=onnx ONNX_ML=1 ONNX_USE_LITE_PROTO
   __ONNX_NO_DOC_STRINGS __ONNX_DISABLE_STATIC_REGISTRATION)
 target_compile_options(dependencies PRIVATE -Os -w -ffp-contract=off)
-if(WIN32)
+
+# Compiles an edited copy in place of `source`.
+function(edit source pattern replacement)
+  file(READ ${source} text)
+  string(REGEX REPLACE "${pattern}" "${replacement}" text "${text}")
+  cmake_path(GET source FILENAME name)
+  file(CONFIGURE OUTPUT ${name} CONTENT "${text}" @ONLY)
+  set_source_files_properties(${source} PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(dependencies PRIVATE ${PROJECT_BINARY_DIR}/${name})
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${PROJECT_BINARY_DIR}/${name} PROPERTIES INCLUDE_DIRECTORIES ${folder})
+endfunction()
+
+if(APPLE)
+  # Only Apple's SDK has CoreFoundation, and we never ask for the time zone.
+  edit(${abseil}/absl/time/internal/cctz/src/time_zone_lookup.cc "defined\\(__APPLE__\\)" 0)
+elseif(WIN32)
   target_sources(dependencies PRIVATE ${abseil}/absl/time/internal/cctz/src/time_zone_name_win.cc)
   # onnx asks for this spelling, and MinGW's file is in lower case.
   file(WRITE ${PROJECT_BINARY_DIR}/Windows.h "#include <windows.h>\n")
   target_link_libraries(dependencies PUBLIC dbghelp bcrypt)
 
   # This linker wants a definition even of what only dead code calls. For the inliner, that would be the rest of onnx.
-  file(READ ${onnx}/onnx/defs/function.cc text)
-  string(REGEX REPLACE "FunctionBuilder& FunctionBuilder::AddInlinedCall.*(} // namespace)" "\\1" text "${text}")
-  file(CONFIGURE OUTPUT function.cc CONTENT "${text}" @ONLY)
-  set_source_files_properties(${onnx}/onnx/defs/function.cc PROPERTIES HEADER_FILE_ONLY ON)
-  target_sources(dependencies PRIVATE ${PROJECT_BINARY_DIR}/function.cc ${abseil}/absl/status/status.cc
+  edit(${onnx}/onnx/defs/function.cc "FunctionBuilder& FunctionBuilder::AddInlinedCall.*(} // namespace)" "\\1")
+  target_sources(dependencies PRIVATE ${abseil}/absl/status/status.cc
     ${abseil}/absl/status/status_payload_printer.cc ${abseil}/absl/status/internal/status_internal.cc)
 endif()
 export(TARGETS dependencies FILE dependencies.cmake)

@@ -5,12 +5,13 @@ A model that fails raises nothing: look at the report's "exit_status". Bad optio
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import shlex
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
-from importlib import metadata
+from importlib import metadata, util
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from onnx_resize_fix.report import Report
@@ -36,6 +37,16 @@ def _find_binary() -> str:
 
 
 BINARY = _find_binary()
+
+
+def _environment(words: Sequence[str]) -> dict[str, str]:
+    """Names this Python's ONNX Runtime: the program looks only in active environments."""
+    # A plugin is best served by the runtime beside it.
+    names_plugin = any(word.startswith("--verify-on") for word in words)
+    found = None if names_plugin else util.find_spec("onnxruntime")
+    folder = os.path.join(os.path.dirname(found.origin), "capi") if found and found.origin else ""
+    has_library = glob.glob(os.path.join(glob.escape(folder), "*onnxruntime.*")) if folder else []
+    return ({"ONNX_RESIZE_FIX_RUNTIME": folder} if has_library else {}) | dict(os.environ)
 
 
 class Options(TypedDict, total=False):
@@ -131,7 +142,9 @@ def _run(
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
     command = [BINARY, *mode, *flags, "--", *(os.fspath(path) for path in paths)]
     given = text.encode(errors="replace")
-    done = subprocess.run(command, input=given, capture_output=True, check=False)
+    done = subprocess.run(
+        command, input=given, capture_output=True, check=False, env=_environment(flags)
+    )
     if not 0 <= done.returncode <= 255:
         raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
     if not done.stdout:
