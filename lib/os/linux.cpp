@@ -4,6 +4,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 #include <sstream>
 
@@ -18,6 +20,31 @@ std::optional<std::filesystem::path> linkedFrom(const std::string& link) {
   return failed ? std::nullopt : std::optional(path);
 }
 
+// copy_file_range would shift the bytes through a pipe of 64 KiB, and fill small pages from it.
+uint64_t copyThroughPipe(const Descriptor& from, off_t position, uint64_t length,
+                         const Descriptor& to) {
+  constexpr int kAtOnce = 1 << 19;
+  // Another program's pipe would go on referring to the input's pages.
+  const auto status = statusOf(to);
+  std::array<int, 2> ends{};
+  if (!status || status->kind != FileStatus::Kind::Regular || pipe2(ends.data(), O_CLOEXEC) != 0)
+    return 0;
+  const Descriptor reader(ends[0]);
+  const Descriptor writer(ends[1]);
+  if (fcntl(ends[1], F_SETPIPE_SZ, 2 * kAtOnce) < 0) return 0;
+  uint64_t copied = 0;
+  while (copied < length) {
+    const ssize_t taken = splice(numberOf(from), &position, ends[1], nullptr,
+                                 std::min<uint64_t>(length - copied, kAtOnce), 0);
+    const ssize_t given =
+        taken > 0 ? splice(ends[0], nullptr, numberOf(to), nullptr, static_cast<size_t>(taken), 0)
+                  : 0;
+    if (given > 0) copied += static_cast<uint64_t>(given);
+    if (given <= 0 || given < taken) break;
+  }
+  return copied;
+}
+
 }  // namespace
 
 std::optional<std::filesystem::path> pathOf(const Descriptor& file) {
@@ -30,6 +57,9 @@ std::optional<std::filesystem::path> programPath() {
 
 uint64_t copyRange(const Descriptor& from, uint64_t offset, uint64_t length, const Descriptor& to) {
   auto position = static_cast<off_t>(offset);
+  // Some file systems can share whole pages between files.
+  constexpr uint64_t kPage = 4096;
+  if (offset % kPage != 0) return copyThroughPipe(from, position, length, to);
   const ssize_t copied =
       copy_file_range(numberOf(from), &position, numberOf(to), nullptr, length, 0);
   return copied > 0 ? static_cast<uint64_t>(copied) : 0;

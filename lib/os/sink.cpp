@@ -11,7 +11,8 @@ namespace {
 
 // Only whole buffers are written: Linux then fills large pages, which takes a third less time.
 constexpr size_t kBuffer = size_t{1} << 17;
-constexpr uint64_t kPage = 4096;
+// For less, setting up the kernel's copy costs what it saves.
+constexpr uint64_t kLeastForKernel = 3 * kBuffer;
 // Short enough for a signal or the progress line to get a turn.
 constexpr uint64_t kStep = uint64_t{16} << 20;
 
@@ -31,8 +32,7 @@ void Sink::write(std::string_view bytes) {
 void Sink::copy(const InputFile& from, uint64_t offset, uint64_t length) {
   while (length > 0) {
     uint64_t copied = 0;
-    // The kernel can share whole pages between files, but is slower than we are at shifting them.
-    if (kernelCopies_ && held_ == 0 && offset % kPage == 0 && length >= kBuffer) {
+    if (kernelCopies_ && held_ == 0 && length >= kLeastForKernel) {
       interrupt::throwIfPending();
       const uint64_t wanted = std::min(length - length % kBuffer, kStep);
       copied = platform::copyRange(from.descriptor(), offset, wanted, to_);

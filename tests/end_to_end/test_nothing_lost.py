@@ -9,6 +9,7 @@ import signal
 import subprocess
 
 import numpy as np
+import onnx
 import pytest
 
 from tests.support import runtime
@@ -88,6 +89,26 @@ def test_copies_without_the_kernels_help(source, output):
         == 0
     )
     assert version_of(output) == NEW
+
+
+def test_weights_inside_that_move_by_a_few_bytes(source, tmp_path):
+    model = onnx.load(source)
+    large = np.random.default_rng(0).random(500_000, np.float32)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(large, "large"))
+    onnx.save(model, tmp_path / "whole.onnx")
+    output = tmp_path / "fixed.onnx"
+    for call in itertools.count(1):
+        done = write(tmp_path / "whole.onnx", output, env=FAULTS | {"FAULT_AT": str(call)})
+        assert (done.returncode, output.exists()) in [(0, True), (2, False)]
+        if output.exists():
+            break
+    assert version_of(output) == NEW
+    (kept,) = (each for each in onnx.load(output).graph.initializer if each.name == "large")
+    assert kept.raw_data == large.tobytes()
+    in_parts = FAULTS | {"FAULT_SHORT": "1", "FAULT_AT": "1000"}
+    assert write(tmp_path / "whole.onnx", tmp_path / "parts.onnx", env=in_parts).returncode == 0
+    assert (tmp_path / "parts.onnx").read_bytes() == output.read_bytes()
+    assert write(tmp_path / "whole.onnx", "-").stdout == output.read_bytes()
 
 
 def test_file_size_limit(source, output):

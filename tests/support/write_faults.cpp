@@ -3,6 +3,7 @@
 //   FAULT_SIGNAL  raise this signal there; without it, the call fails with ENOSPC
 //   FAULT_MARK    a path to create once the fault has struck
 //   FAULT_NO_KERNEL_COPY  1 refuses copy_file_range, as some file systems do
+//   FAULT_SHORT   1 lets each splice out of a pipe do only a part
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -54,6 +55,14 @@ ssize_t copy_file_range(int from, off64_t* fromOffset, int to, off64_t* toOffset
   return fails() ? -1
                  : real(copy_file_range, "copy_file_range")(from, fromOffset, to, toOffset, count,
                                                             flags);
+}
+
+ssize_t splice(int from, off64_t* fromOffset, int to, off64_t* toOffset, size_t count,
+               unsigned flags) {
+  const bool isShort = numberIn("FAULT_SHORT") != 0 && fromOffset == nullptr;
+  return fails() ? -1
+                 : real(splice, "splice")(from, fromOffset, to, toOffset,
+                                          isShort ? count / 3 : count, flags);
 }
 
 int fsync(int file) {
