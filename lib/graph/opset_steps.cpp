@@ -369,10 +369,11 @@ class Crossing {
 
   // An attribute that only one side has can go if it holds its default.
   void dropDefaults(const OpSchema& source, const OpSchema& target) {
-    for (const auto& [name, formal] : source.attributes()) {
+    for (const std::string& name : view_.attributeNames()) {
+      if (!source.attributes().contains(name) || target.attributes().contains(name)) continue;
       const onnx::AttributeProto* given = view_.findAttribute(name);
-      if (given == nullptr || target.attributes().contains(name)) continue;
-      const onnx::AttributeProto& usual = formal.default_value;
+      if (given == nullptr) continue;
+      const onnx::AttributeProto& usual = source.attributes().at(name).default_value;
       const bool isDefault = name == "dilations"
                                  ? std::ranges::count(given->ints(), 1) == given->ints_size()
                                  : given->type() == usual.type() && given->i() == usual.i() &&

@@ -46,7 +46,9 @@ def test_windows_program_needs_only_windows(tmp_path):
 def test_macos_program_is_for_arm_and_needs_only_libsystem(tmp_path):
     program = (unpack("macos-arm64", tmp_path) / "bin/onnx-resize-fix").read_bytes()
     assert struct.unpack_from("<II", program) == (0xFEEDFACF, 0x0100000C)
-    assert re.findall(rb"/usr/lib/[\w.+]+\.dylib", program) == [b"/usr/lib/libSystem.B.dylib"]
+    (length,) = struct.unpack_from("<I", program, 20)
+    load_commands = program[32 : 32 + length]
+    assert re.findall(rb"[\w./+]+\.dylib", load_commands) == [b"/usr/lib/libSystem.B.dylib"]
 
 
 def test_page_is_a_small_download(tmp_path):

@@ -65,7 +65,11 @@ def runs(request, work):
 
 def outcome(model, digest):
     """What must not depend on the system. Errors and suggested commands do."""
-    findings = [finding | {"help": None} for finding in model["findings"]]
+    findings = [
+        # A Windows shell needs quotes around a list.
+        finding | {"help": None, "message": finding["message"].replace('"', "")}
+        for finding in model["findings"]
+    ]
     return digest, model["status"], findings
 
 
