@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/pipeline/context.h"
+#include "lib/graph/graph.h"
 
 namespace resize_fix {
 

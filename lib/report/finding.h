@@ -54,6 +54,11 @@ struct NodeName {
   std::string name;
   // Of its first output, which tells apart nodes that have no name.
   std::string output;
+
+  // The same for the node at `place` before and after a repair, which may rename its operator.
+  [[nodiscard]] std::string keyAt(const std::string& place) const {
+    return place.substr(op.size()) + '\0' + output;
+  }
 };
 
 struct Miscomputation;

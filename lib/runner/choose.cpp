@@ -11,9 +11,8 @@
 namespace resize_fix {
 namespace {
 
-// A repair may rename the operator, which the place starts with.
 std::string keyOf(const Finding& finding) {
-  return finding.node ? finding.place.substr(finding.node->op.size()) + finding.node->output : "";
+  return finding.node ? finding.node->keyAt(finding.place) : "";
 }
 
 // The model as some options leave it.

@@ -12,9 +12,9 @@ struct Told {
   size_t moved = 0;
   std::optional<Reading> reading{};
 };
-using Intents = std::map<std::pair<std::string, std::string>, Told>;
+// By NodeName::keyAt.
+using Intents = std::map<std::string, Told>;
 
-// By place and output.
 Intents intentsOf(const Report& report, const Options& options) {
   Intents intents;
   for (const Finding& finding : report.findings) {
@@ -29,8 +29,7 @@ Intents intentsOf(const Report& report, const Options& options) {
         finding.rule <= Rule::TargetMiscomputes)
       intent = Intent::Approximated;
 
-    // A repair may rename the operator, which the place starts with.
-    auto& known = intents[{finding.place.substr(finding.node->op.size()), finding.node->output}];
+    auto& known = intents[finding.node->keyAt(finding.place)];
     known = {std::max(known.intent, intent), std::max(known.moved, fix.movedValues),
              fix.reading ? fix.reading : known.reading};
   }
@@ -103,8 +102,8 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto [intent, moved, reading] =
-        intents[{place.substr(node->op().size()), node->output()->name}];
+    const NodeName name{.op = node->op(), .name = {}, .output = node->output()->name};
+    const auto [intent, moved, reading] = intents[name.keyAt(place)];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
          intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,

@@ -139,3 +139,7 @@ def test_a_pin_is_for_the_models_that_have_its_input(tmp_path):
 
     result = run_tool(*flags, "--input-shape", "image:1,3,8,8")
     assert [model["status"] for model in result.json["models"]] == ["faulty", "clean"]
+
+    (tmp_path / "in/image.onnx").write_text("damaged")
+    result = run_tool(*flags, "--input-shape", "image:1,3,8,8")
+    assert (result.status, "image.onnx could not be read" in result.stderr) == (2, True)

@@ -56,14 +56,16 @@ std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments)
   return found;
 }
 
-bool hasInput(const Task& task, const std::string& name) {
+// If the model cannot be read, it may be the one that was meant, so `unread` gets why.
+bool hasInput(const Task& task, const std::string& name, std::string& unread) {
   // Only a file can be read twice.
   std::error_code ignored;
   if (task.job.input == "-" || fs::is_other(task.job.input, ignored)) return true;
   try {
     return ModelFile(task.job.input, ModelFile::Data::MayBeAbsent).hasInput(name);
-  } catch (const Error&) {
-    // Its own run says why it cannot be read.
+  } catch (const Error& error) {
+    if (unread.empty())
+      unread = fmt::format("; {} could not be read: {}", task.job.input, error.what());
     return false;
   }
 }
@@ -80,10 +82,12 @@ void refuseUnusedPins(const std::vector<Task>& tasks) {
   }
   for (const auto& [pin, models] : pins) {
     const std::string& name = pin.second;
-    if (std::ranges::none_of(models, [&](const Task* task) { return hasInput(*task, name); }))
-      throw Error("{} names '{}', but no model that it is for has such an input: {}{}", pin.first,
+    std::string unread;
+    const auto takesIt = [&](const Task* task) { return hasInput(*task, name, unread); };
+    if (std::ranges::none_of(models, takesIt))
+      throw Error("{} names '{}', but no model that it is for has such an input: {}{}{}", pin.first,
                   name, models.front()->job.input,
-                  models.size() > 1 ? fmt::format(" and {} more", models.size() - 1) : "");
+                  models.size() > 1 ? fmt::format(" and {} more", models.size() - 1) : "", unread);
   }
 }
 
