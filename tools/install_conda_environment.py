@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from rattler import VirtualPackage, install, solve
+from rattler import RepoDataRecord, VirtualPackage, install, solve
 
 
 def listed_under(key: str, text: str) -> list[str]:
@@ -23,18 +23,23 @@ def listed_under(key: str, text: str) -> list[str]:
 
 def match_spec(pin: str) -> str:
     """Turns conda's `name=version=build` into rattler's `name version.* build`."""
+    if "=" not in pin:
+        return pin
     name, version, *build = pin.split("=")
     return " ".join([name, f"{version}.*", *build])
 
 
-async def main(environment_file: Path, prefix: Path) -> None:
+async def packages_for(environment_file: Path) -> list[RepoDataRecord]:
     text = environment_file.read_text()
-    records = await solve(
+    return await solve(
         listed_under("channels", text),
         [match_spec(pin) for pin in listed_under("dependencies", text)],
         virtual_packages=VirtualPackage.detect(),
     )
-    await install(records, prefix, show_progress=False)
+
+
+async def main(environment_file: Path, prefix: Path) -> None:
+    await install(await packages_for(environment_file), prefix, show_progress=False)
 
 
 if __name__ == "__main__":
