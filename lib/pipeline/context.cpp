@@ -8,13 +8,17 @@
 
 namespace resize_fix {
 
+NodeName nameOf(const Node& node) {
+  return {node.op(), node.name(), node.output() != nullptr ? node.output()->name : ""};
+}
+
 Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
     : context_(context),
       node_(node),
       finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
                std::move(problem)} {
   if (node == nullptr) return;
-  finding_.node = {node->op(), node->name(), node->output() != nullptr ? node->output()->name : ""};
+  finding_.node = nameOf(*node);
   if (const Value* record =
           isResize(*node) ? Site{context, context.graph, *node}.record() : nullptr)
     finding_.problem += fmt::format(" (going by the recorded shape of '{}', behind the custom {})",

@@ -21,6 +21,9 @@ class Context;
 // Hears why something was not done, for -v.
 using Log = std::function<void(std::string_view)>;
 
+// How a report knows the node once the graph is gone.
+NodeName nameOf(const Node& node);
+
 // A finding on its way into the report. It must end in fix() or leave().
 class [[nodiscard]] Flag {
  public:

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "lib/pipeline/context.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
 
@@ -46,11 +47,8 @@ ResizeNode entryOf(Graph& graph, const Node& node) {
   const auto text = [&](const char* name, std::string_view absent) {
     return attributeOr(node, name, std::string(absent));
   };
-  ResizeNode entry{{node.op(), node.name(), node.output() != nullptr ? node.output()->name : ""},
-                   node.place(),
-                   text(kModeAttribute, spell(Kernel().mode)),
-                   "asymmetric",
-                   nameOf(ElementType::Unknown)};
+  ResizeNode entry{nameOf(node), node.place(), text(kModeAttribute, spell(Kernel().mode)),
+                   "asymmetric", nameOf(ElementType::Unknown)};
   if (node.op() == "Resize" && node.opset >= 11) {
     entry.sampling = text(kCoordinatesAttribute, spell(Kernel().coordinates));
     if (entry.mode == spell(Mode::Nearest))

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "lib/pipeline/context.h"
 #include "lib/repair/pins.h"
 #include "lib/runner/node_samples.h"
 #include "lib/runner/trials.h"
@@ -93,7 +94,7 @@ class Chooser {
                         {.rule = Rule::TargetRefuses,
                          .severity = Severity::Error,
                          .place = node.place(),
-                         .node = NodeName{node.op(), node.name(), node.output()->name}},
+                         .node = nameOf(node)},
                         &unlowered_};
     const auto found = first_.pairs.find(candidate.address);
     if (found == first_.pairs.end() || first_.faulty.contains(keyOf(candidate.finding))) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/pipeline/context.h"
 #include "lib/resize/kernel.h"
 
 namespace resize_fix {
@@ -102,8 +103,7 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const NodeName name{.op = node->op(), .name = {}, .output = node->output()->name};
-    const auto [intent, moved, reading] = intents[name.keyAt(place)];
+    const auto [intent, moved, reading] = intents[nameOf(*node).keyAt(place)];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
          intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,
