@@ -1,5 +1,5 @@
 // --opset.
-#include "lib/repair/convert_model.h"
+#include "lib/gate/convert_model.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

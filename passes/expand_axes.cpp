@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "lib/gate/parameters.h"
 #include "lib/gate/search.h"
-#include "lib/repair/parameters.h"
 
 #include "lib/resize/read.h"
 #include "lib/resize/transposes.h"

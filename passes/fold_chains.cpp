@@ -3,7 +3,7 @@
 //   static:   Concat(Slice(Shape(x)), [8,8])  ->  sizes [1,3,8,8]
 //   dynamic:  Mul(Shape(x), [1,1,2,2])        ->  scales [1,1,2,2]
 #include "lib/gate/gate.h"
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"

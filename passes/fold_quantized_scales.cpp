@@ -3,9 +3,9 @@
 // Folding the pair would give [0.996,0.996,2,2], so the floats are taken from before it.
 #include <algorithm>
 
-#include "lib/graph/overridable.h"
-#include "lib/repair/parameters.h"
-#include "lib/repair/quantized_chain.h"
+#include "lib/analysis/overridable.h"
+#include "lib/analysis/quantized_chain.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/repair/frameworks.h"
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
+#include "lib/resize/frameworks.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 #include <onnx/onnx_pb.h>
 
-#include "lib/repair/frameworks.h"
-#include "lib/repair/resample.h"
+#include "lib/gate/resample.h"
+#include "lib/resize/frameworks.h"
 #include "lib/resize/read.h"
 #include "passes/passes.h"
 

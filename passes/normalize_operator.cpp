@@ -3,8 +3,8 @@
 //   opset 11:  Upsample<linear>(x, s)  ->  Resize<linear, asymmetric>(x, roi, s)
 #include <algorithm>
 
-#include "lib/repair/convert_model.h"
-#include "lib/repair/pins.h"
+#include "lib/gate/convert_model.h"
+#include "lib/gate/pins.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/gate/parameters.h"
 #include "lib/plan/proof.h"
-#include "lib/repair/parameters.h"
-#include "lib/repair/recover_scales.h"
 #include "lib/resize/read.h"
+#include "lib/resize/recover_scales.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"
 

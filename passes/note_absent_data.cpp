@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "lib/graph/quantization.h"
-#include "lib/graph/upstream.h"
+#include "lib/analysis/quantization.h"
+#include "lib/analysis/upstream.h"
 #include "lib/io/external_data.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"

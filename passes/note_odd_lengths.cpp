@@ -3,9 +3,9 @@
 // The fix takes the lengths from the skip connection.
 #include <fmt/ranges.h>
 
+#include "lib/gate/convert_model.h"
+#include "lib/gate/parameters.h"
 #include "lib/gate/search.h"
-#include "lib/repair/convert_model.h"
-#include "lib/repair/parameters.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

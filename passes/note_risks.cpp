@@ -1,5 +1,5 @@
 // Notes on nodes that are valid and stay, but that a user should know about.
-#include "lib/repair/pins.h"
+#include "lib/gate/pins.h"
 #include "lib/resize/compare.h"
 #include "lib/target/traits.h"
 #include "passes/passes.h"

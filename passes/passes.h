@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/pipeline/pipeline.h"
+#include "lib/driver/pipeline.h"
 
 namespace resize_fix {
 

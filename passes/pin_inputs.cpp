@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "lib/support/error.h"
 #include "lib/support/limits.h"
 #include "lib/support/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/job/job.h"
+#include "lib/driver/job.h"
 #include "passes/passes.h"
 
 // The library's front door: all that the command does with one model.

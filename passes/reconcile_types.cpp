@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "lib/analysis/type_groups.h"
+#include "lib/analysis/upstream.h"
+#include "lib/gate/parameters.h"
 #include "lib/graph/builder.h"
-#include "lib/graph/type_groups.h"
-#include "lib/graph/upstream.h"
-#include "lib/repair/parameters.h"
 #include "lib/resize/read.h"
 #include "passes/passes.h"
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "lib/analysis/overridable.h"
+#include "lib/analysis/upstream.h"
+#include "lib/gate/convert_model.h"
 #include "lib/gate/moved_values.h"
+#include "lib/gate/parameters.h"
+#include "lib/gate/pins.h"
 #include "lib/gate/search.h"
-#include "lib/graph/overridable.h"
-#include "lib/graph/upstream.h"
-#include "lib/repair/convert_model.h"
-#include "lib/repair/parameters.h"
-#include "lib/repair/pins.h"
 #include "lib/resize/write.h"
 #include "lib/support/limits.h"
 #include "passes/passes.h"

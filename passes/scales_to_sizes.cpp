@@ -6,7 +6,7 @@
 
 #include "lib/gate/gate.h"
 #include "lib/gate/moved_values.h"
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "lib/gate/gate.h"
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/read.h"
 #include "passes/passes.h"
 

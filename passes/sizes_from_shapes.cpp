@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/graph/trace.h"
-#include "lib/repair/convert_model.h"
-#include "lib/repair/parameters.h"
+#include "lib/analysis/trace.h"
+#include "lib/gate/convert_model.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
 #include "passes/passes.h"

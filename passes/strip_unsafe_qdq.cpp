@@ -5,8 +5,8 @@
 // or nudging a scale moves outputs.
 #include <algorithm>
 
+#include "lib/analysis/quantization.h"
 #include "lib/graph/builder.h"
-#include "lib/graph/quantization.h"
 #include "lib/resize/kernel.h"
 #include "passes/passes.h"
 

@@ -3,8 +3,8 @@
 // A quantizer's QOperator format hides the Q/DQ pairs that fold-quantized-scales looks for.
 #include <algorithm>
 
+#include "lib/analysis/upstream.h"
 #include "lib/graph/builder.h"
-#include "lib/graph/upstream.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

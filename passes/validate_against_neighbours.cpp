@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "lib/gate/parameters.h"
 #include "lib/graph/builder.h"
-#include "lib/repair/parameters.h"
 #include "lib/resize/read.h"
 #include "lib/support/text.h"
 #include "passes/passes.h"

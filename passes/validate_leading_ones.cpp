@@ -3,7 +3,7 @@
 // Scales start with 1, 1, and people write sizes the same way.
 #include <algorithm>
 
-#include "lib/repair/parameters.h"
+#include "lib/gate/parameters.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/graph/overridable.h"
-#include "lib/repair/parameters.h"
-#include "lib/repair/recover_scales.h"
+#include "lib/analysis/overridable.h"
+#include "lib/gate/parameters.h"
 #include "lib/resize/read.h"
+#include "lib/resize/recover_scales.h"
 #include "lib/support/limits.h"
 #include "passes/passes.h"
 

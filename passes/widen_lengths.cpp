@@ -3,12 +3,12 @@
 //   Cast<float>(Cast<float16>(wanted) / Cast<float16>(shape))  ->  Cast<float>(wanted) / ...
 #include <algorithm>
 
+#include "lib/analysis/fold.h"
+#include "lib/analysis/upstream.h"
+#include "lib/gate/parameters.h"
 #include "lib/graph/builder.h"
-#include "lib/graph/fold.h"
-#include "lib/graph/upstream.h"
-#include "lib/repair/parameters.h"
-#include "lib/repair/recover_scales.h"
 #include "lib/resize/read.h"
+#include "lib/resize/recover_scales.h"
 #include "lib/support/limits.h"
 #include "passes/passes.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "lib/forms/form.h"
+#include "lib/gate/finding.h"
 #include "lib/graph/graph.h"
-#include "lib/plan/form.h"
-#include "lib/report/finding.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {

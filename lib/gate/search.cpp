@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "lib/analysis/stored_data.h"
 #include "lib/gate/moved_values.h"
-#include "lib/graph/stored_data.h"
 #include "lib/resize/compare.h"
 #include "lib/support/limits.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "lib/forms/forms.h"
+#include "lib/gate/context.h"
 #include "lib/gate/gate.h"
-#include "lib/pipeline/context.h"
 
 namespace resize_fix {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string_view>
 
-#include "lib/graph/inference.h"
+#include "lib/analysis/inference.h"
 #include "lib/graph/node.h"
 #include "lib/graph/store.h"
 #include "lib/graph/value_info.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <variant>
 
-#include "lib/graph/quantization.h"
+#include "lib/analysis/quantization.h"
 #include "lib/resize/resize.h"
 
 namespace resize_fix {

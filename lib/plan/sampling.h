@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/graph/quantization.h"
+#include "lib/analysis/quantization.h"
 #include "lib/resize/table.h"
 
 namespace resize_fix {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/report/finding.h"
+#include "lib/gate/finding.h"
 
 namespace resize_fix {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/report/finding.h"
+#include "lib/gate/finding.h"
 
 namespace resize_fix {
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "lib/report/baseline.h"
+#include "lib/driver/baseline.h"
 #include "lib/report/format.h"
 #include "lib/report/json.h"
 #include "lib/support/text.h"

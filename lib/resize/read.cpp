@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "lib/graph/stored_data.h"
+#include "lib/analysis/stored_data.h"
 #include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lib/graph/fold.h"
-#include "lib/graph/shape_rules.h"
-#include "lib/graph/upstream.h"
+#include "lib/analysis/fold.h"
+#include "lib/analysis/shape_rules.h"
+#include "lib/analysis/upstream.h"
 
 namespace resize_fix {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/plan/form.h"
+#include "lib/forms/form.h"
 #include "lib/plan/plan.h"
 #include "lib/target/cost.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/report/finding.h"
+#include "lib/gate/finding.h"
 #include "lib/target/names.h"
 #include "lib/target/target.h"
 

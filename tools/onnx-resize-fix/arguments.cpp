@@ -5,12 +5,12 @@
 #include <set>
 #include <thread>
 
+#include "lib/execute/libraries.h"
 #include "lib/graph/store.h"
 #include "lib/io/transaction.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
-#include "lib/verify/libraries.h"
 #include "tools/onnx-resize-fix/manual.h"
 #include "tools/onnx-resize-fix/rule_help.h"
 

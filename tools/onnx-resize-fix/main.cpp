@@ -5,9 +5,9 @@
 #include <mutex>
 #include <set>
 
+#include "lib/execute/runtime.h"
 #include "lib/os/interrupt.h"
 #include "lib/support/text.h"
-#include "lib/verify/runtime.h"
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
 #include "tools/onnx-resize-fix/model_options.h"

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
+#include "lib/driver/baseline.h"
 #include "lib/os/child_process.h"
-#include "lib/report/baseline.h"
 #include "lib/report/layout.h"
 #include "tools/onnx-resize-fix/arguments.h"
 

@@ -1,8 +1,8 @@
 #include "tools/onnx-resize-fix/rule_help.h"
 
+#include "lib/driver/explain_error.h"
 #include "lib/os/input_file.h"
-#include "lib/report/explain_error.h"
-#include "lib/report/rule.h"
+#include "lib/rule/rule.h"
 #include "lib/support/error.h"
 
 using namespace resize_fix;

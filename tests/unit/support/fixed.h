@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "lib/pipeline/options.h"
-#include "lib/report/finding.h"
+#include "lib/gate/finding.h"
+#include "lib/gate/options.h"
 #include "tests/unit/support/runtime.h"
 
 namespace resize_fix::test {

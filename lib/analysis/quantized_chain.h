@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "lib/resize/recover_scales.h"
+
+namespace resize_fix {
+
+// The operators that compute one input of a Resize, seen without the quantization among them.
+class QuantizedChain {
+ public:
+  QuantizedChain(Graph& graph, const Value& end);
+
+  // The first DequantizeLinear found; null if the chain has none.
+  [[nodiscard]] const Node* dequantize() const { return dequantize_; }
+  // Some floats are gone, and only their integers are stored.
+  [[nodiscard]] bool hasStoredIntegers() const { return !stored_.empty(); }
+  [[nodiscard]] bool allStoredSnap() const;
+
+  // What the input would be with each stored value at its likeliest, or at one end of its interval.
+  enum class Pick : uint8_t { Likeliest, Low, High };
+  [[nodiscard]] Facts evaluate(Pick pick) const;
+
+  // Whether rebuild() can reach all that the chain reads from in front of `anchor`.
+  [[nodiscard]] bool canRebuildAt(const Node& anchor) const;
+  // A copy of the chain without Q and DQ. The original stays for its other consumers.
+  [[nodiscard]] const Value* rebuild(const Node& anchor) const;
+
+ private:
+  struct Stored {
+    Integers shape;
+    std::vector<Interval> intervals;
+    [[nodiscard]] Constant pick(Pick pick) const;
+  };
+  bool explore(const Value& value, int depth);
+  bool exploreDequantize(const Value& value, int depth);
+
+  Graph& graph_;
+  const Value& end_;
+  const Node* dequantize_ = nullptr;
+  // Values that quantization has touched, each after those it is computed from.
+  Values touched_;
+  std::map<const Value*, bool> seen_;
+  std::map<const Value*, const Value*> bypass_;
+  std::map<const Value*, Stored> stored_;
+};
+
+}  // namespace resize_fix

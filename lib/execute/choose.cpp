@@ -1,0 +1,310 @@
+#include "lib/execute/choose.h"
+
+#include <fmt/ranges.h>
+
+#include "lib/execute/node_samples.h"
+#include "lib/execute/trials.h"
+#include "lib/gate/context.h"
+#include "lib/gate/pins.h"
+#include "lib/support/error.h"
+#include "lib/support/text.h"
+
+namespace resize_fix {
+namespace {
+
+std::string keyOf(const Finding& finding) {
+  return finding.node ? finding.node->keyAt(finding.place) : "";
+}
+
+// The model as some options leave it.
+struct Version {
+  Version(Subject& original, const Options& options, std::span<const Pass> passes)
+      : file(original.file()), report(runPipeline(file, options, passes)), subject(file) {
+    for (NodePair& pair : pairNodes(original, subject, report, options))
+      pairs.emplace(pair.bounds.resized, std::move(pair));
+    for (const Finding& finding : report.findings) {
+      if (finding.isFault() && !finding.applied && finding.rule != Rule::OpsetConversion)
+        faulty.insert(keyOf(finding));
+    }
+  }
+
+  ModelFile file;
+  Report report;
+  Subject subject;
+  // By address.
+  std::map<std::string, NodePair> pairs;
+  std::set<std::string> faulty;
+};
+
+struct Way {
+  Choice choice;
+  std::string_view name;
+  Attempt* attempt;
+};
+
+struct Candidate {
+  std::string address;
+  // Its place and name, for a fault.
+  Finding finding;
+  // In this one the node is still a Resize.
+  Subject* meant;
+  std::vector<NodeSample> samples{};
+  bool isReplaced = false;
+  // The first is what the options write by themselves.
+  std::vector<Way> ways{};
+
+  [[nodiscard]] const Way* rightWay() const {
+    const auto way =
+        std::ranges::find_if(ways, [](const Way& each) { return each.attempt->isRight(); });
+    return way != ways.end() ? &*way : nullptr;
+  }
+};
+
+class Chooser {
+ public:
+  Chooser(Device& device, const ModelFile& original, const Options& options,
+          const VerifyOptions& limits, std::span<const Pass> passes, const Log& log)
+      : device_(device),
+        passes_(passes),
+        log_(log),
+        trials_(device, limits),
+        chosen_{options},
+        original_(original),
+        unlowered_(unloweredOf(original, options, passes)),
+        first_(original_, options, passes) {}
+
+  Chosen run() && {
+    for (const Node* node : original_.resizes()) addCandidate(*node);
+    runWays("each Resize");
+    addWay({std::nullopt, !chosen_.options.tidies}, "another spelling");
+    addWays(likelyRecipes());
+    runWays("the likely plans");
+    addWays(otherRecipes());
+    runWays("the other plans", true);
+    confirm();
+    chosen_.summary.models = device_.models;
+    chosen_.summary.calls = device_.calls;
+    if (const auto type = trials_.precision()) chosen_.summary.precision = nameOf(*type);
+    return std::move(chosen_);
+  }
+
+ private:
+  void addCandidate(const Node& node) {
+    Candidate candidate{addressOf(*node.output()),
+                        {.rule = Rule::TargetRefuses,
+                         .severity = Severity::Error,
+                         .place = node.place(),
+                         .node = nameOf(node)},
+                        &unlowered_};
+    const auto found = first_.pairs.find(candidate.address);
+    if (found == first_.pairs.end() || first_.faulty.contains(keyOf(candidate.finding))) return;
+    ++chosen_.summary.nodes;
+    const NodePair& pair = found->second;
+    if (pair.intent == Intent::Approximated) candidate.meant = &first_.subject;
+    const Node* written = first_.subject.find(candidate.address)->producer;
+    candidate.isReplaced = written == nullptr || !written->is({"Resize", "Upsample"});
+    try {
+      candidate.samples = samplesOf(pair, *candidate.meant, original_);
+      candidate.ways.push_back({{std::nullopt, chosen_.options.tidies},
+                                "it is",
+                                &trials_.attemptOf(pair, *candidate.meant, candidate.samples)});
+      candidates_.push_back(std::move(candidate));
+    } catch (const Error& error) {
+      addFault(
+          candidate,
+          {Failure::Refused,
+           fmt::format("it could not be tried on {}: {}", device_.name, error.what())},
+          pinHelp().empty() ? "without --runner, --target judges it from what we know" : pinHelp());
+    }
+  }
+
+  // Null if that version has nothing to run for the node.
+  Attempt* attemptIn(const Version& version, const Candidate& candidate) {
+    const auto pair = version.pairs.find(candidate.address);
+    if (pair == version.pairs.end() || version.faulty.contains(keyOf(candidate.finding)))
+      return nullptr;
+    try {
+      return &trials_.attemptOf(pair->second, *candidate.meant, candidate.samples);
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }
+
+  [[nodiscard]] Verdict verdictOn(const Attempt& attempt, std::string_view subject) const {
+    const auto& [failure, reason, misreader] = attempt.verdict.value();
+    return {failure,
+            fmt::format("{} {} {}, {}", device_.name,
+                        failure == Failure::Refused ? "refuses" : "is wrong for", subject, reason)};
+  }
+
+  [[nodiscard]] Verdict firstVerdictOn(const Candidate& candidate) const {
+    return verdictOn(*candidate.ways[0].attempt,
+                     candidate.isReplaced ? "what would replace it" : "it");
+  }
+
+  // For each node that is not right yet.
+  void addWay(Choice choice, std::string_view name) {
+    Options options = chosen_.options;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.rightWay() != nullptr) continue;
+      // A node that fails only once it is tidied has no fault.
+      if (choice.tidies || choice.recipe != nullptr) choice.verdict = firstVerdictOn(candidate);
+      options.choices.emplace(candidate.address, choice);
+    }
+    if (options.choices.empty()) return;
+    device_.tell(fmt::format("planning {}", name));
+    const Version version(original_, options, passes_);
+    for (Candidate& candidate : candidates_) {
+      const auto made = options.choices.find(candidate.address);
+      Attempt* attempt = made != options.choices.end() ? attemptIn(version, candidate) : nullptr;
+      if (attempt != nullptr && std::ranges::count(candidate.ways, attempt, &Way::attempt) == 0)
+        candidate.ways.push_back({made->second, name, attempt});
+    }
+  }
+
+  void addWays(std::span<const Recipe> recipes) {
+    for (const Recipe& recipe : recipes)
+      addWay({std::nullopt, chosen_.options.tidies, &recipe}, recipe.name);
+  }
+
+  void runWays(std::string_view what, bool isLast = false) {
+    std::vector<std::vector<Attempt*>> lists;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.rightWay() != nullptr) continue;
+      std::vector<Attempt*>& list = lists.emplace_back();
+      std::vector<Attempt*> risky;
+      for (const Way& way : candidate.ways) {
+        // After a crash or a hang, another Resize would most likely cost as much time again.
+        const Recipe* recipe = way.choice.recipe;
+        const bool keeps = recipe == nullptr || (recipe->form && keepsResize(*recipe->form));
+        (keeps && candidate.ways[0].attempt->broke ? risky : list).push_back(way.attempt);
+      }
+      if (isLast) list.insert(list.end(), risky.begin(), risky.end());
+    }
+    trials_.run(what, lists);
+  }
+
+  // Each choice was tried beside other choices for its neighbours. That nearly always gives the
+  // same excerpt, which is then not run again.
+  void confirm() {
+    std::vector<const Candidate*> solved;
+    for (const Candidate& candidate : candidates_) {
+      for (const Way& way : candidate.ways) {
+        if (log_ && way.attempt->verdict)
+          log_(fmt::format("{}: as {}: {}", candidate.finding.place, way.name,
+                           verdictOn(*way.attempt, "it").reason));
+      }
+      const Way* way = candidate.rightWay();
+      if (way == nullptr) {
+        addFault(candidate, firstVerdictOn(candidate), helpFor(candidate));
+        continue;
+      }
+      solved.push_back(&candidate);
+      if (way != candidate.ways.data())
+        chosen_.options.choices.emplace(candidate.address, way->choice);
+    }
+    const Version last(original_, chosen_.options, passes_);
+    std::vector<std::vector<Attempt*>> lists;
+    for (const Candidate* candidate : solved) {
+      Attempt* attempt = attemptIn(last, *candidate);
+      lists.push_back(attempt != nullptr ? std::vector{attempt} : std::vector<Attempt*>());
+    }
+    trials_.run("the result", lists);
+    for (size_t i = 0; i < solved.size(); ++i)
+      record(*solved[i], lists[i].empty() ? nullptr : lists[i][0]);
+    // In a function, findings speak of all calls at once.
+    for (const Finding& fault : chosen_.faults) chosen_.confirmed.erase(keyOf(fault));
+  }
+
+  void record(const Candidate& candidate, const Attempt* attempt) {
+    if (attempt == nullptr || !attempt->isRight()) {
+      addFault(candidate,
+               attempt != nullptr
+                   ? verdictOn(*attempt, "what is written for it")
+                   : Verdict{Failure::Refused, "what is written for it could not be tried"},
+               "run the tool again on the result");
+    } else if (!attempt->model.readsData()) {
+      // It is folded, so nothing is left to run.
+      --chosen_.summary.nodes;
+    } else {
+      chosen_.confirmed.insert(keyOf(candidate.finding));
+      ++chosen_.summary.right;
+      chosen_.summary.sampled += candidate.samples.size() > 1 ? 1 : 0;
+    }
+  }
+
+  std::string pinHelp() {
+    Context context(first_.subject.graph(), chosen_.options, {});
+    const std::string pins = inputShapeOptions(context);
+    return pins.empty() ? "" : "static shapes may help: add, with your own lengths, " + pins;
+  }
+
+  std::string helpFor(const Candidate& candidate) {
+    constexpr int kWidelyRead = 17;
+    const auto& ways = candidate.ways;
+    std::vector<std::string> parts{"no other way to write it computes the same and is allowed"};
+    if (ways.size() > 1)
+      parts[0] = fmt::format("nothing works there: {} failed too, and -v says how. As {}, {}",
+                             counted(ways.size() - 1, "other plan"), ways.back().name,
+                             verdictOn(*ways.back().attempt, "it").reason);
+    if (const std::string pins = candidate.samples.size() > 1 ? pinHelp() : ""; !pins.empty())
+      parts.push_back(pins);
+    const Attempt& first = *ways[0].attempt;
+    const bool wasRefused = first.verdict->failure == Failure::Refused && !first.broke;
+    if (wasRefused && !chosen_.options.opset && first_.subject.graph().opset() < kWidelyRead)
+      parts.push_back(fmt::format("if it lacks old operators, add --opset {}", kWidelyRead));
+    return fmt::format("{}", fmt::join(parts, "; "));
+  }
+
+  void addFault(const Candidate& candidate, const Verdict& verdict, std::string help) {
+    Finding fault = candidate.finding;
+    fault.rule = verdict.rule();
+    fault.severity = infoOf(fault.rule).severity;
+    fault.problem = verdict.reason;
+    fault.help = std::move(help);
+    const auto isSame = [&](const Finding& other) {
+      return keyOf(other) == keyOf(fault) && other.problem == fault.problem;
+    };
+    if (std::ranges::none_of(chosen_.faults, isSame)) chosen_.faults.push_back(std::move(fault));
+  }
+
+  Device& device_;
+  std::span<const Pass> passes_;
+  const Log& log_;
+  Trials trials_;
+  Chosen chosen_;
+  Subject original_;
+  Subject unlowered_;
+  Version first_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+void Chosen::addTo(Report& report) const {
+  // These warn of what some backend might do, and this one has shown what it does.
+  std::erase_if(report.findings, [&](const Finding& finding) {
+    return (finding.rule == Rule::Ambiguous || finding.rule == Rule::UnusualAxes) && !finding.fix &&
+           !finding.isFault() && confirmed.contains(keyOf(finding));
+  });
+  for (Finding& finding : report.findings) {
+    if (!finding.applied || !confirmed.contains(keyOf(finding))) continue;
+    Fix& fix = finding.fix.value();
+    const bool curesTarget =
+        finding.rule >= Rule::TargetRefuses && finding.rule <= Rule::TargetMiscomputes;
+    if (fix.kind == FixKind::Unsafe || (fix.proof == FixProof::None && !curesTarget)) continue;
+    if (fix.proof == FixProof::Sampled) fix.action += ", proved at sample lengths";
+    fix.proof = FixProof::Run;
+  }
+  for (const Finding& fault : faults) {
+    if (options.rules.includes(fault.rule))
+      report.findings.emplace_back(fault).resize = report.placeOf(fault.node.value());
+  }
+}
+
+Chosen chooseOn(Device& device, const ModelFile& original, const Options& options,
+                const VerifyOptions& limits, std::span<const Pass> passes, const Log& log) {
+  return Chooser(device, original, options, limits, passes, log).run();
+}
+
+}  // namespace resize_fix

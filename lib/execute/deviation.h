@@ -1,0 +1,59 @@
+#pragma once
+
+#include "lib/execute/verify_options.h"
+#include "lib/graph/constant.h"
+
+namespace resize_fix {
+
+// |difference| <= absolute + ofLargest * max|expected| + relative * |expected|
+struct Tolerance {
+  double absolute = 0;
+  double ofLargest = 0;
+  double relative = 0;
+  // Set for quantized data.
+  std::optional<double> step{};
+
+  // The user's, where given; otherwise these.
+  static Tolerance ofFloats(const VerifyOptions& options, double ofLargest, double relative = 0);
+  static Tolerance ofSteps(const VerifyOptions& options, double steps, double step = 1);
+};
+
+// How far a tensor is from the expected one.
+struct Deviation {
+  // In steps, if `inSteps`.
+  double largest = 0;
+  bool inSteps = false;
+  // The values that are further off than the tolerance.
+  size_t exceeding = 0;
+  // Set if the type or shape differs.
+  std::string mismatch{};
+
+  static Deviation between(const Constant& expected, const Constant& actual,
+                           const Tolerance& tolerance);
+  // "by 0.25", "by 3 steps" or "in shape: ..."
+  [[nodiscard]] std::string describe() const;
+};
+
+// The largest deviations of many comparisons.
+class Deviations {
+ public:
+  void add(const Deviation& deviation);
+  // "equal", or "within 1.2e-07 and 1 step"
+  [[nodiscard]] std::string describe() const;
+  // "1.2e-07 and 1 step"
+  [[nodiscard]] std::string describeLargest() const;
+
+ private:
+  double floats_ = 0;
+  double steps_ = 0;
+  bool mismatch_ = false;
+};
+
+// Ends a verification at the first thing that differs.
+struct Differs {
+  std::string place;
+  std::string reason;
+  std::optional<Deviation> deviation{};
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,256 @@
+#include "lib/execute/node_samples.h"
+
+#include <cmath>
+#include <set>
+
+#include "lib/execute/misreadings.h"
+#include "lib/execute/tensor_files.h"
+#include "lib/resize/read.h"
+#include "lib/resize/sample.h"
+#include "lib/support/error.h"
+#include "lib/support/limits.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr size_t kSamples = 3;
+constexpr int64_t kMostElements = int64_t{1} << 27;
+
+// The index of the sample that doubles each length, for which many backends have a kernel of its
+// own.
+constexpr size_t kDoubling = 74;
+
+bool isTryable(const Terms& shape) {
+  const int64_t count = Facts{ElementType::Float, shape}.elementCount().value_or(0);
+  return count > 0 && count <= kMostElements;
+}
+
+// Lengths to aim for. Where the run decides, a batch and channels are passed on, and stay small.
+Resize wishOf(Resize resize, size_t index) {
+  if (resize.axes.empty()) resize.axes.resize(4);
+  for (size_t i = 0; i < resize.rank(); ++i) {
+    Axis& axis = resize.axes[i];
+    const bool leads =
+        resize.rank() >= 3 && (i == 0 || (i == 1 && !resize.keeps(resize.rank() - 1)));
+    if (!resize.keeps(i) && (!leads || axis.scaleOrSize.isConstant() || resize.fixedScale(i)))
+      continue;
+    if (!axis.input.isConstant()) axis.input = Term::of(static_cast<double>(1 + (index + i) % 3));
+    axis.scaleOrSize = resize.bySizes ? axis.input : Term::of(1);
+    axis.relation.reset();
+  }
+  Resize wish = sampleOf(resize, index == kDoubling ? 5 : index, Relations::Followed);
+  for (size_t i = 0; index == kDoubling && i < wish.rank(); ++i) {
+    const Axis& open = resize.axes[i];
+    Axis& axis = wish.axes[i];
+    if (resize.keeps(i) || resize.fixedScale(i) || open.relation) continue;
+    if (!open.scaleOrSize.isConstant()) {
+      axis.scaleOrSize = Term::of(resize.bySizes ? 2 * axis.input.factor : 2);
+    } else if (resize.bySizes && !open.input.isConstant()) {
+      axis.input = Term::of(std::ceil(axis.scaleOrSize.factor / 2));
+    }
+  }
+  return wish;
+}
+
+// Gives each dynamic length a number, such that lengths which follow from one another still do.
+class Lengths {
+ public:
+  Lengths(const Symbols& symbols, size_t index)
+      : symbols_(symbols), turn_(index), isEven_(index == kDoubling) {}
+
+  // The first wish for a length decides it.
+  int64_t of(const Term& length, std::optional<double> wish = {}) {
+    if (length.isConstant()) return length.integer();
+    if (!wish) wish = static_cast<double>(7 + ++turn_ * 5 % 23);
+    if (length.isUnknown()) return toInteger(*wish);
+    const Derivation derivation = symbols_.derivationOf(length);
+    // Between multiples of the stride, a skip connection is no longer twice as long.
+    const double odd =
+        isEven_ ? 0
+                : std::fmod(static_cast<double>(++turn_ * 7), std::ceil(1 / derivation.slope()));
+    const auto root =
+        roots_.try_emplace(derivation.root, std::ceil(*wish / derivation.slope()) + odd);
+    return toInteger(derivation.at(root.first->second));
+  }
+
+ private:
+  const Symbols& symbols_;
+  size_t turn_;
+  bool isEven_;
+  std::map<int32_t, double> roots_;
+};
+
+class Sampler {
+ public:
+  Sampler(const NodePair& pair, Subject& meant, const Subject& original, Resize resize)
+      : pair_(pair),
+        graph_(meant.graph()),
+        open_(std::move(resize)),
+        excerpt_(meant, original, pair.bounds),
+        model_(excerpt_, pair, meant) {}
+
+  [[nodiscard]] std::optional<NodeSample> at(size_t index) const {
+    const Resize wish = wishOf(open_, index);
+    Tensors inputs = inputsFor(wish, index);
+    auto resize = model_.resizeAt(inputs);
+    const auto hasSize = [](const auto& input) { return isTryable(termsOf(input.second.shape)); };
+    if (!resize || !std::ranges::all_of(inputs, hasSize) || !isTryable(resize->outputShape()) ||
+        resize->tableEntries() > limits::kModelTableEntries)
+      return std::nullopt;
+    for (size_t axis = 0; axis < open_.rank(); ++axis) {
+      // What a dynamic node means does not change with the lengths that it is tried at.
+      resize->axes[axis].isSample = !open_.span(axis);
+      // The model ties these lengths in a way that the excerpt does not show.
+      const auto factor = open_.bySizes ? open_.fixedScale(axis) : std::nullopt;
+      if (factor && std::abs(resize->axes[axis].input.factor * factor->value() -
+                             resize->outputLength(axis).factor) > 0.5)
+        return std::nullopt;
+    }
+    if (pair_.reading && pair_.intent != Intent::Approximated) resize = pair_.reading->of(*resize);
+    return NodeSample{std::move(*resize), std::move(inputs)};
+  }
+
+ private:
+  [[nodiscard]] Tensors inputsFor(const Resize& wish, size_t index) const {
+    Lengths lengths(graph_.inference().symbols(), index);
+    Integers dataShape;
+    for (size_t axis = 0; axis < wish.rank(); ++axis) {
+      const Axis open = axis < open_.rank() ? open_.axes[axis] : Axis();
+      dataShape.push_back(lengths.of(open.input, wish.axes[axis].input.factor));
+      const double size = wish.keeps(axis) ? static_cast<double>(dataShape.back())
+                                           : wish.axes[axis].scaleOrSize.factor;
+      if (open_.bySizes) lengths.of(open.scaleOrSize, size);
+    }
+    Tensors inputs;
+    for (const auto& [address, input] : excerpt_.inputs()) {
+      const Facts facts = graph_.facts(*input.value);
+      if (!existsInNumpy(facts.type))
+        throw Error("'{}' is of type {}, which a .npy file cannot hold", input.value->name,
+                    nameOf(facts.type));
+      Constant& tensor = inputs[address] = {facts.type, dataShape, {}};
+      if (address == pair_.bounds.start) continue;
+      if (facts.shape) tensor.shape.clear();
+      for (const Term& length : facts.shape.value_or(Terms()))
+        tensor.shape.push_back(lengths.of(length));
+      if (input.valuesMatter) fill(tensor, *input.value, wish, lengths, index);
+    }
+    return inputs;
+  }
+
+  // Values for a tensor that the node's scales, sizes or roi are computed from.
+  void fill(Constant& tensor, const Value& value, const Resize& wish, Lengths& lengths,
+            size_t index) const {
+    const Facts facts = graph_.facts(value);
+    Numbers list;
+    Numbers roi;
+    for (const size_t axis : wish.listedAxes()) {
+      list.push_back(wish.axes[axis].scaleOrSize.factor);
+      roi.push_back(wish.axes[axis].roiStart.factor);
+    }
+    for (const size_t axis : wish.listedAxes()) roi.push_back(wish.axes[axis].roiEnd.factor);
+    const auto standsFor = [&](const Value* whole, const Numbers& numbers) {
+      return whole != nullptr && !facts.values &&
+             (&origin(*whole) == &value || facts.elementCount() == std::ssize(numbers));
+    };
+    if (standsFor(open_.roi, roi) || standsFor(open_.parameter, list)) {
+      tensor = Constant::list(tensor.type, standsFor(open_.roi, roi) ? roi : list);
+    } else {
+      const int64_t count = Facts{tensor.type, termsOf(tensor.shape)}.elementCount().value_or(0);
+      for (size_t i = 0; i < static_cast<size_t>(std::min(count, limits::kFoldedElements)); ++i) {
+        const Term known = facts.values ? facts.values->at(i) : Term();
+        tensor.values.push_back(known.isConstant()  ? known.factor
+                                : known.isUnknown() ? madeUp(tensor.type, index, i)
+                                                    : static_cast<double>(lengths.of(known)));
+      }
+      if (count > limits::kFoldedElements) tensor.values.clear();
+    }
+    for (double& each : tensor.values) each = roundedTo(tensor.type, each);
+  }
+
+  // An integer may be a factor or a length.
+  static double madeUp(ElementType type, size_t index, size_t position) {
+    if (index == kDoubling && type != ElementType::Bool) return 2;
+    const auto turn = static_cast<double>((index / 2 + 2 * position) % 5);
+    if (isFloating(type)) return 0.625 + turn * 0.5;
+    if (type == ElementType::Bool) return static_cast<double>(index % 2);
+    return index % 2 == 0 ? 2 + turn : 11 + 7 * turn;
+  }
+
+  const NodePair& pair_;
+  Graph& graph_;
+  Resize open_;
+  Excerpt excerpt_;
+  TrialModel model_;
+};
+
+// What could go wrong at this sample and be seen.
+std::set<std::string> shownBy(const Resize& sample) {
+  std::set<std::string> shown;
+  for (const Misread& each : misreadingsOf(sample))
+    shown.insert(fmt::format("{} {}", each.what, static_cast<int>(each.arithmetic)));
+  for (size_t axis = 0; axis < sample.rank(); ++axis) {
+    const double input = sample.axes[axis].input.factor;
+    const double output = sample.outputLength(axis).factor;
+    shown.insert(fmt::format("{} shrinks: {}", axis, output < input));
+    shown.insert(fmt::format("{} is odd: {}", axis, std::fmod(input, 2)));
+    shown.insert(fmt::format("{} grows: {}", axis, output > input));
+  }
+  return shown;
+}
+
+std::vector<NodeSample> mostTelling(const Sampler& sampler) {
+  constexpr size_t kCandidates = 41;
+  std::vector<std::pair<NodeSample, std::set<std::string>>> candidates;
+  std::vector<size_t> indices{kDoubling};
+  // In strides, so that equal candidates give a spread of lengths. The last have the shortest
+  // inputs.
+  for (size_t turn = 0; turn < kCandidates; ++turn)
+    indices.push_back((9 + 11 * turn) % kCandidates);
+  indices.insert(indices.end(), {57, 58, 59, 60});
+  for (const size_t index : indices) {
+    if (const auto sample = sampler.at(index))
+      candidates.emplace_back(*sample, shownBy(sample->resize));
+  }
+  std::vector<NodeSample> samples;
+  while (!candidates.empty() && samples.size() < kSamples) {
+    const auto [best, shown] =
+        samples.empty() ? candidates.front()
+                        : *std::ranges::max_element(candidates, {}, [](const auto& candidate) {
+                            return candidate.second.size();
+                          });
+    samples.push_back(best);
+    std::erase_if(candidates, [&](const auto& candidate) {
+      const Resize& other = candidate.first.resize;
+      return integersOf(other.inputShape()) == integersOf(best.resize.inputShape()) &&
+             other.describe() == best.resize.describe();
+    });
+    for (auto& candidate : candidates)
+      std::erase_if(candidate.second,
+                    [&](const std::string& each) { return shown.contains(each); });
+  }
+  return samples;
+}
+
+}  // namespace
+
+std::vector<NodeSample> samplesOf(const NodePair& pair, Subject& meant, const Subject& original) {
+  const Value* output = meant.find(pair.bounds.resized);
+  const Node* node = output != nullptr ? output->producer : nullptr;
+  const auto resize = node != nullptr && isResize(*node) && meant.find(pair.bounds.end) != nullptr
+                          ? readResize(meant.graph(), *node)
+                          : std::nullopt;
+  if (!resize || !resize->isRunnable()) throw Error("it has no sampling table to compare with");
+  const Sampler sampler(pair, meant, original, *resize);
+  std::vector<NodeSample> samples;
+  if (!resize->isStatic() || resize->hasRuntimeParameters()) {
+    samples = mostTelling(sampler);
+    if (samples.empty()) throw Error("no inputs were found that decide its lengths");
+  } else if (const auto sample = sampler.at(0)) {
+    samples.push_back(*sample);
+  } else {
+    throw Error("its tensors are empty, or have more than {} elements", kMostElements);
+  }
+  return samples;
+}
+
+}  // namespace resize_fix

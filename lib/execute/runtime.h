@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+
+#include "lib/execute/libraries.h"
+#include "lib/execute/time_limit.h"
+#include "lib/graph/constant.h"
+#include "lib/os/child_process.h"
+
+namespace resize_fix {
+
+using Tensors = std::map<std::string, Constant>;
+
+struct Runnable {
+  std::string bytes;
+  // Where its external data is.
+  std::string folder{};
+};
+
+enum class Engine : uint8_t {
+  Unoptimized,
+  Optimized,
+  // For targets that do not guard against the optimizer's handling of Q/DQ, since they never meet
+  // it.
+  OptimizedKeepingQdq,
+  Plugin,
+};
+
+struct Run {
+  // Only tensors of numbers.
+  Tensors outputs{};
+  std::string error{};
+  // The error is that ONNX Runtime has no kernel for an operator and type.
+  bool lacksKernel = false;
+
+  explicit operator bool() const { return error.empty(); }
+};
+
+// ONNX Runtime, in a process of its own: it crashes on some legal models.
+class Runtime {
+ public:
+  // Throws Error if the library or the plugin does not load.
+  Runtime(Libraries libraries, const TimeLimit& time);
+
+  // What the child runs.
+  static ChildProcess::Server server();
+
+  // A model that does not load fails each run.
+  void load(Runnable model, Engine engine);
+  // Inputs that the model does not have are passed over. Throws OutOfTime.
+  Run run(const Tensors& inputs);
+  Run run(const Runnable& model, Engine engine, const Tensors& inputs);
+
+  [[nodiscard]] const std::string& version() const { return version_; }
+  // The target that stands for this release.
+  [[nodiscard]] std::string target() const;
+  [[nodiscard]] const std::optional<Plugin>& plugin() const { return libraries_.plugin; }
+
+ private:
+  void start();
+  ChildProcess::Message ask(const ChildProcess::Message& request);
+
+  Libraries libraries_;
+  const TimeLimit& time_;
+  std::optional<ChildProcess> child_;
+  std::string version_;
+  ChildProcess::Message loadRequest_;
+  std::optional<Run> loaded_;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "lib/execute/runtime.h"
+
+struct OrtApi;
+struct OrtEnv;
+struct OrtEpDevice;
+struct OrtSession;
+struct OrtStatus;
+
+namespace resize_fix {
+
+// Its status ORT_NOT_IMPLEMENTED.
+struct MissingKernel : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// ONNX Runtime's C interface, loaded at run time. It lives as long as its process, whose working
+// folder and variables it changes. Each call throws Error.
+class RuntimeApi {
+ public:
+  explicit RuntimeApi(const Libraries& libraries);
+
+  [[nodiscard]] const std::string& version() const { return version_; }
+  void load(const std::string& model, const std::string& dataFolder, Engine engine);
+  std::vector<onnx::TensorProto> run(std::vector<onnx::TensorProto> inputs);
+
+ private:
+  void registerPlugin(const Plugin& plugin, unsigned release);
+  void check(OrtStatus* status) const;
+  template <typename Count, typename Name>
+  std::vector<std::string> namesOf(Count count, Name name) const;
+
+  const OrtApi* api_ = nullptr;
+  OrtEnv* environment_ = nullptr;
+  OrtSession* session_ = nullptr;
+  const OrtEpDevice* device_ = nullptr;
+  std::map<std::string, std::string> settings_;
+  std::string version_;
+};
+
+}  // namespace resize_fix

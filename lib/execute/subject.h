@@ -1,0 +1,43 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "lib/execute/runtime.h"
+#include "lib/graph/graph.h"
+
+namespace resize_fix {
+
+// A private copy of a model, indexed by address.
+class Subject {
+ public:
+  // `inputs` pins those inputs' shapes and, for small ones, their values. Inputs that have a
+  // default then keep it.
+  explicit Subject(const ModelFile& model, const Tensors& inputs = {});
+
+  [[nodiscard]] const ModelFile& file() const { return file_; }
+  Graph& graph() { return graph_; }
+  // Null if it has no such value.
+  [[nodiscard]] const Value* find(const std::string& address) const;
+  // Those that can run: not the ones in a function that nobody calls.
+  std::vector<const Node*> resizes();
+
+ private:
+  ModelFile file_;
+  Graph graph_;
+  std::unordered_map<std::string, const Value*> values_;
+};
+
+struct Probe {
+  // Of a value in the main graph, which becomes an output too.
+  std::string name;
+  // If set, the rest of the model reads an input of this name and type in its place, and the
+  // value itself comes out as ownName().
+  std::optional<ElementType> heldAs{};
+
+  [[nodiscard]] std::string ownName() const { return name + "@own"; }
+};
+
+// The whole model, for ONNX Runtime.
+Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes = {});
+
+}  // namespace resize_fix

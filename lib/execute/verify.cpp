@@ -1,0 +1,135 @@
+#include "lib/execute/verify.h"
+
+#include <fmt/ranges.h>
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/execute/comparison.h"
+#include "lib/support/error.h"
+
+namespace resize_fix {
+namespace {
+
+void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& time,
+               Verification& verification) {
+  Runtime runtime(findLibraries(options), time);
+  verification.runtimeVersion = runtime.version();
+  ModelFile repairedFile(change.original);
+  repairOnly(repairedFile, change.options, change.passes);
+  std::optional<Subject> unlowered;
+  if (change.options.like || !change.options.proposals.empty())
+    unlowered.emplace(unloweredOf(change.original, change.options, change.passes));
+  Subject original(change.original);
+  Subject repaired(repairedFile);
+  Subject result(change.result);
+  Comparison comparison{change,
+                        options,
+                        runtime,
+                        time,
+                        original,
+                        repaired,
+                        unlowered ? *unlowered : repaired,
+                        result,
+                        pairNodes(original, result, change.report, change.options),
+                        {},
+                        verification};
+
+  WholeModelCheck whole(comparison);
+  const NodeChecks nodes = checkNodes(comparison, !whole.hasReference());
+  verification.movedValues = nodes.moved;
+  if (!nodes.miscomputed.empty())
+    whole.dropReference("ONNX Runtime miscomputes the original's " + nodes.miscomputed);
+  whole.finish();
+  if (nodes.compared > 0) return;
+  if (verification.checks.empty()) throw OutOfTime();
+  if (!whole.hasReference())
+    throw Error("the original does not run, and there is no Resize to compare");
+}
+
+// Both models must take the same inputs: the original gets the values that were pinned, and the
+// result the inputs that it no longer reads.
+void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, TimeLimit& time,
+                           Verification& verification) {
+  const auto removesInput = [](const Finding& finding) {
+    return finding.rule == Rule::UnreadInput;
+  };
+  if (change.options.inputValues.empty() &&
+      std::ranges::none_of(change.report.findings, removesInput)) {
+    runChecks(change, options, time, verification);
+    return;
+  }
+  ModelFile original(change.original);
+  std::vector<Pass> passes(change.passes.begin(), change.passes.end());
+  std::erase_if(passes, [](const Pass& pass) { return pass.stage != Stage::Prepare; });
+  runPipeline(original, change.options, passes);
+  ModelFile result(change.result);
+  auto& inputs = *result.proto().mutable_graph()->mutable_input();
+  const onnx::GraphProto& graph = original.proto().graph();
+  for (const onnx::ValueInfoProto& input : graph.input()) {
+    if (std::ranges::count(inputs, input.name(), &onnx::ValueInfoProto::name) == 0 &&
+        std::ranges::count(graph.initializer(), input.name(), &onnx::TensorProto::name) == 0)
+      *inputs.Add() = input;
+  }
+  Options others = change.options;
+  others.inputValues.clear();
+  runChecks({original, result, change.report, others, change.passes}, options, time, verification);
+}
+
+}  // namespace
+
+void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes) {
+  std::vector<Pass> repairs(passes.begin(), passes.end());
+  std::erase_if(repairs, [](const Pass& pass) {
+    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt ||
+           pass.name == "remove-unread-inputs";
+  });
+  runPipeline(model, options, repairs);
+}
+
+ModelFile unloweredOf(const ModelFile& original, const Options& options,
+                      std::span<const Pass> passes) {
+  Options respelling = options;
+  for (const RuleInfo& rule : allRules()) {
+    if (isForm(rule.rule) && rule.rule != Rule::Respell)
+      respelling.rules.ignored.push_back(rule.rule);
+  }
+  ModelFile file(original);
+  repairOnly(file, respelling, passes);
+  return file;
+}
+
+Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks) {
+  Verification verification;
+  try {
+    checks(verification);
+  } catch (const OutOfTime&) {
+    verification.result = Verification::Result::CouldNotCheck;
+    verification.reason = time.describe() + " ended the run before anything was compared";
+  } catch (const Differs& differs) {
+    verification.result = Verification::Result::Differs;
+    verification.reason = differs.reason;
+    verification.place = differs.place;
+    if (const auto& deviation = differs.deviation;
+        deviation && deviation->mismatch.empty() && std::isfinite(deviation->largest)) {
+      verification.difference = deviation->largest;
+      verification.inSteps = deviation->inSteps;
+    }
+  } catch (const Error& error) {
+    verification.result = Verification::Result::CouldNotCheck;
+    verification.reason = error.what();
+  }
+  return verification;
+}
+
+Verification verify(const Change& change, const VerifyOptions& options, TimeLimit& time) {
+  return verdictOf(time, [&](Verification& verification) {
+    runChecksOnSameInputs(change, options, time, verification);
+    if (!verification.unchecked.empty())
+      verification.caveats.push_back(fmt::format("{} left unchecked: {}", time.describe(),
+                                                 fmt::join(verification.unchecked, ", ")));
+  });
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/resize/reading.h"
+#include "lib/rule/rule.h"
+
+namespace resize_fix {
+
+enum class FixKind : uint8_t {
+  Exact,   // the same outputs
+  Repair,  // the model was refused or miscomputed, and the file supports one reading
+  Unsafe,  // a guess, or an approximation
+};
+
+// What the gate proved of a fix. None for one that does not pass it, such as the repair of a node
+// that had no meaning.
+// Run where a runner also got it right.
+enum class FixProof : uint8_t { None, Sampled, Equal, Run };
+
+// Whether a fix leaves a model working at its declared input shape only: through sizes in place of
+// scales, or through other constants that hold its lengths.
+enum class Tie : uint8_t { None, Sizes, Lengths };
+
+// Of other operators in a node's place.
+struct FixCost {
+  // Estimates, on the target that is slowed most. Both are 0 unless every target was timed.
+  double nanosecondsBefore = 0;
+  double nanosecondsAfter = 0;
+  size_t addedBytes = 0;
+};
+
+struct Fix {
+  FixKind kind;
+  // A command, such as "set sizes to [1,3,8,8]", with the evidence for it.
+  std::string action;
+  FixProof proof = FixProof::None;
+  // At most so many of the node's values differ from what ONNX Runtime gave for the original.
+  size_t movedValues = 0;
+  Tie tie = Tie::None;
+  // How the node samples from now on, where the fix changes that.
+  std::optional<Reading> reading{};
+  FixCost cost{};
+};
+
+std::string_view nameOf(FixKind kind);
+std::string_view nameOf(FixProof proof);
+
+struct NodeName {
+  std::string op;
+  std::string name;
+  // Of its first output, which tells apart nodes that have no name.
+  std::string output;
+
+  // The same for the node at `place` before and after a repair, which may rename its operator.
+  [[nodiscard]] std::string keyAt(const std::string& place) const {
+    return place.substr(op.size()) + '\0' + output;
+  }
+};
+
+struct Miscomputation;
+
+// What one target makes of a node.
+struct Complaint {
+  // Its bare name.
+  std::string target;
+  Rule rule;
+  std::string reason;
+  // Set for a node that it miscomputes. It searches for lengths worth drawing, so it waits to be
+  // asked.
+  std::function<Miscomputation()> example{};
+};
+
+// A Resize or Upsample of the model, with the attributes that it came with.
+struct ResizeNode {
+  enum class Fate : uint8_t { Kept, Rewritten, Replaced };
+
+  NodeName name;
+  std::string place;
+  std::string mode;
+  // The attributes that say where it samples, such as "asymmetric, floor".
+  std::string sampling;
+  // These are as the repairs leave them. A dynamic length is -1, and an unknown rank is nothing.
+  std::string type{};
+  std::optional<std::vector<int64_t>> inputShape{};
+  std::optional<std::vector<int64_t>> outputShape{};
+  Fate fate = Fate::Kept;
+
+  // "nearest, asymmetric, floor, float32 [1,3,4,?] to [1,3,8,?]". Baselines store this text, since
+  // it outlasts a new export where names do not.
+  [[nodiscard]] std::string signature() const;
+};
+
+std::string_view nameOf(ResizeNode::Fate fate);
+
+struct Finding {
+  Rule rule;
+  Severity severity;
+  // Empty for the model as a whole.
+  std::string place{};
+  std::string problem{};
+  std::optional<Fix> fix{};
+  bool applied = false;
+  std::string help{};
+  std::optional<NodeName> node{};
+  // Its place in Report::nodes, if it is about one of those.
+  std::optional<size_t> resize{};
+  // One for each target that fails on the node; `problem` has them all.
+  std::vector<Complaint> complaints{};
+  bool isInBaseline = false;
+
+  [[nodiscard]] bool isFault() const { return severity != Severity::Note; }
+  [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
+};
+
+struct Report {
+  std::vector<Finding> findings;
+  size_t resizeNodes = 0;
+  // The strongest among the fixes that were applied.
+  Tie tie = Tie::None;
+  std::vector<ResizeNode> nodes{};
+
+  // The place in `nodes` of the first with this name and output.
+  [[nodiscard]] std::optional<size_t> placeOf(const NodeName& name) const;
+  [[nodiscard]] size_t faults() const;
+  [[nodiscard]] size_t faultsLeft() const;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,240 @@
+#include "lib/gate/pins.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "lib/analysis/upstream.h"
+#include "lib/gate/search.h"
+#include "lib/resize/read.h"
+#include "lib/support/text.h"
+
+namespace resize_fix {
+namespace {
+
+// Each trial plans each node again.
+constexpr size_t kMostNodes = 12;
+constexpr size_t kMostInputs = 6;
+
+// What one input is taken to be. A shape's unknown lengths stay dynamic.
+struct Pin {
+  const Value* input;
+  Terms shape;
+  std::optional<Numbers> values{};
+};
+using Pins = std::vector<Pin>;
+
+// Long enough for any pyramid, and a multiple of every stride.
+double exampleLength(size_t axis, const Terms& shape) {
+  const size_t rank = shape.size();
+  const bool hasChannelsLast = shape.back().isConstant() && shape.back().factor <= 4;
+  if (axis == 0) return 1;
+  if (axis == 1 && rank >= 4 && !hasChannelsLast) return 3;
+  return rank > 4 ? 64 : 256;
+}
+
+Pins shapePins(Graph& graph) {
+  Pins pins;
+  std::map<std::string, double> named;
+  for (const Value* input : graph.main().inputs) {
+    const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;
+    if (!shape || integersOf(*shape) || pins.size() == kMostInputs) continue;
+    const DeclaredShape declared =
+        shapeIn(*input->inputInfo).value_or(DeclaredShape(shape->size()));
+    Terms& lengths = pins.emplace_back(Pin{input, *shape}).shape;
+    for (size_t axis = 0; axis < lengths.size(); ++axis) {
+      if (lengths[axis].isConstant()) continue;
+      double length = exampleLength(axis, *shape);
+      if (!declared[axis].name.empty())
+        length = named.try_emplace(declared[axis].name, length).first->second;
+      lengths[axis] = Term::of(length);
+    }
+  }
+  return pins;
+}
+
+// While it lives, the inputs are taken to be as pinned.
+class Assumption {
+ public:
+  Assumption(Graph& graph, const Pins& pins) : graph_(graph), pins_(pins) {
+    for (const auto& [input, shape, values] : pins) {
+      Facts facts = graph.facts(*input);
+      for (size_t axis = 0; facts.shape && !values && axis < shape.size(); ++axis) {
+        if (shape[axis].isConstant()) (*facts.shape)[axis] = shape[axis];
+      }
+      if (values) facts = Facts::of({facts.type, integersOf(shape).value_or(Integers()), *values});
+      graph.inference().forget(*input);
+      input->cachedFacts = facts;
+    }
+  }
+  Assumption(const Assumption&) = delete;
+  Assumption& operator=(const Assumption&) = delete;
+  ~Assumption() {
+    for (const Pin& pin : pins_) graph_.inference().forget(*pin.input);
+  }
+
+ private:
+  Graph& graph_;
+  const Pins& pins_;
+};
+
+// For an input that is the node's own list, one that doubles the image. For any other, a ratio or a
+// length.
+Numbers exampleValues(const Site& site, const Resize& resize, const Value& input) {
+  const Facts& facts = site.graph.facts(input);
+  const auto isList = [&](const Value* list) {
+    return list != nullptr && &origin(*list) == &input;
+  };
+  const std::vector<size_t> listed = resize.listedAxes();
+  Numbers values;
+  if (isList(resize.roi)) {
+    values.resize(listed.size(), 0);
+    values.resize(2 * listed.size(), 1);
+  } else if (isList(resize.parameter)) {
+    const auto lengthOf = [&](size_t axis) { return resize.axes[axis].input.factor; };
+    const bool hasChannelsLast = resize.rank() == 4 && lengthOf(3) <= 4 && lengthOf(1) > 4;
+    for (const size_t axis : listed) {
+      const bool stays = resize.rank() > 2 && (axis == 0 || axis == (hasChannelsLast ? 3 : 1));
+      values.push_back((stays ? 1 : 2) * (resize.bySizes ? lengthOf(axis) : 1));
+    }
+  } else {
+    const double ratio = resize.isUpsample ? 2 : 0.5;
+    values.resize(static_cast<size_t>(facts.elementCount().value_or(1)), isFloating(facts.type)
+                                                                             ? ratio
+                                                                         : resize.bySizes ? 128
+                                                                                          : 2);
+  }
+  return values;
+}
+
+void addValuePins(Context& context, const std::vector<const Node*>& nodes, Pins& pins) {
+  Graph& graph = context.graph;
+  Pins found;
+  {
+    const Assumption shapes(graph, pins);
+    for (const Node* node : nodes) {
+      const Site site{context, graph, *node};
+      const auto resize = site.read();
+      for (const Value* input :
+           resize ? inputsBehind({resize->parameter, resize->roi}) : Values()) {
+        if (std::ranges::count(found, input, &Pin::input) > 0 || found.size() == kMostInputs)
+          continue;
+        const Numbers values = exampleValues(site, *resize, *input);
+        Terms shape = graph.facts(*input).shape.value_or(Terms(1));
+        if (shape.size() == 1) shape[0] = Term::ofLength(std::ssize(values));
+        found.push_back({input, shape, values});
+      }
+    }
+  }
+  std::erase_if(
+      pins, [&](const Pin& pin) { return std::ranges::count(found, pin.input, &Pin::input) > 0; });
+  pins = pins + found;
+}
+
+std::string optionsFor(const Context& context, const Pins& pins) {
+  std::vector<std::string> words;
+  const auto add = [&](std::string_view option, const std::string& name, const auto& list) {
+    words.push_back(fmt::format("{}{}{}", option, name.starts_with('-') ? "=" : " ",
+                                shellWord(fmt::format("{}:{}", name, fmt::join(list, ",")))));
+  };
+  const auto isPinnedAnew = [&](const std::string& name) {
+    return std::ranges::any_of(pins, [&](const Pin& pin) { return pin.input->name == name; });
+  };
+  for (const auto& [name, lengths] : context.options.inputShapes) {
+    if (!isPinnedAnew(name)) add("--input-shape", name, lengths);
+  }
+  for (const auto& [name, values] : context.options.inputValues) add("--input-value", name, values);
+  for (const auto& [input, shape, values] : pins) {
+    std::vector<std::string> lengths;
+    for (const Term& length : shape)
+      lengths.push_back(length.isConstant() ? std::to_string(length.integer()) : "n");
+    if (values) {
+      add("--input-value", input->name, *values);
+    } else {
+      add("--input-shape", input->name, lengths);
+    }
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+// Found once for a model, so that all its findings give one command.
+struct Suggestion {
+  bool isKnown = false;
+  std::string options;
+  std::vector<const Node*> unsolved;
+};
+
+// Such as sizes from a pinned input, for one that is not.
+bool bakesBatch(const Site& site) {
+  const auto resize = site.read();
+  return resize && resize->bySizes && resize->rank() > 2 && resize->axes[0].input.varies &&
+         resize->axes[0].scaleOrSize.isConstant();
+}
+
+Suggestion suggest(const Site& first) {
+  Context& context = first.context;
+  Graph& graph = context.graph;
+  std::vector<const Node*> nodes{&first.node};
+  for (const Node* node : graph.nodes()) {
+    if (nodes.size() == kMostNodes) break;
+    if (node->serial > first.node.serial && isResize(*node) && node->isReachable())
+      nodes.push_back(node);
+  }
+  const auto unsolvedWith = [&](const Pins& pins) {
+    const Assumption assumption(graph, pins);
+    std::vector<const Node*> unsolved = nodes;
+    std::erase_if(unsolved, [&](const Node* node) {
+      const Site site{context, graph, *node};
+      return isSolvable(site) && !bakesBatch(site);
+    });
+    return unsolved;
+  };
+  Pins pins = shapePins(graph);
+  addValuePins(context, nodes, pins);
+  if (pins.empty()) return {true, "", nodes};
+  const std::vector<const Node*> unsolved = unsolvedWith(pins);
+  const auto keepIfAsGood = [&](Pins fewer) {
+    const bool isAsGood = unsolvedWith(fewer).size() <= unsolved.size();
+    if (isAsGood) pins = std::move(fewer);
+    return isAsGood;
+  };
+  // A list of sizes holds a batch length, which the input must then have.
+  const bool fixesBatch = std::ranges::any_of(pins, [&](const Pin& pin) {
+    return pin.values && pin.values->size() > 2 && isInteger(graph.facts(*pin.input).type);
+  });
+  for (size_t index = 0; index < pins.size();) {
+    Pins fewer = pins;
+    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(index));
+    if (keepIfAsGood(fewer)) continue;
+    fewer = pins;
+    if (Pin& pin = fewer[index++];
+        !fixesBatch && !pin.values && !graph.facts(*pin.input).shape->at(0).isConstant()) {
+      pin.shape[0] = {};
+      keepIfAsGood(fewer);
+    }
+  }
+  return {true, pins.empty() ? "" : optionsFor(context, pins), unsolved};
+}
+
+}  // namespace
+
+std::string inputShapeOptions(Context& context) {
+  const Pins pins = shapePins(context.graph);
+  return pins.empty() ? "" : optionsFor(context, pins);
+}
+
+bool isSolvable(const Site& site) {
+  const auto resize = site.readRunnable();
+  return resize && (!site.targets().judge(*resize) || Search(site, *resize).find());
+}
+
+std::string commandWithPins(const Site& site) {
+  auto& suggestion = site.context.stateOf<Suggestion>();
+  if (!suggestion.isKnown) suggestion = suggest(site);
+  if (suggestion.options.empty() || std::ranges::count(suggestion.unsolved, &site.node) > 0)
+    return "";
+  const std::string& command = site.options().command;
+  return command + (command.empty() ? "" : " ") + suggestion.options;
+}
+
+}  // namespace resize_fix
