@@ -44,7 +44,7 @@ std::optional<Placeholder> check(const Site& site, size_t slot, const char* role
         slot != slots.roi};
   if (origin(*value).overridable && slot != slots.roi)
     return Placeholder{"scales is an empty tensor that is also an input", true};
-  const bool wanted = slot == slots.roi && site.targets().any(&Target::prefersEmptyRoiTensor);
+  const bool wanted = slot == slots.roi && site.targets().prefersEmptyRoiTensor();
   if (needsTensor || wanted || value->inputIndex) return std::nullopt;
   return Placeholder{
       fmt::format("{} is an empty tensor, where opset {} has an empty name", role, node.opset),

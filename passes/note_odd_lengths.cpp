@@ -12,7 +12,7 @@ namespace resize_fix {
 
 void noteOddLengths(const Site& site) {
   // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
-  const bool isRefused = site.targets().any(&Target::needsLengthsToFit);
+  const bool isRefused = site.targets().needsLengthsToFit();
   if (site.options().onlySurveys && !isRefused && !site.options().unsafeFixes) return;
   const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
   if (!resize || resize->hasTables() || resize->hasRuntimeParameters()) return;

@@ -18,7 +18,7 @@ void noteReadInputs(Context& context) {
 }
 
 void removeUnreadInputs(Context& context) {
-  if (!context.options.targets.any(&Release::refusesUnreadInputs)) return;
+  if (!context.options.targets.refusesUnreadInputs()) return;
   for (const Value* input : context.stateOf<ReadInputs>().inputs) {
     if (input->uses.empty() && input->outputOf.empty() &&
         context

@@ -8,12 +8,12 @@
 #include "lib/analysis/overridable.h"
 #include "lib/analysis/upstream.h"
 #include "lib/gate/convert_model.h"
-#include "lib/gate/moved_values.h"
 #include "lib/gate/parameters.h"
 #include "lib/gate/pins.h"
 #include "lib/gate/search.h"
 #include "lib/resize/write.h"
 #include "lib/support/limits.h"
+#include "lib/target/onnx_runtime.h"
 #include "passes/passes.h"
 
 namespace resize_fix {
@@ -196,7 +196,7 @@ void leaveOrApproximate(const Site& site, const Resize& resize, Flag& flag) {
 
 // Where nothing stays on the NPU, a model that builds and is right is still the better one.
 bool replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
-  if (!site.targets().any(&Target::runsRestOnCpu)) return false;
+  if (!site.targets().runsRestOnCpu()) return false;
   const TargetSet lenient = site.targets().withHelpOfCpu();
   const auto verdict = lenient.judge(resize);
   const auto rewrite = verdict ? Search(site, resize, resize.opset, lenient).find() : std::nullopt;

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "lib/gate/gate.h"
-#include "lib/gate/moved_values.h"
 #include "lib/gate/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
 #include "lib/resize/write.h"
+#include "lib/target/onnx_runtime.h"
 #include "passes/passes.h"
 
 namespace resize_fix {

@@ -158,8 +158,7 @@ bool Site::mayTidy(const Resize& before, const Resize& after) const {
     if (scope->shared && (after.bySizes || before.bySizes == after.bySizes)) return false;
   }
   const auto harms = [&](const TargetSet& set) { return set.judge(after) && !set.judge(before); };
-  return !harms(targets()) &&
-         !(targets().any(&Target::runsRestOnCpu) && harms(targets().withHelpOfCpu()));
+  return !harms(targets()) && !(targets().runsRestOnCpu() && harms(targets().withHelpOfCpu()));
 }
 
 }  // namespace resize_fix

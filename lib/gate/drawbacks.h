@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lib/gate/finding.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "lib/resize/reading.h"
 #include "lib/rule/rule.h"
+#include "lib/target/complaint.h"
 
 namespace resize_fix {
 
@@ -59,19 +59,6 @@ struct NodeName {
   [[nodiscard]] std::string keyAt(const std::string& place) const {
     return place.substr(op.size()) + '\0' + output;
   }
-};
-
-struct Miscomputation;
-
-// What one target makes of a node.
-struct Complaint {
-  // Its bare name.
-  std::string target;
-  Rule rule;
-  std::string reason;
-  // Set for a node that it miscomputes. It searches for lengths worth drawing, so it waits to be
-  // asked.
-  std::function<Miscomputation()> example{};
 };
 
 // A Resize or Upsample of the model, with the attributes that it came with.

@@ -12,6 +12,7 @@
 #include "lib/plan/quantize.h"
 #include "lib/plan/substitutes.h"
 #include "lib/resize/apply_tables.h"
+#include "lib/target/onnx_runtime.h"
 
 namespace resize_fix {
 namespace {

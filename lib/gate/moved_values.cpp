@@ -5,9 +5,8 @@
 #include <cmath>
 
 #include "lib/plan/evaluate.h"
-#include "lib/resize/compare.h"
 #include "lib/resize/sample.h"
-#include "lib/target/target_set.h"
+#include "lib/target/onnx_runtime.h"
 #include "lib/target/traits.h"
 
 namespace resize_fix {
@@ -90,22 +89,6 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
     return {.count = SIZE_MAX, .cause = "copies an input that has the output's shape"};
   if (moved.count > 0 && (!node.isStatic() || !node.hasTables())) moved.count = SIZE_MAX;
   return moved;
-}
-
-bool onnxRuntimeRuns(Resize node) {
-  static const TargetSet kNewest({"ort-cpu@999"});
-  // That limit is the optimizer's.
-  node.betweenTransposes = false;
-  const auto limit = kNewest.judgeLimits(node);
-  return !limit || limit->failure == Failure::Miscomputed;
-}
-
-bool onnxRuntimeMiscomputes(const Resize& node) {
-  if (!node.hasTables()) return false;
-  const Resize sample = sampleOf(node, 0);
-  Resize read = sample;
-  traits::takeOnnxRuntimeShortcuts(read);
-  return traits::misplacesFill(node) || findDifference(sample, read);
 }
 
 }  // namespace resize_fix

@@ -21,10 +21,4 @@ struct MovedValues {
 
 MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof);
 
-// Whether its newest release has a kernel for the node.
-bool onnxRuntimeRuns(Resize node);
-
-// Whether, at its static lengths, it gets more than ties wrong, as by copying an axis.
-bool onnxRuntimeMiscomputes(const Resize& node);
-
 }  // namespace resize_fix

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "lib/analysis/stored_data.h"
-#include "lib/gate/moved_values.h"
 #include "lib/resize/compare.h"
 #include "lib/support/limits.h"
+#include "lib/target/onnx_runtime.h"
 
 namespace resize_fix {
 namespace {
@@ -41,15 +41,15 @@ Variants variantsOf(Form form, const Problem& problem) {
 Search::Search(const Site& site, const Resize& resize, int opset, const TargetSet& targets)
     : site_(site),
       gate_{targets, site.options().rules, opset, site.options().onlySurveys},
-      problem_{resize,
-               opset,
-               site.options().sizes != SizesOption::Never,
-               targets.any(&Target::prefersEmptyRoiTensor),
-               targets.any(&Target::prefersQuantized) ? Quantization::around(site.graph, site.node)
-                                                      : std::nullopt,
-               [gate = gate_](const Resize& part, const Plan& plan) {
-                 return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
-               }} {
+      problem_{
+          resize,
+          opset,
+          site.options().sizes != SizesOption::Never,
+          targets.prefersEmptyRoiTensor(),
+          targets.prefersQuantized() ? Quantization::around(site.graph, site.node) : std::nullopt,
+          [gate = gate_](const Resize& part, const Plan& plan) {
+            return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
+          }} {
   if (isTiny(resize) || targets.costs().empty()) return;
   problem_.timeOf = [gate = gate_, resize](const Plan& part) {
     return gate.timeOf(resize, part.has<op::MatMul>() ? Form::MatMul : Form::WeightedGather, part);
@@ -76,7 +76,7 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
   if (resize.isStatic() && resize.hasTables()) return findAmong(forms);
 
   // A backend that we don't know may refuse a ConvTranspose on dynamic lengths, as onnx2tf does.
-  const bool isGuessing = gate_.targets.any(&Target::yields) && !gate_.targets.namesBackend();
+  const bool isGuessing = gate_.targets.isGuessing();
   const auto lastResorts = std::ranges::stable_partition(forms, [&](Form form) {
     if (form != Form::ConvTranspose) return form != Form::MatMul || resize.hasTables();
     return !(isGuessing && !resize.isStatic()) &&

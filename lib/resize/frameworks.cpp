@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/gate/moved_values.h"
 #include "lib/support/text.h"
+#include "lib/target/onnx_runtime.h"
 
 namespace resize_fix {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/gate/finding.h"
+#include "lib/target/complaint.h"
 #include "lib/target/names.h"
 #include "lib/target/target.h"
 
@@ -69,8 +69,16 @@ class TargetSet {
 
   // All forms, in the order to try them where costs do not decide.
   [[nodiscard]] std::vector<Form> forms() const;
-  [[nodiscard]] bool any(bool Target::* wish) const;
-  [[nodiscard]] bool any(bool Release::* trait) const;
+
+  // Each of these is true if it holds for any of the targets.
+  [[nodiscard]] bool prefersQuantized() const { return any(&Target::prefersQuantized); }
+  [[nodiscard]] bool prefersEmptyRoiTensor() const { return any(&Target::prefersEmptyRoiTensor); }
+  [[nodiscard]] bool needsLengthsToFit() const { return any(&Target::needsLengthsToFit); }
+  [[nodiscard]] bool needsStaticShapes() const { return any(&Target::needsStaticShapes); }
+  [[nodiscard]] bool runsRestOnCpu() const { return any(&Target::runsRestOnCpu); }
+  [[nodiscard]] bool refusesUnreadInputs() const { return any(&Release::refusesUnreadInputs); }
+  // Whether the limits on operations are a guess, because no target names a backend.
+  [[nodiscard]] bool isGuessing() const { return any(&Target::yields) && !namesBackend(); }
 
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool namesBackend() const;
@@ -91,6 +99,8 @@ class TargetSet {
     std::vector<const Release*> releases;
   };
   void add(const std::string& name);
+  [[nodiscard]] bool any(bool Target::* wish) const;
+  [[nodiscard]] bool any(bool Release::* trait) const;
   static std::string label(const Member& member, const Release& release);
   [[nodiscard]] std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
                                                const Release& release) const;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "lib/rule/rule.h"
+
+namespace resize_fix {
+
+struct Miscomputation;
+
+// Why one target fails on a node, as reports show it.
+struct Complaint {
+  // The target's name, without a version.
+  std::string target;
+  Rule rule;
+  std::string reason;
+  // This is set for a node that the target miscomputes. It is a function because it searches for
+  // dimensions that are worth drawing, which most reports do not need.
+  std::function<Miscomputation()> example{};
+};
+
+}  // namespace resize_fix

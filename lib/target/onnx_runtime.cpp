@@ -1,0 +1,26 @@
+#include "lib/target/onnx_runtime.h"
+
+#include "lib/resize/compare.h"
+#include "lib/resize/sample.h"
+#include "lib/target/target_set.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+bool onnxRuntimeRuns(Resize node) {
+  static const TargetSet kNewest({"ort-cpu@999"});
+  // That limit is the optimizer's.
+  node.betweenTransposes = false;
+  const auto limit = kNewest.judgeLimits(node);
+  return !limit || limit->failure == Failure::Miscomputed;
+}
+
+bool onnxRuntimeMiscomputes(const Resize& node) {
+  if (!node.hasTables()) return false;
+  const Resize sample = sampleOf(node, 0);
+  Resize read = sample;
+  traits::takeOnnxRuntimeShortcuts(read);
+  return traits::misplacesFill(node) || findDifference(sample, read);
+}
+
+}  // namespace resize_fix
