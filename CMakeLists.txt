@@ -6,6 +6,7 @@ option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Run
 option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)
 
 option(RESIZE_FIX_UNITY "Compile the files of each folder as one, which is several times as fast" ON)
+option(RESIZE_FIX_QUICK "Build for a short edit cycle: no optimizer, and each pass compiled alone" OFF)
 set(RESIZE_FIX_BUNDLE_FROM "" CACHE PATH "The conda environment whose libraries are installed with the program")
 set(RESIZE_FIX_STATIC_DEPENDENCIES "" CACHE PATH "For a released program: where tools/packaging/dependencies is built")
 
@@ -21,6 +22,8 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(EMSCRIPTEN)
   set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
+elseif(RESIZE_FIX_QUICK)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
 endif()
 
 include(tools/packaging/libraries.cmake)
@@ -70,6 +73,13 @@ else()
 endif()
 add_library(resize_fix STATIC ${library_sources} ${system_sources})
 unite_by_folder(resize_fix ${library_sources})
+if(RESIZE_FIX_QUICK)
+  file(GLOB_RECURSE pass_sources passes/*.cpp)
+  set_source_files_properties(${pass_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Parsing these headers takes most of the time that one pass needs to compile.
+  target_precompile_headers(resize_fix PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <optional>
+    <ranges> <set> <fmt/format.h> <fmt/ranges.h> <onnx/onnx_pb.h>)
+endif()
 target_compile_features(resize_fix PUBLIC cxx_std_20)
 target_include_directories(resize_fix PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/onnx-resize-fix>)

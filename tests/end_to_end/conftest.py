@@ -1,7 +1,32 @@
 import onnx
 import pytest
 
+from tests.support import tool
+from tests.support.slow import is_slow
 from tests.support.tool import run_tool
+from tests.support.worker import shared_processes
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Fails an unmarked test that needs a slow environment, before anything is installed."""
+    install = tool.installed_environment
+
+    def install_if_fast(*name):
+        if any(map(is_slow, name)):
+            pytest.fail(f"A test that needs {name[0]} must be marked with pytest.mark.slow.")
+        return install(*name)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("slow"):
+            patch.setattr(tool, "installed_environment", install_if_fast)
+        return (yield)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def backends_keep_running():
+    with shared_processes():
+        yield
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from tests.conformance.suite import Suite, run_suite
 from tests.support import oracle, runtime
 from tests.support.oracle import Node
 from tests.support.shared import CORPUS, needs_corpus
+from tests.support.slow import slow
 from tests.support.text_models import image, model_text
 from tests.support.worker import Refused, Worker
 
@@ -29,7 +30,14 @@ g (float[1,3,4,4] x) => (float[1,3,8,8] y) {
 
 
 @pytest.mark.parametrize(
-    "name", ["ort-cpu-1.26", "qnn-htp-float", "qnn-htp-uint8", "qnn-htp-uint16", "finn-plus-1.6"]
+    "name",
+    [
+        "ort-cpu-1.26",
+        "qnn-htp-float",
+        slow("qnn-htp-uint8"),
+        slow("qnn-htp-uint16"),
+        slow("finn-plus-1.6"),
+    ],
 )
 def test_conformance_sample(name):
     tally = run_suite(backend_named(name), static=25, dynamic=6, seed=100)
@@ -47,7 +55,7 @@ def test_dynamic_sample(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "other"), [("opencv-4.13", "qnn-htp"), ("qnn-htp-float", "opencv")]
+    ("name", "other"), [("opencv-4.13", "qnn-htp"), slow("qnn-htp-float", "opencv")]
 )
 def test_one_file_suits_two_targets(name, other):
     tally = run_suite(backend_named(name).paired_with(other), static=25, dynamic=0, seed=100)

@@ -12,6 +12,8 @@ from tests.support.text_models import operators_of
 from tests.support.tool import run_tool
 from tests.support.worker import Worker
 
+pytestmark = pytest.mark.slow
+
 LITERT = backend_named("litert-2.6")
 FLOOR = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
 

@@ -6,9 +6,6 @@ from onnx.reference import ReferenceEvaluator
 from tests.support import runtime, shared
 from tests.support.worker import Worker
 
-# Backends whose environment has another name.
-ENVIRONMENTS = {"ort-1.32": "webgpu", "qonnx": "qonnx-1.0"}
-
 
 def operators_in(body):
     for node in body.node:
@@ -22,7 +19,7 @@ def outputs_on(backend, model, inputs):
         return runtime.run(model, inputs, optimize=backend == "ort")
     if backend == "reference":
         return ReferenceEvaluator(str(model)).run(None, inputs)
-    with Worker(ENVIRONMENTS.get(backend, backend), backend.split("-")[0]) as worker:
+    with Worker(shared.ENVIRONMENTS.get(backend, backend), backend.split("-")[0]) as worker:
         return worker.run(model, inputs)
 
 

@@ -213,6 +213,7 @@ def test_plugin_path_from_a_file_is_named_before_it_is_loaded(plugin, check):
     assert "plugin does not load" in error
 
 
+@pytest.mark.slow
 def test_plugin_path_from_a_file_works(check):
     packages = environment_of("webgpu")
     (plugin,) = packages.glob("lib/python3.??/*/*/libonnxruntime_providers_webgpu.so")

@@ -56,6 +56,7 @@ def misspelt(mode, size, opset=13):
     return onnx.parser.parse_model(model_text("float[1,1,17,22] x", body, constants, opset=opset))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("reading", READINGS)
 def test_reading_of_a_library_is_named_and_applied(reading, size, outputs, expect):
@@ -69,6 +70,7 @@ def test_reading_of_a_library_is_named_and_applied(reading, size, outputs, expec
     np.testing.assert_allclose(runtime.run(fixed, {"x": X})[0], expected, atol=2e-5)
 
 
+@pytest.mark.slow
 def test_readings_that_the_sample_cannot_tell_apart_are_all_named(outputs, expect):
     expected = np.load(outputs / "Pillow's bilinear up.npy")
     result, _ = expect(misspelt("linear", SIZES["up"]), {"x": X}, {"y": expected})
@@ -81,6 +83,7 @@ def test_model_that_gives_the_output_is_left_alone(expect):
     assert result.status == 0 and not result.rules
 
 
+@pytest.mark.slow
 def test_output_that_no_reading_gives_is_exit_3_with_the_closest(outputs, expect):
     expected = np.load(outputs / "Pillow's bilinear down.npy") + np.float32(0.02)
     result, fixed = expect(

@@ -26,6 +26,7 @@ def exports(tmp_path_factory):
     return tmp_path_factory.mktemp("pytorch") / "exports"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["generic", "no-resize", "openvino"])
 def test_real_exports_equal_pytorch_afterwards(target, exports):
     exporter = exporters.Exporter("pytorch-2.9", "pytorch", 40)

@@ -12,6 +12,7 @@ from tests.conformance.runners import RECIPES, Runner, qnn_htp, spoiled
 from tests.support import nodes, oracle, runtime
 from tests.support.oracle import Node
 from tests.support.shared import CORPUS, needs_corpus
+from tests.support.slow import slow
 from tests.support.text_models import operators_of
 from tests.support.tool import VALID, python_of, run_tool
 from tests.support.worker import Worker
@@ -36,7 +37,7 @@ def saved(model, folder):
     return folder / "model.onnx"
 
 
-@pytest.mark.parametrize("name", ["no-gather", "no-matmul", "no-conv", "qnn-htp"])
+@pytest.mark.parametrize("name", ["no-gather", "no-matmul", "no-conv", slow("qnn-htp")])
 def test_random_nodes_are_right_or_reported(name, tmp_path):
     counts, failures = runners.sweep(runners.RUNNERS[f"runner-{name}"](), tmp_path, 100, 5, 1)
     assert failures == []
@@ -44,6 +45,7 @@ def test_random_nodes_are_right_or_reported(name, tmp_path):
     assert counts["most calls"] <= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tvm", "iree"])
 def test_compiler_is_right_with_its_recipe(name, tmp_path):
     counts, failures = runners.sweep(runners.RUNNERS[f"runner-{name}"](), tmp_path, 100, 2)
@@ -185,6 +187,7 @@ def test_resize_of_a_constant_is_tried_as_one(fix):
     assert "Resize" not in operators_of(fixed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 def test_quantized_node_is_right_on_the_npu(dtype, tmp_path):
     quantization = nodes.Quantization(dtype)
@@ -203,6 +206,7 @@ def test_quantized_node_is_right_on_the_npu(dtype, tmp_path):
     )
 
 
+@pytest.mark.slow
 @needs_corpus
 def test_yolo_is_right_on_the_npu(tmp_path):
     source, fixed = CORPUS / "exported/yolov8n_op11_static.onnx", tmp_path / "fixed.onnx"

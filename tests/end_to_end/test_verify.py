@@ -193,6 +193,7 @@ def test_npu_shows_what_it_would_compute(verify):
     assert "1 node alone, on qnn-htp" in on_npu("--target", "qnn-htp")["text"]
 
 
+@pytest.mark.slow
 def test_webgpu_is_found_by_its_path_and_a_refusal_is_a_difference(verify):
     (plugin,) = environment_of("webgpu").glob(
         "**/site-packages/*/libonnxruntime_providers_webgpu.so"

@@ -23,9 +23,12 @@ def can_make_tree():
     )
 
 
-pytestmark = pytest.mark.skipif(
-    not can_make_tree(), reason="the Wine tree needs root, namespaces, apt-get and micromamba"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not can_make_tree(), reason="the Wine tree needs root, namespaces, apt-get and micromamba"
+    ),
+]
 
 
 @pytest.mark.parametrize("name", ["directml-1.24", "xnnpack-1.21"])

@@ -17,6 +17,11 @@ PLAIN = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
 }
 
 
+def pytest_xdist_auto_num_workers():
+    """These tests share the packages in build/dist, so they run in one process."""
+    return 0
+
+
 def run(*command, **options):
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, check=False, **options

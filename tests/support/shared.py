@@ -7,6 +7,7 @@ import onnx
 import pytest
 
 from tests.support import runtime
+from tests.support.slow import is_slow
 from tests.support.tool import SHARED
 
 CASES = SHARED / "cases"
@@ -14,6 +15,15 @@ MORE_CASES = SHARED / "more-cases"
 CORPUS = SHARED / "corpus"
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
+
+
+# Backends whose environment has another name.
+ENVIRONMENTS = {"ort-1.32": "webgpu", "qonnx": "qonnx-1.0"}
+
+
+def needs_slow_backend(entry):
+    backend = entry.get("run_on") or ""
+    return is_slow(ENVIRONMENTS.get(backend, backend))
 
 
 def parameters(index, key, wanted=lambda entry: True):
@@ -24,7 +34,7 @@ def parameters(index, key, wanted=lambda entry: True):
             )
         ]
     return [
-        pytest.param(entry, id=entry[key])
+        pytest.param(entry, id=entry[key], marks=[pytest.mark.slow] * needs_slow_backend(entry))
         for entry in json.loads(index.read_text())
         if wanted(entry)
     ]

@@ -54,9 +54,13 @@ def on_terminal(*arguments, **variables):
                     return shown
 
 
-@cache
 def environment_of(*name: str) -> Path:
     """The folder of the toolchain, or of tools/environments/NAME.*, installed if need be."""
+    return installed_environment(*name)
+
+
+@cache
+def installed_environment(*name: str) -> Path:
     command = [str(ROOT / "tools/dev"), "environment", *name]
     return Path(
         subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()

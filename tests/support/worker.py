@@ -1,5 +1,6 @@
 """A backend in a process of its own: each needs its own packages, and some crash."""
 
+import contextlib
 import json
 import os
 import select
@@ -20,6 +21,26 @@ STAND_INS = {
     "directml": ("80004005", "directml-dll-1.12"),
     "directml-dll-1.12": ("80070057", "directml-1.16"),
 }
+
+
+# Within shared_processes(): the process and folder of each environment and backend that no Worker
+# is using.
+idle = None
+
+
+@contextlib.contextmanager
+def shared_processes():
+    """Lets a Worker take over the process of an earlier one, since a backend is slow to start."""
+    global idle
+    idle = {}
+    try:
+        yield
+    finally:
+        for process, scratch in idle.values():
+            process.kill()
+            process.communicate()
+            scratch.cleanup()
+        idle = None
 
 
 class Refused(Exception):
@@ -50,18 +71,30 @@ class Worker:
         self.stand_in = Worker(stand_in, backend) if stand_in else None
         if backend == "webgpu":
             self.variables |= software_gpu()
-        self.scratch = tempfile.TemporaryDirectory()
+        self.key = (environment, backend)
+        earlier = (idle or {}).pop(self.key, None)
+        self.process, self.scratch = earlier or (None, tempfile.TemporaryDirectory())
         self.folder = Path(self.scratch.name)
-        self.process = None
+        self.holds_models = False
 
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
-        self.stop()
-        self.scratch.cleanup()
+    def __exit__(self, failure, *details):
+        # After a failure, the process may still owe an answer.
+        is_reusable = self.process and not failure and not self.holds_models
+        if is_reusable and idle is not None and self.key not in idle:
+            for path in self.folder.iterdir():
+                if path.is_dir():
+                    shutil.rmtree(path)
+                elif path.name != "log":
+                    path.unlink()
+            idle[self.key] = (self.process, self.scratch)
+        else:
+            self.stop()
+            self.scratch.cleanup()
         if self.stand_in:
-            self.stand_in.__exit__()
+            self.stand_in.__exit__(failure, *details)
 
     def start(self):
         log = self.folder / "log"
@@ -127,6 +160,7 @@ class Worker:
     def timer(self, model: Path, inputs: dict[str, np.ndarray]) -> Callable[[], float]:
         """Gives the processor time of one run on one thread. The backend keeps the model until
         it is stopped, and knows it by its path."""
+        self.holds_models = True
         saved = model.with_suffix(".npz")
         np.savez(saved, **inputs)
         self.ask(model=model, inputs=saved)
