@@ -14,7 +14,7 @@ namespace resize_fix {
 namespace {
 
 constexpr size_t kSamples = 3;
-constexpr int64_t kMostElements = int64_t{1} << 27;
+constexpr int64_t kMostNodeElements = int64_t{1} << 27;
 
 // The index of the sample that doubles each length, for which many backends have a kernel of its
 // own.
@@ -22,7 +22,7 @@ constexpr size_t kDoubling = 74;
 
 bool isTryable(const Terms& shape) {
   const int64_t count = Facts{ElementType::Float, shape}.elementCount().value_or(0);
-  return count > 0 && count <= kMostElements;
+  return count > 0 && count <= kMostNodeElements;
 }
 
 // Lengths to aim for. Where the run decides, a batch and channels are passed on, and stay small.
@@ -248,7 +248,7 @@ std::vector<NodeSample> samplesOf(const NodePair& pair, Subject& meant, const Su
   } else if (const auto sample = sampler.at(0)) {
     samples.push_back(*sample);
   } else {
-    throw Error("its tensors are empty, or have more than {} elements", kMostElements);
+    throw Error("its tensors are empty, or have more than {} elements", kMostNodeElements);
   }
   return samples;
 }
