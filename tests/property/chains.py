@@ -1,5 +1,6 @@
 """Chains of layers, and the nodes that hold further chains: If, Loop and calls of functions."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from onnx import FunctionProto, TensorProto, helper
 from tests.property import layers
 from tests.property.resizes import resize
 from tests.property.scope import Scope, Tensor, Trace
+from tests.property.sites import Unsuitable, faulty_resize
 
 DOMAIN = "local"
 DEEPEST = 3
@@ -18,14 +20,23 @@ def chain(scope, source, length):
     between = layers.FOR_ANY_TYPE + layers.FOR_FLOATS * (draft.dtype != np.uint8)
     # What a body returns must have the layout that it was given.
     between += [layers.transpose] * 2 * (scope.depth == 0)
-    nested = [call, call, call, loop] + [branch] * (draft.opset >= 11)
+    nested = [call, call, call, loop, branch, call_on_branch]
+    # Before opset 11 the specification wants branches of one shape, and models ignore that.
+    nested += [branch, call_on_branch] * 2 * (draft.opset in (9, 10))
     for _ in range(length):
         if scope.depth < DEEPEST and draft.chance(0.3 if scope.in_function else 0.2):
             layer = draft.random.choice(nested)
         else:
-            layer = resize if draft.chance(0.6) else draft.random.choice(between)
+            layer = any_resize if draft.chance(0.6) else draft.random.choice(between)
         source = scope.keep(layer(scope, source))
     return source
+
+
+def any_resize(scope, source):
+    if scope.draft.wanted_fault and scope.draft.chance(0.6):
+        with suppress(Unsuitable):
+            return faulty_resize(scope, source)
+    return resize(scope, source)
 
 
 def body_of(scope, source):
@@ -62,6 +73,9 @@ def formal_for(draft, source):
 def branch(scope, source):
     draft = scope.draft
     arms = [scope.subgraph(), scope.subgraph()]
+    # ONNX Runtime loads an old If with branches of different shapes only if it cannot tell.
+    for arm in arms:
+        arm.hides_lengths = draft.opset < 11 and draft.chance(0.8)
     first, second = (body_of(arm, source) for arm in arms)
     # Each arm has a stand-in for what only the other one computes.
     slots = [(first[0], second[0])]
@@ -70,7 +84,12 @@ def branch(scope, source):
         graph_of(arm, [], [draft.info(arm.op("Identity", each.name)) for each in outputs])
         for arm, outputs in zip(arms, zip(*slots, strict=True), strict=True)
     ]
-    if scope.in_function or draft.chance(0.2):
+    if draft.opset >= 9 and draft.chance(0.3):
+        axis = draft.random.choice(source.image_axes)
+        length = scope.op("Gather", scope.op("Shape", source.name), scope.constant(np.int64(axis)))
+        limit = source.lengths[axis] - draft.random.choice([0, 1])
+        condition = scope.op("Greater", length, scope.constant(np.int64(limit)))
+    elif scope.in_function or draft.chance(0.2):
         condition = scope.constant(np.bool_(draft.chance(0.5)))
     else:
         condition = draft.parameter("condition", lambda: np.asarray(draft.chance(0.5)))
@@ -171,6 +190,10 @@ def call(scope, source):
     # A second call at another shape needs a body of its own, if the first was fitted to a shape.
     others = [t for t in scope.tensors if t.layout == source.layout and t.lengths != source.lengths]
     return call_on(draft.random.choice(others)) if others and draft.chance(0.6) else result
+
+
+def call_on_branch(scope, source):
+    return call(scope, scope.keep(branch(scope, source)))
 
 
 def opsets_of(draft):

@@ -17,6 +17,19 @@ def forms():
     return [row[1] for row in rows if row[2:3] == ["form"]]
 
 
+def options_in(flags):
+    """The same flags as the keys and values of an options file."""
+    options, words = {}, iter(flags)
+    for word in words:
+        if word == "--input-shape":
+            options.setdefault(word[2:], []).append(next(words))
+        elif word == "--opset":
+            options[word[2:]] = int(next(words))
+        else:
+            options[word[2:]] = word == "--unsafe-fixes" or next(words)
+    return options
+
+
 def draw_flags(random, graph):
     """Returns them with the indices of the feeds that the result must still take."""
 
@@ -24,8 +37,12 @@ def draw_flags(random, graph):
         return random.random() < share
 
     names = random.sample(targets(), 2 if chance(0.15) else 1)
-    # It alone replaces every node.
-    flags = ["--target", "no-resize" if chance(0.12) else ",".join(names)]
+    # Most users name no target, and no-resize alone replaces every node.
+    if chance(0.4 if graph.site else 0.15):
+        names = ["generic"]
+    elif chance(0.14):
+        names = ["no-resize"]
+    flags = ["--target", ",".join(names)]
     if chance(0.25):
         flags += ["--opset", str(random.randint(9, 21))]
     if chance(0.25):

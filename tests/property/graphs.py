@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from onnx import ModelProto, helper
+from onnx import ModelProto, helper, shape_inference
 
 from tests.property.chains import chain, graph_of, opsets_of
 from tests.property.scope import Draft, Scope, Tensor, Trace
+from tests.property.sites import Site, Unsuitable, filled_in
 
 # L is an axis of the image, whatever its rank.
 LAYOUTS = ["NCLL"] * 8 + ["NLLC", "NLLC", "LLC", "LLC", "CLL", "NLC", "NCL", "LL", "NCLLL"]
-OPSETS = [9, 10, 10, 11, 11, 12, 13, 13, 13, 14, 15, 16, 17, 18, 18, 18, 19, 19, 20, 21]
+OPSETS = [7, 9, 10, 10, 10, 11, 11, 12, 13, 13, 13, 14, 15, 16, 17, 18, 18, 18, 19, 19, 20, 21]
 
 
 @dataclass
@@ -20,6 +21,11 @@ class Graph:
     traces: list[Trace]
     feeds: list[dict]
     dynamic_inputs: list[str]
+    # The inputs with a static batch, if nothing else in the model holds the batch.
+    batched_inputs: list[str]
+    # The place of the faulty node, and the same model with a healthy node there.
+    site: Site | None = None
+    twin: ModelProto | None = None
 
 
 def draw_lengths(random, layout):
@@ -31,9 +37,11 @@ def draw_lengths(random, layout):
     return tuple(image.pop() if letter == "L" else lengths[letter] for letter in layout)
 
 
-def draw_sources(draft, layout):
+def draw_sources(draft, layout, is_static):
     """One input, or two whose images differ."""
-    shares = draft.random.choice([{}, {}, {}, {"L": 1, "N": 0.5}, dict.fromkeys("NCL", 0.6)])
+    choices = [{}] * 3 * (is_static is not False)
+    choices += [{"L": 1, "N": 0.5}, dict.fromkeys("NCL", 0.6)] * (is_static is not True)
+    shares = draft.random.choice(choices)
     static = frozenset(a for a, kind in enumerate(layout) if not draft.chance(shares.get(kind, 0)))
     image = tuple(axis for axis, letter in enumerate(layout) if letter == "L")
     first = Tensor(draft.name("x"), draw_lengths(draft.random, layout), static, image)
@@ -62,15 +70,20 @@ def draw_feed(draft, layout, sources, index, with_infinity):
     return feed
 
 
-def draw_graph(random):
-    """May raise TooLarge, and ONNX Runtime may refuse what it returns."""
-    layout, opset = random.choice(LAYOUTS), random.choice(OPSETS)
+def draw_graph(random, fault=None):
+    """With a kind of fault, one node has it. May raise TooLarge or Unsuitable, and ONNX Runtime
+    may refuse what it returns."""
+    layout = random.choice(LAYOUTS)
+    opset = random.choice([opset for opset in OPSETS if not fault or opset in fault.opsets])
     dtype = random.choice([np.float32] * 10 + [np.float16, np.uint8])
     quantized = dtype == np.float32 and opset >= 10 and random.random() < 0.15
-    draft = Draft(random, opset, dtype, len(layout), quantized)
+    draft = Draft(random, opset, dtype, len(layout), quantized, wanted_fault=fault)
+    draft.avoids_batch = layout[0] != "L" and draft.chance(0.5)
     scope = Scope(draft)
-    sources = [scope.keep(source) for source in draw_sources(draft, layout)]
+    sources = [scope.keep(source) for source in draw_sources(draft, layout, fault and fault.static)]
     ends = [chain(scope, source, random.randint(2, 6) // len(sources)) for source in sources]
+    if draft.wanted_fault:
+        raise Unsuitable
     outputs = {tensor.name: tensor.trace for tensor in ends + scope.observed}
 
     dynamic = [source.name for source in sources if len(source.static) < draft.rank]
@@ -98,4 +111,16 @@ def draw_graph(random):
         functions=[function.proto for function in draft.functions],
         ir_version=10 if opset >= 21 else 9 if opset >= 19 else 8,
     )
-    return Graph(model, list(outputs.values()), feeds, dynamic)
+    has_batch = 0 in sources[0].static and 0 not in sources[0].image_axes and not draft.fixes_batch
+    batched = [source.name for source in sources if has_batch]
+    graph = Graph(model, list(outputs.values()), feeds, dynamic, batched, draft.site)
+    if site := draft.site:
+        graph.model, graph.twin = (
+            filled_in(model, site, each) for each in (site.faulty, site.twin)
+        )
+        if site.kind.name == "valid-default":
+            del feeds[-1][site.default]
+    elif draft.chance(0.2):
+        # Exporters and optimizers leave what onnx infers in the file.
+        graph.model = shape_inference.infer_shapes(model)
+    return graph

@@ -27,6 +27,30 @@ def draw_kernel(scope, source):
     return attributes
 
 
+def draw_axes(draft, source, share):
+    """The attribute `axes`, or None: the image's axes or all of them, in any order."""
+    if draft.opset < 18 or not draft.chance(share):
+        return None
+    axes = source.image_axes if draft.chance(0.7) else range(draft.rank)
+    return draft.random.sample(axes, len(axes))
+
+
+def draw_idle_attributes(draft, attributes, by_scales):
+    """Attributes that have no effect beside these, but would have one beside others."""
+    if draft.opset < 11 or draft.chance(0.5):
+        return {}
+    idle = {"extrapolation_value": 7.0}
+    if attributes["mode"] != "nearest":
+        idle["nearest_mode"] = draft.random.choice(ROUNDINGS)
+    if attributes["mode"] != "cubic":
+        idle["cubic_coeff_a"] = -0.5
+    if attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize":
+        del idle["extrapolation_value"]
+    if by_scales and draft.opset >= 18:
+        idle["keep_aspect_ratio_policy"] = draft.random.choice(["not_larger", "not_smaller"])
+    return {key: value for key, value in idle.items() if draft.chance(0.6)}
+
+
 def leave_to_caller(scope, attributes):
     choices = {"nearest_mode": ROUNDINGS, "cubic_coeff_a": [-0.5, -0.75]}
     if attributes.get("coordinate_transformation_mode") in COORDINATES:
@@ -58,6 +82,12 @@ def draw_factors(draft, source):
     return {axis: fitting([axis]) for axis in source.image_axes}
 
 
+def scaled(source, factors):
+    return source.with_lengths(
+        {a: int(np.float32(source.lengths[a]) * np.float32(f)) for a, f in factors.items()}
+    )
+
+
 def scales_for(scope, source, axes):
     """The scales input, and the tensor that it leads to."""
     draft = scope.draft
@@ -69,15 +99,13 @@ def scales_for(scope, source, axes):
         return listed(draw_factors(draft, source))
 
     factors = draw_factors(draft, source)
-    result = source.with_lengths(
-        {a: int(np.float32(source.lengths[a]) * np.float32(f)) for a, f in factors.items()}
-    )
+    result = scaled(source, factors)
     if scope.in_function and draft.chance(0.4):
         value = scope.attribute(lambda: numpy_helper.from_array(draw()))
         return scope.op("Constant", value=value), result.with_dynamic_image()
     if not scope.in_function and draft.chance(0.06):
         return draft.parameter("scales", draw), result.with_dynamic_image()
-    if draft.chance(0.1):
+    if scope.hides_lengths or draft.chance(0.1):
         parts = [scope.constant(part) for part in np.split(listed(factors), len(axes))]
         return scope.op("Concat", *parts, axis=0), result
     return scope.constant(listed(factors)), result
@@ -127,7 +155,8 @@ def sizes_for(scope, source, axes, like):
             for axis, factor in factors.items()
         }
         static = source.static | image
-        if static >= set(axes):
+        if static >= set(axes) and not (draft.avoids_batch and 0 in axes):
+            draft.fixes_batch |= 0 in axes
             result = replace(source.with_lengths(lengths), static=static)
             return scope.integers(*(result.lengths[axis] for axis in axes)), result
     else:
@@ -188,8 +217,8 @@ def resize(scope, source, like=None):
 
     attributes = draw_kernel(scope, source)
     axes = list(range(draft.rank))
-    if draft.opset >= 18 and draft.chance(0.3):
-        axes = attributes["axes"] = draft.random.sample(source.image_axes, len(source.image_axes))
+    if listed := draw_axes(draft, source, share=0.35):
+        axes = attributes["axes"] = listed
 
     def unused():
         return scope.constant(np.float32([])) if draft.opset < 13 else ""
@@ -197,13 +226,18 @@ def resize(scope, source, like=None):
     if like or (draft.opset >= 11 and draft.chance(0.45)):
         sizes, result = sizes_for(scope, source, axes, like)
         inputs = [unused(), sizes]
-        if "axes" in attributes and not like and draft.chance(0.3):
+        if listed and set(axes) == set(source.image_axes) and not like and draft.chance(0.3):
             policy = draft.random.choice(["not_larger", "not_smaller"])
             attributes["keep_aspect_ratio_policy"] = policy
             result = result.with_dynamic_image()
+    elif draft.opset < 9:
+        factors = draw_factors(draft, source)
+        attributes["scales"] = [float(factors.get(axis, 1)) for axis in axes]
+        inputs, result = [], scaled(source, factors)
     else:
         scales, result = scales_for(scope, source, axes)
         inputs = [scales]
+    attributes |= draw_idle_attributes(draft, attributes, by_scales=len(inputs) == 1)
     if attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize":
         inputs.insert(0, roi_for(scope, source, axes))
         fills = [0.0, 7.0] if draft.dtype == np.uint8 else [0.0, 0.5, -1.25]

@@ -55,6 +55,14 @@ class Tensor:
         return replace(self, static=self.static - set(self.image_axes))
 
 
+def bodies_of(model):
+    """The main graph, the functions, and every subgraph of either."""
+    bodies = [model.graph, *model.functions]
+    for body in bodies:
+        yield body
+        bodies += [each.g for node in body.node for each in node.attribute if each.HasField("g")]
+
+
 class TooLarge(Exception):
     pass
 
@@ -72,6 +80,13 @@ class Draft:
     # The inputs besides the data, each with a function that draws a value for it.
     parameters: dict = field(default_factory=dict)
     counts: Counter = field(default_factory=Counter)
+    # The kind of fault that the model is still to get, and then the place that has it.
+    wanted_fault: object = None
+    site: object = None
+    # Whether sizes take the length of axis 0 from the input, even where it is static.
+    avoids_batch: bool = False
+    # Whether constant sizes give axis 0 a length, so that the model takes no other batch.
+    fixes_batch: bool = False
 
     def chance(self, share):
         return self.random.random() < share
@@ -108,6 +123,8 @@ class Scope:
         self.initializers = []
         self.tensors = []
         self.observed = []
+        # Whether its scales are computed, so that onnx's inference cannot tell any length.
+        self.hides_lengths = False
 
     @property
     def in_function(self):
@@ -115,6 +132,10 @@ class Scope:
 
     def subgraph(self):
         return Scope(self.draft, self.depth + 1, self.references)
+
+    def beside(self):
+        """An empty scope for nodes that will be moved into this one."""
+        return Scope(self.draft, self.depth, self.references)
 
     def add(self, operator, inputs, outputs, name=None, domain=None, **attributes):
         node = helper.make_node(operator, inputs, outputs, name, domain=domain)
