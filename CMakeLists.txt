@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-project(onnx-resize-fix VERSION 0.1.0 LANGUAGES CXX)
+project(onnx-resize-fix VERSION 0.2.0 LANGUAGES CXX)
 
 option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Runtime" OFF)
 option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)

@@ -20,7 +20,6 @@ TYPED = [
 PLAIN = (
     'target = ["qnn-htp", "ort-cpu@1.26"]\nsizes = "never"\nunsafe-fixes = true\nformat = "json"\n'
 )
-BARE = "target = [qnn-htp, ort-cpu@1.26]\nsizes = never\nunsafe-fixes = true\nformat = json\n"
 INLINE = ", ".join(PLAIN.splitlines())
 DOTTED = "".join(f"tool.onnx-resize-fix.{line}\n" for line in PLAIN.splitlines())
 MULTI_LINE = PLAIN.replace('"never"', '"""\nnev\\\n  er"""').replace('"json"', "'''json'''")
@@ -66,31 +65,9 @@ def test_file_means_what_the_flags_do(text, check):
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        BARE,
-        BARE.replace("\n", "\r"),
-        BARE.replace(", ", ", # NPU\n\n\f").replace("ort-", "ort\n-"),
-        BARE.replace("sizes", "'sizes\"'\"'").replace("unsafe-fixes", '" unsafe_fixes"'),
-        BARE + "opset = []\n",
-        b"# caf\xe9 \x01\rtarget = mnn\n" + BARE.encode().replace(b"\n", b" # \xff\n"),
-        f"[onnx-resize-fix] # ours\n{BARE}",
-        f'sizes = always\n[flake8]\na: """\n[tool.onnx-resize-fix]\n{BARE}[x\n%%\n',
-        f"[onnx-resize-fix]\n{BARE}[tool.onnx-resize-fix]\nsizes = always\n",
-        f"[tool.onnx-resize-fix]\n{BARE}[tool.onnx-resize-fix.notes]\nby = me\n",
-    ],
-)
-def test_file_of_release_0_1_that_is_not_toml_keeps_its_meaning(text, check):
-    result = check(text)
-    assert (result.status, result.stdout) == (1, run_tool("--check", VALID, *TYPED).stdout)
-
-
-@pytest.mark.parametrize(
     ("text", "opset"),
     [
-        ("opset = 013", 11),
-        ("opset = 0X0d", 13),
-        ("opset = 1__3", 13),
+        ("opset = 1_3", 13),
         ("opset = ['13']", 13),
         ("tool.onnx-resize-fix.opset = 0x0d", 13),
         ("tool.onnx-resize-fix.opset = 0o15", 13),
@@ -103,7 +80,7 @@ def test_whole_number_is_read_as_on_the_command_line(text, opset, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["verify-atol = {}.5", "tool.onnx-resize-fix.verify-atol = {}5e-9"]
+    "text", ["verify-atol = {}0.5", "tool.onnx-resize-fix.verify-atol = {}5e-9"]
 )
 def test_fraction_is_read(text, check):
     assert "verified" in check(text.format("")).stdout
@@ -115,8 +92,6 @@ def test_fraction_is_read(text, check):
     [
         (rb'"%s/a\\x41\t\"\u00e9#.npy"', 'a\\x41\t"\u00e9#.npy'.encode()),
         (rb"'%s/a\b.npy'", rb"a\b.npy"),
-        (rb'"%s/a.npy\0"', b"a.npy"),
-        (b'"%s/caf\xe9\x01.npy"', b"caf\xe9\x01.npy"),
     ],
 )
 def test_path_keeps_its_bytes(written, name, check, tmp_path):
@@ -127,12 +102,17 @@ def test_path_keeps_its_bytes(written, name, check, tmp_path):
     assert "verified" in check(b"verify-input = " + written % bytes(tmp_path)).stdout
 
 
-@pytest.mark.parametrize("mistake", ["sizes: never", "sizes = often", r'verify-on = "C:\models"'])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_mistake_in_a_file_of_release_0_1_is_laid_at_its_line(mistake, end, check):
-    lines = ["junk", "[onnx-resize-fix]", "target = [mnn,", "opencv]", mistake, "[x", "junk"]
-    result = check(end.join(lines))
-    assert (result.status, "c.toml: line 5: " in result.stderr) == (2, True)
+@pytest.mark.parametrize(
+    "mistake",
+    [b"sizes = never", b"opset = 013", b"verify-atol = .5", rb'verify-on = "C:\models"', b"# \xe9"],
+)
+@pytest.mark.parametrize("table", [b"tool.onnx-resize-fix", b"tool.other"])
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_what_is_not_toml_gets_the_parsers_error_with_its_line(mistake, table, end, check):
+    result = check(end.join([b"[%s]" % table, b"target = ['mnn',", b"'opencv']", mistake, b""]))
+    assert (result.status, result.stdout) == (2, "")
+    assert "c.toml: line 4: " in result.stderr
+    assert "NAME = VALUE" in result.stderr
 
 
 def test_command_line_wins(check):
@@ -165,6 +145,8 @@ def test_list_of_shapes_keeps_its_commas(check):
         ("model.x.opset = 13", "unknown section 'model'"),
         ("in-place = true", "command line"),
         ("[tool.other]", "unknown section"),
+        ("[onnx-resize-fix]", "under [tool.onnx-resize-fix]"),
+        (r'verify-input = "a.npy\u0000b"', "null character"),
     ],
 )
 def test_mistake_is_laid_at_its_line(line, cause, check):

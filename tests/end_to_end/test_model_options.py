@@ -105,7 +105,6 @@ def test_bad_tables_are_refused(faulty, text, cause):
 @pytest.mark.parametrize(
     "text",
     [
-        '[tool.onnx-resize-fix]\n[tool.onnx-resize-fix.model."*"]\ntarget = "qnn"',
         '[tool.onnx-resize-fix]\n[models."*"]\ntarget = "qnn"',
         '\ntarget = "qnn"\n[tool.onnx-resize-fix.models."*"]\nfaster = false',
     ],

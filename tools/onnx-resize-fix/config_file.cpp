@@ -2,16 +2,12 @@
 
 #include <toml++/toml.h>
 
-#include <CLI/StringTools.hpp>
 #include <algorithm>
-#include <array>
 #include <map>
 #include <sstream>
 
 #include "lib/os/input_file.h"
 #include "lib/support/error.h"
-#include "lib/support/text.h"
-#include "tools/onnx-resize-fix/config_migration.h"
 
 namespace {
 
@@ -35,27 +31,8 @@ std::string textOf(const std::string& path) {
   return text;
 }
 
-// Release 0.1.0 took a file with such a table, so it cannot be refused.
-void warnOfSkippedTables(const std::string& given, const std::string& migrated,
-                         const std::string& path, Config& config) {
-  constexpr auto kStarts =
-      std::to_array<const char*>({"[models.", "[tool.onnx-resize-fix.", "[onnx-resize-fix."});
-  const std::vector<std::string> before = split(given, '\n');
-  const std::vector<std::string> after = split(migrated, '\n');
-  for (size_t line = 0; line < std::min(before.size(), after.size()); ++line) {
-    const std::string header = CLI::detail::trim_copy(before[line]);
-    const auto starts = [&](const char* start) { return header.starts_with(start); };
-    if (after[line].empty() && std::ranges::any_of(kStarts, starts))
-      config.warnings.push_back(fmt::format(
-          R"({}: line {}: this table is not read; options for some models go under [tool.onnx-resize-fix.models."GLOB"])",
-          path, line + 1));
-  }
-}
-
-toml::table parse(const std::string& path, Config& config) {
-  const std::string given = textOf(path);
-  const std::string text = migrateConfig(given);
-  warnOfSkippedTables(given, text, path, config);
+toml::table parse(const std::string& path) {
+  const std::string text = textOf(path);
   if (std::ranges::count(text, '.') > kMostDots)
     throw Error("{}: it holds more than {} dots, too many for an options file", path, kMostDots);
   try {
@@ -68,8 +45,7 @@ toml::table parse(const std::string& path, Config& config) {
 }
 
 std::string asTyped(const toml::node& value) {
-  // This undoes the migration's escapes for bytes that TOML cannot hold.
-  if (const auto* text = value.as_string()) return CLI::detail::extract_binary_string(text->get());
+  if (const auto* text = value.as_string()) return text->get();
   std::ostringstream text;
   text << toml::node_view(value);
   return text.str();
@@ -89,6 +65,10 @@ Setting settingOf(const toml::key& key, const toml::node& value, const std::stri
       throw Error("{}: line {}: the list for '{}' cannot hold a list or a table", path,
                   setting.line, setting.key);
     setting.values.push_back(asTyped(item));
+    // The system would take it for the end of a path, and open another file.
+    if (setting.values.back().find('\0') != std::string::npos)
+      throw Error("{}: line {}: '{}' cannot hold a null character", path, setting.line,
+                  setting.key);
   };
   if (const toml::array* list = value.as_array()) {
     for (const toml::node& item : *list) add(item);
@@ -136,7 +116,7 @@ std::vector<ModelTable> tablesOf(const toml::node& models, const std::string& pa
 
 Config readConfig(const std::string& path) {
   Config config;
-  toml::table file = parse(path, config);
+  toml::table file = parse(path);
   toml::table* section = file["tool"]["onnx-resize-fix"].as_table();
   toml::table& ours = section != nullptr ? *section : file;
   for (const auto& [key, value] : file) {

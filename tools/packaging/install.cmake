@@ -79,7 +79,7 @@ install(TARGETS resize_fix EXPORT targets DESTINATION lib COMPONENT library)
 install(DIRECTORY lib passes DESTINATION include/onnx-resize-fix COMPONENT library
   FILES_MATCHING PATTERN "*.h")
 install(EXPORT targets NAMESPACE onnx-resize-fix:: DESTINATION ${package_folder} COMPONENT library)
-write_basic_package_version_file(onnx-resize-fix-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(onnx-resize-fix-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/onnx-resize-fix-config.cmake
   ${PROJECT_BINARY_DIR}/onnx-resize-fix-config-version.cmake
   DESTINATION ${package_folder} COMPONENT library)
