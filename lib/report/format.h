@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "lib/report/outcome.h"
 
@@ -13,6 +16,39 @@ struct Style {
   // Each finding by itself, where like ones would be one entry; those in the baseline too.
   bool verbose = false;
   bool isBatch = false;
+  // The columns of a batch's survey.
+  std::vector<std::string> surveyed{};
+  // If this is set, it receives the annotations that GitHub would not show, as Markdown.
+  std::function<void(const std::string&)> writeSummary{};
+};
+
+// What one model adds to the end of the report.
+struct Remark {
+  // Groups come in the order of this text.
+  std::string group;
+  std::string model;
+  std::string text{};
+  size_t count = 1;
+};
+
+// A batch may be too long to hold, so of most remarks only the count is kept.
+struct Digest {
+  struct Group {
+    size_t count = 0;
+    size_t remarks = 0;
+    std::vector<Remark> first;
+  };
+  std::map<std::string, Group> groups;
+
+  void add(Remark remark, size_t kept) {
+    Group& group = groups[remark.group];
+    group.count += remark.count;
+    if (++group.remarks <= kept) group.first.push_back(std::move(remark));
+  }
+  [[nodiscard]] size_t countOf(const std::string& group) const {
+    const auto found = groups.find(group);
+    return found != groups.end() ? found->second.count : 0;
+  }
 };
 
 // A report is written as its models finish, so that no batch is held in memory: the opening,
@@ -20,15 +56,29 @@ struct Style {
 // Each is safe for a terminal, whatever the model's names hold.
 struct Format {
   std::string_view name;
-  std::string (*opening)();
-  std::string (*section)(const Outcome&, const Style&);
-  std::string_view separator;
-  std::string (*closing)(const Tally&, const Style&);
+  std::string (*opening)(const Style&) = [](const Style&) { return std::string(); };
+  std::string (*section)(const Outcome&, const Style&) = [](const Outcome&, const Style&) {
+    return std::string();
+  };
+  std::string_view separator{};
+  std::vector<Remark> (*remarks)(const Outcome&, const Style&) = [](const Outcome&, const Style&) {
+    return std::vector<Remark>();
+  };
+  // How many remarks of each group `closing` needs.
+  size_t kept = 0;
+  std::string (*closing)(const Tally&, const Digest&, const Style&) =
+      [](const Tally&, const Digest&, const Style&) { return std::string(); };
 };
 
 extern const Format kTextFormat;
+// Text for a long batch: the findings by rule, across the models.
+extern const Format kGroupedFormat;
+// Text for --survey: a table for one model, and a grid of models and targets for a batch.
+extern const Format kSurveyFormat;
+extern const Format kSurveyGridFormat;
 extern const Format kJsonFormat;
 extern const Format kSarifFormat;
+// Annotations, the worst first.
 extern const Format kGithubFormat;
 extern const Format kHtmlFormat;
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "lib/report/layout.h"
+#include "lib/report/format.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -56,13 +56,6 @@ std::string commandOf(const Annotation& annotation, const std::string& model) {
                      escapedForGithub(annotation.title, "%:,"),
                      // The log shows only the message, so the path is in there too.
                      escapedForGithub(fmt::format("{}: {}", model, annotation.message), "%"));
-}
-
-std::string githubSection(const Outcome& outcome, const Style& style) {
-  std::string text;
-  for (const Annotation& each : annotationsOf(outcome, style))
-    text += commandOf(each, outcome.model);
-  return text;
 }
 
 // As code, in which Markdown makes no link, image or mention of a name.
@@ -131,22 +124,16 @@ Ranked rank(const Tally& tally, const Digest& digest, size_t mostOfALevel) {
   return ranked;
 }
 
-}  // namespace
-
-Layout githubLayout(const Style& style, std::function<void(const std::string&)> writeSummary) {
+std::string githubClosing(const Tally& tally, const Digest& digest, const Style& style) {
   constexpr size_t kShownByGithub = 10;
-  return {.section = [](const Outcome&) { return std::string(); },
-          .remarks = [style](const Outcome& outcome) { return githubRemarksOn(outcome, style); },
-          .kept = SIZE_MAX,
-          .closing =
-              [write = std::move(writeSummary)](const Tally& tally, const Digest& digest) {
-                const Ranked ranked = rank(tally, digest, write ? kShownByGithub : SIZE_MAX);
-                if (write) write(ranked.summary);
-                return ranked.commands;
-              }};
+  const Ranked ranked = rank(tally, digest, style.writeSummary ? kShownByGithub : SIZE_MAX);
+  if (style.writeSummary) style.writeSummary(ranked.summary);
+  return ranked.commands;
 }
 
-const Format kGithubFormat{"github", [] { return std::string(); }, githubSection, "",
-                           [](const Tally&, const Style&) { return std::string(); }};
+}  // namespace
+
+const Format kGithubFormat{
+    .name = "github", .remarks = githubRemarksOn, .kept = SIZE_MAX, .closing = githubClosing};
 
 }  // namespace resize_fix

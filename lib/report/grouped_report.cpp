@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "lib/report/layout.h"
+#include "lib/report/format.h"
 #include "lib/report/like_findings.h"
 #include "lib/report/text_parts.h"
 #include "lib/support/text.h"
@@ -135,20 +135,18 @@ std::string groupedClosing(const Tally& tally, const Digest& digest, const Style
   return text + formatStatuses(tally, style);
 }
 
+std::string groupedSection(const Outcome& outcome, const Style& style) {
+  const std::string text = formatAftermath(outcome, {style.colour, true});
+  if (text.empty()) return "";
+  return text + printable(modelOf(outcome) + ": " + summarize(outcome)) + "\n";
+}
+
 }  // namespace
 
-Layout groupedByRule(const Style& style) {
-  return {
-      .section =
-          [style](const Outcome& outcome) {
-            const std::string text = formatAftermath(outcome, {style.colour, true});
-            if (text.empty()) return std::string();
-            return text + printable(modelOf(outcome) + ": " + summarize(outcome)) + "\n";
-          },
-      .remarks = [style](const Outcome& outcome) { return remarksOn(outcome, style); },
-      .kept = kMostPaths,
-      .closing = [style](const Tally& tally,
-                         const Digest& digest) { return groupedClosing(tally, digest, style); }};
-}
+const Format kGroupedFormat{.name = "text",
+                            .section = groupedSection,
+                            .remarks = remarksOn,
+                            .kept = kMostPaths,
+                            .closing = groupedClosing};
 
 }  // namespace resize_fix

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/report/format.h"
 #include "lib/report/html_style.h"
-#include "lib/report/layout.h"
 #include "lib/report/like_findings.h"
 #include "lib/report/picture.h"
 #include "lib/report/text_parts.h"
@@ -178,7 +178,7 @@ std::string picturesOf(const Outcome& outcome) {
   return gallery.html();
 }
 
-std::string htmlOpening() {
+std::string htmlOpening(const Style& /*style*/) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
@@ -212,15 +212,8 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
          (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) + "</div></details>\n";
 }
 
-std::string htmlClosing(const Tally& /*tally*/, const Style& /*style*/) {
-  return fmt::format(
-      "</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
-      "computed from what is known of each backend, and were not run on your "
-      "device.</footer></body></html>\n",
-      toolVersion());
-}
-
-std::vector<Remark> gridRowOf(const Outcome& outcome) {
+std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
+  if (!style.isBatch) return {};
   std::string row = fmt::format(R"(<tr><th><a href="#m{}">{}</a></th>)", hashOf(outcome.model),
                                 escaped(modelOf(outcome)));
   std::string unrun;
@@ -247,20 +240,22 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
       table("grid", targets, rows));
 }
 
+std::string htmlClosing(const Tally& tally, const Digest& digest, const Style& style) {
+  // The style sheet moves the overview to the top.
+  return fmt::format(
+      "{}</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
+      "computed from what is known of each backend, and were not run on your "
+      "device.</footer></body></html>\n",
+      style.isBatch ? overviewOf(style.surveyed, tally, digest) : "", toolVersion());
+}
+
 }  // namespace
 
-const Format kHtmlFormat{"html", htmlOpening, htmlSection, "", htmlClosing};
-
-Layout htmlLayout(const std::vector<std::string>& targets, const Style& style) {
-  Layout layout = Layout::of(kHtmlFormat, style);
-  if (!style.isBatch) return layout;
-  layout.remarks = gridRowOf;
-  layout.kept = SIZE_MAX;
-  // The style sheet moves it to the top.
-  layout.closing = [targets, style](const Tally& tally, const Digest& digest) {
-    return overviewOf(targets, tally, digest) + htmlClosing(tally, style);
-  };
-  return layout;
-}
+const Format kHtmlFormat{.name = "html",
+                         .opening = htmlOpening,
+                         .section = htmlSection,
+                         .remarks = gridRowOf,
+                         .kept = SIZE_MAX,
+                         .closing = htmlClosing};
 
 }  // namespace resize_fix

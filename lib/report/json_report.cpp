@@ -120,7 +120,7 @@ Json toJson(const RunnerSummary& runner) {
   };
 }
 
-std::string jsonOpening() {
+std::string jsonOpening(const Style& /*style*/) {
   return fmt::format(R"({{"version":{},"tool_version":{},"models":[)", kFormatVersion,
                      dump(toolVersion()));
 }
@@ -146,7 +146,7 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
                 });
 }
 
-std::string jsonClosing(const Tally& tally, const Style& /*style*/) {
+std::string jsonClosing(const Tally& tally, const Digest& /*digest*/, const Style& /*style*/) {
   Json summary{{"models", tally.modelCount()}};
   for (size_t status = 0; status < kStatusCount; ++status)
     summary[nameOf(static_cast<Status>(status))] = tally.models[status];
@@ -156,6 +156,10 @@ std::string jsonClosing(const Tally& tally, const Style& /*style*/) {
 
 }  // namespace
 
-const Format kJsonFormat{"json", jsonOpening, jsonSection, ",", jsonClosing};
+const Format kJsonFormat{.name = "json",
+                         .opening = jsonOpening,
+                         .section = jsonSection,
+                         .separator = ",",
+                         .closing = jsonClosing};
 
 }  // namespace resize_fix

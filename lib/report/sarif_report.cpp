@@ -48,7 +48,7 @@ Json resultOf(std::string_view rule, Severity level, const std::string& message,
           {"locations", Json::array({Json{{"physicalLocation", file}}})}};
 }
 
-std::string sarifOpening() {
+std::string sarifOpening(const Style& /*style*/) {
   Json rules = Json::array();
   for (const RuleInfo& rule : allRules())
     rules.push_back(ruleOf(rule.code, rule.name, rule.summary,
@@ -100,7 +100,7 @@ std::string sarifSection(const Outcome& outcome, const Style& /*style*/) {
   return text;
 }
 
-std::string sarifClosing(const Tally& tally, const Style& /*style*/) {
+std::string sarifClosing(const Tally& tally, const Digest& /*digest*/, const Style& /*style*/) {
   const Json invocation{
       {"executionSuccessful", tally.models[static_cast<size_t>(Status::Failed)] == 0},
       {"exitCode", tally.exitStatus()}};
@@ -109,6 +109,10 @@ std::string sarifClosing(const Tally& tally, const Style& /*style*/) {
 
 }  // namespace
 
-const Format kSarifFormat{"sarif", sarifOpening, sarifSection, ",", sarifClosing};
+const Format kSarifFormat{.name = "sarif",
+                          .opening = sarifOpening,
+                          .section = sarifSection,
+                          .separator = ",",
+                          .closing = sarifClosing};
 
 }  // namespace resize_fix

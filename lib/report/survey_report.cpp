@@ -1,7 +1,7 @@
 // --survey, as text.
 #include <fmt/ranges.h>
 
-#include "lib/report/layout.h"
+#include "lib/report/format.h"
 #include "lib/report/text_parts.h"
 #include "lib/support/text.h"
 
@@ -59,7 +59,8 @@ size_t longestOf(const std::vector<std::string>& names) {
 }
 
 // Each name starts above its column, on one of a few lines, so that there is room for it.
-std::string gridHeading(const std::vector<std::string>& targets) {
+std::string gridHeading(const Style& style) {
+  const std::vector<std::string>& targets = style.surveyed;
   const size_t lines = longestOf(targets) / kCellWidth + 1;
   std::string text;
   for (size_t line = 0; line < std::min(lines, targets.size()); ++line) {
@@ -78,7 +79,8 @@ std::string cellOf(Verdict verdict, const Style& style) {
   return inInkOf(verdict, std::array{".", "f", "X"}.at(static_cast<size_t>(verdict)), style);
 }
 
-std::string gridRow(const Outcome& outcome, size_t columns, const Style& style) {
+std::string gridRow(const Outcome& outcome, const Style& style) {
+  const size_t columns = style.surveyed.size();
   std::string text;
   for (size_t column = 0; column < columns; ++column) {
     text += outcome.error.empty() ? cellOf(outcome.survey[column].verdict, style) : "?";
@@ -91,7 +93,7 @@ std::string groupOf(size_t column, Verdict verdict) {
   return fmt::format("{} {}", column, nameOf(verdict));
 }
 
-std::vector<Remark> verdictsOf(const Outcome& outcome) {
+std::vector<Remark> verdictsOf(const Outcome& outcome, const Style& /*style*/) {
   std::vector<Remark> remarks;
   remarks.reserve(outcome.survey.size());
   for (const SurveyRow& row : outcome.survey)
@@ -99,8 +101,8 @@ std::vector<Remark> verdictsOf(const Outcome& outcome) {
   return remarks;
 }
 
-std::string totalsOf(const std::vector<std::string>& targets, const Tally& tally,
-                     const Digest& digest, const Style& style) {
+std::string totalsOf(const Tally& tally, const Digest& digest, const Style& style) {
+  const std::vector<std::string>& targets = style.surveyed;
   constexpr const char* kLine = "{:<{}} {:>7} {:>9} {:>11}  {}";
   const size_t width = longestOf(targets);
   std::string text = fmt::format("\n{}\n", paint(fmt::format(kLine, "backend", width, ". right",
@@ -142,18 +144,12 @@ std::string describeCost(const SurveyRow& row) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Layout surveyLayout(const std::vector<std::string>& targets, const Style& style) {
-  Layout layout = Layout::of(kTextFormat, style);
-  layout.section = [style](const Outcome& outcome) { return tableOf(outcome, style); };
-  if (!style.isBatch) return layout;
-  return {.opening = gridHeading(targets),
-          .section = [style, columns = targets.size()](
-                         const Outcome& outcome) { return gridRow(outcome, columns, style); },
-          .remarks = verdictsOf,
-          .kept = 1,
-          .closing = [targets, style](
-                         const Tally& tally,
-                         const Digest& digest) { return totalsOf(targets, tally, digest, style); }};
-}
+const Format kSurveyFormat{.name = "text", .section = tableOf};
+const Format kSurveyGridFormat{.name = "text",
+                               .opening = gridHeading,
+                               .section = gridRow,
+                               .remarks = verdictsOf,
+                               .kept = 1,
+                               .closing = totalsOf};
 
 }  // namespace resize_fix

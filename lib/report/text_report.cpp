@@ -75,7 +75,7 @@ std::string textSection(const Outcome& outcome, const Style& style) {
          "\n";
 }
 
-std::string textClosing(const Tally& tally, const Style& style) {
+std::string textClosing(const Tally& tally, const Digest& /*digest*/, const Style& style) {
   if (style.quiet || tally.modelCount() < 2) return "";
   std::string faults;
   for (const RuleInfo& rule : allRules()) {
@@ -166,7 +166,7 @@ std::string formatStatuses(const Tally& tally, const Style& style) {
   return text;
 }
 
-const Format kTextFormat{"text", [] { return std::string(); }, textSection, "", textClosing};
+const Format kTextFormat{.name = "text", .section = textSection, .closing = textClosing};
 
 std::string formatFailure(std::string_view subject, std::string_view cause, bool colour) {
   return fmt::format("{} {}{}{}\n", paint("error:", Ink::Red, colour),

@@ -53,8 +53,10 @@ void exercise(std::string_view bytes, unsigned optionSet, const std::filesystem:
     const Outcome outcome{.model = "model",
                           .report = runPipeline(model, optionsOf(optionSet), allPasses())};
     for (const Format* format :
-         {&kTextFormat, &kJsonFormat, &kSarifFormat, &kGithubFormat, &kHtmlFormat})
+         {&kTextFormat, &kJsonFormat, &kSarifFormat, &kGithubFormat, &kHtmlFormat}) {
       format->section(outcome, {});
+      format->remarks(outcome, {});
+    }
     writeModel(model, output);
   } catch (const Error&) {
     return;

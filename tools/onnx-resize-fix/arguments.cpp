@@ -362,6 +362,8 @@ class CommandLine {
       arguments_.baseline = (folderOf(config_.value()) / *baseline_).lexically_normal();
     if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat)
       arguments_.surveyed = backendNames();
+    if (arguments_.format == &kGithubFormat && !arguments_.onlySurveys)
+      arguments_.stepSummary = platform::variable("GITHUB_STEP_SUMMARY");
     if (!arguments_.onlySurveys) return;
 
     // An options file may hold these for other runs.

@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::string> surveyed;
   std::filesystem::path baseline;
   bool writesBaseline = false;
+  // The file to which the GitHub format appends its summary, if there is one.
+  std::string stepSummary;
 
   // For help that repeats the command: its first word, and its options but for files and pins.
   std::string program;

@@ -22,31 +22,29 @@ constexpr size_t kShortBatch = 10;
 // The parts of a message. Four for each remark follow.
 enum Part : uint8_t { Section, ForStandardError, Totals, BaselineModel, BaselineLines, Remarks };
 
+const Format& chooseFormat(const Arguments& arguments, size_t models) {
+  if (arguments.format != &kTextFormat) return *arguments.format;
+  if (arguments.onlySurveys) return models > 1 ? kSurveyGridFormat : kSurveyFormat;
+  return models > kShortBatch && !arguments.verbose ? kGroupedFormat : kTextFormat;
+}
+
 }  // namespace
 
 Reporter::Reporter(const Arguments& arguments, size_t models)
     : arguments_(arguments),
       stream_(arguments.output == "-" ? stderr : stdout),
-      layout_(chooseLayout(models)) {
+      format_(chooseFormat(arguments, models)),
+      style_(chooseStyle(models)) {
   if (!arguments.baseline.empty()) openBaseline();
-  write(layout_.opening);
+  write(format_.opening(style_));
 }
 
-Layout Reporter::chooseLayout(size_t models) {
-  const Style style{wantsColour(stream_), arguments_.quiet, arguments_.verbose, models > 1};
-  const Format* format = arguments_.format;
-  std::vector<std::string> surveyed = arguments_.surveyed;
-  for (std::string& name : surveyed) name = labelOf(name);
-  if (format == &kHtmlFormat) return htmlLayout(surveyed, style);
-  if (format == &kGithubFormat) {
-    const std::string path = platform::variable("GITHUB_STEP_SUMMARY");
-    if (path.empty()) return githubLayout(style, {});
-    return githubLayout(style,
-                        [this, path](const std::string& text) { writeStepSummary(path, text); });
-  }
-  if (format != &kTextFormat) return Layout::of(*format, style);
-  if (arguments_.onlySurveys) return surveyLayout(surveyed, style);
-  return models > kShortBatch && !style.verbose ? groupedByRule(style) : Layout::of(*format, style);
+Style Reporter::chooseStyle(size_t models) {
+  Style style{wantsColour(stream_), arguments_.quiet, arguments_.verbose, models > 1};
+  for (const std::string& name : arguments_.surveyed) style.surveyed.push_back(labelOf(name));
+  if (!arguments_.stepSummary.empty())
+    style.writeSummary = [this](const std::string& text) { writeStepSummary(text); };
+  return style;
 }
 
 void Reporter::openBaseline() {
@@ -80,7 +78,7 @@ Reporter::Message Reporter::render(Outcome outcome, const Options& options) cons
   } else if (baseline_ && !arguments_.writesBaseline) {
     baseline_->apply(outcome, options.rules, options.targets.names());
   }
-  message[Section] = layout_.section(outcome);
+  message[Section] = format_.section(outcome, style_);
   if (outcome.status() == Status::Failed)
     message[ForStandardError] =
         formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr));
@@ -93,14 +91,14 @@ Reporter::Message Reporter::render(Outcome outcome, const Options& options) cons
   }
   const Tally tally = Tally::of(outcome);
   message[Totals].assign(reinterpret_cast<const char*>(&tally), sizeof tally);
-  for (const Remark& remark : layout_.remarks(outcome))
+  for (const Remark& remark : format_.remarks(outcome, style_))
     message.insert(message.end(),
                    {remark.group, remark.model, remark.text, std::to_string(remark.count)});
   return message;
 }
 
 void Reporter::add(const Message& rendered) {
-  if (!rendered[Section].empty() && std::exchange(hasSections_, true)) write(layout_.separator);
+  if (!rendered[Section].empty() && std::exchange(hasSections_, true)) write(format_.separator);
   write(rendered[Section]);
   print(stderr, rendered[ForStandardError]);
   Tally tally;
@@ -112,7 +110,7 @@ void Reporter::add(const Message& rendered) {
   }
   for (size_t at = Remarks; at < rendered.size(); at += 4)
     digest_.add({rendered[at], rendered[at + 1], rendered[at + 2], std::stoul(rendered[at + 3])},
-                layout_.kept);
+                format_.kept);
 }
 
 void Reporter::closeBaseline() {
@@ -132,7 +130,7 @@ void Reporter::closeBaseline() {
 }
 
 int Reporter::finish() {
-  write(layout_.closing(tally_, digest_));
+  write(format_.closing(tally_, digest_, style_));
   if (baseline_) closeBaseline();
   if (!writeFailure_.empty()) fail("cannot write the report", writeFailure_);
   return std::max(hasFailed_ ? kFailed : 0, tally_.exitStatus());
@@ -144,7 +142,8 @@ void Reporter::write(std::string_view text) {
     writeFailure_ = lastSystemError();
 }
 
-void Reporter::writeStepSummary(const std::string& path, std::string_view text) {
+void Reporter::writeStepSummary(std::string_view text) {
+  const std::string& path = arguments_.stepSummary;
   std::FILE* file = std::fopen(path.c_str(), "ab");
   if (file == nullptr || !print(file, text))
     fail("cannot write GITHUB_STEP_SUMMARY, " + path, lastSystemError());

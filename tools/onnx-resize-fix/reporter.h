@@ -4,7 +4,7 @@
 
 #include "lib/driver/baseline.h"
 #include "lib/os/child_process.h"
-#include "lib/report/layout.h"
+#include "lib/report/format.h"
 #include "tools/onnx-resize-fix/arguments.h"
 
 constexpr int kFailed = 2;
@@ -27,14 +27,15 @@ class Reporter {
  private:
   void openBaseline();
   void closeBaseline();
-  [[nodiscard]] resize_fix::Layout chooseLayout(size_t models);
+  [[nodiscard]] resize_fix::Style chooseStyle(size_t models);
   void write(std::string_view text);
-  void writeStepSummary(const std::string& path, std::string_view text);
+  void writeStepSummary(std::string_view text);
   void fail(std::string_view subject, std::string_view cause);
 
   const Arguments& arguments_;
   std::FILE* stream_;
-  resize_fix::Layout layout_;
+  const resize_fix::Format& format_;
+  resize_fix::Style style_;
   std::optional<resize_fix::Baseline> baseline_;
   std::vector<std::string> baselineModels_;
   std::vector<std::string> baselineLines_;
