@@ -12,16 +12,11 @@
 #include <vector>
 
 #include "lib/os/descriptor.h"
+#include "lib/support/system.h"
 
 // What each system does in its own way: windows.cpp, or posix.cpp with one of linux.cpp, macos.cpp
 // and web.cpp. A call that fails returns false, -1 or nothing, and lastError() says why.
 namespace resize_fix::platform {
-
-#ifdef _WIN32
-constexpr bool kIsWindows = true;
-#else
-constexpr bool kIsWindows = false;
-#endif
 
 std::error_code lastError();
 

@@ -11,7 +11,7 @@
 #include <numeric>
 #include <utility>
 
-#include "lib/os/platform.h"
+#include "lib/support/system.h"
 
 namespace resize_fix {
 namespace {
