@@ -21,19 +21,28 @@ constexpr uint64_t kWritebackStep = uint64_t{16} << 20;
 
 }  // namespace
 
+void refuseReadOnly(const fs::path& path) {
+  if (platform::isReadOnly(path))
+    throw Error("cannot write {}: it is read-only; make it writable, or choose another output",
+                path.string());
+}
+
 Transaction::~Transaction() {
   std::error_code ignored;
   for (const fs::path& path : std::views::reverse(toUndo_)) fs::remove(path, ignored);
 }
 
-void Transaction::addDataFile(const fs::path& path, const fs::path& permissionsOf,
-                              const Writer& write) {
+void Transaction::addDataFile(const fs::path& path, const fs::path& standsFor,
+                              uint32_t sourcePermissions, const Writer& write) {
   createFolders(folderOf(path));
-  stagedData_.emplace_back(stage(path, permissionsOf, true, write), path);
+  stagedData_.emplace_back(stage(path, standsFor, sourcePermissions, true, write), path);
 }
 
-void Transaction::commitModel(const fs::path& path, bool replacesInput, const Writer& write) {
-  const fs::path staged = stage(path, path, replacesInput || !stagedData_.empty(), write);
+void Transaction::commitModel(const fs::path& path, bool replacesInput, const Writer& write,
+                              uint32_t sourcePermissions) {
+  refuseReadOnly(path);
+  const fs::path staged =
+      stage(path, path, sourcePermissions, replacesInput || !stagedData_.empty(), write);
   std::set<fs::path> dataFolders;
   for (const auto& [temporary, destination] : stagedData_) {
     if (!platform::renameToNewName(temporary, destination)) failToWrite(destination);
@@ -48,10 +57,11 @@ void Transaction::commitModel(const fs::path& path, bool replacesInput, const Wr
   if (!stagedData_.empty()) platform::syncFolder(folderOf(path));
 }
 
-fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf, bool syncs,
-                            const Writer& write) {
+fs::path Transaction::stage(const fs::path& path, const fs::path& standsFor,
+                            uint32_t sourcePermissions, bool syncs, const Writer& write) {
   fs::path temporary = folderOf(path) / fmt::format(".{}.tmp", freshName());
-  const Descriptor file = platform::create(temporary, permissionsOf);
+  // The owner may always write, or a read-only input would give an output that stops the next run.
+  const Descriptor file = platform::create(temporary, standsFor, sourcePermissions | 0600U);
   if (!file) failToWrite(path);
   toUndo_.push_back(temporary);
 
@@ -66,7 +76,7 @@ fs::path Transaction::stage(const fs::path& path, const fs::path& permissionsOf,
   });
   write(sink);
   sink.flush();
-  if (!platform::finishWriting(file, permissionsOf, syncs)) failToWrite(path);
+  if (!platform::finishWriting(file, standsFor, syncs)) failToWrite(path);
   return temporary;
 }
 

@@ -6,9 +6,13 @@
 
 #include "lib/os/interrupt.h"
 #include "lib/os/paths.h"
+#include "lib/os/platform.h"
 #include "lib/os/sink.h"
 
 namespace resize_fix {
+
+// Throws Error if the file is read-only. A rename would replace it all the same.
+void refuseReadOnly(const std::filesystem::path& path);
 
 // Puts a model and its data files in place, all or none.
 //
@@ -23,16 +27,18 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
-  // `permissionsOf` is the file that this one stands in for, if any.
-  void addDataFile(const std::filesystem::path& path, const std::filesystem::path& permissionsOf,
-                   const Writer& write);
+  // A file takes the owner and permissions of the one that it stands in for: `standsFor`, or the
+  // old model. If there is none, it takes `sourcePermissions` less the umask, as a copy does.
+  void addDataFile(const std::filesystem::path& path, const std::filesystem::path& standsFor,
+                   uint32_t sourcePermissions, const Writer& write);
   // `replacesInput`: the old file cannot be made again, so even a power cut must not lose both.
-  void commitModel(const std::filesystem::path& path, bool replacesInput, const Writer& write);
+  void commitModel(const std::filesystem::path& path, bool replacesInput, const Writer& write,
+                   uint32_t sourcePermissions = platform::kUsualPermissions);
 
  private:
   std::filesystem::path stage(const std::filesystem::path& path,
-                              const std::filesystem::path& permissionsOf, bool syncs,
-                              const Writer& write);
+                              const std::filesystem::path& standsFor, uint32_t sourcePermissions,
+                              bool syncs, const Writer& write);
   void createFolders(const std::filesystem::path& folder);
 
   interrupt::Deferral deferral_;

@@ -108,6 +108,9 @@ std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
   if (std::ranges::any_of(dataPathsOf(model), isOutput))
     throw Error("cannot write {}: the input keeps its weights in that file", output.string());
 
+  // Checked here too, so that no data file is copied in vain.
+  refuseReadOnly(output);
+
   DataPlacement placement(output);
   const auto copies = placeDataFiles(model, placement);
   Pieces pieces = piecesOf(model);
@@ -129,21 +132,24 @@ std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
   });
   for (const auto& [from, to] : copies) {
     const InputFile data = model.openDataFile(from);
-    transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(),
+    transaction.addDataFile(placement.pathOf(to), placement.replacedDataFile(), data.permissions(),
                             [&, length = model.dataFiles().at(from)](Sink& sink) {
                               sink.expect(length);
                               sink.copy(data, 0, length);
                             });
   }
+  const uint32_t permissions = model.file().permissions();
   if (!movedTo.empty())
-    transaction.addDataFile(placement.pathOf(movedTo), output, writerOf(model, movedWeights));
+    transaction.addDataFile(placement.pathOf(movedTo), output, permissions,
+                            writerOf(model, movedWeights));
   std::error_code absent;
   const bool isInPlace = fs::equivalent(model.path(), output, absent);
-  transaction.commitModel(output, isInPlace || model.file().wasPiped(), [&](Sink& sink) {
+  const auto write = [&](Sink& sink) {
     writerOf(model, pieces)(sink);
     // Windows replaces no file that is open.
     if (isInPlace) model.closeFile();
-  });
+  };
+  transaction.commitModel(output, isInPlace || model.file().wasPiped(), write, permissions);
   return placement.unusedDataFiles();
 }
 

@@ -53,6 +53,7 @@ InputFile InputFile::open(const std::filesystem::path& path) {
   const bool regular = status->kind == Kind::Regular;
   InputFile file(regular ? std::move(opened) : spool(opened));
   file.piped_ = standardInput || !regular;
+  if (!regular) file.permissions_ = platform::kUsualPermissions;
   return file;
 }
 
@@ -61,6 +62,7 @@ InputFile::InputFile(Descriptor descriptor) : descriptor_(std::move(descriptor))
   if (!status || status->kind != Kind::Regular) throw Error("it is not a regular file");
   size_ = status->size;
   identity_ = status->identity;
+  permissions_ = status->permissions;
 }
 
 void InputFile::read(uint64_t offset, char* into, size_t length) const {

@@ -25,12 +25,15 @@ class InputFile {
 
   [[nodiscard]] uint64_t size() const { return size_; }
   [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+  // Those of a new file if the bytes came through a pipe.
+  [[nodiscard]] uint32_t permissions() const { return permissions_; }
   [[nodiscard]] bool wasPiped() const { return piped_; }
 
  private:
   Descriptor descriptor_;
   uint64_t size_ = 0;
   std::pair<uint64_t, uint64_t> identity_;
+  uint32_t permissions_ = 0;
   bool piped_ = false;
 };
 

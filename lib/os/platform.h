@@ -31,8 +31,12 @@ enum class Access : uint8_t {
 };
 Descriptor open(const std::filesystem::path& path, Access access);
 
+// Read and write for everyone, which the umask then narrows.
+constexpr uint32_t kUsualPermissions = 0666;
 // Fails if the name is taken. The file is never more public than `standsFor`, if that exists.
-Descriptor create(const std::filesystem::path& path, const std::filesystem::path& standsFor = {});
+// Otherwise it gets `permissions` less the umask, or on Windows the permissions of its folder.
+Descriptor create(const std::filesystem::path& path, const std::filesystem::path& standsFor = {},
+                  uint32_t permissions = kUsualPermissions);
 // Gives a created file the owner and permissions of `standsFor`, and reports delayed write errors.
 bool finishWriting(const Descriptor& file, const std::filesystem::path& standsFor, bool syncs);
 // A private file that goes when it is closed.
@@ -46,9 +50,14 @@ struct FileStatus {
   uint64_t size;
   // The same under every name of one file.
   std::pair<uint64_t, uint64_t> identity;
+  // The nine bits of POSIX. Windows has none, and gives the usual ones.
+  uint32_t permissions = kUsualPermissions;
 };
 std::optional<FileStatus> statusOf(const Descriptor& file);
 std::optional<FileStatus> statusOf(const std::filesystem::path& path);
+// Whether the file exists, and either this user may not write to it or nobody may. The second case
+// lets `chmod a-w` protect a file from root too.
+bool isReadOnly(const std::filesystem::path& path);
 // Also a junction on Windows.
 bool isLink(const std::filesystem::path& path);
 // Absolute, and through no link.

@@ -50,7 +50,10 @@ FileStatus statusFrom(const struct stat& status) {
                     : S_ISDIR(status.st_mode) ? Kind::Folder
                     : S_ISCHR(status.st_mode) ? Kind::Device
                                               : Kind::Stream;
-  return {kind, static_cast<uint64_t>(status.st_size), {status.st_dev, status.st_ino}};
+  return {kind,
+          static_cast<uint64_t>(status.st_size),
+          {status.st_dev, status.st_ino},
+          status.st_mode & 0777U};
 }
 
 Descriptor openFolder(const fs::path& folder) {
@@ -155,8 +158,8 @@ Descriptor open(const fs::path& path, Access access) {
   return Descriptor(::open(path.c_str(), flags | O_CLOEXEC));
 }
 
-Descriptor create(const fs::path& path, const fs::path& standsFor) {
-  const int permissions = statusOf(standsFor) ? 0600 : 0666;
+Descriptor create(const fs::path& path, const fs::path& standsFor, uint32_t permissions) {
+  if (statusOf(standsFor)) permissions = 0600;
   return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions));
 }
 
@@ -192,6 +195,12 @@ std::optional<FileStatus> statusOf(const Descriptor& file) {
 std::optional<FileStatus> statusOf(const fs::path& path) {
   struct stat status{};
   return stat(path.c_str(), &status) == 0 ? std::optional(statusFrom(status)) : std::nullopt;
+}
+
+bool isReadOnly(const fs::path& path) {
+  const auto status = statusOf(path);
+  return status && ((status->permissions & 0222U) == 0 ||
+                    (access(path.c_str(), W_OK) != 0 && errno == EACCES));
 }
 
 bool isLink(const fs::path& path) {

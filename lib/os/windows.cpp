@@ -200,7 +200,7 @@ Descriptor open(const fs::path& path, Access access) {
       access == Access::ReadUntrusted && isLink(path) ? FILE_FLAG_OPEN_REPARSE_POINT : 0);
 }
 
-Descriptor create(const fs::path& path, const fs::path& standsFor) {
+Descriptor create(const fs::path& path, const fs::path& standsFor, uint32_t /*permissions*/) {
   SECURITY_ATTRIBUTES security{sizeof security, nullptr, FALSE};
   // Without an old file, it inherits from its folder.
   if (statusOf(standsFor))
@@ -244,6 +244,13 @@ std::optional<FileStatus> statusOf(const Descriptor& file) {
 
 std::optional<FileStatus> statusOf(const fs::path& path) {
   return statusOf(openExisting(path, FILE_READ_ATTRIBUTES));
+}
+
+bool isReadOnly(const fs::path& path) {
+  const Descriptor file = openExisting(path, FILE_READ_ATTRIBUTES);
+  BY_HANDLE_FILE_INFORMATION found{};
+  return file && GetFileInformationByHandle(handleOf(file), &found) &&
+         (found.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0;
 }
 
 // Other reparse points, such as OneDrive's, are the file itself.

@@ -61,6 +61,7 @@ void Reporter::openBaseline() {
     throw Error("--write-baseline will not replace {}, which is no baseline", file.string());
   if (!fs::is_directory(folderOf(file), ignored))
     throw Error("cannot write {}: there is no such folder", file.string());
+  refuseReadOnly(file);
   try {
     baseline_ = Baseline::read(file);
   } catch (const Error&) {
