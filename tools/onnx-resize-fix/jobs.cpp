@@ -1,6 +1,7 @@
 #include "tools/onnx-resize-fix/jobs.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "lib/os/paths.h"
@@ -95,16 +96,24 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
       tasks, [&](const Task& task) { return repeated[static_cast<size_t>(&task - tasks.data())]; });
 }
 
+// A baseline is written through a link, and a model in the link's place.
+void refuseClashWithBaseline(const std::vector<Task>& tasks, const fs::path& baseline) {
+  const std::array names{entryOf(baseline), entryOf(realPathOf(baseline))};
+  for (const Task& task : tasks) {
+    if (!task.job.output.empty() && std::ranges::count(names, entryOf(task.job.output)) > 0)
+      throw Error("{} and the baseline would both be written to {}; nothing was written",
+                  task.job.input, task.job.output);
+  }
+}
+
 }  // namespace
 
 std::vector<Task> planTasks(const Arguments& arguments) {
-  for (const fs::path& read : {fs::path(arguments.configPath), arguments.baseline}) {
-    std::error_code ignored;
-    if (fs::equivalent(read, arguments.output, ignored))
-      throw Error("-o would overwrite {}, which this run reads", read.string());
+  std::vector<Task> tasks{{{arguments.inputs.front(), arguments.output}}};
+  if (arguments.output.empty()) {
+    tasks = Planner(arguments).plan();
+    refuseClashes(tasks, arguments.inPlace);
   }
-  if (!arguments.output.empty()) return {{{arguments.inputs.front(), arguments.output}}};
-  std::vector<Task> tasks = Planner(arguments).plan();
-  refuseClashes(tasks, arguments.inPlace);
+  if (arguments.writesBaseline) refuseClashWithBaseline(tasks, arguments.baseline);
   return tasks;
 }

@@ -11,6 +11,7 @@
 #include "tools/onnx-resize-fix/arguments.h"
 #include "tools/onnx-resize-fix/jobs.h"
 #include "tools/onnx-resize-fix/model_options.h"
+#include "tools/onnx-resize-fix/overwrites.h"
 #include "tools/onnx-resize-fix/pool.h"
 #include "tools/onnx-resize-fix/reporter.h"
 #include "tools/onnx-resize-fix/standard_streams.h"
@@ -107,6 +108,7 @@ int run(const Arguments& arguments) {
   std::vector<Task> tasks = planTasks(arguments);
   assignSettings(tasks, arguments);
   for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);
+  refuseOverwrites(tasks, arguments);
   announce(tasks);
   Reporter reporter(arguments, tasks.size());
   const auto render = [&](size_t index, Outcome outcome) {

@@ -28,6 +28,11 @@ const Format& chooseFormat(const Arguments& arguments, size_t models) {
   return models > kShortBatch && !arguments.verbose ? kGroupedFormat : kTextFormat;
 }
 
+void refuseToReplaceOtherFile(const fs::path& baseline) {
+  if (!Baseline::mayReplace(baseline))
+    throw Error("--write-baseline will not replace {}, which is no baseline", baseline.string());
+}
+
 }  // namespace
 
 Reporter::Reporter(const Arguments& arguments, size_t models)
@@ -55,10 +60,8 @@ void Reporter::openBaseline() {
     return;
   }
   refuseOutputOnStandardStream(file.string());
+  refuseToReplaceOtherFile(file);
   std::error_code ignored;
-  if (!Baseline::mayReplace(file) ||
-      file.lexically_normal() == fs::path(arguments_.output).lexically_normal())
-    throw Error("--write-baseline will not replace {}, which is no baseline", file.string());
   if (!fs::is_directory(folderOf(file), ignored))
     throw Error("cannot write {}: there is no such folder", file.string());
   refuseReadOnly(file);
@@ -123,6 +126,8 @@ void Reporter::closeBaseline() {
   }
   if (baselineModels_.empty()) return;
   try {
+    // A data file of an output may have taken the name since the start.
+    refuseToReplaceOtherFile(arguments_.baseline);
     baseline_->write(baselineModels_, std::move(baselineLines_));
     spdlog::info("wrote the baseline {}", printable(arguments_.baseline.string()));
   } catch (const Error& error) {
