@@ -25,6 +25,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\x80\x05", kPickle},
     {0, "\x1f\x8b", "a gzip archive; unpack it first"},
     {0, "\x89HDF", "an HDF5 file, such as a Keras model; convert it with tf2onnx"},
+    {0, {"\0\x05\x16\x07", 4}, "a side file in which macOS keeps the attributes of another file"},
     {0, "GGUF", "a GGUF file"},
     {0, "\x93NUMPY", "a NumPy array"},
     {4, "TFL3", "a TensorFlow Lite model; convert it with tf2onnx"},

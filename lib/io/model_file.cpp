@@ -132,4 +132,15 @@ bool isNamedAsModel(const std::filesystem::path& path) {
   return lowercase(path.extension().string()) == ".onnx";
 }
 
+bool isMacSideFile(const std::filesystem::path& path) {
+  if (!path.filename().string().starts_with("._")) return false;
+  try {
+    const InputFile file = InputFile::open(path);
+    return file.size() == 0 || describeForeignFile(file).has_value();
+  } catch (const Error&) {
+    // Only the name is left to judge by.
+    return true;
+  }
+}
+
 }  // namespace resize_fix

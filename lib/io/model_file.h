@@ -72,5 +72,8 @@ class ModelFile {
 
 // Whether the name ends in .onnx, in any letter case.
 bool isNamedAsModel(const std::filesystem::path& path);
+// Whether this is a "._NAME" file, which macOS puts beside NAME on other disks and in archives.
+// A real model with such a name is not one.
+bool isMacSideFile(const std::filesystem::path& path);
 
 }  // namespace resize_fix

@@ -55,6 +55,27 @@ def test_bad_model_stops_no_other(models, tmp_path):
     assert files_under(tmp_path / "out") == NAMES
 
 
+APPLE_DOUBLE = b"\0\5\x16\7\0\2\0\0Mac OS X        ".ljust(4096, b"\0")
+
+
+@pytest.mark.parametrize("contents", [APPLE_DOUBLE, b""], ids=["attributes", "empty"])
+def test_macos_side_files_are_passed_over_but_a_model_with_such_a_name_is_not(
+    contents, models, tmp_path
+):
+    for name in ("._m.onnx", "deep/._z.Onnx", "__MACOSX/._gone.onnx"):
+        place(models / name).write_bytes(contents)
+    place(models / "._real.onnx")
+    result = run_tool(models, "--output-dir", tmp_path / "out")
+    assert (result.status, result.stderr) == (0, "")
+    assert files_under(tmp_path / "out") == ["._real.onnx", *NAMES]
+
+
+def test_macos_side_file_that_is_named_is_explained(tmp_path):
+    (tmp_path / "._m.onnx").write_bytes(APPLE_DOUBLE)
+    result = run_tool("--check", tmp_path / "._m.onnx")
+    assert (result.status, "side file in which macOS" in result.stderr) == (2, True)
+
+
 def test_report_is_the_same_for_any_number_of_jobs(models):
     for index in range(40):
         place(models / f"more/{index}.onnx", VALID if index % 3 else BROKEN)

@@ -78,8 +78,12 @@ class CommandLine {
     if (explained_) arguments_.answer = explainRuleOrError(*explained_);
     if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
     if (printsManPage_) arguments_.answer = manPage(manual());
-    for (const std::string& input : std::exchange(arguments_.inputs, {}))
-      std::ranges::copy(platform::expandWildcards(input), std::back_inserter(arguments_.inputs));
+    for (const std::string& input : std::exchange(arguments_.inputs, {})) {
+      // A shell's wildcards pass over side files, as over every name that starts with a dot.
+      for (const std::string& path : platform::expandWildcards(input)) {
+        if (path == input || !isMacSideFile(path)) arguments_.inputs.push_back(path);
+      }
+    }
     arguments_.program = argv[0];
     arguments_.typedOptions = typedOptions();
     for (const CLI::Option* each : app_.get_options()) {

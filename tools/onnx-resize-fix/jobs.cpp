@@ -52,7 +52,7 @@ class Planner {
       const bool isFolder = entry->is_directory(ignored);
       if (isFolder ? !platform::isLink(*entry) &&
                          !fs::equivalent(*entry, arguments_.outputFolder, ignored)
-                   : isNamedAsModel(*entry) && !entry->is_other(ignored))
+                   : isNamedAsModel(*entry) && !entry->is_other(ignored) && !isMacSideFile(*entry))
         entries.emplace_back(entry->path().filename().string(), isFolder);
     }
     if (failure)

@@ -186,7 +186,8 @@ async function attempt(doing, work) {
 /** @param {Map<string, Blob>} given */
 function take(given) {
   if (given.size === 0) return;
-  const models = [...given.keys()].filter((path) => /\.onnx$/i.test(path));
+  // macOS keeps a file's attributes in a side file whose name starts with "._".
+  const models = [...given.keys()].filter((path) => /\.onnx$/i.test(path) && !/(^|\/)\._[^/]*$/.test(path));
   if (models.length === 0 && awaitsData) {
     files = new Map([...files, ...given]);
     return attempt("Surveying", survey);
