@@ -121,7 +121,7 @@ def test_baseline_is_not_also_an_output():
 def test_baseline_does_not_replace_a_data_file_that_the_run_has_copied():
     save_external(Path("in/b.onnx"))
     result = run_tool("in", "--output-dir", "out", "--write-baseline", "out/weights.bin")
-    assert (result.status != 0, "which is no baseline" in result.stderr) == (True, True)
+    assert (result.status, "which is no baseline" in result.stderr) == (1, True)
     assert Path("out/weights.bin").read_bytes() == Path("in/weights.bin").read_bytes()
 
 

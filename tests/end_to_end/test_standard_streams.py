@@ -60,6 +60,42 @@ def test_output_that_is_standard_error_is_refused(words, shell, tmp_path):
     assert contents(tmp_path / "out").startswith(b"error: ")
 
 
+WRITERS = ["in/a.onnx --in-place", "in --in-place", "in/a.onnx -o out/a", "in --output-dir out"]
+
+
+def has_written(folder):
+    return contents(folder / "in") + contents(folder / "out") != BROKEN.read_bytes() * 2
+
+
+@pytest.mark.parametrize("words", [*WRITERS, "in --write-baseline out/known.json"])
+@pytest.mark.parametrize("form", ["text", "github"])
+def test_report_that_fails_after_a_write_is_not_exit_2(words, form, shell, tmp_path):
+    done = shell(f"{words} --format {form} > /dev/full")
+    assert (done.returncode, has_written(tmp_path)) == (0, True)
+    assert b"cannot write the report: No space left" in done.stderr
+
+
+@pytest.mark.parametrize("words", WRITERS)
+@pytest.mark.parametrize("form", ["json", "sarif", "html"])
+def test_report_that_fails_at_its_start_stops_the_run(words, form, shell, tmp_path):
+    done = shell(f"{words} --format {form} > /dev/full")
+    assert (done.returncode, has_written(tmp_path)) == (2, False)
+    assert b"cannot write the report: No space left" in done.stderr
+
+
+@pytest.mark.parametrize(("words", "status"), [("in --in-place", 0), ("in --check", 2)])
+def test_failed_step_summary_is_exit_2_only_if_nothing_was_written(
+    words, status, shell, monkeypatch
+):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "no/such/folder")
+    done = shell(f"{words} --format github")
+    assert (done.returncode, b"cannot write GITHUB_STEP_SUMMARY" in done.stderr) == (status, True)
+
+
+def test_failed_text_report_is_exit_2_if_nothing_was_written(shell):
+    assert shell("in --check > /dev/full").returncode == 2
+
+
 def test_terminal_does_not_get_both_the_model_and_the_report():
     assert b"is also standard output" in on_terminal(BROKEN, "-o", "/dev/fd/1")
 

@@ -20,7 +20,15 @@ namespace fs = std::filesystem;
 constexpr size_t kShortBatch = 10;
 
 // The parts of a message. Four for each remark follow.
-enum Part : uint8_t { Section, ForStandardError, Totals, BaselineModel, BaselineLines, Remarks };
+enum Part : uint8_t {
+  Section,
+  ForStandardError,
+  Totals,
+  BaselineModel,
+  BaselineLines,
+  Written,
+  Remarks
+};
 
 const Format& chooseFormat(const Arguments& arguments, size_t models) {
   if (arguments.format != &kTextFormat) return *arguments.format;
@@ -42,6 +50,7 @@ Reporter::Reporter(const Arguments& arguments, size_t models)
       style_(chooseStyle(models)) {
   if (!arguments.baseline.empty()) openBaseline();
   write(format_.opening(style_));
+  if (!writeFailure_.empty()) throw Error("cannot write the report: {}", writeFailure_);
 }
 
 Style Reporter::chooseStyle(size_t models) {
@@ -93,6 +102,7 @@ Reporter::Message Reporter::render(Outcome outcome, const Options& options) cons
                                 outcome.model, describe(entry))) +
           "\n";
   }
+  if (outcome.written) message[Written] = "yes";
   const Tally tally = Tally::of(outcome);
   message[Totals].assign(reinterpret_cast<const char*>(&tally), sizeof tally);
   for (const Remark& remark : format_.remarks(outcome, style_))
@@ -108,6 +118,7 @@ void Reporter::add(const Message& rendered) {
   Tally tally;
   std::memcpy(&tally, rendered[Totals].data(), sizeof tally);
   tally_.add(tally);
+  hasWritten_ |= !rendered[Written].empty();
   if (!rendered[BaselineModel].empty()) baselineModels_.push_back(rendered[BaselineModel]);
   for (std::string& line : split(rendered[BaselineLines], '\n')) {
     if (!line.empty()) baselineLines_.push_back(std::move(line));
@@ -129,9 +140,11 @@ void Reporter::closeBaseline() {
     // A data file of an output may have taken the name since the start.
     refuseToReplaceOtherFile(arguments_.baseline);
     baseline_->write(baselineModels_, std::move(baselineLines_));
+    hasWritten_ = true;
     spdlog::info("wrote the baseline {}", printable(arguments_.baseline.string()));
   } catch (const Error& error) {
     fail("", error.what());
+    lacksBaseline_ = true;
   }
 }
 
@@ -139,7 +152,11 @@ int Reporter::finish() {
   write(format_.closing(tally_, digest_, style_));
   if (baseline_) closeBaseline();
   if (!writeFailure_.empty()) fail("cannot write the report", writeFailure_);
-  return std::max(hasFailed_ ? kFailed : 0, tally_.exitStatus());
+  if (!hasFailed_) return tally_.exitStatus();
+  // Exit 2 promises that nothing was written. Faults that no baseline records still remain.
+  if (!hasWritten_) return std::max(kFailed, tally_.exitStatus());
+  print(stderr, "note: the other files were written before this error, and they are complete\n");
+  return std::max(lacksBaseline_ ? exitStatusOf(Status::Faulty) : 0, tally_.exitStatus());
 }
 
 // A reader such as `head` may stop early; the status still speaks of the models.

@@ -15,7 +15,8 @@ class Reporter {
  public:
   using Message = resize_fix::ChildProcess::Message;
 
-  // Throws resize_fix::Error if the baseline cannot be read, or must not be written.
+  // Throws resize_fix::Error if the baseline cannot be read, or must not be written, or if the
+  // report cannot be started.
   Reporter(const Arguments& arguments, size_t models);
 
   [[nodiscard]] Message render(resize_fix::Outcome outcome,
@@ -44,4 +45,7 @@ class Reporter {
   bool hasSections_ = false;
   std::string writeFailure_;
   bool hasFailed_ = false;
+  // Whether a model or the baseline has been written.
+  bool hasWritten_ = false;
+  bool lacksBaseline_ = false;
 };
