@@ -187,7 +187,7 @@ class Sampler {
 std::set<std::string> shownBy(const Resize& sample) {
   std::set<std::string> shown;
   for (const Misread& each : misreadingsOf(sample))
-    shown.insert(fmt::format("{} {}", each.what, static_cast<int>(each.arithmetic)));
+    shown.insert(fmt::format("{} {}", each.what, static_cast<int>(each.arithmetic.formula)));
   for (size_t axis = 0; axis < sample.rank(); ++axis) {
     const double input = sample.axes[axis].input.factor;
     const double output = sample.outputLength(axis).factor;

@@ -149,7 +149,8 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
     const bool dividesExactly = isPowerOfTwo(span_.scale) && kernel.coordinates != AlignCorners &&
                                 kernel.coordinates != HalfPixelSymmetric &&
                                 span.input + span.output < 1 << 22;
-    if (!nearest || (dividesExactly && arithmetic_ != Arithmetic::Float32WithOffset))
+    const Arithmetic::Nearest* own = arithmetic_.nearest;
+    if (!nearest || (dividesExactly && (own == nullptr || own->isExactAtPowersOfTwo)))
       arithmetic_ = Arithmetic::Exact;
   }
   copies_ = span_.scale == Ratio() && span_.roiStart == 0 && span_.roiEnd == 1;
@@ -197,19 +198,21 @@ Table::Coordinate Table::exactCoordinate(int64_t output, const Ratio& scale) con
   return {(start * lastOutput + i * (end - start)) * lastInput, lastOutput * parts};
 }
 
+float Table::floatStep() const {
+  if (arithmetic_.formula == Arithmetic::Float32ByInverse || span_.written != 0)
+    return 1 / static_cast<float>(span_.scale.value());
+  return static_cast<float>(Ratio{span_.scale.denominator, span_.scale.numerator}.value());
+}
+
 float Table::floatCoordinate(int64_t output) const {
   const auto i = static_cast<float>(output);
   const auto inputs = static_cast<float>(span_.input);
   const auto outputs = static_cast<float>(span_.output);
   const auto scale = static_cast<float>(span_.scale.value());
-  const bool byStep = arithmetic_ > Arithmetic::Float32Tolerant;
-  const float step =
-      arithmetic_ == Arithmetic::Float32ByInverse || span_.written != 0
-          ? 1 / scale
-          : static_cast<float>(Ratio{span_.scale.denominator, span_.scale.numerator}.value());
+  const bool byStep = arithmetic_.formula > Arithmetic::Float32Tolerant;
+  const float step = floatStep();
   const auto shifted = [&](float before, float after) {
-    if (arithmetic_ == Arithmetic::Float32WithOffset) return i * step + (before * step + after);
-    if (arithmetic_ == Arithmetic::Float32Fused) return std::fma(i + before, step, after);
+    if (arithmetic_.formula == Arithmetic::Float32Fused) return std::fma(i + before, step, after);
     return (byStep ? (i + before) * step : (i + before) / scale) + after;
   };
   switch (kernel_.coordinates) {
@@ -221,7 +224,8 @@ float Table::floatCoordinate(int64_t output) const {
       return shifted(0.5F, 0);
     case Coordinates::HalfPixelSymmetric: {
       const float offset = inputs / 2 * (1 - outputs / (scale * inputs));
-      if (arithmetic_ == Arithmetic::Float32Throughout) return offset + (i + 0.5F) / scale - 0.5F;
+      if (arithmetic_.formula == Arithmetic::Float32Throughout)
+        return offset + (i + 0.5F) / scale - 0.5F;
       return static_cast<float>(offset + (i + 0.5) / scale - 0.5);
     }
     case Coordinates::AlignCorners:
@@ -235,34 +239,14 @@ float Table::floatCoordinate(int64_t output) const {
   const auto start = static_cast<float>(span_.roiStart);
   const auto end = static_cast<float>(span_.roiEnd);
   if (span_.output == 1) return static_cast<float>(0.5 * (start + end) * (inputs - 1));
-  if (arithmetic_ == Arithmetic::Float32Throughout)
+  if (arithmetic_.formula == Arithmetic::Float32Throughout)
     return start * (inputs - 1) + i * ((end - start) * (inputs - 1)) / (outputs - 1);
   return start * (inputs - 1) + i * (end - start) * (inputs - 1) / (outputs - 1);
 }
 
-int64_t Table::shiftedPick(int64_t output) const {
-  using enum Coordinates;
-  const bool isAligned = kernel_.coordinates == AlignCorners;
-  const bool isCentred = kernel_.coordinates == HalfPixel;
-  const bool roundsUp =
-      kernel_.rounding == Rounding::Ceil || kernel_.rounding == Rounding::PreferFloor;
-  const float scale =
-      isAligned ? static_cast<float>(span_.output - 1) / static_cast<float>(span_.input - 1)
-                : static_cast<float>(span_.scale.value());
-  const float i =
-      static_cast<float>(output) + (isCentred || kernel_.coordinates == TfHalfPixel ? 0.5F : 0);
-  float shift = isCentred ? 0.5F : 0;
-  if (kernel_.rounding == Rounding::PreferFloor) shift += 0.5F;
-  if (kernel_.rounding == Rounding::PreferCeil) shift -= 0.5F;
-  return toInteger(roundsUp ? std::ceil(i / scale - shift) : std::floor(i * (1 / scale) - shift));
-}
-
 int64_t Table::nearest(int64_t output) const {
-  if (arithmetic_ == Arithmetic::Float32Shifted && span_.input > 1 && span_.output > 1 &&
-      kernel_.coordinates != Coordinates::Crop &&
-      kernel_.coordinates != Coordinates::HalfPixelSymmetric)
-    return shiftedPick(output);
-  if (arithmetic_ == Arithmetic::SummedInDouble) {
+  if (arithmetic_.nearest != nullptr) return arithmetic_.nearest->inputOf(*this, output);
+  if (arithmetic_.formula == Arithmetic::SummedInDouble) {
     const Coordinate exact = exactCoordinate(output, span_.scale);
     const auto [n, d] = exact;
     if ((2 * n + d) % (2 * d) != 0) return round(exact);
@@ -271,20 +255,23 @@ int64_t Table::nearest(int64_t output) const {
     for (int64_t i = 0; i < output; ++i) centre += step;
     return toInteger(std::floor(centre));
   }
-  if (arithmetic_ == Arithmetic::Exact) {
+  if (arithmetic_.formula == Arithmetic::Exact) {
     const int64_t pick = round(exactCoordinate(output, span_.scale));
     if (span_.written == 0 || span_.isSample ||
         pick == round(exactCoordinate(output, valueOf(span_.written))))
       return pick;
     // The fraction and the float32 disagree, so ONNX Runtime's arithmetic decides.
   }
-  double x = floatCoordinate(output);
-  if (arithmetic_ == Arithmetic::Float32WithOffset && kernel_.rounding == Rounding::PreferFloor)
-    return toInteger(std::floor(static_cast<float>(x) + 0.499F));
+  const double x = floatCoordinate(output);
   const double half = std::floor(x) + 0.5;
-  if (arithmetic_ == Arithmetic::Float32Tolerant && std::abs(x - half) <= 1e-6) x = half;
+  return roundFloat(
+      arithmetic_.formula == Arithmetic::Float32Tolerant && std::abs(x - half) <= 1e-6 ? half : x);
+}
+
+int64_t Table::roundFloat(double coordinate) const {
   constexpr int kFractionBits = 60;
-  return round({static_cast<Wide>(std::ldexp(x, kFractionBits)), Wide{1} << kFractionBits});
+  return round(
+      {static_cast<Wide>(std::ldexp(coordinate, kFractionBits)), Wide{1} << kFractionBits});
 }
 
 int64_t Table::round(const Coordinate& x) const {
@@ -303,7 +290,7 @@ int64_t Table::round(const Coordinate& x) const {
 
 bool Table::isOutside(int64_t output) const {
   if (kernel_.coordinates != Coordinates::Crop) return false;
-  if (arithmetic_ != Arithmetic::Exact) {
+  if (arithmetic_.formula != Arithmetic::Exact) {
     const float x = floatCoordinate(output);
     return x < 0 || x > static_cast<float>(span_.input - 1);
   }
@@ -392,7 +379,7 @@ std::optional<int64_t> Table::firstDifference(const Table& other, double toleran
          {table->span_.input, table->span_.output, table->span_.scale.numerator,
           static_cast<int64_t>(table->kernel_.coordinates),
           static_cast<int64_t>(table->kernel_.rounding), static_cast<int64_t>(table->kernel_.mode),
-          static_cast<int64_t>(table->arithmetic_)})
+          static_cast<int64_t>(table->arithmetic_.formula)})
       hash = hash * 1000003 + static_cast<size_t>(part);
   }
   auto& answer = answers[hash % kRemembered];

@@ -50,19 +50,35 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
+class Table;
+
 // How a coordinate is computed. It only matters where the last bit decides which input is
 // nearest, or whether a crop falls outside; elsewhere it is the rounding of the type.
-enum class Arithmetic : uint8_t {
-  Exact,
-  SummedInDouble,     // adds the step up from the first centre, as Pillow does
-  Float32,            // divides by the scale, as ONNX Runtime does
-  Float32Throughout,  // tract's: also half_pixel_symmetric in float32, and a crop's extent first
-  Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half
-  Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
-  Float32Fused,       // the same, with a fused multiply and add
-  Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide
-  Float32WithOffset,  // index x step + offset, and adds 0.499 to round, as MNN does
-  Float32Shifted,     // DirectML's: nearest is a floor or ceiling of a coordinate that is shifted
+struct Arithmetic {
+  enum class Formula : uint8_t {
+    Exact,
+    SummedInDouble,     // adds the step up from the first centre, as Pillow does
+    Float32,            // divides by the scale, as ONNX Runtime does
+    Float32Throughout,  // also half_pixel_symmetric in float32, and a crop's extent first
+    Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half
+    Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
+    Float32Fused,       // the same, with a fused multiply and add
+    Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide
+  };
+  using enum Formula;
+
+  // A backend's own way to find the nearest input, which is defined in that backend's file.
+  struct Nearest {
+    int64_t (*inputOf)(const Table& table, int64_t output);
+    // Float32 is exact where the scale is a power of two, so most tables need not call `inputOf`.
+    bool isExactAtPowersOfTwo;
+  };
+
+  constexpr Arithmetic(Formula base, const Nearest* own = nullptr) : formula(base), nearest(own) {}
+  bool operator==(const Arithmetic&) const = default;
+
+  Formula formula;
+  const Nearest* nearest;
 };
 
 // One output: weights for the inputs from `first` on. It has none if it lies outside a crop.
@@ -91,6 +107,7 @@ class Table {
  public:
   Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic = Arithmetic::Exact);
 
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
   [[nodiscard]] const Span& span() const { return span_; }
   [[nodiscard]] int64_t size() const { return span_.output; }
   // An upper bound on the weights in all rows.
@@ -105,6 +122,11 @@ class Table {
   [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,
                                                        double tolerance = kWeightTolerance) const;
 
+  // The parts of the float32 formulas, from which a backend builds its Arithmetic::Nearest.
+  [[nodiscard]] float floatStep() const;
+  [[nodiscard]] float floatCoordinate(int64_t output) const;
+  [[nodiscard]] int64_t roundFloat(double coordinate) const;
+
   bool operator==(const Table&) const = default;
 
  private:
@@ -112,8 +134,6 @@ class Table {
   [[nodiscard]] std::optional<int64_t> compareRows(const Table& other, double tolerance) const;
   [[nodiscard]] Coordinate exactCoordinate(int64_t output, const Ratio& scale) const;
   [[nodiscard]] int64_t round(const Coordinate& x) const;
-  [[nodiscard]] float floatCoordinate(int64_t output) const;
-  [[nodiscard]] int64_t shiftedPick(int64_t output) const;
   [[nodiscard]] int64_t nearest(int64_t output) const;
   [[nodiscard]] bool isOutside(int64_t output) const;
   [[nodiscard]] double stretch() const;

@@ -244,7 +244,7 @@ constexpr Misreading kCopiesSameLength{
 
 // For code that a compiler or a GPU may reorder.
 inline std::vector<Arithmetic> anyFloat32() {
-  using enum Arithmetic;
+  using enum Arithmetic::Formula;
   return {Float32, Float32ByStep, Float32Fused, Float32ByInverse};
 }
 

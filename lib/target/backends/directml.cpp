@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -96,6 +98,28 @@ bool hasDynamicImage(const Resize& resize) {
                                 resize.axes[resize.rank() - 2].input.varies);
 }
 
+// DirectML only has a floor and a ceiling, so the provider shifts the coordinate to round it.
+int64_t nearestInDirectml(const Table& table, int64_t output) {
+  using enum Coordinates;
+  const Span& span = table.span();
+  const Coordinates coordinates = table.kernel().coordinates;
+  const Rounding rounding = table.kernel().rounding;
+  if (span.input <= 1 || span.output <= 1 || coordinates == Crop ||
+      coordinates == HalfPixelSymmetric)
+    return table.roundFloat(table.floatCoordinate(output));
+  const float scale = coordinates == AlignCorners
+                          ? static_cast<float>(span.output - 1) / static_cast<float>(span.input - 1)
+                          : static_cast<float>(span.scale.value());
+  const float i = static_cast<float>(output) +
+                  (coordinates == HalfPixel || coordinates == TfHalfPixel ? 0.5F : 0);
+  float shift = coordinates == HalfPixel ? 0.5F : 0;
+  if (rounding == Rounding::PreferFloor) shift += 0.5F;
+  if (rounding == Rounding::PreferCeil) shift -= 0.5F;
+  const bool roundsUp = rounding == Rounding::Ceil || rounding == Rounding::PreferFloor;
+  return toInteger(roundsUp ? std::ceil(i / scale - shift) : std::floor(i * (1 / scale) - shift));
+}
+constexpr Arithmetic::Nearest kDirectmlNearest{nearestInDirectml, /*isExactAtPowersOfTwo=*/true};
+
 }  // namespace
 
 Target backends::directMl() {
@@ -106,7 +130,8 @@ Target backends::directMl() {
       .source =
           "onnxruntime/core/providers/dml/DmlExecutionProvider/src/Operators/DmlOperatorResize.cpp",
       .releases = {{"1.24.4", Basis::Run, kEveryDirectmlRelease, kDirectmlMisreadings,
-                    anyFloat32() + std::vector{Arithmetic::Float32Shifted}}},
+                    anyFloat32() +
+                        std::vector{Arithmetic(Arithmetic::Float32ByStep, &kDirectmlNearest)}}},
       .stepLimits = kDirectmlSteps,
       .missingTypes = {ElementType::String},
       .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
@@ -75,6 +76,19 @@ const Misreadings kMnnMisreadings = {
     kReadsSymmetricAsAsymmetric,
 };
 
+// MNN computes a coordinate as index x step + offset, and adds 0.499 to round it.
+int64_t nearestInMnn(const Table& table, int64_t output) {
+  const Kernel& kernel = table.kernel();
+  const float step = table.floatStep();
+  const float start = static_cast<float>(output) * step;
+  const float x = kernel.coordinates == HalfPixel     ? start + (0.5F * step - 0.5F)
+                  : kernel.coordinates == TfHalfPixel ? start + 0.5F * step
+                                                      : table.floatCoordinate(output);
+  return kernel.rounding == Rounding::PreferFloor ? toInteger(std::floor(x + 0.499F))
+                                                  : table.roundFloat(x);
+}
+constexpr Arithmetic::Nearest kMnnNearest{nearestInMnn, /*isExactAtPowersOfTwo=*/false};
+
 }  // namespace
 
 Target backends::mnn() {
@@ -86,7 +100,7 @@ Target backends::mnn() {
                         .basis = Basis::Run,
                         .limits = kMnnLimits,
                         .misreadings = kMnnMisreadings,
-                        .arithmetics = {Arithmetic::Float32WithOffset},
+                        .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
                         .costs = &measured::kMnn}},
           .stepLimits = {kConvolvesOnlyImages},
           .preference = Preference::AsWritten};

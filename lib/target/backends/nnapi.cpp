@@ -69,7 +69,7 @@ const StepLimits kNnapiSteps = {
 }  // namespace
 
 Target backends::nnapi() {
-  const std::vector arithmetics{Arithmetic::Float32ByStep};
+  const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep};
   return {
       .name = "nnapi",
       .summary = "ONNX Runtime's Android NNAPI provider",

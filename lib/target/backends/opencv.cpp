@@ -60,7 +60,7 @@ const Limits kRelease5 = {
 Target backends::openCv() {
   const Misreadings both = {kIgnoresPolicy, kUsesOutputOverInput, kIgnoresAntialias,
                             kReadsSymmetricAsAsymmetric};
-  const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Float32Fused};
+  const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Float32Fused};
   return {
       .name = "opencv",
       .summary = "OpenCV's dnn module",

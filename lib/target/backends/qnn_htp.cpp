@@ -266,7 +266,7 @@ Target backends::qnnHtp() {
   const Misreadings early = kEveryQnnHtpRelease + kFloorToNearestNeighbor;
   const Misreadings late = kEveryQnnHtpRelease + kAllToNearestNeighbor;
   // It mostly steps in float32, but 11 x 13/22 is 6.5 there.
-  const std::vector arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
+  const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",

@@ -71,7 +71,7 @@ const Limits kXnnpackLimits = {
 Target backends::xnnpack() {
   Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
   cpu.limits.push_back(kCrashesOnEmptyScales);
-  cpu.arithmetics.push_back(Arithmetic::Float32Tolerant);
+  cpu.arithmetics.emplace_back(Arithmetic::Float32Tolerant);
   return {
       .name = "xnnpack",
       .summary = "ONNX Runtime's XNNPACK provider",
