@@ -131,7 +131,7 @@ class Chooser {
   }
 
   [[nodiscard]] Verdict verdictOn(const Attempt& attempt, std::string_view subject) const {
-    const auto& [failure, reason, misreader] = attempt.verdict.value();
+    const auto& [failure, reason, misreader, cause] = attempt.verdict.value();
     return {failure,
             fmt::format("{} {} {}, {}", device_.name,
                         failure == Failure::Refused ? "refuses" : "is wrong for", subject, reason)};

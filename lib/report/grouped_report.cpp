@@ -33,7 +33,7 @@ std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
     count("");
     if (finding->applied) count(outcome.written ? "fixed" : "fixable");
     for (const Complaint& complaint : finding->complaints)
-      count(fmt::format("cause {}", causeOf(complaint)));
+      count(fmt::format("cause {}", complaint.cause));
     if (outcome.hasFixed(*finding) &&
         (finding->fix->kind == FixKind::Unsafe || finding->fix->movedValues > 0))
       counts[kMoved] = 1;

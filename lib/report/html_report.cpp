@@ -107,7 +107,7 @@ class Gallery {
       const auto [known, isNew] = places_.try_emplace(node + complaint.reason);
       if (isNew) known->second = placeFor(draw(complaint.example()));
       Exhibit& exhibit = exhibits_[known->second];
-      exhibit.causes.emplace(causeOf(complaint));
+      exhibit.causes.emplace(complaint.cause);
       if (exhibit.seen.insert(finding.place).second) exhibit.nodes.push_back(finding.place);
     }
   }

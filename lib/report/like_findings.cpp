@@ -31,7 +31,7 @@ std::string kindOf(const Finding& finding) {
   // Nothing is like a finding about the whole model.
   if (finding.place.empty()) kind += finding.problem;
   if (finding.complaints.empty()) kind += patternOf(finding.problem);
-  for (const Complaint& complaint : finding.complaints) kind += causeOf(complaint);
+  for (const Complaint& complaint : finding.complaints) kind += complaint.cause;
   if (const auto& fix = finding.fix)
     kind += fmt::format("{} {} {}", nameOf(fix->kind), nameOf(fix->proof), patternOf(fix->action));
   return kind;
@@ -63,10 +63,6 @@ std::string placesOf(const LikeFindings& like) {
     text += (i == 1 ? ", and likewise " : ", ") + briefPlaceOf(*like[i]);
   if (like.size() > kMostNames) text += fmt::format(" and {} more", like.size() - kMostNames);
   return fmt::format("{} ({} in all)", text, like.size());
-}
-
-std::string_view causeOf(const Complaint& complaint) {
-  return std::string_view(complaint.reason).substr(0, complaint.reason.find(": "));
 }
 
 }  // namespace resize_fix

@@ -13,7 +13,4 @@ std::vector<LikeFindings> groupLike(const std::vector<const Finding*>& findings)
 // "Resize 'a'", or "Resize 'a', and likewise 'b', 'c' and 4 more (7 in all)".
 std::string placesOf(const LikeFindings& like);
 
-// A target's complaint without its numbers: "qnn-htp ignores nearest_mode".
-std::string_view causeOf(const Complaint& complaint);
-
 }  // namespace resize_fix

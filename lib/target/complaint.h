@@ -15,6 +15,9 @@ struct Complaint {
   std::string target;
   Rule rule;
   std::string reason;
+  // The start of `reason`, without the numbers of this node: "qnn-htp ignores nearest_mode".
+  // Reports group findings by it.
+  std::string cause;
   // This is set for a node that the target miscomputes. It is a function because it searches for
   // dimensions that are worth drawing, which most reports do not need.
   std::function<Miscomputation()> example{};

@@ -21,6 +21,10 @@ struct Limit {
   Failure failure;
   std::string_view what;
   bool (*applies)(const Resize&);
+  // The value of the attribute that `what` names. Reports count each value as a cause of its own.
+  std::string_view (*value)(const Resize&) = nullptr;
+  // Text that follows the cause after a colon, unless it is empty.
+  std::string (*detail)(const Resize&) = nullptr;
 };
 
 // A step, the ones whose outputs are its first and last input, and the plan that a form proposed

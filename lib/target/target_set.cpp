@@ -32,29 +32,18 @@ Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
                                    : "")};
 }
 
+Verdict withDetail(Verdict verdict, std::string_view detail) {
+  verdict.cause = verdict.reason;
+  if (!detail.empty()) verdict.reason += fmt::format(": {}", detail);
+  return verdict;
+}
+
 const Limit* reasonToLeave(const Resize& resize, const Release& release) {
   const auto leaves = [&](const Limit& limit) {
     return limit.failure == Failure::LeftToCpu && limit.applies(resize);
   };
   const auto found = std::ranges::find_if(release.limits, leaves);
   return found != release.limits.end() ? &*found : nullptr;
-}
-
-// Where we know only that a crop is wrong: what it should do.
-std::string describeCrop(const Resize& resize) {
-  if (!traits::crops(resize)) return "";
-  std::string text;
-  for (size_t axis = 0; axis < resize.rank(); ++axis) {
-    const Axis& each = resize.axes[axis];
-    if (each.hasConstantRoi() && (each.roiStart.factor != 0 || each.roiEnd.factor != 1))
-      text += fmt::format("{} axis {} from {:.4g} to {:.4g}", text.empty() ? "" : " and", axis,
-                          each.roiStart.factor, each.roiEnd.factor);
-  }
-  return fmt::format(
-      ": the node should sample{}{}", text.empty() ? " its roi" : text + " of the input's length",
-      traits::extrapolates(resize)
-          ? fmt::format(", and give the fill {} outside the input", resize.kernel.extrapolation)
-          : "");
 }
 
 // The first sample that shows the fault and is large enough to look at, or else the largest.
@@ -93,9 +82,11 @@ const std::vector<StepLimit> kRareSteps = {
      }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
-// How the release's reading of one sample differs from its meaning.
-std::optional<std::string> misreadingOf(const Resize& sample, const Target& target,
-                                        const Release& release, bool open) {
+// Why and where the release's result for one sample differs from the sample's meaning.
+std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize& sample,
+                                                                    const Target& target,
+                                                                    const Release& release,
+                                                                    bool open) {
   Resize read = sample;
   std::string_view cause = release.arithmetics.size() > 1
                                ? "can round a tie the other way in float32"
@@ -116,7 +107,7 @@ std::optional<std::string> misreadingOf(const Resize& sample, const Target& targ
     cause = misreading.what;
     break;
   }
-  return fmt::format("{}: {}", cause, difference->describe(target.name));
+  return std::pair(cause, *difference);
 }
 
 }  // namespace
@@ -161,8 +152,9 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
       return verdictOf(Failure::Refused, what, label(member, *member.releases.back()));
     };
     if (target.needsStaticShapes && !resize.isStatic())
-      return refuses(fmt::format("shapes that are not static: {} to {}",
-                                 describe(resize.inputShape()), describe(resize.outputShape())));
+      return withDetail(
+          refuses("shapes that are not static"),
+          fmt::format("{} to {}", describe(resize.inputShape()), describe(resize.outputShape())));
     if (std::ranges::count(target.missingTypes, resize.type) > 0)
       return refuses(nameOf(resize.type) + " data");
     for (const Limit& limit : target.tensorLimits) {
@@ -177,12 +169,9 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);
-    if (what.ends_with(kCoordinatesAttribute) && what.starts_with("this"))
-      what += fmt::format(", {}", spell(resize.kernel.coordinates));
-    Verdict verdict = verdictOf(limit.failure, what, label(member, release));
-    if (limit.failure == Failure::Miscomputed && limit.what.find("crop") != std::string_view::npos)
-      verdict.reason += describeCrop(resize);
-    return verdict;
+    if (limit.value != nullptr) what += fmt::format(", {}", limit.value(resize));
+    return withDetail(verdictOf(limit.failure, what, label(member, release)),
+                      limit.detail != nullptr ? limit.detail(resize) : "");
   }
   return std::nullopt;
 }
@@ -287,8 +276,10 @@ std::optional<Verdict> TargetSet::judge(const Resize& resize) const {
                 ? ""
                 : fmt::format(" (for example from {} to {})", describe(sample.inputShape()),
                               describe(sample.outputShape()));
-        verdict = {Failure::Miscomputed,
-                   fmt::format("{} {}{}", label(member, *release), *wrong, example), release};
+        const auto& [cause, difference] = *wrong;
+        verdict = withDetail(
+            {Failure::Miscomputed, fmt::format("{} {}", label(member, *release), cause), release},
+            difference.describe(member.target->name) + example);
         return false;
       };
       forEachSample(resize, isRight, Relations::Followed);
@@ -305,7 +296,8 @@ std::vector<Complaint> TargetSet::complaintsAbout(const Resize& resize,
     alone.members_ = {member};
     const auto own = members_.size() == 1 ? verdict : alone.judge(resize);
     if (!own || std::ranges::count(complaints, own->reason, &Complaint::reason) > 0) continue;
-    Complaint complaint{std::string(member.target->name), own->rule(), own->reason};
+    Complaint complaint{std::string(member.target->name), own->rule(), own->reason,
+                        own->cause.empty() ? own->reason : own->cause};
     if (own->failure == Failure::Miscomputed)
       complaint.example = [resize, misreader = own->misreader, target = member.target] {
         return exampleOf(resize, misreader, target->tolerance);

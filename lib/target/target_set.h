@@ -16,6 +16,8 @@ struct Verdict {
   std::string reason;
   // The release whose misreadings say what it computes instead, if that is known.
   const Release* misreader = nullptr;
+  // As in Complaint. It is empty where `reason` holds nothing more.
+  std::string cause{};
 
   [[nodiscard]] Rule rule() const {
     if (failure == Failure::Refused) return Rule::TargetRefuses;

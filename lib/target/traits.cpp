@@ -1,5 +1,7 @@
 #include "lib/target/traits.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -147,6 +149,22 @@ StepLimits mobileStepLimits() {
       {Failure::LeftToCpu, "a convolution over three axes",
        [](const StepInPlan& at) { return at.step.is<op::Conv>() && rankOf(at) > 4; }},
   };
+}
+
+std::string describeCrop(const Resize& resize) {
+  if (!crops(resize)) return "";
+  std::string text;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const Axis& each = resize.axes[axis];
+    if (each.hasConstantRoi() && (each.roiStart.factor != 0 || each.roiEnd.factor != 1))
+      text += fmt::format("{} axis {} from {:.4g} to {:.4g}", text.empty() ? "" : " and", axis,
+                          each.roiStart.factor, each.roiEnd.factor);
+  }
+  return fmt::format(
+      "the node should sample{}{}", text.empty() ? " its roi" : text + " of the input's length",
+      extrapolates(resize)
+          ? fmt::format(", and give the fill {} outside the input", resize.kernel.extrapolation)
+          : "");
 }
 
 void useOutputOverInput(Resize& resize) {

@@ -83,6 +83,20 @@ bool extrapolates(const Resize& resize);
 
 constexpr std::string_view kElementType = "this element type";
 
+// The limit on the values of coordinate_transformation_mode for which `applies` is true.
+constexpr Limit onCoordinates(Failure failure, bool (*applies)(const Resize&)) {
+  return {
+      failure, "this coordinate_transformation_mode", applies,
+      [](const Resize& resize) -> std::string_view { return spell(resize.kernel.coordinates); }};
+}
+
+// What a crop should compute. The text is empty for a node that is not a crop.
+std::string describeCrop(const Resize& resize);
+// The limit for crops of which we know only that the result is wrong.
+constexpr Limit wrongCrop(std::string_view what, bool (*applies)(const Resize&)) {
+  return {Failure::Miscomputed, what, applies, nullptr, describeCrop};
+}
+
 constexpr Limit kTruncatesIntegers{
     Failure::Miscomputed,
     "linear on integers, whose fractions it cuts off instead of rounding them",
@@ -252,6 +266,7 @@ inline std::vector<Arithmetic> anyFloat32() {
 void takeOnnxRuntimeShortcuts(Resize& resize);
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);
+bool hasTypeThatCpuLacks(const Resize& resize);
 // Whether it puts the fill of this crop in the wrong places, in a way that no table describes.
 bool misplacesFill(const Resize& resize);
 // Linear or cubic along axes that no release of it takes.

@@ -43,8 +43,7 @@ const Limits kEveryDirectmlRelease = {
     {Failure::Refused, "more than 4 axes that are longer than 1", hasTooManyAxes},
     {Failure::Miscomputed, "antialias, for which it has another filter",
      [](const Resize& resize) { return antialiased(resize) && !nearest(resize); }},
-    {Failure::Miscomputed, "a crop that leaves the input, which it clamps at the edge",
-     extrapolates},
+    wrongCrop("a crop that leaves the input, which it clamps at the edge", extrapolates),
     kTruncatesIntegers,
     {Failure::Miscomputed,
      "tf_half_pixel_for_nn that does not round down, which shifts batch and channels too",
@@ -52,9 +51,13 @@ const Limits kEveryDirectmlRelease = {
        return coordinatesIn(resize, {Coordinates::TfHalfPixel}) &&
               !(nearest(resize) && roundingIn(resize, {Rounding::Floor, Rounding::PreferFloor}));
      }},
-    {Failure::Miscomputed, "most crops: all but linear ones that start at 0",
+    {Failure::Miscomputed, "most crops",
      [](const Resize& resize) {
        return crops(resize) && !(linear(resize) && cropsFromTheCorner(resize));
+     },
+     nullptr,
+     [](const Resize& resize) {
+       return "all but linear ones that start at 0: " + describeCrop(resize);
      }},
     {Failure::Miscomputed, "nearest with half_pixel_symmetric, whose ties it may round either way",
      [](const Resize& resize) {

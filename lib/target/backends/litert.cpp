@@ -28,11 +28,12 @@ const Limits kLitertLimits = {
      }},
     {Failure::Refused, "dynamic lengths at any rank but 4",
      [](const Resize& resize) { return resize.rank() != 4 && !resize.isStatic(); }},
-    {Failure::Refused, "this coordinate_transformation_mode",
-     [](const Resize& resize) {
-       return !coordinatesIn(resize, {Asymmetric, HalfPixel}) &&
-              (nearest(resize) || !coordinatesIn(resize, {PytorchHalfPixel, AlignCorners}));
-     }},
+    onCoordinates(Failure::Refused,
+                  [](const Resize& resize) {
+                    return !coordinatesIn(resize, {Asymmetric, HalfPixel}) &&
+                           (nearest(resize) ||
+                            !coordinatesIn(resize, {PytorchHalfPixel, AlignCorners}));
+                  }),
     {Failure::Refused, "this nearest_mode",
      [](const Resize& resize) {
        return nearest(resize) &&

@@ -35,7 +35,7 @@ const Limits kMnnLimits = {
               !(resize.bySizes && resize.rank() == 4 && resize.spelling.axes == Integers{2, 3});
      }},
     {Failure::Miscomputed, "a change of batch or channels, as in NHWC", mayChangeBatchOrChannels},
-    {Failure::Miscomputed, "tf_crop_and_resize", crops},
+    wrongCrop("tf_crop_and_resize", crops),
     {Failure::Refused, "Upsample, linear and cubic at rank 5",
      [](const Resize& resize) {
        return resize.rank() == 5 && (upsample(resize) || !nearest(resize));

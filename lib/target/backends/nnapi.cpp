@@ -27,10 +27,10 @@ const Limits kEveryLevel = {
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
     kNearestOnlyAsymmetricFloor,
-    {Failure::LeftToCpu, "this coordinate_transformation_mode",
-     [](const Resize& resize) {
-       return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners});
-     }},
+    onCoordinates(Failure::LeftToCpu,
+                  [](const Resize& resize) {
+                    return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners});
+                  }),
     {Failure::Refused, "sizes beside an empty scales tensor, which it reads instead",
      [](const Resize& resize) { return resize.spelling.emptyScalesTensor; }},
     {Failure::LeftToCpu, "a change of batch or channels",

@@ -45,10 +45,11 @@ const Limits kOpenvinoLimits = {
     {Failure::Miscomputed,
      "scales or sizes that are computed by dividing by a ReduceMin or the like",
      dividesByReduction},
-    {Failure::Refused, "this coordinate_transformation_mode",
-     [](const Resize& resize) {
-       return coordinatesIn(resize, {Coordinates::HalfPixelSymmetric, Coordinates::Crop});
-     }},
+    onCoordinates(Failure::Refused,
+                  [](const Resize& resize) {
+                    return coordinatesIn(resize,
+                                         {Coordinates::HalfPixelSymmetric, Coordinates::Crop});
+                  }),
     {Failure::Refused, "a change of batch",
      [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
     {Failure::Refused, "a change of channels above rank 4",

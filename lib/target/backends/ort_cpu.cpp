@@ -27,11 +27,7 @@ bool isPlanar(const Resize& resize) {
 }
 
 const Limits kEveryOrtCpuRelease = {
-    {Failure::Refused, kElementType,
-     [](const Resize& resize) {
-       using enum ElementType;
-       return !typeIn(resize, {Float, Float16, Int32, Int8, UInt8});
-     }},
+    {Failure::Refused, kElementType, hasTypeThatCpuLacks},
     {Failure::Refused, "linear on these axes", refusesLinear},
     {Failure::Refused, "cubic on integers",
      [](const Resize& resize) {
@@ -52,7 +48,7 @@ const Limits kEveryOrtCpuRelease = {
      }},
     {Failure::Refused, "a roi that is not float32",
      [](const Resize& resize) { return resize.spelling.roiType != ElementType::Float; }},
-    {Failure::Miscomputed, "the fill of an antialiased crop in NHWC", misplacesFill},
+    wrongCrop("the fill of an antialiased crop in NHWC", misplacesFill),
 };
 
 const Limits kCubicPlanarOnly = {
@@ -108,6 +104,11 @@ const Misreadings kShortcuts = {
 
 void traits::takeOnnxRuntimeShortcuts(Resize& resize) {
   for (const Misreading& shortcut : kShortcuts) shortcut.apply(resize);
+}
+
+bool traits::hasTypeThatCpuLacks(const Resize& resize) {
+  using enum ElementType;
+  return !typeIn(resize, {Float, Float16, Int32, Int8, UInt8});
 }
 
 bool traits::misplacesFill(const Resize& resize) {

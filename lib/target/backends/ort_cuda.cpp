@@ -49,7 +49,8 @@ const StepLimits kOrtCudaSteps = {
 Release cudaRelease(std::string_view version, const Limits& limits) {
   Release release = onnxRuntimeCpu(version, Basis::Source);
   // Its types are its own, and only the CPU's Q/DQ pairs are dropped.
-  std::erase_if(release.limits, [](const Limit& limit) { return limit.what == kElementType; });
+  std::erase_if(release.limits,
+                [](const Limit& limit) { return limit.applies == hasTypeThatCpuLacks; });
   release.dropsQdq = false;
   release.limits = limits + release.limits;
   return release;

@@ -17,6 +17,10 @@ Target backends::qnnGpu() {
                                 return nearest(resize) && roundingIn(resize, {Rounding::Ceil});
                               }},
                          };
+  const Limit noResizeYet{Failure::Refused, "every Resize", always, nullptr,
+                          [](const Resize&) -> std::string {
+                            return "the SDK has no general one before 2.28 (error 4005)";
+                          }};
   const Limits before246 = {
       {Failure::Refused, "cubic", cubic},
       {Failure::Refused, "pytorch_half_pixel",
@@ -35,11 +39,7 @@ Target backends::qnnGpu() {
           .summary = "Qualcomm's GPU, through ONNX Runtime's QNN provider",
           .versionOf = "the QNN SDK",
           .source = "resize_op_builder.cc; Qualcomm's QNN GPU Op Support Revision History",
-          .releases = {{"2.22",
-                        Basis::Source,
-                        {{Failure::Refused,
-                          "every Resize: the SDK has no general one before 2.28 (error 4005)",
-                          always}}},
+          .releases = {{"2.22", Basis::Source, {noResizeYet}},
                        {"2.28", Basis::Source, general + before246, misreadings},
                        {"2.46", Basis::Source, general, misreadings}},
           .stepLimits = {kComputesUpToRank4,

@@ -254,10 +254,11 @@ Limits traits::qnnProviderLimits() {
                 !resize.outputLength(1).equals(resize.axes[1].input);
        }},
       {Failure::LeftToCpu, "antialias", antialiased},
-      {Failure::LeftToCpu, "this coordinate_transformation_mode",
-       [](const Resize& resize) {
-         return !coordinatesIn(resize, {HalfPixel, PytorchHalfPixel, AlignCorners, Asymmetric});
-       }},
+      onCoordinates(Failure::LeftToCpu,
+                    [](const Resize& resize) {
+                      return !coordinatesIn(
+                          resize, {HalfPixel, PytorchHalfPixel, AlignCorners, Asymmetric});
+                    }),
   };
 }
 

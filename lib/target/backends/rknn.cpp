@@ -34,8 +34,8 @@ constexpr std::string_view kIntegers = "integer data, which it computes in float
 const Limits kRknnLimits = {
     {Failure::Refused, "cubic", cubic},
     {Failure::Refused, "ranks above 4", [](const Resize& resize) { return resize.rank() > 4; }},
-    {Failure::Refused, "this coordinate_transformation_mode",
-     [](const Resize& resize) { return coordinatesIn(resize, {TfHalfPixel, Crop}); }},
+    onCoordinates(Failure::Refused,
+                  [](const Resize& resize) { return coordinatesIn(resize, {TfHalfPixel, Crop}); }),
     {Failure::Refused, "exclude_outside", excludesOutside},
     {Failure::Miscomputed, kIntegers, [](const Resize& resize) { return isInteger(resize.type); }},
     {Failure::LeftToCpu, "any rank but 4", notRank4},

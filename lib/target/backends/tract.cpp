@@ -15,11 +15,10 @@ const Limits kTractLimits = {
     kWrongForIntegerBlends,
     {Failure::Refused, "Upsample", upsample},
     {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
-    {Failure::Miscomputed,
-     "align_corners or a crop where length x scale is not whole, which it does not round",
-     [](const Resize& resize) {
-       return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
-     }},
+    wrongCrop("align_corners or a crop where length x scale is not whole, which it does not round",
+              [](const Resize& resize) {
+                return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
+              }),
     {Failure::Miscomputed,
      "pytorch_half_pixel with an output of length 1, which it samples at -0.5",
      [](const Resize& resize) {

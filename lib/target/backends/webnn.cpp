@@ -24,7 +24,7 @@ const Limits kWebnnLimits = {
      [](const Resize& resize) { return listsAxes(resize) && resize.spelling.axes->size() != 2; }},
     {Failure::LeftToCpu, "a change of batch or channels without the axes attribute",
      [](const Resize& resize) { return !listsAxes(resize) && changesBatchOrChannels(resize); }},
-    {Failure::Miscomputed, "tf_crop_and_resize, whose roi it does not read", crops},
+    wrongCrop("tf_crop_and_resize, whose roi it does not read", crops),
 };
 
 const Misreading kIgnoresCoordinates{"ignores coordinate_transformation_mode and nearest_mode",

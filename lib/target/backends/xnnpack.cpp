@@ -53,14 +53,15 @@ const Limits kXnnpackLimits = {
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
     {Failure::LeftToCpu, "an extrapolation_value other than 0",
      [](const Resize& resize) { return resize.kernel.extrapolation != 0; }},
-    {Failure::LeftToCpu, "this coordinate_transformation_mode",
-     [](const Resize& resize) {
-       const auto isLong = [&](size_t axis) {
-         return resize.outputLength(axis).isConstant() && resize.outputLength(axis).factor > 1;
-       };
-       return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners}) &&
-              !(coordinatesIn(resize, {PytorchHalfPixel}) && isLong(2) && isLong(3));
-     }},
+    onCoordinates(Failure::LeftToCpu,
+                  [](const Resize& resize) {
+                    const auto isLong = [&](size_t axis) {
+                      return resize.outputLength(axis).isConstant() &&
+                             resize.outputLength(axis).factor > 1;
+                    };
+                    return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners}) &&
+                           !(coordinatesIn(resize, {PytorchHalfPixel}) && isLong(2) && isLong(3));
+                  }),
     {Failure::LeftToCpu, "shrinking scales that do not divide evenly", shrinksUnevenly},
     {Failure::Refused, "a dynamic height or width, since it fixes the output's when it loads",
      [](const Resize& resize) { return !hasStaticImage(resize); }},
