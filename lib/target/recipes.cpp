@@ -9,16 +9,17 @@ namespace {
 using namespace traits;
 using enum Form;
 
-Target guess(Limits limits, StepLimits stepLimits = {}) {
+Target guess(Limits limits, StepLimits stepLimits = {},
+             std::vector<Preference> preferences = {Preference::QuantizedSteps}) {
   return {.name = "the guess",
           .summary = "",
           .releases = {{.version = "", .basis = Basis::Run, .limits = std::move(limits)}},
           .stepLimits = std::move(stepLimits),
-          .prefersQuantized = true};
+          .preferences = std::move(preferences)};
 }
 
-Target changed(Target target, bool Target::* wish, bool value) {
-  target.*wish = value;
+Target quantized(Target target) {
+  target.preferences.push_back(Preference::QuantizedSteps);
   return target;
 }
 
@@ -49,8 +50,8 @@ bool gathers(const StepInPlan& at) {
 struct Guesses {
   Limits plain{no(isUnusuallySpelled)};
   Target any = guess({});
-  Target floats = changed(any, &Target::prefersQuantized, false);
-  Target noResize = changed(backends::noResize(), &Target::prefersQuantized, true);
+  Target floats = guess({}, {}, {});
+  Target noResize = quantized(backends::noResize());
   Target sizes = guess(plain + Limits{no([](const Resize& resize) { return !resize.bySizes; })});
   Target scales = guess(plain + Limits{no([](const Resize& resize) { return resize.bySizes; })});
   Target asymmetric = guess(plain + Limits{no(differsFrom<Coordinates::Asymmetric>)});

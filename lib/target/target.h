@@ -1,7 +1,8 @@
 #pragma once
 
-#include <memory>
+#include <algorithm>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,8 @@ namespace resize_fix {
 // What is only doubted is still used where nothing else will do.
 enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted };
 
+struct Release;
+
 // A kind of node that fails. `what` completes "the backend refuses ...".
 struct Limit {
   Failure failure;
@@ -25,6 +28,8 @@ struct Limit {
   std::string_view (*value)(const Resize&) = nullptr;
   // Text that follows the cause after a colon, unless it is empty.
   std::string (*detail)(const Resize&) = nullptr;
+  // A provider that is itself the CPU loses nothing by leaving a node. This release then runs it.
+  const Release* fallback = nullptr;
 };
 
 // A step, the ones whose outputs are its first and last input, and the plan that a form proposed
@@ -56,6 +61,18 @@ struct Misreading {
 
 enum class Basis : uint8_t { Run, Source };
 
+// A limit that concerns the whole model, and not one node or operation.
+enum class ModelLimit : uint8_t {
+  // The backend refuses dynamic shapes, for a Resize and for the operators that replace one.
+  DynamicShapes,
+  // It fails on a model that has an input which nothing reads.
+  UnreadInputs,
+  // It refuses a model unless it can show that joined tensors fit at every input size.
+  JoinsThatMayNotFit,
+  // Its optimizer drops the Q/DQ around an interpolating Resize.
+  QdqAroundResize,
+};
+
 struct Release {
   std::string_view version;
   Basis basis;
@@ -63,20 +80,26 @@ struct Release {
   std::vector<Misreading> misreadings{};
   // Each way in which it may round a coordinate, by build or device. All must be right.
   std::vector<Arithmetic> arithmetics{Arithmetic::Exact};
-  // Its optimizer drops the Q/DQ around an interpolating Resize.
-  bool dropsQdq = false;
-  // Beside those of all the target's releases.
+  // These two hold beside those of all the target's releases.
   std::vector<StepLimit> stepLimits{};
-  // It fails on a model that has an input which nothing reads.
-  bool refusesUnreadInputs = false;
+  std::vector<ModelLimit> modelLimits{};
   // Null where it could not be timed.
   const Costs* costs = nullptr;
-  // For a provider that is itself the CPU: what runs the nodes that it leaves, at no loss.
-  std::shared_ptr<const Release> fallback{};
 };
 
-// What constant scales should be, where either would do.
-enum class Preference : uint8_t { Sizes, AsWritten };
+// What a target would rather have, where there is a choice.
+enum class Preference : uint8_t {
+  // Constant scales stay scales, where sizes would do too.
+  ScalesAsWritten,
+  // What replaces a Resize between a DQ and a Q has such pairs between its own operations.
+  QuantizedSteps,
+  // An unused roi is an empty tensor from opset 13, and not an empty name.
+  EmptyRoiTensor,
+  // A node that the backend refuses is replaced, even by operations that it leaves to the CPU.
+  CpuOverRefusal,
+  // The target's own step limits are a guess, so those of a backend that is named replace them.
+  LimitsOfNamedBackend,
+};
 
 struct Target {
   std::string_view name;
@@ -87,18 +110,11 @@ struct Target {
   // Oldest first.
   std::vector<Release> releases{};
   std::vector<StepLimit> stepLimits{};
+  std::vector<ModelLimit> modelLimits{};
   // Where it has no costs: replacements to try ahead of the others.
   std::vector<Form> firstForms{};
-  Preference preference = Preference::Sizes;
-  // What replaces a Resize between a DQ and a Q should have such pairs between its own steps.
-  bool prefersQuantized = false;
-  // For an unused roi from opset 13, in place of an empty name.
-  bool prefersEmptyRoiTensor = false;
-
-  // Hold for the operators that replace a Resize too.
-  bool needsStaticShapes = false;
-  // It refuses a model unless it can show that joined tensors fit at every length.
-  bool needsLengthsToFit = false;
+  std::vector<Preference> preferences{};
+  // These two hold for the operators that replace a Resize too.
   std::vector<ElementType> missingTypes{};
   std::vector<Limit> tensorLimits{};
   // Weights closer than this are equal in the type that it computes in.
@@ -113,10 +129,10 @@ struct Target {
     std::string_view since{};
   };
   std::vector<Advice> advice{};
-  // Its step limits are a guess at a backend that we don't know, and so yield to one that is named.
-  bool yields = false;
-  // A node that it refuses is worth replacing even by steps that it leaves to the CPU.
-  bool runsRestOnCpu = false;
+
+  [[nodiscard]] bool prefers(Preference preference) const {
+    return std::ranges::count(preferences, preference) > 0;
+  }
 };
 
 std::span<const Target> allTargets();

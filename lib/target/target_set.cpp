@@ -38,11 +38,11 @@ Verdict withDetail(Verdict verdict, std::string_view detail) {
   return verdict;
 }
 
-const Limit* reasonToLeave(const Resize& resize, const Release& release) {
-  const auto leaves = [&](const Limit& limit) {
-    return limit.failure == Failure::LeftToCpu && limit.applies(resize);
-  };
-  const auto found = std::ranges::find_if(release.limits, leaves);
+// The limit by which the release leaves the node to its fallback, if there is one.
+const Limit* reasonToFallBack(const Resize& resize, const Release& release) {
+  const auto found = std::ranges::find_if(release.limits, [&](const Limit& limit) {
+    return limit.fallback != nullptr && limit.applies(resize);
+  });
   return found != release.limits.end() ? &*found : nullptr;
 }
 
@@ -151,7 +151,7 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
     const auto refuses = [&](std::string_view what) {
       return verdictOf(Failure::Refused, what, label(member, *member.releases.back()));
     };
-    if (target.needsStaticShapes && !resize.isStatic())
+    if (member.has(ModelLimit::DynamicShapes) && !resize.isStatic())
       return withDetail(
           refuses("shapes that are not static"),
           fmt::format("{} to {}", describe(resize.inputShape()), describe(resize.outputShape())));
@@ -177,15 +177,14 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
 }
 
 const Release& TargetSet::runnerOf(const Resize& resize, const Release& release) const {
-  const bool fallsBack =
-      allowsFallback_ && release.fallback && reasonToLeave(resize, release) != nullptr;
-  return *(fallsBack ? release.fallback.get() : &release);
+  const Limit* limit = allowsFallback_ ? reasonToFallBack(resize, release) : nullptr;
+  return limit != nullptr ? *limit->fallback : release;
 }
 
 std::optional<Verdict> TargetSet::judgeFallback(const Resize& resize) const {
   for (const Member& member : members_) {
     for (const Release* release : member.releases) {
-      if (const Limit* limit = release->fallback ? reasonToLeave(resize, *release) : nullptr)
+      if (const Limit* limit = reasonToFallBack(resize, *release))
         return verdictOf(limit->failure, limit->what, label(member, *release));
     }
   }
@@ -230,8 +229,9 @@ bool TargetSet::takesShapeArithmetic(const Resize& resize) const {
 }
 
 bool TargetSet::hasFallback() const {
-  return std::ranges::any_of(
-      members_, [](const Member& member) { return member.releases.back()->fallback != nullptr; });
+  return std::ranges::any_of(members_, [](const Member& member) {
+    return std::ranges::any_of(member.releases.back()->limits, &Limit::fallback);
+  });
 }
 
 std::vector<TargetSet::Timed> TargetSet::costs() const {
@@ -313,7 +313,7 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
 
   for (const Member& member : members_) {
-    if (member.target->yields && namesBackend()) continue;
+    if (member.target->prefers(Preference::LimitsOfNamedBackend) && namesBackend()) continue;
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
@@ -332,11 +332,14 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
 }
 
 double TargetSet::errorIfLeft(const Resize& resize) const {
+  const auto leavesToCpu = [&](const Limit& limit) {
+    return limit.failure == Failure::LeftToCpu && limit.applies(resize);
+  };
   double least = INFINITY;
   for (const Member& member : members_) {
     for (const Release* named : member.releases) {
       const Release* release = &runnerOf(resize, *named);
-      if (reasonToLeave(resize, *release) != nullptr) return 0;
+      if (std::ranges::any_of(release->limits, leavesToCpu)) return 0;
       if (!isBackend(*member.target) || limitOn(resize, member, *release)) continue;
       forEachSample(resize, [&](const Resize& sample) {
         Resize read = sample;
@@ -364,8 +367,20 @@ std::vector<Form> TargetSet::forms() const {
   return forms;
 }
 
-bool TargetSet::any(bool Target::* wish) const {
-  return std::ranges::any_of(members_, [&](const Member& member) { return member.target->*wish; });
+bool TargetSet::prefers(Preference preference) const {
+  return std::ranges::any_of(
+      members_, [&](const Member& member) { return member.target->prefers(preference); });
+}
+
+bool TargetSet::Member::has(ModelLimit limit) const {
+  const auto lists = [&](const auto* each) {
+    return std::ranges::count(each->modelLimits, limit) > 0;
+  };
+  return lists(target) || std::ranges::any_of(releases, lists);
+}
+
+bool TargetSet::has(ModelLimit limit) const {
+  return std::ranges::any_of(members_, [&](const Member& member) { return member.has(limit); });
 }
 
 bool TargetSet::isGeneric() const {
@@ -405,17 +420,6 @@ std::vector<std::string> TargetSet::names() const {
   names.reserve(members_.size());
   for (const Member& member : members_) names.emplace_back(member.target->name);
   return names;
-}
-
-bool TargetSet::prefersSizes() const {
-  return std::ranges::all_of(members_, [](const Member& member) {
-    return member.target->preference == Preference::Sizes;
-  });
-}
-
-bool TargetSet::any(bool Release::* trait) const {
-  return std::ranges::any_of(
-      members_, [&](const Member& member) { return std::ranges::any_of(member.releases, trait); });
 }
 
 std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {

@@ -73,14 +73,17 @@ class TargetSet {
   [[nodiscard]] std::vector<Form> forms() const;
 
   // Each of these is true if it holds for any of the targets.
-  [[nodiscard]] bool prefersQuantized() const { return any(&Target::prefersQuantized); }
-  [[nodiscard]] bool prefersEmptyRoiTensor() const { return any(&Target::prefersEmptyRoiTensor); }
-  [[nodiscard]] bool needsLengthsToFit() const { return any(&Target::needsLengthsToFit); }
-  [[nodiscard]] bool needsStaticShapes() const { return any(&Target::needsStaticShapes); }
-  [[nodiscard]] bool runsRestOnCpu() const { return any(&Target::runsRestOnCpu); }
-  [[nodiscard]] bool refusesUnreadInputs() const { return any(&Release::refusesUnreadInputs); }
+  [[nodiscard]] bool prefersQuantized() const { return prefers(Preference::QuantizedSteps); }
+  [[nodiscard]] bool prefersEmptyRoiTensor() const { return prefers(Preference::EmptyRoiTensor); }
+  [[nodiscard]] bool runsRestOnCpu() const { return prefers(Preference::CpuOverRefusal); }
+  [[nodiscard]] bool needsLengthsToFit() const { return has(ModelLimit::JoinsThatMayNotFit); }
+  [[nodiscard]] bool needsStaticShapes() const { return has(ModelLimit::DynamicShapes); }
+  [[nodiscard]] bool refusesUnreadInputs() const { return has(ModelLimit::UnreadInputs); }
+  [[nodiscard]] bool dropsQdq() const { return has(ModelLimit::QdqAroundResize); }
   // Whether the limits on operations are a guess, because no target names a backend.
-  [[nodiscard]] bool isGuessing() const { return any(&Target::yields) && !namesBackend(); }
+  [[nodiscard]] bool isGuessing() const {
+    return prefers(Preference::LimitsOfNamedBackend) && !namesBackend();
+  }
 
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool namesBackend() const;
@@ -89,8 +92,7 @@ class TargetSet {
   [[nodiscard]] size_t countReleases(Basis basis) const;
   // The bare name of each.
   [[nodiscard]] std::vector<std::string> names() const;
-  [[nodiscard]] bool prefersSizes() const;
-  [[nodiscard]] bool dropsQdq() const { return any(&Release::dropsQdq); }
+  [[nodiscard]] bool prefersSizes() const { return !prefers(Preference::ScalesAsWritten); }
   [[nodiscard]] std::vector<Target::Advice> adviceOn(const Resize& resize) const;
   // About versions that had to be stood in for.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -99,15 +101,18 @@ class TargetSet {
   struct Member {
     const Target* target;
     std::vector<const Release*> releases;
+
+    [[nodiscard]] bool has(ModelLimit limit) const;
   };
   void add(const std::string& name);
-  [[nodiscard]] bool any(bool Target::* wish) const;
-  [[nodiscard]] bool any(bool Release::* trait) const;
+  [[nodiscard]] bool prefers(Preference preference) const;
+  [[nodiscard]] bool has(ModelLimit limit) const;
   static std::string label(const Member& member, const Release& release);
   [[nodiscard]] std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
                                                const Release& release) const;
   [[nodiscard]] bool excuses(Failure failure, const Member& member) const {
-    return allowsCpu_ && failure == Failure::LeftToCpu && member.target->runsRestOnCpu;
+    return allowsCpu_ && failure == Failure::LeftToCpu &&
+           member.target->prefers(Preference::CpuOverRefusal);
   }
   // The release itself, or its fallback if that gets the node.
   [[nodiscard]] const Release& runnerOf(const Resize& resize, const Release& release) const;

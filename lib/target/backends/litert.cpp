@@ -106,7 +106,7 @@ Target backends::liteRt() {
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
-      .preference = Preference::AsWritten};
+      .preferences = {Preference::ScalesAsWritten}};
 }
 
 }  // namespace resize_fix

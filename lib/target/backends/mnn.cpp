@@ -103,7 +103,7 @@ Target backends::mnn() {
                         .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
                         .costs = &measured::kMnn}},
           .stepLimits = {kConvolvesOnlyImages},
-          .preference = Preference::AsWritten};
+          .preferences = {Preference::ScalesAsWritten}};
 }
 
 }  // namespace resize_fix

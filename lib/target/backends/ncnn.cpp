@@ -91,11 +91,11 @@ Target backends::ncnn() {
                         .limits = kNcnnLimits,
                         .misreadings = kNcnnMisreadings,
                         .arithmetics = {Arithmetic::Float32ByStep},
-                        .refusesUnreadInputs = true,
+                        .modelLimits = {ModelLimit::UnreadInputs},
                         .costs = &measured::kNcnn}},
           .stepLimits = kNcnnStepLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
-          .preference = Preference::AsWritten};
+          .preferences = {Preference::ScalesAsWritten}};
 }
 
 }  // namespace resize_fix

@@ -81,9 +81,9 @@ Target backends::nnapi() {
           {{"29", Basis::Source, kEveryLevel + kBeforeLevel30, {kUsesOutputOverInput}, arithmetics},
            {"30", Basis::Source, kEveryLevel, {kUsesOutputOverInput}, arithmetics}},
       .stepLimits = mobileStepLimits() + kNnapiSteps,
+      .modelLimits = {ModelLimit::DynamicShapes},
       .firstForms = {Form::Slice, Form::Gather},
-      .prefersQuantized = true,
-      .needsStaticShapes = true};
+      .preferences = {Preference::QuantizedSteps}};
 }
 
 }  // namespace resize_fix

@@ -79,7 +79,7 @@ Target backends::openCv() {
                                     }},
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) { return at.node.readsConstant; }}},
-                    .refusesUnreadInputs = true,
+                    .modelLimits = {ModelLimit::UnreadInputs},
                     .costs = &measured::kOpenCv4},
                    {.version = "5.0.0",
                     .basis = Basis::Run,
@@ -94,7 +94,7 @@ Target backends::openCv() {
                     .costs = &measured::kOpenCv5}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
-      .preference = Preference::AsWritten,
+      .preferences = {Preference::ScalesAsWritten},
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",
                   "if your inputs can make it so, pin the shape with {}",

@@ -96,7 +96,7 @@ Target backends::openVino() {
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &measured::kOpenVino}},
           .stepLimits = {kDoubtsOnlyPad},
-          .preference = Preference::AsWritten};
+          .preferences = {Preference::ScalesAsWritten}};
 }
 
 }  // namespace resize_fix

@@ -122,13 +122,18 @@ bool traits::interpolatesUnusualAxes(const Resize& resize) {
 
 Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   // Every minor version that we know has two digits, so text compares as numbers do.
-  const bool old = version < "1.30";
-  Limits limits =
-      kEveryOrtCpuRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast);
-  if (old) limits = limits + kNoNegativeAxes;
-  return {
-      version, basis, limits, kShortcuts, {old ? Arithmetic::Float32 : Arithmetic::Float32Tolerant},
-      old};
+  Release release{
+      version,
+      basis,
+      kEveryOrtCpuRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast),
+      kShortcuts,
+      {Arithmetic::Float32Tolerant}};
+  if (version < "1.30") {
+    release.limits = release.limits + kNoNegativeAxes;
+    release.arithmetics = {Arithmetic::Float32};
+    release.modelLimits = {ModelLimit::QdqAroundResize};
+  }
+  return release;
 }
 
 Target backends::ortCpu() {

@@ -51,7 +51,7 @@ Release cudaRelease(std::string_view version, const Limits& limits) {
   // Its types are its own, and only the CPU's Q/DQ pairs are dropped.
   std::erase_if(release.limits,
                 [](const Limit& limit) { return limit.applies == hasTypeThatCpuLacks; });
-  release.dropsQdq = false;
+  std::erase(release.modelLimits, ModelLimit::QdqAroundResize);
   release.limits = limits + release.limits;
   return release;
 }

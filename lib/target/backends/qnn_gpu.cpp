@@ -47,9 +47,9 @@ Target backends::qnnGpu() {
                           [](const StepInPlan& at) {
                             return at.step.is<op::Conv>() && at.step.as<op::Conv>()->group > 1;
                           }}},
+          .modelLimits = {ModelLimit::DynamicShapes},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
           .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},
-          .needsStaticShapes = true,
           .missingTypes = {ElementType::Double, ElementType::String}};
 }
 

@@ -281,8 +281,8 @@ Target backends::qnnHtp() {
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
                         kEveryQnnHtpRelease + kPlugin, arithmetics}},
           .stepLimits = kQnnHtpStepLimits,
-          .prefersQuantized = true,
-          .needsStaticShapes = true,
+          .modelLimits = {ModelLimit::DynamicShapes},
+          .preferences = {Preference::QuantizedSteps},
           .missingTypes = {ElementType::Double, ElementType::String},
           // Its floats are float16.
           .tolerance = 2e-4};

@@ -155,19 +155,19 @@ Target backends::rknn() {
                         .limits = kRknnLimits,
                         .misreadings = kRknnMisreadings,
                         .stepLimits = kNoGather,
-                        .refusesUnreadInputs = true},
+                        .modelLimits = {ModelLimit::UnreadInputs}},
                        {.version = "3588",
                         .basis = Basis::Source,
                         .limits = kRknnLimits,
                         .misreadings = kRknnMisreadings,
                         .stepLimits = kFewTransposes}},
           .stepLimits = kRknnSteps,
-          .needsStaticShapes = true,
+          .modelLimits = {ModelLimit::DynamicShapes},
+          .preferences = {Preference::CpuOverRefusal},
           .missingTypes = {ElementType::Double, ElementType::String},
           .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",
                             [](const Resize& resize) { return resize.opset > 19; }}},
-          .tolerance = 2e-4,
-          .runsRestOnCpu = true};
+          .tolerance = 2e-4};
 }
 
 }  // namespace resize_fix

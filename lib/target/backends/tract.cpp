@@ -79,7 +79,7 @@ Target backends::tract() {
                             return at.step.is<op::Slice>() &&
                                    !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                           }}},
-          .needsLengthsToFit = true};
+          .modelLimits = {ModelLimit::JoinsThatMayNotFit}};
 }
 
 }  // namespace resize_fix

@@ -72,7 +72,7 @@ Target backends::webNn() {
                         kWebnnLimits + kUnconfirmed,
                         {kIgnoresCoordinates, kUsesOutputOverInput}}},
           .stepLimits = mobileStepLimits() + kWebnnSteps,
-          .needsStaticShapes = true};
+          .modelLimits = {ModelLimit::DynamicShapes}};
 }
 
 }  // namespace resize_fix

@@ -70,9 +70,17 @@ const Limits kXnnpackLimits = {
 }  // namespace
 
 Target backends::xnnpack() {
-  Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
-  cpu.limits.push_back(kCrashesOnEmptyScales);
-  cpu.arithmetics.emplace_back(Arithmetic::Float32Tolerant);
+  // XNNPACK runs on the CPU itself, so a node that it leaves to the CPU provider loses nothing.
+  static const Release kCpu = [] {
+    Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
+    cpu.limits.push_back(kCrashesOnEmptyScales);
+    cpu.arithmetics.emplace_back(Arithmetic::Float32Tolerant);
+    return cpu;
+  }();
+  Limits limits = kXnnpackLimits;
+  for (Limit& limit : limits) {
+    if (limit.failure == Failure::LeftToCpu) limit.fallback = &kCpu;
+  }
   return {
       .name = "xnnpack",
       .summary = "ONNX Runtime's XNNPACK provider",
@@ -80,11 +88,10 @@ Target backends::xnnpack() {
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",
       .releases = {{.version = "1.21",
                     .basis = Basis::Run,
-                    .limits = kXnnpackLimits,
+                    .limits = limits,
                     .misreadings = {kUsesOutputOverInput},
-                    .dropsQdq = cpu.dropsQdq,
-                    .costs = &measured::kOnnxRuntime,
-                    .fallback = std::make_shared<Release>(std::move(cpu))}},
+                    .modelLimits = kCpu.modelLimits,
+                    .costs = &measured::kOnnxRuntime}},
       .stepLimits = {
           {Failure::Refused, "convolutions from opset 22, which it takes but has no kernel for",
            [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.opset >= 22; }}}};

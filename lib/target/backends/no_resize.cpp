@@ -5,15 +5,6 @@ namespace resize_fix {
 
 using namespace traits;
 
-Target backends::generic() {
-  return {.name = "generic",
-          .summary = "A valid model that means one thing",
-          .releases = {{.version = "",
-                        .basis = Basis::Run,
-                        .limits = {kShrinkingCubicBetweenTransposes, kCopiedCubicBetweenTransposes},
-                        .dropsQdq = true}}};
-}
-
 Target backends::noResize() {
   return {.name = "no-resize",
           .summary = "Free of Resize and Upsample, for any other backend",
@@ -22,7 +13,7 @@ Target backends::noResize() {
                         .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
           // Several of the backends that we know get a Pad wrong, so an unknown one may.
           .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost},
-          .yields = true};
+          .preferences = {Preference::LimitsOfNamedBackend}};
 }
 
 }  // namespace resize_fix

@@ -1,0 +1,17 @@
+#include "lib/target/all_targets.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+
+using namespace traits;
+
+Target backends::generic() {
+  return {.name = "generic",
+          .summary = "A valid model that means one thing",
+          .releases = {{.version = "",
+                        .basis = Basis::Run,
+                        .limits = {kShrinkingCubicBetweenTransposes, kCopiedCubicBetweenTransposes},
+                        .modelLimits = {ModelLimit::QdqAroundResize}}}};
+}
+
+}  // namespace resize_fix
