@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 #include <set>
 
 #include "lib/rule/rule.h"
@@ -14,92 +13,14 @@
 namespace resize_fix {
 namespace {
 
-// Words that show which backend speaks. One that runs inside another comes first.
-struct Voice {
-  std::string_view target;
-  std::vector<std::string_view> phrases;
-};
-const std::vector<Voice> kVoices = {
-    {"qnn-gpu", {"libQnnGpu", "QnnGpu", "QNN ... error code 4005", "QNN ... error 4005"}},
-    {"qnn-htp", {"QNN", "QNNExecutionProvider", "libQnnHtp", "QnnHtp", "QnnDsp"}},
-    {"directml", {"DmlExecutionProvider", "DirectML", "MLOperatorAuthorImpl", "80070057"}},
-    {"tensorrt",
-     {"TensorRT", "TensorrtExecutionProvider", "TRT", "trtexec", "checkResize", "importResize"}},
-    {"ort-cuda", {"CUDAExecutionProvider", "providers/cuda", "onnxruntime::cuda"}},
-    {"coreml", {"CoreML", "CoreMLExecutionProvider"}},
-    {"nnapi", {"NNAPI", "NnapiExecutionProvider"}},
-    {"xnnpack",
-     {"XnnpackExecutionProvider", "com.ms.internal.nhwc:Resize(10)", "providers/xnnpack",
-      "onnxruntime::xnnpack"}},
-    {"webnn", {"WebNN", "WebNNExecutionProvider"}},
-    {"webgpu",
-     {"WebGPU", "WebGpuExecutionProvider",
-      "antialias attribute of Resize operator is NOT implemented"}},
-    {"rknn", {"RKNN", "rknn_toolkit2"}},
-    {"litert", {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite", "ONNX_RESIZE failed"}},
-    {"ncnn", {"ncnn", "pnnx", "not exists or registered"}},
-    {"mnn",
-     {"MNN", "MNNConvert", "in onForward", "Compute Shape Error for", "interp's shape should be"}},
-    {"tract", {"tract", "TractError", "ToTypedTranslator"}},
-    {"openvino",
-     {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",
-      "Exception from src/inference"}},
-    {"opencv", {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"}},
-    {"finn", {"FINN", "FINNUserError", "InferUpsample", "Upsampling is only supported for"}},
-    {"qonnx", {"QONNX", "Found unspecified tensor shapes"}},
-    {"ort-cpu",
-     {"ONNXRuntimeError", "onnxruntime", "mode only supports",
-      "Could not find an implementation for"}},
-};
-
-// Refusals that do not name the operator.
-const std::vector<std::string_view> kRefusals = {
-    "TensorRT only supports ... transformation modes",
-    "Antialiasing is not supported currently",
-    "HCHW layout is expected",
-    "of coordinate transformation mode is not supported",
-    "code ... in onForward",
-    "Compute Shape Error for",
-    "rknn ... Got invalid dimensions for input",
-    "InferUpsample",
-};
-
-// These fail on some of the nodes of a kind that they mostly miscompute or leave to the CPU, and
-// --check names the usual outcome.
-const std::map<std::string_view, Rule> kAlsoReportedAs = {{"directml", Rule::TargetMiscomputes},
-                                                          {"litert", Rule::TargetMiscomputes},
-                                                          {"mnn", Rule::TargetMiscomputes},
-                                                          {"ncnn", Rule::TargetMiscomputes},
-                                                          {"rknn", Rule::TargetFallsBack}};
-
-// What a command alone does not say.
-struct Advice {
-  std::string_view phrase;
-  std::string_view text;
-  // In place of the target, if not empty.
-  std::string_view options{};
-  // No rule cures the error.
-  bool standsAlone = false;
-};
-constexpr auto kAdvice = std::to_array<Advice>({
-    {"80070057",
-     "The usual cause is a DirectML.dll that is older than your ONNX Runtime needs: put the one "
-     "that\n"
-     "came with it beside the program. Pinning the shape does not help. The command is for where "
-     "you\n"
-     "cannot change the DLL, or where that is no cure.",
-     "--target directml,no-resize"},
-    {"HasExternalDataInMemory",
-     "ONNX Runtime 1.26 fails so on an If with a constant condition and a large constant in a "
-     "branch.\n"
-     "If that is one of this tool's tables, inline the original model's functions first.",
-     "", true},
-    {"backendValidateOpConfig",
-     "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."},
-    {"Not equal to tolerance", "For a model from TensorFlow, it is --like tensorflow.",
+// Errors that are not one backend's.
+const std::vector<KnownError> kCommonErrors = {
+    {"left to the CPU", {Rule::TargetFallsBack}},
+    {"Not equal to tolerance",
+     {},
+     "For a model from TensorFlow, it is --like tensorflow.",
      "--like pytorch"},
-    {"Tensor-likes are not close", "", "--like pytorch"},
-});
+    {"Tensor-likes are not close", {}, "", "--like pytorch"}};
 
 // In lower case, each between single spaces and without a final s, so that neither punctuation,
 // line breaks, colours nor "support" for "supports" matter.
@@ -137,17 +58,34 @@ bool holds(std::string_view words, std::string_view phrase) {
   }
 }
 
+template <typename Item>
+std::vector<Item> listedByAll(std::vector<Item> ErrorPhrases::* list) {
+  std::vector<Item> items;
+  for (const Target& target : allTargets()) items = std::move(items) + target.errors.*list;
+  return items;
+}
+
 class Message {
  public:
   explicit Message(std::string_view text) : words_(wordsOf(text)) {}
 
   [[nodiscard]] bool has(std::string_view phrase) const { return holds(words_, phrase); }
 
-  [[nodiscard]] std::string_view backend() const {
-    for (const Voice& voice : kVoices) {
-      if (hasAny(voice.phrases)) return voice.target;
+  // The backend that printed the message, or null if the message does not show it.
+  [[nodiscard]] const Target* backend() const {
+    const Target* best = nullptr;
+    for (const Target& target : allTargets()) {
+      if (hasAny(target.errors.signatures) &&
+          (best == nullptr || target.errors.precedence > best->errors.precedence))
+        best = &target;
     }
-    return "";
+    return best;
+  }
+
+  [[nodiscard]] std::vector<KnownError> knownErrors() const {
+    std::vector<KnownError> errors = listedByAll(&ErrorPhrases::known) + kCommonErrors;
+    std::erase_if(errors, [&](const KnownError& error) { return !has(error.phrase); });
+    return errors;
   }
 
   [[nodiscard]] std::set<Rule> rules() const {
@@ -160,19 +98,17 @@ class Message {
     for (const RuleInfo& rule : allRules()) {
       if (std::ranges::any_of(rule.cures, matches)) rules.insert(rule.rule);
     }
-    if (has("80070057")) rules.insert({Rule::TargetRefuses, Rule::TargetAdvice});
-    if (hasAny({"RKNN ... Unkown op target", "left to the CPU"}))
-      rules.insert(Rule::TargetFallsBack);
-    // The toolkit's own rewrites break a valid node in the ways that other rules describe.
-    if (hasAny(kRefusals) || (backend() == "rknn" && namesResize()) ||
-        (rules.empty() && namesResize() && (!backend().empty() || complains())))
+    for (const KnownError& error : knownErrors())
+      rules.insert(error.rules.begin(), error.rules.end());
+    const Target* target = backend();
+    const ErrorPhrases own = target != nullptr ? target->errors : ErrorPhrases();
+    if (hasAny(listedByAll(&ErrorPhrases::refusals)) ||
+        (own.isRefusal != nullptr && own.isRefusal({namesResize(), rules.empty() && crashes()})) ||
+        (rules.empty() && namesResize() && (target != nullptr || complains())))
       rules.insert(Rule::TargetRefuses);
-    if (rules.empty() && crashes()) rules.insert(Rule::TargetRefuses);
     if (blamesAnotherOperator()) rules.erase(Rule::TargetRefuses);
-    if (const auto also = kAlsoReportedAs.find(backend());
-        also != kAlsoReportedAs.end() && rules.contains(Rule::TargetRefuses))
-      rules.insert(also->second);
-
+    if (own.alsoReportedAs && rules.contains(Rule::TargetRefuses))
+      rules.insert(*own.alsoReportedAs);
     return rules;
   }
 
@@ -193,9 +129,8 @@ class Message {
   // Whatever the node's name may hold.
   [[nodiscard]] bool blamesAnotherOperator() const {
     bool blames = false;
-    for (const std::string phrase :
-         {"implementation for", "while running", "backendValidateOpConfig ... of type"}) {
-      const auto names = [&](const char* op) { return has(phrase + " " + op); };
+    for (const std::string_view phrase : listedByAll(&ErrorPhrases::beforeOperator)) {
+      const auto names = [&](const char* op) { return has(fmt::format("{} {}", phrase, op)); };
       if (std::ranges::any_of(
               std::array{"Resize", "Upsample", "ResizeNearestNeighbor", "ResizeBilinear"}, names))
         return false;
@@ -204,10 +139,8 @@ class Message {
     return blames;
   }
 
-  // In a converter that was seen to do so on a Resize.
   [[nodiscard]] bool crashes() const {
-    return (backend() == "rknn" || backend() == "ncnn") &&
-           hasAny({"Segmentation fault", "SIGSEGV", "core dumped", "invalid pointer", "crashed"});
+    return hasAny({"Segmentation fault", "SIGSEGV", "core dumped", "invalid pointer", "crashed"});
   }
 
   [[nodiscard]] bool complains() const {
@@ -223,21 +156,19 @@ class Message {
 std::optional<std::string> explainError(std::string_view text) {
   const Message message(text);
   const std::set<Rule> rules = message.rules();
-  const std::string backend(message.backend());
+  const Target* backend = message.backend();
   const bool needsTarget =
       rules.contains(Rule::TargetRefuses) || rules.contains(Rule::TargetFallsBack);
 
-  // Any provider may be behind a message of ONNX Runtime's own.
-  const bool isKnown =
-      !backend.empty() && !(backend == "ort-cpu" && rules.contains(Rule::TargetFallsBack));
+  // A host's own message does not show which of its providers left a node to the CPU.
+  const bool isHost = backend != nullptr && !backend->errors.hostNote.empty();
   std::string options;
   std::string notes;
-  if (isKnown && (needsTarget || backend != "ort-cpu")) {
-    options = " --target " + backend;
-    if (TargetSet({backend}).hasUnrunBackend())
-      notes = fmt::format("What we know of {} is {}.\n", backend, kNotRun);
-    if (backend == "ort-cpu")
-      notes = "If you run it on another provider, or in QONNX, name that in place of ort-cpu.\n";
+  if (backend != nullptr && (!isHost || (needsTarget && !rules.contains(Rule::TargetFallsBack)))) {
+    options = fmt::format(" --target {}", backend->name);
+    if (TargetSet({std::string(backend->name)}).hasUnrunBackend())
+      notes = fmt::format("What we know of {} is {}.\n", backend->name, kNotRun);
+    if (isHost) notes = fmt::format("{}\n", backend->errors.hostNote);
   } else if (rules.contains(Rule::TargetFallsBack)) {
     options = " --target PROVIDER";
     notes =
@@ -250,11 +181,11 @@ std::optional<std::string> explainError(std::string_view text) {
         "your own.\n";
   }
   bool isAdvised = false;
-  for (const Advice& advice : kAdvice) {
-    if (!message.has(advice.phrase) || (rules.empty() && !advice.standsAlone)) continue;
+  for (const KnownError& error : message.knownErrors()) {
+    if (rules.empty() && !error.standsAlone) continue;
     isAdvised = true;
-    if (!advice.options.empty()) options = fmt::format(" {}", advice.options);
-    if (!advice.text.empty()) notes += fmt::format("{}\n", advice.text);
+    if (!error.options.empty()) options = fmt::format(" {}", error.options);
+    if (!error.advice.empty()) notes += fmt::format("{}\n", error.advice);
   }
   if (rules.empty() && !isAdvised) return std::nullopt;
 

@@ -3,11 +3,14 @@
 namespace resize_fix {
 
 std::span<const Target> allTargets() {
-  using namespace backends;
-  static const std::vector<Target> kTargets = {
-      generic(), noResize(), ortCpu(), qnnHtp(),  qnnGpu(), directMl(), qonnx(),    finn(),
-      openCv(),  openVino(), tract(),  mnn(),     ncnn(),   webGpu(),   tensorRt(), coreMl(),
-      nnapi(),   xnnpack(),  webNn(),  ortCuda(), rknn(),   liteRt()};
+  static const std::vector<Target> kTargets = [] {
+    std::vector<Target> targets;
+#define RESIZE_FIX_ADD(function, number) \
+  targets.emplace_back(backends::function()).errors.precedence = (number);
+    RESIZE_FIX_TARGETS(RESIZE_FIX_ADD)
+#undef RESIZE_FIX_ADD
+    return targets;
+  }();
   return kTargets;
 }
 

@@ -27,8 +27,9 @@ struct Costs {
   Rate changeLayout, nearestBeforeConv, linearBeforeConv, cubicBeforeConv;
 };
 
+// Each backend's file holds its costs. ONNX Runtime's also stand in for those that were not timed.
 namespace measured {
-extern const Costs kOnnxRuntime, kOpenVino, kOpenCv4, kOpenCv5, kTract, kMnn, kNcnn;
+extern const Costs kOnnxRuntime;
 }
 
 // In nanoseconds. A dynamic length counts as one that is typical of its axis.

@@ -11,26 +11,8 @@
 namespace resize_fix {
 namespace {
 
-// Scripts may hold these, so none may go or change its target.
-std::vector<std::string> aliasesOf(const Target& target) {
-  static const std::map<std::string_view, std::string_view> kAliases = {
-      {"ort-cpu", "ort onnxruntime cpu"},
-      {"qnn-htp", "qnn htp qnn-npu hexagon"},
-      {"qnn-gpu", "adreno"},
-      {"directml", "dml"},
-      {"finn", "finn-plus"},
-      {"opencv", "cv2 opencv-dnn"},
-      {"openvino", "ov"},
-      {"ncnn", "pnnx"},
-      {"tensorrt", "trt tensorrt-rtx nv-tensorrt-rtx"},
-      {"ort-cuda", "cuda"},
-      {"rknn", "rockchip rknpu"},
-      {"litert", "tflite tensorflow-lite onnx2tf"}};
-  const auto found = kAliases.find(target.name);
-  return found != kAliases.end() ? split(found->second, ' ') : std::vector<std::string>();
-}
-
-std::string withoutDashes(std::string text) {
+std::string withoutDashes(std::string_view name) {
+  std::string text(name);
   std::erase(text, '-');
   return text;
 }
@@ -53,8 +35,8 @@ const Target& findTarget(std::string_view name) {
   std::vector<std::string> spellings;
   std::map<std::string, std::string_view> names;
   for (const Target& target : allTargets()) {
-    for (const std::string& each : std::vector{std::string(target.name)} + aliasesOf(target)) {
-      if ((isProvider ? withoutDashes(each) : each) == wanted) return target;
+    for (const std::string_view each : std::vector{target.name} + target.aliases) {
+      if (isProvider ? withoutDashes(each) == wanted : each == wanted) return target;
       names[spellings.emplace_back(each)] = target.name;
     }
   }
@@ -92,8 +74,8 @@ std::string listTargets() {
         text +=
             fmt::format("{:<10}   {}: {}\n", "", basis == Basis::Run ? "run" : kNotRun, versions);
     }
-    if (const auto aliases = aliasesOf(target); !aliases.empty())
-      text += fmt::format("{:<10}   also named: {}\n", "", fmt::join(aliases, ", "));
+    if (!target.aliases.empty())
+      text += fmt::format("{:<10}   also named: {}\n", "", fmt::join(target.aliases, ", "));
     text += fmt::format("{:<10}   source: {}\n", "", target.source);
   }
   return text;

@@ -9,9 +9,10 @@
 #include "lib/forms/form.h"
 #include "lib/plan/plan.h"
 #include "lib/target/cost.h"
+#include "lib/target/error_phrases.h"
 
 // A backend as data: what each release accepts, and what it really computes.
-// To add one, write a file in backends/ and list it in all_targets.cpp.
+// To add one, write a file in backends/ and list it in all_targets.h.
 namespace resize_fix {
 
 // What is only doubted is still used where nothing else will do.
@@ -104,6 +105,8 @@ enum class Preference : uint8_t {
 struct Target {
   std::string_view name;
   std::string_view summary;
+  // Users' scripts may hold these, so none may be removed or given to another target.
+  std::vector<std::string_view> aliases{};
   // Whose version numbers the releases have.
   std::string_view versionOf{};
   std::string_view source{};
@@ -129,6 +132,7 @@ struct Target {
     std::string_view since{};
   };
   std::vector<Advice> advice{};
+  ErrorPhrases errors{};
 
   [[nodiscard]] bool prefers(Preference preference) const {
     return std::ranges::count(preferences, preference) > 0;

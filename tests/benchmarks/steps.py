@@ -1,5 +1,6 @@
 """Times each kind of step on each backend that runs on this CPU, and fits the rates that
-lib/target/measured_costs.cpp holds. lib/target/cost.cpp counts the same units for a plan."""
+the backend's file in lib/target/backends holds. lib/target/cost.cpp counts the same units for a
+plan."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,14 +16,15 @@ from onnx import helper, numpy_helper
 from tests.benchmarks.measure import noise
 from tests.support.worker import Refused, Worker
 
+# For each declaration: the file that holds it, the environment and the adapter.
 BACKENDS = {
-    "kOnnxRuntime": ("test", "ort"),
-    "kOpenVino": ("openvino", "openvino"),
-    "kOpenCv4": ("opencv-4", "opencv"),
-    "kOpenCv5": ("opencv-5", "opencv"),
-    "kTract": ("tract", "tract"),
-    "kMnn": ("mnn", "mnn"),
-    "kNcnn": ("ncnn", "ncnn"),
+    "const Costs measured::kOnnxRuntime": ("ort_cpu", "test", "ort"),
+    "constexpr Costs kOpenVinoCosts": ("openvino", "openvino", "openvino"),
+    "constexpr Costs kOpenCv4Costs": ("opencv", "opencv-4", "opencv"),
+    "constexpr Costs kOpenCv5Costs": ("opencv", "opencv-5", "opencv"),
+    "constexpr Costs kTractCosts": ("tract", "tract", "tract"),
+    "constexpr Costs kMnnCosts": ("mnn", "mnn", "mnn"),
+    "constexpr Costs kNcnnCosts": ("ncnn", "ncnn", "ncnn"),
 }
 Shape = tuple[int, ...]
 SHAPES: list[Shape] = [(1, 64, 80, 80), (1, 3, 400, 640), (1, 256, 20, 20), (1, 24, 160, 160)]
@@ -253,7 +255,7 @@ def rates_of(environment: str, adapter: str) -> Iterator[str]:
 
 
 def run(_folder: Path) -> bool:
-    for name, backend in BACKENDS.items():
-        rates = ",\n    ".join(rates_of(*backend))
-        print(f"const Costs measured::{name}{{\n    {rates}}};\n", flush=True)
+    for declaration, (file, environment, adapter) in BACKENDS.items():
+        rates = ",\n    ".join(rates_of(environment, adapter))
+        print(f"// lib/target/backends/{file}.cpp\n{declaration}{{{rates}}};\n", flush=True)
     return True

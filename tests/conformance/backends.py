@@ -106,7 +106,7 @@ BACKENDS = [
 ]
 
 
-# Those that run on this CPU, for which lib/target/measured_costs.cpp has rates.
+# Those that run on this CPU, whose files in lib/target/backends have rates.
 TIMED = [
     "ort-cpu-1.26",
     "openvino-2026.4",

@@ -147,7 +147,8 @@ Target backends::coreMl() {
                         .stepLimits = kMlProgramSteps}},
           .stepLimits = mobileStepLimits() + kStepsInBothFormats,
           // It has ConvTranspose only in ML Program.
-          .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul}};
+          .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul},
+          .errors = {.signatures = {"CoreML", "CoreMLExecutionProvider"}}};
 }
 
 }  // namespace resize_fix

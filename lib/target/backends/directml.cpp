@@ -123,12 +123,27 @@ int64_t nearestInDirectml(const Table& table, int64_t output) {
 }
 constexpr Arithmetic::Nearest kDirectmlNearest{nearestInDirectml, /*isExactAtPowersOfTwo=*/true};
 
+const KnownError kOldDll{"80070057",
+                         {Rule::TargetRefuses, Rule::TargetAdvice},
+                         "The usual cause is a DirectML.dll that is older than your ONNX Runtime "
+                         "needs: put the one that\n"
+                         "came with it beside the program. Pinning the shape does not help. The "
+                         "command is for where you\n"
+                         "cannot change the DLL, or where that is no cure.",
+                         "--target directml,no-resize"};
+
+const ErrorPhrases kDirectmlErrors{
+    .signatures = {"DmlExecutionProvider", "DirectML", "MLOperatorAuthorImpl", "80070057"},
+    .known = {kOldDll},
+    .alsoReportedAs = Rule::TargetMiscomputes};
+
 }  // namespace
 
 Target backends::directMl() {
   return {
       .name = "directml",
       .summary = "ONNX Runtime's DirectML provider; run under Wine on a software GPU",
+      .aliases = {"dml"},
       .versionOf = "ONNX Runtime",
       .source =
           "onnxruntime/core/providers/dml/DmlExecutionProvider/src/Operators/DmlOperatorResize.cpp",
@@ -141,7 +156,8 @@ Target backends::directMl() {
                   "error 80070057, and on a dynamic shape only when the model is first run",
                   "put the DirectML.dll that came with your ONNX Runtime beside the program, or "
                   "remove the Resize with --target directml,no-resize; a static shape fails too",
-                  hasDynamicImage}}};
+                  hasDynamicImage}},
+      .errors = kDirectmlErrors};
 }
 
 }  // namespace resize_fix

@@ -55,6 +55,7 @@ Target backends::finn() {
   return {
       .name = "finn",
       .summary = "FINN's InferUpsample, which builds nearest repetition only",
+      .aliases = {"finn-plus"},
       .versionOf = "FINN (0.x), then its fork finn-plus (1.x)",
       .source = "finn/transformation/fpgadataflow/convert_to_hw_layers.py",
       .releases = {release("0.10", Basis::Source, kFinnMain, readers.front()),
@@ -62,7 +63,10 @@ Target backends::finn() {
       .stepLimits = {{Failure::Refused, "all but one Resize, since nothing else becomes hardware",
                       [](const StepInPlan& at) { return at.plan.onlyResize() == nullptr; }}},
       .modelLimits = {ModelLimit::DynamicShapes},
-      .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor}};
+      .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor},
+      .errors = {.signatures = {"FINN", "FINNUserError", "InferUpsample",
+                                "Upsampling is only supported for"},
+                 .refusals = {"InferUpsample"}}};
 }
 
 }  // namespace resize_fix

@@ -101,12 +101,16 @@ Target backends::liteRt() {
   return {
       .name = "litert",
       .summary = "LiteRT (TensorFlow Lite), through the converter onnx2tf",
+      .aliases = {"tflite", "tensorflow-lite", "onnx2tf"},
       .versionOf = "onnx2tf",
       .source = "onnx2tf/tflite_builder: op_registry.py, op_builders/shape.py",
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
-      .preferences = {Preference::ScalesAsWritten}};
+      .preferences = {Preference::ScalesAsWritten},
+      .errors = {.signatures = {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite",
+                                "ONNX_RESIZE failed"},
+                 .alsoReportedAs = Rule::TargetMiscomputes}};
 }
 
 }  // namespace resize_fix

@@ -89,6 +89,36 @@ int64_t nearestInMnn(const Table& table, int64_t output) {
 }
 constexpr Arithmetic::Nearest kMnnNearest{nearestInMnn, /*isExactAtPowersOfTwo=*/false};
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+constexpr Costs kMnnCosts{.step = 21962,
+                          .gather = {0.768, 9.25, 0},
+                          .slice = {1.73, 0, 0},
+                          .concat = {0.71, 0, 0},
+                          .pad = {0.81, 28.9, 0},
+                          .swapLastTwo = {1.03, 0, 0},
+                          .moveAxis = {1.35, 0, 0},
+                          .transpose = {1.78, 2.73, 0},
+                          .depthToSpace = {4.18, 0, 0},
+                          .elementwise = {0.458, 37.3, 0},
+                          .matMul = {1.14, 0, 0.0505},
+                          .matMulFromLeft = {2.27, 0, 0.046},
+                          .conv = {0, 43.9, 0.112},
+                          .convTranspose = {0, 21.5, 0.158},
+                          .doubling = {3.92, 37.3, 0},
+                          .nearest = {3.02, 45.7, 0},
+                          .linear = {2.82, 37.4, 0},
+                          .cubic = {4.1, 42.2, 0},
+                          .antialias = {1.22, 3.72, 0},
+                          .changeLayout = {0.259, 11.3, 0},
+                          .nearestBeforeConv = {2.53, 22.8, 0},
+                          .linearBeforeConv = {1.91, 20.5, 0},
+                          .cubicBeforeConv = {3.3, 23.3, 0}};
+
+const ErrorPhrases kMnnErrors{.signatures = {"MNN", "MNNConvert", "in onForward",
+                                             "Compute Shape Error for", "interp's shape should be"},
+                              .refusals = {"code ... in onForward", "Compute Shape Error for"},
+                              .alsoReportedAs = Rule::TargetMiscomputes};
+
 }  // namespace
 
 Target backends::mnn() {
@@ -101,9 +131,10 @@ Target backends::mnn() {
                         .limits = kMnnLimits,
                         .misreadings = kMnnMisreadings,
                         .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
-                        .costs = &measured::kMnn}},
+                        .costs = &kMnnCosts}},
           .stepLimits = {kConvolvesOnlyImages},
-          .preferences = {Preference::ScalesAsWritten}};
+          .preferences = {Preference::ScalesAsWritten},
+          .errors = kMnnErrors};
 }
 
 }  // namespace resize_fix

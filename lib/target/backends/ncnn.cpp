@@ -79,11 +79,42 @@ const StepLimits kNcnnStepLimits = {
     kNoShapeArithmetic,
 };
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+constexpr Costs kNcnnCosts{.step = 14494,
+                           .gather = {0.113, 0.0058, 0},
+                           .slice = {0.743, 0, 0},
+                           .concat = {0.347, 0, 0},
+                           .pad = {0.333, 9.1, 0},
+                           .swapLastTwo = {0.466, 0, 0},
+                           .moveAxis = {0.466, 0, 0},
+                           .transpose = {0.663, 1.01, 0},
+                           .depthToSpace = {0, 0, 0},
+                           .elementwise = {0.391, 22.6, 0},
+                           .matMul = {90.1, 0, 0.234},
+                           .matMulFromLeft = {0, 2.94e+03, 0.0579},
+                           .conv = {0, 48.1, 0.333},
+                           .convTranspose = {0, 17.7, 0.768},
+                           .doubling = {0.924, 14.7, 0},
+                           .nearest = {1.58, 9.39, 0},
+                           .linear = {2.31, 8.59, 0},
+                           .cubic = {2.04, 6.01, 0},
+                           .antialias = {1.22, 1.69, 0},
+                           .changeLayout = {0.0512, 0, 0},
+                           .nearestBeforeConv = {1.17, 7.42, 0},
+                           .linearBeforeConv = {2.1, 0.24, 0},
+                           .cubicBeforeConv = {2.59, 3.59, 0}};
+
+const ErrorPhrases kNcnnErrors{.signatures = {"ncnn", "pnnx", "not exists or registered"},
+                               // pnnx was seen to crash on a Resize.
+                               .isRefusal = [](const Symptoms& seen) { return seen.isBareCrash; },
+                               .alsoReportedAs = Rule::TargetMiscomputes};
+
 }  // namespace
 
 Target backends::ncnn() {
   return {.name = "ncnn",
           .summary = "Tencent's ncnn, converted with pnnx",
+          .aliases = {"pnnx"},
           .versionOf = "ncnn and pnnx",
           .source = "tools/pnnx/src/pass_level2/F_interpolate.cpp, src/layer/interp.cpp",
           .releases = {{.version = "20261020",
@@ -92,10 +123,11 @@ Target backends::ncnn() {
                         .misreadings = kNcnnMisreadings,
                         .arithmetics = {Arithmetic::Float32ByStep},
                         .modelLimits = {ModelLimit::UnreadInputs},
-                        .costs = &measured::kNcnn}},
+                        .costs = &kNcnnCosts}},
           .stepLimits = kNcnnStepLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
-          .preferences = {Preference::ScalesAsWritten}};
+          .preferences = {Preference::ScalesAsWritten},
+          .errors = kNcnnErrors};
 }
 
 }  // namespace resize_fix

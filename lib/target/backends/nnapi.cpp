@@ -83,7 +83,8 @@ Target backends::nnapi() {
       .stepLimits = mobileStepLimits() + kNnapiSteps,
       .modelLimits = {ModelLimit::DynamicShapes},
       .firstForms = {Form::Slice, Form::Gather},
-      .preferences = {Preference::QuantizedSteps}};
+      .preferences = {Preference::QuantizedSteps},
+      .errors = {.signatures = {"NNAPI", "NnapiExecutionProvider"}}};
 }
 
 }  // namespace resize_fix

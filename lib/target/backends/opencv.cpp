@@ -55,6 +55,55 @@ const Limits kRelease5 = {
      }},
 };
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+constexpr Costs kOpenCv4Costs{.step = 2511,
+                              .gather = {0.191, 3.18, 0},
+                              .slice = {0.498, 16.3, 0},
+                              .concat = {0.204, 53.7, 0},
+                              .pad = {0.404, 15.7, 0},
+                              .swapLastTwo = {1.4, 16.3, 0},
+                              .moveAxis = {1.65, 0, 0},
+                              .transpose = {2.29, 0.638, 0},
+                              .depthToSpace = {9.57, 0, 0},
+                              .elementwise = {0.26, 14.4, 0},
+                              .matMul = {0.811, 0, 0.0569},
+                              .matMulFromLeft = {1.77, 0, 0.0697},
+                              .conv = {7.96, 0, 0.91},
+                              .convTranspose = {6.57, 0, 1.38},
+                              .doubling = {2.39, 0, 0},
+                              .nearest = {2.32, 0, 0},
+                              .linear = {1.82, 0, 0},
+                              .cubic = {0, 0, 0},
+                              .antialias = {1.08, 3.26, 0},
+                              .changeLayout = {0.231, 0, 0},
+                              .nearestBeforeConv = {1.93, 0, 0},
+                              .linearBeforeConv = {1.37, 0, 0},
+                              .cubicBeforeConv = {0, 0, 0}};
+
+constexpr Costs kOpenCv5Costs{.step = 769,
+                              .gather = {0.251, 4.66, 0},
+                              .slice = {0.568, 0, 0},
+                              .concat = {0.349, 0, 0},
+                              .pad = {0.508, 14.3, 0},
+                              .swapLastTwo = {0.578, 11.1, 0},
+                              .moveAxis = {1.96, 0, 0},
+                              .transpose = {2.67, 0, 0},
+                              .depthToSpace = {10.8, 0, 0},
+                              .elementwise = {0.425, 17.7, 0},
+                              .matMul = {0.442, 0, 0.0327},
+                              .matMulFromLeft = {0.901, 0, 0.0347},
+                              .conv = {0, 30.6, 0.251},
+                              .convTranspose = {0, 34.2, 20.7},
+                              .doubling = {2.61, 0, 0},
+                              .nearest = {2.72, 0, 0},
+                              .linear = {1.86, 0, 0},
+                              .cubic = {4.95, 0, 0},
+                              .antialias = {0.105, 1.79, 0},
+                              .changeLayout = {1.01, 4.74, 0},
+                              .nearestBeforeConv = {0.911, 7.39, 0},
+                              .linearBeforeConv = {2.26, 11.5, 0},
+                              .cubicBeforeConv = {20.8, 35.8, 0}};
+
 }  // namespace
 
 Target backends::openCv() {
@@ -64,6 +113,7 @@ Target backends::openCv() {
   return {
       .name = "opencv",
       .summary = "OpenCV's dnn module",
+      .aliases = {"cv2", "opencv-dnn"},
       .versionOf = "OpenCV",
       .source =
           "modules/dnn/src/onnx/onnx_importer.cpp, layers/resize_layer.cpp, resize2_layer.cpp",
@@ -80,7 +130,7 @@ Target backends::openCv() {
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) { return at.node.readsConstant; }}},
                     .modelLimits = {ModelLimit::UnreadInputs},
-                    .costs = &measured::kOpenCv4},
+                    .costs = &kOpenCv4Costs},
                    {.version = "5.0.0",
                     .basis = Basis::Run,
                     .limits = kEveryOpencvRelease + kRelease5,
@@ -91,7 +141,7 @@ Target backends::openCv() {
                                       return at.step.is<op::DepthToSpace>() &&
                                              isInteger(at.step.type) && bytesOf(at.step.type) > 1;
                                     }}},
-                    .costs = &measured::kOpenCv5}},
+                    .costs = &kOpenCv5Costs}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
       .preferences = {Preference::ScalesAsWritten},
@@ -99,7 +149,9 @@ Target backends::openCv() {
                   "pixel high or wide",
                   "if your inputs can make it so, pin the shape with {}",
                   [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); },
-                  "5"}}};
+                  "5"}},
+      .errors = {.signatures = {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"},
+                 .refusals = {"HCHW layout is expected"}}};
 }
 
 }  // namespace resize_fix

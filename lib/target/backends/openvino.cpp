@@ -82,11 +82,37 @@ const Misreadings kOpenvinoMisreadings = {
     {kCopiesSameLength.what, kCopiesSameLength.apply},
 };
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+constexpr Costs kOpenVinoCosts{.step = 313,
+                               .gather = {0.526, 0.92, 0},
+                               .slice = {0.142, 34.2, 0},
+                               .concat = {0.254, 0, 0},
+                               .pad = {0.177, 28.2, 0},
+                               .swapLastTwo = {2.02, 5.3, 0},
+                               .moveAxis = {1.73, 0, 0},
+                               .transpose = {1.68, 2.83, 0},
+                               .depthToSpace = {2.73, 0, 0},
+                               .elementwise = {0.0662, 0.966, 0},
+                               .matMul = {0.25, 0, 0.0267},
+                               .matMulFromLeft = {0.921, 0, 0.0294},
+                               .conv = {2.87, 0, 0.114},
+                               .convTranspose = {0, 7.47, 0.0466},
+                               .doubling = {1.06, 0.336, 0},
+                               .nearest = {0.847, 0.839, 0},
+                               .linear = {3.27, 3.08, 0},
+                               .cubic = {23.8, 0, 0},
+                               .antialias = {0.0275, 2.7, 0},
+                               .changeLayout = {0.988, 0, 0},
+                               .nearestBeforeConv = {0.71, 3.39, 0},
+                               .linearBeforeConv = {0.0929, 30.3, 0},
+                               .cubicBeforeConv = {2.32, 80.4, 0}};
+
 }  // namespace
 
 Target backends::openVino() {
   return {.name = "openvino",
           .summary = "OpenVINO's ONNX frontend and CPU plugin",
+          .aliases = {"ov"},
           .versionOf = "OpenVINO",
           .source = "src/frontends/onnx/frontend/src/op/resize.cpp",
           .releases = {{.version = "2026.4.1",
@@ -94,9 +120,12 @@ Target backends::openVino() {
                         .limits = kOpenvinoLimits,
                         .misreadings = kOpenvinoMisreadings,
                         .arithmetics = {Arithmetic::Float32},
-                        .costs = &measured::kOpenVino}},
+                        .costs = &kOpenVinoCosts}},
           .stepLimits = {kDoubtsOnlyPad},
-          .preferences = {Preference::ScalesAsWritten}};
+          .preferences = {Preference::ScalesAsWritten},
+          .errors = {.signatures = {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",
+                                    "Exception from src/inference"},
+                     .refusals = {"of coordinate transformation mode is not supported"}}};
 }
 
 }  // namespace resize_fix

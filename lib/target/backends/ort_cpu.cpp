@@ -136,9 +136,35 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   return release;
 }
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+const Costs measured::kOnnxRuntime{.step = 890,
+                                   .gather = {0.176, 8.94, 0},
+                                   .slice = {0.617, 0, 0},
+                                   .concat = {0.289, 0, 0},
+                                   .pad = {0.225, 24.1, 0},
+                                   .swapLastTwo = {0.517, 0, 0},
+                                   .moveAxis = {0.593, 0, 0},
+                                   .transpose = {7.52, 23.1, 0},
+                                   .depthToSpace = {4.5, 0, 0},
+                                   .elementwise = {0.307, 12.1, 0},
+                                   .matMul = {0.266, 0, 0.0306},
+                                   .matMulFromLeft = {0.21, 0, 0.0434},
+                                   .conv = {0, 13.4, 0.0995},
+                                   .convTranspose = {0.18, 2.2, 1.09},
+                                   .doubling = {0.271, 1.06, 0},
+                                   .nearest = {1.61, 0, 0},
+                                   .linear = {3.57, 0, 0},
+                                   .cubic = {136, 43.9, 0},
+                                   .antialias = {1.64, 6.59, 0},
+                                   .changeLayout = {0.391, 0.609, 0},
+                                   .nearestBeforeConv = {0.42, 8.3, 0},
+                                   .linearBeforeConv = {1.26, 9.64, 0},
+                                   .cubicBeforeConv = {117, 114, 0}};
+
 Target backends::ortCpu() {
   Target target{.name = "ort-cpu",
                 .summary = "ONNX Runtime's CPU provider",
+                .aliases = {"ort", "onnxruntime", "cpu"},
                 .versionOf = "ONNX Runtime",
                 .source = "onnxruntime/core/providers/cpu/tensor/upsamplebase.h, upsample.cc"};
   target.advice = {
@@ -146,6 +172,17 @@ Target backends::ortCpu() {
        "1 that no length changes",
        "if yours can be, pin them with --input-value, or add --target no-resize",
        [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
+  target.errors = {
+      .signatures = {"ONNXRuntimeError", "onnxruntime", "mode only supports",
+                     "Could not find an implementation for"},
+      .beforeOperator = {"implementation for", "while running"},
+      .known = {{.phrase = "HasExternalDataInMemory",
+                 .advice = "ONNX Runtime 1.26 fails so on an If with a constant condition and a "
+                           "large constant in a branch.\n"
+                           "If that is one of this tool's tables, inline the original model's "
+                           "functions first.",
+                 .standsAlone = true}},
+      .hostNote = "If you run it on another provider, or in QONNX, name that in place of ort-cpu."};
   for (const char* version : {"1.18.1", "1.26.0", "1.30.0", "1.31.1"})
     target.releases.emplace_back(onnxRuntimeCpu(version, Basis::Run)).costs =
         &measured::kOnnxRuntime;

@@ -59,15 +59,18 @@ Release cudaRelease(std::string_view version, const Limits& limits) {
 }  // namespace
 
 Target backends::ortCuda() {
-  return {.name = "ort-cuda",
-          .summary = "ONNX Runtime's CUDA provider",
-          .versionOf = "ONNX Runtime",
-          .source =
-              "onnxruntime/core/providers/cuda/tensor/upsample.cc, resize_impl.cu, just after ONNX "
-              "Runtime 1.24",
-          .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryOrtCudaRelease),
-                       cudaRelease("1.25", kEveryOrtCudaRelease)},
-          .stepLimits = kOrtCudaSteps};
+  return {
+      .name = "ort-cuda",
+      .summary = "ONNX Runtime's CUDA provider",
+      .aliases = {"cuda"},
+      .versionOf = "ONNX Runtime",
+      .source =
+          "onnxruntime/core/providers/cuda/tensor/upsample.cc, resize_impl.cu, just after ONNX "
+          "Runtime 1.24",
+      .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryOrtCudaRelease),
+                   cudaRelease("1.25", kEveryOrtCudaRelease)},
+      .stepLimits = kOrtCudaSteps,
+      .errors = {.signatures = {"CUDAExecutionProvider", "providers/cuda", "onnxruntime::cuda"}}};
 }
 
 }  // namespace resize_fix

@@ -37,6 +37,7 @@ Target backends::qnnGpu() {
   using enum Form;
   return {.name = "qnn-gpu",
           .summary = "Qualcomm's GPU, through ONNX Runtime's QNN provider",
+          .aliases = {"adreno"},
           .versionOf = "the QNN SDK",
           .source = "resize_op_builder.cc; Qualcomm's QNN GPU Op Support Revision History",
           .releases = {{"2.22", Basis::Source, {noResizeYet}},
@@ -50,7 +51,9 @@ Target backends::qnnGpu() {
           .modelLimits = {ModelLimit::DynamicShapes},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
           .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},
-          .missingTypes = {ElementType::Double, ElementType::String}};
+          .missingTypes = {ElementType::Double, ElementType::String},
+          .errors = {.signatures = {"libQnnGpu", "QnnGpu", "QNN ... error code 4005",
+                                    "QNN ... error 4005"}}};
 }
 
 }  // namespace resize_fix

@@ -243,6 +243,13 @@ const StepLimits kQnnHtpStepLimits = {
      }},
 };
 
+const ErrorPhrases kQnnHtpErrors{
+    .signatures = {"QNN", "QNNExecutionProvider", "libQnnHtp", "QnnHtp", "QnnDsp"},
+    .beforeOperator = {"backendValidateOpConfig ... of type"},
+    .known = {{"backendValidateOpConfig",
+               {},
+               "For Qualcomm's NPU the target is qnn-htp, and for its GPU qnn-gpu."}}};
+
 }  // namespace
 
 Limits traits::qnnProviderLimits() {
@@ -270,6 +277,7 @@ Target backends::qnnHtp() {
   const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
+          .aliases = {"qnn", "htp", "qnn-npu", "hexagon"},
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",
           .source = "onnxruntime/core/providers/qnn/builder/opbuilder/resize_op_builder.cc",
           .releases = {{"1.18", Basis::Source, limits + kNoCubic + kNoUpsample + kNearest118, early,
@@ -285,7 +293,8 @@ Target backends::qnnHtp() {
           .preferences = {Preference::QuantizedSteps},
           .missingTypes = {ElementType::Double, ElementType::String},
           // Its floats are float16.
-          .tolerance = 2e-4};
+          .tolerance = 2e-4,
+          .errors = kQnnHtpErrors};
 }
 
 }  // namespace resize_fix

@@ -38,7 +38,8 @@ Target backends::qonnx() {
                        onOnnxRuntime("0.4.0", Basis::Source, {}),
                        onOnnxRuntime("1.0.0", Basis::Run, {})},
           .modelLimits = {ModelLimit::DynamicShapes},
-          .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor}};
+          .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor},
+          .errors = {.signatures = {"QONNX", "Found unspecified tensor shapes"}}};
 }
 
 }  // namespace resize_fix

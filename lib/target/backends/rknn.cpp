@@ -143,11 +143,21 @@ const StepLimits kFewTransposes = {
     {Failure::LeftToCpu, "a Concat of Slices",
      [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.operand.is<op::Slice>(); }}};
 
+const ErrorPhrases kRknnErrors{
+    .signatures = {"RKNN", "rknn_toolkit2"},
+    .refusals = {"rknn ... Got invalid dimensions for input"},
+    .known = {{"RKNN ... Unkown op target", {Rule::TargetFallsBack}}},
+    // The toolkit's own rewrites break a valid node in the ways that other rules describe, and it
+    // was seen to crash on a Resize.
+    .isRefusal = [](const Symptoms& seen) { return seen.namesResize || seen.isBareCrash; },
+    .alsoReportedAs = Rule::TargetFallsBack};
+
 }  // namespace
 
 Target backends::rknn() {
   return {.name = "rknn",
           .summary = "Rockchip's NPUs; models were built with rknn-toolkit2 2.5.0, but not run",
+          .aliases = {"rockchip", "rknpu"},
           .versionOf = "the chip: 1106 is the RV1106, which takes the least, and 3588 the RK3588",
           .source = "rknn-toolkit2: the compiler's operator list, 2.3.2",
           .releases = {{.version = "1106",
@@ -167,7 +177,8 @@ Target backends::rknn() {
           .missingTypes = {ElementType::Double, ElementType::String},
           .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",
                             [](const Resize& resize) { return resize.opset > 19; }}},
-          .tolerance = 2e-4};
+          .tolerance = 2e-4,
+          .errors = kRknnErrors};
 }
 
 }  // namespace resize_fix

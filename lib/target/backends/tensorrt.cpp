@@ -59,12 +59,18 @@ const Misreadings kTensorrtMisreadings = {
     {"may sample with output over input length in place of the scale", useOutputOverInput, true},
 };
 
+const ErrorPhrases kTensorrtErrors{.signatures = {"TensorRT", "TensorrtExecutionProvider", "TRT",
+                                                  "trtexec", "checkResize", "importResize"},
+                                   .refusals = {"TensorRT only supports ... transformation modes",
+                                                "Antialiasing is not supported currently"}};
+
 }  // namespace
 
 Target backends::tensorRt() {
   return {
       .name = "tensorrt",
       .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
+      .aliases = {"trt", "tensorrt-rtx", "nv-tensorrt-rtx"},
       .versionOf = "TensorRT",
       .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
       .releases = {{"10.1", Basis::Source, kTensorrtLimits, kTensorrtMisreadings, anyFloat32()}},
@@ -75,8 +81,8 @@ Target backends::tensorRt() {
                                (at.step.type == ElementType::UInt8 ||
                                 at.step.type == ElementType::Int8);
                       }}},
-      .tensorLimits = {
-          {Failure::Refused, "lengths that a float input decides", followsFloatInput}}};
+      .tensorLimits = {{Failure::Refused, "lengths that a float input decides", followsFloatInput}},
+      .errors = kTensorrtErrors};
 }
 
 }  // namespace resize_fix

@@ -41,10 +41,35 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
                                      resize.kernel.rounding = Rounding::PreferFloor;
                                  }};
 
+// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+constexpr Costs kTractCosts{.step = 1384,
+                            .gather = {0.216, 0.622, 0},
+                            .slice = {1.63, 0, 0},
+                            .concat = {0.476, 0, 0},
+                            .pad = {6.57, 11.3, 0},
+                            .swapLastTwo = {8.27, 0, 0},
+                            .moveAxis = {8.5, 0, 0},
+                            .transpose = {5.37, 30, 0},
+                            .depthToSpace = {6.85, 0, 0},
+                            .elementwise = {3.39, 18.9, 0},
+                            .matMul = {1.87, 0, 0.102},
+                            .matMulFromLeft = {2.76, 0, 0.0988},
+                            .conv = {3.44, 0, 0.994},
+                            .convTranspose = {0.531, 0, 2.91},
+                            .doubling = {0.247, 0.984, 0},
+                            .nearest = {12.8, 16.8, 0},
+                            .linear = {13.1, 4.02, 0},
+                            .cubic = {32.1, 12.2, 0},
+                            .antialias = {3.7, 35.6, 0},
+                            .changeLayout = {0.693, 0, 0},
+                            .nearestBeforeConv = {2.72, 0, 0},
+                            .linearBeforeConv = {18.5, 0, 0},
+                            .cubicBeforeConv = {18.4, 7.11, 0}};
+
 // `tools/dev bench faster` shows no gain in whole models from plans that take a third of a lone
 // linear Resize's time.
 const Costs kCostsInModels = [] {
-  Costs costs = measured::kTract;
+  Costs costs = kTractCosts;
   for (Rate* rate : {&costs.linear, &costs.linearBeforeConv})
     *rate = {rate->element / 3, rate->run / 3, 0};
   return costs;
@@ -79,7 +104,8 @@ Target backends::tract() {
                             return at.step.is<op::Slice>() &&
                                    !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                           }}},
-          .modelLimits = {ModelLimit::JoinsThatMayNotFit}};
+          .modelLimits = {ModelLimit::JoinsThatMayNotFit},
+          .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
 }
 
 }  // namespace resize_fix

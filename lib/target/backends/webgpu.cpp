@@ -63,7 +63,9 @@ Target backends::webGpu() {
           .versionOf = "the onnxruntime-ep-webgpu plugin",
           .source = "onnxruntime/core/providers/webgpu/tensor/upsample.cc, resize_impl.cc",
           .releases = {release},
-          .stepLimits = kWebgpuSteps};
+          .stepLimits = kWebgpuSteps,
+          .errors = {.signatures = {"WebGPU", "WebGpuExecutionProvider",
+                                    "antialias attribute of Resize operator is NOT implemented"}}};
 }
 
 }  // namespace resize_fix

@@ -72,7 +72,8 @@ Target backends::webNn() {
                         kWebnnLimits + kUnconfirmed,
                         {kIgnoresCoordinates, kUsesOutputOverInput}}},
           .stepLimits = mobileStepLimits() + kWebnnSteps,
-          .modelLimits = {ModelLimit::DynamicShapes}};
+          .modelLimits = {ModelLimit::DynamicShapes},
+          .errors = {.signatures = {"WebNN", "WebNNExecutionProvider"}}};
 }
 
 }  // namespace resize_fix

@@ -92,9 +92,13 @@ Target backends::xnnpack() {
                     .misreadings = {kUsesOutputOverInput},
                     .modelLimits = kCpu.modelLimits,
                     .costs = &measured::kOnnxRuntime}},
-      .stepLimits = {
-          {Failure::Refused, "convolutions from opset 22, which it takes but has no kernel for",
-           [](const StepInPlan& at) { return at.step.is<op::Conv>() && at.opset >= 22; }}}};
+      .stepLimits = {{Failure::Refused,
+                      "convolutions from opset 22, which it takes but has no kernel for",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Conv>() && at.opset >= 22;
+                      }}},
+      .errors = {.signatures = {"XnnpackExecutionProvider", "com.ms.internal.nhwc:Resize(10)",
+                                "providers/xnnpack", "onnxruntime::xnnpack"}}};
 }
 
 }  // namespace resize_fix
