@@ -31,11 +31,6 @@ StepLimit noStep(bool (*applies)(const StepInPlan&)) {
   return {Failure::Refused, "one of its steps", applies};
 }
 
-template <Coordinates coordinates>
-bool differsFrom(const Resize& resize) {
-  return resize.kernel.coordinates != coordinates;
-}
-
 bool isUnusuallySpelled(const Resize& resize) {
   return !resize.hasRuntimeParameters() &&
          (listsAxes(resize) || hasPolicy(resize) || (resize.isStatic() && !resize.spelling.stored));
@@ -54,15 +49,13 @@ struct Guesses {
   Target noResize = quantized(backends::noResize());
   Target sizes = guess(plain + Limits{no([](const Resize& resize) { return !resize.bySizes; })});
   Target scales = guess(plain + Limits{no([](const Resize& resize) { return resize.bySizes; })});
-  Target asymmetric = guess(plain + Limits{no(differsFrom<Coordinates::Asymmetric>)});
-  Target halfPixel = guess(plain + Limits{no(differsFrom<Coordinates::HalfPixel>)});
-  Target images =
-      guess(plain + Limits{no(notRank4), no(changesBatchOrChannels), no([](const Resize& resize) {
-                             return !typeIn(resize, {ElementType::Float});
-                           })},
-            {kDoubtsPad});
+  Target asymmetric = guess(plain + Limits{no(coordinatesAreNot<Coordinates::Asymmetric>)});
+  Target halfPixel = guess(plain + Limits{no(coordinatesAreNot<Coordinates::HalfPixel>)});
+  Target images = guess(
+      plain + Limits{no(notRank4), no(changesBatchOrChannels), no(typeIsNot<ElementType::Float>)},
+      {kDoubtsPad});
   Target noGather = guess({}, {noStep(gathers)});
-  Target noPad = guess({}, {noStep([](const StepInPlan& at) { return at.step.is<op::Pad>(); })});
+  Target noPad = guess({}, {noStep(stepIs<op::Pad>)});
   Target narrowIndices = guess({}, {noStep([](const StepInPlan& at) {
                                  return at.step.is<op::Gather>() && at.operand.is<Constant>() &&
                                         at.operand.type == ElementType::Int64;

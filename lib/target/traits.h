@@ -45,6 +45,19 @@ bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> valu
 bool roundingIn(const Resize& resize, std::initializer_list<Rounding> values);
 // An unknown type is given the benefit of the doubt.
 bool typeIn(const Resize& resize, std::initializer_list<ElementType> types);
+// The same tests as functions that a Limit can name.
+template <Coordinates... values>
+bool coordinatesAre(const Resize& resize) {
+  return coordinatesIn(resize, {values...});
+}
+template <Coordinates... values>
+bool coordinatesAreNot(const Resize& resize) {
+  return !coordinatesIn(resize, {values...});
+}
+template <ElementType... types>
+bool typeIsNot(const Resize& resize) {
+  return !typeIn(resize, {types...});
+}
 // Whether the axis changes. Where the run decides, batch and channels are taken not to.
 bool changes(const Resize& resize, size_t axis);
 // Both may hold of a dynamic length.
@@ -97,6 +110,13 @@ constexpr Limit wrongCrop(std::string_view what, bool (*applies)(const Resize&))
   return {Failure::Miscomputed, what, applies, nullptr, describeCrop};
 }
 
+constexpr Limit kNeedsModeWritten{
+    Failure::Refused, "a node whose mode is not written out",
+    [](const Resize& resize) { return !resize.spelling.modeWritten; }};
+constexpr Limit kFillsOnlyWithZero{
+    Failure::LeftToCpu, "an extrapolation_value other than 0",
+    [](const Resize& resize) { return resize.kernel.extrapolation != 0; }};
+
 constexpr Limit kTruncatesIntegers{
     Failure::Miscomputed,
     "linear on integers, whose fractions it cuts off instead of rounding them",
@@ -139,6 +159,10 @@ constexpr Limit kNearestOnlyAsymmetricFloor{
 
 // Steps.
 using StepLimits = std::vector<StepLimit>;
+template <typename... Ops>
+bool stepIs(const StepInPlan& at) {
+  return at.step.is<Ops...>();
+}
 inline bool convolvesNoImage(const StepInPlan& at) {
   return at.step.is<op::Conv>() && at.input.shape.size() != 4;
 }

@@ -21,10 +21,7 @@ const Limits kBothFormats = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "ranks other than 3 to 5",
      [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
-    {Failure::LeftToCpu, kElementType,
-     [](const Resize& resize) {
-       return !typeIn(resize, {ElementType::Float, ElementType::Float16});
-     }},
+    {Failure::LeftToCpu, kElementType, typeIsNot<ElementType::Float, ElementType::Float16>},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
@@ -43,7 +40,7 @@ const Limits kNeuralNetwork = {
     {Failure::LeftToCpu, "float16 in the NeuralNetwork format",
      [](const Resize& resize) { return resize.type == ElementType::Float16; }},
     {Failure::LeftToCpu, "any coordinates but asymmetric in the NeuralNetwork format",
-     [](const Resize& resize) { return !coordinatesIn(resize, {Asymmetric}); }},
+     coordinatesAreNot<Asymmetric>},
     {Failure::LeftToCpu, "sizes on a dynamic shape in the NeuralNetwork format",
      [](const Resize& resize) { return resize.bySizes && !resize.isStatic(); }},
     {Failure::LeftToCpu, "factors that are not whole in the NeuralNetwork format",
@@ -111,7 +108,7 @@ const StepLimits kNeuralNetworkSteps = {
 const StepLimits kMlProgramSteps = {
     {Failure::LeftToCpu, "any type but float32 and float16",
      [](const StepInPlan& at) { return !typesIn(at, {ElementType::Float, ElementType::Float16}); }},
-    {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
+    {Failure::LeftToCpu, "Pad", stepIs<op::Pad>},
     {Failure::LeftToCpu, "a MatMul of a list",
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) < 2; }},
     {Failure::LeftToCpu, "a ConvTranspose whose pads differ",

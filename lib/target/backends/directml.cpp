@@ -36,8 +36,7 @@ const Limits kEveryDirectmlRelease = {
      }},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
-    {Failure::LeftToCpu, "an extrapolation_value other than 0",
-     [](const Resize& resize) { return resize.kernel.extrapolation != 0; }},
+    kFillsOnlyWithZero,
     {Failure::Refused, "tf_crop_and_resize with the axes attribute, on which it crashes",
      [](const Resize& resize) { return crops(resize) && listsAxes(resize); }},
     {Failure::Refused, "more than 4 axes that are longer than 1", hasTooManyAxes},
@@ -123,18 +122,17 @@ int64_t nearestInDirectml(const Table& table, int64_t output) {
 }
 constexpr Arithmetic::Nearest kDirectmlNearest{nearestInDirectml, /*isExactAtPowersOfTwo=*/true};
 
-const KnownError kOldDll{"80070057",
-                         {Rule::TargetRefuses, Rule::TargetAdvice},
-                         "The usual cause is a DirectML.dll that is older than your ONNX Runtime "
-                         "needs: put the one that\n"
-                         "came with it beside the program. Pinning the shape does not help. The "
-                         "command is for where you\n"
-                         "cannot change the DLL, or where that is no cure.",
-                         "--target directml,no-resize"};
+constexpr std::string_view kOldDllAdvice =
+    R"(The usual cause is a DirectML.dll that is older than your ONNX Runtime needs: put the one that
+came with it beside the program. Pinning the shape does not help. The command is for where you
+cannot change the DLL, or where that is no cure.)";
 
 const ErrorPhrases kDirectmlErrors{
     .signatures = {"DmlExecutionProvider", "DirectML", "MLOperatorAuthorImpl", "80070057"},
-    .known = {kOldDll},
+    .known = {{"80070057",
+               {Rule::TargetRefuses, Rule::TargetAdvice},
+               kOldDllAdvice,
+               "--target directml,no-resize"}},
     .alsoReportedAs = Rule::TargetMiscomputes};
 
 }  // namespace

@@ -20,8 +20,7 @@ const Limits kEveryFinn = {
      [](const Resize& resize) { return !isImageInEitherLayout(resize); }},
     {Failure::Refused, "factors that are not whole",
      [](const Resize& resize) { return !hasWholeFactors(resize); }},
-    {Failure::Refused, "a node whose mode is not written out",
-     [](const Resize& resize) { return !resize.spelling.modeWritten; }},
+    kNeedsModeWritten,
     {Failure::Refused, "the axes attribute", listsAxes},
 };
 

@@ -52,10 +52,8 @@ const Limits kLitertLimits = {
     {Failure::Miscomputed, "scales that give a fractional length which it rounds up",
      roundsLengthUp},
     {Failure::Refused, kElementType,
-     [](const Resize& resize) {
-       using enum ElementType;
-       return !typeIn(resize, {Float, Float16, UInt8, Int8, Int16});
-     }},
+     typeIsNot<ElementType::Float, ElementType::Float16, ElementType::UInt8, ElementType::Int8,
+               ElementType::Int16>},
     kWrongForIntegerBlends,
 };
 
@@ -83,7 +81,7 @@ const StepLimits kLitertSteps = {
     {Failure::Refused, "a ConvTranspose on dynamic lengths",
      [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
-     [](const StepInPlan& at) { return at.step.is<op::Slice>(); }},
+     stepIs<op::Slice>},
     {Failure::Refused, "a number of taps that the run decides, except on the last axis",
      [](const StepInPlan& at) {
        const auto* sum = at.step.as<op::WeightedSum>();

@@ -14,8 +14,7 @@ const Limits kNcnnLimits = {
     {Failure::Refused, "Resize-10", resize10},
     {Failure::Refused, "the axes attribute", listsAxes},
     {Failure::Refused, "tf_crop_and_resize", crops},
-    {Failure::Refused, "a node whose mode is not written out",
-     [](const Resize& resize) { return !resize.spelling.modeWritten; }},
+    kNeedsModeWritten,
     {Failure::Refused, "any nearest_mode but floor",
      [](const Resize& resize) {
        return resize.spelling.roundingWritten && !roundingIn(resize, {Rounding::Floor});
@@ -63,9 +62,8 @@ const StepLimits kNcnnStepLimits = {
      [](const StepInPlan& at) {
        return (fills(at) || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
      }},
-    {Failure::Refused, "Cast", [](const StepInPlan& at) { return at.step.is<op::Cast>(); }},
-    {Failure::Refused, "Gather and DepthToSpace",
-     [](const StepInPlan& at) { return at.step.is<op::Gather, op::DepthToSpace>(); }},
+    {Failure::Refused, "Cast", stepIs<op::Cast>},
+    {Failure::Refused, "Gather and DepthToSpace", stepIs<op::Gather, op::DepthToSpace>},
     {Failure::Refused, "a Slice with a step",
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;

@@ -12,10 +12,7 @@ using enum Coordinates;
 const Limits kEveryLevel = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
-    {Failure::LeftToCpu, kElementType,
-     [](const Resize& resize) {
-       return !typeIn(resize, {ElementType::Float, ElementType::UInt8});
-     }},
+    {Failure::LeftToCpu, kElementType, typeIsNot<ElementType::Float, ElementType::UInt8>},
     {Failure::LeftToCpu, "data that is quantized to any type but uint8",
      [](const Resize& resize) {
        return resize.quantized.value_or(ElementType::UInt8) != ElementType::UInt8;
@@ -27,10 +24,7 @@ const Limits kEveryLevel = {
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
     kNearestOnlyAsymmetricFloor,
-    onCoordinates(Failure::LeftToCpu,
-                  [](const Resize& resize) {
-                    return !coordinatesIn(resize, {Asymmetric, HalfPixel, AlignCorners});
-                  }),
+    onCoordinates(Failure::LeftToCpu, coordinatesAreNot<Asymmetric, HalfPixel, AlignCorners>),
     {Failure::Refused, "sizes beside an empty scales tensor, which it reads instead",
      [](const Resize& resize) { return resize.spelling.emptyScalesTensor; }},
     {Failure::LeftToCpu, "a change of batch or channels",
@@ -41,9 +35,9 @@ const Limits kEveryLevel = {
      }},
 };
 
-const Limits kBeforeLevel30 = {
-    {Failure::LeftToCpu, "half_pixel and align_corners before Android 11",
-     [](const Resize& resize) { return !coordinatesIn(resize, {Asymmetric}); }}};
+const Limits kBeforeLevel30 = {{Failure::LeftToCpu,
+                                "half_pixel and align_corners before Android 11",
+                                coordinatesAreNot<Asymmetric>}};
 
 const StepLimits kNnapiSteps = {
     {Failure::LeftToCpu, "ranks above 4",

@@ -46,10 +46,7 @@ const Limits kOpenvinoLimits = {
      "scales or sizes that are computed by dividing by a ReduceMin or the like",
      dividesByReduction},
     onCoordinates(Failure::Refused,
-                  [](const Resize& resize) {
-                    return coordinatesIn(resize,
-                                         {Coordinates::HalfPixelSymmetric, Coordinates::Crop});
-                  }),
+                  coordinatesAre<Coordinates::HalfPixelSymmetric, Coordinates::Crop>),
     {Failure::Refused, "a change of batch",
      [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
     {Failure::Refused, "a change of channels above rank 4",

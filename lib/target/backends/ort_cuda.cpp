@@ -9,12 +9,9 @@ namespace {
 
 const Limits kEveryOrtCudaRelease = {
     {Failure::LeftToCpu, kElementType,
-     [](const Resize& resize) {
-       using enum ElementType;
-       return !typeIn(resize, {Float, Double, Float16, Int32, UInt8});
-     }},
-    {Failure::Refused, "half_pixel_symmetric",
-     [](const Resize& resize) { return coordinatesIn(resize, {Coordinates::HalfPixelSymmetric}); }},
+     typeIsNot<ElementType::Float, ElementType::Double, ElementType::Float16, ElementType::Int32,
+               ElementType::UInt8>},
+    {Failure::Refused, "half_pixel_symmetric", coordinatesAre<Coordinates::HalfPixelSymmetric>},
     {Failure::Miscomputed, "linear on integers, whose weights it makes integers too",
      [](const Resize& resize) { return linear(resize) && isInteger(resize.type); }},
     {Failure::Refused, "antialias in NHWC",

@@ -6,25 +6,22 @@ namespace resize_fix {
 using namespace traits;
 
 Target backends::qnnGpu() {
-  const Limits general = qnnProviderLimits() +
-                         Limits{
-                             {Failure::LeftToCpu, kElementType,
-                              [](const Resize& resize) {
-                                return !typeIn(resize, {ElementType::Float, ElementType::Float16});
-                              }},
-                             {Failure::LeftToCpu, "nearest_mode ceil",
-                              [](const Resize& resize) {
-                                return nearest(resize) && roundingIn(resize, {Rounding::Ceil});
-                              }},
-                         };
+  const Limits general =
+      qnnProviderLimits() +
+      Limits{
+          {Failure::LeftToCpu, kElementType, typeIsNot<ElementType::Float, ElementType::Float16>},
+          {Failure::LeftToCpu, "nearest_mode ceil",
+           [](const Resize& resize) {
+             return nearest(resize) && roundingIn(resize, {Rounding::Ceil});
+           }},
+      };
   const Limit noResizeYet{Failure::Refused, "every Resize", always, nullptr,
                           [](const Resize&) -> std::string {
                             return "the SDK has no general one before 2.28 (error 4005)";
                           }};
   const Limits before246 = {
       {Failure::Refused, "cubic", cubic},
-      {Failure::Refused, "pytorch_half_pixel",
-       [](const Resize& resize) { return coordinatesIn(resize, {Coordinates::PytorchHalfPixel}); }},
+      {Failure::Refused, "pytorch_half_pixel", coordinatesAre<Coordinates::PytorchHalfPixel>},
   };
   const Misreadings misreadings = {
       kReadsResize10AsOpset11,

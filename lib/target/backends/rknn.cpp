@@ -34,13 +34,11 @@ constexpr std::string_view kIntegers = "integer data, which it computes in float
 const Limits kRknnLimits = {
     {Failure::Refused, "cubic", cubic},
     {Failure::Refused, "ranks above 4", [](const Resize& resize) { return resize.rank() > 4; }},
-    onCoordinates(Failure::Refused,
-                  [](const Resize& resize) { return coordinatesIn(resize, {TfHalfPixel, Crop}); }),
+    onCoordinates(Failure::Refused, coordinatesAre<TfHalfPixel, Crop>),
     {Failure::Refused, "exclude_outside", excludesOutside},
     {Failure::Miscomputed, kIntegers, [](const Resize& resize) { return isInteger(resize.type); }},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
-    {Failure::LeftToCpu, "half_pixel_symmetric",
-     [](const Resize& resize) { return coordinatesIn(resize, {HalfPixelSymmetric}); }},
+    {Failure::LeftToCpu, "half_pixel_symmetric", coordinatesAre<HalfPixelSymmetric>},
     {Failure::LeftToCpu, "a change of batch or channels", changesBatchOrChannels},
     {Failure::LeftToCpu, "align_corners, unless nearest by at most 8",
      [](const Resize& resize) {
@@ -104,7 +102,7 @@ const StepLimits kRknnSteps = {
               (std::ranges::any_of(at.node.inputShape(), isLong) ||
                std::ranges::any_of(at.node.outputShape(), isLong));
      }},
-    {Failure::LeftToCpu, "Pad", [](const StepInPlan& at) { return at.step.is<op::Pad>(); }},
+    {Failure::LeftToCpu, "Pad", stepIs<op::Pad>},
     {Failure::LeftToCpu, "a change of rank, which any tensor but an image needs",
      [](const StepInPlan& at) { return at.step.shape.size() != 4 || at.input.shape.size() != 4; }},
     {Failure::LeftToCpu, "a Slice with steps",
@@ -120,8 +118,7 @@ const StepLimits kRknnSteps = {
 };
 
 const StepLimits kNoGather = {
-    {Failure::LeftToCpu, "Gather",
-     [](const StepInPlan& at) { return at.step.is<op::Gather, op::WeightedSum>(); }},
+    {Failure::LeftToCpu, "Gather", stepIs<op::Gather, op::WeightedSum>},
     {Failure::LeftToCpu, "Slices that shrink an axis, of which it makes a Gather",
      [](const StepInPlan& at) {
        const auto* concat = at.step.as<op::Concat>();

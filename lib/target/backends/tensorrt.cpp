@@ -18,9 +18,7 @@ const Limits kTensorrtLimits = {
      }},
     {Failure::Refused, "antialias", antialiased},
     {Failure::Refused, "keep_aspect_ratio_policy", hasPolicy},
-    onCoordinates(
-        Failure::Refused,
-        [](const Resize& resize) { return coordinatesIn(resize, {HalfPixelSymmetric, Crop}); }),
+    onCoordinates(Failure::Refused, coordinatesAre<HalfPixelSymmetric, Crop>),
     {Failure::Refused, "tf_half_pixel_for_nn with sizes, or without round_prefer_floor",
      [](const Resize& resize) {
        return coordinatesIn(resize, {TfHalfPixel}) &&

@@ -39,9 +39,7 @@ Target backends::webGpu() {
       Limits{
           {Failure::LeftToCpu, "Upsample", upsample},
           {Failure::LeftToCpu, kElementType,
-           [](const Resize& resize) {
-             return !typeIn(resize, {ElementType::Float, ElementType::Float16, ElementType::Int32});
-           }},
+           typeIsNot<ElementType::Float, ElementType::Float16, ElementType::Int32>},
           {Failure::Refused, "cubic on float16",
            [](const Resize& resize) {
              return cubic(resize) && resize.type == ElementType::Float16;

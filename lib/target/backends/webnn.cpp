@@ -12,10 +12,7 @@ const Limits kWebnnLimits = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
     {Failure::LeftToCpu, kElementType,
-     [](const Resize& resize) {
-       using enum ElementType;
-       return !typeIn(resize, {Float, Float16, Int8, UInt8});
-     }},
+     typeIsNot<ElementType::Float, ElementType::Float16, ElementType::Int8, ElementType::UInt8>},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
@@ -46,8 +43,7 @@ const Limits kUnconfirmed = {
      }}};
 
 const StepLimits kWebnnSteps = {
-    {Failure::LeftToCpu, "DepthToSpace",
-     [](const StepInPlan& at) { return at.step.is<op::DepthToSpace>(); }},
+    {Failure::LeftToCpu, "DepthToSpace", stepIs<op::DepthToSpace>},
     {Failure::LeftToCpu, "int64 indices in some browsers",
      [](const StepInPlan& at) {
        return at.step.is<op::Gather>() && at.operand.type == ElementType::Int64;

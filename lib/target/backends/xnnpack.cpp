@@ -32,10 +32,7 @@ const Limits kXnnpackLimits = {
      [](const Resize& resize) { return !linear(resize); }},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
     {Failure::LeftToCpu, kElementType,
-     [](const Resize& resize) {
-       using enum ElementType;
-       return !typeIn(resize, {Float, Float16, Int8, UInt8});
-     }},
+     typeIsNot<ElementType::Float, ElementType::Float16, ElementType::Int8, ElementType::UInt8>},
     {Failure::Refused, "float16 from opset 19, which it takes but has no kernel for",
      [](const Resize& resize) {
        return resize.type == ElementType::Float16 && resize.opset >= 19;
@@ -51,8 +48,7 @@ const Limits kXnnpackLimits = {
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
-    {Failure::LeftToCpu, "an extrapolation_value other than 0",
-     [](const Resize& resize) { return resize.kernel.extrapolation != 0; }},
+    kFillsOnlyWithZero,
     onCoordinates(Failure::LeftToCpu,
                   [](const Resize& resize) {
                     const auto isLong = [&](size_t axis) {
