@@ -210,10 +210,10 @@ float Table::floatCoordinate(int64_t output) const {
   const auto outputs = static_cast<float>(span_.output);
   const auto scale = static_cast<float>(span_.scale.value());
   const bool byStep = arithmetic_.formula > Arithmetic::Float32Tolerant;
-  const float step = floatStep();
   const auto shifted = [&](float before, float after) {
-    if (arithmetic_.formula == Arithmetic::Float32Fused) return std::fma(i + before, step, after);
-    return (byStep ? (i + before) * step : (i + before) / scale) + after;
+    if (arithmetic_.formula == Arithmetic::Float32Fused)
+      return std::fma(i + before, floatStep(), after);
+    return (byStep ? (i + before) * floatStep() : (i + before) / scale) + after;
   };
   switch (kernel_.coordinates) {
     case Coordinates::Asymmetric:
@@ -263,9 +263,9 @@ int64_t Table::nearest(int64_t output) const {
     // The fraction and the float32 disagree, so ONNX Runtime's arithmetic decides.
   }
   const double x = floatCoordinate(output);
+  if (arithmetic_.formula != Arithmetic::Float32Tolerant) return roundFloat(x);
   const double half = std::floor(x) + 0.5;
-  return roundFloat(
-      arithmetic_.formula == Arithmetic::Float32Tolerant && std::abs(x - half) <= 1e-6 ? half : x);
+  return roundFloat(std::abs(x - half) <= 1e-6 ? half : x);
 }
 
 int64_t Table::roundFloat(double coordinate) const {

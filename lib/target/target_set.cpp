@@ -178,7 +178,7 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
 
 const Release& TargetSet::runnerOf(const Resize& resize, const Release& release) const {
   const Limit* limit = allowsFallback_ ? reasonToFallBack(resize, release) : nullptr;
-  return limit != nullptr ? *limit->fallback : release;
+  return *(limit != nullptr ? limit->fallback : &release);
 }
 
 std::optional<Verdict> TargetSet::judgeFallback(const Resize& resize) const {
