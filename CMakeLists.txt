@@ -3,7 +3,8 @@ cmake_minimum_required(VERSION 3.25)
 project(onnx-resize-fix VERSION 0.2.0 LANGUAGES CXX)
 
 option(RESIZE_FIX_TESTS "Build the C++ tests, which need GoogleTest and ONNX Runtime" OFF)
-option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs clang" OFF)
+option(RESIZE_FIX_SANITIZE "Build with ASan and UBSan; needs clang" OFF)
+option(RESIZE_FIX_FUZZ "With RESIZE_FIX_SANITIZE, also build the fuzzer and measure coverage for it" OFF)
 
 option(RESIZE_FIX_UNITY "Compile the files of each folder as one, which is several times as fast" ON)
 option(RESIZE_FIX_QUICK "Build for a short edit cycle: no optimizer, and each pass compiled alone" OFF)
@@ -37,7 +38,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(RESIZE_FIX_SANITIZE)
   # NDEBUG, because Protobuf's and Abseil's headers must match their release builds.
   add_compile_options(-O1 -gline-tables-only -DNDEBUG -D_GLIBCXX_ASSERTIONS
-    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+    -fsanitize=address,undefined -fno-sanitize-recover=all $<$<BOOL:${RESIZE_FIX_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

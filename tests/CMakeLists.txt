@@ -1,7 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 find_library(onnxruntime_library onnxruntime REQUIRED)
 
-
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${test_sources} fuzz/exercise.cpp)
 unite_by_folder(unit-tests ${test_sources})
@@ -11,7 +10,7 @@ target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE resize_fix GTest::gmock GTest::gtest_main ${onnxruntime_library})
 add_test(NAME unit-tests COMMAND unit-tests)
 
-if(RESIZE_FIX_SANITIZE)
+if(RESIZE_FIX_FUZZ)
   add_executable(fuzz-model fuzz/fuzz_model.cpp fuzz/exercise.cpp)
   target_link_libraries(fuzz-model PRIVATE resize_fix)
   target_link_options(fuzz-model PRIVATE -fsanitize=fuzzer)

@@ -1,4 +1,7 @@
-"""Each way to install, tried outside the checkout. `tools/dev test tests/install` runs these."""
+"""Each way to install, tried outside the checkout.
+
+`tools/dev test tests/install` runs the fast ones, and `tools/dev slow` the rest.
+"""
 
 import os
 import shutil
