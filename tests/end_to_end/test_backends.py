@@ -163,6 +163,7 @@ def test_whole_model_loads_on_the_npu(name, flags, fix):
         assert npu.run(fixed, {}) == []
 
 
+@pytest.mark.slow
 @needs_corpus
 @pytest.mark.parametrize("environment", ["qonnx-0.3", "qonnx-1.0"])
 @pytest.mark.parametrize("name", ["lraspp_op17_static", "lraspp_op17_static.qonnx030"])
