@@ -53,7 +53,7 @@ function(unite_by_folder target)
   endforeach()
 endfunction()
 
-# For lib/graph/schemas.cpp: each operator of the standard domain, with each opset that revises it.
+# For lib/analysis/schemas.cpp: each operator of the standard domain, with each opset that revises it.
 file(STRINGS ${onnx_headers}/onnx/defs/operator_sets.h schemas REGEX "GetOpSchema<")
 string(REGEX MATCHALL "Onnx, [0-9]+, [A-Za-z0-9]+" schemas "${schemas}")
 list(TRANSFORM schemas REPLACE "Onnx, ([0-9]+), (.+)" "SCHEMA(\\2, \\1)")

@@ -1,8 +1,9 @@
 // Writes what the search on a runner has chosen for a node, or wants to try next.
 #include "lib/gate/search.h"
-#include "passes/passes.h"
+#include "passes/checks.h"
 
 namespace resize_fix {
+
 namespace {
 
 struct Followed {
@@ -11,22 +12,20 @@ struct Followed {
 
 }  // namespace
 
-void followChoice(const Site& site) {
+Diagnostics followChoice(const Site& site) {
   const Choice* choice = site.choice();
-  if (choice == nullptr || !choice->verdict || site.context.hasOpenFault(site.node)) return;
+  if (choice == nullptr || !choice->verdict || site.hasOpenFault()) return {};
   const auto resize = site.readRunnable();
-  if (!resize || !site.context.stateOf<Followed>().choices.insert(choice).second) return;
+  if (!resize || !site.context.stateOf<Followed>().choices.insert(choice).second) return {};
 
   const auto known = site.targets().judge(*resize);
-  Flag flag = site.flag(choice->verdict->rule(), "{}{}", known ? known->reason + "; " : "",
-                        choice->verdict->reason);
-  if (choice->recipe == nullptr) {
-    // The passes that tidy have made the edit.
-    std::ignore = flag.fix(FixKind::Exact, "write it as " + resize->describe());
-  } else if (const auto rewrite = rewriteBy(*choice->recipe, site, *resize, resize->opset);
-             rewrite && flag.fix(rewrite->namedFix())) {
-    rewrite->apply(site.graph, site.node);
-  }
+  Diagnostic found = site.flag(choice->verdict->rule(), "{}{}", known ? known->reason + "; " : "",
+                               choice->verdict->reason);
+  // The passes that tidy have made the edit.
+  if (choice->recipe == nullptr)
+    return found.fix({FixKind::Exact, "write it as " + resize->describe()}, {});
+  const auto rewrite = rewriteBy(*choice->recipe, site, *resize, resize->opset);
+  return rewrite ? found.fix(*rewrite) : Diagnostics();
 }
 
 }  // namespace resize_fix

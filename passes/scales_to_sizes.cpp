@@ -4,15 +4,27 @@
 // whole, so the tables are compared.
 #include <algorithm>
 
-#include "lib/gate/gate.h"
-#include "lib/gate/parameters.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
-#include "lib/resize/write.h"
 #include "lib/target/onnx_runtime.h"
-#include "passes/passes.h"
+#include "passes/checks.h"
 
 namespace resize_fix {
+
+const RuleInfo rules::kScalesToSizes{.rule = Rule::ScalesToSizes,
+                                     .code = "RF401",
+                                     .name = "scales-to-sizes",
+                                     .severity = Severity::Note,
+                                     .summary = "Scales can be written as sizes",
+                                     .explanation = R"(
+Sizes mean the same to every backend. They replace scales only where the sampling tables are equal: with
+7 x 1.5, sizes would move linear values by up to 0.23 of their range, so that node stays.
+
+With sizes, a model accepts only its declared input shape, while OpenCV, MNN and ncnn accept others, and people edit
+the batch size. So scales become sizes by default only where that takes nothing away: the node could not run, the
+shape is pinned, the target needs static shapes, or constants elsewhere in the model already fix every dimension of
+its inputs. Pass `--sizes always` to have sizes anyway, or `--sizes never` to keep the scales.)"};
+
 namespace {
 
 std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
@@ -26,49 +38,59 @@ std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
 
 }  // namespace
 
-void scalesToSizes(const Site& site) {
+Diagnostics checkScalesToSizes(const Site& site) {
   const SizesOption option = site.options().sizes;
   const bool always = option == SizesOption::Always;
   if (!always && (option == SizesOption::Never || !site.targets().prefersSizes() || !site.tidies()))
-    return;
-  const auto resize = site.context.hasOpenFault(site.node) ? std::nullopt : site.readRunnable();
+    return {};
+  const auto resize = site.hasOpenFault() ? std::nullopt : site.readRunnable();
   if (!resize || resize->bySizes || resize->hasRuntimeParameters() || resize->spelling.axes ||
       (!always && !resize->isStatic()))
-    return;
-  if (std::ranges::any_of(resize->axes, [](const Axis& axis) { return axis.input.is(0); })) return;
+    return {};
+  if (std::ranges::any_of(resize->axes, [](const Axis& axis) { return axis.input.is(0); }))
+    return {};
 
-  Flag flag = site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->scalesOrSizes()));
+  Diagnostic found =
+      site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->scalesOrSizes()));
   if (slotsOf(site.node).sizes == Slots::kNone) {
-    if (always)
-      flag.help(fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset))
-          .leave();
-    return;
+    if (!always) return {};
+    return found.help(
+        fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset));
   }
-  auto sizes = resize->withSizes();
-  if (sizes) setWrittenSpelling(*sizes, resize->spelling.emptyRoiTensor);
-  const auto proof = sizes ? proveUnmoved(*resize, *sizes) : std::nullopt;
-  if (!proof) {
-    if (always || !site.targets().judge(*resize))
-      flag.help("they stay: " + whyNot(*resize, sizes)).leave();
-    return;
+  // Sizes that are computed anyway need not hold a static batch.
+  const Resize open = resize->isStatic() ? *resize : site.atOtherShapes(*resize);
+  const Resize& node = open.withSizes() ? open : *resize;
+  auto sizes = node.withSizes();
+  if (sizes) {
+    setWrittenSpelling(*sizes, resize->spelling.emptyRoiTensor);
+    sizes->spelling.modeWritten = resize->spelling.modeWritten;
+    sizes->spelling.coordinatesWritten = resize->spelling.coordinatesWritten;
+    sizes->spelling.roundingWritten = resize->spelling.roundingWritten;
   }
-  sizes->spelling.modeWritten = resize->spelling.modeWritten;
-  sizes->spelling.coordinatesWritten = resize->spelling.coordinatesWritten;
-  sizes->spelling.roundingWritten = resize->spelling.roundingWritten;
-  if (!site.mayTidy(*resize, *sizes) || onnxRuntimeMiscomputes(*sizes)) return;
+  const auto rewrite = sizes ? respelled(node, *sizes) : std::nullopt;
+  if (!rewrite) {
+    if (!always && (site.targets().judge(*resize) || (sizes && onnxRuntimeMiscomputes(*sizes))))
+      return {};
+    return found.help("they stay: " + whyNot(*resize, sizes));
+  }
+  if (!site.mayTidy(*resize, *sizes)) return {};
+  if (!site.mayTie() && !site.atOtherShapes(*resize).isStatic()) {
+    if (site.targets().judge(*resize)) return {};
+    return found.help(
+        "they stay, since with sizes the model would accept only its declared input shape; to have "
+        "sizes anyway, pass --sizes always");
+  }
 
-  if (const auto doubt = ambiguityOf(*resize); doubt && !ambiguityOf(*sizes))
-    std::ignore =
-        site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
-            .fix({FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it", *proof});
-  if (sizes->isStatic())
-    flag.help("sizes tie the model to its declared input shape; --sizes never keeps the scales");
-  Fix fix{FixKind::Exact, "compute sizes from the input's shape", *proof};
+  Fix fix{FixKind::Exact, "compute sizes from the input's shape", rewrite->fix().proof};
   if (sizes->isStatic()) fix.action = "write sizes " + describe(sizes->scalesOrSizes());
-  if (std::ranges::any_of(resize->changedAxes(),
-                          [&](size_t axis) { return resize->span(axis).has_value(); }))
-    fix.tie = Tie::Sizes;
-  if (flag.fix(fix)) writeScalesOrSizes(site, *sizes);
+  if (sizes->isStatic()) found.help("to keep the scales, pass --sizes never");
+  const auto doubt = ambiguityOf(*resize);
+  if (doubt && !ambiguityOf(*sizes) && site.options().rules.includes(Rule::Ambiguous))
+    found.with(
+        site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
+            .fix({FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it", fix.proof},
+                 {}));
+  return found.fix(fix, {*rewrite});
 }
 
 }  // namespace resize_fix

@@ -1,7 +1,7 @@
 // The part of Inference that enters and leaves If, Loop, Scan and function bodies.
 #include <algorithm>
 
-#include "lib/analysis/inference.h"
+#include "lib/analysis/shape_inference.h"
 
 namespace resize_fix {
 namespace {
@@ -62,7 +62,7 @@ bool isScan(const Node& node) {
 
 }  // namespace
 
-void Inference::bindBody(const Scope& body) {
+void ShapeInference::bindBody(const Scope& body) {
   const Node& owner = *body.owner;
   const InputFacts arguments = inputFacts(owner);
   const bool loop = owner.is({"Loop"});
@@ -83,7 +83,7 @@ void Inference::bindBody(const Scope& body) {
       facts = declaredFacts(*body.inputs[i]);
       if (facts.type == ElementType::Unknown) facts.type = type;
     }
-    forget(*body.inputs[i]);
+    forget({body.inputs[i]});
     remember(*body.inputs[i], std::move(facts));
   }
   if (loop && body.inputs.size() > 2) settleLoop(body, 2, 1, body.inputs.size() - 2);
@@ -92,8 +92,8 @@ void Inference::bindBody(const Scope& body) {
 
 // Assumes that each carried value keeps its first shape, and gives up the lengths that the body
 // does not give back, until the rest hold for every turn.
-void Inference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
-                           size_t states) {
+void ShapeInference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
+                                size_t states) {
   std::vector<Facts> assumed;
   assumed.reserve(states);
   for (size_t i = 0; i < states; ++i) {
@@ -127,14 +127,14 @@ void Inference::settleLoop(const Scope& body, size_t firstState, size_t firstRes
       changed |= giveUp(assumed[i], returned ? facts(*body.outputs[firstResult + i]) : Facts());
     }
     for (size_t i = 0; changed && i < states; ++i) {
-      forget(*body.inputs[firstState + i]);
+      forget({body.inputs[firstState + i]});
       remember(*body.inputs[firstState + i], assumed[i]);
     }
   }
   --loopDepth_;
 }
 
-std::vector<Facts> Inference::controlFlowOutputs(const Node& node) {
+std::vector<Facts> ShapeInference::controlFlowOutputs(const Node& node) {
   const InputFacts arguments = inputFacts(node);
   const auto resultsOf = [&](const Scope& body) {
     std::vector<Facts> results;

@@ -1,10 +1,14 @@
 #include "lib/analysis/evidence.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "lib/analysis/shape_rules.h"
-#include "lib/resize/read.h"
+#include "lib/analysis/what_if.h"
+#include "lib/graph/walk.h"
 
 namespace resize_fix {
 namespace {
@@ -12,20 +16,40 @@ namespace {
 // Of a Concat with thousands of inputs, a few say as much as all.
 constexpr size_t kMostNeighbours = 8;
 
+// Whether a Resize makes the value, with at most a few operators that keep its shape after it.
+bool isResized(const Value& value) {
+  const auto keeps = [](const Value& each) { return keepsShape(*each.producer); };
+  return sourcesOf(value, keeps, kMostNeighbours).back()->madeBy({"Resize", "Upsample"}) != nullptr;
+}
+
 }  // namespace
 
-Evidence::Evidence(const Site& site, bool withDeclared) : site_(site), withDeclared_(withDeclared) {
-  const Facts* data = site.facts(0);
-  if (data == nullptr || !data->shape || site.node.output() == nullptr) return;
-  AxisMap axes(data->shape->size());
+Evidence::Evidence(const Graph& graph, const Node& node, bool withDeclared)
+    : graph_(graph), node_(node), withDeclared_(withDeclared) {
+  constexpr size_t kMostValues = 24;
+  const Facts* data = factsAt(graph.inputFacts(node), 0);
+  if (data == nullptr || !data->shape || node.output() == nullptr) return;
+  AxisMap& axes = axes_[node.output()] = AxisMap(data->shape->size());
   for (size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = axis;
   neighbours_.resize(axes.size());
   declared_.resize(axes.size());
   names_.resize(axes.size());
-  follow(*site.node.output(), axes);
+  walk({node.output()}, [&](const Value& value) { return follow(value); }, kMostValues);
+  for (std::vector<Expectation>& all : neighbours_) {
+    const auto showsLength = [&](const Expectation& each) {
+      return !each.isResized && !isEcho(each);
+    };
+    if (std::ranges::any_of(all, &Expectation::isResized) && std::ranges::any_of(all, showsLength))
+      std::erase_if(all, std::mem_fn(&Expectation::isResized));
+  }
 }
 
-void Evidence::follow(const Value& value, const AxisMap& axes) {
+Values Evidence::follow(const Value& value) {
+  const AxisMap& axes = axes_.at(&value);
+  Values next;
+  const auto reach = [&](const Value* other, const AxisMap& its) {
+    if (other != nullptr && !its.empty() && axes_.emplace(other, its).second) next.push_back(other);
+  };
   if (const auto declared = withDeclared_ ? declaredShape(value) : std::nullopt;
       declared && declared->size() == axes.size()) {
     for (size_t axis = 0; axis < axes.size(); ++axis) {
@@ -41,38 +65,39 @@ void Evidence::follow(const Value& value, const AxisMap& axes) {
     if (scope->function == nullptr || scope->owner == nullptr) continue;
     const auto index =
         static_cast<size_t>(std::ranges::find(scope->outputs, &value) - scope->outputs.begin());
-    if (const Value* result = scope->owner->output(index); result != nullptr && stepsLeft_-- > 0)
-      follow(*result, axes);
+    reach(scope->owner->output(index), axes);
   }
-  for (const Use& use : value.uses) {
-    if (stepsLeft_-- <= 0) return;
+  for (const Use& use : value.uses | std::views::take(kMostNeighbours)) {
     const Scope* callee = use.node->callee();
     if (callee != nullptr && use.input < callee->inputs.size()) {
-      follow(*callee->inputs[use.input], axes);
+      reach(callee->inputs[use.input], axes);
     } else if (use.node->output() != nullptr) {
-      visit(use, axes);
+      reach(use.node->output(), axesAfter(use, axes));
     }
   }
+  return next;
 }
 
-void Evidence::visit(const Use& use, AxisMap axes) {
+Evidence::AxisMap Evidence::axesAfter(const Use& use, AxisMap axes) {
   const Node& node = *use.node;
   std::vector<size_t> operands = broadcastInputs(node);
   if (node.is({"Concat"})) {
     const auto joined = resolveAxis(node.attribute<int64_t>("axis").value_or(1), axes.size());
-    if (!joined) return;
+    if (!joined) return {};
     axes[*joined].reset();
     operands.resize(std::min(node.inputs.size(), kMostNeighbours));
     std::iota(operands.begin(), operands.end(), size_t{0});
+    // The tensor that is not resized usually comes first or last.
+    operands.back() = node.inputs.size() - 1;
   }
   if (std::ranges::count(operands, use.input) > 0 || node.is({"Concat"})) {
     operands.resize(std::min(operands.size(), kMostNeighbours));
     noteNeighbours(use, operands, axes);
   } else if (use.input != 0) {  // NOLINT(bugprone-branch-clone): it must precede the cases below
-    return;
+    return {};
   } else if (node.is({"Transpose"})) {
     const Integers order = node.attribute<Integers>("perm").value_or(Integers());
-    if (order.size() != axes.size()) return;
+    if (order.size() != axes.size()) return {};
     const AxisMap before = axes;
     std::ranges::transform(order, axes.begin(), [&](int64_t axis) {
       return axis >= 0 && axis < std::ssize(before) ? before[static_cast<size_t>(axis)]
@@ -80,18 +105,18 @@ void Evidence::visit(const Use& use, AxisMap axes) {
     });
   } else if (node.is({"Conv"}) && axes.size() > 2) {
     // Lengths that no window can keep by chance show which axes this one keeps.
-    InputFacts inputs = site_.graph.inputFacts(node);
+    InputFacts inputs = graph_.inputFacts(node);
     const Facts probe{.type = ElementType::Float, .shape = Terms(axes.size(), Term::of(100'003))};
     inputs[0] = &probe;
-    const auto shape = site_.graph.inference().evaluate(node, inputs)[0].shape;
-    if (!shape || shape->size() != axes.size()) return;
+    const auto shape = graph_.inference().evaluate(node, inputs)[0].shape;
+    if (!shape || shape->size() != axes.size()) return {};
     for (size_t axis = 1; axis < axes.size(); ++axis) {
       if (!(*shape)[axis].is(100'003)) axes[axis].reset();
     }
   } else if (!keepsShape(node)) {
-    return;
+    return {};
   }
-  if (!axes.empty()) follow(*node.output(), axes);
+  return axes;
 }
 
 // An axis is followed further only where no neighbour decides its length.
@@ -102,7 +127,7 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
   for (const size_t operand : operands) {
     const Value* other = node.input(operand);
     if (other == nullptr || other == node.input(use.input)) continue;
-    const auto shape = site_.graph.facts(*other).shape;
+    const auto shape = graph_.facts(*other).shape;
     if (!shape || shape->size() > axes.size() || (!broadcasts && shape->size() != axes.size())) {
       if (broadcasts) onward.clear();
       continue;
@@ -112,11 +137,12 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
       const Term& length = (*shape)[theirs];
       const auto own = axes[axis];
       if (!own || (broadcasts && length.is(1))) continue;
-      const bool inReach = node.scope == site_.node.scope;
+      const bool inReach = node.scope == node_.scope;
       neighbours_[*own].push_back({length,
                                    fmt::format("'{}' {}, which {} combines it with", other->name,
                                                describe(*shape), node.label()),
-                                   inReach ? other : nullptr, theirs, broadcasts});
+                                   inReach ? other : nullptr, theirs, broadcasts,
+                                   isResized(*other)});
       if (broadcasts && !onward.empty()) onward[axis].reset();
     }
   }
@@ -132,8 +158,7 @@ std::optional<Expectation> Evidence::fixedLength(size_t axis) const {
   std::optional<Expectation> found;
   for (const Expectation& each : neighbours_[axis]) {
     if (!each.length.isConstant() || each.length.factor < 1) continue;
-    // One that is computed from the output only repeats what the node says now.
-    if (each.neighbour != nullptr && dependsOn(site_.graph, *each.neighbour, site_.node)) continue;
+    if (isEcho(each)) continue;
     if (found && !found->length.equals(each.length)) return std::nullopt;
     if (!found) found = each;
   }
@@ -142,15 +167,15 @@ std::optional<Expectation> Evidence::fixedLength(size_t axis) const {
 
 bool Evidence::keepsLength(size_t axis) const {
   if (axis >= neighbours_.size()) return false;
-  const Term length = (*site_.facts(0)->shape)[axis];
+  const Term length = (*graph_.facts(*node_.input(0)).shape)[axis];
   const auto isSame = [&](const Expectation& each) { return each.length.equals(length); };
   if (std::ranges::any_of(neighbours_[axis], isSame) ||
       (declared_[axis] && isSame(*declared_[axis])))
     return true;
   // A name stands for the length of the model's input that has it.
-  for (const Value* input : site_.graph.main().inputs) {
+  for (const Value* input : graph_.main().inputs) {
     const auto declared = input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
-    const auto shape = declared ? site_.graph.facts(*input).shape : std::nullopt;
+    const auto shape = declared ? graph_.facts(*input).shape : std::nullopt;
     for (size_t own = 0; shape && own < shape->size(); ++own) {
       if ((*shape)[own].equals(length) && names_[axis].contains((*declared)[own].name)) return true;
     }
@@ -158,55 +183,14 @@ bool Evidence::keepsLength(size_t axis) const {
   return false;
 }
 
-bool Evidence::contradicts(const Resize& reading) const {
-  for (size_t axis = 0; axis < reading.rank(); ++axis) {
-    const Term length = reading.outputLength(axis);
-    const auto expected = length.isConstant() ? fixedLength(axis) : std::nullopt;
-    if (expected && !expected->length.equals(length)) return true;
-  }
-  return false;
+bool Evidence::isEcho(const Expectation& expectation) const {
+  return expectation.neighbour != nullptr &&
+         dependsOn(graph_, {expectation.neighbour}, *node_.output());
 }
 
-std::optional<std::string> Evidence::confirmation(const Resize& reading) const {
-  if (!reading.isRunnable() || reading.rank() != neighbours_.size() || contradicts(reading))
-    return std::nullopt;
-  std::optional<std::string> source;
-  const std::vector<size_t> changed = reading.changedAxes();
-  for (size_t axis = 0; axis < reading.rank(); ++axis) {
-    if (!changed.empty() && reading.keeps(axis)) continue;
-    const Term length = reading.outputLength(axis);
-    std::optional<Expectation> expected = fixedLength(axis);
-    for (const Expectation& each : neighbours_[axis]) {
-      if (!length.isConstant() && each.length.equals(length)) expected = each;
-    }
-    if (!expected || !expected->length.equals(length)) return std::nullopt;
-    source = expected->source;
-  }
-  return source;
-}
-
-std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSizes) {
-  const Slots slots = slotsOf(site.node);
-  const size_t slot = asSizes ? slots.sizes : slots.scales;
-  if (slot == Slots::kNone) return std::nullopt;
-  Facts parameter{.type = asSizes ? ElementType::Int64 : ElementType::Float,
-                  .shape = Terms{Term::ofLength(std::ssize(values))},
-                  .values = values};
-  for (Term& value : *parameter.values) {
-    if (value.isConstant()) value.factor = roundedTo(parameter.type, value.factor);
-  }
-  InputFacts inputs = site.graph.inputFacts(site.node);
-  inputs.resize(slots.scales);
-  inputs.resize(slot + 1);
-  inputs[slot] = &parameter;
-  auto resize = readResize(site.node, inputs);
-  if (resize) resize->parameter = nullptr;
-  return resize;
-}
-
-std::string describeProportion(Graph& graph, const Relation& relation) {
-  const std::string lengths = relation.whereProportional();
-  if (lengths.empty()) return "";
+std::optional<Requirement> Requirement::of(const Graph& graph, const Relation& relation) {
+  const auto multiples = relation.whereProportional();
+  if (!multiples) return std::nullopt;
   for (const Value* input : graph.main().inputs) {
     const auto declared = input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
     const Terms shape = declared ? graph.facts(*input).shape.value_or(Terms()) : Terms();
@@ -214,18 +198,18 @@ std::string describeProportion(Graph& graph, const Relation& relation) {
     if (root == shape.end()) continue;
     const auto axis = static_cast<size_t>(root - shape.begin());
     const std::string& name = (*declared)[axis].name;
-    return fmt::format("axis {} of '{}'{} is {}", axis, input->name,
-                       name.empty() ? "" : " (" + name + ")", lengths);
+    return Requirement{
+        fmt::format("axis {} of '{}'{}", axis, input->name, name.empty() ? "" : " (" + name + ")"),
+        *multiples};
   }
-  return "the length before the strides is " + lengths;
+  return Requirement{"the length before the strides", *multiples};
 }
 
-// Facts flow as values do: forgetting the node's reaches exactly what is computed from it, and
-// visits only what had been derived.
-bool dependsOn(Graph& graph, const Value& value, const Node& node) {
-  graph.facts(value);
-  graph.inference().forget(node);
-  return !value.cachedFacts;
+std::string describe(const std::vector<Requirement>& requirements) {
+  std::string text;
+  for (const auto& [subject, multiples] : requirements)
+    text += fmt::format("{}{} is {}", text.empty() ? "" : " and ", subject, multiples.describe());
+  return text;
 }
 
 }  // namespace resize_fix

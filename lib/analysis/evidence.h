@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
 #include <set>
 
-#include "lib/gate/context.h"
+#include "lib/graph/graph.h"
 
 namespace resize_fix {
 
@@ -16,16 +17,22 @@ struct Expectation {
   size_t neighbourAxis = 0;
   // An output length of 1 would do too.
   bool broadcasts = false;
+  // The neighbour has its length from another Resize, which may be just as wrong.
+  bool isResized = false;
 };
 
 // What the rest of the file says about the shape of a Resize's output.
 class Evidence {
  public:
-  // Follows the output through operators that keep its lengths. Without `withRecords`, only
+  // Follows the output through operators that keep its lengths. Without `withDeclared`, only
   // neighbours count: a declared shape is no evidence against a node that runs.
-  Evidence(const Site& site, bool withDeclared);
+  Evidence(const Graph& graph, const Node& node, bool withDeclared);
 
-  // Of tensors that the output is added or joined to.
+  // Of the node's input; 0 if that is not known.
+  [[nodiscard]] size_t rank() const { return neighbours_.size(); }
+
+  // Of tensors that the output is added or joined to. Where one of them is not resized, it shows
+  // the length, and those that are resized are left out.
   [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const {
     return neighbours_.at(axis);
   }
@@ -36,34 +43,37 @@ class Evidence {
   // Whether a declared or neighbouring shape has the input's own length on this axis.
   [[nodiscard]] bool keepsLength(size_t axis) const;
 
-  [[nodiscard]] bool contradicts(const Resize& reading) const;
-  // What shows the reading to be right: a length for each axis that it changes.
-  [[nodiscard]] std::optional<std::string> confirmation(const Resize& reading) const;
+  // Whether the neighbour is computed from the output, and so only repeats what the node says.
+  [[nodiscard]] bool isEcho(const Expectation& expectation) const;
 
  private:
   // For each axis of a tensor further on, the output's axis that has its length.
   using AxisMap = std::vector<std::optional<size_t>>;
-  void follow(const Value& value, const AxisMap& axes);
-  void visit(const Use& use, AxisMap axes);
+  // Returns the values after this one that have some of its axes.
+  Values follow(const Value& value);
+  [[nodiscard]] AxisMap axesAfter(const Use& use, AxisMap axes);
   void noteNeighbours(const Use& use, const std::vector<size_t>& operands, AxisMap& axes);
 
-  const Site& site_;
+  const Graph& graph_;
+  const Node& node_;
   bool withDeclared_;
-  int stepsLeft_ = 24;
+  std::map<const Value*, AxisMap> axes_;
   std::vector<std::vector<Expectation>> neighbours_;
   std::vector<std::optional<Expectation>> declared_;
   // The names that declared shapes give each dynamic axis.
   std::vector<std::set<std::string>> names_;
 };
 
-// The node as it would read with these scales or sizes in place of its own.
-std::optional<Resize> readWith(const Site& site, const Terms& values, bool asSizes);
+// What one dimension of the model's input must be.
+struct Requirement {
+  // "axis 2 of 'x' (h)"
+  std::string subject;
+  Multiples multiples;
 
-// "h is a multiple of 32": where one length is exactly a fixed multiple of the other. Empty if it
-// never is.
-std::string describeProportion(Graph& graph, const Relation& relation);
-
-// Whether `value` is computed from the node's output.
-bool dependsOn(Graph& graph, const Value& value, const Node& node);
+  // Where one length is exactly a fixed multiple of the other. Nothing if it never is.
+  static std::optional<Requirement> of(const Graph& graph, const Relation& relation);
+};
+// "axis 2 of 'x' (h) is a multiple of 32 and ..."
+std::string describe(const std::vector<Requirement>& requirements);
 
 }  // namespace resize_fix

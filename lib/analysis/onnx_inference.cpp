@@ -7,7 +7,7 @@
 #include <array>
 #include <list>
 
-#include "lib/graph/schemas.h"
+#include "lib/analysis/schemas.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
@@ -238,7 +238,10 @@ std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs) {
   } catch (const std::exception&) {
     // The types are set first, and hold even where the shapes contradict each other.
     std::vector<Facts> outputs = context.outputs();
-    for (Facts& output : outputs) output.shape.reset();
+    for (Facts& output : outputs) {
+      output.shape.reset();
+      output.isContradicted = true;
+    }
     return outputs;
   }
 }

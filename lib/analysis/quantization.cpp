@@ -5,7 +5,7 @@
 
 namespace resize_fix {
 
-std::optional<Grid> Grid::of(Graph& graph, const Node& node) {
+std::optional<Grid> Grid::of(const Graph& graph, const Node& node) {
   const ElementType type = graph.facts(node.isQuantize() ? *node.output() : *node.input(0)).type;
   const InputFacts inputs = graph.inputFacts(node);
   const Facts* given = factsAt(inputs, 2);
@@ -26,7 +26,7 @@ Bounds Grid::bounds() const {
   return {dequantize(lowest), dequantize(highest)};
 }
 
-std::optional<Quantization> Quantization::around(Graph& graph, const Node& node) {
+std::optional<Quantization> Quantization::around(const Graph& graph, const Node& node) {
   const Node* source = node.input(0)->producer;
   const auto& uses = node.output()->uses;
   const auto reader =

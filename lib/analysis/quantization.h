@@ -30,7 +30,7 @@ struct Grid {
 
   // Of a QuantizeLinear or DequantizeLinear. Nothing unless its parameters are constant, and hold
   // for the whole tensor.
-  static std::optional<Grid> of(Graph& graph, const Node& node);
+  static std::optional<Grid> of(const Graph& graph, const Node& node);
 
   [[nodiscard]] Bounds bounds() const;
   [[nodiscard]] double quantize(double value) const;
@@ -45,7 +45,7 @@ struct Quantization {
   std::optional<Grid> output{};
 
   // Nothing unless the node lies between a DQ of 8 or 16 bits, for the whole tensor, and a Q.
-  static std::optional<Quantization> around(Graph& graph, const Node& node);
+  static std::optional<Quantization> around(const Graph& graph, const Node& node);
   [[nodiscard]] bool has8Bits() const { return rangeOf(input.type).second <= UINT8_MAX; }
 };
 

@@ -1,15 +1,28 @@
 #include "lib/analysis/quantized_chain.h"
 
 #include <algorithm>
+#include <array>
 
+#include "lib/analysis/chain.h"
 #include "lib/analysis/fold.h"
+#include "lib/analysis/stored_data.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
 namespace {
 
-constexpr int kDeepestChain = 100;
-constexpr size_t kLargestChain = 1000;
+// Whether the DequantizeLinear undoes the QuantizeLinear. Otherwise the two are arithmetic.
+bool isPair(const Graph& graph, const Node& quantize, const Node& dequantize) {
+  const auto numbersAt = [&](const Node& node, size_t input) {
+    const Facts* facts = factsAt(graph.inputFacts(node), input);
+    return facts != nullptr ? facts->numbers() : Numbers{0};
+  };
+  return std::ranges::all_of(std::array<size_t, 2>{1, 2}, [&](size_t input) {
+    const auto numbers = numbersAt(quantize, input);
+    return quantize.input(input) == dequantize.input(input) ||
+           (numbers && numbers == numbersAt(dequantize, input));
+  });
+}
 
 bool isVisibleAt(const Value& value, const Node& anchor) {
   for (const Scope* scope = anchor.scope; scope != value.scope; scope = scope->owner->scope) {
@@ -20,40 +33,44 @@ bool isVisibleAt(const Value& value, const Node& anchor) {
 
 }  // namespace
 
-QuantizedChain::QuantizedChain(Graph& graph, const Value& end) : graph_(graph), end_(origin(end)) {
-  explore(end_, 0);
+QuantizedChain::QuantizedChain(const Graph& graph, const Value& end)
+    : graph_(graph), end_(origin(end)) {
+  for (const Value* value : upstreamOf({&end_}, [&](const Value& each) { return isLink(each); }))
+    links_[value];
+  explore(end_);
 }
 
-bool QuantizedChain::explore(const Value& value, int depth) {
-  if (const auto known = seen_.find(&value); known != seen_.end()) return known->second;
-  const Node* node = value.producer;
-  if (node == nullptr || depth > kDeepestChain || seen_.size() > kLargestChain) return false;
+bool QuantizedChain::isLink(const Value& value) const {
   // A large tensor is an activation, whose quantization is the model's own business.
   const Facts& facts = graph_.facts(value);
-  const bool large =
-      facts.elementCount() > limits::kFoldedElements || (facts.shape && facts.shape->size() > 2);
-  bool touched = false;
-  if (node->isDequantize() && !large) {
-    touched = exploreDequantize(value, depth);
-  } else if (isFoldable(*node) && !node->is({"Shape", "Size"}) && !large && !facts.numbers()) {
-    for (const Value* input : node->inputs)
-      touched |= input != nullptr && explore(origin(*input), depth + 1);
-  }
-  if (touched) touched_.push_back(&value);
-  return seen_[&value] = touched;
+  return value.producer != nullptr && isComputedFromValues(value) && !facts.numbers() &&
+         !(facts.elementCount() > limits::kFoldedElements) &&
+         !(facts.shape && facts.shape->size() > 2);
 }
 
-bool QuantizedChain::exploreDequantize(const Value& value, int depth) {
+bool QuantizedChain::explore(const Value& value) {
+  const auto link = links_.find(&value);
+  if (link == links_.end() || !isLink(value)) return false;
+  if (link->second) return *link->second;
   const Node& node = *value.producer;
-  const Value* integers = &origin(*node.input(0));
-  while (integers->madeBy({"Identity"}) != nullptr && integers->producer->input(0) != nullptr)
-    integers = &origin(*integers->producer->input(0));
-  if (const Node* quantize = integers->producer; quantize != nullptr && quantize->isQuantize()) {
+  bool touched = node.isDequantize() && exploreDequantize(value);
+  for (const Value* input : node.inputs)
+    touched |= isFoldable(node) && input != nullptr && explore(origin(*input));
+  if (touched) touched_.push_back(&value);
+  return *(link->second = touched);
+}
+
+bool QuantizedChain::exploreDequantize(const Value& value) {
+  const Node& node = *value.producer;
+  const auto isIdentity = [](const Value& each) { return each.madeBy({"Identity"}) != nullptr; };
+  const Value& integers = *sourcesOf(*node.input(0), isIdentity, kLongestWalk).back();
+  const Node* quantize = integers.producer;
+  if (quantize != nullptr && quantize->isQuantize() && isPair(graph_, *quantize, node)) {
     bypass_[&value] = &origin(*quantize->input(0));
-    explore(*bypass_[&value], depth + 1);
+    explore(*bypass_[&value]);
   } else {
     const InputFacts inputs = graph_.inputFacts(node);
-    const auto data = inputs[0] != nullptr ? inputs[0]->constant() : std::nullopt;
+    const auto data = computeFromStoredData(graph_, integers, limits::kFoldedElements);
     const auto scales = inputs[1] != nullptr ? inputs[1]->numbers() : std::nullopt;
     const auto zeroPoints = factsAt(inputs, 2) != nullptr ? inputs[2]->numbers() : Numbers{0};
     if (!data || !scales || !zeroPoints || scales->empty() || zeroPoints->empty() ||
@@ -123,8 +140,8 @@ bool QuantizedChain::canRebuildAt(const Node& anchor) const {
                              [&](const auto& entry) { return isVisibleAt(*entry.second, anchor); });
 }
 
-const Value* QuantizedChain::rebuild(const Node& anchor) const {
-  std::map<const Value*, const Value*> clean;
+Operand QuantizedChain::rebuild() const {
+  std::map<const Value*, Operand> clean;
   const auto cleanOf = [&](const Value* value) {
     return value != nullptr && clean.contains(&origin(*value)) ? clean.at(&origin(*value)) : value;
   };
@@ -132,15 +149,13 @@ const Value* QuantizedChain::rebuild(const Node& anchor) const {
     if (bypass_.contains(value)) {
       clean[value] = cleanOf(bypass_.at(value));
     } else if (stored_.contains(value)) {
-      clean[value] = &graph_.addConstant(anchor, "const", stored_.at(value).pick(Pick::Likeliest));
+      clean[value] = Operand::constant(stored_.at(value).pick(Pick::Likeliest));
     } else {
       const Node& node = *value->producer;
-      Values inputs;
-      for (const Value* input : node.inputs) inputs.push_back(cleanOf(input));
-      const auto index =
-          static_cast<size_t>(std::ranges::find(node.outputs, value) - node.outputs.begin());
-      clean[value] =
-          graph_.addNodeLike(anchor, *node.proto, inputs, node.outputs.size()).output(index);
+      std::vector<Operand> inputs(node.inputs.size());
+      std::ranges::transform(node.inputs, inputs.begin(), cleanOf);
+      const auto index = std::ranges::find(node.outputs, value) - node.outputs.begin();
+      clean[value] = Operand::like(node, std::move(inputs), static_cast<size_t>(index));
     }
   }
   return cleanOf(&end_);

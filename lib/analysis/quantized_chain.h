@@ -2,14 +2,15 @@
 
 #include <map>
 
-#include "lib/resize/recover_scales.h"
+#include "lib/analysis/interval.h"
+#include "lib/graph/operand.h"
 
 namespace resize_fix {
 
 // The operators that compute one input of a Resize, seen without the quantization among them.
 class QuantizedChain {
  public:
-  QuantizedChain(Graph& graph, const Value& end);
+  QuantizedChain(const Graph& graph, const Value& end);
 
   // The first DequantizeLinear found; null if the chain has none.
   [[nodiscard]] const Node* dequantize() const { return dequantize_; }
@@ -24,7 +25,7 @@ class QuantizedChain {
   // Whether rebuild() can reach all that the chain reads from in front of `anchor`.
   [[nodiscard]] bool canRebuildAt(const Node& anchor) const;
   // A copy of the chain without Q and DQ. The original stays for its other consumers.
-  [[nodiscard]] const Value* rebuild(const Node& anchor) const;
+  [[nodiscard]] Operand rebuild() const;
 
  private:
   struct Stored {
@@ -32,15 +33,18 @@ class QuantizedChain {
     std::vector<Interval> intervals;
     [[nodiscard]] Constant pick(Pick pick) const;
   };
-  bool explore(const Value& value, int depth);
-  bool exploreDequantize(const Value& value, int depth);
+  [[nodiscard]] bool isLink(const Value& value) const;
+  bool explore(const Value& value);
+  bool exploreDequantize(const Value& value);
 
-  Graph& graph_;
+  const Graph& graph_;
   const Value& end_;
   const Node* dequantize_ = nullptr;
   // Values that quantization has touched, each after those it is computed from.
   Values touched_;
-  std::map<const Value*, bool> seen_;
+  // The values of the chain, and for those that were explored whether quantization has touched
+  // them.
+  std::map<const Value*, std::optional<bool>> links_;
   std::map<const Value*, const Value*> bypass_;
   std::map<const Value*, Stored> stored_;
 };

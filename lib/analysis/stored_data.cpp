@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "lib/analysis/chain.h"
 #include "lib/analysis/fold.h"
-#include "lib/analysis/upstream.h"
+#include "lib/analysis/quantization.h"
 #include "lib/io/model_file.h"
 
 namespace resize_fix {
@@ -13,15 +14,10 @@ namespace {
 
 constexpr size_t kMostTensors = 64;
 
-const onnx::TensorProto* tensorOf(const Value& value) {
-  const Node* constant = value.madeBy({"Constant"});
-  const onnx::AttributeProto* attribute =
-      constant != nullptr ? constant->findAttribute("value") : nullptr;
-  return attribute != nullptr ? &attribute->t() : value.initializer;
-}
-
-// With one scale, or one for each index of an axis.
-std::optional<Constant> dequantize(const Node& node, const std::vector<Facts>& operands) {
+// A QuantizeLinear to this type or a DequantizeLinear, with one scale, or one for each index of an
+// axis.
+std::optional<Constant> requantize(const Node& node, ElementType type,
+                                   const std::vector<Facts>& operands) {
   auto data = operands[0].constant();
   const auto scale = operands.size() > 1 ? operands[1].constant() : std::nullopt;
   const auto zero = node.input(2) != nullptr ? operands[2].numbers() : Numbers{0};
@@ -37,8 +33,11 @@ std::optional<Constant> dequantize(const Node& node, const std::vector<Facts>& o
   }
   for (size_t i = 0; double& value : data->values) {
     const size_t index = i++ / run;
-    value = roundedTo(scale->type, (value - (*zero)[index % zero->size()]) *
-                                       scale->values[index % scale->values.size()]);
+    const Grid grid{type, scale->values[index % scale->values.size()],
+                    (*zero)[index % zero->size()]};
+    value = node.isQuantize()
+                ? Grid{type, 1, grid.zeroPoint}.quantize(roundedTo(scale->type, value / grid.scale))
+                : roundedTo(scale->type, grid.dequantize(value));
   }
   return data;
 }
@@ -51,7 +50,7 @@ Facts withValues(Facts facts, const std::optional<Constant>& constant) {
 
 class Computer {
  public:
-  Computer(Graph& graph, int64_t mostElements, const FoldOther& foldOther)
+  Computer(const Graph& graph, int64_t mostElements, const FoldOther& foldOther)
       : graph_(graph), mostElements_(mostElements), foldOther_(foldOther) {}
 
   // The facts of the value, with its values where they can be had.
@@ -67,8 +66,8 @@ class Computer {
     }
     const Node* node = value.producer;
     if (node == nullptr || node->input(0) == nullptr || node->outputs.size() != 1) return facts;
-    const bool dequantizes = node->is({"DequantizeLinear"});
-    if (!isFoldable(*node) && !dequantizes) {
+    const bool requantizes = node->isDequantize() || (node->isQuantize() && isInteger(facts.type));
+    if (!isFoldable(*node) && !requantizes) {
       auto data = foldOther_ ? factsOf(*node->input(0)).constant() : std::nullopt;
       return data ? withValues(std::move(facts), foldOther_(*node, std::move(*data))) : facts;
     }
@@ -77,14 +76,14 @@ class Computer {
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i] != nullptr) inputs[i] = &(operands[i] = factsOf(*node->input(i)));
     }
-    if (dequantizes) return withValues(std::move(facts), dequantize(*node, operands));
+    if (requantizes) return withValues(facts, requantize(*node, facts.type, operands));
     std::vector<Facts> outputs{std::move(facts)};
-    foldValues(*node, inputs, outputs, graph_.inference().symbols(), mostElements_);
+    foldValues(*node, inputs, outputs, graph_.symbols(), mostElements_);
     return std::move(outputs[0]);
   }
 
  private:
-  Graph& graph_;
+  const Graph& graph_;
   int64_t mostElements_;
   const FoldOther& foldOther_;
   size_t computed_ = 0;
@@ -92,26 +91,28 @@ class Computer {
 
 }  // namespace
 
+const onnx::TensorProto* tensorOf(const Value& value) {
+  const Node* constant = value.madeBy({"Constant"});
+  const onnx::AttributeProto* attribute =
+      constant != nullptr ? constant->findAttribute("value") : nullptr;
+  return attribute != nullptr ? &attribute->t() : value.initializer;
+}
+
 bool followsFromStoredData(const Value& value) {
-  // A search that has gone this far is refused below, so it need go no further.
-  const auto isComputed = [entered = size_t{0}](const Value& each) mutable {
-    return ++entered <= kMostTensors && each.madeBy({"Shape", "Size"}) == nullptr;
-  };
   // First inputs alone show that most tensors do not, at little cost.
-  const Value* first = &origin(value);
-  for (size_t depth = 0; depth < kMostTensors / 4 && first->producer != nullptr &&
-                         first->producer->input(0) != nullptr;
-       ++depth)
-    first = &origin(*first->producer->input(0));
-  if (tensorOf(*first) == nullptr) return false;
-  const Values upstream = upstreamOf({&value}, isComputed);
+  const auto always = [](const Value& /*each*/) { return true; };
+  if (tensorOf(*sourcesOf(value, always, kMostTensors / 4).back()) == nullptr) return false;
+  const auto isComputed = [](const Value& each) {
+    return each.madeBy({"Shape", "Size"}) == nullptr;
+  };
+  const Values upstream = upstreamOf({&value}, isComputed, kMostTensors + 1);
   return upstream.size() <= kMostTensors && std::ranges::all_of(upstream, [](const Value* each) {
            return each->producer != nullptr ? each->producer->bodies.empty()
                                             : each->initializer != nullptr;
          });
 }
 
-std::optional<Constant> computeFromStoredData(Graph& graph, const Value& value,
+std::optional<Constant> computeFromStoredData(const Graph& graph, const Value& value,
                                               int64_t mostElements, const FoldOther& foldOther) {
   return Computer(graph, mostElements, foldOther).factsOf(value).constant();
 }

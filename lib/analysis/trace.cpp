@@ -6,7 +6,7 @@ namespace resize_fix {
 namespace {
 
 // Folds the node with a number of its own in each element, and sees which comes out.
-std::optional<Element> movedFrom(Graph& graph, const Element& element) {
+std::optional<Element> movedFrom(const Graph& graph, const Element& element) {
   const Node* node = element.tensor->producer;
   if (node == nullptr) return std::nullopt;
   if (node->is({"Cast", "CastLike"})) {
@@ -40,12 +40,12 @@ std::optional<Element> movedFrom(Graph& graph, const Element& element) {
 
 }  // namespace
 
-Term Element::term(Graph& graph) const {
+Term Element::term(const Graph& graph) const {
   const auto& values = graph.facts(*tensor).values;
   return values && index < values->size() ? (*values)[index] : Term();
 }
 
-std::optional<Element> Element::operand(Graph& graph, size_t input) const {
+std::optional<Element> Element::operand(const Graph& graph, size_t input) const {
   const Value* read = tensor->producer->input(input);
   const auto count = read != nullptr ? graph.facts(*read).elementCount() : std::nullopt;
   if (count == 1) return Element{read, 0};
@@ -53,7 +53,7 @@ std::optional<Element> Element::operand(Graph& graph, size_t input) const {
                                                                : std::nullopt;
 }
 
-Element Element::source(Graph& graph) const {
+Element Element::source(const Graph& graph) const {
   constexpr int kLongestChain = 32;
   Element element = *this;
   for (int steps = 0; steps < kLongestChain; ++steps) {

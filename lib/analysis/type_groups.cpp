@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lib/graph/schemas.h"
+#include "lib/analysis/schemas.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {

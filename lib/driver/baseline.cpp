@@ -19,31 +19,12 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFormat = "onnx-resize-fix baseline";
 constexpr int kVersion = 1;
 
-// The folder's links are followed, but not the file's own: in a cache that one leads to a hash.
-
 std::string startOf(const fs::path& path, uint64_t length) {
   const InputFile file = InputFile::open(path);
   return file.read(0, std::min(file.size(), length));
 }
 
 }  // namespace
-
-std::vector<BaselineEntry> entriesOf(const Finding& finding, const Report& report) {
-  std::string node = finding.node ? finding.node->op : "";
-  if (finding.resize) node = report.nodes.at(*finding.resize).signature();
-  const auto entry = [&](Rule rule, const std::string& target) {
-    return BaselineEntry{std::string(infoOf(rule).code), target, printable(node)};
-  };
-  std::vector<BaselineEntry> entries;
-  entries.reserve(finding.complaints.size());
-  for (const Complaint& each : finding.complaints) entries.push_back(entry(each.rule, each.target));
-  return entries.empty() ? std::vector{entry(finding.rule, "")} : entries;
-}
-
-std::string describe(const BaselineEntry& entry) {
-  return entry.rule + (entry.target.empty() ? "" : " for " + entry.target) +
-         (entry.node.empty() ? "" : " on " + entry.node);
-}
 
 Baseline::Baseline(const fs::path& file) : file_(file), folder_(realPathOf(folderOf(file))) {}
 

@@ -7,12 +7,6 @@
 
 namespace resize_fix {
 
-// What a finding is known by, whatever the nodes are named: an entry for each target's complaint.
-std::vector<BaselineEntry> entriesOf(const Finding& finding, const Report& report);
-
-// "RF503 for qnn-htp on nearest, asymmetric, ..."
-std::string describe(const BaselineEntry& entry);
-
 // The faults that a team has accepted. docs/ci.md describes the file.
 class Baseline {
  public:

@@ -34,7 +34,7 @@ std::string numbersOf(const Resize& resize) {
   return resize.bySizes ? text : text + ", scales " + describe(resize.scalesOrSizes());
 }
 
-std::string numbersOf(Graph& graph, const Node& node) {
+std::string numbersOf(const Graph& graph, const Node& node) {
   try {
     const auto resize = node.isReachable() ? readResize(graph, node) : std::nullopt;
     return resize ? numbersOf(*resize) : "";
@@ -43,7 +43,7 @@ std::string numbersOf(Graph& graph, const Node& node) {
   }
 }
 
-ResizeNode entryOf(Graph& graph, const Node& node) {
+ResizeNode entryOf(const Graph& graph, const Node& node) {
   const auto text = [&](const char* name, std::string_view absent) {
     return attributeOr(node, name, std::string(absent));
   };
@@ -62,7 +62,7 @@ ResizeNode entryOf(Graph& graph, const Node& node) {
 }
 
 // The lengths that all these tensors have.
-std::optional<Integers> commonLengths(Graph& graph, const Values& values) {
+std::optional<Integers> commonLengths(const Graph& graph, const Values& values) {
   std::optional<Integers> lengths;
   for (const Value* value : values) {
     const auto shape = value != nullptr ? graph.facts(*value).shape : std::nullopt;
@@ -80,7 +80,7 @@ std::optional<Integers> commonLengths(Graph& graph, const Values& values) {
 
 }  // namespace
 
-Inventory::Inventory(Graph& graph) : graph_(graph) {
+Inventory::Inventory(const Graph& graph) : graph_(graph) {
   // Each call has a copy of its function, with the nodes in the same order.
   std::unordered_map<const Scope*, size_t> counts;
   std::map<std::pair<const void*, size_t>, size_t> firsts;

@@ -11,7 +11,7 @@ namespace resize_fix {
 // once, with the lengths on which its calls agree.
 class Inventory {
  public:
-  explicit Inventory(Graph& graph);
+  explicit Inventory(const Graph& graph);
 
   // Takes the types and shapes of the nodes that are still there.
   void noteShapes();
@@ -20,7 +20,7 @@ class Inventory {
   std::vector<ResizeNode> finish(const std::vector<Finding>& findings) &&;
 
  private:
-  Graph& graph_;
+  const Graph& graph_;
   // For each in the list, its copy in each call.
   std::vector<std::vector<const Node*>> copies_;
   std::vector<ResizeNode> list_;

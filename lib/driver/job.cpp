@@ -21,14 +21,14 @@ Verification after(const Verification& first, Verification second) {
 // Runs the pipeline on a model, and again whenever a run of the result has changed the options.
 class Fixer {
  public:
-  using Fix = std::function<Report(const Options&)>;
+  using Fix = std::function<Report(const Request&)>;
 
-  Fixer(std::optional<ModelFile>& model, Options options, std::span<const Pass> passes, Fix fix,
+  Fixer(std::optional<ModelFile>& model, Request options, Pipeline pipeline, Fix fix,
         Outcome& outcome)
       : model_(model),
         original_(model.value()),
         options_(std::move(options)),
-        passes_(passes),
+        pipeline_(std::move(pipeline)),
         fix_(std::move(fix)),
         outcome_(outcome) {
     outcome_.report = fix_(options_);
@@ -52,7 +52,7 @@ class Fixer {
 
   void suitRunner(const RunnerOptions& runner, const Log& log, const Progress& progress) {
     const Chosen chosen = chooseOn(*commandDevice(runner, progress), original_, options_,
-                                   runner.limits, passes_, log);
+                                   runner.limits, pipeline_, log);
     follow(chosen);
     outcome_.runner = chosen.summary;
   }
@@ -63,7 +63,7 @@ class Fixer {
     // If the search fails, the difference that started it is still the verdict.
     verdictOf(TimeLimit(verifyOptions.seconds, {}), [&](Verification& /*unused*/) {
       chosen = chooseOn(*pluginDevice(verifyOptions, progress), original_, options_, verifyOptions,
-                        passes_, log);
+                        pipeline_, log);
     });
     if (!chosen || chosen->options.choices.empty() || !chosen->faults.empty()) return false;
     follow(*chosen);
@@ -71,7 +71,7 @@ class Fixer {
   }
 
   [[nodiscard]] Change change() const {
-    return {original_, model_.value(), outcome_.report, options_, passes_};
+    return {original_, model_.value(), outcome_.report, options_, pipeline_};
   }
 
  private:
@@ -88,15 +88,15 @@ class Fixer {
 
   std::optional<ModelFile>& model_;
   const ModelFile original_;
-  Options options_;
-  std::span<const Pass> passes_;
+  Request options_;
+  Pipeline pipeline_;
   Fix fix_;
   Outcome& outcome_;
 };
 
-Options withPinsFor(const ModelFile& model, Options options) {
+Options withPinsFor(const ModelFile& model, Options options, const Job& job) {
   const auto isAbsent = [&](const auto& pin) {
-    return options.skipsAbsentInputs && !model.hasInput(pin.name);
+    return job.skipsAbsentInputs && !model.hasInput(pin.name);
   };
   std::erase_if(options.inputShapes, isAbsent);
   std::erase_if(options.inputValues, isAbsent);
@@ -104,7 +104,8 @@ Options withPinsFor(const ModelFile& model, Options options) {
 }
 
 // A runner is to judge each node as the file has it, with its Q/DQ next to it.
-Options forRunner(Options options) {
+Request forRunner(Request options) {
+  options.hasRunner = true;
   options.tidies = options.sizes == SizesOption::Always;
   if (!options.qdq && options.targets.isGeneric()) options.qdq = QdqOption::Keep;
   return options;
@@ -146,13 +147,16 @@ Outcome runJob(const Job& job, const Options& options,
     std::optional<ModelFile> model(
         std::in_place, job.input,
         onlyChecks ? ModelFile::Data::MayBeAbsent : ModelFile::Data::Needed);
-    const Options own = withPinsFor(model.value(), options);
+    const Request own{withPinsFor(model.value(), options, job)};
     outcome.survey = survey(model.value(), job.surveyed, own, passes, job.surveyThreads);
-    const auto fix = [&](const Options& chosen) {
+    const auto fix = [&](const Request& chosen) {
       return runPipeline(model.value(), chosen, passes, trace, log);
     };
     if (verifyOptions || runner) {
-      Fixer fixer(model, runner ? forRunner(own) : own, passes, fix, outcome);
+      const auto quietly = [&](ModelFile& copy, const Request& request) {
+        return runPipeline(copy, request, passes);
+      };
+      Fixer fixer(model, runner ? forRunner(own) : own, quietly, fix, outcome);
       if (verifyOptions) {
         outcome.verification =
             verifyAll(fixer, *verifyOptions, runner, !job.output.empty(), log, progress);

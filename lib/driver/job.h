@@ -18,6 +18,8 @@ struct Job {
   // The targets to try one by one, for Outcome::survey.
   std::vector<std::string> surveyed{};
   size_t surveyThreads = 1;
+  // In a batch, a pin is for the models that have its input.
+  bool skipsAbsentInputs = false;
 };
 
 // What process() does, with the members of its Settings.

@@ -14,23 +14,29 @@ namespace {
 
 // Real models settle in five or fewer.
 constexpr int kMostRounds = 64;
+// The fixes of one pass for one node.
+constexpr int kMostEditsInARow = 4096;
+
+[[noreturn]] void failToSettle() {
+  throw std::logic_error(
+      "the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
+}
 
 class Runner {
  public:
-  Runner(Context& context, std::span<const Pass> passes, const Trace& trace)
-      : context_(context), graph_(context.graph), passes_(passes), trace_(trace) {}
+  Runner(Graph& graph, Context& context, std::span<const Pass> passes, const Trace& trace)
+      : graph_(graph), context_(context), editor_(graph, context, trace), passes_(passes) {}
 
   Report run() {
     runStage(Stage::Prepare);
+    if (context_.options.extent == Request::Extent::Inputs) return {};
     // Not before the pins, since it infers shapes.
     Inventory inventory(graph_);
     for (int round = 0; runRound(inventory); ++round) {
-      if (round == kMostRounds)
-        throw std::logic_error(
-            "the fixes do not settle; this is a bug in onnx-resize-fix, please report it");
+      if (round == kMostRounds) failToSettle();
     }
     runStage(Stage::Finish);
-    Report report{context_.findings(inventory.places())};
+    Report report = editor_.report(inventory.places());
     report.nodes = std::move(inventory).finish(report.findings);
     report.resizeNodes = report.nodes.size();
     return report;
@@ -39,16 +45,17 @@ class Runner {
  private:
   // Returns whether another round is needed.
   bool runRound(Inventory& inventory) {
-    context_.beginRound();
+    editor_.beginRound();
     // What a loop keeps of its shapes was judged before its body was repaired.
     for (const Scope& scope : graph_.scopes()) {
       if (scope.graph != nullptr && scope.owner != nullptr && !scope.inputs.empty())
-        graph_.inference().forget(*scope.owner);
+        forget(*scope.owner);
     }
-    if (runStage(Stage::Repair)) return true;
+    if (runStage(Stage::Repair) || editor_.retryTogether()) return true;
     if (!std::exchange(isRepaired_, true)) inventory.noteShapes();
-    if (context_.allowUnsafeFixes()) return true;
-    return runStage(Stage::Convert) || runStage(Stage::Adapt);
+    if (editor_.allowUnsafeFixes()) return true;
+    return context_.options.extent == Request::Extent::Everything &&
+           (runStage(Stage::Convert) || runStage(Stage::Adapt));
   }
 
   // Returns whether anything changed.
@@ -60,7 +67,7 @@ class Runner {
       if (pass.onResize != nullptr) waiting.push_back(&pass);
       if (pass.onModel == nullptr) continue;
       visitNodes(std::exchange(waiting, {}));
-      traced(pass, nullptr, [&] { pass.onModel(context_); });
+      editor_.take(pass.onModel(context_));
     }
     visitNodes(waiting);
     return graph_.editCount() != before;
@@ -68,62 +75,53 @@ class Runner {
 
   void visitNodes(const std::vector<const Pass*>& passes) {
     if (passes.empty()) return;
-    for (const Node* node : graph_.nodes()) {
-      if (!isResize(*node) || !node->isReachable()) continue;
+    for (const Site& site : context_.sites()) {
       for (const Pass* pass : passes) {
-        if (!node->removed) traced(*pass, node, [&] { pass->onResize({context_, graph_, *node}); });
+        for (int edits = 0; !site.node.removed && editor_.takeUntilEdit(pass->onResize(site));
+             ++edits) {
+          if (edits == kMostEditsInARow) failToSettle();
+        }
       }
     }
   }
 
-  template <typename Work>
-  void traced(const Pass& pass, const Node* node, const Work& work) {
-    const size_t before = graph_.editCount();
-    work();
-    if (trace_ && graph_.editCount() != before) trace_(pass.name, node);
-  }
-
-  Context& context_;
-  Graph& graph_;
-
+  const Graph& graph_;
+  const Context& context_;
+  Editor editor_;
   std::span<const Pass> passes_;
-  const Trace& trace_;
   bool isRepaired_ = false;
 };
 
-// Static lengths behind a Resize to a fixed size say nothing of an input whose image is dynamic.
-Tie tieOf(const Report& report, Graph& graph) {
+// A survey takes no time to see which lengths follow the model's inputs. But static lengths behind
+// a Resize to a fixed size say nothing of an input whose image is dynamic.
+Tie tieOf(const Report& report, const Graph& graph, bool isSurvey) {
   const auto hasStaticImage = [&](const Value* input) {
     const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;
     return shape && shape->size() > 1 &&
            std::all_of(shape->begin() + 1, shape->end(), std::mem_fn(&Term::isConstant));
   };
   Tie tie = Tie::None;
-  for (const Finding& finding : report.findings) {
-    if (finding.applied) tie = std::max(tie, finding.fix->tie);
-  }
-  return std::ranges::any_of(graph.main().inputs, hasStaticImage) ? tie : Tie::None;
+  for (const LoggedEdit& edit : report.edits) tie = std::max(tie, edit.fix.tie);
+  return !isSurvey || std::ranges::any_of(graph.main().inputs, hasStaticImage) ? tie : Tie::None;
 }
 
 }  // namespace
 
-Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
+Report runPipeline(ModelFile& model, const Request& options, std::span<const Pass> passes,
                    const Trace& trace, const Log& log) {
-  Graph graph(model, inferResize);
+  Graph graph(model, inferenceFor);
   Context context(graph, options, log);
-  Report report = Runner(context, passes, trace).run();
-  report.tie = tieOf(report, graph);
+  Report report = Runner(graph, context, passes, trace).run();
+  report.tie = tieOf(report, graph, options.onlySurveys);
   const int functions = model.proto().functions_size();
   graph.commit();
   if (model.proto().functions_size() == functions) return report;
 
   // A function that was split by its calls may now have only one, and so can be tidied further.
   // That is done here, or else a second run would do it.
-  Options unpinned = options;
+  Request unpinned = options;
   unpinned.inputValues.clear();
-  if (std::ranges::any_of(report.findings, [](const Finding& finding) {
-        return finding.rule == Rule::UnexpectedOutput && finding.applied;
-      }))
+  if (std::ranges::count(report.edits, Rule::UnexpectedOutput, &LoggedEdit::rule) > 0)
     unpinned.proposals.clear();
   Report further = runPipeline(model, unpinned, passes, trace, log);
   for (Finding& finding : further.findings) {
@@ -135,6 +133,7 @@ Report runPipeline(ModelFile& model, const Options& options, std::span<const Pas
   std::ranges::copy_if(further.findings, std::back_inserter(report.findings),
                        [&](const Finding& finding) { return finding.applied || curesMore; });
   report.tie = std::max(report.tie, further.tie);
+  report.edits = report.edits + further.edits;
   return report;
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "lib/gate/context.h"
+#include "lib/gate/editor.h"
 #include "lib/io/model_file.h"
 
 namespace resize_fix {
@@ -18,20 +18,18 @@ enum class Stage : uint8_t {
   Finish,   // once, last
 };
 
-// A pass has one of the two functions. The pipeline takes each Resize through a run of `onResize`
+// A pass reads the model, and returns findings with the edits that fix them. It has one of the two
+// functions. The pipeline takes each Resize through a run of `onResize`
 // passes before the next, in the order of the data, so a fix is seen at once by the shapes that
 // depend on it. It also walks subgraphs and functions, so that no pass can forget them.
 struct Pass {
   Stage stage;
-  std::string_view name;
-  void (*onResize)(const Site&) = nullptr;
-  void (*onModel)(Context&) = nullptr;
+  Diagnostics (*onResize)(const Site&) = nullptr;
+  Diagnostics (*onModel)(const Context&) = nullptr;
 };
 
-using Trace = std::function<void(std::string_view pass, const Node* node)>;
-
-// Edits the model in memory. `trace` hears of each pass that changes something. Throws Error.
-Report runPipeline(ModelFile& model, const Options& options, std::span<const Pass> passes,
+// Edits the model in memory. `trace` hears of each fix that changes something. Throws Error.
+Report runPipeline(ModelFile& model, const Request& options, std::span<const Pass> passes,
                    const Trace& trace = {}, const Log& log = {});
 
 }  // namespace resize_fix

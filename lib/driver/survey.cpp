@@ -81,7 +81,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
   std::vector<SurveyRow> rows(targets.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
-    Options own = options;
+    Request own{options};
     own.onlySurveys = true;
     std::optional<Report> report;
     for (size_t index = next++; index < targets.size(); index = next++) {

@@ -62,10 +62,7 @@ class NodeChecker {
   // Returns whether there was time.
   bool checkAll(const Tensors& sample, bool isFirst) {
     known_.emplace(comparison_.unlowered.file(), sample);
-    knownResult_.reset();
     for (const NodePair& pair : comparison_.pairs) {
-      if (pair.intent == Intent::Approximated && !knownResult_)
-        knownResult_.emplace(comparison_.result.file(), sample);
       try {
         if (all_ || pair.isRewritten() || runtime_.plugin()) check(pair);
       } catch (const OutOfTime&) {
@@ -121,11 +118,11 @@ class NodeChecker {
 
   // The node that the result stands for, at this shape.
   std::optional<Resize> meaningOf(const NodePair& pair, const Constant& data) {
-    Subject& subject = pair.intent == Intent::Approximated ? *knownResult_ : *known_;
-    const Value* output = subject.find(pair.bounds.resized);
+    const Value* output = known_->find(pair.bounds.resized);
     const Node* node = output != nullptr ? output->producer : nullptr;
-    if (node == nullptr || !isResize(*node)) return std::nullopt;
-    InputFacts facts = subject.graph().inputFacts(*node);
+    if (node == nullptr || !isResize(*node))
+      return pair.meaningAt(termsOf(data.shape), std::nullopt);
+    InputFacts facts = known_->graph().inputFacts(*node);
     const Facts shaped{facts[0]->type, termsOf(data.shape)};
     facts[0] = &shaped;
     auto resize = readResize(*node, facts);
@@ -136,8 +133,7 @@ class NodeChecker {
                           : std::nullopt;
     for (size_t axis = 0; resize && open && axis < std::min(resize->rank(), open->rank()); ++axis)
       resize->axes[axis].isSample = !open->span(axis);
-    return resize && pair.reading && pair.intent != Intent::Approximated ? pair.reading->of(*resize)
-                                                                         : resize;
+    return pair.meaningAt(termsOf(data.shape), resize);
   }
 
   static std::optional<Constant> byFormula(const NodePair& pair,
@@ -203,7 +199,7 @@ class NodeChecker {
                     describe(termsOf(inputs.at(Excerpt::inputName(pair.bounds.start)).shape)));
     const Run after = runtime_.run(pair.after.runnable(inputs), engine, inputs);
     if (!after &&
-        (plugin != nullptr ||
+        (plugin != nullptr || originalRuns_ ||
          (pair.isRewritten() && !isBeyondRuntime(after, runtime_, comparison_.change.result))))
       throw Differs{pair.place, fmt::format("{} fails, {}. {}", pair.place, run, after.error)};
     if (!after.outputs.contains(Excerpt::kOutput))
@@ -226,7 +222,9 @@ class NodeChecker {
 
   // Returns the unoptimized result.
   Constant compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
-    const bool guardsQdq = comparison_.change.options.qdqOrDefault() != QdqOption::Keep;
+    const Request& options = comparison_.change.options;
+    const bool guardsQdq = options.qdqOrDefault() != QdqOption::Keep &&
+                           (options.qdq || !options.preserves(comparison_.change.original));
     Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
     const Constant optimized = compare(pair, inputs, expected,
                                        guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
@@ -247,6 +245,7 @@ class NodeChecker {
     if (!inputs.contains(Excerpt::inputName(pair.bounds.start)))
       throw Differs{pair.place, pair.place + " no longer reads its input"};
     const Run before = runtime_.run(pair.before.runnable(inputs), Engine::Unoptimized, inputs);
+    originalRuns_ = static_cast<bool>(before);
     const Expected expected = expectationFor(pair, inputs, before);
     const size_t movedBefore = result_.moved;
     if (all_ || pair.isRewritten()) {
@@ -266,7 +265,8 @@ class NodeChecker {
   bool all_;
   // With the sample's shapes, and its small inputs' values.
   std::optional<Subject> known_;
-  std::optional<Subject> knownResult_;
+  // Of the node that is being checked.
+  bool originalRuns_ = false;
   uint64_t seed_ = 0;
   std::map<std::string, Compared> compared_;
   NodeChecks result_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lib/execute/comparison.h"
 #include "lib/execute/samples.h"
@@ -8,7 +9,7 @@
 namespace resize_fix {
 namespace {
 
-Tolerance toleranceFor(Graph& graph, const Value& output, ElementType type,
+Tolerance toleranceFor(const Graph& graph, const Value& output, ElementType type,
                        const VerifyOptions& options) {
   const Node* maker = output.producer;
   if (maker != nullptr && maker->isDequantize()) {
@@ -43,7 +44,10 @@ WholeModelCheck::WholeModelCheck(Comparison& comparison) : comparison_(compariso
 }
 
 void WholeModelCheck::chooseReference() {
-  if (hasIntent(comparison_, Intent::Approximated) || hasIntent(comparison_, Intent::Unquantized)) {
+  const bool isRequested =
+      hasIntent(comparison_, Intent::Approximated) || hasIntent(comparison_, Intent::Unquantized);
+  if (isRequested || hasIntent(comparison_, Intent::Repaired)) requireToRunLikeOriginal();
+  if (isRequested) {
     why_ = "its numbers were changed on request";
     return;
   }
@@ -58,6 +62,29 @@ void WholeModelCheck::chooseReference() {
     return;
   referenceName_ = "the original with only the repairs";
   findSamples(comparison_.repaired.file());
+}
+
+// The original is then no reference for the values, but wherever it runs the result must too.
+void WholeModelCheck::requireToRunLikeOriginal() {
+  const ModelFile& result = comparison_.change.result;
+  findSamples(comparison_.change.original);
+  std::vector<Tensors> samples = std::exchange(comparison_.samples, {});
+  samples.resize(std::exchange(references_, {}).size());
+  // An approximation says at which shapes it holds, and the first sample is the plainest.
+  if (hasIntent(comparison_, Intent::Approximated))
+    samples.resize(std::min<size_t>(samples.size(), 1));
+  cut_ = Cut::No;
+  try {
+    for (const Tensors& inputs : samples) {
+      if (const Run run = comparison_.runtime.run(runnableOf(result), Engine::Unoptimized, inputs);
+          !run)
+        throw Differs{"", fmt::format("the result fails at {}, where the original runs. {}",
+                                      describe(inputs), run.error)};
+    }
+  } catch (const OutOfTime&) {
+    comparison_.verification.unchecked.emplace_back(
+        "whether the result runs wherever the original does");
+  }
 }
 
 bool WholeModelCheck::findSamples(const ModelFile& model) {
@@ -96,7 +123,7 @@ void WholeModelCheck::dropReference(const std::string& why) {
 std::optional<Differs> WholeModelCheck::compareOutputs(const Tensors& expected,
                                                        const Tensors& actual,
                                                        Deviations& deviations) const {
-  Graph& graph = comparison_.result.graph();
+  const Graph& graph = comparison_.result.graph();
   std::optional<Differs> first;
   for (const Value* output : graph.main().outputs) {
     const std::string place = fmt::format("output '{}'", output->name);
@@ -176,7 +203,8 @@ void WholeModelCheck::compareSample(size_t sample, Deviations& deviations, Tenso
   const VerifyOptions& options = comparison_.options;
   const Tensors& inputs = comparison_.samples[sample];
   Run run = comparison_.runtime.run(inputs);
-  if (!run && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
+  const bool originalRuns = hasReference() && reference_ == &comparison_.change.original;
+  if (!run && !originalRuns && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
     throw Error("the result does not run. {}", run.error);
   if (!run)
     throw Differs{"", fmt::format("the result fails at {}, where {} runs. {}", describe(inputs),

@@ -13,14 +13,14 @@ namespace resize_fix {
 namespace {
 
 std::string keyOf(const Finding& finding) {
-  return finding.node ? finding.node->keyAt(finding.place) : "";
+  return finding.node ? finding.node->key() : "";
 }
 
 // The model as some options leave it.
 struct Version {
-  Version(Subject& original, const Options& options, std::span<const Pass> passes)
-      : file(original.file()), report(runPipeline(file, options, passes)), subject(file) {
-    for (NodePair& pair : pairNodes(original, subject, report, options))
+  Version(Subject& original, const Request& options, const Pipeline& pipeline)
+      : file(original.file()), report(pipeline(file, options)), subject(file) {
+    for (NodePair& pair : pairNodes(original, subject, report))
       pairs.emplace(pair.bounds.resized, std::move(pair));
     for (const Finding& finding : report.findings) {
       if (finding.isFault() && !finding.applied && finding.rule != Rule::OpsetConversion)
@@ -62,16 +62,16 @@ struct Candidate {
 
 class Chooser {
  public:
-  Chooser(Device& device, const ModelFile& original, const Options& options,
-          const VerifyOptions& limits, std::span<const Pass> passes, const Log& log)
+  Chooser(Device& device, const ModelFile& original, const Request& options,
+          const VerifyOptions& limits, const Pipeline& pipeline, const Log& log)
       : device_(device),
-        passes_(passes),
+        pipeline_(pipeline),
         log_(log),
         trials_(device, limits),
         chosen_{options},
         original_(original),
-        unlowered_(unloweredOf(original, options, passes)),
-        first_(original_, options, passes) {}
+        unlowered_(unloweredOf(original, options, pipeline)),
+        first_(original_, options, pipeline) {}
 
   Chosen run() && {
     for (const Node* node : original_.resizes()) addCandidate(*node);
@@ -144,7 +144,7 @@ class Chooser {
 
   // For each node that is not right yet.
   void addWay(Choice choice, std::string_view name) {
-    Options options = chosen_.options;
+    Request options = chosen_.options;
     for (const Candidate& candidate : candidates_) {
       if (candidate.rightWay() != nullptr) continue;
       // A node that fails only once it is tidied has no fault.
@@ -153,7 +153,7 @@ class Chooser {
     }
     if (options.choices.empty()) return;
     device_.tell(fmt::format("planning {}", name));
-    const Version version(original_, options, passes_);
+    const Version version(original_, options, pipeline_);
     for (Candidate& candidate : candidates_) {
       const auto made = options.choices.find(candidate.address);
       Attempt* attempt = made != options.choices.end() ? attemptIn(version, candidate) : nullptr;
@@ -203,7 +203,7 @@ class Chooser {
       if (way != candidate.ways.data())
         chosen_.options.choices.emplace(candidate.address, way->choice);
     }
-    const Version last(original_, chosen_.options, passes_);
+    const Version last(original_, chosen_.options, pipeline_);
     std::vector<std::vector<Attempt*>> lists;
     for (const Candidate* candidate : solved) {
       Attempt* attempt = attemptIn(last, *candidate);
@@ -234,8 +234,7 @@ class Chooser {
   }
 
   std::string pinHelp() {
-    Context context(first_.subject.graph(), chosen_.options, {});
-    const std::string pins = inputShapeOptions(context);
+    const std::string pins = inputShapeOptions(first_.subject.graph(), chosen_.options);
     return pins.empty() ? "" : "static shapes may help: add, with your own lengths, " + pins;
   }
 
@@ -269,7 +268,7 @@ class Chooser {
   }
 
   Device& device_;
-  std::span<const Pass> passes_;
+  const Pipeline& pipeline_;
   const Log& log_;
   Trials trials_;
   Chosen chosen_;
@@ -290,9 +289,9 @@ void Chosen::addTo(Report& report) const {
   for (Finding& finding : report.findings) {
     if (!finding.applied || !confirmed.contains(keyOf(finding))) continue;
     Fix& fix = finding.fix.value();
-    const bool curesTarget =
-        finding.rule >= Rule::TargetRefuses && finding.rule <= Rule::TargetMiscomputes;
-    if (fix.kind == FixKind::Unsafe || (fix.proof == FixProof::None && !curesTarget)) continue;
+    if (fix.kind == FixKind::Unsafe ||
+        (fix.proof == FixProof::None && !isAboutTarget(finding.rule)))
+      continue;
     if (fix.proof == FixProof::Sampled) fix.action += ", proved at sample lengths";
     fix.proof = FixProof::Run;
   }
@@ -302,9 +301,9 @@ void Chosen::addTo(Report& report) const {
   }
 }
 
-Chosen chooseOn(Device& device, const ModelFile& original, const Options& options,
-                const VerifyOptions& limits, std::span<const Pass> passes, const Log& log) {
-  return Chooser(device, original, options, limits, passes, log).run();
+Chosen chooseOn(Device& device, const ModelFile& original, const Request& options,
+                const VerifyOptions& limits, const Pipeline& pipeline, const Log& log) {
+  return Chooser(device, original, options, limits, pipeline, log).run();
 }
 
 }  // namespace resize_fix

@@ -2,16 +2,16 @@
 
 #include <set>
 
-#include "lib/driver/pipeline.h"
 #include "lib/execute/device.h"
-#include "lib/report/outcome.h"
+#include "lib/execute/verification.h"
+#include "lib/gate/context.h"
 
 namespace resize_fix {
 
 // What a search on a device has found.
 struct Chosen {
   // With a choice for each node that needs one.
-  Options options;
+  Request options;
   RunnerSummary summary{};
   // For the nodes that are right in no way, or could not be tried.
   std::vector<Finding> faults{};
@@ -25,7 +25,7 @@ struct Chosen {
 // Has the device run each Resize as the options would write it and, where that fails, the other
 // ways to write it. What is run is cut out of a real result, so it is the very thing that gets
 // written. Throws Error if the device fails without a Resize.
-Chosen chooseOn(Device& device, const ModelFile& original, const Options& options,
-                const VerifyOptions& limits, std::span<const Pass> passes, const Log& log);
+Chosen chooseOn(Device& device, const ModelFile& original, const Request& options,
+                const VerifyOptions& limits, const Pipeline& pipeline, const Log& log);
 
 }  // namespace resize_fix

@@ -51,6 +51,7 @@ class WholeModelCheck {
 
  private:
   void chooseReference();
+  void requireToRunLikeOriginal();
   bool findSamples(const ModelFile& model);
   void compareSample(size_t sample, Deviations& deviations, Tensors& outputs);
   [[nodiscard]] std::optional<Differs> compareOutputs(const Tensors& expected,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/analysis/evidence.h"
+#include "lib/analysis/what_if.h"
 #include "lib/execute/reading_search.h"
 #include "lib/execute/samples.h"
 #include "lib/resize/read.h"
@@ -95,22 +95,23 @@ class Expectations {
     time_.check();
     ModelFile model(change_.original);
     forRuntime_.proposals = proposals;
-    runPipeline(model, forRuntime_, change_.passes);
+    change_.pipeline(model, forRuntime_);
     return runtime_.run(runnableOf(model), Engine::Unoptimized, inputs_);
   }
 
   // The nodes that an expected output is computed from, as the search's proposals will find them.
   std::vector<ReadingSearch::Suspect> suspects() {
-    ModelFile repaired(change_.original);
-    std::vector<Pass> passes(change_.passes.begin(), change_.passes.end());
-    passes.erase(std::ranges::find(passes, "match-sampling", &Pass::name), passes.end());
-    repairOnly(repaired, forRuntime_, passes);
+    Request untouched = forRuntime_;
+    untouched.like.reset();
+    untouched.proposals.clear();
+    untouched.tidies = false;
+    const ModelFile repaired = unloweredOf(change_.original, untouched, change_.pipeline);
     Subject known(repaired, inputs_);
     std::vector<ReadingSearch::Suspect> suspects;
     for (const Node* node : known.resizes()) {
       const auto resize = readResize(known.graph(), *node);
       const auto feeds = [&](const std::string& output) {
-        return dependsOn(known.graph(), *known.find(output), *node);
+        return dependsOn(known.graph(), {known.find(output)}, *node->output());
       };
       if (resize && resize->isRunnable() && resize->kernel.coordinates != Coordinates::Crop &&
           std::ranges::any_of(expected_.names(), feeds))
@@ -127,7 +128,7 @@ class Expectations {
   Runtime runtime_;
   Subject result_;
   ExpectedOutputs expected_;
-  Options forRuntime_;
+  Request forRuntime_;
   Tensors inputs_;
 };
 

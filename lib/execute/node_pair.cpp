@@ -1,6 +1,7 @@
 #include "lib/execute/node_pair.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/gate/context.h"
 #include "lib/resize/kernel.h"
@@ -11,28 +12,21 @@ namespace {
 struct Told {
   Intent intent = Intent::Kept;
   size_t moved = 0;
-  std::optional<Reading> reading{};
+  std::optional<Resize> meant{};
 };
-// By NodeName::keyAt.
-using Intents = std::map<std::string, Told>;
 
-Intents intentsOf(const Report& report, const Options& options) {
-  Intents intents;
-  for (const Finding& finding : report.findings) {
-    if (!finding.applied || !finding.node || finding.fix->kind == FixKind::Exact) continue;
-    const Fix& fix = *finding.fix;
-    Intent intent = fix.movedValues > 0 ? Intent::Moved : Intent::Kept;
-    if (fix.kind == FixKind::Unsafe || changesOutput(finding.rule)) intent = Intent::Repaired;
-    if (options.qdq == QdqOption::Float &&
-        (finding.rule == Rule::DroppedQdq || finding.rule == Rule::FloatResize))
-      intent = Intent::Unquantized;
-    if (fix.kind == FixKind::Unsafe && finding.rule >= Rule::TargetRefuses &&
-        finding.rule <= Rule::TargetMiscomputes)
-      intent = Intent::Approximated;
-
-    auto& known = intents[finding.node->keyAt(finding.place)];
-    known = {std::max(known.intent, intent), std::max(known.moved, fix.movedValues),
-             fix.reading ? fix.reading : known.reading};
+// By address.
+std::map<std::string, Told> intentsOf(const Report& report) {
+  std::map<std::string, Told> intents;
+  for (const LoggedEdit& edit : report.edits) {
+    if (edit.fix.kind == FixKind::Exact) continue;
+    Told& told = intents[edit.address];
+    told.intent = std::max(told.intent, edit.fix.intent);
+    told.moved = std::max(told.moved, edit.fix.movedValues);
+    // A later fix that keeps the meaning has only read what an earlier one wrote.
+    const bool givesMeaning =
+        edit.fix.intent == Intent::Repaired || edit.fix.intent == Intent::Approximated;
+    if (givesMeaning || !edit.before) told.meant = edit.meant;
   }
   return intents;
 }
@@ -73,6 +67,29 @@ std::optional<Grid> includeQuantize(Subject& original, const Subject& result, co
 
 }  // namespace
 
+std::optional<Resize> NodePair::meaningAt(const Terms& shape, std::optional<Resize> written) const {
+  if (!meant || meant->rank() != shape.size()) return written;
+  Resize resize = *meant;
+  const bool isReadable = written && written->rank() == resize.rank();
+  for (size_t index = 0; index < resize.rank(); ++index) {
+    Axis& axis = resize.axes[index];
+    const auto factor = meant->fixedScale(index);
+    axis.isSample = !meant->span(index);
+    axis.input = shape[index];
+    if (!axis.hasConstantRoi() && isReadable)
+      std::tie(axis.roiStart, axis.roiEnd) =
+          std::pair(written->axes[index].roiStart, written->axes[index].roiEnd);
+    if (axis.scaleOrSize.isConstant()) continue;
+    if (factor) {
+      axis.scaleOrSize = Term::of(std::round(axis.input.factor * factor->value()));
+    } else if (isReadable) {
+      axis.scaleOrSize = resize.bySizes == written->bySizes ? written->axes[index].scaleOrSize
+                                                            : written->outputLength(index);
+    }
+  }
+  return resize;
+}
+
 Tolerance NodePair::tolerance(const Constant& expected, const VerifyOptions& options,
                               const Plugin* on) const {
   if (isInteger(expected.type)) {
@@ -92,9 +109,8 @@ Tolerance NodePair::tolerance(const Constant& expected, const VerifyOptions& opt
   return Tolerance::ofFloats(options, 1e-4 + kCoordinateRounding * static_cast<double>(longest));
 }
 
-std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report,
-                                const Options& options) {
-  Intents intents = intentsOf(report, options);
+std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report) {
+  auto intents = intentsOf(report);
   std::vector<NodePair> pairs;
   for (const Node* node : original.resizes()) {
     const std::string resized = addressOf(*node->output());
@@ -103,12 +119,12 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto [intent, moved, reading] = intents[nameOf(*node).keyAt(place)];
+    const auto [intent, moved, meant] = intents[resized];
     pairs.push_back(
         {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
          intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,
          original.find(bounds.end)->scope->isMain(),
-         node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest", reading});
+         node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest", meant});
   }
   return pairs;
 }

@@ -7,10 +7,6 @@
 
 namespace resize_fix {
 
-// What was done to a node's numbers on purpose.
-// Moved: it keeps its meaning, but a finding foretells that ONNX Runtime gave other values.
-enum class Intent : uint8_t { Kept, Moved, Repaired, Unquantized, Approximated };
-
 // One Resize of the original, and what stands for it in the result.
 struct NodePair {
   std::string place;
@@ -27,17 +23,20 @@ struct NodePair {
   std::optional<Grid> outputGrid;
   bool inMainGraph;
   bool interpolates;
-  // How --like or --expect has it sample.
-  std::optional<Reading> reading;
+  // The node as the last repair meant it, where the log has that.
+  std::optional<Resize> meant;
 
   [[nodiscard]] bool isRewritten() const { return !before.isSameAs(after); }
+  // What the node is to compute on data of this shape. `written` is the node as the repairs wrote
+  // it, which only supplies the numbers that the run decides.
+  [[nodiscard]] std::optional<Resize> meaningAt(const Terms& shape,
+                                                std::optional<Resize> written) const;
   // For its output, of which `expected` is one.
   [[nodiscard]] Tolerance tolerance(const Constant& expected, const VerifyOptions& options,
                                     const Plugin* on = nullptr) const;
 };
 
 // In the order of the data.
-std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report,
-                                const Options& options);
+std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report);
 
 }  // namespace resize_fix

@@ -106,13 +106,13 @@ class Sampler {
                              resize->outputLength(axis).factor) > 0.5)
         return std::nullopt;
     }
-    if (pair_.reading && pair_.intent != Intent::Approximated) resize = pair_.reading->of(*resize);
+    resize = pair_.meaningAt(resize->inputShape(), resize);
     return NodeSample{std::move(*resize), std::move(inputs)};
   }
 
  private:
   [[nodiscard]] Tensors inputsFor(const Resize& wish, size_t index) const {
-    Lengths lengths(graph_.inference().symbols(), index);
+    Lengths lengths(graph_.symbols(), index);
     Integers dataShape;
     for (size_t axis = 0; axis < wish.rank(); ++axis) {
       const Axis open = axis < open_.rank() ? open_.axes[axis] : Axis();
@@ -177,7 +177,7 @@ class Sampler {
   }
 
   const NodePair& pair_;
-  Graph& graph_;
+  const Graph& graph_;
   Resize open_;
   Excerpt excerpt_;
   TrialModel model_;

@@ -5,7 +5,7 @@
 #include <random>
 #include <span>
 
-#include "lib/analysis/upstream.h"
+#include "lib/analysis/chain.h"
 #include "lib/execute/tensor_files.h"
 #include "lib/resize/read.h"
 #include "lib/resize/sample.h"

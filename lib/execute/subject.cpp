@@ -80,7 +80,7 @@ fs::path resolveDataFiles(ModelFile& model) {
 }  // namespace
 
 Subject::Subject(const ModelFile& model, const Tensors& inputs)
-    : file_(model), graph_(pinned(file_, inputs), inferResize) {
+    : file_(model), graph_(pinned(file_, inputs), inferenceFor) {
   for (const Scope& scope : graph_.scopes()) {
     for (const Value* value : scope.values) values_.emplace(addressOf(*value), value);
   }

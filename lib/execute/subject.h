@@ -15,7 +15,7 @@ class Subject {
   explicit Subject(const ModelFile& model, const Tensors& inputs = {});
 
   [[nodiscard]] const ModelFile& file() const { return file_; }
-  Graph& graph() { return graph_; }
+  const Graph& graph() { return graph_; }
   // Null if it has no such value.
   [[nodiscard]] const Value* find(const std::string& address) const;
   // Those that can run: not the ones in a function that nobody calls.

@@ -17,10 +17,10 @@ void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& ti
   Runtime runtime(findLibraries(options), time);
   verification.runtimeVersion = runtime.version();
   ModelFile repairedFile(change.original);
-  repairOnly(repairedFile, change.options, change.passes);
+  repairOnly(repairedFile, change.options, change.pipeline);
   std::optional<Subject> unlowered;
   if (change.options.like || !change.options.proposals.empty())
-    unlowered.emplace(unloweredOf(change.original, change.options, change.passes));
+    unlowered.emplace(unloweredOf(change.original, change.options, change.pipeline));
   Subject original(change.original);
   Subject repaired(repairedFile);
   Subject result(change.result);
@@ -32,7 +32,7 @@ void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& ti
                         repaired,
                         unlowered ? *unlowered : repaired,
                         result,
-                        pairNodes(original, result, change.report, change.options),
+                        pairNodes(original, result, change.report),
                         {},
                         verification};
 
@@ -61,9 +61,9 @@ void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, T
     return;
   }
   ModelFile original(change.original);
-  std::vector<Pass> passes(change.passes.begin(), change.passes.end());
-  std::erase_if(passes, [](const Pass& pass) { return pass.stage != Stage::Prepare; });
-  runPipeline(original, change.options, passes);
+  Request pins = change.options;
+  pins.extent = Request::Extent::Inputs;
+  change.pipeline(original, pins);
   ModelFile result(change.result);
   auto& inputs = *result.proto().mutable_graph()->mutable_input();
   const onnx::GraphProto& graph = original.proto().graph();
@@ -72,31 +72,27 @@ void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, T
         std::ranges::count(graph.initializer(), input.name(), &onnx::TensorProto::name) == 0)
       *inputs.Add() = input;
   }
-  Options others = change.options;
+  Request others = change.options;
   others.inputValues.clear();
-  runChecks({original, result, change.report, others, change.passes}, options, time, verification);
+  runChecks({original, result, change.report, others, change.pipeline}, options, time,
+            verification);
 }
 
 }  // namespace
 
-void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes) {
-  std::vector<Pass> repairs(passes.begin(), passes.end());
-  std::erase_if(repairs, [](const Pass& pass) {
-    return pass.stage == Stage::Convert || pass.stage == Stage::Adapt ||
-           pass.name == "remove-unread-inputs";
-  });
-  runPipeline(model, options, repairs);
+void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline) {
+  options.extent = Request::Extent::Repairs;
+  pipeline(model, options);
 }
 
-ModelFile unloweredOf(const ModelFile& original, const Options& options,
-                      std::span<const Pass> passes) {
-  Options respelling = options;
+ModelFile unloweredOf(const ModelFile& original, const Request& options, const Pipeline& pipeline) {
+  Request respelling = options;
   for (const RuleInfo& rule : allRules()) {
     if (isForm(rule.rule) && rule.rule != Rule::Respell)
       respelling.rules.ignored.push_back(rule.rule);
   }
   ModelFile file(original);
-  repairOnly(file, respelling, passes);
+  repairOnly(file, respelling, pipeline);
   return file;
 }
 

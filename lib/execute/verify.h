@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lib/driver/pipeline.h"
 #include "lib/execute/time_limit.h"
-#include "lib/report/outcome.h"
+#include "lib/execute/verification.h"
+#include "lib/gate/context.h"
 
 namespace resize_fix {
 
@@ -11,8 +11,8 @@ struct Change {
   const ModelFile& original;
   const ModelFile& result;
   const Report& report;
-  const Options& options;
-  std::span<const Pass> passes;
+  const Request& options;
+  const Pipeline& pipeline;
 };
 
 // Runs both models in ONNX Runtime, in a forked process. docs/verify.md gives the method.
@@ -22,9 +22,8 @@ Verification verify(const Change& change, const VerifyOptions& options, TimeLimi
 Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks);
 
 // The original after the repairs alone, with these options.
-void repairOnly(ModelFile& model, const Options& options, std::span<const Pass> passes);
+void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline);
 // The same, but each node that is told how to sample is still a Resize.
-ModelFile unloweredOf(const ModelFile& original, const Options& options,
-                      std::span<const Pass> passes);
+ModelFile unloweredOf(const ModelFile& original, const Request& options, const Pipeline& pipeline);
 
 }  // namespace resize_fix

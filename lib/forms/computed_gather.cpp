@@ -32,7 +32,7 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
 
 }  // namespace
 
-Variants computedGather(const Problem& problem) {
+static Variants computedGather(const Problem& problem) {
   const auto plansIn = [&](Layout layout) {
     const auto addSteps = [&](Plan& plan, StepId data, size_t axis, const ComputedTable& table) {
       const bool isLast = axis + 1 == problem.resize.rank();
@@ -52,5 +52,18 @@ Variants computedGather(const Problem& problem) {
     variants.plans.push_back(std::move(plansIn(layout).plans.at(0)));
   return variants;
 }
+
+const RuleInfo rules::kComputedGather{
+    .rule = Rule::ComputedGather,
+    .code = "RF610",
+    .name = "computed-gather",
+    .severity = Severity::Note,
+    .summary = "Form: Gather with indices and weights that the graph computes",
+    .explanation = R"(
+For any node with dynamic lengths, or with scales, sizes or a roi that the run decides. Its work grows with
+the output and the taps. It needs opset 9, and a backend that runs shape arithmetic.)"};
+
+const FormInfo forms::kComputedGather{
+    .rule = Rule::ComputedGather, .propose = computedGather, .madeOf = Form::Gather};
 
 }  // namespace resize_fix

@@ -97,7 +97,7 @@ bool addOneAxis(Plan& plan, const Resize& resize, size_t axis, const Filter& fil
 
 }  // namespace
 
-Variants convolution(const Problem& problem) {
+static Variants convolution(const Problem& problem) {
   const Resize& resize = problem.resize;
   if (resize.type != ElementType::Float && resize.type != ElementType::Float16)
     return declined("it is not for {}", nameOf(resize.type));
@@ -123,5 +123,18 @@ Variants convolution(const Problem& problem) {
   return only(std::move(plan), enlarges ? "replace it by a depthwise ConvTranspose"
                                         : "replace it by a depthwise Conv");
 }
+
+const RuleInfo rules::kConvTranspose{
+    .rule = Rule::ConvTranspose,
+    .code = "RF606",
+    .name = "conv-transpose",
+    .severity = Severity::Note,
+    .summary = "Form: ConvTranspose or Conv, where the table repeats",
+    .explanation = R"(
+It is depthwise, and needs a known channel count. Lengths may be dynamic, for scales of k, 1/k or a fraction
+such as 3/2, up to 8 over 16. It takes
+no nearest node whose kernel would hold a 0, since that turns an infinity beside a pick into NaN.)"};
+
+const FormInfo forms::kConvTranspose{.rule = Rule::ConvTranspose, .propose = convolution};
 
 }  // namespace resize_fix

@@ -7,7 +7,7 @@
 
 namespace resize_fix {
 
-Variants depthToSpace(const Problem& problem) {
+static Variants depthToSpace(const Problem& problem) {
   constexpr int64_t kLargestBlock = 8;
   const Resize& resize = problem.resize;
   // ONNX Runtime's DepthToSpace has no other types.
@@ -24,5 +24,17 @@ Variants depthToSpace(const Problem& problem) {
   plan.then(op::DepthToSpace{block});
   return only(plan, "replace it by Concat and DepthToSpace");
 }
+
+const RuleInfo rules::kDepthToSpace{
+    .rule = Rule::DepthToSpace,
+    .code = "RF605",
+    .name = "depth-to-space",
+    .severity = Severity::Note,
+    .summary = "Form: Concat and DepthToSpace, where each pixel is repeated",
+    .explanation = R"(
+For rank 4 and one whole factor on both image axes. It has no weights and no shape arithmetic, and works
+on dynamic shapes.)"};
+
+const FormInfo forms::kDepthToSpace{.rule = Rule::DepthToSpace, .propose = depthToSpace};
 
 }  // namespace resize_fix

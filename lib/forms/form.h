@@ -4,30 +4,41 @@
 
 namespace resize_fix {
 
-// A way to make plans: lib/forms has a file for each. In the order of their rules.
+// A way to make plans: lib/forms has a file for each.
 enum class Form : uint8_t {
-  Respell,
-  WrapResize,
-  SplitAxes,
-  Slice,
-  DepthToSpace,
-  ConvTranspose,
-  Gather,
-  WeightedGather,
-  MatMul,
-  ComputedGather,
-  SliceConcat,
-  Fold
+#define RULE(name)
+#define FORM(name) name,
+#include "lib/rule/list.h"
 };
 
-// Users name a form as they name a rule.
-constexpr Rule ruleOf(Form form) {
-  return static_cast<Rule>(static_cast<int>(Rule::Respell) + static_cast<int>(form));
-}
-static_assert(ruleOf(Form::Fold) == Rule::Fold);
+struct Problem;
+struct Variants;
 
-constexpr bool keepsResize(Form form) {
-  return form <= Form::SplitAxes;
+struct FormInfo {
+  // Users name a form as they name a rule.
+  Rule rule;
+  Variants (*propose)(const Problem&);
+  bool keepsResize = false;
+  // The form that is named after this one's main operator. Ignoring that one rules out the
+  // operator.
+  std::optional<Form> madeOf{};
+};
+
+namespace forms {
+#define RULE(name)
+#define FORM(name) extern const FormInfo k##name;
+#include "lib/rule/list.h"
+}  // namespace forms
+
+// In the order in which they are tried where costs do not decide.
+std::vector<Form> allForms();
+const FormInfo& infoOf(Form form);
+
+inline Rule ruleOf(Form form) {
+  return infoOf(form).rule;
+}
+inline bool keepsResize(Form form) {
+  return infoOf(form).keepsResize;
 }
 
 }  // namespace resize_fix

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "lib/forms/form.h"
 #include "lib/plan/plan.h"
 
 // A form proposes plans for a Resize. It sees no graph and no target, and need not be right: the
@@ -41,18 +42,6 @@ inline Variants only(Plan plan, std::string action) {
   variants.plans.emplace_back(std::move(plan)).action = std::move(action);
   return variants;
 }
-
-Variants respell(const Problem& problem);
-Variants wrapResize(const Problem& problem);
-Variants splitAxes(const Problem& problem);
-Variants stridedSlice(const Problem& problem);
-Variants depthToSpace(const Problem& problem);
-Variants convolution(const Problem& problem);
-Variants gather(const Problem& problem);
-Variants weightedGather(const Problem& problem);
-Variants matMul(const Problem& problem);
-Variants computedGather(const Problem& problem);
-Variants sliceConcat(const Problem& problem);
 
 // The plans of `form` for the same node on floats, between two Casts.
 Variants inFloat(const Problem& problem, const std::function<Variants(const Problem&)>& form);

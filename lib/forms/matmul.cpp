@@ -127,7 +127,7 @@ std::vector<AxisSteps> waysToMultiply(bool mixes) {
 
 }  // namespace
 
-Variants matMul(const Problem& problem) {
+static Variants matMul(const Problem& problem) {
   if (!problem.resize.hasTables() && problem.resize.kernel.mode != Mode::Nearest)
     return computedAxisByAxis(problem, addComputedMatMul,
                               "replace it by one MatMul an axis, with a matrix that the graph "
@@ -149,5 +149,17 @@ Variants matMul(const Problem& problem) {
   }
   return variants;
 }
+
+const RuleInfo rules::kMatMul{.rule = Rule::MatMul,
+                              .code = "RF609",
+                              .name = "matmul",
+                              .severity = Severity::Note,
+                              .summary = "Form: MatMul, with the table as a matrix",
+                              .explanation = R"(
+One matrix serves a static axis of at most 512 inputs. On a backend that was timed, an axis may instead be
+cut into up to 64 bands, or gathered. On dynamic axes it is the last resort: the graph computes the matrix.
+An infinity or NaN in the data spreads along its row or column, and the finding says so.)"};
+
+const FormInfo forms::kMatMul{.rule = Rule::MatMul, .propose = matMul};
 
 }  // namespace resize_fix

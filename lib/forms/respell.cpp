@@ -92,7 +92,7 @@ void forEachSpelling(const Problem& problem, const Resize& wanted,
   }
 }
 
-Variants respell(const Problem& problem) {
+static Variants respell(const Problem& problem) {
   Variants found =
       declined("no spelling in opset {} has its table and suits the targets", problem.opset);
   forEachSpelling(problem, problem.resize, [&](const Resize& candidate) {
@@ -106,5 +106,16 @@ Variants respell(const Problem& problem) {
   });
   return found;
 }
+
+const RuleInfo rules::kRespell{
+    .rule = Rule::Respell,
+    .code = "RF601",
+    .name = "respell",
+    .severity = Severity::Note,
+    .summary = "Form: one Resize with other attributes, scales for sizes, or sizes for scales",
+    .explanation = R"(
+It costs nothing, and is always tried first.)"};
+
+const FormInfo forms::kRespell{.rule = Rule::Respell, .propose = respell, .keepsResize = true};
 
 }  // namespace resize_fix

@@ -30,7 +30,7 @@ std::optional<op::Slice> sliceOf(const Resize& resize, size_t axis) {
 
 }  // namespace
 
-Variants stridedSlice(const Problem& problem) {
+static Variants stridedSlice(const Problem& problem) {
   Plan plan = Plan::startOf(problem.resize);
   for (const size_t axis : problem.resize.changedAxes()) {
     const auto slice = sliceOf(problem.resize, axis);
@@ -40,5 +40,15 @@ Variants stridedSlice(const Problem& problem) {
   if (plan.result() == 0) return declined("no axis is known to change");
   return only(plan, "replace it by one Slice an axis");
 }
+
+const RuleInfo rules::kSlice{.rule = Rule::Slice,
+                             .code = "RF604",
+                             .name = "slice",
+                             .severity = Severity::Note,
+                             .summary = "Form: Slice, where inputs are picked at a fixed step",
+                             .explanation = R"(
+Works on dynamic lengths for factors of 1/k, down to 1/16.)"};
+
+const FormInfo forms::kSlice{.rule = Rule::Slice, .propose = stridedSlice, .madeOf = Form::Slice};
 
 }  // namespace resize_fix

@@ -6,11 +6,24 @@
 
 namespace resize_fix {
 
-Variants sliceConcat(const Problem& problem) {
+static Variants sliceConcat(const Problem& problem) {
   const auto addSteps = [](Plan& plan, const AxisTable& table) {
     return addSlices(plan, table.axis, table.firstInputs());
   };
   return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by Slice and Concat");
 }
+
+const RuleInfo rules::kSliceConcat{
+    .rule = Rule::SliceConcat,
+    .code = "RF611",
+    .name = "slice-concat",
+    .severity = Severity::Note,
+    .summary = "Form: Slice and Concat, where inputs are only picked",
+    .explanation = R"(
+For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024
+runs. The resized axes must be static.)"};
+
+const FormInfo forms::kSliceConcat{
+    .rule = Rule::SliceConcat, .propose = sliceConcat, .madeOf = Form::Slice};
 
 }  // namespace resize_fix

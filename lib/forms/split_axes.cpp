@@ -6,7 +6,7 @@
 
 namespace resize_fix {
 
-Variants splitAxes(const Problem& problem) {
+static Variants splitAxes(const Problem& problem) {
   const auto plain = detached(problem.resize);
   if (!plain) return declined("only the run decides its scales, sizes or roi");
   const std::vector<size_t> axes = cheapestOrder(*plain);
@@ -32,5 +32,16 @@ Variants splitAxes(const Problem& problem) {
   }
   return declined("one Resize an axis does not suit the targets");
 }
+
+const RuleInfo rules::kSplitAxes{.rule = Rule::SplitAxes,
+                                 .code = "RF603",
+                                 .name = "split-axes",
+                                 .severity = Severity::Note,
+                                 .summary = "Form: one Resize an axis",
+                                 .explanation = R"(
+Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"};
+
+const FormInfo forms::kSplitAxes{
+    .rule = Rule::SplitAxes, .propose = splitAxes, .keepsResize = true};
 
 }  // namespace resize_fix

@@ -77,7 +77,7 @@ std::vector<AxisSteps> waysToGather() {
   return ways;
 }
 
-Variants weightedGather(const Problem& problem) {
+static Variants weightedGather(const Problem& problem) {
   const auto addSteps = [&](Plan& plan, const AxisTable& table) {
     // After a cubic axis, the data no longer fits its own grid.
     const bool overshoots = problem.resize.kernel.mode == Mode::Cubic;
@@ -86,5 +86,18 @@ Variants weightedGather(const Problem& problem) {
   return axisByAxis(problem, Tables::Interpolate, addSteps, "replace it by Gather, Mul and Add",
                     waysToGather());
 }
+
+const RuleInfo rules::kWeightedGather{.rule = Rule::WeightedGather,
+                                      .code = "RF608",
+                                      .name = "weighted-gather",
+                                      .severity = Severity::Note,
+                                      .summary = "Form: Gather, Mul and Add for each tap",
+                                      .explanation = R"(
+Its size grows only with the output length, so it suits axes of any length. The resized axes must be
+static. Integer data is interpolated in floating point and rounded to the nearest, as onnx's reference
+does; ONNX Runtime's own Resize truncates.)"};
+
+const FormInfo forms::kWeightedGather{
+    .rule = Rule::WeightedGather, .propose = weightedGather, .madeOf = Form::Gather};
 
 }  // namespace resize_fix

@@ -171,11 +171,25 @@ std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, si
   return std::nullopt;
 }
 
-Variants wrapResize(const Problem& problem) {
+static Variants wrapResize(const Problem& problem) {
   const auto plan = findWrapped(problem, detached(problem.resize).value_or(problem.resize));
   if (!plan || plan->onlyResize() != nullptr)
     return declined("no operators around a Resize suit the targets");
   return {{*plan}};
 }
+
+const RuleInfo rules::kWrapResize{
+    .rule = Rule::WrapResize,
+    .code = "RF602",
+    .name = "wrap-resize",
+    .severity = Severity::Note,
+    .summary = "Form: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it",
+    .explanation = R"(
+Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
+and Slice make length x scale whole, for backends that sample with output over input length. A
+Reshape that changes nothing, on dynamic lengths, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"};
+
+const FormInfo forms::kWrapResize{
+    .rule = Rule::WrapResize, .propose = wrapResize, .keepsResize = true};
 
 }  // namespace resize_fix

@@ -1,7 +1,6 @@
 #include "lib/gate/context.h"
 
 #include <algorithm>
-#include <set>
 
 #include "lib/resize/read.h"
 #include "lib/support/limits.h"
@@ -9,78 +8,49 @@
 namespace resize_fix {
 
 NodeName nameOf(const Node& node) {
-  return {node.op(), node.name(), node.output() != nullptr ? node.output()->name : ""};
+  return {node.op(), node.name(), node.output() != nullptr ? node.output()->name : "",
+          node.scope->place()};
 }
 
-Flag::Flag(Context& context, const Node* node, Rule rule, std::string problem)
-    : context_(context),
-      node_(node),
-      finding_{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
-               std::move(problem)} {
-  if (node == nullptr) return;
-  finding_.node = nameOf(*node);
-  if (const Value* record =
-          isResize(*node) ? Site{context, context.graph, *node}.record() : nullptr)
-    finding_.problem += fmt::format(" (going by the recorded shape of '{}', behind the custom {})",
-                                    record->name, record->producer->label());
-}
-
-Flag& Flag::as(Severity severity) {
-  finding_.severity = severity;
-  return *this;
-}
-
-Flag& Flag::help(std::string text) {
-  finding_.help = std::move(text);
-  return *this;
-}
-
-Flag& Flag::from(std::vector<Complaint> complaints) {
-  finding_.complaints = std::move(complaints);
-  return *this;
-}
-
-bool Flag::fix(Fix fix) {
-  const FixKind kind = fix.kind;
-  finding_.fix = std::move(fix);
-  if (!context_.options.rules.includes(finding_.rule) ||
-      (kind == FixKind::Unsafe && !context_.allowsUnsafe_)) {
-    leave();
-    return false;
-  }
-  finding_.applied = true;
-  if (kind != FixKind::Exact && node_ != nullptr)
-    context_.repairs_[node_->output()].push_back(finding_.rule);
-  context_.lasting_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
-  return true;
-}
-
-void Flag::leave() {
-  // A node that cannot change its opset is sound in its own, and still gets its other fixes.
-  if (finding_.isFault() && finding_.rule != Rule::OpsetConversion) context_.faulty_.insert(node_);
-  if (context_.options.rules.includes(finding_.rule))
-    context_.left_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
-}
-
-void Flag::leaveForGood(std::optional<Fix> offered) {
-  finding_.fix = std::move(offered);
-  if (context_.options.rules.includes(finding_.rule))
-    context_.lasting_.push_back({node_ != nullptr ? node_->serial : 0, std::move(finding_)});
-}
-
-Context::Context(Graph& graph, const Options& options, Log log)
-    : graph(graph), options(options), log(std::move(log)) {
+Context::Context(const Graph& graph, const Request& options, Log log)
+    : graph(graph),
+      options(options),
+      log(std::move(log)),
+      preserves(options.preserves(graph.file())),
+      otherShapes_(graph) {
   for (const Node* node : graph.nodes()) {
     if (isResize(*node)) resizeOutputs_.insert(node->output());
   }
 }
 
-std::vector<Rule> Context::repairsOf(const Value* output) const {
-  const auto found = repairs_.find(output);
-  return found != repairs_.end() ? found->second : std::vector<Rule>();
+Diagnostic Context::diagnose(const Node* node, Rule rule, std::string problem) const {
+  Finding finding{rule, infoOf(rule).severity, node != nullptr ? node->place() : "",
+                  std::move(problem)};
+  if (node != nullptr) finding.node = nameOf(*node);
+  if (const Value* record =
+          node != nullptr && isResize(*node) ? Site{*this, graph, *node}.record() : nullptr)
+    finding.problem += fmt::format(" (going by the recorded shape of '{}', behind the custom {})",
+                                   record->name, record->producer->label());
+  return {node, std::move(finding)};
 }
 
-bool Context::affords(const Node& node, const Resize& resize) {
+std::vector<Site> Context::sites() const {
+  std::vector<Site> sites;
+  for (const Node* node : graph.nodes()) {
+    if (isResize(*node) && node->isReachable()) sites.push_back({*this, graph, *node});
+  }
+  return sites;
+}
+
+std::vector<const LoggedEdit*> Context::editsOf(const Value* output) const {
+  std::vector<const LoggedEdit*> edits;
+  if (const auto found = editsByOutput_.find(output); found != editsByOutput_.end()) {
+    for (const size_t index : found->second) edits.push_back(&edits_[index]);
+  }
+  return edits;
+}
+
+bool Context::affords(const Node& node, const Resize& resize) const {
   double large = 0;
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
     const auto table = resize.table(axis);
@@ -96,36 +66,6 @@ bool Context::affords(const Node& node, const Resize& resize) {
   return true;
 }
 
-void Context::beginRound() {
-  left_.clear();
-  faulty_.clear();
-}
-
-std::vector<Finding> Context::findings(const std::unordered_map<size_t, size_t>& resizeOf) const {
-  std::vector<const Entry*> entries;
-  for (const auto* list : {&lasting_, &left_}) {
-    for (const Entry& entry : *list) entries.push_back(&entry);
-  }
-  std::ranges::stable_sort(entries, {}, &Entry::serial);
-  // Each call of a function finds the same again. But one call's exact fix must not hide another's
-  // repair or guess.
-  std::set<std::tuple<Rule, bool, std::string_view, std::string_view, std::string_view>> seen;
-  std::vector<Finding> findings;
-  for (const Entry* entry : entries) {
-    const Finding& finding = entry->finding;
-    const bool inFunction = finding.place.find(" in function '") != std::string::npos;
-    const bool isExact = !finding.fix || finding.fix->kind == FixKind::Exact;
-    const std::string_view action = isExact ? std::string_view() : finding.fix->action;
-    if (inFunction &&
-        !seen.emplace(finding.rule, finding.applied, finding.place, finding.problem, action).second)
-      continue;
-    findings.push_back(finding);
-    if (const auto found = resizeOf.find(entry->serial); found != resizeOf.end())
-      findings.back().resize = found->second;
-  }
-  return findings;
-}
-
 std::optional<Resize> Site::read() const {
   return readResize(graph, node);
 }
@@ -133,6 +73,16 @@ std::optional<Resize> Site::read() const {
 std::optional<Resize> Site::readRunnable() const {
   auto resize = read();
   return resize && resize->isRunnable() && context.affords(node, *resize) ? resize : std::nullopt;
+}
+
+bool Site::hasOpenFault(std::optional<Rule> except) const {
+  const auto [first, last] = context.faults_.equal_range(&node);
+  return std::any_of(first, last, [&](const auto& fault) { return fault.second != except; });
+}
+
+size_t Site::repairs() const {
+  const auto isRepair = [](const LoggedEdit* edit) { return edit->fix.kind != FixKind::Exact; };
+  return static_cast<size_t>(std::ranges::count_if(context.editsOf(node.output()), isRepair));
 }
 
 const Value* Site::record() const {
@@ -159,6 +109,20 @@ bool Site::mayTidy(const Resize& before, const Resize& after) const {
   }
   const auto harms = [&](const TargetSet& set) { return set.judge(after) && !set.judge(before); };
   return !harms(targets()) && !(targets().runsRestOnCpu() && harms(targets().withHelpOfCpu()));
+}
+
+std::optional<QdqOption> Site::qdq() const {
+  if (node.input(0) == nullptr || node.output() == nullptr ||
+      node.attribute<std::string>(kModeAttribute).value_or("nearest") == "nearest")
+    return std::nullopt;
+  return context.preserves ? options().qdq : options().qdqOrDefault();
+}
+
+bool Site::mayTie() const {
+  return !options().inputShapes.empty() || options().sizes == SizesOption::Always ||
+         targets().needsStaticShapes() || (choice() != nullptr && choice()->verdict) ||
+         std::ranges::any_of(context.editsOf(node.output()), &LoggedEdit::madeItRun) ||
+         context.otherShapes_.areImpossible();
 }
 
 }  // namespace resize_fix

@@ -4,19 +4,15 @@
 
 #include <any>
 #include <functional>
-#include <string>
 #include <typeindex>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "lib/gate/finding.h"
-#include "lib/gate/options.h"
-#include "lib/graph/graph.h"
-#include "lib/resize/resize.h"
+#include "lib/gate/edit.h"
+#include "lib/gate/other_shapes.h"
+#include "lib/gate/request.h"
 
 namespace resize_fix {
-
-class Context;
 
 // Hears why something was not done, for -v.
 using Log = std::function<void(std::string_view)>;
@@ -24,100 +20,82 @@ using Log = std::function<void(std::string_view)>;
 // How a report knows the node once the graph is gone.
 NodeName nameOf(const Node& node);
 
-// A finding on its way into the report. It must end in fix() or leave().
-class [[nodiscard]] Flag {
- public:
-  Flag(Context& context, const Node* node, Rule rule, std::string problem);
+struct Site;
 
-  [[nodiscard]] Rule rule() const { return finding_.rule; }
-  Flag& as(Severity severity);
-  Flag& asNoteIf(bool harmless) { return harmless ? as(Severity::Note) : *this; }
-  Flag& help(std::string text);
-  Flag& from(std::vector<Complaint> complaints);
-
-  // Whether the caller is to make the edit: the rule is on, and so are fixes of this kind.
-  [[nodiscard]] bool fix(Fix fix);
-  [[nodiscard]] bool fix(FixKind kind, std::string action) {
-    return fix({kind, std::move(action)});
-  }
-  void leave();
-  // For a finding that no later round could find again, since the node may be respelled by then.
-  void leaveForGood(std::optional<Fix> offered = {});
-
- private:
-  Context& context_;
-  const Node* node_;
-  Finding finding_;
-};
-
-// What the passes share while they work on one model.
+// What the passes see of one model. They can read it all, and edit none of it.
 class Context {
  public:
-  Context(Graph& graph, const Options& options, Log log);
+  Context(const Graph& graph, const Request& options, Log log);
 
   template <typename... Arguments>
-  Flag flag(const Node* node, Rule rule, fmt::format_string<Arguments...> problem,
-            Arguments&&... arguments) {
-    return {*this, node, rule, fmt::format(problem, std::forward<Arguments>(arguments)...)};
+  [[nodiscard]] Diagnostic flag(const Node* node, Rule rule,
+                                fmt::format_string<Arguments...> problem,
+                                Arguments&&... arguments) const {
+    return diagnose(node, rule, fmt::format(problem, std::forward<Arguments>(arguments)...));
   }
 
-  // Whether a fault of this node was left in this round, reported or ignored.
-  [[nodiscard]] bool hasOpenFault(const Node& node) const { return faulty_.contains(&node); }
-  // The rules that have repaired, or guessed at, the node that makes this value.
-  [[nodiscard]] std::vector<Rule> repairsOf(const Value* output) const;
+  // The Resize nodes that can run, in the order of the data.
+  [[nodiscard]] std::vector<Site> sites() const;
   // The outputs of the model's Resize nodes as it was read, also of those replaced since.
   [[nodiscard]] const std::unordered_set<const Value*>& resizeOutputs() const {
     return resizeOutputs_;
   }
+  // The log of the edits to the Resize that made this value.
+  [[nodiscard]] std::vector<const LoggedEdit*> editsOf(const Value* output) const;
+  // Unsafe fixes wait until no safe one is left, as one of those may remove the need.
+  [[nodiscard]] bool allowsUnsafeFixes() const { return allowsUnsafe_; }
+  // A fix was refused since it would show a runtime that the branches of an If differ in shape.
+  [[nodiscard]] bool needsNewerIf() const { return needsNewerIf_; }
+
   // What a pass keeps from one call to the next. No other pass can see it, as long as the type is
   // private to that pass's file.
   template <typename State>
-  State& stateOf() {
+  State& stateOf() const {
     std::any& state = states_[typeid(State)];
     return state.has_value() ? std::any_cast<State&>(state) : state.emplace<State>();
   }
 
   // Whether the node's tables are within the limits. Counts them against the model's total, once.
-  bool affords(const Node& node, const Resize& resize);
+  bool affords(const Node& node, const Resize& resize) const;
 
-  // What was left unfixed is forgotten, since the new round finds it again if it still holds.
-  void beginRound();
-  // Unsafe fixes wait until no safe one is left, as one of those may remove the need. Returns
-  // whether this call is the one that allowed them.
-  bool allowUnsafeFixes() { return options.unsafeFixes && !std::exchange(allowsUnsafe_, true); }
-  [[nodiscard]] bool allowsUnsafeFixes() const { return allowsUnsafe_; }
-  // `resizeOf` gives the place in Report::nodes for a node's serial.
-  [[nodiscard]] std::vector<Finding> findings(
-      const std::unordered_map<size_t, size_t>& resizeOf) const;
+  // A node that reads `data`, once the static dimensions of the model's inputs may be any.
+  [[nodiscard]] Resize atOtherShapes(const Resize& resize, const Value& data) const {
+    return otherShapes_.of(resize, data);
+  }
 
-  Graph& graph;
-  const Options& options;
+  const Graph& graph;
+  const Request& options;
   const Log log;
+  // See Request::preserves.
+  const bool preserves;
+  const int opsetAsRead = graph.opset();
 
  private:
-  friend class Flag;
-  struct Entry {
-    size_t serial;
-    Finding finding;
-  };
-  bool allowsUnsafe_ = false;
+  friend class Editor;
+  friend struct Site;
+  [[nodiscard]] Diagnostic diagnose(const Node* node, Rule rule, std::string problem) const;
+
   std::unordered_set<const Value*> resizeOutputs_;
-  std::unordered_map<const Value*, std::vector<Rule>> repairs_;
-  std::unordered_map<std::type_index, std::any> states_;
-  std::vector<Entry> lasting_;
-  std::vector<Entry> left_;
-  std::unordered_set<const Node*> faulty_;
-  std::unordered_set<size_t> afforded_;
-  double largeTableEntries_ = 0;
+  bool allowsUnsafe_ = false;
+  bool needsNewerIf_ = false;
+  std::vector<LoggedEdit> edits_;
+  std::unordered_map<const Value*, std::vector<size_t>> editsByOutput_;
+  // The faults that were left in this round, reported or ignored.
+  std::unordered_multimap<const Node*, Rule> faults_;
+
+  mutable OtherShapes otherShapes_;
+  mutable std::unordered_map<std::type_index, std::any> states_;
+  mutable std::unordered_set<size_t> afforded_;
+  mutable double largeTableEntries_ = 0;
 };
 
 // One Resize or Upsample node, as a pass sees it.
 struct Site {
-  Context& context;
-  Graph& graph;
+  const Context& context;
+  const Graph& graph;
   const Node& node;
 
-  [[nodiscard]] const Options& options() const { return context.options; }
+  [[nodiscard]] const Request& options() const { return context.options; }
   [[nodiscard]] const TargetSet& targets() const { return context.options.targets; }
 
   // Null if the input is left out. Valid until the next edit.
@@ -127,19 +105,38 @@ struct Site {
   [[nodiscard]] std::optional<Resize> read() const;
   // Only a node that can run, and whose tables are within the limits.
   [[nodiscard]] std::optional<Resize> readRunnable() const;
+  // Whether a fault of the node was left in this round, reported or ignored.
+  [[nodiscard]] bool hasOpenFault(std::optional<Rule> except = {}) const;
+  // Only a node without such a fault.
+  [[nodiscard]] std::optional<Resize> readSound() const {
+    return hasOpenFault() ? std::nullopt : read();
+  }
+  // How often a fix has changed what the node computes, or has given it a meaning.
+  [[nodiscard]] size_t repairs() const;
+  [[nodiscard]] Evidence evidence(bool withDeclared) const { return {graph, node, withDeclared}; }
   // The output of a custom operator on whose declared shape the node's facts rest, if any.
   [[nodiscard]] const Value* record() const;
   // Null unless a runner has failed on the node.
   [[nodiscard]] const Choice* choice() const;
+
   [[nodiscard]] bool tidies() const {
-    return choice() != nullptr ? choice()->tidies : options().tidies;
+    return choice() != nullptr ? choice()->tidies : options().tidies && !context.preserves;
   }
+  // What to do about the Q/DQ around the node. Nothing unless it interpolates, and that is open.
+  [[nodiscard]] std::optional<QdqOption> qdq() const;
   // Whether a change that only tidies should be made: it must not cost the target a node that it
   // takes, split a function that has other calls, or rest on a declared shape without need.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;
+  // Whether the dimensions of the model's inputs may be written into the node although it works as
+  // it is. "Do no harm" in docs/architecture.md lists the cases.
+  [[nodiscard]] bool mayTie() const;
+  [[nodiscard]] Resize atOtherShapes(const Resize& resize) const {
+    return context.atOtherShapes(resize, *node.input(0));
+  }
 
   template <typename... Arguments>
-  Flag flag(Rule rule, fmt::format_string<Arguments...> problem, Arguments&&... arguments) const {
+  [[nodiscard]] Diagnostic flag(Rule rule, fmt::format_string<Arguments...> problem,
+                                Arguments&&... arguments) const {
     return context.flag(&node, rule, problem, std::forward<Arguments>(arguments)...);
   }
   template <typename... Arguments>

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/resize/reading.h"
+#include "lib/analysis/evidence.h"
+#include "lib/resize/resize.h"
 #include "lib/rule/rule.h"
 #include "lib/target/complaint.h"
 
@@ -25,6 +26,15 @@ enum class FixProof : uint8_t { None, Sampled, Equal, Run };
 // scales, or through other constants that hold its lengths.
 enum class Tie : uint8_t { None, Sizes, Lengths };
 
+// What a fix does to a node's numbers on purpose.
+enum class Intent : uint8_t {
+  Kept,
+  Moved,  // the meaning is kept, but ONNX Runtime gave other values for the original
+  Repaired,
+  Unquantized,
+  Approximated,
+};
+
 // Of other operators in a node's place.
 struct FixCost {
   // Estimates, on the target that is slowed most. Both are 0 unless every target was timed.
@@ -41,8 +51,8 @@ struct Fix {
   // At most so many of the node's values differ from what ONNX Runtime gave for the original.
   size_t movedValues = 0;
   Tie tie = Tie::None;
-  // How the node samples from now on, where the fix changes that.
-  std::optional<Reading> reading{};
+  // Only where it does not follow from the kind, the rule and the moved values.
+  Intent intent = Intent::Kept;
   FixCost cost{};
 };
 
@@ -54,11 +64,11 @@ struct NodeName {
   std::string name;
   // Of its first output, which tells apart nodes that have no name.
   std::string output;
+  // The subgraphs and function that it lies in.
+  std::string scope{};
 
-  // The same for the node at `place` before and after a repair, which may rename its operator.
-  [[nodiscard]] std::string keyAt(const std::string& place) const {
-    return place.substr(op.size()) + '\0' + output;
-  }
+  // The same before and after a repair, which may rename its operator.
+  [[nodiscard]] std::string key() const { return scope + '\0' + name + '\0' + output; }
 };
 
 // A Resize or Upsample of the model, with the attributes that it came with.
@@ -97,18 +107,38 @@ struct Finding {
   std::optional<size_t> resize{};
   // One for each target that fails on the node; `problem` has them all.
   std::vector<Complaint> complaints{};
+  // What the model's inputs must be for the node to fit, as `problem` or the fix says.
+  std::vector<Requirement> requirements{};
   bool isInBaseline = false;
 
   [[nodiscard]] bool isFault() const { return severity != Severity::Note; }
   [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
 };
 
+// One fix of a Resize that was applied. Its nodes hold no tensors, since it outlives the graph.
+struct LoggedEdit {
+  // Of the node's output, which the node or its replacement has kept.
+  std::string address;
+  Rule rule;
+  // With its intent and tie as the editor found them.
+  Fix fix;
+  // The node as it read, as the fix meant it, and as it was read back. Each is nothing where the
+  // node had no meaning, the fix stated none, or other operators have replaced it.
+  std::optional<Resize> before{};
+  std::optional<Resize> meant{};
+  std::optional<Resize> written{};
+  // The fix has changed the output of a node that no runtime could run.
+  bool madeItRun = false;
+};
+
 struct Report {
   std::vector<Finding> findings;
   size_t resizeNodes = 0;
-  // The strongest among the fixes that were applied.
+  // The strongest in the log.
   Tie tie = Tie::None;
   std::vector<ResizeNode> nodes{};
+  // In the order in which they were made.
+  std::vector<LoggedEdit> edits{};
 
   // The place in `nodes` of the first with this name and output.
   [[nodiscard]] std::optional<size_t> placeOf(const NodeName& name) const;

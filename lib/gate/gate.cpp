@@ -33,10 +33,7 @@ struct Substituter {
     return std::ranges::count(gate.rules.ignored, ruleOf(other)) > 0;
   }
 
-  // Whether the form has this one's operator in its name.
-  [[nodiscard]] bool isNamedFor(Form other) const {
-    return infoOf(ruleOf(form)).name.find(infoOf(ruleOf(other)).name) != std::string_view::npos;
-  }
+  [[nodiscard]] bool isMadeOf(Form other) const { return infoOf(form).madeOf == other; }
 
   [[nodiscard]] std::optional<Verdict> objectionTo(const Step& step) const {
     if (!existsIn(step, gate.opset))
@@ -44,7 +41,7 @@ struct Substituter {
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
     if (step.is<op::Gather, op::WeightedSum, op::Slice>() && ignores(named) &&
-        !(isNamedFor(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
+        !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
                                          written.steps[step.inputs.back()], plan, node,
@@ -61,7 +58,7 @@ struct Substituter {
       written.steps[id].bounds = step.bounds;
       auto objection = step.is<Constant>() ? std::nullopt : objectionTo(written.steps[id]);
       if (!objection) continue;
-      const bool mayUseSlices = !isNamedFor(Form::Gather) && !ignores(Form::SliceConcat);
+      const bool mayUseSlices = !isMadeOf(Form::Gather) && !ignores(Form::SliceConcat);
       for (const Plan& substitute : substitutesFor(written.steps[id], written, mayUseSlices)) {
         auto placed = place(substitute, written.steps[id].inputs[0]);
         if (weightOf(placed.second) < weightOf(objection))
@@ -92,7 +89,9 @@ Tie tieOf(const Resize& node, const Plan& plan) {
                                                                                       : Tie::None;
   for (const Step& step : plan.steps) {
     const auto* resize = step.as<Resize>();
-    if (resize != nullptr && resize->bySizes && !node.bySizes && resize->isStatic())
+    // The editor reads back a Resize that stands alone, and judges it more closely.
+    if (resize != nullptr && resize->bySizes && resize->isStatic() &&
+        resize->parameter == nullptr && !plan.onlyResize())
       tie = std::max(tie, Tie::Sizes);
     const bool hasTable =
         step.is<op::Gather, op::MatMul>() && plan.steps[step.inputs[1]].is<Constant>();
@@ -109,11 +108,6 @@ Fix Rewrite::namedFix() const {
   return named;
 }
 
-void Rewrite::apply(Graph& graph, const Node& node) const {
-  graph.setOpset(node, opset_);
-  emit(plan_, graph, node);
-}
-
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
   Substituter substituter{*this, node, form, plan};
   auto [end, objection] = substituter.place(plan, 0);
@@ -124,6 +118,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;
   written.endAt(end);
+  written.action = plan.action;
 
   // Other plans may be right at some lengths only, which takes all the samples to see.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
@@ -161,7 +156,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   }
   noteMovedValues(moved, node, fix);
   fix.action += drawbacks;
-  return {Rewrite(form, std::move(written), std::move(fix), opset)};
+  return {Rewrite(form, node, std::move(written), std::move(fix), opset)};
 }
 
 Gate::Answer Gate::fold(const Resize& node, Constant data) const {
@@ -188,7 +183,7 @@ Gate::Answer Gate::fold(const Resize& node, Constant data) const {
   noteMovedValues(movedValuesOf(node, plan, {Proof::Kind::Equal}), node, fix);
   fix.action += drawbacksOf(plan, node, targets);
   fix.cost = costOf(plan, node, targets);
-  return {Rewrite(Form::Fold, std::move(plan), std::move(fix), opset)};
+  return {Rewrite(Form::Fold, node, std::move(plan), std::move(fix), opset)};
 }
 
 double Gate::timeOf(const Resize& node, Form form, const Plan& plan) const {
@@ -202,11 +197,11 @@ double Gate::timeOf(const Resize& node, Form form, const Plan& plan) const {
   return time;
 }
 
-std::optional<FixProof> proveUnmoved(const Resize& before, const Resize& after) {
-  const Plan plan = Plan::of(after);
-  const Proof proof = prove(before, plan);
-  if (!proof.holds() || movedValuesOf(before, plan, proof).count > 0) return std::nullopt;
-  return fixProofOf(proof);
+std::optional<Rewrite> respelled(const Resize& before, const Resize& after) {
+  static const TargetSet kGeneric;
+  auto rewrite =
+      Gate{kGeneric, {}, after.opset}.pass(before, Form::Respell, Plan::of(after)).rewrite;
+  return rewrite && rewrite->fix().kind == FixKind::Exact ? rewrite : std::nullopt;
 }
 
 }  // namespace resize_fix

@@ -12,20 +12,28 @@ namespace resize_fix {
 class Rewrite {
  public:
   [[nodiscard]] Form form() const { return form_; }
-  [[nodiscard]] const Plan& plan() const { return plan_; }
+  // The node that the plan was proved for.
+  [[nodiscard]] const Resize& node() const { return node_; }
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
+  [[nodiscard]] int opset() const { return opset_; }
   // For the finding: its kind and proof, and the values that it moves.
   [[nodiscard]] const Fix& fix() const { return fix_; }
   // The same, with the name of its form, which --select takes.
   [[nodiscard]] Fix namedFix() const;
-  void apply(Graph& graph, const Node& node) const;
 
  private:
   friend struct Gate;
-  Rewrite(Form form, Plan plan, Fix fix, int opset)
-      : form_(form), plan_(std::move(plan)), fix_(std::move(fix)), opset_(opset) {}
+  friend class Search;
+  Rewrite(Form form, Resize node, Plan plan, Fix fix, int opset)
+      : form_(form),
+        node_(std::move(node)),
+        plan_(std::make_shared<Plan>(std::move(plan))),
+        fix_(std::move(fix)),
+        opset_(opset) {}
 
   Form form_;
-  Plan plan_;
+  Resize node_;
+  std::shared_ptr<const Plan> plan_;
   Fix fix_;
   int opset_;
 };
@@ -55,8 +63,8 @@ struct Gate {
   [[nodiscard]] double timeOf(const Resize& node, Form form, const Plan& plan) const;
 };
 
-// For a change that only tidies a Resize: the proof that `after` means the same as `before`, and
-// that no value moves in ONNX Runtime either. Nothing if there is none.
-std::optional<FixProof> proveUnmoved(const Resize& before, const Resize& after);
+// The gate for a change that only tidies a Resize: `after` must mean the same as `before`, and no
+// value may move in ONNX Runtime. The targets are not asked.
+std::optional<Rewrite> respelled(const Resize& before, const Resize& after);
 
 }  // namespace resize_fix

@@ -12,6 +12,81 @@
 namespace resize_fix {
 namespace {
 
+// From here on, a float32 coordinate is off by a thousandth of an input.
+constexpr int64_t kLongAxis = 8192;
+// A dynamic axis is taken to have at most 2 to this power of inputs, and as many outputs.
+constexpr int kLongestDynamicAxis = 20;
+
+bool isPowerOfTwo(const Ratio& scale) {
+  return std::exp2(std::ilogb(scale.value())) == scale.value();
+}
+
+// Whether float32 picks another input than the formula does, at some length of a dynamic axis.
+bool picksOtherwise(const Resize& node, size_t axis) {
+  using enum Coordinates;
+  const auto scale = node.fixedScale(axis);
+  // These coordinates depend on the length, so that they come as close to a tie as any rounding.
+  if (!scale || traits::coordinatesIn(node, {AlignCorners, Crop}) ||
+      (node.kernel.coordinates == HalfPixelSymmetric && scale->denominator > 1))
+    return true;
+  if (isPowerOfTwo(*scale)) return false;
+  // The picks repeat, and float32 is relatively finest, and absolutely coarsest, just below a power
+  // of two. So the periods around each power show all that can happen.
+  constexpr int64_t kWidestWindow = 1024;
+  const int64_t window = std::min(2 * scale->numerator, kWidestWindow);
+  const int64_t periods =
+      (int64_t{1} << kLongestDynamicAxis) / std::max(scale->numerator, scale->denominator) + 1;
+  const Span span{
+      .input = periods * scale->denominator,
+      .output = periods * scale->numerator,
+      .scale = *scale,
+      .written = node.bySizes ? 0 : static_cast<float>(node.axes[axis].scaleOrSize.factor),
+      .isSample = true};
+  const Table meant(node.kernel, span);
+  Row wanted;
+  Row got;
+  for (const Arithmetic arithmetic : {Arithmetic::Float32, Arithmetic::Float32Tolerant}) {
+    const Table computed(node.kernel, span, arithmetic);
+    for (int power = 1; power <= kLongestDynamicAxis; ++power) {
+      const int64_t middle = std::min(toInteger(std::ldexp(scale->value(), power)), span.output);
+      for (int64_t output = std::max<int64_t>(middle - window, 0);
+           output < std::min(middle + window, span.output); ++output) {
+        meant.fill(output, wanted);
+        computed.fill(output, got);
+        if (wanted.first != got.first) return true;
+      }
+    }
+  }
+  return false;
+}
+
+// The same for what no sample is long enough to show. An image is taken to be no longer than
+// kLongAxis where it is interpolated; a signal may be.
+bool movesOnLongAxes(const Resize& node, const Plan& plan) {
+  const auto isInexact = [](const Resize& resize) {
+    return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
+      if (resize.span(axis) || resize.isSampledInFloats(axis)) return false;
+      if (resize.kernel.mode == Mode::Nearest) return picksOtherwise(resize, axis);
+      const auto scale = resize.fixedScale(axis);
+      return resize.rank() < 4 &&
+             (!scale || !isPowerOfTwo(*scale) ||
+              traits::coordinatesIn(resize, {Coordinates::AlignCorners, Coordinates::Crop}));
+    });
+  };
+  if (!plan.has<Resize>()) return isInexact(node);
+  return std::ranges::any_of(plan.steps, [&](const Step& step) {
+    const auto* resize = step.as<Resize>();
+    if (resize == nullptr) return false;
+    const auto roundsAlike = [&](double scale) {
+      return resize->kernel.at(scale).rounding == node.kernel.at(scale).rounding;
+    };
+    const bool hasSameFormula =
+        resize->kernel.coordinates == node.kernel.coordinates &&
+        (node.kernel.mode != Mode::Nearest || roundsAlike(2) || roundsAlike(0.5));
+    return !hasSameFormula && (isInexact(node) || isInexact(*resize));
+  });
+}
+
 // What ONNX Runtime does to the original that may move any value. Empty if there is nothing.
 std::string_view sweepingCause(const Resize& node, const Plan& plan) {
   const auto misplaces = [](const Step& step) {
@@ -23,12 +98,10 @@ std::string_view sweepingCause(const Resize& node, const Plan& plan) {
   const bool keepsKernel = only != nullptr && only->kernel.mode == node.kernel.mode &&
                            only->kernel.antialias == node.kernel.antialias;
   if (isInteger(node.type) && !keepsKernel) return "truncates integers";
-  // From here on, a float32 coordinate is off by a thousandth of an input.
-  constexpr int64_t kLongAxis = 8192;
   const auto isBlurred = [&](size_t axis) {
     const auto span = node.span(axis);
     const bool isExact =
-        span && std::exp2(std::ilogb(span->scale.value())) == span->scale.value() &&
+        span && isPowerOfTwo(span->scale) &&
         !traits::coordinatesIn(node, {Coordinates::AlignCorners, Coordinates::Crop});
     return span && span->input > kLongAxis && !isExact;
   };
@@ -87,6 +160,8 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
   // A scale that the run decides may change no length, whatever the samples showed.
   if (moved.count == 0 && !node.bySizes && node.hasRuntimeParameters() && !plan.has<Resize>())
     return {.count = SIZE_MAX, .cause = "copies an input that has the output's shape"};
+  if (moved.count == 0 && movesOnLongAxes(node, plan))
+    return {.count = SIZE_MAX, .cause = "rounds the coordinates of a long axis in float32"};
   if (moved.count > 0 && (!node.isStatic() || !node.hasTables())) moved.count = SIZE_MAX;
   return moved;
 }

@@ -6,7 +6,6 @@
 
 #include "lib/resize/reading.h"
 #include "lib/rule/rule.h"
-#include "lib/target/recipes.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {
@@ -31,14 +30,6 @@ struct InputValue {
   static InputValue parse(std::string_view text);
 };
 
-// What to write for one node, since a backend that was run failed on what is written otherwise.
-struct Choice {
-  std::optional<Verdict> verdict;
-  bool tidies;
-  // Null to change nothing more.
-  const Recipe* recipe = nullptr;
-};
-
 struct Options {
   TargetSet targets = TargetSet();
   std::optional<int> opset{};
@@ -53,19 +44,8 @@ struct Options {
   std::string command{};
   // Makes each Resize compute what this framework did.
   std::optional<Framework> like{};
-  // Set by the search for the expected outputs.
-  Proposals proposals{};
   // Also replaces a Resize that is right, where a plan takes under half its time.
   bool faster = false;
-  // Set by the search on a runner: whether to make changes that are only notes, and a choice for
-  // some nodes, by the address of their output.
-  bool tidies = true;
-  std::map<std::string, Choice> choices{};
-  // In a batch, a pin is for the models that have its input.
-  bool skipsAbsentInputs = false;
-  // The result is not written and only its faults are read, so help, notes and most of each proof
-  // are left out. They take longer than the fixes.
-  bool onlySurveys = false;
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }
   [[nodiscard]] QdqOption qdqOrDefault() const {

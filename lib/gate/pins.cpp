@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "lib/analysis/upstream.h"
+#include "lib/analysis/chain.h"
+#include "lib/analysis/what_if.h"
 #include "lib/gate/search.h"
 #include "lib/resize/read.h"
 #include "lib/support/text.h"
@@ -33,7 +34,7 @@ double exampleLength(size_t axis, const Terms& shape) {
   return rank > 4 ? 64 : 256;
 }
 
-Pins shapePins(Graph& graph) {
+Pins shapePins(const Graph& graph) {
   Pins pins;
   std::map<std::string, double> named;
   for (const Value* input : graph.main().inputs) {
@@ -53,30 +54,17 @@ Pins shapePins(Graph& graph) {
   return pins;
 }
 
-// While it lives, the inputs are taken to be as pinned.
-class Assumption {
- public:
-  Assumption(Graph& graph, const Pins& pins) : graph_(graph), pins_(pins) {
-    for (const auto& [input, shape, values] : pins) {
-      Facts facts = graph.facts(*input);
-      for (size_t axis = 0; facts.shape && !values && axis < shape.size(); ++axis) {
-        if (shape[axis].isConstant()) (*facts.shape)[axis] = shape[axis];
-      }
-      if (values) facts = Facts::of({facts.type, integersOf(shape).value_or(Integers()), *values});
-      graph.inference().forget(*input);
-      input->cachedFacts = facts;
+Assumptions assumptionsOf(const Graph& graph, const Pins& pins) {
+  Assumptions assumptions;
+  for (const auto& [input, shape, values] : pins) {
+    Facts& facts = assumptions.emplace_back(input, graph.facts(*input)).second;
+    for (size_t axis = 0; facts.shape && !values && axis < shape.size(); ++axis) {
+      if (shape[axis].isConstant()) (*facts.shape)[axis] = shape[axis];
     }
+    if (values) facts = Facts::of({facts.type, integersOf(shape).value_or(Integers()), *values});
   }
-  Assumption(const Assumption&) = delete;
-  Assumption& operator=(const Assumption&) = delete;
-  ~Assumption() {
-    for (const Pin& pin : pins_) graph_.inference().forget(*pin.input);
-  }
-
- private:
-  Graph& graph_;
-  const Pins& pins_;
-};
+  return assumptions;
+}
 
 // For an input that is the node's own list, one that doubles the image. For any other, a ratio or a
 // length.
@@ -107,11 +95,11 @@ Numbers exampleValues(const Site& site, const Resize& resize, const Value& input
   return values;
 }
 
-void addValuePins(Context& context, const std::vector<const Node*>& nodes, Pins& pins) {
-  Graph& graph = context.graph;
+void addValuePins(const Context& context, const std::vector<const Node*>& nodes, Pins& pins) {
+  const Graph& graph = context.graph;
   Pins found;
   {
-    const Assumption shapes(graph, pins);
+    const WhatIf shapes(assumptionsOf(graph, pins));
     for (const Node* node : nodes) {
       const Site site{context, graph, *node};
       const auto resize = site.read();
@@ -131,7 +119,7 @@ void addValuePins(Context& context, const std::vector<const Node*>& nodes, Pins&
   pins = pins + found;
 }
 
-std::string optionsFor(const Context& context, const Pins& pins) {
+std::string optionsFor(const Options& options, const Pins& pins) {
   std::vector<std::string> words;
   const auto add = [&](std::string_view option, const std::string& name, const auto& list) {
     words.push_back(fmt::format("{}{}{}", option, name.starts_with('-') ? "=" : " ",
@@ -140,10 +128,10 @@ std::string optionsFor(const Context& context, const Pins& pins) {
   const auto isPinnedAnew = [&](const std::string& name) {
     return std::ranges::any_of(pins, [&](const Pin& pin) { return pin.input->name == name; });
   };
-  for (const auto& [name, lengths] : context.options.inputShapes) {
+  for (const auto& [name, lengths] : options.inputShapes) {
     if (!isPinnedAnew(name)) add("--input-shape", name, lengths);
   }
-  for (const auto& [name, values] : context.options.inputValues) add("--input-value", name, values);
+  for (const auto& [name, values] : options.inputValues) add("--input-value", name, values);
   for (const auto& [input, shape, values] : pins) {
     std::vector<std::string> lengths;
     for (const Term& length : shape)
@@ -172,8 +160,8 @@ bool bakesBatch(const Site& site) {
 }
 
 Suggestion suggest(const Site& first) {
-  Context& context = first.context;
-  Graph& graph = context.graph;
+  const Context& context = first.context;
+  const Graph& graph = context.graph;
   std::vector<const Node*> nodes{&first.node};
   for (const Node* node : graph.nodes()) {
     if (nodes.size() == kMostNodes) break;
@@ -181,7 +169,7 @@ Suggestion suggest(const Site& first) {
       nodes.push_back(node);
   }
   const auto unsolvedWith = [&](const Pins& pins) {
-    const Assumption assumption(graph, pins);
+    const WhatIf pinned(assumptionsOf(graph, pins));
     std::vector<const Node*> unsolved = nodes;
     std::erase_if(unsolved, [&](const Node* node) {
       const Site site{context, graph, *node};
@@ -213,14 +201,14 @@ Suggestion suggest(const Site& first) {
       keepIfAsGood(fewer);
     }
   }
-  return {true, pins.empty() ? "" : optionsFor(context, pins), unsolved};
+  return {true, pins.empty() ? "" : optionsFor(context.options, pins), unsolved};
 }
 
 }  // namespace
 
-std::string inputShapeOptions(Context& context) {
-  const Pins pins = shapePins(context.graph);
-  return pins.empty() ? "" : optionsFor(context, pins);
+std::string inputShapeOptions(const Graph& graph, const Options& options) {
+  const Pins pins = shapePins(graph);
+  return pins.empty() ? "" : optionsFor(options, pins);
 }
 
 bool isSolvable(const Site& site) {

@@ -6,7 +6,7 @@
 namespace resize_fix {
 
 // Those that make every input static; empty if all are.
-std::string inputShapeOptions(Context& context);
+std::string inputShapeOptions(const Graph& graph, const Options& options);
 
 // Whether the targets take the node, or a rewrite of it.
 bool isSolvable(const Site& site);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/gate/convert_model.h"
+#include "lib/gate/convert.h"
 #include "lib/gate/pins.h"
 
 namespace resize_fix {
@@ -26,8 +26,7 @@ std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
   if (!hasTies) return rewriteForOpset(node.site, wanted, opset);
   std::vector<Form> forms = node.site.targets().forms();
   std::erase_if(forms, [&](Form form) {
-    return form == Form::Respell || form == Form::WrapResize || form == Form::SplitAxes ||
-           !node.site.options().rules.includes(ruleOf(form));
+    return keepsResize(form) || !node.site.options().rules.includes(ruleOf(form));
   });
   return asChosen(Search(node.site, wanted, opset, node.site.targets()).findAmong(forms), node.site,
                   wanted, opset);
@@ -56,22 +55,23 @@ Rewrites rewritesIn(const std::vector<Resampling>& nodes, int opset) {
   return rewrites;
 }
 
-void raiseOpset(Context& context, const std::vector<Resampling>& nodes, Rewrites& rewrites) {
+// Returns the conversion, if there is one, and has the rewrites be for its opset.
+std::optional<Diagnostic> raiseOpset(const Context& context, const std::vector<Resampling>& nodes,
+                                     Rewrites& rewrites) {
   int opset = context.graph.opset();
   for (size_t i = 0; i < nodes.size(); ++i)
     opset = std::max(opset, opsetFor(nodes[i], rewrites[i]));
-  if (opset == context.graph.opset()) return;
+  if (opset == context.graph.opset()) return std::nullopt;
   Rewrites raised = rewritesIn(nodes, opset);
-  std::unordered_set<const Node*> exempt;
+  Nodes exempt;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (raised[i]) exempt.insert(&nodes[i].site.node);
   }
-  if (convertOpset(context, opset, "only a later one can say how a Resize should sample", false,
-                   exempt))
-    rewrites = std::move(raised);
+  auto conversion =
+      tryOpset(context, opset, "only a later one can say how a Resize should sample", exempt);
+  if (conversion) rewrites = std::move(raised);
+  return conversion;
 }
-
-}  // namespace
 
 std::string describeResampling(const Resize& resize, const Reading& reading) {
   const Resize wanted = reading.of(resize);
@@ -83,42 +83,39 @@ std::string describeResampling(const Resize& resize, const Reading& reading) {
                      kSteps.at(static_cast<size_t>(wanted.kernel.quirks.step)));
 }
 
-std::unordered_set<const Node*> resample(Context& context, std::vector<Resampling> nodes) {
-  std::unordered_set<const Node*> left;
+}  // namespace
+
+Diagnostics resample(const Context& context, std::vector<Resampling> nodes) {
+  Diagnostics all;
   std::vector<Resampling> allowed;
   for (Resampling& node : nodes) {
-    left.insert(&node.site.node);
     if (node.kind != FixKind::Unsafe || context.allowsUnsafeFixes()) {
       allowed.push_back(std::move(node));
     } else {
-      std::ignore = node.flag.fix(node.kind, describeResampling(node.resize, node.reading));
+      all += node.diagnostic.fix({node.kind, describeResampling(node.resize, node.reading)}, {});
     }
   }
   Rewrites rewrites = rewritesIn(allowed, context.graph.opset());
-  raiseOpset(context, allowed, rewrites);
+  auto conversion = raiseOpset(context, allowed, rewrites);
   for (size_t i = 0; i < allowed.size(); ++i) {
-    auto& [site, resize, reading, flag, kind] = allowed[i];
-    const auto& rewrite = rewrites[i];
-    if (!rewrite) {
-      const std::string pin = resize.isStatic() ? "" : inputShapeOptions(context);
-      flag.help(fmt::format(
-                    "it should {}, but no form that the opset and the targets take does{}",
-                    describeResampling(resize, reading),
-                    pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin))
-          .leave();
+    auto& [site, resize, reading, diagnostic, kind] = allowed[i];
+    const std::string sampling = describeResampling(resize, reading);
+    if (!rewrites[i]) {
+      const std::string pin =
+          resize.isStatic() ? "" : inputShapeOptions(context.graph, context.options);
+      all += diagnostic.help(fmt::format(
+          "it should {}, but no form that the opset and the targets take does{}", sampling,
+          pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin));
       continue;
     }
-    const Resize* spelled = rewrite->plan().onlyResize();
-    Fix fix = rewrite->fix();
+    Fix fix = rewrites[i]->fix();
     fix.kind = kind;
-    fix.reading = reading;
-    if (spelled == nullptr)
-      fix.action = fmt::format("{}: {}", describeResampling(resize, reading), fix.action);
-    if (!flag.fix(fix)) continue;
-    rewrite->apply(site.graph, site.node);
-    left.erase(&site.node);
+    if (rewrites[i]->plan().onlyResize() == nullptr) fix.action = sampling + ": " + fix.action;
+    (conversion ? conversion->companions : all)
+        .push_back(diagnostic.fix(fix, {*rewrites[i]}).requested());
   }
-  return left;
+  if (conversion) all += *conversion;
+  return all;
 }
 
 }  // namespace resize_fix

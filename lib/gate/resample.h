@@ -9,15 +9,12 @@ struct Resampling {
   Site site;
   Resize resize;
   Reading reading;
-  Flag flag;
+  Diagnostic diagnostic;
   FixKind kind;
 };
 
-// Rewrites them through the gate. All at once, since one may need a newer opset for the model.
-// Returns those that it left as they were.
-std::unordered_set<const Node*> resample(Context& context, std::vector<Resampling> nodes);
-
-// "sample as linear, half_pixel, scales [1,1,2,2]"
-std::string describeResampling(const Resize& resize, const Reading& reading);
+// Completes their findings with rewrites from the gate. All at once, since one may need a newer
+// opset for the model.
+Diagnostics resample(const Context& context, std::vector<Resampling> nodes);
 
 }  // namespace resize_fix

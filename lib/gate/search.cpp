@@ -30,14 +30,6 @@ bool wastesConvolution(const Resize& resize) {
 
 }  // namespace
 
-Variants variantsOf(Form form, const Problem& problem) {
-  constexpr std::array kForms{respell,      wrapResize,     splitAxes,  stridedSlice,
-                              depthToSpace, convolution,    gather,     weightedGather,
-                              matMul,       computedGather, sliceConcat};
-  if (form == Form::Fold) return declined("it needs the data");
-  return kForms.at(static_cast<size_t>(form))(problem);
-}
-
 Search::Search(const Site& site, const Resize& resize, int opset, const TargetSet& targets)
     : site_(site),
       gate_{targets, site.options().rules, opset, site.options().onlySurveys},
@@ -90,7 +82,7 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
 std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
   const auto refusal = gate_.targets.judgeTensors(problem_.resize);
   const bool isHopeless = keepsResize(form) && gate_.targets.refusesEveryResize();
-  const auto variants = [form](const Problem& problem) { return variantsOf(form, problem); };
+  const auto variants = infoOf(form).propose;
   auto [plans, why] = refusal        ? declined("{}", refusal->reason)
                       : isHopeless   ? declined("the targets take no Resize")
                       : castsToFloat ? inFloat(problem_, variants)
@@ -204,6 +196,11 @@ std::optional<Search::Faster> Search::findFaster(bool isBeforeConv) const {
     auto rewrite =
         gate_.pass(resize, each.form, each.plan, each.form == Form::ComputedGather).rewrite;
     if (!rewrite || rewrite->fix().kind != FixKind::Exact) continue;
+    // Without --faster it only makes a note.
+    if (site_.options().faster || gate_.targets.hasFallback()) {
+      auto untied = leastTied(rewrite);
+      if (timeBesideNode(untied->plan()).ratio < kMostRatio) rewrite = std::move(untied);
+    }
     const TimeBeside time = timeBesideNode(rewrite->plan());
     if (time.ratio < kMostRatio) return Faster{std::move(*rewrite), time};
   }

@@ -6,8 +6,6 @@
 
 namespace resize_fix {
 
-Variants variantsOf(Form form, const Problem& problem);
-
 // Looks for a rewrite of one node, with the user's options. -v shows why each form declines.
 class Search {
  public:
@@ -20,6 +18,10 @@ class Search {
   [[nodiscard]] std::optional<Rewrite> find(std::optional<Form> except = {}) const;
   // The same among these forms, whether they are selected or not.
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms) const;
+
+  // The rewrite, or another that costs at most a tenth more and holds at more shapes of the model's
+  // inputs. Its fix says truly whether it ties the model to the declared shape.
+  [[nodiscard]] std::optional<Rewrite> leastTied(std::optional<Rewrite> rewrite) const;
 
   // An exact replacement that takes under half the node's time on every target.
   struct Faster {
@@ -51,6 +53,8 @@ class Search {
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms,
                                                  bool castsToFloat) const;
   [[nodiscard]] Gate::Answer fold() const;
+  [[nodiscard]] std::optional<Rewrite> findHoldingFor(const Resize& free, bool alsoImage,
+                                                      const Rewrite& tied) const;
   void logDecline(Form form, std::string_view why) const;
 
   Site site_;

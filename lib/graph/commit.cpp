@@ -28,10 +28,10 @@ bool isFrozen(const Value& value, int64_t irVersion) {
 
 void commitScope(Scope& scope, int64_t irVersion) {
   if (scope.needsSorting) sortNodes(scope);
-  auto& nodes =
-      scope.graph != nullptr ? *scope.graph->mutable_node() : *scope.function->mutable_node();
+  auto& nodes = scope.graph != nullptr ? *editable(scope.graph)->mutable_node()
+                                       : *editable(scope.function)->mutable_node();
   nodes.UnsafeArenaExtractSubrange(0, nodes.size(), nullptr);
-  for (const Node* node : scope.nodes) nodes.UnsafeArenaAddAllocated(node->proto);
+  for (const Node* node : scope.nodes) nodes.UnsafeArenaAddAllocated(editable(node->proto));
 
   std::unordered_set<const void*> unwanted;
   for (const Value* value : scope.values) {
@@ -41,12 +41,12 @@ void commitScope(Scope& scope, int64_t irVersion) {
     unwanted.insert(value->valueInfos.begin(), value->valueInfos.end());
   }
   if (scope.graph == nullptr) {
-    erase(*scope.function->mutable_value_info(), unwanted);
+    erase(*editable(scope.function)->mutable_value_info(), unwanted);
     return;
   }
-  erase(*scope.graph->mutable_input(), unwanted);
-  erase(*scope.graph->mutable_initializer(), unwanted);
-  erase(*scope.graph->mutable_value_info(), unwanted);
+  erase(*editable(scope.graph)->mutable_input(), unwanted);
+  erase(*editable(scope.graph)->mutable_initializer(), unwanted);
+  erase(*editable(scope.graph)->mutable_value_info(), unwanted);
 }
 
 // Turns the edited copies of functions back into functions: in place where all calls agree,
@@ -73,7 +73,7 @@ class FunctionMerger {
     // Callees come first, since renaming one edits its callers.
     for (const Scope* member : members_[&original]) {
       for (const Node* node : member->nodes) {
-        if (const Scope* callee = node->callee()) merge(*callee->original);
+        if (const Scope* callee = node->callee()) merge(*editable(callee->original));
       }
     }
     const std::vector<Scope*>& copies = copies_[&original];
@@ -93,7 +93,7 @@ class FunctionMerger {
         added.set_name(variant->second);
       }
       if (copy->owner == nullptr || variant->second == original.name()) continue;
-      copy->owner->proto->set_op_type(variant->second);
+      editable(copy->owner->proto)->set_op_type(variant->second);
       copy->owner->scope->root->changed = true;
     }
   }

@@ -31,6 +31,12 @@ Terms termsOf(const Integers& integers) {
   return terms;
 }
 
+std::string describe(const Numbers& numbers) {
+  Terms terms(numbers.size());
+  std::ranges::transform(numbers, terms.begin(), Term::of);
+  return describe(terms);
+}
+
 std::string describe(const Terms& terms) {
   std::string text = "[";
   for (const Term& term : terms) {

@@ -46,6 +46,7 @@ std::optional<Integers> integersOf(const Terms& terms);
 Terms termsOf(const Integers& integers);
 // "[1,3,?,?]"
 std::string describe(const Terms& terms);
+std::string describe(const Numbers& numbers);
 
 // Hands out symbols, and keeps track of those that follow from others: products, which a Reshape
 // with -1 needs, and what strides and scales make of a length.
@@ -86,6 +87,8 @@ struct Facts {
   std::shared_ptr<const onnx::TypeProto> container{};
   // The output of a custom operator whose declared shape these rest on, if any.
   const Value* record = nullptr;
+  // onnx's inference refuses the inputs of the node that makes it.
+  bool isContradicted = false;
 
   static Facts of(const Constant& constant);
 

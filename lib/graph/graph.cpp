@@ -5,15 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace resize_fix {
 namespace {
-
-// Callers hold the index as const, so that they cannot edit it behind Graph's back.
-template <typename T>
-T* editable(const T* item) {
-  return const_cast<T*>(item);
-}
 
 void collect(Scope& scope, std::vector<const Node*>& nodes) {
   if (scope.needsSorting) sortNodes(scope);
@@ -62,14 +57,15 @@ bool isUnused(const Value* value) {
 
 }  // namespace
 
-Graph::Graph(ModelFile& file, ResizeRule resizeRule) : file_(file), inference_(file, resizeRule) {
+Graph::Graph(ModelFile& file, std::unique_ptr<Inference> (*makeInference)(const ModelFile&))
+    : file_(file), inference_(makeInference(file)) {
   load(file, store_);
 }
 
-std::vector<const Node*> Graph::nodes() {
+std::vector<const Node*> Graph::nodes() const {
   std::vector<const Node*> nodes;
-  for (Scope& scope : store_.scopes) {
-    if (scope.owner == nullptr) collect(scope, nodes);
+  for (const Scope& scope : store_.scopes) {
+    if (scope.owner == nullptr) collect(*editable(&scope), nodes);
   }
   return nodes;
 }
@@ -91,8 +87,34 @@ bool Graph::canHoldInitializers(const Scope& scope) const {
   return scope.isMain() || (scope.graph != nullptr && file_.proto().ir_version() >= 4);
 }
 
-InputFacts Graph::inputFacts(const Node& node) {
-  return inference_.inputFacts(node);
+bool Graph::attempt(const std::function<bool()>& edits) {
+  const size_t editsBefore = edits_;
+  const size_t deadBefore = maybeDead_.size();
+  undos_.emplace();
+  const bool keeps = edits();
+  const std::vector<std::function<void()>> undos = *std::exchange(undos_, std::nullopt);
+  if (keeps) return true;
+  for (const auto& undo : undos | std::views::reverse) undo();
+  edits_ = editsBefore;
+  maybeDead_.resize(deadBefore);
+  return false;
+}
+
+void Graph::onUndo(std::function<void()> undo) {
+  if (undos_) undos_->push_back(std::move(undo));
+}
+
+template <typename Item>
+void Graph::assign(Item& place, std::type_identity_t<Item> value) {
+  onUndo([&place, old = place] { place = old; });
+  place = std::move(value);
+}
+
+// It must hold no subgraph, since the index points into those.
+template <typename Proto>
+Proto& Graph::editProto(const Proto& proto) {
+  if (undos_) onUndo([&proto, old = proto] { *editable(&proto) = old; });
+  return *editable(&proto);
 }
 
 const Value& Graph::addConstant(const Node& anchor, std::string_view role,
@@ -107,51 +129,54 @@ const Value& Graph::addConstant(const Node& anchor, std::string_view role,
   }
   Scope& scope = *anchor.scope;
   if (!canHoldInitializers(scope)) {
+    // Before opset 9 a Constant node holds only floats.
+    if (anchor.opset < 9 && !isFloating(constant.type)) {
+      const Value& doubles =
+          addConstant(anchor, role, {ElementType::Double, constant.shape, constant.values});
+      return *addNode(anchor, "Cast", {&doubles}, {{"to", static_cast<int64_t>(constant.type)}})
+                  .output();
+    }
     Node& node = insert(anchor, "Constant", {}, 1);
-    auto& attribute = *node.proto->add_attribute();
+    auto& attribute = *editable(node.proto)->add_attribute();
     attribute.set_name("value");
     attribute.set_type(onnx::AttributeProto::TENSOR);
     encode(constant, *attribute.mutable_t());
     return *node.output();
   }
   markChanged(scope);
-  Value& value = store_.addValue(scope, unusedName(anchor, role));
-  value.initializer = scope.graph->add_initializer();
-  value.initializer->set_name(value.name);
-  encode(constant, *value.initializer);
+  Value& value = addValue(scope, unusedName(anchor, role));
+  setDefault(value, constant);
   if (file_.proto().ir_version() < 4) {
-    value.inputInfo = scope.graph->add_input();
-    writeValueInfo(*value.inputInfo, value.name, constant.type, constant.shape);
+    auto& inputs = *editable(scope.graph)->mutable_input();
+    writeValueInfo(*inputs.Add(), value.name, constant.type, constant.shape);
+    assign(value.inputInfo, &*inputs.rbegin());
+    onUndo([&inputs] { inputs.RemoveLast(); });
   }
-  maybeDead_.push_back(&value);
   return value;
 }
 
 const Node& Graph::addNode(const Node& anchor, std::string_view op, const Values& inputs,
                            const Attributes& attributes) {
   Node& node = insert(anchor, op, inputs, 1);
-  for (const auto& [name, value] : attributes) fill(*node.proto->add_attribute(), name, value);
+  for (const auto& [name, value] : attributes)
+    fill(*editable(node.proto)->add_attribute(), name, value);
   return node;
 }
 
 const Node& Graph::addNodeLike(const Node& anchor, const onnx::NodeProto& model,
                                const Values& inputs, size_t outputCount) {
   Node& node = insert(anchor, model.op_type(), inputs, outputCount);
-  *node.proto->mutable_attribute() = model.attribute();
+  *editable(node.proto)->mutable_attribute() = model.attribute();
+  if (!model.domain().empty()) editable(node.proto)->set_domain(model.domain());
   return node;
 }
 
 void Graph::setInputs(const Node& node, const Values& inputs) {
-  Node& edited = edit(node);
-  for (size_t i = 0; i < edited.inputs.size(); ++i) unlink(edited, i);
-  edited.inputs.clear();
-  edited.useSlots.clear();
-  edited.proto->clear_input();
-  for (const Value* input : inputs) {
-    linkInput(edited, editable(input));
-    edited.proto->add_input(input != nullptr ? input->name : "");
-    if (input != nullptr && input->producer != nullptr) input->scope->needsSorting = true;
-  }
+  markChanged(*node.scope);
+  onUndo([this, &node, old = Values(node.inputs.begin(), node.inputs.end())] {
+    relink(*editable(&node), old);
+  });
+  relink(*editable(&node), inputs);
 }
 
 void Graph::setInput(const Node& node, size_t index, const Value* value) {
@@ -162,44 +187,50 @@ void Graph::setInput(const Node& node, size_t index, const Value* value) {
 }
 
 void Graph::setOperator(const Node& node, std::string_view op) {
-  edit(node).proto->set_op_type(op);
+  if (node.op() != op) edit(node).set_op_type(op);
 }
 
 void Graph::setDocString(const Node& node, std::string_view text) {
-  markChanged(*node.scope);
-  node.proto->set_doc_string(text);
+  edit(node).set_doc_string(text);
 }
 
 void Graph::rename(const Node& node) {
-  markChanged(*node.scope);
-  node.proto->set_name(unusedName(node, "again"));
+  edit(node).set_name(unusedName(node, "again"));
+}
+
+void Graph::setDisputed(const Node& node, bool isDisputed) {
+  if (node.hasDisputedShape == isDisputed) return;
+  onUndo([&node] { forget(node); });
+  assign(editable(&node)->hasDisputedShape, isDisputed);
+  forget(node);
 }
 
 void Graph::setDomain(const Node& node, const std::string& domain) {
-  if (node.domain() != domain) edit(node).proto->set_domain(domain);
+  if (node.domain() != domain) edit(node).set_domain(domain);
 }
 
 void Graph::setAttribute(const Node& node, const std::string& name, const AttributeValue& value) {
-  auto& attributes = *edit(node).proto->mutable_attribute();
+  auto& attributes = *edit(node).mutable_attribute();
   const auto found = std::ranges::find(attributes, name, &onnx::AttributeProto::name);
   fill(found != attributes.end() ? *found : *attributes.Add(), name, value);
 }
 
 void Graph::copyAttributes(const Node& node, const onnx::NodeProto& from) {
-  *edit(node).proto->mutable_attribute() = from.attribute();
+  *edit(node).mutable_attribute() = from.attribute();
 }
 
 void Graph::removeAttribute(const Node& node, std::string_view name) {
   for (int i = node.proto->attribute_size() - 1; i >= 0; --i) {
     if (node.proto->attribute(i).name() == name)
-      edit(node).proto->mutable_attribute()->DeleteSubrange(i, 1);
+      edit(node).mutable_attribute()->DeleteSubrange(i, 1);
   }
 }
 
 void Graph::replace(const Node& node, const Values& results) {
-  Node& old = edit(node);
+  Node& old = *editable(&node);
+  forget(old);
   for (size_t i = 0; i < results.size(); ++i) {
-    Value* output = std::exchange(old.outputs[i], nullptr);
+    Value* output = old.outputs[i];
     if (output == nullptr) continue;
     Value* result = editable(results[i]);
     const bool spare = result->producer != nullptr && result->producer->added &&
@@ -209,10 +240,12 @@ void Graph::replace(const Node& node, const Values& results) {
 
     Node& producer = *result->producer;
     const auto slot = std::ranges::find(producer.outputs, result);
-    *slot = output;
-    producer.proto->set_output(static_cast<int>(slot - producer.outputs.begin()), output->name);
-    output->producer = &producer;
-    result->removed = true;
+    edit(producer).set_output(static_cast<int>(slot - producer.outputs.begin()), output->name);
+    onUndo([output] { forget({output}); });
+    assign(old.outputs[i], nullptr);
+    assign(*slot, output);
+    assign(output->producer, &producer);
+    assign(result->removed, true);
   }
   remove(old);
 }
@@ -223,82 +256,104 @@ void Graph::redirect(const Value& from, const Value& to) {
 
 void Graph::setDeclaredShape(const Value& value, const DeclaredShape& shape) {
   markChanged(*value.scope);
-  for (onnx::ValueInfoProto* valueInfo : value.valueInfos) writeShape(*valueInfo, shape);
+  for (const onnx::ValueInfoProto* each : value.valueInfos) writeShape(editProto(*each), shape);
+  // Behind a custom operator, the facts come from the declaration.
+  if (value.cachedFacts && value.cachedFacts->record == &value) forget({&value});
 }
 
 void Graph::setDeclaredType(const Value& value, ElementType type) {
   markChanged(*value.scope);
-  const auto write = [&](onnx::ValueInfoProto* valueInfo) {
-    valueInfo->mutable_type()->mutable_tensor_type()->set_elem_type(static_cast<int32_t>(type));
+  const auto write = [&](const onnx::ValueInfoProto* each) {
+    editProto(*each).mutable_type()->mutable_tensor_type()->set_elem_type(
+        static_cast<int32_t>(type));
   };
   std::ranges::for_each(value.valueInfos, write);
   if (value.initializer == nullptr || value.inputInfo == nullptr) return;
   write(value.inputInfo);
-  inference_.forget(value);
+  forgetAlsoOnUndo(value);
 }
 
 void Graph::addValueInfo(const Value& value, ElementType type, const Integers& shape) {
-  Scope& scope = *value.scope;
-  if (scope.graph == nullptr) return;
-  markChanged(scope);
-  editable(&value)->valueInfos.push_back(scope.graph->add_value_info());
-  writeValueInfo(*value.valueInfos.back(), value.name, type, shape);
+  if (value.scope->graph == nullptr) return;
+  markChanged(*value.scope);
+  auto& all = *editable(value.scope->graph)->mutable_value_info();
+  writeValueInfo(*all.Add(), value.name, type, shape);
+  editable(&value)->valueInfos.push_back(&*all.rbegin());
+  onUndo([&all, &value] {
+    all.RemoveLast();
+    editable(&value)->valueInfos.pop_back();
+  });
 }
 
 void Graph::pinInput(const Value& input, const DeclaredShape& shape) {
   setDeclaredShape(input, shape);
-  writeShape(*input.inputInfo, shape);
-  inference_.forget(input);
+  writeShape(editProto(*input.inputInfo), shape);
+  forgetAlsoOnUndo(input);
 }
 
-void Graph::pinInput(const Value& input, const Constant& constant) {
-  pinInput(input, declaredShapeOf(constant.shape));
-  Value& value = *editable(&input);
-  if (value.initializer == nullptr) value.initializer = value.scope->graph->add_initializer();
-  value.initializer->Clear();
-  value.initializer->set_name(value.name);
-  encode(constant, *value.initializer);
-  freeze(value);
+void Graph::setDefault(const Value& input, const Constant& constant) {
+  markChanged(*input.scope);
+  if (input.initializer == nullptr) {
+    auto& all = *editable(input.scope->graph)->mutable_initializer();
+    assign(editable(&input)->initializer, all.Add());
+    onUndo([&all] { all.RemoveLast(); });
+  }
+  onnx::TensorProto& tensor = editProto(*input.initializer);
+  tensor.Clear();
+  tensor.set_name(input.name);
+  encode(constant, tensor);
+  forgetAlsoOnUndo(input);
+}
+
+void Graph::setMetadata(const std::string& key, const std::string& text) {
+  markChanged(store_.scopes.front());
+  auto& entries = *file_.proto().mutable_metadata_props();
+  onUndo([&entries, old = entries] { entries = old; });
+  const auto found = std::ranges::find(entries, key, &onnx::StringStringEntryProto::key);
+  onnx::StringStringEntryProto& entry = found != entries.end() ? *found : *entries.Add();
+  entry.set_key(key);
+  entry.set_value(text);
 }
 
 void Graph::removeInput(const Value& input) {
-  editable(&input)->removed = true;
   markChanged(*input.scope);
+  assign(editable(&input)->removed, true);
 }
 
 void Graph::freeze(const Value& value) {
-  setOverridable(value, false);
   markChanged(*value.scope);
-}
-
-void Graph::setOverridable(const Value& value, bool overridable) {
-  editable(&value)->overridable = overridable;
+  assign(editable(&value)->overridable, false);
   maybeDead_.push_back(editable(&value));
-  inference_.forget(value);
+  forgetAlsoOnUndo(value);
 }
 
 void Graph::setOpset(int opset) {
-  const auto relabel = [&](auto& imports) {
-    for (auto& import : imports) {
-      if (isStandardImport(import)) import.set_version(opset);
+  const auto relabel = [&](const auto& imports) {
+    for (const auto& import : imports) {
+      if (isStandardImport(import)) editProto(import).set_version(opset);
     }
   };
   onnx::ModelProto& model = file_.proto();
-  relabel(*model.mutable_opset_import());
+  relabel(model.opset_import());
   // In IR version 3 the initializers were inputs only in name; commit() drops those entries.
+  onUndo([&model, old = model.ir_version()] { model.set_ir_version(old); });
   model.set_ir_version(std::max(model.ir_version(), irVersionFor(opset)));
   for (Scope& scope : store_.scopes) {
-    if (scope.function != nullptr) relabel(*scope.function->mutable_opset_import());
+    if (scope.function != nullptr) relabel(scope.function->opset_import());
     markChanged(scope);
   }
 }
 
 void Graph::setOpset(const Node& node, int opset) {
-  edit(node).opset = opset;
+  if (node.opset == opset) return;
+  markChanged(*node.scope);
+  onUndo([&node] { forget(node); });
+  assign(editable(&node)->opset, opset);
+  forget(node);
 }
 
 void Graph::keepAsLoaded(const Scope& scope) {
-  editable(&scope)->wasUnsorted = false;
+  assign(editable(&scope)->wasUnsorted, false);
   markChanged(*editable(&scope));
 }
 
@@ -321,14 +376,20 @@ void Graph::removeDead() {
   }
 }
 
-Node& Graph::edit(const Node& node) {
+onnx::NodeProto& Graph::edit(const Node& node) {
   markChanged(*node.scope);
-  inference_.forget(node);
-  return *editable(&node);
+  onUndo([&node] { forget(node); });
+  forget(node);
+  return editProto(*node.proto);
+}
+
+void Graph::forgetAlsoOnUndo(const Value& value) {
+  onUndo([&value] { forget({&value}); });
+  forget({&value});
 }
 
 void Graph::markChanged(Scope& scope) {
-  scope.changed = true;
+  if (!scope.changed) assign(scope.changed, true);
   ++edits_;
 }
 
@@ -343,7 +404,15 @@ std::string Graph::unusedName(const Node& anchor, std::string_view role) {
        number = number < 64 ? number + 1 : std::max(number + 1, names.size()))
     name = fmt::format("{}_{}", base, number);
   names.insert(name);
+  onUndo([&names, name] { names.erase(name); });
   return name;
+}
+
+Value& Graph::addValue(Scope& scope, const std::string& name) {
+  Value& value = store_.addValue(scope, name);
+  onUndo([&value] { value.removed = true; });
+  maybeDead_.push_back(&value);
+  return value;
 }
 
 Node& Graph::insert(const Node& anchor, std::string_view op, const Values& inputs,
@@ -351,40 +420,55 @@ Node& Graph::insert(const Node& anchor, std::string_view op, const Values& input
   auto& proto = *google::protobuf::Arena::Create<onnx::NodeProto>(file_.proto().GetArena());
   proto.set_op_type(op);
   proto.set_name(unusedName(anchor, op));
+  markChanged(*anchor.scope);
   Node& node = store_.addNode(*anchor.scope, proto, anchor.position);
+  onUndo([this, &node] { remove(node); });
   node.opset = anchor.opset;
   node.serial = anchor.serial;
   node.added = true;
-  setInputs(node, inputs);
+  relink(node, inputs);
   for (size_t i = 0; i < outputCount; ++i) {
-    Value& output = store_.addValue(*node.scope, unusedName(node, "out"));
+    Value& output = addValue(*node.scope, unusedName(node, "out"));
     output.producer = &node;
     node.outputs.push_back(&output);
     proto.add_output(output.name);
-    maybeDead_.push_back(&output);
   }
   return node;
 }
 
-void Graph::unlink(Node& node, size_t index) {
-  Value* value = std::exchange(node.inputs[index], nullptr);
-  if (value == nullptr) return;
-  // Swapping with the last use is constant time, even for a constant that all nodes share.
-  const Use last = value->uses.back();
-  value->uses[node.useSlots[index]] = last;
-  last.node->useSlots[last.input] = node.useSlots[index];
-  value->uses.pop_back();
-  maybeDead_.push_back(value);
+void Graph::relink(Node& node, const Values& inputs) {
+  forget(node);
+  for (size_t index = 0; index < node.inputs.size(); ++index) {
+    Value* value = node.inputs[index];
+    if (value == nullptr) continue;
+    // Swapping with the last use is constant time, even for a constant that all nodes share.
+    const Use last = value->uses.back();
+    value->uses[node.useSlots[index]] = last;
+    last.node->useSlots[last.input] = node.useSlots[index];
+    value->uses.pop_back();
+    maybeDead_.push_back(value);
+  }
+  node.inputs.clear();
+  node.useSlots.clear();
+  editable(node.proto)->clear_input();
+  for (const Value* input : inputs) {
+    linkInput(node, editable(input));
+    editable(node.proto)->add_input(input != nullptr ? input->name : "");
+    if (input != nullptr && input->producer != nullptr) input->scope->needsSorting = true;
+  }
 }
 
 void Graph::remove(Node& node) {
-  markChanged(*node.scope);
-  for (size_t i = 0; i < node.inputs.size(); ++i) unlink(node, i);
+  setInputs(node, {});
   for (Value* output : node.outputs) {
-    if (output != nullptr) output->removed = true;
+    if (output != nullptr) assign(output->removed, true);
   }
-  node.scope->nodes.erase(node.position);
-  node.removed = true;
+  auto& nodes = node.scope->nodes;
+  const auto after = nodes.erase(node.position);
+  onUndo([&nodes, &node, next = after != nodes.end() ? *after : nullptr] {
+    node.position = nodes.insert(next != nullptr ? next->position : nodes.end(), &node);
+  });
+  assign(node.removed, true);
 }
 
 }  // namespace resize_fix

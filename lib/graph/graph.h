@@ -1,9 +1,10 @@
 #pragma once
 
-#include <map>
+#include <functional>
+#include <memory>
 #include <string_view>
 
-#include "lib/analysis/inference.h"
+#include "lib/graph/inference.h"
 #include "lib/graph/node.h"
 #include "lib/graph/store.h"
 #include "lib/graph/value_info.h"
@@ -11,16 +12,16 @@
 namespace resize_fix {
 
 // A model with its subgraphs and functions, and the only way to edit one. Each edit keeps
-// producers, uses and facts current.
+// producers, uses and facts current. Passes get it as const: see lib/gate/editor.h.
 class Graph {
  public:
   // Throws Error if the model is no graph: cycles, duplicate names, missing inputs.
-  Graph(ModelFile& file, ResizeRule resizeRule);
+  Graph(ModelFile& file, std::unique_ptr<Inference> (*makeInference)(const ModelFile&));
 
   [[nodiscard]] const Scope& main() const { return store_.scopes.front(); }
   [[nodiscard]] const std::deque<Scope>& scopes() const { return store_.scopes; }
   // Every node of every scope, each after those it depends on.
-  std::vector<const Node*> nodes();
+  [[nodiscard]] std::vector<const Node*> nodes() const;
   [[nodiscard]] int opset() const;
   [[nodiscard]] int64_t irVersion() const;
   [[nodiscard]] const ModelFile& file() const { return file_; }
@@ -33,15 +34,21 @@ class Graph {
   [[nodiscard]] size_t editCount() const { return edits_; }
 
   // The reference holds until the next edit.
-  const Facts& facts(const Value& value) { return inference_.facts(value); }
-  InputFacts inputFacts(const Node& node);
-  Inference& inference() { return inference_; }
+  [[nodiscard]] const Facts& facts(const Value& value) const { return inference_->facts(value); }
+  [[nodiscard]] InputFacts inputFacts(const Node& node) const {
+    return inference_->inputFacts(node);
+  }
+  [[nodiscard]] Inference& inference() const { return *inference_; }
+  [[nodiscard]] Symbols& symbols() const { return inference_->symbols(); }
+
+  // Makes the edits, and takes them all back unless they return true.
+  bool attempt(const std::function<bool()>& edits);
 
   // Adding. A new node goes just before `anchor`, and its name starts as the anchor's does.
   const Value& addConstant(const Node& anchor, std::string_view role, const Constant& constant);
   const Node& addNode(const Node& anchor, std::string_view op, const Values& inputs,
                       const Attributes& attributes = {});
-  // Has the operator and attributes of `model`.
+  // Has the operator, domain and attributes of `model`.
   const Node& addNodeLike(const Node& anchor, const onnx::NodeProto& model, const Values& inputs,
                           size_t outputCount = 1);
 
@@ -52,6 +59,8 @@ class Graph {
   void setDocString(const Node& node, std::string_view text);
   // Gives it a name that no other has.
   void rename(const Node& node);
+  // See Node::hasDisputedShape. It changes only what is inferred, so it counts as no edit.
+  void setDisputed(const Node& node, bool isDisputed);
   void setDomain(const Node& node, const std::string& domain);
   void setAttribute(const Node& node, const std::string& name, const AttributeValue& value);
   void copyAttributes(const Node& node, const onnx::NodeProto& from);
@@ -66,14 +75,13 @@ class Graph {
   void setDeclaredType(const Value& value, ElementType type);
   void addValueInfo(const Value& value, ElementType type, const Integers& shape);
   void pinInput(const Value& input, const DeclaredShape& shape);
-  // Turns an input of the model into an initializer that cannot be overridden.
-  void pinInput(const Value& input, const Constant& constant);
+  // Gives an input of the model this default value.
+  void setDefault(const Value& input, const Constant& constant);
+  void setMetadata(const std::string& key, const std::string& text);
   // Of the model; nothing may read it.
   void removeInput(const Value& input);
   // An initializer that is no longer overridable leaves the model's inputs.
   void freeze(const Value& value);
-  // The same on trial: it counts as no edit, so it must be undone.
-  void setOverridable(const Value& value, bool overridable);
   // Relabels the model. Each node keeps its own opset until it is converted.
   void setOpset(int opset);
   void setOpset(const Node& node, int opset);
@@ -86,18 +94,27 @@ class Graph {
   void commit() { resize_fix::commit(file_, store_); }
 
  private:
-  Node& edit(const Node& node);
+  void onUndo(std::function<void()> undo);
+  template <typename Item>
+  void assign(Item& place, std::type_identity_t<Item> value);
+  template <typename Proto>
+  Proto& editProto(const Proto& proto);
+  onnx::NodeProto& edit(const Node& node);
+  void forgetAlsoOnUndo(const Value& value);
   void markChanged(Scope& scope);
   std::string unusedName(const Node& anchor, std::string_view role);
+  Value& addValue(Scope& scope, const std::string& name);
   Node& insert(const Node& anchor, std::string_view op, const Values& inputs, size_t outputCount);
-  void unlink(Node& node, size_t index);
+  void relink(Node& node, const Values& inputs);
   void remove(Node& node);
 
   ModelFile& file_;
   Store store_;
-  Inference inference_;
+  std::unique_ptr<Inference> inference_;
   std::vector<Value*> maybeDead_;
   size_t edits_ = 0;
+  // During an attempt: what takes each change back, the oldest first.
+  std::optional<std::vector<std::function<void()>>> undos_;
 };
 
 }  // namespace resize_fix

@@ -270,7 +270,7 @@ class Loader {
         throw Error("{}: nothing produces its input '{}' (missing input)", node.place(), name);
       linkInput(node, value);
     }
-    for (auto& attribute : *node.proto->mutable_attribute()) {
+    for (auto& attribute : *editable(node.proto)->mutable_attribute()) {
       if (attribute.has_g()) loadGraph(*attribute.mutable_g(), &node, &frame, attribute.name());
       for (auto& graph : *attribute.mutable_graphs())
         loadGraph(graph, &node, &frame, attribute.name());

@@ -49,7 +49,8 @@ const Node* Value::madeBy(std::initializer_list<std::string_view> operators) con
 }
 
 bool Value::isStored() const {
-  return (initializer != nullptr && !overridable) || madeBy({"Constant"}) != nullptr;
+  return (initializer != nullptr && (!overridable || assumedFacts != nullptr)) ||
+         madeBy({"Constant"}) != nullptr;
 }
 
 const std::string& Node::op() const {
@@ -147,11 +148,12 @@ std::string Node::label() const {
 }
 
 std::string Node::place() const {
-  if (scope->function != nullptr)
-    return fmt::format("{} in function '{}'", label(), scope->original->name());
-  if (scope->owner != nullptr)
-    return fmt::format("{} in {} of {}", label(), scope->attribute, scope->owner->place());
-  return label();
+  return label() + scope->place();
+}
+
+std::string Scope::place() const {
+  if (function != nullptr) return fmt::format(" in function '{}'", original->name());
+  return owner != nullptr ? fmt::format(" in {} of {}", attribute, owner->place()) : "";
 }
 
 const Value& origin(const Value& value) {

@@ -38,16 +38,18 @@ struct Value {
   // The scopes that return it.
   std::vector<Scope*> outputOf;
 
-  onnx::TensorProto* initializer = nullptr;
+  const onnx::TensorProto* initializer = nullptr;
   std::optional<size_t> inputIndex;
-  onnx::ValueInfoProto* inputInfo = nullptr;
+  const onnx::ValueInfoProto* inputInfo = nullptr;
   // Its entries among the outputs and in value_info.
-  std::vector<onnx::ValueInfoProto*> valueInfos;
+  std::vector<const onnx::ValueInfoProto*> valueInfos;
   // An initializer that the caller may replace, because it is also an input.
   bool overridable = false;
   bool removed = false;
 
   mutable std::optional<Facts> cachedFacts;
+  // Set while a WhatIf puts other facts in the place of its own.
+  mutable const Facts* assumedFacts = nullptr;
 
   // The node that makes it, if that is one of these standard operators.
   [[nodiscard]] const Node* madeBy(std::initializer_list<std::string_view> operators) const;
@@ -63,7 +65,7 @@ using Attributes = std::vector<std::pair<std::string, AttributeValue>>;
 
 struct Node {
   Scope* scope = nullptr;
-  onnx::NodeProto* proto = nullptr;
+  const onnx::NodeProto* proto = nullptr;
   std::vector<Value*> inputs;
   std::vector<Value*> outputs;
   // Where each input lists this node among its uses.
@@ -77,7 +79,7 @@ struct Node {
   size_t serial = 0;
   bool added = false;
   // The file gives its output other lengths than runtimes do, so none is taken as known.
-  mutable bool hasDisputedShape = false;
+  bool hasDisputedShape = false;
   bool removed = false;
 
   [[nodiscard]] const std::string& op() const;
@@ -114,10 +116,10 @@ struct Node {
 
 // The main graph, a subgraph, or one call's copy of a function.
 struct Scope {
-  onnx::GraphProto* graph = nullptr;
-  onnx::FunctionProto* function = nullptr;
+  const onnx::GraphProto* graph = nullptr;
+  const onnx::FunctionProto* function = nullptr;
   // What `function` is a copy of.
-  onnx::FunctionProto* original = nullptr;
+  const onnx::FunctionProto* original = nullptr;
   // The control-flow node or call; null for the main graph and a function that nobody calls.
   Node* owner = nullptr;
   // The main graph or function that it lies in.
@@ -143,6 +145,8 @@ struct Scope {
   bool needsSorting = false;
   bool changed = false;
 
+  // " in function 'f'", " in body of Loop 'l'"; empty for the main graph.
+  [[nodiscard]] std::string place() const;
   [[nodiscard]] bool isMain() const { return graph != nullptr && owner == nullptr; }
 };
 

@@ -34,19 +34,23 @@ bool Relation::isProportionalEvery(int period, int rest) const {
   return true;
 }
 
-std::string Relation::whereProportional() const {
+std::optional<Multiples> Relation::whereProportional() const {
   for (int period = 1; period <= kLongestPeriod; ++period) {
-    if (isProportionalEvery(period, 0))
-      return period == 1 ? "any length" : fmt::format("a multiple of {}", period);
+    if (isProportionalEvery(period, 0)) return Multiples{period, 0};
   }
   // Networks whose convolutions do not pad want lengths such as 572.
   for (int period = 2; period <= kLongestPeriod; period *= 2) {
     for (int rest = 1; rest < period; ++rest) {
-      if (isProportionalEvery(period, rest))
-        return fmt::format("{} more than a multiple of {}", rest, period);
+      if (isProportionalEvery(period, rest)) return Multiples{period, rest};
     }
   }
-  return "";
+  return std::nullopt;
+}
+
+std::string Multiples::describe() const {
+  if (period == 1) return "any length";
+  return fmt::format("{}a multiple of {}", rest > 0 ? fmt::format("{} more than ", rest) : "",
+                     period);
 }
 
 }  // namespace resize_fix

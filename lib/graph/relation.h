@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,18 @@ struct Derivation {
   [[nodiscard]] double slope() const;
 };
 
+// The numbers that leave `rest` when they are divided by `period`.
+struct Multiples {
+  int period = 1;
+  int rest = 0;
+
+  // "a multiple of 32"
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] bool areAmong(const Multiples& others) const {
+    return period % others.period == 0 && rest % others.period == others.rest;
+  }
+};
+
 // Two lengths that have one root, such as a pooled length and its skip connection's.
 struct Relation {
   Derivation from;
@@ -31,9 +44,8 @@ struct Relation {
 
   [[nodiscard]] double slope() const { return to.slope() / from.slope(); }
   [[nodiscard]] bool isAlwaysProportional() const { return isProportionalEvery(1, 0); }
-  // The lengths of the root at which `to` is exactly `from` times the slope: "a multiple of 32".
-  // Empty if there are none.
-  [[nodiscard]] std::string whereProportional() const;
+  // The lengths of the root at which `to` is exactly `from` times the slope, if there are any.
+  [[nodiscard]] std::optional<Multiples> whereProportional() const;
   [[nodiscard]] bool isProportionalEvery(int period, int rest) const;
 };
 

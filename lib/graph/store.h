@@ -21,6 +21,12 @@ struct Store {
   Node& addNode(Scope& scope, onnx::NodeProto& proto, std::list<Node*>::iterator before);
 };
 
+// The index holds the protobuf as const, so that only the files of this folder can edit it.
+template <typename T>
+T* editable(const T* item) {
+  return const_cast<T*>(item);
+}
+
 void linkInput(Node& node, Value* value);
 
 // Moves each Cast of a value that only a subgraph has into that subgraph. Returns their outputs.

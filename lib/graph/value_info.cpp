@@ -2,6 +2,8 @@
 
 #include <onnx/onnx_pb.h>
 
+#include "lib/support/text.h"
+
 namespace resize_fix {
 
 std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo) {
@@ -11,6 +13,19 @@ std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo) {
     shape.push_back(
         {dimension.has_dim_value() ? std::optional(dimension.dim_value()) : std::nullopt,
          dimension.dim_param()});
+  return shape;
+}
+
+std::optional<DeclaredShape> inputShapeOf(const Value& input) {
+  auto shape = shapeIn(*input.inputInfo);
+  // Some exports name their dynamic axes after their places: "0", "2", "3".
+  for (size_t axis = 0; shape && axis < shape->size(); ++axis) {
+    if (axis != 1 && (*shape)[axis].name == std::to_string(axis)) return shape;
+  }
+  for (size_t axis = 0; shape && axis < shape->size(); ++axis) {
+    const int64_t number = numberIn<int64_t>((*shape)[axis].name).value_or(0);
+    if (number > 0) (*shape)[axis] = {number, ""};
+  }
   return shape;
 }
 

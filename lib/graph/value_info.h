@@ -20,6 +20,9 @@ using DeclaredShape = std::vector<DeclaredLength>;
 std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo);
 ElementType typeIn(const onnx::ValueInfoProto& valueInfo);
 
+// The same for an input, where a dimension whose name is a number, such as "1", is that number.
+std::optional<DeclaredShape> inputShapeOf(const Value& input);
+
 // From the value's first value_info that has one.
 std::optional<DeclaredShape> declaredShape(const Value& value);
 ElementType declaredType(const Value& value);

@@ -33,7 +33,8 @@ class ModelFile {
   ModelFile& operator=(const ModelFile&) = delete;
   ~ModelFile();
 
-  [[nodiscard]] onnx::ModelProto& proto() const { return *proto_; }
+  [[nodiscard]] const onnx::ModelProto& proto() const { return *proto_; }
+  [[nodiscard]] onnx::ModelProto& proto() { return *proto_; }
 
   [[nodiscard]] bool hasInput(std::string_view name) const;
 

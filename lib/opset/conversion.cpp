@@ -6,7 +6,7 @@
 #include <map>
 
 #include "lib/analysis/onnx_inference.h"
-#include "lib/graph/schemas.h"
+#include "lib/analysis/schemas.h"
 #include "lib/opset/steps.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -38,11 +38,9 @@ bool allows(const OpSchema::FormalParameter& formal, const std::string& type) {
   return std::ranges::any_of(formal.GetTypes(), [&](const auto* each) { return *each == type; });
 }
 
-// The last one stands for all that follow, if it is variadic.
-
 }  // namespace
 
-OpsetConversion::OpsetConversion(Graph& graph, int opset) : graph_(graph), opset_(opset) {
+OpsetConversion::OpsetConversion(const Graph& graph, int opset) : graph_(graph), opset_(opset) {
   for (const Scope& scope : graph.scopes()) {
     for (const Value* value : scope.values) {
       if (!value->removed) types_.insert(schemaName(graph.facts(*value)));
@@ -157,42 +155,42 @@ void OpsetConversion::checkSchema(const Draft& draft) {
   }
 }
 
-void OpsetConversion::apply() {
-  graph_.setOpset(opset_);
-  for (const Node* node : graph_.nodes()) {
-    if (node->isStandard() && !node->is({"Resize", "Upsample"})) graph_.setOpset(*node, opset_);
+void OpsetConversion::apply(Graph& graph) const {
+  graph.setOpset(opset_);
+  for (const Node* node : graph.nodes()) {
+    if (node->isStandard() && !node->is({"Resize", "Upsample"})) graph.setOpset(*node, opset_);
   }
   for (const auto& [node, constant] : constants_)
-    graph_.replace(*node, {&graph_.addConstant(*node, "const", constant)});
-  for (const Draft& draft : drafts_) write(draft);
+    graph.replace(*node, {&graph.addConstant(*node, "const", constant)});
+  for (const Draft& draft : drafts_) write(graph, draft);
 }
 
-void OpsetConversion::write(const Draft& draft) {
+void OpsetConversion::write(Graph& graph, const Draft& draft) const {
   const Node& node = *draft.node;
   Values inputs;
   for (const auto& [value, facts] : draft.inputs) {
     const auto constant = value == nullptr && facts ? facts->constant() : std::nullopt;
-    inputs.push_back(constant ? &graph_.addConstant(node, "const", *constant) : value);
+    inputs.push_back(constant ? &graph.addConstant(node, "const", *constant) : value);
   }
   const auto add = [&](const char* op, const Values& from, const Attributes& attributes = {}) {
-    return graph_.addNode(node, op, from, attributes).output();
+    return graph.addNode(node, op, from, attributes).output();
   };
   const auto runOn = [&](const Value* input) {
-    return graph_.addNodeLike(node, draft.proto, {input}).output();
+    return graph.addNodeLike(node, draft.proto, {input}).output();
   };
   if (draft.flattenAt) {
     const Value* result = runOn(add("Flatten", inputs, {{"axis", *draft.flattenAt}}));
     // So that a length of 0 stays one.
     const Attributes zeros = opset_ >= 14 ? Attributes{{"allowzero", int64_t{1}}} : Attributes();
-    graph_.replace(node, {add("Reshape", {result, add("Shape", inputs)}, zeros)});
+    graph.replace(node, {add("Reshape", {result, add("Shape", inputs)}, zeros)});
   } else if (!draft.perm.empty()) {
     const Value* result = runOn(add("Transpose", inputs, {{"perm", draft.perm}}));
-    graph_.replace(node, {add("Transpose", {result}, {{"perm", draft.perm}})});
+    graph.replace(node, {add("Transpose", {result}, {{"perm", draft.perm}})});
   } else {
     // The node stays, with its name and metadata.
-    graph_.setOperator(node, draft.proto.op_type());
-    graph_.copyAttributes(node, draft.proto);
-    graph_.setInputs(node, inputs);
+    graph.setOperator(node, draft.proto.op_type());
+    graph.copyAttributes(node, draft.proto);
+    graph.setInputs(node, inputs);
   }
 }
 

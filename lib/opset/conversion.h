@@ -12,12 +12,12 @@ struct Draft;
 
 // Converts every operator but Resize and Upsample to another opset.
 //
-// A node crosses only the revisions that opset_steps.cpp vouches for, and the result must fit the
+// A node crosses only the revisions that steps.cpp vouches for, and the result must fit the
 // new opset's schema. onnx's own converter is not used: it relabels nodes whose meaning changed.
 class OpsetConversion {
  public:
   // Only plans; the graph is untouched until apply().
-  OpsetConversion(Graph& graph, int opset);
+  OpsetConversion(const Graph& graph, int opset);
   OpsetConversion(const OpsetConversion&) = delete;
   OpsetConversion& operator=(const OpsetConversion&) = delete;
   ~OpsetConversion();
@@ -30,14 +30,14 @@ class OpsetConversion {
   [[nodiscard]] const std::vector<Obstacle>& obstacles() const { return obstacles_; }
 
   // Requires that there are no obstacles. Resize and Upsample nodes keep their old opset.
-  void apply();
+  void apply(Graph& graph) const;
 
  private:
   void plan(const Node& node);
   void checkSchema(const Draft& draft);
-  void write(const Draft& draft);
+  void write(Graph& graph, const Draft& draft) const;
 
-  Graph& graph_;
+  const Graph& graph_;
   int opset_;
   // Every type in the model, as schemas name it. A value of unknown type may have any of them.
   std::set<std::string> types_;

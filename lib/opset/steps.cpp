@@ -9,7 +9,7 @@
 #include <cmath>
 #include <set>
 
-#include "lib/graph/schemas.h"
+#include "lib/analysis/schemas.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
@@ -97,7 +97,7 @@ std::vector<std::string> attributesMadeInputs(std::string_view op, int version) 
 
 class Crossing {
  public:
-  Crossing(Graph& graph, Draft& draft, int version, bool up)
+  Crossing(const Graph& graph, Draft& draft, int version, bool up)
       : graph_(graph), draft_(draft), view_(*draft.node), version_(version), up_(up) {
     view_.proto = &draft.proto;
   }
@@ -468,7 +468,7 @@ class Crossing {
                                [&](const auto& each) { return each.name() == name; }) > 0;
   }
 
-  Graph& graph_;
+  const Graph& graph_;
   Draft& draft_;
   // The node, with the draft's operator and attributes.
   Node view_;
@@ -478,7 +478,7 @@ class Crossing {
 
 }  // namespace
 
-void crossOpset(Graph& graph, Draft& draft, int version, bool up) {
+void crossOpset(const Graph& graph, Draft& draft, int version, bool up) {
   const OpSchema* schema = schemaOf(draft.proto.op_type(), version);
   if (version > newestOpset() || (schema != nullptr && schema->SinceVersion() == version))
     Crossing(graph, draft, version, up).run();

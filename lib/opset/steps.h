@@ -30,6 +30,6 @@ struct Draft {
 
 // Takes the draft from opset `version - 1` up to `version`, or back down. Throws Error unless that
 // is known to keep its meaning. Whether the result fits the schema is for the caller to check.
-void crossOpset(Graph& graph, Draft& draft, int version, bool up);
+void crossOpset(const Graph& graph, Draft& draft, int version, bool up);
 
 }  // namespace resize_fix

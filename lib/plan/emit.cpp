@@ -7,9 +7,9 @@
 namespace resize_fix {
 namespace {
 
-class Emitter : Builder {
+class Emitter {
  public:
-  using Builder::Builder;
+  Emitter(Graph& graph, const Node& anchor) : graph_(graph), anchor_(anchor) {}
 
   const Value* emit(const Plan& plan, const Value* input) {
     Values outputs{input};
@@ -25,6 +25,22 @@ class Emitter : Builder {
   }
 
  private:
+  [[nodiscard]] int opset() const { return anchor_.opset; }
+  const Value* constant(const Constant& numbers, std::string_view role = "const") {
+    return &graph_.addConstant(anchor_, role, numbers);
+  }
+  const Value* integers(const Integers& values, std::string_view role) {
+    return constant(Constant::integers(values), role);
+  }
+  const Value* op(std::string_view name, const Values& inputs, const Attributes& attributes = {}) {
+    return graph_.addNode(anchor_, name, inputs, attributes).output();
+  }
+  const Value* cast(const Value* input, ElementType type) {
+    return op("Cast", {input}, {{"to", static_cast<int64_t>(type)}});
+  }
+  const Value* reshape(const Value* input, const Integers& shape) {
+    return op("Reshape", {input, integers(shape, "shape")});
+  }
   const Value* scalar(ElementType type, double value) {
     return constant(Constant::scalar(type, value));
   }
@@ -33,7 +49,11 @@ class Emitter : Builder {
   }
 
   static const Value* write(const op::Input& /*first*/) { return nullptr; }
-  const Value* write(const Resize& resize) { return addResize(*this, inputs_[0], resize); }
+  const Value* write(const Resize& resize) {
+    const Node& node = graph_.addNode(anchor_, "Resize", inputs_);
+    writeResize(graph_, node, resize);
+    return node.output();
+  }
   const Value* write(const Constant& numbers) {
     return constant(numbers,
                     numbers.shape.empty()           ? "const"
@@ -45,7 +65,10 @@ class Emitter : Builder {
   const Value* write(const op::Gather& gather) {
     return op("Gather", inputs_, {{"axis", static_cast<int64_t>(gather.axis)}});
   }
-  const Value* write(const op::Concat& joined) { return concat(inputs_, joined.axis); }
+  const Value* write(const op::Concat& joined) {
+    if (inputs_.size() == 1) return inputs_[0];
+    return op("Concat", inputs_, {{"axis", static_cast<int64_t>(joined.axis)}});
+  }
   const Value* write(const op::Reshape& to) { return reshape(inputs_[0], to.shape); }
   const Value* write(const op::Transpose& transpose) {
     return op("Transpose", inputs_, {{"perm", transpose.perm}});
@@ -124,7 +147,7 @@ class Emitter : Builder {
 
   const Value* write(const op::Parameter& parameter) {
     const Value* element = elementOf(parameter.list, parameter.position, parameter.bySlice);
-    const ElementType type = graph().facts(*parameter.list).type;
+    const ElementType type = graph_.facts(*parameter.list).type;
     // A roi may have any floating type.
     return type == parameter.type ? element : cast(element, parameter.type);
   }
@@ -169,11 +192,13 @@ class Emitter : Builder {
                   {constant(Constant::scalar(ElementType::Float, grid.scale), "scale"),
                    constant(Constant::scalar(grid.type, grid.zeroPoint), "zero_point")}});
     const Node& added =
-        graph().addNode(anchor(), name, {inputs_[0], known->second[0], known->second[1]});
-    graph().setDomain(added, anchor().input(0)->producer->domain());
+        graph_.addNode(anchor_, name, {inputs_[0], known->second[0], known->second[1]});
+    graph_.setDomain(added, anchor_.input(0)->producer->domain());
     return added.output();
   }
 
+  Graph& graph_;
+  const Node& anchor_;
   const Plan* plan_ = nullptr;
   const Step* step_ = nullptr;
   Values inputs_;

@@ -9,7 +9,7 @@ namespace resize_fix {
 bool existsIn(const Step& step, int opset);
 
 // Puts the plan in the node's place. A plan of one Resize keeps the node, with its name.
-// Only the gate calls this: see Rewrite.
+// Only the editor calls this, with a plan that has passed the gate.
 void emit(const Plan& plan, Graph& graph, const Node& node);
 
 }  // namespace resize_fix

@@ -135,6 +135,7 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
                     {"exit_status", outcome.exitStatus()},
                     {"output", outcome.written ? Json(outcome.output) : Json()},
                     {"error", textOrNull(outcome.whatStoppedIt())},
+                    {"ties_shape", outcome.report.tie != Tie::None},
                     {"resize_nodes", outcome.report.resizeNodes},
                     {"findings", std::move(findings)},
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <unordered_map>
 
@@ -37,6 +38,15 @@ std::string kindOf(const Finding& finding) {
   return kind;
 }
 
+// Whether inputs that suit the first node suit the second too.
+bool implies(const Finding& first, const Finding& second) {
+  return std::ranges::all_of(second.requirements, [&](const Requirement& weaker) {
+    return std::ranges::any_of(first.requirements, [&](const Requirement& each) {
+      return each.subject == weaker.subject && each.multiples.areAmong(weaker.multiples);
+    });
+  });
+}
+
 std::string briefPlaceOf(const Finding& finding) {
   return finding.node && !finding.node->name.empty() ? "'" + finding.node->name + "'"
                                                      : finding.place;
@@ -46,11 +56,23 @@ std::string briefPlaceOf(const Finding& finding) {
 
 std::vector<LikeFindings> groupLike(const std::vector<const Finding*>& findings) {
   std::vector<LikeFindings> groups;
-  std::unordered_map<std::string, size_t> places;
+  std::unordered_multimap<std::string, size_t> places;
   for (const Finding* finding : findings) {
-    const auto [place, isNew] = places.try_emplace(kindOf(*finding), groups.size());
-    if (isNew) groups.emplace_back();
-    groups[place->second].push_back(finding);
+    const std::string kind = kindOf(*finding);
+    // Only the first of a group is shown, so that must be the one that asks the most of the inputs.
+    size_t place = groups.size();
+    for (auto [each, last] = places.equal_range(kind); each != last; ++each) {
+      const Finding& first = *groups[each->second].front();
+      if (implies(first, *finding) || implies(*finding, first))
+        place = std::min(place, each->second);
+    }
+    if (place == groups.size()) {
+      places.emplace(kind, place);
+      groups.emplace_back();
+    }
+    LikeFindings& group = groups[place];
+    group.insert(group.empty() || implies(*group.front(), *finding) ? group.end() : group.begin(),
+                 finding);
   }
   return groups;
 }

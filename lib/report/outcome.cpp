@@ -4,11 +4,9 @@
 #include <functional>
 #include <numeric>
 
-namespace resize_fix {
+#include "lib/support/text.h"
 
-std::string_view nameOf(Verification::Result result) {
-  return std::array{"verified", "differs", "could not check"}.at(static_cast<size_t>(result));
-}
+namespace resize_fix {
 
 std::string_view nameOf(SurveyRow::Verdict verdict) {
   return std::array{"right", "fixable", "unfixable"}.at(static_cast<size_t>(verdict));
@@ -26,6 +24,23 @@ std::string_view nameOf(Status status) {
 
 int exitStatusOf(Status status) {
   return std::array{0, 0, 1, 2, 3}.at(static_cast<size_t>(status));
+}
+
+std::vector<BaselineEntry> entriesOf(const Finding& finding, const Report& report) {
+  std::string node = finding.node ? finding.node->op : "";
+  if (finding.resize) node = report.nodes.at(*finding.resize).signature();
+  const auto entry = [&](Rule rule, const std::string& target) {
+    return BaselineEntry{std::string(infoOf(rule).code), target, printable(node)};
+  };
+  std::vector<BaselineEntry> entries;
+  entries.reserve(finding.complaints.size());
+  for (const Complaint& each : finding.complaints) entries.push_back(entry(each.rule, each.target));
+  return entries.empty() ? std::vector{entry(finding.rule, "")} : entries;
+}
+
+std::string describe(const BaselineEntry& entry) {
+  return entry.rule + (entry.target.empty() ? "" : " for " + entry.target) +
+         (entry.node.empty() ? "" : " on " + entry.node);
 }
 
 Status Outcome::status() const {

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <filesystem>
 
-#include "lib/driver/baseline.h"
 #include "lib/report/format.h"
 #include "lib/report/json.h"
 #include "lib/support/text.h"

@@ -1,13 +1,13 @@
 // `tools/dev conformance pytorch tensorflow` holds all of this against real exports.
 #include "lib/resize/frameworks.h"
 
+#include <fmt/format.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "lib/support/text.h"
-#include "lib/target/onnx_runtime.h"
 
 namespace resize_fix {
 namespace {
@@ -111,7 +111,7 @@ Numbers scalesFor(const Resize& resize, const Numbers& factors) {
   return scales;
 }
 
-void correctAntialias(Corrector& corrector, const Site& site) {
+void correctAntialias(Corrector& corrector, const Node& exported) {
   corrector.correct("with antialias, PyTorch's cubic has a = -0.5",
                     [](Reading& reading) { reading.kernel.cubicA = -0.5F; });
   if (corrector.kernel().coordinates == AlignCorners) {
@@ -121,7 +121,7 @@ void correctAntialias(Corrector& corrector, const Site& site) {
                         reading.kernel.quirks.scale = Quirks::Scale::OfCorners;
                       });
   } else if (const Resize& node = corrector.node; node.bySizes) {
-    const Numbers scales = scalesFor(node, factorsInCall(site.node).value_or(Numbers()));
+    const Numbers scales = scalesFor(node, factorsInCall(exported).value_or(Numbers()));
     // Samples would not show the difference: they take sizes to be independent of the input.
     if (!scales.empty() && (!node.hasTables() || Reading{node.kernel, scales}.changes(node))) {
       corrector.departure.reading.scales = scales;
@@ -153,15 +153,15 @@ void correctWholeFactors(Corrector& corrector, int most, const char* cause) {
 }
 
 // From release 2, PyTorch has a kernel of its own for small images on a CPU.
-bool takesSmallImageKernel(const Resize& node, const Site& site) {
-  const onnx::ModelProto& model = site.graph.file().proto();
+bool takesSmallImageKernel(const Resize& node, const Graph& graph) {
+  const onnx::ModelProto& model = graph.file().proto();
   const bool isOld =
       model.producer_name() == "pytorch" && model.producer_version().starts_with("1.");
   return !isOld && node.rank() == 4 && node.span(2) && node.span(3) &&
          node.outputLength(2).factor + node.outputLength(3).factor <= 128;
 }
 
-void correctForPyTorch(Corrector& corrector, const Site& site) {
+void correctForPyTorch(Corrector& corrector, const Graph& graph, const Node& exported) {
   const Kernel own = corrector.node.kernel;
   const auto toHalfPixel = [](Reading& reading) {
     reading.kernel.coordinates = HalfPixel;
@@ -171,7 +171,7 @@ void correctForPyTorch(Corrector& corrector, const Site& site) {
     if (corrector.isLegacy()) correctLegacyNearest(corrector);
     const bool floors =
         corrector.isLegacy() || (own.coordinates == Asymmetric && own.rounding == Rounding::Floor);
-    if (floors && takesSmallImageKernel(corrector.node, site))
+    if (floors && takesSmallImageKernel(corrector.node, graph))
       correctWholeFactors(
           corrector, 2,
           "on a small image, PyTorch ignores a factor that only keeps or doubles a length");
@@ -189,7 +189,7 @@ void correctForPyTorch(Corrector& corrector, const Site& site) {
     corrector.correct("an output of length 1 reads the first input, and in PyTorch the middle",
                       toHalfPixel);
   }
-  if (own.antialias) correctAntialias(corrector, site);
+  if (own.antialias) correctAntialias(corrector, exported);
   if (own.mode == Mode::Linear && !own.antialias)
     correctWholeFactors(corrector, 1, "PyTorch's linear copies an axis that keeps its length");
 }
@@ -235,39 +235,38 @@ std::string markOf(Framework framework) {
   return fmt::format("[computes what {} did]", nameOf(framework));
 }
 
-std::optional<Framework> exporterOf(const Site& site) {
-  const std::string& producer = site.graph.file().proto().producer_name();
+std::optional<Framework> exporterOf(const Graph& graph, const Node& exported) {
+  const std::string& producer = graph.file().proto().producer_name();
   if (producer == "tf2onnx") return Framework::TensorFlow;
   // Quantizers and optimizers put in their own name.
   const auto isTorchName = [](const Value* value) {
     return value != nullptr && value->name.starts_with("onnx::");
   };
   const auto isTorchKey = [](const auto& entry) { return entry.key().starts_with("pkg.torch"); };
-  const bool isTorch = producer == "pytorch" ||
-                       std::ranges::any_of(site.node.inputs, isTorchName) ||
-                       std::ranges::any_of(site.node.proto->metadata_props(), isTorchKey);
+  const bool isTorch = producer == "pytorch" || std::ranges::any_of(exported.inputs, isTorchName) ||
+                       std::ranges::any_of(exported.proto->metadata_props(), isTorchKey);
   return isTorch ? std::optional(Framework::PyTorch) : std::nullopt;
 }
 
-std::optional<Framework> frameworkFor(const Site& site) {
-  const auto framework = site.options().like ? site.options().like : exporterOf(site);
-  return framework && !site.node.proto->doc_string().ends_with(markOf(*framework)) ? framework
-                                                                                   : std::nullopt;
+std::optional<Framework> frameworkFor(const Graph& graph, const Node& exported,
+                                      std::optional<Framework> asked) {
+  const auto framework = asked ? asked : exporterOf(graph, exported);
+  return framework && !exported.proto->doc_string().ends_with(markOf(*framework)) ? framework
+                                                                                  : std::nullopt;
 }
 
-Departure departureFrom(Framework framework, const Site& site, const Resize& resize) {
+Departure departureFrom(Framework framework, const Graph& graph, const Node& exported,
+                        const Resize& resize) {
   // Exporters write an Upsample whichever way the run then resizes.
   Resize node = resize;
   node.isUpsample = false;
   Corrector corrector(node);
   if (resize.kernel.coordinates == Crop) return corrector.departure;
   if (framework == Framework::PyTorch) {
-    correctForPyTorch(corrector, site);
+    correctForPyTorch(corrector, graph, exported);
   } else {
     correctForTensorFlow(corrector);
   }
-  if (corrector.departure.causes.empty() && onnxRuntimeMiscomputes(resize))
-    corrector.departure.causes.emplace_back("ONNX Runtime copies an input that keeps its shape");
   return corrector.departure;
 }
 

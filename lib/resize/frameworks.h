@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lib/gate/context.h"
+#include "lib/graph/graph.h"
+#include "lib/resize/reading.h"
 
 // What exporters are known to write in place of what their framework computes.
 namespace resize_fix {
@@ -11,11 +12,12 @@ std::string_view nameOf(Framework framework);
 std::string optionFor(Framework framework);
 
 // Whose exporter wrote the node, where the file shows it.
-std::optional<Framework> exporterOf(const Site& site);
+std::optional<Framework> exporterOf(const Graph& graph, const Node& exported);
 
 // The framework to hold the node against: that of --like, or else its exporter's. Nothing for a
 // node that has been matched before.
-std::optional<Framework> frameworkFor(const Site& site);
+std::optional<Framework> frameworkFor(const Graph& graph, const Node& exported,
+                                      std::optional<Framework> asked);
 // Respelled for a target or an opset, a matched node may look like an exporter's mistake. Its
 // doc_string then ends with this.
 std::string markOf(Framework framework);
@@ -34,6 +36,7 @@ struct Departure {
   // Where the framework itself is wrong, which no fix copies.
   std::string bug{};
 };
-Departure departureFrom(Framework framework, const Site& site, const Resize& resize);
+Departure departureFrom(Framework framework, const Graph& graph, const Node& exported,
+                        const Resize& resize);
 
 }  // namespace resize_fix

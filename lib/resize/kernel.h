@@ -59,6 +59,11 @@ struct Kernel {
 // Whether a node of this opset can say it.
 bool existsIn(const Kernel& kernel, int opset);
 
+// The first opset with a Resize that may be able to say it.
+inline int firstOpsetFor(const Kernel& kernel) {
+  return existsIn(kernel, 10) ? 10 : 11;
+}
+
 // The attribute values, in the order of each enum.
 constexpr auto spellings(Mode /*tag*/) {
   return std::to_array<std::string_view>({"nearest", "linear", "cubic"});
@@ -93,5 +98,9 @@ constexpr const char* kModeAttribute = "mode";
 constexpr const char* kCoordinatesAttribute = "coordinate_transformation_mode";
 constexpr const char* kRoundingAttribute = "nearest_mode";
 constexpr const char* kPolicyAttribute = "keep_aspect_ratio_policy";
+// Upsample before opset 7 has these two in place of a list of scales, and this name for linear.
+constexpr const char* kHeightAttribute = "height_scale";
+constexpr const char* kWidthAttribute = "width_scale";
+constexpr const char* kFirstLinear = "bilinear";
 
 }  // namespace resize_fix

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/analysis/shape_inference.h"
 #include "lib/analysis/stored_data.h"
 #include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
@@ -21,27 +22,17 @@ bool readEnum(const Node& node, const char* name, Enum& into) {
 }
 
 bool readAttributes(const Node& node, Resize& resize) {
-  Kernel& kernel = resize.kernel;
-  const bool legacy = resize.isUpsample || node.opset < 11;
-  if (legacy) kernel = Kernel::legacy(Mode::Nearest);
+  const auto kernel = readKernel(node);
+  resize.kernel = kernel.value_or(Kernel());
   resize.spelling.modeWritten = node.findAttribute(kModeAttribute) != nullptr;
   resize.spelling.coordinatesWritten = node.findAttribute(kCoordinatesAttribute) != nullptr;
   resize.spelling.roundingWritten = node.findAttribute(kRoundingAttribute) != nullptr;
-  // An attribute from a later opset is read too: it shows what the author meant.
-  kernel.cubicA = node.attribute<float>("cubic_coeff_a").value_or(kernel.cubicA);
-  kernel.excludeOutside = node.attribute<int64_t>("exclude_outside").value_or(0) != 0;
-  kernel.antialias = node.attribute<int64_t>("antialias").value_or(0) != 0;
-  kernel.extrapolation = node.attribute<float>("extrapolation_value").value_or(0);
   resize.spelling.axes = node.attribute<Integers>("axes");
-  const bool known = readEnum(node, kModeAttribute, kernel.mode) &&
-                     readEnum(node, kCoordinatesAttribute, kernel.coordinates) &&
-                     readEnum(node, kRoundingAttribute, kernel.rounding) &&
-                     readEnum(node, kPolicyAttribute, resize.policy);
-  return known && std::isfinite(kernel.cubicA);
+  return kernel && readEnum(node, kPolicyAttribute, resize.policy);
 }
 
 // A list of `length` values, unknown where they are computed at run time.
-std::optional<Terms> listOf(const Facts& facts, size_t length) {
+std::optional<Terms> termsIn(const Facts& facts, size_t length) {
   if (facts.shape && facts.shape->size() != 1) return std::nullopt;
   if (facts.elementCount().value_or(static_cast<int64_t>(length)) != static_cast<int64_t>(length))
     return std::nullopt;
@@ -56,9 +47,9 @@ bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const
   if (shape.empty()) return !data.shape;
 
   const auto listed = listedAxes(node, shape.size());
-  const auto scalesOrSizes = listed ? listOf(parameter, listed->size()) : std::nullopt;
+  const auto scalesOrSizes = listed ? termsIn(parameter, listed->size()) : std::nullopt;
   if (!scalesOrSizes) return false;
-  const auto bounds = roi != nullptr ? listOf(*roi, 2 * listed->size()) : std::nullopt;
+  const auto bounds = roi != nullptr ? termsIn(*roi, 2 * listed->size()) : std::nullopt;
   if (roi != nullptr && !bounds) return false;
 
   for (const Term& length : shape)
@@ -76,6 +67,31 @@ bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const
 }
 
 }  // namespace
+
+std::optional<Kernel> readKernel(const Node& node) {
+  Kernel kernel =
+      node.op() == "Upsample" || node.opset < 11 ? Kernel::legacy(Mode::Nearest) : Kernel();
+  // An attribute from a later opset is read too: it shows what the author meant.
+  kernel.cubicA = node.attribute<float>("cubic_coeff_a").value_or(kernel.cubicA);
+  kernel.excludeOutside = node.attribute<int64_t>("exclude_outside").value_or(0) != 0;
+  kernel.antialias = node.attribute<int64_t>("antialias").value_or(0) != 0;
+  kernel.extrapolation = node.attribute<float>("extrapolation_value").value_or(0);
+  const bool isBilinear =
+      node.opset < 7 && node.attribute<std::string>(kModeAttribute) == kFirstLinear;
+  if (isBilinear) kernel.mode = Mode::Linear;
+  const bool known = (isBilinear || readEnum(node, kModeAttribute, kernel.mode)) &&
+                     readEnum(node, kCoordinatesAttribute, kernel.coordinates) &&
+                     readEnum(node, kRoundingAttribute, kernel.rounding);
+  return known && std::isfinite(kernel.cubicA) ? std::optional(kernel) : std::nullopt;
+}
+
+std::optional<Numbers> scalesAttributeOf(const Node& node) {
+  if (const auto scales = node.attribute<std::vector<float>>("scales"))
+    return Numbers(scales->begin(), scales->end());
+  const auto height = node.attribute<float>(kHeightAttribute);
+  const auto width = node.attribute<float>(kWidthAttribute);
+  return height && width ? std::optional(Numbers{1, 1, *height, *width}) : std::nullopt;
+}
 
 Slots slotsOf(const Node& node) {
   if (node.op() == "Upsample" || node.opset < 11) return {.scales = 1};
@@ -120,9 +136,8 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   if (!readAttributes(node, resize)) return std::nullopt;
 
   Facts attribute;
-  if (const auto values = node.attribute<std::vector<float>>("scales");
-      values && scales == nullptr) {
-    attribute = Facts::of(Constant::list(ElementType::Float, {values->begin(), values->end()}));
+  if (const auto values = scalesAttributeOf(node); values && scales == nullptr) {
+    attribute = Facts::of(Constant::list(ElementType::Float, *values));
     scales = &attribute;
   }
   if (isGiven(scales) == isGiven(sizes)) return std::nullopt;
@@ -150,20 +165,40 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   return resize;
 }
 
-std::optional<Resize> readResize(Graph& graph, const Node& node) {
+std::optional<Resize> readResize(const Graph& graph, const Node& node) {
   auto resize = readResize(node, graph.inputFacts(node));
   if (!resize) return std::nullopt;
   if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
     resize->quantized = graph.facts(*source->input(0)).type;
-  for (size_t index = 0; index < resize->rank(); ++index) {
-    Axis& axis = resize->axes[index];
-    if (resize->bySizes && resize->policy == Policy::Stretch && !resize->fixedScale(index))
-      axis.relation = graph.inference().symbols().relate(axis.input, axis.scaleOrSize);
-  }
+  resize->relate(graph.symbols());
   resize->readsConstant = followsFromStoredData(*node.input(0));
   resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&
                               transposeMovedPast(node) != nullptr;
   return resize;
+}
+
+std::optional<Resize> readWith(const Graph& graph, const Node& node, const Terms& values,
+                               bool asSizes) {
+  const Slots slots = slotsOf(node);
+  const size_t slot = asSizes ? slots.sizes : slots.scales;
+  if (slot == Slots::kNone) return std::nullopt;
+  Facts parameter{.type = asSizes ? ElementType::Int64 : ElementType::Float,
+                  .shape = Terms{Term::ofLength(std::ssize(values))},
+                  .values = values};
+  for (Term& value : *parameter.values) {
+    if (value.isConstant()) value.factor = roundedTo(parameter.type, value.factor);
+  }
+  InputFacts inputs = graph.inputFacts(node);
+  inputs.resize(slots.scales);
+  inputs.resize(slot + 1);
+  inputs[slot] = &parameter;
+  auto resize = readResize(node, inputs);
+  if (resize) resize->parameter = nullptr;
+  return resize;
+}
+
+std::unique_ptr<Inference> inferenceFor(const ModelFile& file) {
+  return std::make_unique<ShapeInference>(file, inferResize);
 }
 
 Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols) {

@@ -28,9 +28,19 @@ std::optional<std::vector<size_t>> listedAxes(const Node& node, size_t rank);
 // Nothing if the node has no one reading: an unknown attribute value, or scales and sizes that are
 // both given, missing, or of the wrong type or length. The values need not be runnable.
 std::optional<Resize> readResize(const Node& node, const InputFacts& inputs);
-std::optional<Resize> readResize(Graph& graph, const Node& node);
+std::optional<Resize> readResize(const Graph& graph, const Node& node);
 
-// The ResizeRule of a Graph.
+// The node as it would read with these scales or sizes in place of its own.
+std::optional<Resize> readWith(const Graph& graph, const Node& node, const Terms& values,
+                               bool asSizes);
+
+// Nothing if an attribute has a value that ONNX does not define.
+std::optional<Kernel> readKernel(const Node& node);
+// The scales of an Upsample from before opset 9, which are attributes.
+std::optional<Numbers> scalesAttributeOf(const Node& node);
+
 Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols);
+// What a Graph is made with.
+std::unique_ptr<Inference> inferenceFor(const ModelFile& file);
 
 }  // namespace resize_fix

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/resize/confirm.h"
 #include "lib/resize/read.h"
 
 namespace resize_fix {
@@ -23,44 +24,13 @@ std::optional<double> scaleFor(const Interval& interval, double input, double ou
 
 }  // namespace
 
-Interval Interval::around(double stored, double halfStep) {
-  // A value exactly half a step away, as 1 is for scales up to 2, may have been rounded either way.
-  const double reach = std::abs(halfStep) * 1.0001 + std::abs(stored) * 2e-7;
-  return {stored - reach, stored + reach};
-}
-
-std::optional<double> Interval::snapped() const {
-  const double middle = (low + high) / 2;
-  const double quarter = std::round(middle * 4) / 4 + 0.0;
-  const bool alone = !holds(quarter - 0.25) && !holds(quarter + 0.25);
-  const bool stored = std::abs(quarter - middle) <= std::abs(middle) * 2e-7;
-  return holds(quarter) && (alone || stored) ? std::optional(quarter) : std::nullopt;
-}
-
-std::optional<double> Interval::fractionWith(std::initializer_list<int> denominators) const {
-  for (const int denominator : denominators) {
-    const double nearest = std::round((low + high) / 2 * denominator) / denominator;
-    if (holds(nearest)) return nearest;
-  }
-  return std::nullopt;
-}
-
-std::optional<double> Interval::plainest() const {
-  return fractionWith({1, 2, 4, 3, 5, 8, 10, 6});
-}
-
-double Interval::simplest(std::optional<double> favourite) const {
-  if (const auto plain = plainest()) return *plain;
-  if (favourite && holds(*favourite)) return *favourite;
-  return fractionWith({7, 16, 20, 9, 32, 100, 1000}).value_or((low + high) / 2);
-}
-
-Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool areScales) {
-  const Facts* data = site.facts(0);
+Recovered recover(const Graph& graph, const Node& node, const std::vector<Interval>& intervals,
+                  bool areScales) {
+  const Facts* data = factsAt(graph.inputFacts(node), 0);
   const Terms shape = areScales && data != nullptr ? data->shape.value_or(Terms()) : Terms();
-  auto axes = listedAxes(site.node, shape.size()).value_or(std::vector<size_t>());
+  auto axes = listedAxes(node, shape.size()).value_or(std::vector<size_t>());
   if (axes.size() != intervals.size()) axes.clear();
-  const Evidence evidence(site, true);
+  const Evidence evidence(graph, node, true);
 
   Recovered recovered;
   for (size_t i = 0; i < intervals.size(); ++i) {
@@ -87,8 +57,8 @@ Recovered recover(const Site& site, const std::vector<Interval>& intervals, bool
   return recovered;
 }
 
-Recovered recoverRounded(const Site& site, const Numbers& numbers, ElementType type,
-                         bool areScales) {
+Recovered recoverRounded(const Graph& graph, const Node& node, const Numbers& numbers,
+                         ElementType type, bool areScales) {
   const int digits = type == ElementType::Float16 ? 11 : 8;
   std::vector<Interval> intervals;
   Recovered plain{{}, false, "the plain fractions that round to them"};
@@ -102,12 +72,12 @@ Recovered recoverRounded(const Site& site, const Numbers& numbers, ElementType t
   const auto isContradicted = [&](const Numbers& scales) {
     Terms terms(scales.size());
     std::ranges::transform(scales, terms.begin(), Term::of);
-    const auto reading = areScales ? readWith(site, terms, false) : std::nullopt;
-    return reading && reading->isRunnable() && Evidence(site, true).contradicts(*reading);
+    const auto reading = areScales ? readWith(graph, node, terms, false) : std::nullopt;
+    return reading && reading->isRunnable() && contradicts(Evidence(graph, node, true), *reading);
   };
   if (!isContradicted(plain.values)) return plain;
   if (!isContradicted(numbers)) return {numbers, false, ""};
-  Recovered shown = recover(site, intervals, true);
+  Recovered shown = recover(graph, node, intervals, true);
   return shown.guessed ? plain : shown;
 }
 

@@ -227,6 +227,14 @@ double Resize::tableEntries() const {
   return entries;
 }
 
+void Resize::relate(const Symbols& symbols) {
+  for (size_t index = 0; index < rank(); ++index) {
+    Axis& axis = axes[index];
+    const bool isOpen = bySizes && policy == Policy::Stretch && !fixedScale(index);
+    axis.relation = isOpen ? symbols.relate(axis.input, axis.scaleOrSize) : std::nullopt;
+  }
+}
+
 Resize Resize::withScalesOrSizes(const Terms& scalesOrSizes, bool sizes) const {
   Resize result = *this;
   result.bySizes = sizes;

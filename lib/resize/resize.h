@@ -40,7 +40,7 @@ struct Spelling {
   std::optional<Integers> axes;
 };
 
-// One view of Upsample 7 to 9 and Resize 10 and later, with an entry for every axis.
+// One view of Upsample and Resize in every opset, with an entry for every axis.
 struct Resize {
   int opset = 0;
   bool isUpsample = false;
@@ -98,6 +98,9 @@ struct Resize {
   [[nodiscard]] bool isSampledInFloats(size_t axis) const;
   // Weights in the tables of the axes whose lengths are known.
   [[nodiscard]] double tableEntries() const;
+
+  // Works out the `relation` of each axis.
+  void relate(const Symbols& symbols);
 
   // The same lengths, asked for the other way, at full rank. The tables may differ: compare them.
   [[nodiscard]] std::optional<Resize> withSizes() const;

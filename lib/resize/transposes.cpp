@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "lib/analysis/chain.h"
 #include "lib/analysis/fold.h"
 #include "lib/analysis/shape_rules.h"
-#include "lib/analysis/upstream.h"
 
 namespace resize_fix {
 namespace {
 
-constexpr int kLongestSearch = 64;
+constexpr size_t kLongestSearch = 64;
 
 bool joinsInputs(const Node& node) {
   return !broadcastInputs(node).empty() || node.is({"Concat"});
@@ -29,57 +29,44 @@ bool takesFloat16Arithmetic(const Node& node) {
            value->producer != nullptr && isElementwise(*value->producer) &&
            !value->producer->is({"Cast", "Identity"});
   };
-  return std::ranges::any_of(upstreamOf({node.input(1)}, isComputedFromValues), isArithmetic);
+  return std::ranges::any_of(chainOf({node.input(1)}), isArithmetic);
 }
 
 // Such as a table of position embeddings: ONNX Runtime folds its Transpose away.
-bool isConstant(const Value* value) {
-  for (int steps = 0; steps < kLongestSearch && value != nullptr; ++steps) {
-    value = &origin(*value);
-    if (value->isStored()) return !value->overridable;
-    const bool isStatic = value->cachedFacts && value->cachedFacts->staticShape();
-    if (!isStatic ||
-        value->madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) ==
-            nullptr ||
-        takesFloat16Arithmetic(*value->producer))
-      return false;
-    value = value->producer->input(0);
-  }
-  return false;
+bool isConstant(const Value& value) {
+  const auto isFolded = [](const Value& each) {
+    return each.cachedFacts && each.cachedFacts->staticShape() &&
+           each.madeBy({"Reshape", "Slice", "Cast", "Identity", "Squeeze", "Unsqueeze"}) !=
+               nullptr &&
+           !takesFloat16Arithmetic(*each.producer);
+  };
+  return sourcesOf(value, isFolded, kLongestSearch).back()->isStored();
 }
 
 const Node* layoutChangeBefore(const Node& resize) {
-  Values pending{resize.input(0)};
-  for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
-    const Node* node = pending.back() != nullptr ? origin(*pending.back()).producer : nullptr;
-    pending.pop_back();
-    if (node == nullptr) continue;
-    if (node->is({"Transpose"}) &&
-        isLayoutChange(node->attribute<Integers>("perm").value_or(Integers()))) {
-      if (!isConstant(node->input(0))) return node;
-      continue;
-    }
-    if (joinsInputs(*node)) {
-      pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
-    } else if (letsTransposePass(*node)) {
-      pending.push_back(node->input(0));
-    }
+  const auto operandsPassed = [](const Value& value) {
+    const Node* node = origin(value).producer;
+    if (node == nullptr || !letsTransposePass(*node)) return Values();
+    return joinsInputs(*node) ? Values(node->inputs.begin(), node->inputs.end())
+                              : Values{node->input(0)};
+  };
+  for (const Value* value : walk({resize.input(0)}, operandsPassed, kLongestSearch)) {
+    const Node* node = origin(*value).madeBy({"Transpose"});
+    if (node != nullptr && node->input(0) != nullptr && !isConstant(*node->input(0)) &&
+        isLayoutChange(node->attribute<Integers>("perm").value_or(Integers())))
+      return node;
   }
   return nullptr;
 }
 
 bool leadsToTranspose(const Node& resize) {
-  Values pending{resize.output()};
-  for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
-    const Value* value = pending.back();
-    pending.pop_back();
-    for (const Use& use : value != nullptr ? readersOf(*value).uses : std::vector<Use>()) {
-      if (use.node->is({"Transpose"})) return true;
-      if (letsTransposePass(*use.node))
-        pending.insert(pending.end(), use.node->outputs.begin(), use.node->outputs.end());
-    }
-  }
-  return false;
+  bool leads = false;
+  const auto enters = [&](const Use& use) {
+    leads |= use.node->is({"Transpose"});
+    return letsTransposePass(*use.node);
+  };
+  downstreamOf({resize.output()}, enters, kLongestSearch);
+  return leads;
 }
 
 }  // namespace

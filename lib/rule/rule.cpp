@@ -1,26 +1,44 @@
 #include "lib/rule/rule.h"
 
 #include <algorithm>
+#include <array>
 
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
 
+namespace {
+
+struct ListedRule {
+  const RuleInfo* info;
+  bool isForm;
+};
+constexpr std::array<ListedRule, kRuleCount> kListedRules{{
+#define RULE(name) {&rules::k##name, false},
+#define FORM(name) {&rules::k##name, true},
+#include "lib/rule/list.h"
+}};
+
+}  // namespace
+
+std::span<const RuleInfo> allRules() {
+  static const std::vector<RuleInfo> kSorted = [] {
+    std::vector<RuleInfo> sorted;
+    sorted.reserve(kRuleCount);
+    for (const ListedRule& each : kListedRules) sorted.push_back(*each.info);
+    std::ranges::sort(sorted, {}, &RuleInfo::code);
+    return sorted;
+  }();
+  return kSorted;
+}
+
 const RuleInfo& infoOf(Rule rule) {
-  return *std::ranges::find(allRules(), rule, &RuleInfo::rule);
+  return *kListedRules.at(static_cast<size_t>(rule)).info;
 }
 
 bool isForm(Rule rule) {
-  return rule >= Rule::Respell;
-}
-
-bool changesOutput(Rule rule) {
-  return rule == Rule::QuantizedScales || rule == Rule::CropLength ||
-         rule == Rule::ScalesFromShapes || rule == Rule::MixedTypes ||
-         rule == Rule::NarrowLengths ||
-         (rule >= Rule::LeadingOnes && rule <= Rule::UnexpectedOutput) ||
-         (rule >= Rule::MissingInput && rule <= Rule::BakedSize);
+  return kListedRules.at(static_cast<size_t>(rule)).isForm;
 }
 
 std::optional<Rule> ruleNamed(std::string_view word) {

@@ -14,73 +14,17 @@ namespace resize_fix {
 enum class Severity : uint8_t { Note, Warning, Error };
 
 enum class Rule : uint8_t {
-  UnsortedNodes,
-  Placeholder,
-  ParameterType,
-  SwappedParameters,
-  ScalesAndSizes,
-  WrongOperator,
-  ShrinkingUpsample,
-  UnavailableAttribute,
-  PartialAxes,
-  ConstantNode,
-  InvalidAttribute,
-  RepeatedNode,
-  MixedTypes,
-  NarrowLengths,
-  StrayCast,
-  QuantizedScales,
-  ComputedParameter,
-  OverridableParameter,
-  MissingInput,
-  WrongLength,
-  InvalidSize,
-  InvalidScale,
-  DamagedScale,
-  OutputMismatch,
-  BakedBatch,
-  BakedSize,
-  StaleShape,
-  Ambiguous,
-  UnusualAxes,
-  CropLength,
-  ScalesFromShapes,
-  OddLengths,
-  ReusedName,
-  LeadingOnes,
-  UnlikeFramework,
-  UnexpectedOutput,
-  ScalesToSizes,
-  DroppedQdq,
-  NeedlessBarrier,
-  FloatResize,
-  TargetRefuses,
-  TargetFallsBack,
-  TargetMiscomputes,
-  TargetAdvice,
-  OpsetConversion,
-  PinnedInput,
-  TooLarge,
-  NewerVersion,
-  RecordedShape,
-  UnreadInput,
-  AbsentData,
-  SlowResize,
-  // The forms that a node can be rewritten to.
-  Respell,
-  WrapResize,
-  SplitAxes,
-  Slice,
-  DepthToSpace,
-  ConvTranspose,
-  Gather,
-  WeightedGather,
-  MatMul,
-  ComputedGather,
-  SliceConcat,
-  Fold,
+#define RULE(name) name,
+#define FORM(name) name,
+#include "lib/rule/list.h"
 };
-constexpr size_t kRuleCount = static_cast<size_t>(Rule::Fold) + 1;
+constexpr size_t kRuleCount =
+    std::initializer_list<Rule>{
+#define RULE(name) Rule::name,
+#define FORM(name) Rule::name,
+#include "lib/rule/list.h"
+    }
+        .size();
 
 // The one source of --list-rules, --explain and docs/rules.md. Codes and names never change.
 struct RuleInfo {
@@ -93,13 +37,20 @@ struct RuleInfo {
   std::string_view explanation;
   // Runtime errors that it cures, as people would search for them. "..." stands for any words.
   std::vector<std::string_view> cures{};
+  // Its repair gives a node other scales or sizes than it had, and so another output.
+  bool changesOutput = false;
 };
 
+namespace rules {
+#define RULE(name) extern const RuleInfo k##name;
+#define FORM(name) RULE(name)
+#include "lib/rule/list.h"
+}  // namespace rules
+
+// In the order of their codes.
 std::span<const RuleInfo> allRules();
 const RuleInfo& infoOf(Rule rule);
 bool isForm(Rule rule);
-// Whether its repair gives a node other scales or sizes than it had, and so another output.
-bool changesOutput(Rule rule);
 // By code or name.
 std::optional<Rule> ruleNamed(std::string_view word);
 // The same. Throws Error, with a suggestion.

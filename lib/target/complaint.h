@@ -23,4 +23,10 @@ struct Complaint {
   std::function<Miscomputation()> example{};
 };
 
+// Whether it is one of the rules that a complaint can have.
+inline bool isAboutTarget(Rule rule) {
+  return rule == Rule::TargetRefuses || rule == Rule::TargetFallsBack ||
+         rule == Rule::TargetMiscomputes;
+}
+
 }  // namespace resize_fix

@@ -120,6 +120,8 @@ struct Target {
   // These two hold for the operators that replace a Resize too.
   std::vector<ElementType> missingTypes{};
   std::vector<Limit> tensorLimits{};
+  // Upsample has had a list of scales since opset 7. Few backends read the older node.
+  int oldestOpset = 7;
   // Weights closer than this are equal in the type that it computes in.
   double tolerance = kWeightTolerance;
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.

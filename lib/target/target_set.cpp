@@ -166,6 +166,9 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
 
 std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
                                           const Release& release) const {
+  if (const int oldest = member.target->oldestOpset; resize.opset < oldest)
+    return verdictOf(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
+                     label(member, release));
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);
@@ -361,9 +364,7 @@ std::vector<Form> TargetSet::forms() const {
     }
   };
   for (const Member& member : members_) add(member.target->firstForms);
-  // docs/performance.md says why.
-  add({Slice, ConvTranspose, DepthToSpace, Gather, WeightedGather, MatMul, SliceConcat,
-       ComputedGather});
+  add(allForms());
   return forms;
 }
 

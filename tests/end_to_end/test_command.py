@@ -32,7 +32,7 @@ def test_quiet_shows_only_what_decides_the_status(tmp_path):
 
 def test_verbose_logs_go_to_standard_error():
     result = run_tool("--check", BROKEN, "-v")
-    assert "fold-quantized-scales: changed Resize" in result.stderr
+    assert " quantized-scales: changed Resize" in result.stderr
     assert result.stdout == run_tool("--check", BROKEN).stdout
 
 

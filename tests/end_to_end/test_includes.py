@@ -1,4 +1,4 @@
-"""The lowest folders of the library include nothing from the folders above them."""
+"""Each folder of the library includes nothing from the folders above it, so there is no cycle."""
 
 import re
 
@@ -6,11 +6,21 @@ import pytest
 
 from tests.support.tool import ROOT
 
-LAYERS = ["lib/support", "lib/os", "lib/io"]
+LAYERS = [
+    *("support", "os", "io", "graph", "analysis", "opset", "resize", "rule", "plan", "forms"),
+    *("target", "gate", "execute", "report", "driver"),
+]
+
+
+def test_every_folder_has_its_place():
+    assert {path.relative_to(ROOT / "lib").parts[0] for path in ROOT.glob("lib/*/*.h")} == set(
+        LAYERS
+    )
 
 
 @pytest.mark.parametrize("folder", LAYERS)
 def test_folder_includes_only_itself_and_the_folders_below(folder):
-    text = "".join(path.read_text() for path in (ROOT / folder).iterdir())
-    included = set(re.findall(r'#include "(.*)/', text))
+    sources = [*(ROOT / "lib" / folder).rglob("*.h"), *(ROOT / "lib" / folder).rglob("*.cpp")]
+    text = "".join(path.read_text() for path in sources)
+    included = set(re.findall(r'#include "(?:lib/(\w+)|passes|tools)/', text))
     assert {folder} <= included <= set(LAYERS[: LAYERS.index(folder) + 1])

@@ -364,7 +364,8 @@ def test_verbose_says_why_each_form_declines(fix):
 @pytest.mark.parametrize(
     ("shape", "flags", "said"),
     [
-        ("1,3,4,4", [], "(--sizes never keeps the scales)"),
+        ("1,3,4,4", [], None),
+        ("1,3,4,4", ["--sizes", "always"], "(--sizes never keeps the scales)"),
         ("1,3,4,4", ["--sizes", "never"], None),
         ("1,3,h,w", ["--sizes", "always"], None),
         ("n,3,4,4", NO_RESIZE, "(even with --sizes never)"),

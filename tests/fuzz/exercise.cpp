@@ -51,7 +51,7 @@ void exercise(std::string_view bytes, unsigned optionSet, const std::filesystem:
   try {
     ModelFile model(input);
     const Outcome outcome{.model = "model",
-                          .report = runPipeline(model, optionsOf(optionSet), allPasses())};
+                          .report = runPipeline(model, {optionsOf(optionSet)}, allPasses())};
     for (const Format* format :
          {&kTextFormat, &kJsonFormat, &kSarifFormat, &kGithubFormat, &kHtmlFormat}) {
       format->section(outcome, {});
@@ -62,7 +62,7 @@ void exercise(std::string_view bytes, unsigned optionSet, const std::filesystem:
     return;
   }
   ModelFile result(output);
-  const Graph graph(result, inferResize);
+  const Graph graph(result, inferenceFor);
 }
 
 }  // namespace resize_fix::test

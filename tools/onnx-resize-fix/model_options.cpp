@@ -103,7 +103,7 @@ void assignSettings(std::vector<Task>& tasks, const Arguments& arguments) {
     if (!settings)
       settings = std::make_shared<Settings>(tables.empty() ? arguments.settings
                                                            : arguments.settingsWith(tables));
-    settings->options.skipsAbsentInputs = tasks.size() > 1;
+    task.job.skipsAbsentInputs = tasks.size() > 1;
     task.settings = settings;
   }
   std::vector<std::string> warnings = arguments.warnings;

@@ -11,7 +11,8 @@ Target backends::generic() {
           .releases = {{.version = "",
                         .basis = Basis::Run,
                         .limits = {kShrinkingCubicBetweenTransposes, kCopiedCubicBetweenTransposes},
-                        .modelLimits = {ModelLimit::QdqAroundResize}}}};
+                        .modelLimits = {ModelLimit::QdqAroundResize}}},
+          .oldestOpset = 1};
 }
 
 }  // namespace resize_fix

@@ -15,7 +15,9 @@ const Limits kEveryOpencvRelease = {
     {Failure::Refused, "tf_crop_and_resize", crops},
     kNeedsModeWritten,
     {Failure::Refused, "linear Upsample",
-     [](const Resize& resize) { return upsample(resize) && !nearest(resize); }},
+     [](const Resize& resize) {
+       return upsample(resize) && !nearest(resize) && resize.opset >= 7;
+     }},
     {Failure::Miscomputed, "a change of batch or channels, as in NHWC", mayChangeBatchOrChannels},
 };
 
@@ -144,6 +146,7 @@ Target backends::openCv() {
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
       .preferences = {Preference::ScalesAsWritten},
+      .oldestOpset = 1,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",
                   "if your inputs can make it so, pin the shape with {}",

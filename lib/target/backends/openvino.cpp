@@ -120,6 +120,7 @@ Target backends::openVino() {
                         .costs = &kOpenVinoCosts}},
           .stepLimits = {kDoubtsOnlyPad},
           .preferences = {Preference::ScalesAsWritten},
+          .oldestOpset = 1,
           .errors = {.signatures = {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",
                                     "Exception from src/inference"},
                      .refusals = {"of coordinate transformation mode is not supported"}}};

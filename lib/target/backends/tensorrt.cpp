@@ -1,4 +1,4 @@
-#include "lib/analysis/upstream.h"
+#include "lib/analysis/chain.h"
 #include "lib/graph/value_info.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"

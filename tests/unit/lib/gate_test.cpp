@@ -42,7 +42,7 @@ Variants plansOf(Form form, const Resize& node, const std::string& target = "gen
   const auto passes = [&](const Resize& part, const Plan& plan) {
     return pass(part, plan, target).rewrite.has_value();
   };
-  return variantsOf(form, {.resize = node, .opset = kOpset, .passes = passes});
+  return infoOf(form).propose({.resize = node, .opset = kOpset, .passes = passes});
 }
 
 // Copies of the operation, each with one mistake.

@@ -11,7 +11,7 @@ namespace {
 std::string shapeOfOutput(const std::string& text) {
   const Scratch scratch;
   ModelFile file(scratch.write("model.onnx", parseModel(text)));
-  Graph graph(file, inferResize);
+  Graph graph(file, inferenceFor);
   const auto shape = graph.facts(*graph.main().outputs[0]).shape;
   return shape ? describe(*shape) : "unknown";
 }

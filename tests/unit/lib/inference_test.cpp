@@ -131,7 +131,7 @@ std::optional<double> valueOf(Term term, Graph& graph, const Integers& lengths) 
   const Terms symbols = graph.facts(*graph.main().inputs[0]).shape.value_or(Terms());
   for (size_t axis = 2; axis < 4; ++axis) {
     while (!term.isConstant() && !symbols[axis].isConstant()) {
-      const Term rest = graph.inference().symbols().divide(term, symbols[axis]);
+      const Term rest = graph.symbols().divide(term, symbols[axis]);
       if (rest.isUnknown()) break;
       term = {rest.factor * static_cast<double>(lengths[axis]), rest.symbol};
     }
@@ -150,7 +150,7 @@ int compare(const Sample& sample, bool dynamic) {
   }
   const Scratch scratch;
   ModelFile file(scratch.write("model.onnx", model));
-  Graph graph(file, inferResize);
+  Graph graph(file, inferenceFor);
   int known = 0;
   const auto expectAgree = [&](const Terms& ours, const Numbers& theirs, const char* what) {
     ASSERT_EQ(ours.size(), theirs.size()) << what << " of " << sample.text(dynamic);

@@ -9,32 +9,46 @@ namespace {
 
 using Result = Verification::Result;
 
-// Wrong rewrites, which claim nothing in the report.
-void shiftCoordinates(const Site& site) {
+// Wrong rewrites, which go behind the editor's back and claim nothing in the report.
+Graph& forced(const Graph& graph) {
+  return const_cast<Graph&>(graph);
+}
+
+Diagnostics shiftCoordinates(const Site& site) {
   if (site.node.name() != "spared" &&
       site.node.attribute<std::string>(kCoordinatesAttribute) != "asymmetric")
-    site.graph.setAttribute(site.node, kCoordinatesAttribute, std::string("asymmetric"));
+    forced(site.graph).setAttribute(site.node, kCoordinatesAttribute, std::string("asymmetric"));
+  return {};
 }
 
-void bakeSizes(const Site& site) {
+Diagnostics bakeSizes(const Site& site) {
   if (!site.read()->bySizes)
-    setParameter(site.graph, site.node,
-                 &site.graph.addConstant(site.node, "sizes", Constant::integers({1, 3, 74, 90})),
-                 true);
+    writeResize(forced(site.graph), site.node,
+                site.read()->withScalesOrSizes(termsOf({1, 3, 74, 90}), true));
+  return {};
 }
 
-void swapOtherOperator(Context& context) {
+Diagnostics swapOtherOperator(const Context& context) {
   for (const Node* node : context.graph.nodes()) {
-    if (node->is({"Sin"})) context.graph.setOperator(*node, "Cos");
+    if (node->is({"Sin"})) forced(context.graph).setOperator(*node, "Cos");
   }
+  return {};
 }
 
-void removeBarrier(Context& context) {
-  for (const Node* node : context.graph.nodes()) {
-    if (isResize(*node) && node->input(0)->madeBy({"Max"}) != nullptr)
-      context.graph.setInput(*node, 0, node->input(0)->producer->input(0));
+Diagnostics removeBarrier(const Context& context) {
+  for (const Site& site : context.sites()) {
+    if (const Node* barrier = site.node.input(0)->madeBy({"Max"}))
+      forced(context.graph).setInput(site.node, 0, barrier->input(0));
   }
-  context.graph.removeDead();
+  return {};
+}
+
+// ONNX Runtime has no kernel for this operator on doubles.
+Diagnostics addUnrunnable(const Context& context) {
+  for (const Node* node : context.graph.nodes()) {
+    if (node->is({"Sin"})) forced(context.graph).setOperator(*node, "Asinh");
+  }
+  return {};
 }
 
 Verification verified(std::string_view text, std::optional<Pass> sabotage = {},
@@ -53,15 +67,15 @@ Verification verified(std::string_view text, std::optional<Pass> sabotage = {},
 }
 
 // The model passes as the tool leaves it, and fails once sabotaged.
-Verification caught(std::string_view text, const Pass& sabotage) {
-  const Verification honest = verified(text);
+Verification caught(std::string_view text, const Pass& sabotage, const Options& options = {}) {
+  const Verification honest = verified(text, {}, options);
   EXPECT_EQ(honest.result, Result::Verified) << honest.reason;
-  Verification verification = verified(text, sabotage);
+  Verification verification = verified(text, sabotage, options);
   EXPECT_EQ(verification.result, Result::Differs) << verification.reason;
   return verification;
 }
 
-constexpr Pass kShift{Stage::Adapt, "shift", shiftCoordinates};
+constexpr Pass kShift{Stage::Adapt, shiftCoordinates};
 
 std::string quantized(const char* mode) {
   return fmt::format(
@@ -103,7 +117,7 @@ TEST(Verify, ABranchThatIsNeverTakenIsStillCaught) {
 }
 
 TEST(Verify, ARewriteThatIsRightAtOneShapeOnlyIsCaught) {
-  EXPECT_THAT(caught(linearTwice("float[1,3,h,w]"), {Stage::Finish, "bake", bakeSizes}).reason,
+  EXPECT_THAT(caught(linearTwice("float[1,3,h,w]"), {Stage::Finish, bakeSizes}).reason,
               HasSubstr("in shape"));
 }
 
@@ -112,7 +126,7 @@ TEST(Verify, DamageAwayFromAnyResizeIsCaughtAtTheOutput) {
       caught(R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> {
     r = Resize(x, "", s)
     y = Sin(r) })",
-             {Stage::Adapt, "swap", nullptr, swapOtherOperator});
+             {Stage::Adapt, nullptr, swapOtherOperator});
   EXPECT_EQ(verification.place, "output 'y'");
 }
 
@@ -130,24 +144,50 @@ TEST(Verify, QuantizedDataIsComparedInSteps) {
 
 TEST(Verify, WhatOnlyTheOptimizerBreaksIsCaught) {
   for (const char* mode : {"linear", "cubic"})
-    EXPECT_THAT(caught(quantized(mode), {Stage::Finish, "unguard", nullptr, removeBarrier}).reason,
+    EXPECT_THAT(caught(quantized(mode), {Stage::Finish, nullptr, removeBarrier},
+                       {.sizes = SizesOption::Always})
+                    .reason,
                 HasSubstr("alone optimized"));
 }
 
 // Picks other inputs, and claims that ONNX Runtime had one value wrong.
-void moveMoreThanForetold(const Site& site) {
-  Fix fix{FixKind::Repair, "move one value"};
-  fix.movedValues = 1;
-  if (site.node.findAttribute(kRoundingAttribute) == nullptr &&
-      site.flag(Rule::TargetMiscomputes, "a tie").fix(fix))
-    site.graph.setAttribute(site.node, kRoundingAttribute, std::string("floor"));
+Diagnostics moveMoreThanForetold(const Site& site) {
+  if (site.node.findAttribute(kRoundingAttribute) != nullptr) return {};
+  return site.flag(Rule::TargetMiscomputes, "a tie")
+      .fix({.kind = FixKind::Repair, .action = "move one value", .movedValues = 1},
+           {edit::Rewire{
+               &site.node, operandsOf(site.node), {{kRoundingAttribute, std::string("floor")}}}});
+}
+
+TEST(Verify, ARepairIsComparedWithWhatItMeantAndNotWithWhatWasWritten) {
+  // In this stage, every copy of the model that is repaired gets the mistake.
+  const Pass afterRepair{Stage::Repair, shiftCoordinates};
+  EXPECT_THAT(
+      caught(oneResize("float[1,3,4,4]", "int64[4] s = {0, 3, 8, 8}", kLinear), afterRepair).reason,
+      HasSubstr("the specification's formula"));
+}
+
+TEST(Verify, AResultThatDoesNotRunBesideAnOriginalThatDoesDiffers) {
+  // With the second, an unsafe fix changes the numbers, so the original is no reference for them.
+  for (const char* sizes : {"2, 3, 8, 8", "1, 1, 8, 8"}) {
+    const std::string text =
+        fmt::format(R"(g (float[2,3,4,4] x) => (double[?,?,?,?] y) <int64[4] s = {{{}}}> {{
+      r = Resize(x, "", "", s)
+      d = Cast<to = 11>(r)
+      y = Sin(d) }})",
+                    sizes);
+    EXPECT_EQ(verified(text, {}, unsafely()).result, Result::Verified);
+    const Verification verification =
+        verified(text, Pass{Stage::Adapt, nullptr, addUnrunnable}, unsafely());
+    EXPECT_EQ(verification.result, Result::Differs) << verification.reason;
+    EXPECT_THAT(verification.reason, HasSubstr("where the original runs"));
+  }
 }
 
 TEST(Verify, AMistakeThatOurOwnFormulaSharesIsCaught) {
   // In this stage, the model that gives the formula gets the mistake too.
   EXPECT_THAT(
-      caught(oneResize("float[1,3,4,4]", kTwice), {Stage::Repair, "move", moveMoreThanForetold})
-          .reason,
+      caught(oneResize("float[1,3,4,4]", kTwice), {Stage::Repair, moveMoreThanForetold}).reason,
       HasSubstr("where its finding foretells 1"));
 }
 

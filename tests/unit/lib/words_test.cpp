@@ -18,8 +18,8 @@ TEST(Printable, EscapesWhatCouldDriveATerminalAndKeepsOtherText) {
 
 TEST(Rules, HaveOneEntryEachAndAreFoundByCodeOrName) {
   std::set<std::string_view> words;
-  for (int number = 0; const RuleInfo& rule : allRules()) {
-    EXPECT_EQ(static_cast<int>(rule.rule), number++);
+  for (const RuleInfo& rule : allRules()) {
+    EXPECT_EQ(infoOf(rule.rule).code, rule.code);
     EXPECT_TRUE(words.insert(rule.code).second && words.insert(rule.name).second);
     EXPECT_EQ(findRule(rule.code), findRule(rule.name));
   }

@@ -168,7 +168,10 @@ TEST(Axes, AreExpandedInAnyOrderAndForDynamicShapes) {
     for (const char* list : {"float[2] s = {2, 1.75}", "int64[2] s = {10, 7}"}) {
       const Fixed fixed(oneResize(input, list, R"(mode = "linear", axes = [-1, 2])"));
       EXPECT_THAT(fixed.cured(), IsEmpty());
-      EXPECT_THAT(fixed.text(), Not(HasSubstr("axes:")));
+      // Only constants for every axis would fix the batch, and a static model gets no arithmetic.
+      const bool stay = input == std::string("float[2,3,4,5]") && list[0] == 'i';
+      EXPECT_EQ(fixed.text().find("axes: ints = [3, 2]") != std::string::npos, stay);
+      EXPECT_EQ(fixed.text().find("axes:") != std::string::npos, stay);
       EXPECT_TRUE(fixed.computes(right, two));
     }
   }

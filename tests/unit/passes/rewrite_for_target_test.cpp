@@ -132,9 +132,11 @@ TEST(Targets, ChannelsLastIsWrappedAndARank5CubicSplit) {
                    forTarget("qnn-htp"));
   EXPECT_EQ(last.operators(), "Transpose Resize Transpose");
   EXPECT_TRUE(last.computesAsBefore());
+  Options pinned = forTarget("ort-cpu");
+  pinned.inputShapes = {{"x", {1, 2, 3, 4, 5}}};
   const Fixed volume(
-      oneResize("float[1,2,3,4,5]", "float[5] s = {1, 1, 2, 2, 2}", R"(mode = "cubic")"), 19,
-      forTarget("ort-cpu"));
+      oneResize("float[n,2,3,4,5]", "float[5] s = {1, 1, 2, 2, 2}", R"(mode = "cubic")"), 19,
+      pinned);
   EXPECT_THAT(volume.report(), HasSubstr("[split-axes]"));
 }
 

@@ -27,15 +27,17 @@ std::string chain(const std::string& input, const std::string& factor) {
 
 const Inputs kOdd{{"x", shaped({2, 3, 5, 7})}};
 
-TEST(Chains, FoldWhereStaticOrWhole) {
-  for (const std::string& model : {chain("2,3,5,7", "1.5"), chain("n,3,h,w", "3")}) {
-    const Fixed fixed(model);
+TEST(Chains, FoldWherePinnedOrWhole) {
+  const Options pinned{.inputShapes = {{"x", {2, 3, 5, 7}}}};
+  for (const Fixed& fixed : {Fixed(chain("n,3,h,w", "1.5"), 19, pinned),
+                             Fixed(chain("n,3,h,w", "3")), Fixed(chain("2,3,5,7", "3"))}) {
     EXPECT_EQ(fixed.operators(), "Resize");
     EXPECT_TRUE(fixed.computesAsBefore(kOdd, 0));
   }
 }
 
 TEST(Chains, NothingElseIsFolded) {
+  EXPECT_TRUE(Fixed(chain("2,3,5,7", "1.5")).isUntouched());
   EXPECT_TRUE(Fixed(chain("n,3,h,w", "1.5")).isUntouched());
   EXPECT_TRUE(Fixed(chain("n,3,h,w", "0.5")).isUntouched());
 }
@@ -63,9 +65,11 @@ TEST(ScalesToSizes, WhereTheTablesAreEqual) {
         oneResize("float[1,1,10]", "float[3] s = {1, 1, 0.7}", kLinear),
         oneResize("float[1,1,7]", "float[3] s = {1, 1, 1.5}",
                   R"(mode = "linear", coordinate_transformation_mode = "align_corners")")}) {
-    const Fixed fixed(model);
+    EXPECT_TRUE(Fixed(model).isUntouched());
+    EXPECT_THAT(Fixed(model).report(), HasSubstr("--sizes always"));
+    const Fixed fixed(model, 19, withSizes(SizesOption::Always));
     EXPECT_THAT(fixed.text(), HasSubstr("y_sizes"));
-    EXPECT_THAT(fixed.report(), HasSubstr("--sizes never"));
+    EXPECT_THAT(fixed.report(), HasSubstr("tied to its input shape"));
     EXPECT_TRUE(fixed.computesAsBefore({}, 0));
     EXPECT_TRUE(Fixed(model, 19, withSizes(SizesOption::Never)).isUntouched());
   }
@@ -81,7 +85,7 @@ TEST(ScalesToSizes, DynamicOnlyWhenAsked) {
   const std::string model = oneResize("float[n,3,h,w]", kTwice, kLinear);
   EXPECT_TRUE(Fixed(model).isUntouched());
   const Fixed always(model, 19, withSizes(SizesOption::Always));
-  EXPECT_EQ(always.operators(), "Shape Mul Add Resize");
+  EXPECT_EQ(always.operators(), "Shape Mul Resize");
   EXPECT_TRUE(always.computesAsBefore(kOdd, 0));
   EXPECT_TRUE(Fixed(oneResize("float[n,3,h,w]", "float[4] s = {1, 1, 0.5, 0.5}", kLinear), 19,
                     withSizes(SizesOption::Always))

@@ -14,6 +14,7 @@
 #include "lib/support/text.h"
 #include "passes/passes.h"
 #include "tests/unit/support/scratch.h"
+#include "tests/unit/support/spellings.h"
 
 namespace resize_fix::test {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 std::pair<std::string, Report> runTool(const std::string& bytes, const Options& options) {
   const Scratch scratch;
   ModelFile model(scratch.write("model.onnx", bytes));
-  Report report = runPipeline(model, options, allPasses());
+  Report report = runPipeline(model, {options}, allPasses());
   writeModel(model, scratch.folder() / "fixed.onnx");
   return {contentsOf(scratch.folder() / "fixed.onnx"), std::move(report)};
 }
@@ -47,6 +48,34 @@ void offerAsSeed(const std::string& bytes) {
   }
 }
 
+testing::AssertionResult gives(const std::vector<Constant>& expected, const std::string& result,
+                               const Report& report, const Inputs& inputs, double tolerance) {
+  const auto failure = [&](const std::string& what) {
+    return testing::AssertionFailure() << what << "\n"
+                                       << textOf(report) << onnx::ProtoToString(protoOf(result));
+  };
+  if (report.faultsLeft() > 0) return failure("faults are left");
+  std::vector<Constant> actual;
+  try {
+    actual = runModel(result, inputs, true);
+  } catch (const std::exception& error) {
+    return failure(error.what());
+  }
+  if (actual.size() != expected.size()) return failure("the outputs differ in number");
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (actual[i].shape != expected[i].shape || actual[i].type != expected[i].type ||
+        expected[i].values.empty())
+      return failure(fmt::format("output {} is {} {}", i, nameOf(actual[i].type),
+                                 describe(termsOf(actual[i].shape))));
+    for (size_t j = 0; j < expected[i].values.size(); ++j) {
+      if (!(std::abs(actual[i].values[j] - expected[i].values[j]) <= tolerance))
+        return failure(fmt::format("output {} has {} at {}, not {}", i, actual[i].values[j], j,
+                                   expected[i].values[j]));
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
 }  // namespace
 
 Options forTarget(const std::string& names) {
@@ -59,7 +88,7 @@ Options unsafely(Options options) {
 }
 
 Fixed::Fixed(std::string_view text, int opset, const Options& options)
-    : original_(parseModel(text, opset)) {
+    : options_(options), original_(parseModel(text, opset)) {
   offerAsSeed(original_);
   std::tie(result_, report_) = runTool(original_, options);
   const auto [again, secondReport] = runTool(result_, options);
@@ -90,6 +119,10 @@ std::string Fixed::text() const {
   return onnx::ProtoToString(protoOf(result_));
 }
 
+bool Fixed::isUntouchedBy(const Options& options) const {
+  return runTool(result_, options).first == result_;
+}
+
 std::string Fixed::operators() const {
   const onnx::ModelProto model = protoOf(result_);
   std::string names;
@@ -111,30 +144,22 @@ Numbers Fixed::output(const Inputs& inputs) const {
   return runModel(result_, inputs, true).at(0).values;
 }
 
+bool Fixed::isRepaired() const {
+  return std::ranges::any_of(report_.edits, [](const LoggedEdit& edit) {
+    return edit.fix.kind != FixKind::Exact && edit.fix.intent <= Intent::Repaired &&
+           !isAboutTarget(edit.rule);
+  });
+}
+
 testing::AssertionResult Fixed::matches(const std::string& right, const Inputs& inputs,
                                         double tolerance) const {
-  const auto failure = [&](const std::string& what) {
-    return testing::AssertionFailure() << what << "\n" << report() << text();
-  };
-  if (report_.faultsLeft() > 0) return failure("faults are left");
   const std::vector<Constant> expected = runModel(right, inputs, false);
-  std::vector<Constant> actual;
-  try {
-    actual = runModel(result_, inputs, true);
-  } catch (const std::exception& error) {
-    return failure(error.what());
-  }
-  if (actual.size() != expected.size()) return failure("the outputs differ in number");
-  for (size_t i = 0; i < expected.size(); ++i) {
-    if (actual[i].shape != expected[i].shape || actual[i].type != expected[i].type ||
-        expected[i].values.empty())
-      return failure(fmt::format("output {} is {} {}", i, nameOf(actual[i].type),
-                                 describe(termsOf(actual[i].shape))));
-    for (size_t j = 0; j < expected[i].values.size(); ++j) {
-      if (!(std::abs(actual[i].values[j] - expected[i].values[j]) <= tolerance))
-        return failure(fmt::format("output {} has {} at {}, not {}", i, actual[i].values[j], j,
-                                   expected[i].values[j]));
-    }
+  if (auto own = gives(expected, result_, report_, inputs, tolerance); !own || !isRepaired())
+    return own;
+  for (const auto& [name, model] : otherSpellingsOf(original_)) {
+    const auto [result, report] = runTool(model, options_);
+    if (auto other = gives(expected, result, report, inputs, tolerance); !other)
+      return other << "\nfor the original " << name << ":\n" << onnx::ProtoToString(protoOf(model));
   }
   return testing::AssertionSuccess();
 }

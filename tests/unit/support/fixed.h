@@ -33,8 +33,11 @@ class Fixed {
   // The result as ONNX text.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool isUntouched() const { return result_ == original_; }
+  // Whether a further run with these options leaves the result as it is.
+  [[nodiscard]] bool isUntouchedBy(const Options& options) const;
 
-  // Whether the result, with the optimizer on, computes what this model does without it.
+  // Whether the result, with the optimizer on, computes what this model does without it. After a
+  // repair, so must the results for other spellings of the original.
   [[nodiscard]] testing::AssertionResult computes(std::string_view right, const Inputs& inputs = {},
                                                   int opset = 19, double tolerance = 1e-6) const;
   [[nodiscard]] testing::AssertionResult computesAsBefore(const Inputs& inputs = {},
@@ -44,8 +47,10 @@ class Fixed {
  private:
   [[nodiscard]] testing::AssertionResult matches(const std::string& right, const Inputs& inputs,
                                                  double tolerance) const;
+  [[nodiscard]] bool isRepaired() const;
   [[nodiscard]] std::vector<std::string_view> faults(bool applied) const;
 
+  Options options_;
   std::string original_;
   std::string result_;
   Report report_;

@@ -99,6 +99,7 @@ class Model(TypedDict):
     exit_status: int
     output: str | None
     error: str | None
+    ties_shape: bool
     resize_nodes: int
     findings: list[Finding]
     verification: Verification | None

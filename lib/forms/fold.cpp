@@ -1,0 +1,23 @@
+//   Resize(constant, 2)  ->  a constant of twice the size
+//
+// This form needs the data, which no Problem holds, so Search::fold and Gate::fold make its plan.
+#include "lib/forms/forms.h"
+
+namespace resize_fix {
+
+static Variants needsData(const Problem& /*problem*/) {
+  return declined("it needs the data");
+}
+
+const RuleInfo rules::kFold{.rule = Rule::Fold,
+                            .code = "RF612",
+                            .name = "fold",
+                            .severity = Severity::Note,
+                            .summary = "Form: the output itself, where the data is a constant",
+                            .explanation = R"(
+It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
+Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)"};
+
+const FormInfo forms::kFold{.rule = Rule::Fold, .propose = needsData};
+
+}  // namespace resize_fix

@@ -1,0 +1,143 @@
+#include "lib/gate/convert.h"
+
+#include <algorithm>
+
+#include "lib/analysis/misfit.h"
+#include "lib/gate/pins.h"
+#include "lib/opset/conversion.h"
+#include "lib/resize/read.h"
+
+namespace resize_fix {
+namespace {
+
+// Whether a node that we cannot read would still mean the same.
+bool isSameVersion(int from, int to) {
+  return (from >= 13 && to >= from) || (from >= 11 && from <= 12 && to >= 11 && to <= 12);
+}
+
+struct Unreachable {
+  std::unordered_set<int> opsets;
+};
+
+// The rewrite of one node in a conversion. It is worth a note unless it only relabels or respells.
+Diagnostic noteOf(const Site& site, const Rewrite& rewrite) {
+  // Under a rule that is on, so that no selection of forms can hide a moved value.
+  const Rule own = ruleOf(rewrite.form());
+  Diagnostic note = site.flag(site.options().rules.includes(own) ? own : Rule::OpsetConversion,
+                              "opset {} has no one Resize that runs as {}", rewrite.opset(),
+                              rewrite.node().describe());
+  note.as(Severity::Note).fix(rewrite.fix(), {rewrite}).mandatory();
+  return rewrite.form() == Form::Respell && rewrite.fix().kind == FixKind::Exact ? note.silent()
+                                                                                 : note;
+}
+
+std::string whyStuck(const Site& site, const Resize& resize) {
+  const std::string pin = resize.isStatic() ? "" : inputShapeOptions(site.graph, site.options());
+  return fmt::format("nothing there{} computes {}{}",
+                     site.targets().isGeneric() ? "" : " that the targets take", resize.describe(),
+                     pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin);
+}
+
+}  // namespace
+
+std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, int opset) {
+  static const TargetSet kGeneric;
+  const Search generic(site, resize, opset, kGeneric);
+  auto spelling = generic.findAmong({Form::Respell});
+  // The same attributes compute the same at every shape.
+  if (spelling && spelling->plan().onlyResize()->kernel != resize.kernel) {
+    const auto untied = generic.leastTied(spelling);
+    if (untied->form() == Form::Respell) spelling = untied;
+  }
+  const bool onlyRelabels = spelling && spelling->plan().onlyResize()->kernel == resize.kernel;
+  if (spelling && (onlyRelabels || site.options().rules.includes(Rule::Respell))) return spelling;
+  // Writing the table of a node that is still broken into the graph would make the fault permanent.
+  if (site.hasOpenFault()) return std::nullopt;
+  const Search search(site, resize, opset, site.targets());
+  return asChosen(search.leastTied(search.find(Form::Respell)), site, resize, opset);
+}
+
+Diagnostics convertOpset(const Context& context, int opset, std::string_view reason,
+                         const Nodes& exempt) {
+  const Graph& graph = context.graph;
+  const auto conversion = std::make_shared<const OpsetConversion>(graph, opset);
+  std::vector<OpsetConversion::Obstacle> obstacles = conversion->obstacles();
+  if (const Node* node = opset < 11 ? findUnlikeBranches(graph) : nullptr)
+    obstacles.push_back({node, "its branches may differ in shape"});
+
+  Diagnostic converted = context.flag(nullptr, Rule::OpsetConversion,
+                                      "the model has opset {}, and {}", graph.opset(), reason);
+  Fix fix{FixKind::Exact,
+          fmt::format("convert it to opset {}, keeping what each Resize computes", opset),
+          FixProof::Equal};
+  for (const Node* node : graph.nodes()) {
+    if (!isResize(*node) || exempt.contains(node)) continue;
+    const Site site{context, graph, *node};
+    const auto resize = site.readRunnable();
+    const auto rewrite = resize ? rewriteForOpset(site, *resize, opset) : std::nullopt;
+    fix.proof = std::min(fix.proof, rewrite ? rewrite->fix().proof : FixProof::None);
+    if (rewrite) {
+      converted.with(noteOf(site, *rewrite));
+    } else if (!resize && isSameVersion(node->opset, opset)) {
+      converted.with(site.flag(Rule::OpsetConversion, "")
+                         .as(Severity::Note)
+                         .fix(FixKind::Exact, "", edit::Relabel{opset})
+                         .silent());
+    } else {
+      obstacles.push_back({node, resize && !site.hasOpenFault() ? whyStuck(site, *resize)
+                                                                : "it has a fault of its own"});
+    }
+  }
+  if (obstacles.empty())
+    return converted.as(Severity::Note).fix(fix, {edit::Convert{conversion}}).requested();
+
+  Diagnostics faults;
+  for (const auto& [node, why] : obstacles)
+    faults += context
+                  .flag(node, Rule::OpsetConversion, "{} cannot be converted to opset {}: {}",
+                        node->op(), opset, why)
+                  .help(fmt::format("the model stays at opset {}", graph.opset()));
+  return faults;
+}
+
+std::optional<Diagnostic> tryOpset(const Context& context, int opset, std::string_view reason,
+                                   const Nodes& exempt) {
+  auto& unreachable = context.stateOf<Unreachable>().opsets;
+  if (unreachable.contains(opset) || !context.options.rules.includes(Rule::OpsetConversion))
+    return std::nullopt;
+  Diagnostics conversion = convertOpset(context, opset, reason, exempt);
+  if (conversion.front().finding.fix) return std::move(conversion.front());
+  unreachable.insert(opset);
+  return std::nullopt;
+}
+
+Diagnostics fitToOpset(const Site& site, const Resize& resize, Diagnostic diagnostic,
+                       int opsetNeeded) {
+  if (site.hasOpenFault() || !site.options().rules.includes(diagnostic.finding.rule) ||
+      !site.context.affords(site.node, resize))
+    return diagnostic;
+  const int opset = site.node.opset;
+  const auto rewrite = opset >= 7 ? rewriteForOpset(site, resize, opset) : std::nullopt;
+  // A newer opset keeps the node a Resize, unless the user asked for an older one.
+  const bool mayRaise =
+      opsetNeeded > site.graph.opset() && site.options().opset.value_or(opsetNeeded) >= opsetNeeded;
+  constexpr const char* kReason = "a Resize needs a newer one";
+  if (auto raise = mayRaise && (!rewrite || rewrite->form() != Form::Respell)
+                       ? tryOpset(site.context, opsetNeeded, kReason)
+                       : std::nullopt)
+    return diagnostic.fix({FixKind::Repair, fmt::format("write it for opset {}", opsetNeeded)}, {})
+        .with(std::move(raise));
+  if (rewrite) {
+    Fix fix = rewrite->fix();
+    fix.kind = FixKind::Repair;
+    return diagnostic.fix(fix, {*rewrite});
+  }
+  Diagnostics faults = mayRaise ? convertOpset(site.context, opsetNeeded, kReason) : Diagnostics();
+  std::erase_if(faults, [](const Diagnostic& each) { return each.finding.fix.has_value(); });
+  const std::string pin = resize.isStatic() ? "" : inputShapeOptions(site.graph, site.options());
+  return faults += diagnostic.help(
+             pin.empty() ? "nothing in this opset computes the same"
+                         : "nothing in this opset computes the same for every shape; add " + pin);
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "lib/gate/context.h"
+
+// Edits of a node's scales or sizes that several rules make.
+namespace resize_fix {
+
+inline const char* roleOf(bool isSizes) {
+  return isSizes ? "sizes" : "scales";
+}
+inline ElementType typeFor(bool isSizes) {
+  return isSizes ? ElementType::Int64 : ElementType::Float;
+}
+
+// "scales [1,1,2,2] from initializer 's'"
+std::string describeParameter(const Site& site, const Resize& resize);
+
+// The inputs after the data that are neither left out nor empty.
+std::vector<size_t> givenLists(const Site& site);
+
+// Axis 0 may as well be the height of an image, or time. So a repair asks for another axis that the
+// node clearly resizes, after `axis`.
+bool resizesAnAxisAfter(const Resize& resize, size_t axis);
+
+// The node with the values of one of its inputs as its scales or sizes, if it could then run.
+std::optional<Resize> readInputAs(const Site& site, size_t input, bool asSizes);
+
+// Each makes this list the node's only scales or sizes. A tensor is converted to the type for that.
+Edit withList(const Site& site, const Numbers& values, bool asSizes);
+edit::Rewire withList(const Site& site, const Value& tensor, bool asSizes);
+
+// Gives some axes of the output new lengths, and leaves the sampling of the others as it is.
+// A length is constant, or the input's own, or else that of the expectation's neighbour.
+using WantedLengths = std::map<size_t, Expectation>;
+std::optional<WholeNode> withLengths(const Site& site, const Resize& resize,
+                                     const WantedLengths& lengths);
+// Makes that the finding's fix, if it can be written.
+Diagnostic& offerLengths(Diagnostic& diagnostic, const Site& site, const Resize& resize,
+                         const WantedLengths& lengths, Fix fix);
+
+// One input of the node that another node computes, though its values are known.
+struct KnownList {
+  size_t slot;
+  const char* role;
+  const Value* value;
+  Constant constant;
+
+  [[nodiscard]] std::string describeValues() const;
+  // Completes the finding with the fix that stores the values.
+  [[nodiscard]] Diagnostic store(const Site& site, Diagnostic diagnostic) const;
+};
+// None for a node that cannot run: folding a broken value would only hide which node made it.
+std::vector<KnownList> knownLists(const Site& site);
+
+// The edits that turn these overridable initializers into constants.
+Edits freezing(const Values& initializers);
+// "'a', 'b'"
+std::string namesOf(const Values& values);
+
+}  // namespace resize_fix

@@ -1,0 +1,139 @@
+#include "lib/gate/other_shapes.h"
+
+#include <algorithm>
+
+#include "lib/analysis/misfit.h"
+#include "lib/analysis/stored_data.h"
+#include "lib/analysis/what_if.h"
+#include "lib/resize/read.h"
+
+namespace resize_fix {
+namespace {
+
+// Each probe infers the whole model again.
+constexpr size_t kMostProbes = 24;
+// Of operators that edits have added in front of a node.
+constexpr size_t kDeepestChain = 16;
+
+// That each input may have any shape of its rank.
+Assumptions anyShapes(const Graph& graph) {
+  Assumptions assumptions;
+  for (const Value* input : graph.main().inputs) {
+    if (input->initializer != nullptr || input->removed || !graph.facts(*input).shape) continue;
+    for (Term& length : *assumptions.emplace_back(input, graph.facts(*input)).second.shape) {
+      if (length.isConstant()) length = graph.symbols().fresh(true);
+    }
+  }
+  return assumptions;
+}
+
+Values inputsOfResizes(const Graph& graph) {
+  Values inputs;
+  for (const Node* node : graph.nodes()) {
+    if (isResize(*node) && node->isReachable())
+      inputs.insert(inputs.end(), node->inputs.begin(), node->inputs.end());
+  }
+  std::erase(inputs, nullptr);
+  return inputs;
+}
+
+// A branch or a loop may never run.
+bool alwaysRuns(const Node& node) {
+  const Scope* scope = node.scope;
+  while (scope->function != nullptr && scope->owner != nullptr) scope = scope->owner->scope;
+  return scope->isMain();
+}
+
+bool hasConstantOperand(const Node& node) {
+  return node.inputs.size() == 1 || std::ranges::any_of(node.inputs, [](const Value* input) {
+           return input != nullptr && followsFromStoredData(*input);
+         });
+}
+
+}  // namespace
+
+// Doubling keeps every length a multiple of the model's strides.
+bool OtherShapes::isFixed(const Value& input, size_t axis) const {
+  Assumptions assumptions = anyShapes(graph_);
+  Facts& probed = std::ranges::find(assumptions, &input, &Assumptions::value_type::first)->second;
+  probed = graph_.facts(input);
+  (*probed.shape)[axis].factor *= 2;
+  const std::vector<const Node*> nodes = graph_.nodes();
+  const Node* misfit = nullptr;
+  {
+    const WhatIf doubled(std::move(assumptions));
+    const auto found = std::ranges::find_if(nodes, [&](const Node* node) {
+      return alwaysRuns(*node) && misfits(graph_, *node) && hasConstantOperand(*node);
+    });
+    if (found != nodes.end()) misfit = *found;
+  }
+  return misfit != nullptr && !misfits(graph_, *misfit);
+}
+
+bool OtherShapes::areImpossible() {
+  if (areImpossible_) return *areImpossible_;
+  const Values needed = inputsOfResizes(graph_);
+  size_t probes = 0;
+  for (const auto& assumption : anyShapes(graph_)) {
+    const Value& input = *assumption.first;
+    const Terms shape = *graph_.facts(input).shape;
+    const bool matters = graph_.main().inputs.size() == 1 || dependsOn(graph_, needed, input);
+    for (size_t axis = 0; matters && axis < shape.size(); ++axis) {
+      if (shape[axis].isConstant() && (++probes > kMostProbes || !isFixed(input, axis)))
+        return *(areImpossible_ = false);
+    }
+  }
+  return *(areImpossible_ = true);
+}
+
+Facts OtherShapes::factsOf(const Value& value, size_t depth) {
+  if (!facts_) {
+    const WhatIf any(anyShapes(graph_));
+    facts_.emplace().emplace(&value, graph_.facts(value));
+    for (const Value* each : inputsOfResizes(graph_)) facts_->emplace(each, graph_.facts(*each));
+  }
+  if (const auto found = facts_->find(&value); found != facts_->end()) return found->second;
+  if (origin(value).isStored()) return graph_.facts(value);
+  const Node* node = value.producer;
+  if (node == nullptr || !node->added || depth == kDeepestChain) {
+    const WhatIf any(anyShapes(graph_));
+    return graph_.facts(value);
+  }
+  std::vector<Facts> operands(node->inputs.size());
+  InputFacts inputs = graph_.inputFacts(*node);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] != nullptr) inputs[i] = &(operands[i] = factsOf(*node->input(i), depth + 1));
+  }
+  const auto index = std::ranges::find(node->outputs, &value) - node->outputs.begin();
+  return (*facts_)[&value] =
+             graph_.inference().evaluate(*node, inputs).at(static_cast<size_t>(index));
+}
+
+Resize OtherShapes::of(Resize resize, const Value& data) {
+  if (areImpossible()) return resize;
+  const auto listIn = [&](const Value* list, size_t count) {
+    const auto values = factsOf(*list).values;
+    return values && values->size() == count ? *values : Terms(count);
+  };
+  Terms shape = factsOf(data).shape.value_or(Terms());
+  shape.resize(resize.rank());
+  for (size_t index = 0; index < resize.rank(); ++index) {
+    Axis& axis = resize.axes[index];
+    axis.input = shape[index].isUnknown() ? graph_.symbols().fresh(true) : shape[index];
+    if (resize.bySizes && !axis.listed) axis.scaleOrSize = axis.input;
+  }
+  const std::vector<size_t> listed = resize.listedAxes();
+  const Terms list =
+      resize.parameter != nullptr ? listIn(resize.parameter, listed.size()) : Terms();
+  const Terms roi = resize.roi != nullptr ? listIn(resize.roi, 2 * listed.size()) : Terms();
+  for (size_t place = 0; place < listed.size(); ++place) {
+    Axis& axis = resize.axes[listed[place]];
+    if (!list.empty()) axis.scaleOrSize = list[place];
+    if (!roi.empty())
+      std::tie(axis.roiStart, axis.roiEnd) = std::pair(roi[place], roi[place + listed.size()]);
+  }
+  resize.relate(graph_.symbols());
+  return resize;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "lib/graph/graph.h"
+#include "lib/resize/resize.h"
+
+namespace resize_fix {
+
+// What the model computes at other input shapes than the declared ones. OpenCV, MNN and ncnn accept
+// those, OpenVINO can reshape a model, and people edit the batch size.
+class OtherShapes {
+ public:
+  explicit OtherShapes(const Graph& graph) : graph_(graph) {}
+
+  // Whether the model cannot run at any: a constant shape or operand stops fitting when any one
+  // static dimension of an input changes.
+  bool areImpossible();
+
+  // The node, as it was read from the graph, once the static dimensions of the model's inputs may
+  // be any. It stays as it is where they cannot.
+  Resize of(Resize resize, const Value& data);
+
+  // For after an edit that may have changed a shape.
+  void forget() {
+    facts_.reset();
+    areImpossible_.reset();
+  }
+
+ private:
+  [[nodiscard]] bool isFixed(const Value& input, size_t axis) const;
+  Facts factsOf(const Value& value, size_t depth = 0);
+
+  const Graph& graph_;
+  std::optional<bool> areImpossible_;
+  std::optional<std::unordered_map<const Value*, Facts>> facts_;
+};
+
+}  // namespace resize_fix

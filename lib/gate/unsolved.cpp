@@ -1,0 +1,91 @@
+#include "lib/gate/unsolved.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "lib/gate/pins.h"
+
+namespace resize_fix {
+namespace {
+
+// Sizes that follow the input's lengths, such as a skip connection's, are a constant scale at most
+// lengths. Returns whether that was offered.
+bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& diagnostic) {
+  if (!resize.bySizes || !std::ranges::all_of(resize.axes, &Axis::hasConstantRoi)) return false;
+  Resize others = resize;
+  for (Axis& axis : others.axes) {
+    if (axis.relation) axis.scaleOrSize = axis.input;
+  }
+  auto scales = others.withScales();
+  std::vector<Requirement> requirements;
+  for (size_t axis = 0; scales && axis < resize.rank(); ++axis) {
+    const auto& relation = resize.axes[axis].relation;
+    if (!relation) continue;
+    const auto requirement = Requirement::of(site.graph, *relation);
+    if (!requirement) return false;
+    requirements.push_back(*requirement);
+    scales->axes[axis].scaleOrSize = Term::of(roundedTo(ElementType::Float, relation->slope()));
+  }
+  if (!scales || requirements.empty()) return false;
+  setWrittenSpelling(*scales, resize.spelling.emptyRoiTensor);
+  if (site.targets().judge(*scales) && !Search(site, *scales).find()) return false;
+  diagnostic.finding.requirements = requirements;
+  diagnostic.fix({.kind = FixKind::Unsafe,
+                  .action = fmt::format("use the constant scales {}, which give the same where {}; "
+                                        "at other lengths the model may fail or be wrong",
+                                        describe(scales->scalesOrSizes()), describe(requirements)),
+                  .intent = Intent::Approximated},
+                 {WholeNode{*scales}});
+  return true;
+}
+
+}  // namespace
+
+std::string helpFor(const Site& site, const Resize& resize) {
+  if (site.options().onlySurveys) return "";
+  const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
+  if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
+    const TargetSet newest(names);
+    if (!newest.judge(resize) || Search(site, resize, resize.opset, newest).find())
+      return fmt::format("no form suits every release; if yours is the newest, use --target {}",
+                         fmt::join(names, ","));
+  }
+  if (const std::string command = isKnown ? "" : commandWithPins(site); !command.empty())
+    return "pin what the target cannot leave open, with your own numbers for these: " + command;
+  for (const Value* input : isKnown ? std::vector<Value*>() : site.graph.main().inputs) {
+    if (!site.graph.facts(*input).shape && !site.graph.facts(*input).container)
+      return fmt::format("the input '{0}' has no shape; give it one with --input-shape {0}:LENGTHS",
+                         input->name);
+  }
+  if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
+      inputShapeOptions(site.graph, site.options()).empty())
+    return fmt::format(
+        "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
+        "with constants",
+        resize.parameter->name, describeMaker(*resize.parameter));
+  if (isKnown) return "no form that the target takes computes the same; -v says why each declines";
+  return "pinning the inputs does not help: no form that the target takes computes the same, or a "
+         "custom operator, a loop or the data decides its shape";
+}
+
+Diagnostic leaveOrApproximate(const Site& site, const Resize& resize, Diagnostic diagnostic) {
+  if (site.options().onlySurveys && !site.options().unsafeFixes) return diagnostic;
+  if (offerConstantScales(site, resize, diagnostic.help(helpFor(site, resize)))) return diagnostic;
+  // For a dynamic node the search is slow, and a static shape is the better advice.
+  const bool wanted = site.options().unsafeFixes || resize.isStatic();
+  const auto nearest = wanted && site.options().rules.includes(Rule::Respell)
+                           ? Search(site, resize).approximate()
+                           : std::nullopt;
+  if (!nearest) return diagnostic;
+  const std::string action = fmt::format(
+      "write it as {}; the largest error is {:.3g} of the data's range{}{}",
+      nearest->resize.describe(), nearest->error, resize.isStatic() ? "" : ", at the lengths tried",
+      resize.kernel.mode == Mode::Nearest && nearest->resize.kernel.mode != Mode::Nearest
+          ? ", but an infinity would spread to its neighbours"
+          : "");
+  return diagnostic.fix({.kind = FixKind::Unsafe, .action = action, .intent = Intent::Approximated},
+                        {WholeNode{nearest->resize}});
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <cmath>
+
+#include "lib/resize/compare.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kAmbiguous{.rule = Rule::Ambiguous,
+                                 .code = "RF310",
+                                 .name = "ambiguous",
+                                 .severity = Severity::Note,
+                                 .summary = "Implementations disagree about what the node computes",
+                                 .explanation = R"(
+The tool takes the specification's formula in exact arithmetic, the output length from a float32
+product, and ONNX Runtime's reading of `align_corners`, Upsample and Resize-10. Where shapes are static
+and sizes settle the question without moving a value, the node gets sizes. Name a `--target` to have the
+rest rewritten, or `--opset 11` to have an old node's sampling written out.)"};
+
+namespace {
+
+//   x [10]:  scales [0.7]  ->  scales [0.70000005], or sizes [7]
+Diagnostics settleLength(const Site& site) {
+  const auto resize = site.node.hasDisputedShape ? std::nullopt : site.readRunnable();
+  const auto isMisinferred = [](const Axis& axis) {
+    const double scale = axis.scaleOrSize.factor;
+    return numbersOf({axis.input, axis.scaleOrSize}) &&
+           std::floor(axis.input.factor * scale) != scaledLength(axis.input.factor, scale);
+  };
+  if (!resize || resize->bySizes || resize->spelling.axes ||
+      std::ranges::none_of(resize->axes, isMisinferred))
+    return {};
+  const bool maySize = resize->opset >= 11 && site.options().sizes != SizesOption::Never;
+  for (const auto& option : {resize->withScales(), maySize ? resize->withSizes() : std::nullopt}) {
+    const bool isNoWorse =
+        option && (!site.targets().judge(*option) || site.targets().judge(*resize));
+    if (const auto rewrite = isNoWorse ? respelled(*resize, *option) : std::nullopt)
+      return site
+          .flag(Rule::Ambiguous, "onnx infers other lengths for it than the {} that runtimes give",
+                describe(resize->outputShape()))
+          .fix({FixKind::Exact, "write it as " + option->describe(), rewrite->fix().proof},
+               {*rewrite})
+          .requested();
+  }
+  return {};
+}
+
+}  // namespace
+
+Diagnostics checkAmbiguity(const Site& site) {
+  const bool isJudged =
+      site.options().onlySurveys || !site.targets().isGeneric() || site.hasOpenFault();
+  const auto resize = isJudged ? std::nullopt : site.readRunnable();
+  const auto doubt = resize ? ambiguityOf(*resize) : std::nullopt;
+  if (!doubt) return {};
+  return site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
+      .help(resize->opset < 11
+                ? "--opset 11 writes out ONNX Runtime's reading; or name your backend with --target"
+                : "name your backend with --target to have it checked and rewritten");
+}
+
+// onnx infers 6 for 10 x 0.7f, and runtimes give 7. A model that is all Resize does not care, but
+// what has replaced a later node may hold the 7, as may a shape recorded after a pin. The checker
+// then refuses it.
+Diagnostics checkInferredLengths(const Context& context) {
+  const auto isReplaced = [](const Value* output) {
+    return output != nullptr && output->producer != nullptr && output->producer->added;
+  };
+  Diagnostics all;
+  if (!context.options.pins() && std::ranges::none_of(context.resizeOutputs(), isReplaced))
+    return all;
+  for (const Site& site : context.sites()) all += settleLength(site);
+  return all;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,46 @@
+//   Add(Resize(x, sizes = [1,3,16,16]), skip [1,3,h,w])  ->  sizes from the shape of skip
+#include "lib/gate/lists.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kBakedSize{
+    .rule = Rule::BakedSize,
+    .code = "RF308",
+    .name = "baked-size",
+    .severity = Severity::Warning,
+    .summary = "Sizes fix a length that a dynamic neighbour contradicts",
+    .explanation = R"(
+The output is added or joined to a tensor whose length follows the model's input, so the model runs at
+one size only. The unsafe fix takes the length from that tensor. Any other fixed size is ordinary
+preprocessing, and is not reported.)",
+    .cures = {"Attempting to broadcast an axis by a dimension other than 1."},
+    .changesOutput = true};
+
+Diagnostics checkBakedSize(const Site& site) {
+  const auto sound = site.readSound();
+  if (!sound || !sound->isRunnable() || !sound->bySizes || sound->policy != Policy::Stretch ||
+      !site.facts(0)->shape)
+    return {};
+  const Resize& resize = *sound;
+  const Evidence evidence = site.evidence(false);
+  WantedLengths lengths;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const Term& size = resize.axes[axis].scaleOrSize;
+    if (!size.isConstant() || !resize.axes[axis].listed || (axis < 2 && resize.keeps(axis)))
+      continue;
+    for (const Expectation& each : evidence.neighbours(axis)) {
+      if (!each.length.varies || (each.broadcasts && size.is(1))) continue;
+      if (!evidence.isEcho(each)) lengths.emplace(axis, each);
+    }
+  }
+  if (lengths.empty()) return {};
+  const auto& [axis, expected] = *lengths.begin();
+  Diagnostic found = site.flag(Rule::BakedSize, "{} fix axis {} at {}, but it is dynamic in {}",
+                               describeParameter(site, resize), axis,
+                               resize.axes[axis].scaleOrSize.integer(), expected.source);
+  return offerLengths(found, site, resize, lengths,
+                      {FixKind::Unsafe, "take the lengths from that tensor"});
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,82 @@
+// The specification multiplies a crop's length by the extent of its roi, and runtimes do not.
+#include <algorithm>
+
+#include "lib/analysis/what_if.h"
+#include "lib/gate/lists.h"
+#include "lib/graph/walk.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kCropLength{
+    .rule = Rule::CropLength,
+    .code = "RF312",
+    .name = "crop-length",
+    .severity = Severity::Warning,
+    .summary = "A crop by scales was meant to have the specification's length",
+    .explanation = R"(
+The specification multiplies the output length of `tf_crop_and_resize` by the extent of the roi, and the
+runtimes do not. Here a recorded or neighbouring shape follows the specification. The unsafe fix writes
+that length as `sizes`; without it, neither length is written into the model.)",
+    .changesOutput = true};
+
+namespace {
+
+// The shapes of these values, if the node's output had this shape.
+std::vector<Terms> shapesWith(const Site& site, const Terms& shape, const Values& values) {
+  const WhatIf assumed({{site.node.output(), {site.facts(0)->type, shape}}});
+  std::vector<Terms> shapes;
+  for (const Value* value : values)
+    shapes.push_back(site.graph.facts(*value).shape.value_or(Terms()));
+  return shapes;
+}
+
+// The first later value whose shape tells two shapes of the output apart, if it speaks for `meant`:
+// it is declared so, or what it is combined with fits only that one.
+const Value* witnessFor(const Site& site, const Terms& meant, const Terms& otherwise) {
+  constexpr size_t kMostValues = 256;
+  const Values values =
+      downstreamOf({site.node.output()}, [](const Use& /*use*/) { return true; }, kMostValues);
+  const std::vector<Terms> others = shapesWith(site, otherwise, values);
+  for (size_t i = 0; const Terms& shape : shapesWith(site, meant, values)) {
+    const Value* value = values[i];
+    const Terms& other = others[i++];
+    const DeclaredShape declared = declaredShape(*value).value_or(DeclaredShape());
+    for (size_t axis = 0; axis < std::max(shape.size(), other.size()); ++axis) {
+      const auto fits = [&](const Terms& lengths) {
+        const int64_t wanted = axis < declared.size() ? declared[axis].length.value_or(0) : 0;
+        return axis < lengths.size() && lengths[axis].isConstant() &&
+               (wanted <= 0 || wanted == lengths[axis].integer());
+      };
+      if (fits(shape) != fits(other)) return fits(shape) ? value : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Diagnostics checkCropLength(const Site& site) {
+  const auto resize = site.readSound();
+  if (!resize || !resize->isRunnable() || resize->kernel.coordinates != Coordinates::Crop)
+    return {};
+  WantedLengths lengths;
+  Terms specified = resize->outputShape();
+  for (size_t axis = 0; axis < resize->rank(); ++axis) {
+    const int64_t length = resize->lengthByRoi(axis).value_or(0);
+    if (length > 0)
+      lengths.emplace(axis, Expectation{specified[axis] = Term::ofLength(length), ""});
+  }
+  const Value* witness =
+      lengths.empty() ? nullptr : witnessFor(site, specified, resize->outputShape());
+  if (witness == nullptr) return {};
+  Diagnostic found = site.flag(Rule::CropLength,
+                               "runtimes give this crop the shape {}, but '{}' fits the "
+                               "specification's {}, length x roi x scale",
+                               describe(resize->outputShape()), witness->name, describe(specified));
+  found.disputesShape = true;
+  return offerLengths(found, site, *resize, lengths,
+                      {FixKind::Unsafe, "resize to the specification's lengths"});
+}
+
+}  // namespace resize_fix

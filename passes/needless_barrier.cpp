@@ -1,0 +1,23 @@
+//   DQ -> Max(x, x) -> Resize  ->  DQ -> Resize
+#include "lib/analysis/dropped_pairs.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kNeedlessBarrier{.rule = Rule::NeedlessBarrier,
+                                       .code = "RF403",
+                                       .name = "needless-barrier",
+                                       .severity = Severity::Note,
+                                       .summary = "A barrier from `dropped-qdq` is not wanted here",
+                                       .explanation = R"(
+With `--qdq keep`, the default for most targets, the `Max(x, x)` is removed again, so that the backend
+sees a quantized Resize.)"};
+
+Diagnostics checkNeedlessBarrier(const Site& site) {
+  const Node* barrier = site.qdq() == QdqOption::Keep ? site.node.input(0)->producer : nullptr;
+  if (!isBarrier(barrier) || dequantizeBefore(site.graph, *barrier) == nullptr) return {};
+  return site.flag(Rule::NeedlessBarrier, "{} hides the DequantizeLinear from it", barrier->label())
+      .fix(FixKind::Exact, "remove that node", edit::Rewire::of(site.node, 0, barrier->input(0)));
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,70 @@
+//   Add(Resize(x [706], 224/706), skip [224])  ->  sizes [224]
+#include <algorithm>
+#include <cmath>
+
+#include "lib/gate/lists.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kOutputMismatch{
+    .rule = Rule::OutputMismatch,
+    .code = "RF306",
+    .name = "output-mismatch",
+    .severity = Severity::Error,
+    .summary = "The output does not fit the tensor that it is combined with",
+    .explanation = R"(
+706 x (224/706) is 223 in float32, and the Add that follows wants 224. Where the product is less than 1
+away from the wanted length, or the recorded shape agrees with the neighbour, the node gets that length.
+A larger gap could as well mean a missing Pad or Slice, so closing it is an unsafe fix.
+Where several Resize nodes are joined with a tensor that is not resized, that tensor shows the length.)",
+    .cures = {"[ShapeInferenceError] Incompatible dimensions",
+              "Non concat axis dimensions must match"},
+    .changesOutput = true};
+
+Diagnostics checkOutputMismatch(const Site& site) {
+  const auto sound = site.hasOpenFault(Rule::BakedBatch) ? std::nullopt : site.read();
+  if (!sound || !sound->isRunnable() || !site.facts(0)->shape) return {};
+  const Resize& resize = *sound;
+  const Evidence evidence = site.evidence(false);
+  WantedLengths lengths;
+  for (size_t axis = 0; axis < resize.rank(); ++axis) {
+    const Term length = resize.outputLength(axis);
+    for (const Expectation& each : evidence.neighbours(axis)) {
+      // Where the node leaves an axis alone, a mismatch is not of its making.
+      const bool clashes = length.isConstant() && each.length.isConstant() &&
+                           !each.length.equals(length) && !(each.broadcasts && length.is(1));
+      if (clashes && !(resize.keeps(axis) && axis < 2)) lengths.emplace(axis, each);
+    }
+  }
+  if (lengths.empty()) return {};
+
+  const Evidence withDeclared = site.evidence(true);
+  const auto isEvident = [&](const auto& entry) {
+    const auto& [axis, expected] = entry;
+    const auto declared = withDeclared.declared(axis);
+    const double product = resize.axes[axis].input.factor * resize.axes[axis].scaleOrSize.factor;
+    const bool roundedAway = !resize.bySizes &&
+                             std::abs(product - expected.length.factor) < 0.999 &&
+                             expected.length.factor > resize.outputLength(axis).factor;
+    const auto agreed = withDeclared.fixedLength(axis);
+    return agreed && agreed->length.equals(expected.length) &&
+           (roundedAway || (declared && declared->length.equals(expected.length)));
+  };
+  const auto& [axis, expected] = *lengths.begin();
+  Diagnostic found =
+      site.flag(Rule::OutputMismatch, "{} give axis {} the length {}, but it is {} in {}",
+                describeParameter(site, resize), axis, resize.outputLength(axis).integer(),
+                expected.length.integer(), expected.source);
+  const bool disputed = std::ranges::any_of(lengths, [&](const auto& entry) {
+    return std::ranges::any_of(evidence.neighbours(entry.first), [&](const Expectation& each) {
+      return each.length.isConstant() && !each.length.equals(entry.second.length) &&
+             !evidence.isEcho(each);
+    });
+  });
+  if (disputed) return found.help("its neighbours do not agree with each other either");
+  const FixKind kind = std::ranges::all_of(lengths, isEvident) ? FixKind::Repair : FixKind::Unsafe;
+  return offerLengths(found, site, resize, lengths, {kind, "resize to the neighbour's lengths"});
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,61 @@
+// An initializer that is also an input is a run-time value. Its default is still what callers get
+// who do not feed it, so the rules for constant lists are asked about that too.
+#include "lib/analysis/chain.h"
+#include "lib/analysis/what_if.h"
+#include "lib/gate/lists.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kOverridableParameter{
+    .rule = Rule::OverridableParameter,
+    .code = "RF203",
+    .name = "overridable-parameter",
+    .severity = Severity::Note,
+    .summary = "An initializer that is also an input had to be fixed",
+    .explanation = R"(
+From IR version 4 such an initializer is only a default, so it counts as a run-time value. It becomes a constant,
+and leaves the inputs, only where the named target needs a constant. A default that cannot run is corrected where a
+shape shows how, and the input stays. Otherwise removing the input is an unsafe fix, since callers may feed it.)"};
+
+namespace {
+
+// The default that makes the node read as `meant`, if a default can.
+std::optional<edit::SetDefault> defaultFor(const Resize& resize, const Resize& meant) {
+  const Value& list = *resize.parameter;
+  if (!list.overridable || list.uses.size() != 1 || meant.bySizes != resize.bySizes)
+    return std::nullopt;
+  Terms values;
+  for (const size_t axis : resize.listedAxes()) values.push_back(meant.axes[axis].scaleOrSize);
+  const auto numbers = numbersOf(values);
+  if (!numbers) return std::nullopt;
+  return edit::SetDefault{&list, Constant::list(typeFor(meant.bySizes), *numbers)};
+}
+
+}  // namespace
+
+Diagnostics checkDefaults(const Site& site) {
+  const auto resize = site.readSound();
+  if (!resize || resize->parameter == nullptr || !resize->hasRuntimeParameters()) return {};
+  const Values defaults = overridablesBehind(site.graph, {resize->parameter});
+  if (defaults.empty()) return {};
+  const WhatIf unfed(defaultsOf(site.graph, defaults));
+  Diagnostics all = checkDamagedScales(site);
+  if (all.empty()) all = checkRunnable(site);
+  for (Diagnostic& found : all) {
+    found.finding.problem += fmt::format(", unless callers feed {}", namesOf(defaults));
+    if (found.edits.empty()) continue;
+    Fix fix = *found.finding.fix;
+    const auto* whole = std::get_if<WholeNode>(&found.edits.front());
+    if (const auto corrected =
+            whole != nullptr ? defaultFor(*resize, whole->resize) : std::nullopt) {
+      fix.action += ", as the input's default";
+      found.fix(fix, {*corrected});
+    } else {
+      found.fix({FixKind::Unsafe, "remove that input, and then " + fix.action}, freezing(defaults));
+    }
+  }
+  return all;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,26 @@
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kRecordedShape{.rule = Rule::RecordedShape,
+                                     .code = "RF509",
+                                     .name = "recorded-shape",
+                                     .severity = Severity::Note,
+                                     .summary = "The node's shape is known only from a record",
+                                     .explanation = R"(
+The tool cannot work out what a custom operator gives. If the model's inputs are static, it takes the
+recorded shape of that operator's output, and each finding that rests on it says so. A node that the
+target takes as it stands is not tidied on a record. After `--input-shape`, a record that the pinned lengths do not
+bear out is taken for the exporter's example, and cleared.)"};
+
+Diagnostics checkRecordedShape(const Site& site) {
+  if (site.options().onlySurveys || site.targets().isGeneric() || site.record() == nullptr ||
+      site.hasOpenFault())
+    return {};
+  const auto resize = site.readRunnable();
+  if (!resize) return {};
+  return site.flag(Rule::RecordedShape, "it suits the targets for an input of {}",
+                   describe(resize->inputShape()));
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,53 @@
+// Nodes that are right, but slow: the backend's own Resize loses to a plan of ours.
+#include "lib/gate/faster.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kSlowResize{
+    .rule = Rule::SlowResize,
+    .code = "RF512",
+    .name = "slow-resize",
+    .severity = Severity::Note,
+    .summary = "The node is right, but other operators are much faster",
+    .explanation = R"(
+`--faster` replaces it where an exact plan takes under half its time on every target, and saves at least
+0.1 ms. Both are estimates, from rates measured on one thread of one machine; time the result on yours.
+It applies to data that the backend resizes in float32, on the targets that were timed.)"};
+
+Diagnostics checkSpeed(const Site& site) {
+  // A note is not worth the time that it takes to plan a long table.
+  constexpr double kMostEntries = 1 << 16;
+  constexpr double kNoticeableNanoseconds = 100'000;
+  const bool asked = site.options().faster;
+  // Of a provider with a fallback, only the fallback was timed.
+  if (site.targets().costs().empty() || site.targets().hasFallback() ||
+      !site.options().rules.includes(Rule::SlowResize) || (!asked && site.options().onlySurveys))
+    return {};
+  const auto resize = readCorrect(site);
+  const auto faster = resize && (asked || resize->tableEntries() <= kMostEntries)
+                          ? findFaster(site, *resize)
+                          : std::nullopt;
+  if (!faster || -faster->time.added < kNoticeableNanoseconds) return {};
+  Diagnostic found = site.flag(Rule::SlowResize, "it is right, but {}", gainOf(*faster));
+  if (tiesAgainstWish(site, *faster))
+    return found.help(
+        "they would tie the model to its input shape, so --sizes never keeps the node");
+  return asked ? found.fix(faster->rewrite).requested() : found.help("--faster replaces it");
+}
+
+Diagnostics checkUntimedTargets(const Context& context) {
+  if (!context.options.faster || !context.options.targets.costs().empty() ||
+      context.resizeOutputs().empty())
+    return {};
+  std::string timed;
+  for (const Target& target : allTargets()) {
+    if (target.releases.back().costs != nullptr)
+      timed += fmt::format("{}{}", timed.empty() ? "" : ", ", target.name);
+  }
+  return context
+      .flag(nullptr, Rule::SlowResize, "--faster does nothing unless every target was timed")
+      .help("name one of these with --target: " + timed);
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,35 @@
+// Loading has moved the Casts already, since such a model has no graph to work on.
+#include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kStrayCast{
+    .rule = Rule::StrayCast,
+    .code = "RF115",
+    .name = "stray-cast",
+    .severity = Severity::Error,
+    .summary = "A Cast is in the main graph, and its input in a subgraph",
+    .explanation = R"(
+ONNX Runtime's float16 converter puts all of its Casts into the main graph, also those for a Resize inside an
+If or a Loop. Each is moved to the subgraph that has its input.)",
+    .cures = {"is not a graph input, initializer, or output of a previous node"}};
+
+Diagnostics checkStrayCasts(const Context& context) {
+  const std::vector<std::string>& outputs = context.graph.movedCasts();
+  if (outputs.empty()) return {};
+  const std::string problem =
+      fmt::format("the main graph has {} of values that only a subgraph has, starting with '{}'",
+                  counted(outputs.size(), "Cast"), outputs.front());
+  if (!context.options.rules.includes(Rule::StrayCast))
+    throw Error("{} (missing input); the rule stray-cast repairs that", problem);
+  Edits edits;
+  for (const Scope& scope : context.graph.scopes()) {
+    if (scope.graph != nullptr) edits.emplace_back(edit::KeepAsLoaded{&scope});
+  }
+  return context.flag(nullptr, Rule::StrayCast, "{}", problem)
+      .fix({FixKind::Repair, "move each into that subgraph"}, edits);
+}
+
+}  // namespace resize_fix

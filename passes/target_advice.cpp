@@ -1,0 +1,28 @@
+#include "lib/gate/pins.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kTargetAdvice{.rule = Rule::TargetAdvice,
+                                    .code = "RF504",
+                                    .name = "target-advice",
+                                    .severity = Severity::Note,
+                                    .summary = "Such a node may give trouble on the target",
+                                    .explanation = R"(
+Either the cause lies outside the model, or only an unusual input would show it, so nothing is changed.
+The note says what to do.)",
+                                    .cures = {"80070057 The parameter is incorrect."}};
+
+Diagnostics checkAdvice(const Site& site) {
+  const auto resize =
+      site.options().onlySurveys || site.targets().isGeneric() ? std::nullopt : site.readRunnable();
+  Diagnostics all;
+  for (const Target::Advice& advice :
+       resize ? site.targets().adviceOn(*resize) : std::vector<Target::Advice>())
+    all += site.flag(Rule::TargetAdvice, "{}", advice.problem)
+               .help(fmt::format(fmt::runtime(advice.help),
+                                 inputShapeOptions(site.graph, site.options())));
+  return all;
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,240 @@
+// Replaces a node that a target refuses, leaves to the CPU or miscomputes by the first form with
+// the same sampling table that all targets take. The kind of failure decides which of the three
+// rules the finding has.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "lib/analysis/chain.h"
+#include "lib/analysis/what_if.h"
+#include "lib/gate/convert.h"
+#include "lib/gate/lists.h"
+#include "lib/gate/pins.h"
+#include "lib/gate/unsolved.h"
+#include "lib/target/onnx_runtime.h"
+#include "passes/checks.h"
+
+namespace resize_fix {
+
+const RuleInfo rules::kTargetRefuses{
+    .rule = Rule::TargetRefuses,
+    .code = "RF501",
+    .name = "target-refuses",
+    .severity = Severity::Error,
+    .summary = "The target refuses the node",
+    .explanation = R"(
+The node is rewritten to a form that the target accepts and whose sampling table is equal: one that keeps
+a Resize, or else the fastest. Rules RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
+spelling, with its largest error stated, if that is less than leaving the node to the backend would give.)",
+    .cures = {"QNN.backendValidateOpConfig() failed", "'Linear' mode only supports:",
+              "'Cubic' mode only supports:", "Could not find an implementation for Resize",
+              "Found unspecified tensor shapes"}};
+
+namespace {
+
+// What the targets made of each node before it was tidied. Tidying may cure it, and --check must
+// still foretell that the file as it stands would fail.
+struct AsFound {
+  size_t repairs;
+  size_t cures;
+  std::optional<Verdict> verdict;
+  // Kept only with a verdict, to prove what cures it.
+  std::optional<Resize> resize{};
+};
+using Verdicts = std::unordered_map<const Node*, AsFound>;
+
+size_t curesOf(const Site& site) {
+  const auto cures = [](const LoggedEdit* edit) { return isAboutTarget(edit->rule); };
+  return static_cast<size_t>(
+      std::ranges::count_if(site.context.editsOf(site.node.output()), cures));
+}
+
+// Null if the node was not judged, or has been repaired since.
+const AsFound* asFound(const Site& site) {
+  const auto& verdicts = site.context.stateOf<Verdicts>();
+  const auto found = verdicts.find(&site.node);
+  return found != verdicts.end() && found->second.repairs == site.repairs() ? &found->second
+                                                                            : nullptr;
+}
+
+// Tidying, or a newer opset, has already made the node one that the targets take.
+Fix cureOf(const Resize& before, Resize now) {
+  if (!now.hasRuntimeParameters() && !now.spelling.axes) now.parameter = now.roi = nullptr;
+  const auto proved = respelled(before, now);
+  return {FixKind::Exact, "write it as " + now.describe(),
+          proved ? proved->fix().proof : FixProof::None};
+}
+
+// A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
+std::optional<Verdict> judge(const Site& site, const Resize& resize) {
+  auto verdict = site.targets().judge(resize);
+  if (verdict || site.repairs() == 0 || !onnxRuntimeMiscomputes(resize)) return verdict;
+  return Verdict{Failure::Miscomputed, "once it is repaired, ONNX Runtime would miscompute it"};
+}
+
+// With each target's complaint. One that is ignored must not hide another.
+Diagnostic flagVerdict(const Site& site, const Resize& resize, const Verdict& verdict) {
+  std::vector<Complaint> complaints = site.targets().complaintsAbout(resize, verdict);
+  std::erase_if(complaints,
+                [&](const Complaint& each) { return !site.options().rules.includes(each.rule); });
+  if (complaints.empty()) return site.flag(verdict.rule(), "{}", verdict.reason);
+  Diagnostic found =
+      site.flag(complaints.front().rule, "{}",
+                fmt::join(complaints | std::views::transform(&Complaint::reason), "; and "));
+  found.finding.complaints = std::move(complaints);
+  return found;
+}
+
+Diagnostic freezeDefaults(const Site& site, const Values& defaults) {
+  const bool isOne = defaults.size() == 1;
+  return site
+      .flag(Rule::OverridableParameter,
+            "{} {} both an initializer and an input, and the target needs a constant",
+            namesOf(defaults), isOne ? "is" : "are each")
+      .fix({FixKind::Repair, isOne ? "fix it at its default, and remove the input"
+                                   : "fix them at their defaults, and remove the inputs"},
+           freezing(defaults));
+}
+
+// Fixes the overridable initializers that keep the node from being known, if that solves it.
+std::optional<Diagnostic> fixDefaults(const Site& site, const Resize& resize) {
+  if ((resize.isStatic() && !resize.readsConstant) || site.targets().isGeneric() ||
+      !site.options().rules.includes(Rule::OverridableParameter))
+    return std::nullopt;
+  Values defaults = overridablesBehind(site.graph, {resize.parameter, resize.roi});
+  const auto add = [&](const Values& values) {
+    for (const Value* each : values) {
+      if (each->overridable && each->scope->isMain() && std::ranges::count(defaults, each) == 0)
+        defaults.push_back(each);
+    }
+  };
+  if (resize.readsConstant) add(chainOf({site.node.input(0)}));
+  for (const bool alsoShapes : {false, true}) {
+    if (alsoShapes) add(integersShaping(site.graph, *site.node.input(0)));
+    const WhatIf unfed(defaultsOf(site.graph, defaults));
+    if (!defaults.empty() && isSolvable(site)) return freezeDefaults(site, defaults);
+  }
+  return std::nullopt;
+}
+
+// A rewrite, and the conversion of the model that it needs.
+struct Cure {
+  std::optional<Rewrite> rewrite;
+  std::optional<Diagnostic> conversion{};
+};
+
+Cure findCure(const Site& site, const Resize& resize) {
+  constexpr int kRaisedOpset = 11;
+  const bool mayRaise = resize.opset < kRaisedOpset && !site.options().opset;
+  const Search here(site, resize);
+  const auto raised = [&](std::optional<Form> only, std::string_view reason) -> Cure {
+    const Search there(site, resize, kRaisedOpset, site.targets());
+    auto rewrite = only ? there.findAmong({*only}) : there.find();
+    auto conversion =
+        rewrite ? tryOpset(site.context, kRaisedOpset, reason, {&site.node}) : std::nullopt;
+    return {conversion ? there.leastTied(rewrite) : std::nullopt, std::move(conversion)};
+  };
+  // Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize.
+  if (mayRaise && site.options().rules.includes(Rule::Respell) &&
+      !here.findAmong({Form::Respell})) {
+    if (Cure cure = raised(Form::Respell, "the target needs a Resize's sampling written out");
+        cure.rewrite)
+      return cure;
+  }
+  if (auto rewrite = here.leastTied(here.find())) return {rewrite};
+  // A table that the graph computes needs operators that old opsets lack.
+  return mayRaise && (!resize.hasTables() || resize.opset < 7)
+             ? raised({}, "what replaces a Resize needs newer operators")
+             : Cure();
+}
+
+// Where nothing stays on the NPU, a model that builds and is right is still the better one.
+std::optional<Diagnostic> replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
+  if (!site.targets().runsRestOnCpu()) return std::nullopt;
+  const TargetSet lenient = site.targets().withHelpOfCpu();
+  const auto verdict = lenient.judge(resize);
+  const auto rewrite = verdict ? Search(site, resize, resize.opset, lenient).find() : std::nullopt;
+  if (!rewrite) return std::nullopt;
+  Diagnostic found = flagVerdict(site, resize, *verdict).fix(*rewrite);
+  return site.options().rules.includes(found.finding.rule) ? std::optional(found) : std::nullopt;
+}
+
+// For a backend that we could not run, a user may have to try the other forms.
+std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
+  // Planning each form again is too slow for a hint where the table is long.
+  constexpr double kMostEntries = 1 << 14;
+  if (site.options().onlySurveys || resize.tableEntries() > kMostEntries) return "";
+  std::vector<std::string_view> names;
+  bool isPastChosen = false;
+  for (const Form form : site.targets().forms()) {
+    // The forms that keep a Resize come first, so those before the chosen one have declined.
+    const bool isUntried = form != chosen && form != Form::Fold &&
+                           (!keepsResize(form) || (keepsResize(chosen) && isPastChosen));
+    isPastChosen |= form == chosen;
+    if (isUntried && site.options().rules.includes(ruleOf(form)) &&
+        Search(site, resize).findAmong({form}))
+      names.push_back(infoOf(ruleOf(form)).name);
+  }
+  return names.empty() ? ""
+                       : fmt::format("if your device refuses that, try another form: --select {}",
+                                     fmt::join(names, ", or --select "));
+}
+
+}  // namespace
+
+Diagnostics judgeAsFound(const Site& site) {
+  if (site.targets().isGeneric() || site.node.added || asFound(site) != nullptr) return {};
+  if (const auto resize = site.readRunnable()) {
+    const auto verdict = judge(site, *resize);
+    site.context.stateOf<Verdicts>()[&site.node] = {site.repairs(), curesOf(site), verdict,
+                                                    verdict ? resize : std::nullopt};
+  }
+  return {};
+}
+
+Diagnostics checkTargets(const Site& site) {
+  const auto resize = site.readRunnable();
+  if (!resize) {
+    const auto unafforded = site.read();
+    if (site.targets().isGeneric() || site.hasOpenFault() ||
+        (unafforded && unafforded->isRunnable()))
+      return {};
+    return site.flag(Rule::TargetRefuses,
+                     "it cannot be checked for the target, since only the run shows whether it has "
+                     "scales or sizes");
+  }
+
+  const auto verdict = judge(site, *resize);
+  const AsFound* before = asFound(site);
+  const bool wasWrong = before != nullptr && before->verdict && before->cures == curesOf(site);
+  if (!wasWrong && !verdict) return {};
+  Diagnostic found = wasWrong ? flagVerdict(site, *before->resize, *before->verdict)
+                              : flagVerdict(site, *resize, *verdict);
+  if (!verdict) return found.fix(cureOf(*before->resize, *resize), {});
+  // Writing the table of a node that is still broken into the graph would make the fault permanent.
+  if (site.hasOpenFault() || !site.options().rules.includes(found.finding.rule))
+    return found.help("fix the node's other fault first");
+
+  if (auto [rewrite, conversion] = findCure(site, *resize); rewrite) {
+    if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())
+      found.help(otherForms(site, *resize, rewrite->form()));
+    const bool wasRight = before != nullptr && !wasWrong;
+    return found.asNoteIf(wasRight && rewrite->fix().kind == FixKind::Exact)
+        .fix(*rewrite)
+        .with(std::move(conversion))
+        .requested();
+  }
+  if (auto frozen = fixDefaults(site, *resize)) return *frozen;
+  const auto helped = replaceWithHelpOfCpu(site, *resize);
+  if (!helped) return leaveOrApproximate(site, *resize, flagVerdict(site, *resize, *verdict));
+  Diagnostics all;
+  // A Resize that stays is found again in the next round.
+  if (!keepsResize(std::get<Rewrite>(helped->edits.front()).form()))
+    all += site.flag(Rule::TargetFallsBack, "some of what replaces it may be left to the CPU")
+               .help(helpFor(site, *resize))
+               .lasting();
+  return all += *helped;
+}
+
+}  // namespace resize_fix
