@@ -132,12 +132,14 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
       if (broadcasts) onward.clear();
       continue;
     }
+    const bool inReach = node.scope == node_.scope;
+    // An echo in another scope is of no use, since no edit of the node could refer to it.
+    if (!inReach && dependsOn(graph_, {other}, *node_.output())) continue;
     for (size_t theirs = 0, axis = axes.size() - shape->size(); axis < axes.size();
          ++theirs, ++axis) {
       const Term& length = (*shape)[theirs];
       const auto own = axes[axis];
       if (!own || (broadcasts && length.is(1))) continue;
-      const bool inReach = node.scope == node_.scope;
       neighbours_[*own].push_back({length,
                                    fmt::format("'{}' {}, which {} combines it with", other->name,
                                                describe(*shape), node.label()),

@@ -172,6 +172,29 @@ TEST(Lengths, TheTensorThatIsNotResizedShowsTheLength) {
   EXPECT_TRUE(Fixed(model("s", "t"), 19, unsafely()).computes(model(R"("", u)", R"("", u)")));
 }
 
+TEST(Lengths, ATensorThatCopiesTheNodesOwnShapeIsNoEvidence) {
+  const auto model = [](const char* scales) {
+    return fmt::format(
+        R"(g (float[1,1,12,4] x, bool c) => (float[?,?,?,?] y) <float[4] s = {{{}}}> {{
+        r = Resize(x, "", s)
+        y = If(c) <then_branch = a () => (float[?,?,?,?] t) {{ u = Relu(r)
+                                                               t = Add(r, u) }},
+                   else_branch = b () => (float[?,?,?,?] e) {{ e = Neg(r) }}> }})",
+        scales);
+  };
+  EXPECT_TRUE(Fixed(model("1.0039216, 1.0039216, 1.992157, 4")).computes(model("1, 1, 2, 4")));
+}
+
+TEST(OldOpsets, ShapesThatWereInferredFromOneBranchAreOpened) {
+  const std::string model = R"(g (float[1,1,4] x, bool c) => (float[?,?,?] y)
+      <float[2] ones = {1, 1}, float[1] two = {2}, float[3] s = {1, 1, 3}, float[1,1,12] r> {
+      r = If(c) <then_branch = a () => (float[?,?,?] t) { u = Concat<axis = 0>(ones, two)
+                                                          t = Resize<mode = "linear">(x, u) },
+                 else_branch = b () => (float[?,?,?] e) { e = Resize<mode = "linear">(x, s) }>
+      y = Relu(r) })";
+  EXPECT_THAT(Fixed(model, 10, {.opset = 13}).text(), HasSubstr("float[1,1,?] r"));
+}
+
 TEST(Inputs, AnInvalidDefaultIsCorrectedAndTheInputStays) {
   const auto with = [](const std::string& input, const Options& options = {}) {
     return Fixed(
