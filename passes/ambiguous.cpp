@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/gate/lists.h"
 #include "lib/resize/compare.h"
 #include "passes/checks.h"
 
@@ -22,14 +23,7 @@ namespace {
 //   x [10]:  scales [0.7]  ->  scales [0.70000005], or sizes [7]
 Diagnostics settleLength(const Site& site) {
   const auto resize = site.node.hasDisputedShape ? std::nullopt : site.readRunnable();
-  const auto isMisinferred = [](const Axis& axis) {
-    const double scale = axis.scaleOrSize.factor;
-    return numbersOf({axis.input, axis.scaleOrSize}) &&
-           std::floor(axis.input.factor * scale) != scaledLength(axis.input.factor, scale);
-  };
-  if (!resize || resize->bySizes || resize->spelling.axes ||
-      std::ranges::none_of(resize->axes, isMisinferred))
-    return {};
+  if (!resize || resize->spelling.axes || !isMisinferredByOnnx(*resize)) return {};
   const bool maySize = resize->opset >= 11 && site.options().sizes != SizesOption::Never;
   for (const auto& option : {resize->withScales(), maySize ? resize->withSizes() : std::nullopt}) {
     const bool isNoWorse =

@@ -4,6 +4,7 @@
 //   dynamic:  Mul(Shape(x), [1,1,2,2])        ->  scales [1,1,2,2]
 #include <algorithm>
 
+#include "lib/analysis/chain.h"
 #include "lib/gate/lists.h"
 #include "lib/graph/walk.h"
 #include "lib/resize/read.h"
@@ -80,11 +81,19 @@ Diagnostics checkComputedParameters(const Site& site) {
     return {};
   const auto resize = site.readRunnable();
   if (!resize) return {};
-  // A backend without shape arithmetic cannot follow other shapes in the original either.
-  const bool lacksArithmetic = !site.targets().takesShapeArithmetic(*resize);
+  // A backend without shape arithmetic folds a static chain as it loads the model, but OpenCV 4
+  // crashes on one with a reduction.
+  const auto reduces = [](const Value* each) {
+    return each->producer != nullptr && each->producer->op().starts_with("Reduce");
+  };
+  const bool lacksArithmetic =
+      !site.targets().takesShapeArithmetic(*resize) &&
+      std::ranges::any_of(chainOf({resize->parameter, resize->roi}), reduces);
   Diagnostics all =
       site.mayTie() ? Diagnostics() : foldFixedScales(site, *resize, site.atOtherShapes(*resize));
   for (const KnownList& list : knownLists(site)) {
+    // onnx infers nothing from a chain, and so nothing that would contradict a later node.
+    if (list.value == resize->parameter && isMisinferredByOnnx(*resize)) continue;
     if (!isComputed(list.value) || differsBetweenCalls(site, *list.value) ||
         (site.graph.facts(*list.value).record != nullptr && !site.targets().judge(*resize)) ||
         !(lacksArithmetic || site.mayTie() || staysKnown(site, *resize, *list.value)))

@@ -48,7 +48,10 @@ const Value* witnessFor(const Site& site, const Terms& meant, const Terms& other
         return axis < lengths.size() && lengths[axis].isConstant() &&
                (wanted <= 0 || wanted == lengths[axis].integer());
       };
-      if (fits(shape) != fits(other)) return fits(shape) ? value : nullptr;
+      // The branches of an If need not agree, so it shows nothing that they do.
+      const bool isChance =
+          value->madeBy({"If"}) != nullptr && (axis >= declared.size() || !declared[axis].length);
+      if (fits(shape) != fits(other)) return fits(shape) && !isChance ? value : nullptr;
     }
   }
   return nullptr;

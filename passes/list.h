@@ -66,6 +66,7 @@ ON_RESIZE(Adapt, checkUnusualAxes)
 ON_MODEL(Adapt, checkInferredLengths)
 ON_MODEL(Adapt, raiseOpsetForBranches)
 
+ON_MODEL(Finish, checkPinnedBranches)
 ON_MODEL(Finish, markAsMatched)
 ON_MODEL(Finish, checkDeclaredShapes)
 ON_MODEL(Finish, checkUnreadInputs)

@@ -1,5 +1,6 @@
 #include "lib/analysis/misfit.h"
 #include "lib/gate/convert.h"
+#include "lib/support/error.h"
 #include "passes/checks.h"
 
 namespace resize_fix {
@@ -35,6 +36,16 @@ Diagnostics raiseOpsetForBranches(const Context& context) {
       context, kOpset,
       fmt::format("only a later one lets the branches of {} differ in shape", node->label()));
   return conversion ? *conversion : Diagnostics();
+}
+
+Diagnostics checkPinnedBranches(const Context& context) {
+  if (const Node* node = context.options.pins() ? findUnlikeBranches(context.graph) : nullptr)
+    throw Error(
+        "with pinned inputs, runtimes would see that the branches of {} differ in shape. Only "
+        "opset 11 "
+        "allows that, and the model was not converted to it; run with --opset 11 alone to see why",
+        node->label());
+  return {};
 }
 
 }  // namespace resize_fix

@@ -16,7 +16,8 @@ const RuleInfo rules::kOverridableParameter{
     .explanation = R"(
 From IR version 4 such an initializer is only a default, so it counts as a run-time value. It becomes a constant,
 and leaves the inputs, only where the named target needs a constant. A default that cannot run is corrected where a
-shape shows how, and the input stays. Otherwise removing the input is an unsafe fix, since callers may feed it.)"};
+shape shows how, and the input stays. Otherwise the fault remains, since callers may feed the input, and the help
+gives the `--input-value` that removes it.)"};
 
 namespace {
 
@@ -39,9 +40,11 @@ Diagnostics checkDefaults(const Site& site) {
   if (!resize || resize->parameter == nullptr || !resize->hasRuntimeParameters()) return {};
   const Values defaults = overridablesBehind(site.graph, {resize->parameter});
   if (defaults.empty()) return {};
-  const WhatIf unfed(defaultsOf(site.graph, defaults));
-  Diagnostics all = checkDamagedScales(site);
-  if (all.empty()) all = checkRunnable(site);
+  Diagnostics all = [&] {
+    const WhatIf unfed(defaultsOf(site.graph, defaults));
+    Diagnostics damaged = checkDamagedScales(site);
+    return damaged.empty() ? checkRunnable(site) : damaged;
+  }();
   for (Diagnostic& found : all) {
     found.finding.problem += fmt::format(", unless callers feed {}", namesOf(defaults));
     if (found.edits.empty()) continue;
@@ -52,7 +55,7 @@ Diagnostics checkDefaults(const Site& site) {
       fix.action += ", as the input's default";
       found.fix(fix, {*corrected});
     } else {
-      found.fix({FixKind::Unsafe, "remove that input, and then " + fix.action}, freezing(defaults));
+      offerToFreeze(found, site, defaults);
     }
   }
   return all;

@@ -105,17 +105,17 @@ std::optional<std::vector<Interval>> intervalsOf(const QuantizedChain& chain) {
 Diagnostics checkQuantizedDefaults(const Site& site, const Value& list, const char* role) {
   const Values defaults = overridablesBehind(site.graph, {&list});
   if (defaults.empty()) return {};
-  const WhatIf unfed(defaultsOf(site.graph, defaults));
+  std::optional<WhatIf> unfed(std::in_place, defaultsOf(site.graph, defaults));
   const QuantizedChain chain(site.graph, list);
   if (chain.dequantize() == nullptr) return {};
   // Those who feed the inputs, and those for whom the defaults come out exactly, lose nothing.
   const auto actual = computeFromStoredData(site.graph, list, limits::kFoldedElements);
   if (actual && actual->values == chain.evaluate(Pick::Likeliest).numbers()) return {};
-  return site
-      .flag(Rule::QuantizedScales, "its {} input '{}' is quantized, unless callers feed {}", role,
-            list.name, namesOf(defaults))
-      .fix({FixKind::Unsafe, "remove those inputs, so that the values can be restored"},
-           freezing(defaults));
+  Diagnostic found =
+      site.flag(Rule::QuantizedScales, "its {} input '{}' is quantized, unless callers feed {}",
+                role, list.name, namesOf(defaults));
+  unfed.reset();
+  return offerToFreeze(found, site, defaults);
 }
 
 Diagnostics restore(const Site& site, size_t slot, const char* role) {

@@ -1,10 +1,9 @@
 // Brings the shapes that the file declares in line with what the graph computes, for each Resize's
 // output and all that follows from it.
 #include <algorithm>
-#include <unordered_set>
 
 #include "lib/analysis/misfit.h"
-#include "lib/resize/read.h"
+#include "lib/graph/walk.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"
 
@@ -29,9 +28,8 @@ enum class Reach : uint8_t {
   Resized,
   // Follows a Resize whose shape was other than recorded, so a length may have become dynamic.
   Reshaped,
-  // Follows an If whose branches differ in shape, in a model that we took past opset 10. Until then
-  // inference gave such an If the shape of one branch, and runtimes could not see that it is wrong.
-  Branched,
+  // Follows a record that is known to mislead, so only the lengths that we can confirm stay.
+  Unconfirmed,
 };
 
 class ValueInfoUpdater {
@@ -49,13 +47,8 @@ class ValueInfoUpdater {
 
   Diagnostics run() && {
     const auto nodes = graph_.nodes();
-    for (const Node* node : nodes) {
-      const auto isResized = [&](const Value* output) {
-        return context_.resizeOutputs().contains(output);
-      };
-      if (std::ranges::any_of(node->outputs, isResized) && !isResize(*node))
-        openCarriedShapes(*node->scope);
-    }
+    openRecordsBeforeAddedShapes(nodes);
+    const bool isNeeded = pinned_ || !downstream_.empty();
     for (const Node* node : nodes) {
       const Reach reach = reachOf(*node);
       for (const Value* output : node->outputs) {
@@ -71,23 +64,34 @@ class ValueInfoUpdater {
     for (const auto& [value, shape] : downstream_)
       edits.emplace_back(edit::DeclareShape{value, shape});
     found.as(Severity::Note).fix({FixKind::Exact, "bring them up to date"}, edits).isMandatory =
-        pinned_;
+        isNeeded;
     return std::move(found_ += found);
   }
 
  private:
-  // A Loop's body may declare the shapes of its first pass. A Resize ignores that, but ONNX Runtime
-  // would fold the Shape in what has replaced it.
-  void openCarriedShapes(const Scope& innermost) {
-    for (const Scope* scope = &innermost; scope->owner != nullptr; scope = scope->owner->scope) {
-      for (const Value* input :
-           scope->owner->is({"Loop"}) ? scope->inputs : std::vector<Value*>()) {
-        if (reach_.contains(input) || input->inputInfo == nullptr ||
-            !open(*input, *input->inputInfo))
-          continue;
-        reach_[input] = Reach::Reshaped;
-        openedBodies_.insert(scope);
-      }
+  // A Resize ignores the declared shapes in front of it, such as the batch of an export that was
+  // edited since, or those of a Loop's first pass. But ONNX Runtime would fold a Shape that we
+  // added to what they say.
+  void openRecordsBeforeAddedShapes(const std::vector<const Node*>& nodes) {
+    Values read;
+    for (const Node* node : nodes) {
+      if (node->added && node->is({"Shape"})) read.push_back(node->input(0));
+    }
+    const auto sourcesOf = [](const Value& value) {
+      const Node* node = value.inputIndex ? value.scope->owner : value.producer;
+      if (node == nullptr) return Values();
+      Values sources(node->inputs.begin(), node->inputs.end());
+      for (const Scope* body : node->bodies)
+        sources.insert(sources.end(), body->outputs.begin(), body->outputs.end());
+      return sources;
+    };
+    for (const Value* value : walk(read, sourcesOf, SIZE_MAX)) {
+      if (value->inputIndex && value->scope->isMain()) continue;
+      const auto opens = [&](const onnx::ValueInfoProto* entry) {
+        return entry != nullptr && open(*value, *entry);
+      };
+      if (opens(value->inputInfo) || std::ranges::any_of(value->valueInfos, opens))
+        reach_[value] = Reach::Unconfirmed;
     }
   }
 
@@ -98,19 +102,13 @@ class ValueInfoUpdater {
     if (!declared || !shape || declared->size() != shape->size()) return false;
     bool opens = false;
     for (size_t axis = 0; axis < shape->size(); ++axis) {
-      if ((*shape)[axis].isConstant() || !(*declared)[axis].length) continue;
+      const auto length = (*declared)[axis].length;
+      if (!length || (*shape)[axis].is(static_cast<double>(*length))) continue;
       (*declared)[axis] = {};
       opens = true;
     }
     if (opens) downstream_.emplace_back(&value, *declared);
     return opens;
-  }
-
-  [[nodiscard]] bool isInOpenedBody(const Value& value) const {
-    for (const Scope* scope = value.scope; scope->owner != nullptr; scope = scope->owner->scope) {
-      if (openedBodies_.contains(scope)) return true;
-    }
-    return false;
   }
 
   // An input of a subgraph or function is reached as far as any input of its owner.
@@ -126,8 +124,9 @@ class ValueInfoUpdater {
   }
 
   Reach reachOf(const Node& node) {
+    // Until opset 11, inference gives an If the shape of one branch.
     if (context_.opsetAsRead < 11 && node.opset >= 11 && hasUnlikeBranches(graph_, node))
-      return Reach::Branched;
+      return Reach::Unconfirmed;
     Reach reach = pinned_ ? Reach::Resized : Reach::None;
     for (const Value* input : node.inputs) reach = std::max(reach, reachOf(input));
     for (const Scope* body : node.bodies) {
@@ -137,6 +136,8 @@ class ValueInfoUpdater {
   }
 
   void visit(const Value& value, Reach reach) {
+    // It has been opened already.
+    if (reach_.contains(&value)) return;
     const bool isResized = context_.resizeOutputs().contains(&value);
     const bool explained =
         reach >= Reach::Reshaped ||
@@ -150,7 +151,7 @@ class ValueInfoUpdater {
     if (value.valueInfos.empty() || value.scope->root->shared) return;
 
     for (const onnx::ValueInfoProto* entry : value.valueInfos) {
-      if ((reach == Reach::Branched || isInOpenedBody(value)) && open(value, *entry)) return;
+      if (reach == Reach::Unconfirmed && open(value, *entry)) return;
       const auto declared = shapeIn(*entry);
       const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
       if (!declared || !shape) continue;
@@ -197,7 +198,6 @@ class ValueInfoUpdater {
   // The names of the inputs' dynamic dimensions, by symbol.
   std::unordered_map<int32_t, std::string> names_;
   std::unordered_map<const Value*, Reach> reach_;
-  std::unordered_set<const Scope*> openedBodies_;
   std::vector<std::pair<const Value*, DeclaredShape>> downstream_;
 };
 

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "lib/analysis/shape_rules.h"
+#include "lib/analysis/what_if.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
@@ -51,6 +54,27 @@ bool breaksReshape(const Graph& graph, const Facts& data, const Facts& output, c
   return infers ? rest.factor != std::floor(rest.factor) : rest.factor != 1;
 }
 
+// Whether one letter stands for two lengths. Axes are counted from either end up to an ellipsis.
+bool breaksEinsum(const Node& node, const InputFacts& inputs) {
+  const onnx::AttributeProto* attribute = node.findAttribute("equation");
+  std::string equation = attribute != nullptr ? attribute->s() : "";
+  std::erase(equation, ' ');
+  std::map<char, Term> lengths;
+  for (size_t input = 0;
+       const std::string& letters : split(equation.substr(0, equation.find('-')), ',')) {
+    for (size_t place = 0; place < letters.size(); ++place) {
+      const auto axis =
+          static_cast<int64_t>(place) - (place < letters.find('.') ? 0 : std::ssize(letters));
+      const Term length = dimensionOf(inputs, input, axis);
+      if (letters[place] != '.' && length.isConstant() && !length.is(1) &&
+          differ(lengths.emplace(letters[place], length).first->second, length))
+        return true;
+    }
+    ++input;
+  }
+  return false;
+}
+
 // What onnx's inference does not check.
 bool breaksOperator(const Graph& graph, const Node& node, const InputFacts& inputs) {
   const auto number = [&](const char* name, int64_t absent) {
@@ -65,6 +89,7 @@ bool breaksOperator(const Graph& graph, const Node& node, const InputFacts& inpu
   }
   if (node.is({"ConvTranspose", "BatchNormalization", "InstanceNormalization"}))
     return differ(channels, dimensionOf(inputs, 1, 0));
+  if (node.is({"Einsum"})) return breaksEinsum(node, inputs);
   if (node.is({"Gemm"}))
     return differ(dimensionOf(inputs, 0, number("transA", 0) != 0 ? 0 : 1),
                   dimensionOf(inputs, 1, number("transB", 0) != 0 ? 1 : 0));
@@ -91,10 +116,12 @@ bool breaksOperator(const Graph& graph, const Node& node, const InputFacts& inpu
   return operands.size() == 2 && breaksBroadcast(inputs, operands[0], operands[1]);
 }
 
+// A runtime may know a length that we do not, unless it varies with the model's inputs.
 bool mayDiffer(const Facts& first, const Facts& second) {
   if (!first.shape || !second.shape) return first.shape || second.shape;
   return !std::ranges::equal(*first.shape, *second.shape, [](const Term& one, const Term& other) {
-    return one.equals(other) || (!one.isConstant() && !other.isConstant());
+    return one.equals(other) ||
+           (!one.isConstant() && !other.isConstant() && (one.varies || other.varies));
   });
 }
 
@@ -115,6 +142,10 @@ bool contradicts(const DeclaredShape& declared, const Terms& shape) {
 
 bool hasUnlikeBranches(const Graph& graph, const Node& node) {
   if (!node.is({"If"}) || node.bodies.size() != 2) return false;
+  // A runtime infers shapes from an input's default too.
+  Values defaults;
+  std::ranges::copy_if(graph.main().inputs, std::back_inserter(defaults), &Value::overridable);
+  const WhatIf unfed(defaultsOf(graph, defaults));
   const auto& outputs = node.bodies[0]->outputs;
   const auto& others = node.bodies[1]->outputs;
   for (size_t i = 0; i < std::min(outputs.size(), others.size()); ++i) {

@@ -6,6 +6,7 @@
 
 #include "lib/analysis/fold.h"
 #include "lib/analysis/onnx_inference.h"
+#include "lib/analysis/plain_nodes.h"
 #include "lib/analysis/shape_rules.h"
 #include "lib/graph/value_info.h"
 #include "lib/support/error.h"
@@ -18,7 +19,9 @@ namespace {
 Values prerequisitesOf(const Value& value) {
   Values needed;
   const auto add = [&](const auto& values) {
-    needed.insert(needed.end(), values.begin(), values.end());
+    std::ranges::copy_if(values, std::back_inserter(needed), [](const Value* each) {
+      return each != nullptr && !each->removed && !each->cachedFacts;
+    });
   };
   if (const Node* node = value.producer) {
     add(node->inputs);
@@ -27,9 +30,6 @@ Values prerequisitesOf(const Value& value) {
     add(owner->inputs);
     add(value.scope->captured);
   }
-  std::erase_if(needed, [](const Value* each) {
-    return each == nullptr || each->removed || each->cachedFacts;
-  });
   return needed;
 }
 
@@ -81,6 +81,8 @@ std::vector<Facts> ShapeInference::evaluate(const Node& node, const InputFacts& 
     outputs = {resizeRule_(node, inputs, symbols_)};
   } else if (node.is({"Constant"})) {
     outputs = {constantNodeFacts(node)};
+  } else if (auto plain = inferPlainNode(node, inputs)) {
+    outputs.push_back(std::move(*plain));
   } else {
     try {
       outputs = inferWithOnnx(node, inputs);

@@ -183,20 +183,44 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
   if (auto differs = compareOutputs(before, after, ignored)) throw std::move(*differs);
 }
 
-void WholeModelCheck::showOptimizer(const Tensors& unoptimized) {
-  const Run run = comparison_.runtime.run(runnableOf(comparison_.change.result), Engine::Optimized,
-                                          comparison_.samples.front());
+// The optimizer may move values. But it must not break the result, or change the shapes of its
+// outputs, where it does neither to the original.
+void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
+  const Graph& graph = comparison_.result.graph();
+  const Runnable result = runnableOf(comparison_.change.result);
+  comparison_.runtime.load(result, Engine::Optimized);
   Deviations deviations;
-  for (const Value* output : comparison_.result.graph().main().outputs) {
-    if (!run.outputs.contains(output->name)) continue;
-    const Constant& wanted = unoptimized.at(output->name);
-    deviations.add(
-        Deviation::between(wanted, run.outputs.at(output->name),
-                           toleranceFor(comparison_.result.graph(), *output, wanted.type, {})));
+  std::string error;
+  for (size_t sample = 0; sample < unoptimized.size(); ++sample) {
+    const Tensors& inputs = comparison_.samples[sample];
+    const auto keepsShapes = [&](const Run& run) {
+      return run && std::ranges::all_of(run.outputs, [&](const auto& output) {
+               const auto wanted = unoptimized[sample].find(output.first);
+               return wanted == unoptimized[sample].end() ||
+                      wanted->second.shape == output.second.shape;
+             });
+    };
+    const Run run = comparison_.runtime.run(inputs);
+    if (!keepsShapes(run)) {
+      if (keepsShapes(comparison_.runtime.run(runnableOf(comparison_.change.original),
+                                              Engine::Optimized, inputs)))
+        throw Differs{
+            "", fmt::format(
+                    "with the optimizer, the result {} at {}, where the original does not. {}",
+                    run ? "gives outputs of other shapes" : "fails", describe(inputs), run.error)};
+      comparison_.runtime.load(result, Engine::Optimized);
+    }
+    if (error.empty()) error = run.error;
+    for (const Value* output : graph.main().outputs) {
+      if (!run.outputs.contains(output->name)) continue;
+      const Constant& wanted = unoptimized[sample].at(output->name);
+      deviations.add(Deviation::between(wanted, run.outputs.at(output->name),
+                                        toleranceFor(graph, *output, wanted.type, {})));
+    }
   }
   comparison_.verification.checks.push_back(
-      "the whole result with the optimizer against without, which decides nothing: " +
-      (run ? deviations.describe() : "it fails. " + run.error));
+      "the whole result with the optimizer against without, where values decide nothing: " +
+      (error.empty() ? deviations.describe() : "it fails. " + error));
 }
 
 void WholeModelCheck::compareSample(size_t sample, Deviations& deviations, Tensors& outputs) {
@@ -267,7 +291,7 @@ void WholeModelCheck::finish() {
   describeRuns(shapes, deviations);
   try {
     comparison_.time.begin("running the whole result with the optimizer");
-    showOptimizer(outputs.front());
+    checkOptimizer(std::span(outputs).first(done));
   } catch (const OutOfTime&) {
     unchecked.emplace_back("the whole model with the optimizer");
   }

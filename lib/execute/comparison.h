@@ -59,7 +59,7 @@ class WholeModelCheck {
                                                       Deviations& deviations) const;
   void holdRewrittenNodes(size_t sample);
   void describeRuns(const std::string& shapes, const Deviations& deviations);
-  void showOptimizer(const Tensors& unoptimized);
+  void checkOptimizer(std::span<const Tensors> unoptimized);
 
   Comparison& comparison_;
   std::vector<Probe> probes_;

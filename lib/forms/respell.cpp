@@ -87,6 +87,13 @@ void forEachSpelling(const Problem& problem, const Resize& wanted,
         }
       }
       setWrittenSpelling(candidate, problem.writesEmptyRoiTensor);
+      // Some backends read an absent attribute otherwise than its default, so a conversion that
+      // changes nothing else does not write one.
+      if (problem.opset != wanted.opset && std::min(problem.opset, wanted.opset) >= 11 &&
+          kernel == wanted.kernel) {
+        candidate.spelling.modeWritten = wanted.spelling.modeWritten;
+        candidate.spelling.coordinatesWritten = wanted.spelling.coordinatesWritten;
+      }
       if (!visit(candidate)) return;
     }
   }

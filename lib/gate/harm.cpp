@@ -125,7 +125,7 @@ std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   LoggedEdit& entry = change.entry;
   const bool isAskedFor = diagnostic.isRequested || entry.fix.kind == FixKind::Unsafe;
   if (const auto* removal = findEdit<edit::RemoveInput>(diagnostic);
-      removal != nullptr && !isAskedFor && context.options.targets.isGeneric())
+      removal != nullptr && !diagnostic.isRequested && context.options.targets.isGeneric())
     return Harm{Harm::Kind::Input, fmt::format("callers may feed '{}'", removal->input->name)};
   // A finding without an edit of its own only reports what its companions do.
   if (change.output == nullptr || diagnostic.edits.empty()) return std::nullopt;
@@ -223,6 +223,42 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
   return std::nullopt;
 }
 
+// A dynamic length fits anything. But if a later node takes only one length, the model runs at only
+// one input size, and nothing says that the new formula gives the old length there.
+std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& change) {
+  const Graph& graph = context.graph;
+  if (!change.oldShape || change.entry.madeItRun || !infoOf(change.entry.rule).changesOutput ||
+      change.diagnostic.isRequested || context.allowsUnsafeFixes())
+    return std::nullopt;
+  const Facts now = graph.facts(*change.output);
+  const Terms& old = *change.oldShape;
+  const auto mayChange = [](const Term& before, const Term& after) {
+    return !before.isConstant() && !after.isConstant() && !before.equals(after);
+  };
+  if (!now.shape || now.shape->size() != old.size() ||
+      std::equal(old.begin() + 1, old.end(), now.shape->begin() + 1, std::not_fn(mayChange)))
+    return std::nullopt;
+  std::vector<const Node*> readers;
+  downstreamOf({change.output}, [&](const Use& use) { return readers.emplace_back(use.node); });
+  // Most strides and window sizes divide both lengths.
+  for (const int64_t length : {6720, 13440}) {
+    Facts probe = now;
+    for (size_t axis = 0; axis < old.size(); ++axis) {
+      Term& each = (*probe.shape)[axis];
+      if (!each.isConstant() && (axis == 0 || mayChange(old[axis], each)))
+        each = Term::ofLength(axis == 0 ? 1 : length);
+    }
+    const WhatIf probed({{change.output, probe}});
+    std::erase_if(readers, [&](const Node* node) { return !misfits(graph, *node); });
+  }
+  std::erase_if(readers, [&](const Node* node) { return misfits(graph, *node); });
+  if (readers.empty()) return std::nullopt;
+  return Harm{
+      Harm::Kind::Misfit,
+      fmt::format("{} takes only one length, which the fix may change; --unsafe-fixes applies it",
+                  readers.front()->label())};
+}
+
 // A runtime runs quantized or float16 scales as they come out, though we do not fold them.
 std::optional<Resize> asItRuns(const Site& site, const Resize& resize) {
   const auto list =
@@ -266,13 +302,18 @@ std::optional<Harm> findHarm(const Context& context, std::span<WrittenFix> chang
   for (WrittenFix& change : changes) {
     if (auto harm = findHarmIn(context, change)) return harm;
   }
-  const bool editsResize = std::ranges::any_of(changes, [](const WrittenFix& change) {
-    return change.output != nullptr && !change.diagnostic.edits.empty();
+  const bool showsShapes = std::ranges::any_of(changes, [](const WrittenFix& change) {
+    const Diagnostic& diagnostic = change.diagnostic;
+    return (change.output != nullptr && !diagnostic.edits.empty()) ||
+           (findEdit<edit::DeclareShape>(diagnostic) != nullptr && !diagnostic.isMandatory);
   });
-  if (const Node* node = editsResize ? findUnlikeBranches(context.graph) : nullptr)
+  if (const Node* node = showsShapes ? findUnlikeBranches(context.graph) : nullptr)
     return Harm{Harm::Kind::Branches, fmt::format("runtimes might then see that the branches of {} "
                                                   "differ in shape, which only opset 11 allows",
                                                   node->label())};
+  for (const WrittenFix& change : changes) {
+    if (auto harm = findFixedLength(context, change)) return harm;
+  }
   return findMisfit(context, changes);
 }
 

@@ -1,10 +1,13 @@
 #include "lib/gate/lists.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "lib/plan/proof.h"
 #include "lib/resize/read.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
@@ -88,6 +91,14 @@ bool resizesAnAxisAfter(const Resize& resize, size_t axis) {
         return given.factor > 0 &&
                (resize.bySizes ? !given.equals(each.input) : std::abs(given.factor - 1) >= 0.125);
       });
+}
+
+bool isMisinferredByOnnx(const Resize& resize) {
+  return !resize.bySizes && std::ranges::any_of(resize.axes, [](const Axis& axis) {
+    const double scale = axis.scaleOrSize.factor;
+    return numbersOf({axis.input, axis.scaleOrSize}) &&
+           std::floor(axis.input.factor * scale) != scaledLength(axis.input.factor, scale);
+  });
 }
 
 std::optional<Resize> readInputAs(const Site& site, size_t input, bool asSizes) {
@@ -185,6 +196,25 @@ Edits freezing(const Values& initializers) {
   Edits edits;
   for (const Value* each : initializers) edits.emplace_back(edit::RemoveInput{each});
   return edits;
+}
+
+Diagnostic& offerToFreeze(Diagnostic& diagnostic, const Site& site, const Values& initializers) {
+  const auto resize = site.targets().isGeneric() ? std::nullopt : site.read();
+  if (resize && site.targets().judgeLimits(*resize))
+    return diagnostic.fix(
+        {FixKind::Repair,
+         fmt::format("make {} constant, as the target needs, so that the values can be repaired",
+                     namesOf(initializers))},
+        freezing(initializers));
+  diagnostic.finding.fix.reset();
+  diagnostic.edits.clear();
+  std::string pins;
+  for (const Value* each : initializers) {
+    const auto values = site.graph.inference().storedFacts(*each->initializer).numbers();
+    pins += " --input-value " +
+            shellWord(fmt::format("{}:{}", each->name, fmt::join(values.value_or(Numbers()), ",")));
+  }
+  return diagnostic.help("if no caller does, it can be repaired with" + pins);
 }
 
 std::string namesOf(const Values& values) {

@@ -56,7 +56,13 @@ std::vector<KnownList> knownLists(const Site& site);
 
 // The edits that turn these overridable initializers into constants.
 Edits freezing(const Values& initializers);
+// For a fault that can be repaired only once these inputs are constants. They go if the target
+// cannot run with them, and otherwise the help says how to ask for that.
+Diagnostic& offerToFreeze(Diagnostic& diagnostic, const Site& site, const Values& initializers);
 // "'a', 'b'"
 std::string namesOf(const Values& values);
+
+// Whether onnx infers other lengths from the scales than runtimes give: 6 and not 7 for 10 x 0.7f.
+bool isMisinferredByOnnx(const Resize& resize);
 
 }  // namespace resize_fix

@@ -1,6 +1,7 @@
 #include "lib/gate/other_shapes.h"
 
 #include <algorithm>
+#include <array>
 
 #include "lib/analysis/misfit.h"
 #include "lib/analysis/stored_data.h"
@@ -10,8 +11,8 @@
 namespace resize_fix {
 namespace {
 
-// Each probe infers the whole model again.
-constexpr size_t kMostProbes = 24;
+// For each, the whole model is inferred again.
+constexpr size_t kMostDimensions = 24;
 // Of operators that edits have added in front of a node.
 constexpr size_t kDeepestChain = 16;
 
@@ -52,44 +53,87 @@ bool hasConstantOperand(const Node& node) {
 
 }  // namespace
 
-// Doubling keeps every length a multiple of the model's strides.
-bool OtherShapes::isFixed(const Value& input, size_t axis) const {
+// The first node that stops fitting if only this dimension changes. The other inputs may be of any
+// shape, since they might change with it.
+const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double length,
+                                    bool needsConstant) const {
   Assumptions assumptions = anyShapes(graph_);
   Facts& probed = std::ranges::find(assumptions, &input, &Assumptions::value_type::first)->second;
   probed = graph_.facts(input);
-  (*probed.shape)[axis].factor *= 2;
+  (*probed.shape)[axis].factor = length;
   const std::vector<const Node*> nodes = graph_.nodes();
   const Node* misfit = nullptr;
   {
-    const WhatIf doubled(std::move(assumptions));
+    const WhatIf changed(std::move(assumptions));
     const auto found = std::ranges::find_if(nodes, [&](const Node* node) {
-      return alwaysRuns(*node) && misfits(graph_, *node) && hasConstantOperand(*node);
+      return alwaysRuns(*node) && misfits(graph_, *node) &&
+             (!needsConstant || hasConstantOperand(*node));
     });
     if (found != nodes.end()) misfit = *found;
   }
-  return misfit != nullptr && !misfits(graph_, *misfit);
+  return misfit != nullptr && !misfits(graph_, *misfit) ? misfit : nullptr;
+}
+
+// A stride may hide a small change from the constant that refuses a large one. So the nearest
+// lengths at which a Resize sees a difference must not fit either.
+bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
+  const double declared = (*graph_.facts(input).shape)[axis].factor;
+  const int32_t root = (*factsOf(input).shape)[axis].symbol;
+  std::vector<Derivation> lengths;
+  bool areFollowed = true;
+  for (const Value* each : inputsOfResizes(graph_)) {
+    for (const Term& length : factsOf(*each).shape.value_or(Terms())) {
+      if (length.isConstant()) continue;
+      Derivation derivation = graph_.symbols().derivationOf(length);
+      areFollowed &= derivation.root <= lastRoot_;
+      if (derivation.root == root) lengths.push_back(std::move(derivation));
+    }
+  }
+  const auto isSeen = [&](double length) {
+    return !areFollowed || std::ranges::any_of(lengths, [&](const Derivation& each) {
+      return each.at(length) != each.at(declared);
+    });
+  };
+  return std::ranges::all_of(std::array{1, -1}, [&](int step) {
+    constexpr int kLongestStride = 1024;
+    for (int change = step; std::abs(change) < std::min<double>(declared, kLongestStride);
+         change += step) {
+      if (isSeen(declared + change))
+        return findMisfit(input, axis, declared + change, false) != nullptr;
+    }
+    return true;
+  });
 }
 
 bool OtherShapes::areImpossible() {
   if (areImpossible_) return *areImpossible_;
   const Values needed = inputsOfResizes(graph_);
-  size_t probes = 0;
+  std::vector<std::pair<const Value*, size_t>> dimensions;
   for (const auto& assumption : anyShapes(graph_)) {
     const Value& input = *assumption.first;
     const Terms shape = *graph_.facts(input).shape;
     const bool matters = graph_.main().inputs.size() == 1 || dependsOn(graph_, needed, input);
     for (size_t axis = 0; matters && axis < shape.size(); ++axis) {
-      if (shape[axis].isConstant() && (++probes > kMostProbes || !isFixed(input, axis)))
-        return *(areImpossible_ = false);
+      if (shape[axis].isConstant()) dimensions.emplace_back(&input, axis);
     }
   }
-  return *(areImpossible_ = true);
+  // Doubling keeps every length a multiple of the model's strides.
+  const auto isFixed = [&](const auto& dimension) {
+    const auto& [input, axis] = dimension;
+    const double twice = 2 * (*graph_.facts(*input).shape)[axis].factor;
+    return findMisfit(*input, axis, twice, true) != nullptr && refusesNearLengths(*input, axis);
+  };
+  return *(areImpossible_ =
+               dimensions.size() <= kMostDimensions && std::ranges::all_of(dimensions, isFixed));
 }
 
 Facts OtherShapes::factsOf(const Value& value, size_t depth) {
   if (!facts_) {
-    const WhatIf any(anyShapes(graph_));
-    facts_.emplace().emplace(&value, graph_.facts(value));
+    Assumptions inputs = anyShapes(graph_);
+    lastRoot_ = graph_.symbols().fresh().symbol;
+    facts_.emplace(inputs.begin(), inputs.end());
+    const WhatIf any(std::move(inputs));
+    facts_->emplace(&value, graph_.facts(value));
     for (const Value* each : inputsOfResizes(graph_)) facts_->emplace(each, graph_.facts(*each));
   }
   if (const auto found = facts_->find(&value); found != facts_->end()) return found->second;

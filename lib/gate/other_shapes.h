@@ -28,12 +28,16 @@ class OtherShapes {
   }
 
  private:
-  [[nodiscard]] bool isFixed(const Value& input, size_t axis) const;
+  [[nodiscard]] const Node* findMisfit(const Value& input, size_t axis, double length,
+                                       bool needsConstant) const;
+  bool refusesNearLengths(const Value& input, size_t axis);
   Facts factsOf(const Value& value, size_t depth = 0);
 
   const Graph& graph_;
   std::optional<bool> areImpossible_;
   std::optional<std::unordered_map<const Value*, Facts>> facts_;
+  // In those facts, a later symbol that follows from no other is a length that inference lost.
+  int32_t lastRoot_ = 0;
 };
 
 }  // namespace resize_fix

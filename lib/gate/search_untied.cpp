@@ -7,21 +7,26 @@ namespace {
 
 constexpr double kMostExtraCost = 1.1;
 
+// Whether the node resizes the axis, or would at another shape: a size may equal the declared
+// length by chance. Sizes must name a batch and channels too, so those do not count.
+bool isResized(const Resize& declared, const Resize& free, size_t axis) {
+  return !declared.keeps(axis) || (axis > 1 && declared.keeps(1) && !free.keeps(axis));
+}
+
 // The node with the batch left open, and with `alsoImage` the resized and spatial axes too.
 // Channels are fixed by weights in any real model.
 Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
   const Resize declared = resize;
+  const size_t last = declared.changedAxes().empty() ? 0 : declared.changedAxes().back();
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
     const Axis& open = free.axes[axis];
-    if (!declared.keeps(axis)) {
+    if (isResized(declared, free, axis)) {
       if (alsoImage) resize.axes[axis] = open;
       continue;
     }
     // A constant size on such an axis holds the node to its declared length already.
     const bool isPassedOn = free.keeps(axis) || (free.bySizes && !open.scaleOrSize.isConstant());
-    if (!isPassedOn ||
-        !(axis == 0 || (alsoImage && axis > 1 && axis < declared.changedAxes().back())))
-      continue;
+    if (!isPassedOn || !(axis == 0 || (alsoImage && axis > 1 && axis < last))) continue;
     resize.axes[axis].input = open.input;
     if (resize.bySizes) resize.axes[axis].scaleOrSize = open.input;
   }
@@ -104,16 +109,19 @@ std::optional<Rewrite> Search::findHoldingFor(const Resize& free, bool alsoImage
 std::optional<Rewrite> Search::leastTied(std::optional<Rewrite> rewrite) const {
   const Resize& node = problem_.resize;
   if (!rewrite || gate_.onlyForetells || rewrite->form() == Form::Fold ||
-      rewrite->plan().quantization || node.changedAxes().empty() || site_.mayTie())
+      rewrite->plan().quantization || site_.mayTie())
     return rewrite;
   const Resize free = site_.atOtherShapes(node);
-  const bool hasStaticImage = std::ranges::any_of(
-      node.changedAxes(), [&](size_t axis) { return node.axes[axis].input.isConstant(); });
+  bool hasStaticImage = false;
+  for (size_t axis = 0; axis < node.rank(); ++axis)
+    hasStaticImage |= isResized(node, free, axis) && node.axes[axis].input.isConstant();
   for (const bool alsoImage : {true, false}) {
     if (alsoImage && !hasStaticImage) continue;
     const Resize open = openedUp(node, free, alsoImage);
-    const bool isOpener = !std::ranges::equal(open.inputShape(), node.inputShape(), {},
-                                              &Term::isConstant, &Term::isConstant);
+    const auto knownIn = [](const Axis& axis) {
+      return std::pair(axis.input.isConstant(), axis.scaleOrSize.isConstant());
+    };
+    const bool isOpener = !std::ranges::equal(open.axes, node.axes, {}, knownIn, knownIn);
     auto untied = !isOpener || holdsFor(open, alsoImage, rewrite->plan())
                       ? rewrite
                       : findHoldingFor(open, alsoImage, *rewrite);

@@ -13,6 +13,7 @@ void addDependents(const Node& node, Values& pending) {
 
 InputFacts Inference::inputFacts(const Node& node) {
   InputFacts inputs;
+  inputs.reserve(node.inputs.size());
   for (const Value* input : node.inputs) {
     // A function's optional input that this call leaves out is no input.
     const Value* source = input != nullptr ? &origin(*input) : nullptr;

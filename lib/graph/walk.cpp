@@ -34,11 +34,15 @@ Values upstreamOf(Values starts, const std::function<bool(const Value&)>& enters
 
 Values sourcesOf(const Value& start, const std::function<bool(const Value&)>& enters,
                  size_t limit) {
-  const auto dataOf = [&](const Value& value) {
-    return value.producer != nullptr && enters(value) ? originsOf({value.producer->input(0)})
-                                                      : Values();
-  };
-  return walk({&origin(start)}, dataOf, limit);
+  Values sources{&origin(start)};
+  while (sources.size() < limit) {
+    const Value& last = *sources.back();
+    const Value* data =
+        last.producer != nullptr && enters(last) ? last.producer->input(0) : nullptr;
+    if (data == nullptr) break;
+    sources.push_back(&origin(*data));
+  }
+  return sources;
 }
 
 Values downstreamOf(const Values& starts, const std::function<bool(const Use&)>& enters,

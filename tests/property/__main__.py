@@ -85,6 +85,7 @@ def main():
         f"{count('compared_at_another_batch')} at another batch, {count('faults')} bad"
     )
     print(f"{count('refused_when_empty')} were refused only at a shape that makes a tensor empty")
+    print(f"{count('refused_to_pin')} could not be pinned, for an If from before opset 11")
     if count("faults"):
         print(f"The files are in {arguments.keep}/NUMBER.")
         print("To repeat one: tools/dev property --seed NUMBER --count 1")

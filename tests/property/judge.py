@@ -26,6 +26,7 @@ class Verdict:
     compared_at_another_batch: bool = False
     rewritten: bool = False
     refused_when_empty: bool = False
+    refused_to_pin: bool = False
     kept_in: Path | None = None
 
     @property
@@ -198,6 +199,12 @@ def judge(case, run, second_run, referee):
     """`second_run` is that on the first one's output, or None where that is the model itself."""
     site = case.graph.site
     verdict = Verdict(case.number, case.flags, site and site.kind.name)
+    # The manual's limit: a pin would make such a model unloadable, so nothing is written.
+    if run.status == 2 and "with pinned inputs, runtimes would see" in run.error:
+        opset = next(each.version for each in case.graph.model.opset_import if not each.domain)
+        verdict.refused_to_pin = opset < 11
+        if verdict.refused_to_pin:
+            return verdict
     for each, source in [(run, "the model"), (second_run, "the result")]:
         if each and not each.wrote:
             verdict.faults["exit status"] = f"{each.status} for {source}: {each.error}"

@@ -99,6 +99,22 @@ TEST(Verify, AWrongRewriteIsNamedWithItsDifference) {
   EXPECT_GT(verification.difference.value_or(0), 0.1);
 }
 
+TEST(Verify, AResultThatOnlyTheOptimizerBreaksDiffers) {
+  const auto misdeclare = [](const Context& context) -> Diagnostics {
+    for (const Node* node : context.graph.nodes()) {
+      if (node->is({"Relu"}) && !declaredShape(*node->output())->at(0).length)
+        forced(context.graph).setDeclaredShape(*node->output(), {{1, ""}, {1, ""}, {4, ""}});
+    }
+    return {};
+  };
+  const Verification verification =
+      caught(R"(g (float[n,1,4] x) => (float[?,?,?] y) <int64[1] t = {8}, float[n,1,4] a> {
+    a = Relu(x)
+    y = Resize<axes = [2]>(a, "", "", t) })",
+             {Stage::Finish, nullptr, misdeclare}, {.rules = {{}, {Rule::StaleShape}}});
+  EXPECT_THAT(verification.reason, HasSubstr("with the optimizer"));
+}
+
 TEST(Verify, ANodeThatTheOutputsHideIsStillCaught) {
   caught(
       R"(g (float[1,3,4,4] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}, float zero = {0}> {

@@ -1,6 +1,7 @@
 // Models that work must go on working, also at other shapes than the declared ones.
 #include <fmt/format.h>
 
+#include "lib/support/error.h"
 #include "tests/unit/support/fixed.h"
 
 namespace resize_fix::test {
@@ -86,6 +87,43 @@ TEST(Ties, ARewriteHoldsAtOtherShapesWhereThatCostsNoMore) {
   EXPECT_TRUE(Fixed(text, 13).computes(
       oneResize("float[2,1,7,10]", kScales, R"(nearest_mode = "round_prefer_ceil")"),
       {{"x", shaped({2, 1, 7, 10})}}));
+}
+
+TEST(Ties, AStrideMayHideASmallChangeFromTheConstantThatRefusesALargeOne) {
+  const auto with = [](const char* pooling, int pooled) {
+    return Fixed(fmt::format(R"(g (float[1,1,16] x) => (float[?,?,?] y, float[?,?] z)
+        <float[3] s = {{1, 1, 2}}, int64[2] flat = {{1, {}}}> {{
+        r = Resize(x, "", s)
+        y = Relu(r)
+        p = MaxPool<{}>(x)
+        z = Reshape(p, flat) }})",
+                             pooled, pooling));
+  };
+  EXPECT_TRUE(hasSizes(with("kernel_shape = [1]", 16)));
+  // Any length from 16 to 23 fits, and then any from 9 to 16.
+  EXPECT_TRUE(with("kernel_shape = [8], strides = [8]", 2).isUntouched());
+  EXPECT_TRUE(with("kernel_shape = [1], strides = [8]", 2).isUntouched());
+}
+
+TEST(Ties, AreReportedWhereALengthIsRightByChance) {
+  EXPECT_THAT(Fixed(oneResize("float[1,2,4,6]", "int64[4] s = {1, 2, 4, 6}", kLinear), 19,
+                    forTarget("no-resize"))
+                  .report(),
+              HasSubstr("tied"));
+  EXPECT_THAT(Fixed(R"(g (float[n,2,4,6] x) => (float[?,?,?,?] y) { p = GlobalAveragePool(x)
+                    t = Shape(x)
+                    y = Resize(p, "", "", t) })",
+                    19, forTarget("no-resize"))
+                  .report(),
+              HasSubstr("tied"));
+}
+
+TEST(Ties, AChainThatTheTargetFoldsStays) {
+  EXPECT_TRUE(Fixed(R"(g (float[1,2,4,6] x, float[1,2,8,12] z) => (float[?,?,?,?] y) { t = Shape(z)
+      r = Resize<mode = "linear", coordinate_transformation_mode = "half_pixel">(x, "", "", t)
+      y = Add(r, z) })",
+                    19, forTarget("opencv"))
+                  .isUntouched());
 }
 
 TEST(Ties, ARunWithoutATargetLeavesATargetsWork) {
@@ -185,6 +223,65 @@ TEST(Lengths, ATensorThatCopiesTheNodesOwnShapeIsNoEvidence) {
   EXPECT_TRUE(Fixed(model("1.0039216, 1.0039216, 1.992157, 4")).computes(model("1, 1, 2, 4")));
 }
 
+TEST(Lengths, ALaterNodeThatTakesOneLengthStopsARepairOfDynamicOnes) {
+  const auto with = [](const char* rest, const Options& options = {}) {
+    return Fixed(fmt::format(R"(g (float[1,1,h] x, float[19] w) => (float[?,?,?] y)
+        <float[3] s = {{1.0039216, 1.0039216, 1.992157}}> {{ r = Resize(x, "", s)
+        y = {} }})",
+                             rest),
+                 19, options);
+  };
+  EXPECT_THAT(with("Add(r, w)").left(), ElementsAre("damaged-scale"));
+  EXPECT_THAT(with(R"(Einsum<equation = "...i,i->...i">(r, w))").left(),
+              ElementsAre("damaged-scale"));
+  EXPECT_THAT(with("Add(r, w)", unsafely()).cured(), ElementsAre("damaged-scale"));
+  EXPECT_THAT(with("Relu(r)").cured(), ElementsAre("damaged-scale"));
+}
+
+TEST(Records, NoneMisleadsAShapeThatWeAdd) {
+  // The batch was made dynamic after the export, and the records still say 1.
+  const Fixed edited(
+      R"(g (float[n,2,4,4] x) => (float[?,?,?,?] y) <int64[2] t = {8, 8}, float[1,2,4,4] a, float[1,2,4,4] b> {
+      a = Relu(x)
+      b = Neg(a)
+      y = Resize<axes = [2, 3]>(b, "", "", t) })");
+  EXPECT_THAT(edited.operators(), HasSubstr("Shape"));
+  EXPECT_TRUE(edited.computesAsBefore({{"x", shaped({2, 2, 4, 4})}}));
+
+  const Fixed carried(
+      R"(g (float[1,1,4] x) => (float[?,?,?] y) <int64 count = {3}, bool go = {1}, float[3] s = {1, 1, 2}> {
+      y = Loop(count, go, x) <body = b (int64 i, bool c, float[1,1,4] v) => (bool d, float[?,?,?] r) {
+          d = Identity(c)
+          r = Resize(v, "", s) }> })",
+      19, {.sizes = SizesOption::Always});
+  EXPECT_THAT(carried.text(), HasSubstr("Shape"));
+  EXPECT_TRUE(carried.computesAsBefore());
+}
+
+TEST(Opsets, AConversionWritesNoDefaultThatWasLeftOut) {
+  EXPECT_THAT(
+      Fixed(oneResize("float[1,1,4,4]", "float[4] s = {1, 1, 0.5, 0.5}"), 13, {.opset = 19}).text(),
+      Not(HasSubstr("mode")));
+}
+
+TEST(OldOpsets, BranchesThatDifferStopPinsAndAreSeenThroughDefaults) {
+  const auto model = [](const char* inputs, const char* constants) {
+    return fmt::format(
+        R"(g ({}, bool c) => (float[?,?,?] y) <{}float[2] ones = {{1, 1}}, float[1] two = {{2}}> {{
+        r = Resize(x, s)
+        y = If(c) <then_branch = a () => (float[?,?,?] t) {{ u = Concat<axis = 0>(ones, two)
+                                                             t = Resize(r, u) }},
+                   else_branch = b () => (float[?,?,?] e) {{ e = Neg(r) }}> }})",
+        inputs, constants);
+  };
+  EXPECT_TRUE(Fixed(model("float[1,1,4] x, float[3] s = {1, 1, 3}", ""), 10).isUntouched());
+  const std::string dynamic = model("float[1,1,h] x", "float[3] s = {1, 1, 3}, ");
+  const std::vector<InputShape> pins{InputShape::parse("x:1,1,4")};
+  EXPECT_THAT(Fixed(dynamic, 10, {.inputShapes = pins}).report(),
+              HasSubstr("convert it to opset 11"));
+  EXPECT_THROW(Fixed(dynamic, 10, {.opset = 10, .inputShapes = pins}), Error);
+}
+
 TEST(OldOpsets, ShapesThatWereInferredFromOneBranchAreOpened) {
   const std::string model = R"(g (float[1,1,4] x, bool c) => (float[?,?,?] y)
       <float[2] ones = {1, 1}, float[1] two = {2}, float[3] s = {1, 1, 3}, float[1,1,12] r> {
@@ -207,8 +304,10 @@ TEST(Inputs, AnInvalidDefaultIsCorrectedAndTheInputStays) {
   // No constant can stand for a dynamic batch.
   EXPECT_TRUE(with("float[n,3,4,4]").isUntouched());
   EXPECT_THAT(with("float[n,3,4,4]").left(), ElementsAre("invalid-size"));
-  EXPECT_TRUE(
-      with("float[n,3,4,4]", unsafely()).computes(linearTwice(), {{"x", shaped({1, 3, 4, 4})}}));
+  EXPECT_TRUE(with("float[n,3,4,4]", unsafely()).isUntouched());
+  EXPECT_THAT(with("float[n,3,4,4]").report(), HasSubstr("--input-value t:0,0,8,8"));
+  // ncnn takes only constant sizes, so the input cannot stay.
+  EXPECT_THAT(with("float[n,3,4,4]", forTarget("ncnn")).text(), Not(HasSubstr("int64[4] t)")));
 }
 
 TEST(Inputs, ADimensionThatIsNamedOneIsOne) {
