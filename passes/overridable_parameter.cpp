@@ -55,7 +55,7 @@ Diagnostics checkDefaults(const Site& site) {
       fix.action += ", as the input's default";
       found.fix(fix, {*corrected});
     } else {
-      offerToFreeze(found, site, defaults);
+      found = leaveOrFreeze(found, site, defaults);
     }
   }
   return all;

@@ -115,7 +115,7 @@ Diagnostics checkQuantizedDefaults(const Site& site, const Value& list, const ch
       site.flag(Rule::QuantizedScales, "its {} input '{}' is quantized, unless callers feed {}",
                 role, list.name, namesOf(defaults));
   unfed.reset();
-  return offerToFreeze(found, site, defaults);
+  return leaveOrFreeze(found, site, defaults);
 }
 
 Diagnostics restore(const Site& site, size_t slot, const char* role) {

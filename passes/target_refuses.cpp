@@ -86,17 +86,6 @@ Diagnostic flagVerdict(const Site& site, const Resize& resize, const Verdict& ve
   return found;
 }
 
-Diagnostic freezeDefaults(const Site& site, const Values& defaults) {
-  const bool isOne = defaults.size() == 1;
-  return site
-      .flag(Rule::OverridableParameter,
-            "{} {} both an initializer and an input, and the target needs a constant",
-            namesOf(defaults), isOne ? "is" : "are each")
-      .fix({FixKind::Repair, isOne ? "fix it at its default, and remove the input"
-                                   : "fix them at their defaults, and remove the inputs"},
-           freezing(defaults));
-}
-
 // Fixes the overridable initializers that keep the node from being known, if that solves it.
 std::optional<Diagnostic> fixDefaults(const Site& site, const Resize& resize) {
   if ((resize.isStatic() && !resize.readsConstant) || site.targets().isGeneric() ||

@@ -116,13 +116,11 @@ bool breaksOperator(const Graph& graph, const Node& node, const InputFacts& inpu
   return operands.size() == 2 && breaksBroadcast(inputs, operands[0], operands[1]);
 }
 
-// A runtime may know a length that we do not, unless it varies with the model's inputs.
+// Runtimes merge the branches' symbolic dimensions too, and then reuse a buffer of the wrong shape.
 bool mayDiffer(const Facts& first, const Facts& second) {
   if (!first.shape || !second.shape) return first.shape || second.shape;
-  return !std::ranges::equal(*first.shape, *second.shape, [](const Term& one, const Term& other) {
-    return one.equals(other) ||
-           (!one.isConstant() && !other.isConstant() && (one.varies || other.varies));
-  });
+  return !std::ranges::equal(*first.shape, *second.shape,
+                             [](const Term& one, const Term& other) { return one.equals(other); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/gate/pins.h"
 #include "lib/plan/proof.h"
 #include "lib/resize/read.h"
 #include "lib/support/text.h"
@@ -192,29 +193,32 @@ std::vector<KnownList> knownLists(const Site& site) {
   return resize && resize->isRunnable() ? lists : std::vector<KnownList>();
 }
 
-Edits freezing(const Values& initializers) {
+Diagnostic freezeDefaults(const Site& site, const Values& defaults) {
+  const bool isOne = defaults.size() == 1;
   Edits edits;
-  for (const Value* each : initializers) edits.emplace_back(edit::RemoveInput{each});
-  return edits;
+  for (const Value* each : defaults) edits.emplace_back(edit::RemoveInput{each});
+  return site
+      .flag(Rule::OverridableParameter,
+            "{} {} both an initializer and an input, and the target needs a constant",
+            namesOf(defaults), isOne ? "is" : "are each")
+      .fix({FixKind::Repair, isOne ? "fix it at its default, and remove the input"
+                                   : "fix them at their defaults, and remove the inputs"},
+           edits);
 }
 
-Diagnostic& offerToFreeze(Diagnostic& diagnostic, const Site& site, const Values& initializers) {
-  const auto resize = site.targets().isGeneric() ? std::nullopt : site.read();
-  if (resize && site.targets().judgeLimits(*resize))
-    return diagnostic.fix(
-        {FixKind::Repair,
-         fmt::format("make {} constant, as the target needs, so that the values can be repaired",
-                     namesOf(initializers))},
-        freezing(initializers));
-  diagnostic.finding.fix.reset();
-  diagnostic.edits.clear();
+Diagnostic leaveOrFreeze(Diagnostic fault, const Site& site, const Values& defaults) {
+  if (!site.targets().isGeneric() && site.options().rules.includes(Rule::OverridableParameter) &&
+      !isSolvable(site))
+    return freezeDefaults(site, defaults);
+  fault.finding.fix.reset();
+  fault.edits.clear();
   std::string pins;
-  for (const Value* each : initializers) {
+  for (const Value* each : defaults) {
     const auto values = site.graph.inference().storedFacts(*each->initializer).numbers();
     pins += " --input-value " +
             shellWord(fmt::format("{}:{}", each->name, fmt::join(values.value_or(Numbers()), ",")));
   }
-  return diagnostic.help("if no caller does, it can be repaired with" + pins);
+  return fault.help("if no caller does, it can be repaired with" + pins);
 }
 
 std::string namesOf(const Values& values) {

@@ -54,11 +54,11 @@ struct KnownList {
 // None for a node that cannot run: folding a broken value would only hide which node made it.
 std::vector<KnownList> knownLists(const Site& site);
 
-// The edits that turn these overridable initializers into constants.
-Edits freezing(const Values& initializers);
+// Turns these overridable initializers into constants, for a target that needs that.
+Diagnostic freezeDefaults(const Site& site, const Values& defaults);
 // For a fault that can be repaired only once these inputs are constants. They go if the target
 // cannot run with them, and otherwise the help says how to ask for that.
-Diagnostic& offerToFreeze(Diagnostic& diagnostic, const Site& site, const Values& initializers);
+Diagnostic leaveOrFreeze(Diagnostic fault, const Site& site, const Values& defaults);
 // "'a', 'b'"
 std::string namesOf(const Values& values);
 

@@ -45,6 +45,7 @@ std::optional<Plan> planFor(const Resize& node, const Plan& plan) {
       for (size_t axis = 0; axis < resize->rank(); ++axis) {
         Axis& each = resize->axes[axis];
         each.input = shape.at(axis);
+        each.relation = resize->parameter != nullptr ? node.axes.at(axis).relation : std::nullopt;
         if (resize->parameter != nullptr) each.scaleOrSize = node.axes.at(axis).scaleOrSize;
         if (resize->parameter == nullptr && !each.scaleOrSize.isConstant()) return std::nullopt;
       }

@@ -118,6 +118,19 @@ TEST(Ties, AreReportedWhereALengthIsRightByChance) {
               HasSubstr("tied"));
 }
 
+TEST(Ties, AFormThatHoldsAtOtherShapesIsStillJudgedAtTheDeclaredOne) {
+  const Fixed fixed(R"(g (float[1,2,7,1] x) => (float[?,?,?,?] y)
+      <int64[8] pads = {0, 0, 0, 0, 0, 0, 0, 1}, int64[4] plus = {0, 0, 1, 1}, int64[4] over = {1, 1, 2, 2}> {
+      p = Pad(x, pads)
+      s = Shape(p)
+      u = Add(s, plus)
+      t = Div(u, over)
+      y = Resize<coordinate_transformation_mode = "pytorch_half_pixel", nearest_mode = "round_prefer_ceil">(p, "", "", t) })",
+                    13, forTarget("directml"));
+  EXPECT_THAT(fixed.cured(), ElementsAre("target-miscomputes"));
+  EXPECT_TRUE(fixed.computesAsBefore());
+}
+
 TEST(Ties, AChainThatTheTargetFoldsStays) {
   EXPECT_TRUE(Fixed(R"(g (float[1,2,4,6] x, float[1,2,8,12] z) => (float[?,?,?,?] y) { t = Shape(z)
       r = Resize<mode = "linear", coordinate_transformation_mode = "half_pixel">(x, "", "", t)
