@@ -90,6 +90,7 @@ class Widener {
   std::optional<Operand> copyOf(const Value& source) {
     const Node& node = *source.producer;
     std::vector<Operand> inputs;
+    inputs.reserve(node.inputs.size());
     for (const Value* input : node.inputs)
       inputs.push_back(input != nullptr ? widened(*input) : Operand());
     if (node.is({"Cast"}) && isNarrowFloat(graph_.facts(source).type)) {

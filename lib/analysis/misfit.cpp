@@ -147,8 +147,7 @@ bool hasUnlikeBranches(const Graph& graph, const Node& node) {
   const auto& outputs = node.bodies[0]->outputs;
   const auto& others = node.bodies[1]->outputs;
   for (size_t i = 0; i < std::min(outputs.size(), others.size()); ++i) {
-    const Facts first = graph.facts(*outputs[i]);
-    if (mayDiffer(first, graph.facts(*others[i]))) return true;
+    if (mayDiffer(graph.facts(*outputs[i]), graph.facts(*others[i]))) return true;
   }
   return false;
 }

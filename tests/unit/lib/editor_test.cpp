@@ -12,8 +12,8 @@
 namespace resize_fix::test {
 namespace {
 
-static_assert(std::is_const_v<std::remove_reference_t<decltype(Site::graph)>> &&
-                  std::is_const_v<std::remove_reference_t<decltype(Context::graph)>> &&
+static_assert(std::is_const_v<std::remove_reference_t<decltype(Site::graph)>>);
+static_assert(std::is_const_v<std::remove_reference_t<decltype(Context::graph)>> &&
                   std::is_const_v<std::remove_pointer_t<decltype(Node::proto)>> &&
                   std::is_const_v<std::remove_pointer_t<decltype(Value::initializer)>>,
               "a pass must not be able to edit the model");
@@ -183,7 +183,7 @@ TEST(Editor, TakesBackAConversionWithTheFixThatNeededIt) {
     meant.kernel.rounding = Rounding::Floor;
     setWrittenSpelling(meant, false);
     return repair(site, WholeNode{meant})
-        .with(tryOpset(site.context, 13, "a fix needs it", {&site.node}).value());
+        .with(tryOpset(site.context, 13, "a fix needs it", {&site.node}));
   };
   EXPECT_THAT(
       refusalOf(

@@ -164,7 +164,7 @@ int compare(const Sample& sample, bool dynamic) {
     }
   };
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const Facts facts = graph.facts(*graph.main().outputs[i]);
+    const Facts& facts = graph.facts(*graph.main().outputs[i]);
     const Integers& shape = outputs[i].shape;
     if (facts.shape) expectAgree(*facts.shape, {shape.begin(), shape.end()}, "length");
     // For a folded operator, only values count.
