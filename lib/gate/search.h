@@ -55,6 +55,7 @@ class Search {
   [[nodiscard]] Gate::Answer fold() const;
   [[nodiscard]] std::optional<Rewrite> findHoldingFor(const Resize& free, bool alsoImage,
                                                       const Rewrite& tied) const;
+  [[nodiscard]] Rewrite untie(Rewrite rewrite, const Resize& free) const;
   void logDecline(Form form, std::string_view why) const;
 
   Site site_;

@@ -13,6 +13,12 @@ bool isResized(const Resize& declared, const Resize& free, size_t axis) {
   return !declared.keeps(axis) || (axis > 1 && declared.keeps(1) && !free.keeps(axis));
 }
 
+// What was found for static nodes. It takes a proof at many lengths, and a function that is called
+// thousands of times holds the same node in each call.
+struct Untied {
+  std::unordered_map<std::string, Rewrite> rewrites;
+};
+
 // The node with the batch left open, and with `alsoImage` the resized and spatial axes too.
 // Channels are fixed by weights in any real model.
 Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
@@ -107,12 +113,8 @@ std::optional<Rewrite> Search::findHoldingFor(const Resize& free, bool alsoImage
   return std::nullopt;
 }
 
-std::optional<Rewrite> Search::leastTied(std::optional<Rewrite> rewrite) const {
+Rewrite Search::untie(Rewrite rewrite, const Resize& free) const {
   const Resize& node = problem_.resize;
-  if (!rewrite || gate_.onlyForetells || rewrite->form() == Form::Fold ||
-      rewrite->plan().quantization || site_.mayTie())
-    return rewrite;
-  const Resize free = site_.atOtherShapes(node);
   bool hasStaticImage = false;
   for (size_t axis = 0; axis < node.rank(); ++axis)
     hasStaticImage |= isResized(node, free, axis) && node.axes[axis].input.isConstant();
@@ -123,15 +125,47 @@ std::optional<Rewrite> Search::leastTied(std::optional<Rewrite> rewrite) const {
       return std::pair(axis.input.isConstant(), axis.scaleOrSize.isConstant());
     };
     const bool isOpener = !std::ranges::equal(open.axes, node.axes, {}, knownIn, knownIn);
-    auto untied = !isOpener || holdsFor(open, alsoImage, rewrite->plan())
+    auto untied = !isOpener || holdsFor(open, alsoImage, rewrite.plan())
                       ? rewrite
-                      : findHoldingFor(open, alsoImage, *rewrite);
+                      : findHoldingFor(open, alsoImage, rewrite);
     if (!untied) continue;
     untied->fix_.tie = alsoImage || !hasStaticImage ? Tie::None : tieOfTied(*untied);
-    return untied;
+    return std::move(*untied);
   }
-  rewrite->fix_.tie = tieOfTied(*rewrite);
+  rewrite.fix_.tie = tieOfTied(rewrite);
   return rewrite;
+}
+
+std::optional<Rewrite> Search::leastTied(std::optional<Rewrite> rewrite) const {
+  const Resize& node = problem_.resize;
+  if (!rewrite || gate_.onlyForetells || rewrite->form() == Form::Fold ||
+      rewrite->plan().quantization || site_.mayTie())
+    return rewrite;
+  const Resize free = site_.atOtherShapes(node);
+  if (!node.isStatic() || !node.spelling.stored || keepsResize(rewrite->form()) ||
+      node.kernel.coordinates == Coordinates::Crop || node.policy != Policy::Stretch ||
+      node.spelling.axes)
+    return untie(std::move(*rewrite), free);
+
+  const std::string key =
+      fmt::format("{} {} {} {} {} {} {}", node.describe(), describe(node.inputShape()),
+                  describe(free.inputShape()), nameOf(node.type), node.readsConstant,
+                  problem_.opset, rewrite->fix().action);
+  auto& found = site_.context.stateOf<Untied>().rewrites;
+  if (const auto earlier = found.find(key); earlier != found.end()) {
+    const Rewrite& like = earlier->second;
+    auto same = like.fix().action == rewrite->fix().action
+                    ? rewrite
+                    : gate_.pass(node, like.form(), like.plan()).rewrite;
+    if (same) {
+      same->fix_.tie = like.fix().tie;
+      return same;
+    }
+  }
+  Rewrite untied = untie(std::move(*rewrite), free);
+  // A Resize in a plan may name the node's own tensors.
+  if (!untied.plan().has<Resize>()) found.emplace(key, untied);
+  return untied;
 }
 
 }  // namespace resize_fix

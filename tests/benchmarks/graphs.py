@@ -106,16 +106,16 @@ def run_special_cases(folder: Path) -> bool:
 def run(folder: Path) -> bool:
     print_header("Graph", "9,000 nodes", "90,000 nodes", "Ratio", "Goal")
     met = True
-    for name, broken, target in (
-        ("scales to sizes", False, "generic"),
-        ("each shape depends on the last fix", True, "generic"),
-        ("the same, for `no-resize`", True, "no-resize"),
+    for name, broken, option in (
+        ("scales to sizes", False, "--sizes=always"),
+        ("each shape depends on the last fix", True, "--target=generic"),
+        ("the same, for `no-resize`", True, "--target=no-resize"),
     ):
         paths = {str(nodes): folder / f"{nodes}.onnx" for nodes in (9_000, 90_000)}
         for nodes, path in paths.items():
             onnx.save(chain(int(nodes), broken), path)
         jobs = {
-            nodes: partial(seconds, [TOOL, path, "-o", folder / "out.onnx", "--target", target])
+            nodes: partial(seconds, [TOOL, path, "-o", folder / "out.onnx", option])
             for nodes, path in paths.items()
         }
         small, large = medians(dict(jobs), rounds=3).values()
