@@ -31,10 +31,11 @@ class Destinations {
  public:
   enum class Kind : uint8_t { Other, MayBeInput };
 
-  void add(const fs::path& path, std::string_view option, Kind kind = Kind::Other) {
+  // The path is not copied, since a batch may have very many.
+  void add(const std::string& path, const char* option, Kind kind = Kind::Other) {
     const auto identity = path == "-" ? std::nullopt : identityOf(path);
     if (!identity) return;
-    files_.emplace(*identity, File{path, option, kind});
+    files_.emplace(*identity, File{&path, option, kind});
     for (fs::path folder = realPathOf(path); folder.has_relative_path();) {
       folder = folder.parent_path();
       if (!folders_.insert(platform::foldCase(folder.string())).second) break;
@@ -56,14 +57,14 @@ class Destinations {
       const File& file = each->second;
       if (!isModel || file.kind != Kind::MayBeInput)
         throw Error("{} would overwrite {}, which this run reads as {}; nothing was written",
-                    file.option, file.path.string(), role);
+                    file.option, *file.path, role);
     }
   }
 
  private:
   struct File {
-    fs::path path;
-    std::string_view option;
+    const std::string* path;
+    const char* option;
     Kind kind;
   };
   std::multimap<Identity, File> files_;
@@ -121,6 +122,7 @@ void protectDataFiles(const std::vector<Task>& tasks, const Destinations& destin
 }  // namespace
 
 void refuseOverwrites(const std::vector<Task>& tasks, const Arguments& arguments) {
+  const std::string baseline = arguments.baseline.string();
   Destinations destinations;
   for (const Task& task : tasks) {
     if (!arguments.outputFolder.empty()) {
@@ -132,7 +134,7 @@ void refuseOverwrites(const std::vector<Task>& tasks, const Arguments& arguments
   }
   destinations.add(arguments.stepSummary, "GITHUB_STEP_SUMMARY");
   destinations.protect(arguments.baseline, "the baseline");
-  if (arguments.writesBaseline) destinations.add(arguments.baseline, "--write-baseline");
+  if (arguments.writesBaseline) destinations.add(baseline, "--write-baseline");
   if (destinations.empty()) return;
 
   destinations.protect(arguments.configPath, "the options file");
