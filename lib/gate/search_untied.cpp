@@ -32,7 +32,10 @@ Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
     }
     // A constant size on such an axis holds the node to its declared length already.
     const bool isPassedOn = free.keeps(axis) || (free.bySizes && !open.scaleOrSize.isConstant());
-    if (!isPassedOn || !(axis == 0 || (alsoImage && axis > 1 && axis < last))) continue;
+    // A last axis whose size is computed may be a batch that was transposed there.
+    const bool isComputed = declared.bySizes && !declared.spelling.stored;
+    if (!isPassedOn || !(axis == 0 || (alsoImage && axis > 1 && (axis < last || isComputed))))
+      continue;
     resize.axes[axis].input = open.input;
     if (resize.bySizes) resize.axes[axis].scaleOrSize = open.input;
   }

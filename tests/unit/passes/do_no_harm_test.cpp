@@ -131,6 +131,16 @@ TEST(Ties, AFormThatHoldsAtOtherShapesIsStillJudgedAtTheDeclaredOne) {
   EXPECT_TRUE(fixed.computesAsBefore());
 }
 
+TEST(Ties, AreReportedForAComputedSizeOfTheLastAxis) {
+  const Fixed fixed(R"(g (uint8[10,14,3] x) => (uint8[?,?,?] y) <int64[2] wanted = {2, 4}> {
+      back = Shape<start = 2>(x)
+      t = Concat<axis = 0>(wanted, back)
+      y = Resize<mode = "linear">(x, "", "", t) })",
+                    19, forTarget("xnnpack"));
+  EXPECT_THAT(fixed.cured(), ElementsAre("target-miscomputes"));
+  EXPECT_THAT(fixed.report(), HasSubstr("tied"));
+}
+
 TEST(Ties, AChainThatTheTargetFoldsStays) {
   EXPECT_TRUE(Fixed(R"(g (float[1,2,4,6] x, float[1,2,8,12] z) => (float[?,?,?,?] y) { t = Shape(z)
       r = Resize<mode = "linear", coordinate_transformation_mode = "half_pixel">(x, "", "", t)
