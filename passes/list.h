@@ -45,7 +45,7 @@ ON_RESIZE(Repair, checkConstantNodes)
 ON_RESIZE(Repair, checkComputedParameters)
 ON_RESIZE(Repair, checkOddLengths)
 ON_MODEL(Repair, checkDimensionNames)
-ON_MODEL(Repair, raiseOpsetForBranches)
+ON_MODEL(Repair, raiseOpsetForRepairs)
 
 ON_MODEL(Convert, checkScalesFromShapesInOldOpset)
 ON_MODEL(Convert, convertToRequestedOpset)

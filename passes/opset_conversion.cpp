@@ -1,4 +1,5 @@
 #include "lib/analysis/misfit.h"
+#include "lib/analysis/what_if.h"
 #include "lib/gate/convert.h"
 #include "lib/support/error.h"
 #include "passes/checks.h"
@@ -36,6 +37,20 @@ Diagnostics raiseOpsetForBranches(const Context& context) {
       context, kOpset,
       fmt::format("only a later one lets the branches of {} differ in shape", node->label()));
   return conversion ? *conversion : Diagnostics();
+}
+
+// A repair that waits for the conversion may change a length, so no table may rest on that length.
+Diagnostics raiseOpsetForRepairs(const Context& context) {
+  if (!context.needsNewerIf() && !context.options.pins()) return {};
+  Assumptions open;
+  for (const Site& site : context.sites()) {
+    if (!site.hasOpenFault() || site.node.output() == nullptr) continue;
+    const Facts& facts = site.graph.facts(*site.node.output());
+    if (facts.shape)
+      open.emplace_back(site.node.output(), Facts{facts.type, Terms(facts.shape->size())});
+  }
+  const WhatIf unrepaired(std::move(open));
+  return raiseOpsetForBranches(context);
 }
 
 Diagnostics checkPinnedBranches(const Context& context) {

@@ -305,6 +305,22 @@ TEST(OldOpsets, BranchesThatDifferStopPinsAndAreSeenThroughDefaults) {
   EXPECT_THROW(Fixed(dynamic, 10, {.opset = 10, .inputShapes = pins}), Error);
 }
 
+TEST(OldOpsets, AConversionForARepairHoldsNoLengthThatTheRepairChanges) {
+  const auto model = [](const char* scales) {
+    return fmt::format(R"(g (float[1,1,4,5] x, bool c) => (float[?,?,?,?] y, float[?,?,?,?] z)
+        <float[4] s = {{{}}}, float[4] mixed = {{1, 1, 1.5, 0.6}}, float[2] ones = {{1, 1}}, float[2] twos = {{2, 2}}> {{
+        r = Resize(x, s)
+        y = Resize(r, mixed)
+        z = If(c) <then_branch = a () => (float[?,?,?,?] t) {{ u = Concat<axis = 0>(ones, twos)
+                                                               t = Resize(x, u) }},
+                   else_branch = b () => (float[?,?,?,?] e) {{ e = Neg(x) }}> }})",
+                       scales);
+  };
+  EXPECT_TRUE(
+      Fixed(model("1.0039216, 1.0039216, 1.992157, 4"), 10)
+          .computes(model("1, 1, 2, 4"), {{"c", Constant::scalar(ElementType::Bool, 1)}}, 10));
+}
+
 TEST(OldOpsets, ShapesThatWereInferredFromOneBranchAreOpened) {
   const std::string model = R"(g (float[1,1,4] x, bool c) => (float[?,?,?] y)
       <float[2] ones = {1, 1}, float[1] two = {2}, float[3] s = {1, 1, 3}, float[1,1,12] r> {
