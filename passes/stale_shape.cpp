@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "lib/analysis/misfit.h"
+#include "lib/analysis/what_if.h"
+#include "lib/gate/lists.h"
 #include "lib/graph/walk.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"
@@ -205,6 +207,16 @@ class ValueInfoUpdater {
 
 Diagnostics checkDeclaredShapes(const Context& context) {
   if (context.resizeOutputs().empty() && !context.options.pins()) return {};
+  // A length on which onnx and the runtimes disagree cannot be recorded: one of them would object.
+  Assumptions disputed;
+  for (const Site& site : context.sites()) {
+    const auto resize = site.readRunnable();
+    if (!resize || !isMisinferredByOnnx(*resize)) continue;
+    Terms shape = resize->outputShape();
+    for (const size_t axis : resize->changedAxes()) shape[axis] = {.varies = true};
+    disputed.emplace_back(site.node.output(), Facts{resize->type, shape});
+  }
+  const WhatIf open(std::move(disputed));
   return ValueInfoUpdater(context).run();
 }
 

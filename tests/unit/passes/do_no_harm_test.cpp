@@ -261,6 +261,12 @@ TEST(Lengths, ALaterNodeThatTakesOneLengthStopsARepairOfDynamicOnes) {
   EXPECT_THAT(with("Relu(r)").cured(), ElementsAre("damaged-scale"));
 }
 
+TEST(Records, NoneHoldsALengthThatOnnxInfersOtherwise) {
+  const Fixed fixed(
+      oneResize("float[1,1,30]", "float[3] s = {1, 1, 0.7}", kLinear, "float[1,1,20]"));
+  EXPECT_THAT(fixed.text(), HasSubstr("float[1,1,?] y"));
+}
+
 TEST(Records, NoneMisleadsAShapeThatWeAdd) {
   // The batch was made dynamic after the export, and the records still say 1.
   const Fixed edited(
