@@ -38,12 +38,12 @@ std::optional<ElementType> workingType(const Resize& resize) {
 // A Gather along the last axis is by far the slowest, so it should see the others at their
 // shortest. Where only the run shows which way one goes, that is done before if it shrinks, and
 // else after.
-std::vector<std::pair<size_t, ComputedTable::Part>> partsOf(const Resize& resize) {
-  using enum ComputedTable::Part;
+std::vector<std::pair<size_t, ComputedSpan::Part>> partsOf(const Resize& resize) {
+  using enum ComputedSpan::Part;
   const Kernel& kernel = resize.kernel;
   const bool maySplit = resize.bySizes && resize.policy == Policy::Stretch && !kernel.antialias &&
                         kernel.coordinates != Coordinates::Crop && !resize.keeps(resize.rank() - 1);
-  std::vector<std::pair<size_t, ComputedTable::Part>> parts;
+  std::vector<std::pair<size_t, ComputedSpan::Part>> parts;
   for (const size_t axis : cheapestOrder(resize)) {
     const bool splits = maySplit && axis >= 2 && axis + 1 < resize.rank() &&
                         !resize.fixedScale(axis) && !resize.axes[axis].relation;

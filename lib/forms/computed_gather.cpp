@@ -17,17 +17,26 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
   if (table.widens() ||
       (problem.resize.policy != Policy::Stretch && problem.resize.kernel.mode == Mode::Cubic)) {
     const auto [inputs, weights] = table.allTaps();
-    return plan.add(op::WeightedSum{axis}, {data, inputs.step(), weights.as(type).step()});
+    return plan.add(op::WeightedMean{axis}, {data, inputs.step(), weights.as(type).step()});
   }
+  const auto combine = [&](std::string_view name, StepId left, StepId right) {
+    return plan.add(op::Elementwise{name}, {left, right});
+  };
+  const auto alongAxis = [&](const Number& weights) {
+    const Number list = weights.as(type);
+    return (axis + 1 < rank ? list.then(op::Reshape{shapeAlong(axis, rank, -1)}) : list).step();
+  };
+  const auto [bases, others, total] = table.taps();
+  const StepId base = plan.add(op::Gather{axis}, {data, bases.step()});
   std::optional<StepId> sum;
-  for (const auto& [inputs, weights] : table.taps()) {
-    Number along = weights.as(type);
-    if (axis + 1 < rank) along = along.then(op::Reshape{shapeAlong(axis, rank, -1)});
+  for (const auto& [inputs, weights] : others) {
     const StepId read = plan.add(op::Gather{axis}, {data, inputs.step()});
-    const StepId term = plan.add(op::Elementwise{"Mul"}, {read, along.step()});
-    sum = sum ? plan.add(op::Elementwise{"Add"}, {*sum, term}) : term;
+    const StepId difference = combine("Sub", read, base);
+    const StepId term = combine("Mul", difference, alongAxis(weights));
+    sum = sum ? combine("Add", *sum, term) : term;
   }
-  return sum.value();
+  if (total) sum = combine("Div", sum.value(), alongAxis(*total));
+  return combine("Add", base, sum.value());
 }
 
 }  // namespace

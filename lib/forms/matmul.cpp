@@ -25,9 +25,11 @@ StepId addComputedMatMul(Plan& plan, StepId data, size_t axis, const ComputedTab
   const Number column = table.allInputs().then(op::Reshape{{-1, 1}});
   // [taps, inputs, outputs]
   const Number reads = inputs.then(byTap).with("Equal", column).as(type);
-  const StepId matrix = (reads * weights.as(type).then(byTap)).then(op::ReduceSum()).step();
+  const StepId matrix = (reads * weights.as(type).then(byTap)).then(op::ReduceMean()).step();
   return inLayout(plan, data, axis, Layout::Last, [&](StepId swapped, size_t /*last*/) {
-    return plan.add(op::MatMul(), {swapped, matrix});
+    const StepId product = plan.add(op::MatMul(), {swapped, matrix});
+    return plan.add(op::Elementwise{"Div"},
+                    {product, weights.as(type).then(op::ReduceMean()).step()});
   });
 }
 

@@ -39,10 +39,12 @@ class Number {
   // 0, 1, ... up to below it.
   [[nodiscard]] Number counted() const;
   [[nodiscard]] Number with(std::string_view name, const Number& other) const;
-  [[nodiscard]] Number atLeast(const Number& low) const { return bounded("Max", low); }
-  [[nodiscard]] Number atMost(const Number& high) const { return bounded("Min", high); }
+  [[nodiscard]] Number atLeast(const Number& low) const { return with("Max", low); }
+  [[nodiscard]] Number atMost(const Number& high) const { return with("Min", high); }
   [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
   [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
+  [[nodiscard]] Number floor() const { return then(op::Elementwise{"Floor"}); }
+  [[nodiscard]] Number magnitude() const { return then(op::Elementwise{"Abs"}); }
   // 1 or 0, of its own type.
   [[nodiscard]] Number isBelow(const Number& other) const { return with("Less", other).as(type_); }
   [[nodiscard]] Number isAbove(double other) const { return like(other).isBelow(*this); }
@@ -65,27 +67,11 @@ class Number {
       : calculator_(calculator), type_(type), known_(known), step_(step) {}
   [[nodiscard]] Number apply(const Operation& operation, const std::string& name,
                              const std::vector<Number>& operands) const;
-  [[nodiscard]] Number bounded(std::string_view name, const Number& bound) const;
 
   Calculator* calculator_;
   ElementType type_;
   std::optional<double> known_;
   StepId step_;
 };
-
-// These two take int32, and are exact while each number is below 2^22, though the products are not.
-// They never pass 2^24 on the way: MNN multiplies integers in float32, and OpenVINO divides them
-// so.
-
-// a * b - c * d, which must be small itself.
-Number differenceOfProducts(const Number& a, const Number& b, const Number& c, const Number& d);
-
-struct Division {
-  Number quotient;
-  Number remainder;
-};
-// (times * along + plus) / over. Below 0, the quotient may be rounded either way.
-Division divideProduct(const Number& times, const Number& along, const Number& plus,
-                       const Number& over);
 
 }  // namespace resize_fix

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "lib/plan/float_ranges.h"
+
 namespace resize_fix {
 namespace {
 
@@ -69,7 +71,10 @@ std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& t
   return slowness(plan, node, targets) + weight(plan) +
          (spreadsInfinity(plan, node)
               ? "; an infinity or NaN in the data would spread to more outputs"
-              : "");
+              : "") +
+         (keepsFloatsSmall(plan) ? ""
+                                 : "; its coordinates are float32 numbers, so exclude these nodes "
+                                   "if you quantize the model or convert it to float16");
 }
 
 }  // namespace resize_fix

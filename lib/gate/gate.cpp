@@ -8,6 +8,7 @@
 #include "lib/gate/moved_values.h"
 #include "lib/plan/emit.h"
 #include "lib/plan/evaluate.h"
+#include "lib/plan/float_ranges.h"
 #include "lib/plan/proof.h"
 #include "lib/plan/quantize.h"
 #include "lib/plan/substitutes.h"
@@ -40,7 +41,7 @@ struct Substituter {
       return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
-    if (step.is<op::Gather, op::WeightedSum, op::Slice>() && ignores(named) &&
+    if (step.is<op::Gather, op::WeightedMean, op::Slice>() && ignores(named) &&
         !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
@@ -119,6 +120,11 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   Plan& written = substituter.written;
   written.endAt(end);
   written.action = plan.action;
+  if (!keepsFloatsSmall(written)) {
+    if (!node.hasFloatCoordinates())
+      return {{}, "it computes floats that grow with a dimension, which low precision would spoil"};
+    if (const auto verdict = targets.judgeFloatCoordinates()) return {{}, verdict->reason};
+  }
 
   // Other plans may be right at some lengths only, which takes all the samples to see.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();

@@ -156,8 +156,8 @@ const Value& Graph::addConstant(const Node& anchor, std::string_view role,
 }
 
 const Node& Graph::addNode(const Node& anchor, std::string_view op, const Values& inputs,
-                           const Attributes& attributes) {
-  Node& node = insert(anchor, op, inputs, 1);
+                           const Attributes& attributes, std::string_view role) {
+  Node& node = insert(anchor, op, inputs, 1, role);
   for (const auto& [name, value] : attributes)
     fill(*editable(node.proto)->add_attribute(), name, value);
   return node;
@@ -416,10 +416,10 @@ Value& Graph::addValue(Scope& scope, const std::string& name) {
 }
 
 Node& Graph::insert(const Node& anchor, std::string_view op, const Values& inputs,
-                    size_t outputCount) {
+                    size_t outputCount, std::string_view role) {
   auto& proto = *google::protobuf::Arena::Create<onnx::NodeProto>(file_.proto().GetArena());
   proto.set_op_type(op);
-  proto.set_name(unusedName(anchor, op));
+  proto.set_name(unusedName(anchor, role.empty() ? op : role));
   markChanged(*anchor.scope);
   Node& node = store_.addNode(*anchor.scope, proto, anchor.position);
   onUndo([this, &node] { remove(node); });

@@ -46,8 +46,9 @@ class Graph {
 
   // Adding. A new node goes just before `anchor`, and its name starts as the anchor's does.
   const Value& addConstant(const Node& anchor, std::string_view role, const Constant& constant);
+  // Its name ends in `role`, or else in the operator.
   const Node& addNode(const Node& anchor, std::string_view op, const Values& inputs,
-                      const Attributes& attributes = {});
+                      const Attributes& attributes = {}, std::string_view role = {});
   // Has the operator, domain and attributes of `model`.
   const Node& addNodeLike(const Node& anchor, const onnx::NodeProto& model, const Values& inputs,
                           size_t outputCount = 1);
@@ -104,7 +105,8 @@ class Graph {
   void markChanged(Scope& scope);
   std::string unusedName(const Node& anchor, std::string_view role);
   Value& addValue(Scope& scope, const std::string& name);
-  Node& insert(const Node& anchor, std::string_view op, const Values& inputs, size_t outputCount);
+  Node& insert(const Node& anchor, std::string_view op, const Values& inputs, size_t outputCount,
+               std::string_view role = {});
   void relink(Node& node, const Values& inputs);
   void remove(Node& node);
 

@@ -1,5 +1,7 @@
 #include "lib/plan/emit.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "lib/resize/write.h"
@@ -34,6 +36,9 @@ class Emitter {
   }
   const Value* op(std::string_view name, const Values& inputs, const Attributes& attributes = {}) {
     return graph_.addNode(anchor_, name, inputs, attributes).output();
+  }
+  const Value* named(std::string_view role, std::string_view name, const Values& inputs) {
+    return graph_.addNode(anchor_, name, inputs, {}, role).output();
   }
   const Value* cast(const Value* input, ElementType type) {
     return op("Cast", {input}, {{"to", static_cast<int64_t>(type)}});
@@ -79,7 +84,16 @@ class Emitter {
   const Value* write(const op::MatMul& product) {
     return op("MatMul", product.fromLeft ? Values{inputs_[1], inputs_[0]} : inputs_);
   }
-  const Value* write(const op::Elementwise& elementwise) { return op(elementwise.name, inputs_); }
+  const Value* write(const op::Elementwise& elementwise) {
+    const std::string_view name = elementwise.name;
+    if ((name != "Min" && name != "Max") || opset() >= 12 || isFloating(step_->type))
+      return op(name, inputs_);
+    // Before opset 12, Min and Max take no integers.
+    const Value* takesSecond =
+        cast(op("Less", name == "Max" ? inputs_ : Values{inputs_[1], inputs_[0]}), step_->type);
+    const Value* change = op("Sub", {inputs_[1], inputs_[0]});
+    return op("Add", {inputs_[0], op("Mul", {change, takesSecond})});
+  }
   const Value* write(const op::Quantize& quantize) {
     return onGrid("QuantizeLinear", quantize.grid);
   }
@@ -137,30 +151,53 @@ class Emitter {
   const Value* write(const op::Length& length) {
     const Value*& shape = shapes_[inputs_[0]];
     if (shape == nullptr) shape = op("Shape", inputs_);
-    return elementOf(shape, static_cast<int64_t>(length.axis), length.bySlice);
+    return elementOf(shape, ElementType::Int64, static_cast<int64_t>(length.axis), length.bySlice);
   }
 
-  const Value* elementOf(const Value* list, int64_t position, bool bySlice) {
+  // The whole list is cast first. tract and TVM would follow one dimension as a symbol through all
+  // the arithmetic, which takes tract exponential time, and which TVM refuses.
+  const Value* elementOf(const Value* list, ElementType type, int64_t position, bool bySlice) {
+    if (type != step_->type) {
+      const Value*& converted = casts_[{list, step_->type}];
+      if (converted == nullptr) converted = cast(list, step_->type);
+      list = converted;
+    }
     if (bySlice) return op("Squeeze", {cut(list, {0, position, position + 1})});
     return op("Gather", {list, scalar(ElementType::Int64, static_cast<double>(position))});
   }
 
   const Value* write(const op::Parameter& parameter) {
-    const Value* element = elementOf(parameter.list, parameter.position, parameter.bySlice);
-    const ElementType type = graph_.facts(*parameter.list).type;
-    // A roi may have any floating type.
-    return type == parameter.type ? element : cast(element, parameter.type);
+    return elementOf(parameter.list, graph_.facts(*parameter.list).type, parameter.position, parameter.bySlice);
   }
 
-  const Value* write(const op::ReduceSum& /*sum*/) { return sumOver(inputs_[0], 0); }
+  const Value* write(const op::AssertAtMost& check) {
+    using enum ElementType;
+    const Value* most = scalar(step_->type, static_cast<double>(check.most));
+    const Value* fails = cast(op("Less", {most, inputs_[0]}), Int64);
+    // Runtimes show the name of the node that failed.
+    const std::string name = fmt::format("fails_if_axis_is_longer_than_{}", check.most);
+    const Value* zero = scalar(Int64, 0);
+    const Value* one = scalar(Int64, 1);
+    if (!check.byReshape && opset() >= 11) {
+      const Value* step = op("Sub", {one, fails});
+      return cast(op("Gather", {named(name, "Range", {zero, one, step}), zero}), Int32);
+    }
+    const Value* pairOrTriple = rangeUpTo(op("Add", {fails, scalar(Int64, 2)}), opset() < 11);
+    const Value* pairs = named(name, "Reshape", {pairOrTriple, integers({-1, 2}, "shape")});
+    // This is the first element, read without Gather, which some backends lack.
+    return cast(op("ReduceMin", {pairs}, {{"keepdims", int64_t{0}}}), Int32);
+  }
 
-  const Value* write(const op::WeightedSum& sum) {
-    const auto axis = static_cast<int64_t>(sum.axis);
-    Integers along(step_->shape.size() - sum.axis + 1, 1);
+  const Value* write(const op::ReduceMean& /*mean*/) { return meanOver(inputs_[0], 0); }
+
+  const Value* write(const op::WeightedMean& mean) {
+    const auto axis = static_cast<int64_t>(mean.axis);
+    Integers along(step_->shape.size() - mean.axis + 1, 1);
     along[0] = along[1] = 0;
     const Value* taps = op("Gather", {inputs_[0], inputs_[1]}, {{"axis", axis}});
-    return sumOver(op("Mul", {taps, along.size() > 2 ? reshape(inputs_[2], along) : inputs_[2]}),
-                   axis);
+    const Value* weights = along.size() > 2 ? reshape(inputs_[2], along) : inputs_[2];
+    const Value* weighted = meanOver(op("Mul", {taps, weights}), axis);
+    return op("Div", {weighted, meanOver(weights, 0)});
   }
 
   const Value* write(const op::Fill& fill) {
@@ -168,18 +205,19 @@ class Emitter {
     return op("Where", {keeps, inputs_[0], scalar(step_->type, fill.value)});
   }
 
-  const Value* sumOver(const Value* input, int64_t axis) {
-    if (opset() < 13)
-      return op("ReduceSum", {input}, {{"axes", Integers{axis}}, {"keepdims", int64_t{0}}});
-    return op("ReduceSum", {input, integers({axis}, "axes")}, {{"keepdims", int64_t{0}}});
+  const Value* meanOver(const Value* input, int64_t axis) {
+    if (opset() < 18)
+      return op("ReduceMean", {input}, {{"axes", Integers{axis}}, {"keepdims", int64_t{0}}});
+    return op("ReduceMean", {input, integers({axis}, "axes")}, {{"keepdims", int64_t{0}}});
   }
 
-  const Value* write(const op::Range& range) {
-    if (!range.usesNonZero)
-      return op("Range",
-                {scalar(ElementType::Int64, 0), inputs_[0], scalar(ElementType::Int64, 1)});
+  const Value* write(const op::Range& range) { return rangeUpTo(inputs_[0], range.usesNonZero); }
+
+  const Value* rangeUpTo(const Value* end, bool usesNonZero) {
+    if (!usesNonZero)
+      return op("Range", {scalar(ElementType::Int64, 0), end, scalar(ElementType::Int64, 1)});
     const Value* ones =
-        op("Expand", {constant(Constant::list(ElementType::Float, {1})), reshape(inputs_[0], {1})});
+        op("Expand", {constant(Constant::list(ElementType::Float, {1})), reshape(end, {1})});
     return reshape(op("NonZero", {ones}), {-1});
   }
 
@@ -203,6 +241,7 @@ class Emitter {
   const Step* step_ = nullptr;
   Values inputs_;
   std::map<const Value*, const Value*> shapes_;
+  std::map<std::pair<const Value*, ElementType>, const Value*> casts_;
   std::vector<std::pair<Grid, Values>> grids_;
 };
 

@@ -275,7 +275,7 @@ class Evaluator {
   }
 
   void follow(const op::Elementwise& elementwise, Evaluation& x) {
-    if (elementwise.name == "Mul") {
+    if (elementwise.name == "Mul" || elementwise.name == "Div") {
       const auto& [type, shape, factors] = operand();
       const size_t axis = x.merged.size() - shape.size();
       require(!shape.empty() && shape[0] == samplingOf(x, axis)->size() &&
@@ -283,7 +283,8 @@ class Evaluator {
               "its weights do not lie along one axis");
       beginArithmetic(x, type, std::ranges::count(factors, 0.0) > 0);
       Rows rows;
-      for (const double factor : factors) rows.push_back({std::ssize(rows), {factor}});
+      for (const double factor : factors)
+        rows.push_back({std::ssize(rows), {elementwise.name == "Mul" ? factor : 1 / factor}});
       resample(x, axis, std::move(rows));
       return;
     }
@@ -306,7 +307,7 @@ class Evaluator {
     x.residual += other.residual;
   }
 
-  void follow(const op::WeightedSum& sum, Evaluation& x) const {
+  void follow(const op::WeightedMean& sum, Evaluation& x) const {
     const Constant& indices = operand(1, 2);
     const Constant& weights = operand(2, 2);
     require(isIndex(indices.type) && indices.shape.size() == 2 && indices.shape == weights.shape &&
@@ -315,11 +316,13 @@ class Evaluator {
     beginArithmetic(x, weights.type, true);
     const auto length = static_cast<double>(samplingOf(x, sum.axis)->size());
     Rows rows(static_cast<size_t>(indices.shape[1]));
+    Numbers totals(rows.size());
+    for (size_t i = 0; i < weights.values.size(); ++i) totals[i % rows.size()] += weights.values[i];
     Row tap{0, {1}};
     for (size_t i = 0; i < indices.values.size(); ++i) {
       require(indices.values[i] >= 0 && indices.values[i] < length, "an index is out of range");
       tap.first = static_cast<int64_t>(indices.values[i]);
-      rows[i % rows.size()].add(tap, weights.values[i]);
+      rows[i % rows.size()].add(tap, weights.values[i] / totals[i % rows.size()]);
     }
     resample(x, sum.axis, std::move(rows));
   }
@@ -340,10 +343,10 @@ class Evaluator {
     const bool isRoi = parameter.list == node.roi;
     const std::vector<size_t> listed = (node.rank() > 0 ? node : sample).listedAxes();
     const int64_t count = std::ssize(listed);
-    const ElementType type = node.bySizes && !isRoi ? ElementType::Int64 : ElementType::Float;
+    const ElementType type = parameter.type;
     require(parameter.list != nullptr && (isRoi || parameter.list == node.parameter) &&
                 parameter.position >= 0 && parameter.position < (isRoi ? 2 : 1) * count &&
-                parameter.type == type,
+                (node.bySizes && !isRoi ? isIndex(type) : type == ElementType::Float),
             "it reads what is no scale, size or roi of the node");
     const Axis& axis = sample.axes.at(listed[static_cast<size_t>(parameter.position % count)]);
     const Term& bound = parameter.position < count ? axis.roiStart : axis.roiEnd;
@@ -476,7 +479,7 @@ Evaluation evaluate(const Plan& plan, const Resize& node, const Resize& sample,
       require(computed[id].has_value(), "an expression cannot be computed", false);
     } else if (const auto* length = step.as<op::Length>()) {
       computed[id] = Constant::scalar(
-          ElementType::Int64, static_cast<double>(samplingOf(*first, length->axis)->size()));
+          length->type, static_cast<double>(samplingOf(*first, length->axis)->size()));
     } else if (const auto* parameter = step.as<op::Parameter>()) {
       computed[id] = evaluator.valueOf(*parameter);
     } else {

@@ -79,11 +79,12 @@ std::optional<Constant> compute(std::string_view name, const Constant& left,
   return truths;
 }
 
-Constant sumOfRows(const Constant& rows) {
+Constant meanOfRows(const Constant& rows) {
   Constant sum{rows.type, {rows.shape.begin() + 1, rows.shape.end()}, {}};
   sum.values.resize(static_cast<size_t>(countOf(sum.shape)));
   for (size_t i = 0; i < rows.values.size(); ++i)
     sum.values[i % sum.values.size()] += rows.values[i];
+  for (double& value : sum.values) value /= static_cast<double>(rows.shape[0]);
   return sum;
 }
 
@@ -128,8 +129,11 @@ std::optional<Constant> computeExpression(const Operation& operation,
     for (double& value : result->values) value = dequantize->grid.dequantize(value);
   } else if (const auto* reshape = std::get_if<op::Reshape>(&operation)) {
     result = reshaped(first, reshape->shape);
-  } else if (std::holds_alternative<op::ReduceSum>(operation) && !first.shape.empty()) {
-    result = sumOfRows(first);
+  } else if (std::holds_alternative<op::ReduceMean>(operation) && !first.shape.empty()) {
+    result = meanOfRows(first);
+  } else if (const auto* check = std::get_if<op::AssertAtMost>(&operation)) {
+    if (first.shape.empty() && first.values[0] <= static_cast<double>(check->most))
+      result = Constant::scalar(ElementType::Int32, 0);
   } else if (std::holds_alternative<op::Range>(operation) && first.shape.empty() &&
              first.type == ElementType::Int64 && first.values[0] <= limits::kTableEntries) {
     result =

@@ -71,8 +71,8 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
     if (other.size() > shape.size()) shape = other;
     if (elementwise->name == "Less" || elementwise->name == "Equal") step.type = ElementType::Bool;
   }
-  if (const auto* sum = step.as<op::WeightedSum>()) shape[sum->axis] = {};
-  if (step.is<op::ReduceSum>()) shape.erase(shape.begin());
+  if (const auto* sum = step.as<op::WeightedMean>()) shape[sum->axis] = {};
+  if (step.is<op::ReduceMean>()) shape.erase(shape.begin());
   if (const auto* product = step.as<op::MatMul>()) {
     const Terms& matrix = steps[step.inputs[1]].shape;
     shape.at(shape.size() - (product->fromLeft ? 2 : 1)) =
@@ -82,7 +82,7 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
     shape = shapeAfter(*conv, input, steps[step.inputs[1]].shape);
   if (const auto* spread = step.as<op::DepthToSpace>()) shape = shapeAfter(*spread, input);
   if (step.is<op::Length, op::Parameter, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
-  if (step.is<op::Length>()) step.type = ElementType::Int64;
+  if (const auto* length = step.as<op::Length>()) step.type = length->type;
   if (const auto* parameter = step.as<op::Parameter>()) step.type = parameter->type;
   if (const auto* cast = step.as<op::Cast>()) step.type = cast->to;
 }
@@ -136,6 +136,14 @@ void Plan::endAt(StepId end) {
     if (needed[id]) kept.push_back(std::move(steps[id]));
   }
   steps = std::move(kept);
+}
+
+std::vector<bool> Plan::carriesData() const {
+  std::vector<bool> isData;
+  for (const Step& step : steps)
+    isData.push_back(step.is<op::Input>() ||
+                     (!step.is<Constant, op::Length, op::Parameter>() && isData[step.inputs[0]]));
+  return isData;
 }
 
 std::vector<StepId> inputsAt(const Step& step, const std::vector<StepId>& ids) {

@@ -34,15 +34,19 @@ struct Dequantize { Grid grid; };
 // Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal.
 struct Elementwise { std::string_view name; };
 // Over the first axis, which it drops.
-struct ReduceSum {};
-// Gather, Mul and ReduceSum, with indices and weights of the shape [taps, outputs].
-struct WeightedSum { size_t axis; };
+struct ReduceMean {};
+// The mean of the inputs at some indices times their weights, over the mean of those weights. Both
+// operands have the shape [taps, outputs]. A sum would grow with the number of taps.
+struct WeightedMean { size_t axis; };
 // Where: `value` at each position of the axis for which its operand, a list, is false.
 struct Fill { size_t axis; double value; };
 // One element of the node's own scales, sizes or roi, as a scalar. `bySlice` reads it without Gather.
 struct Parameter { const Value* list; int64_t position; ElementType type; bool bySlice = false; };
-// The length of one axis, as an int64 scalar.
-struct Length { size_t axis; bool bySlice = false; };
+// The dimension of one axis, as a scalar.
+struct Length { size_t axis; ElementType type = ElementType::Int64; bool bySlice = false; };
+// An int32 0 if its input is at most `most`. Otherwise the run fails, on a Range with a step of 0
+// or, `byReshape`, on a Reshape that does not fit. No one way is an error on every backend.
+struct AssertAtMost { int64_t most; bool byReshape = false; };
 // 0, 1, ... up to below its input. Before opset 11 it is written with NonZero.
 struct Range { bool usesNonZero = false; };
 // clang-format on
@@ -52,7 +56,7 @@ using Operation =
     std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
                  op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
                  op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range,
-                 op::ReduceSum, op::WeightedSum, op::Fill, op::Parameter>;
+                 op::ReduceMean, op::WeightedMean, op::Fill, op::Parameter, op::AssertAtMost>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;
@@ -100,6 +104,8 @@ struct Plan {
   void endAt(StepId end);
 
   [[nodiscard]] StepId result() const { return steps.size() - 1; }
+  // For each step, whether it depends on the values of the node's input, and not only on its shape.
+  [[nodiscard]] std::vector<bool> carriesData() const;
   // The Resize, if that is the only step.
   [[nodiscard]] const Resize* onlyResize() const {
     return steps.size() == 2 ? steps[1].as<Resize>() : nullptr;

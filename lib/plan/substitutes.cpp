@@ -69,7 +69,9 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
   if (const auto* cast = step.as<op::Cast>(); cast != nullptr && cast->rounds && !cast->byFloor)
     plans.emplace_back(start).then(op::Cast{cast->to, true, true});
   if (const auto* length = step.as<op::Length>(); length != nullptr && !length->bySlice)
-    plans.emplace_back(start).then(op::Length{length->axis, true});
+    plans.emplace_back(start).then(op::Length{length->axis, length->type, true});
+  if (const auto* check = step.as<op::AssertAtMost>(); check != nullptr && !check->byReshape)
+    plans.emplace_back(start).then(op::AssertAtMost{check->most, true});
   if (const auto* read = step.as<op::Parameter>(); read != nullptr && !read->bySlice)
     plans.emplace_back(start).then(op::Parameter{read->list, read->position, read->type, true});
   if (const auto* pad = step.as<op::Pad>()) {

@@ -170,6 +170,7 @@ std::optional<Resize> readResize(const Graph& graph, const Node& node) {
   if (!resize) return std::nullopt;
   if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
     resize->quantized = graph.facts(*source->input(0)).type;
+  resize->source = &node;
   resize->relate(graph.symbols());
   resize->readsConstant = followsFromStoredData(*node.input(0));
   resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&

@@ -214,9 +214,15 @@ std::optional<double> Resize::roughScale(size_t axis) const {
 
 bool Resize::isSampledInFloats(size_t axis) const {
   const Axis& each = axes[axis];
-  if (kernel.coordinates == Coordinates::Crop)
-    return !each.hasConstantRoi() || !PlainRoi::of(each.roiStart.factor, each.roiEnd.factor);
+  if (kernel.coordinates == Coordinates::Crop) return !each.hasConstantRoi();
   return kernel.coordinates != Coordinates::AlignCorners && !bySizes && !fixedScale(axis);
+}
+
+bool Resize::hasFloatCoordinates() const {
+  return kernel.quirks.step == Quirks::Step::Float32 ||
+         std::ranges::any_of(axes, [&](const Axis& axis) {
+           return !axis.hasConstantRoi() || (!bySizes && !axis.scaleOrSize.isConstant());
+         });
 }
 
 double Resize::tableEntries() const {

@@ -60,6 +60,9 @@ struct Resize {
   // The tensors that hold the scales or sizes and the roi; null where they are to be written anew.
   const Value* parameter = nullptr;
   const Value* roi = nullptr;
+  // The node that it was read from, for limits that depend on its neighbours. It is null for a node
+  // that is in no graph.
+  const Node* source = nullptr;
 
   [[nodiscard]] size_t rank() const { return axes.size(); }
   [[nodiscard]] Terms inputShape() const;
@@ -93,9 +96,11 @@ struct Resize {
   [[nodiscard]] bool hasWholeFactor(size_t axis) const;
   // The scale, or what it comes close to on long axes. Nothing if it could be any.
   [[nodiscard]] std::optional<double> roughScale(size_t axis) const;
-  // No fraction of whole numbers says where the axis is sampled: only the run decides its scale, or
-  // its roi is no plain fraction.
+  // The coordinates of the axis follow from a scale or roi that is known only at run time.
   [[nodiscard]] bool isSampledInFloats(size_t axis) const;
+  // Integers cannot say where the node samples: a scale or roi is known only at run time, or the
+  // node follows a framework's float32 rounding.
+  [[nodiscard]] bool hasFloatCoordinates() const;
   // Weights in the tables of the axes whose lengths are known.
   [[nodiscard]] double tableEntries() const;
 

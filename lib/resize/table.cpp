@@ -139,8 +139,10 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
   kernel_.excludeOutside &= kernel_.antialias || kernel.mode == Mode::Cubic;
   kernel_.extrapolation = 0;
   if (!nearest || span.written == span.scale.value()) span_.written = 0;
-  if (span.isSample && kernel.coordinates == Crop)
+  if (span.isSample && kernel.coordinates == Crop) {
     plainRoi_ = PlainRoi::of(span.roiStart, span.roiEnd);
+    roundsEndsOfRoi_ = !plainRoi_;
+  }
   span_.isSample &= span_.written != 0;
   if (kernel.coordinates == PytorchHalfPixel && span.output > 1) kernel_.coordinates = HalfPixel;
   if (kernel.coordinates != Crop) {
@@ -194,8 +196,11 @@ Table::Coordinate Table::exactCoordinate(int64_t output, const Ratio& scale) con
   const auto [start, end, parts] = plainRoi_.value_or(
       PlainRoi{toInteger(std::ldexp(span_.roiStart, kRoiBits)),
                toInteger(std::ldexp(span_.roiEnd, kRoiBits)), int64_t{1} << kRoiBits});
-  if (lastOutput == 0) return {(start + end) * lastInput, Wide{2} * parts};
-  return {(start * lastOutput + i * (end - start)) * lastInput, lastOutput * parts};
+  const Wide denominator = roundsEndsOfRoi_ ? kPartsOfInput : parts;
+  const Wide first = floorDivide(start * lastInput, parts / denominator);
+  const Wide last = floorDivide(end * lastInput, parts / denominator);
+  if (lastOutput == 0) return {first + last, 2 * denominator};
+  return {first * lastOutput + i * (last - first), lastOutput * denominator};
 }
 
 float Table::floatStep() const {

@@ -35,6 +35,10 @@ struct PlainRoi {
   bool operator==(const PlainRoi&) const = default;
 };
 
+// With any other roi on a dynamic length, the first and last coordinate are rounded down to a whole
+// number of these parts of an input, so that a graph can compute in integers.
+constexpr int64_t kPartsOfInput = int64_t{1} << 22;
+
 // One axis, with its lengths known.
 struct Span {
   int64_t input = 1;
@@ -143,6 +147,7 @@ class Table {
   Span span_;
   Arithmetic arithmetic_;
   std::optional<PlainRoi> plainRoi_;
+  bool roundsEndsOfRoi_ = false;
   bool copies_ = false;
 };
 

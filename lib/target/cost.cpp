@@ -113,7 +113,7 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
                ? timeAt(costs.convTranspose, count, blocks, countOf(input) * countOf(operand, 2))
                : timeAt(costs.conv, count, blocks, count * countOf(operand, 2));
   }
-  if (const auto* sum = step.as<op::WeightedSum>()) {
+  if (const auto* sum = step.as<op::WeightedMean>()) {
     constexpr double kTaps = 6;
     return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) +
                     timeAt(costs.elementwise, 2 * count));
@@ -130,13 +130,12 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
 double timeOf(const Plan& plan, const Resize& node, const Costs& costs) {
   Plan sized(plan.steps[0].type, typical(plan.steps[0].shape));
   const Terms output = typicalOutput(node, typical(node.inputShape()));
-  std::vector<bool> isData{true};
+  const std::vector<bool> isData = plan.carriesData();
   double time = 0;
   for (StepId id = 1; id < plan.steps.size(); ++id) {
     const Step& step = plan.steps[id];
-    isData.push_back(!step.is<Constant, op::Length, op::Parameter>() && isData[step.inputs[0]]);
     if (!step.is<Constant>()) time += costs.step;
-    if (!isData.back()) {
+    if (!isData[id]) {
       sized.steps.push_back({op::Input(), {}, step.type, step.shape});
       continue;
     }

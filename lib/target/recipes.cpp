@@ -39,7 +39,7 @@ bool isUnusuallySpelled(const Resize& resize) {
 bool gathers(const StepInPlan& at) {
   if (const auto* length = at.step.as<op::Length>()) return !length->bySlice;
   if (const auto* parameter = at.step.as<op::Parameter>()) return !parameter->bySlice;
-  return at.step.is<op::Gather, op::WeightedSum>();
+  return at.step.is<op::Gather, op::WeightedMean>();
 }
 
 struct Guesses {

@@ -72,6 +72,8 @@ enum class ModelLimit : uint8_t {
   JoinsThatMayNotFit,
   // Its optimizer drops the Q/DQ around an interpolating Resize.
   QdqAroundResize,
+  // By default it may compute in float16 or bfloat16, which cannot hold a coordinate.
+  LowPrecision,
 };
 
 struct Release {

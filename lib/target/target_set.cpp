@@ -164,6 +164,16 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   return std::nullopt;
 }
 
+std::optional<Verdict> TargetSet::judgeFloatCoordinates() const {
+  for (const Member& member : members_) {
+    if (member.has(ModelLimit::LowPrecision))
+      return verdictOf(Failure::Miscomputed,
+                       "coordinates in floating point, which it may round to 16 bits by default",
+                       label(member, *member.releases.back()));
+  }
+  return std::nullopt;
+}
+
 std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
                                           const Release& release) const {
   if (const int oldest = member.target->oldestOpset; resize.opset < oldest)

@@ -42,6 +42,9 @@ class TargetSet {
   // Why no operators at all will do for this node's tensors.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
 
+  // Why a replacement must not compute its coordinates in floating point.
+  [[nodiscard]] std::optional<Verdict> judgeFloatCoordinates() const;
+
   // The gravest objection to a step. Of a Resize, only the limits are judged.
   [[nodiscard]] std::optional<Verdict> judge(const StepInPlan& step) const;
   // How far off the node is if it is left as it is, as a share of the data's range, on the release

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/analysis/shape_rules.h"
+#include "lib/graph/walk.h"
+
 namespace resize_fix::traits {
 
 bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> values) {
@@ -20,6 +23,13 @@ bool typeIn(const Resize& resize, std::initializer_list<ElementType> types) {
 }
 
 namespace {
+
+constexpr size_t kFurthestNeighbour = 32;
+
+bool isLookedThrough(const Node& node) {
+  return keepsShape(node) || !broadcastInputs(node).empty() || node.isQuantize() ||
+         node.isDequantize();
+}
 
 bool hasChannelsLast(const Resize& resize) {
   const Axis& last = resize.axes.back();
@@ -128,6 +138,25 @@ bool extrapolates(const Resize& resize) {
   });
 }
 
+bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> operators) {
+  if (resize.source == nullptr) return false;
+  const auto enters = [](const Value& value) {
+    return value.producer != nullptr && isLookedThrough(*value.producer);
+  };
+  return std::ranges::any_of(upstreamOf({resize.source->input(0)}, enters, kFurthestNeighbour),
+                             [&](const Value* value) { return value->madeBy(operators); });
+}
+
+bool comesBefore(const Resize& resize, std::initializer_list<std::string_view> operators) {
+  bool isFound = false;
+  const auto enters = [&](const Use& use) {
+    isFound |= use.node->is(operators);
+    return isLookedThrough(*use.node);
+  };
+  if (resize.source != nullptr) downstreamOf({resize.source->output()}, enters, kFurthestNeighbour);
+  return isFound;
+}
+
 bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types) {
   const auto isListed = [&](ElementType type) {
     return type == ElementType::Unknown || std::ranges::count(types, type) > 0;
@@ -138,10 +167,10 @@ bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types) {
 StepLimits mobileStepLimits() {
   return {
       {Failure::LeftToCpu, "arithmetic on shapes", readsShape},
-      {Failure::LeftToCpu, "ReduceSum, Where and most elementwise operators",
+      {Failure::LeftToCpu, "ReduceMean, Where and most elementwise operators",
        [](const StepInPlan& at) {
          const auto* each = at.step.as<op::Elementwise>();
-         return at.step.is<op::ReduceSum, op::WeightedSum, op::Fill>() ||
+         return at.step.is<op::ReduceMean, op::WeightedMean, op::Fill>() ||
                 (each != nullptr && each->name != "Mul" && each->name != "Add");
        }},
       {Failure::LeftToCpu, "ranks above 5",

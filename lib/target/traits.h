@@ -91,6 +91,10 @@ inline bool notRank4(const Resize& resize) {
 inline bool beforeOpset11(const Resize& resize) {
   return resize.opset < 11;
 }
+// Whether the node reads the output of one of these operators, or one of them reads the node's.
+// Both look through Q/DQ and through the operators that keep a shape, such as activations.
+bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> operators);
+bool comesBefore(const Resize& resize, std::initializer_list<std::string_view> operators);
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);
 
@@ -217,6 +221,11 @@ constexpr StepLimit kNoConvTranspose{Failure::LeftToCpu, "ConvTranspose", convol
 constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at any rank but 4",
                                          convolvesNoImage};
 constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
+
+constexpr StepLimit kCrashesOnZeroStep{
+    Failure::Refused, "a Range with a step of 0, on which it crashes", [](const StepInPlan& at) {
+      return at.step.is<op::AssertAtMost>() && !at.step.as<op::AssertAtMost>()->byReshape;
+    }};
 
 constexpr StepLimit kNoNonZero{
     Failure::Refused, "NonZero, which stands for Range before opset 11", [](const StepInPlan& at) {

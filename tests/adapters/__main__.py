@@ -33,8 +33,10 @@ def serve(backend):
         model, inputs = request["model"], request["inputs"]
         if "outputs" in request:
             os.environ["CPU_FALLBACK"] = "1" * request["cpu_fallback"]
+            os.environ["DEFAULT_SETTINGS"] = "1" * request["default_settings"]
             np.savez(request["outputs"], *run(model, dict(np.load(inputs))))
             return {}
+        os.environ["DEFAULT_SETTINGS"] = ""
         once = loaded(model, inputs)
         # The run before fills the caches, which another model has had since.
         once()

@@ -7,6 +7,8 @@ from pathlib import Path
 import ncnn
 import numpy as np
 
+from tests.adapters import uses_defaults
+
 # Importing the package would need torch.
 PNNX = Path(importlib.util.find_spec("pnnx").origin).with_name("pnnx")
 
@@ -21,18 +23,15 @@ def load(path, inputs):
     )
     # ncnn itself holds every type as float32.
     floats = list(map(np.float32, inputs.values()))
+    options = [] if uses_defaults() else ["fp16=0"]
     subprocess.run(
-        [PNNX, "m.onnx", f"inputshape={shapes}", "fp16=0"], cwd="pnnx", check=True, timeout=300
+        [PNNX, "m.onnx", f"inputshape={shapes}", *options], cwd="pnnx", check=True, timeout=300
     )
     net = ncnn.Net()
-    net.opt.num_threads = 1
-    for option in (
-        "use_fp16_packed",
-        "use_fp16_storage",
-        "use_fp16_arithmetic",
-        "use_bf16_storage",
-    ):
-        setattr(net.opt, option, False)
+    if not uses_defaults():
+        net.opt.num_threads = 1
+        for option in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_storage"):
+            setattr(net.opt, f"use_{option}", False)
     if net.load_param("pnnx/m.ncnn.param") or net.load_model("pnnx/m.ncnn.bin"):
         raise RuntimeError("ncnn lacks a layer")
 

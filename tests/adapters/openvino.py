@@ -1,6 +1,8 @@
 import sys
 from functools import cache
 
+from tests.adapters import uses_defaults
+
 
 @cache
 def core():
@@ -13,7 +15,7 @@ def core():
 
 def load(path, inputs):
     settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
-    compiled = core().compile_model(path, "CPU", settings)
+    compiled = core().compile_model(path, "CPU", {} if uses_defaults() else settings)
     return lambda: list(compiled(inputs, share_outputs=True).values())
 
 

@@ -227,7 +227,7 @@ def cuda(node):
 
 CUDA_OPERATORS = {
     *("Abs", "Add", "Ceil", "Div", "Floor", "Max", "Min", "Mul", "Round", "Sub"),
-    *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceSum"),
+    *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceMean"),
     *("Concat", "DepthToSpace", "Gather", "Reshape", "Slice", "Transpose"),
     *("ConstantOfShape", "Expand", "NonZero", "Range", "Shape", "Squeeze", "Unsqueeze"),
 }

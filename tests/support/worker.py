@@ -67,6 +67,7 @@ class Worker:
             python = [python_of(environment)]
         self.command = [*python, "-m", "tests.adapters", backend]
         self.cpu_fallback = False
+        self.default_settings = False
         self.own_fault, stand_in = STAND_INS.get(environment, (None, None))
         self.stand_in = Worker(stand_in, backend) if stand_in else None
         if backend == "webgpu":
@@ -148,11 +149,12 @@ class Worker:
         np.savez(self.folder / "in.npz", **inputs)
         files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
         try:
-            self.ask(model=model, cpu_fallback=self.cpu_fallback, **files)
+            self.ask(model=model, cpu_fallback=self.cpu_fallback, default_settings=self.default_settings, **files)
         except Refused as error:
             if not self.stand_in or self.own_fault not in str(error):
                 raise
             self.stand_in.cpu_fallback = self.cpu_fallback
+            self.stand_in.default_settings = self.default_settings
             return self.stand_in.run(model, inputs)
         with np.load(self.folder / "out.npz") as outputs:
             return list(outputs.values())

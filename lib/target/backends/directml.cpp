@@ -78,7 +78,7 @@ const StepLimits kDirectmlSteps = {
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) > 4; }},
     {Failure::LeftToCpu, "arithmetic on doubles",
      [](const StepInPlan& at) {
-       return at.step.is<op::Elementwise, op::WeightedSum, op::MatMul, op::Conv>() &&
+       return at.step.is<op::Elementwise, op::WeightedMean, op::MatMul, op::Conv>() &&
               at.step.type == ElementType::Double;
      }},
     {Failure::LeftToCpu, "MatMul and convolutions on any type but float32 and float16",
@@ -91,7 +91,7 @@ const StepLimits kDirectmlSteps = {
     {Failure::LeftToCpu, "Cast, Pad, Reshape, Shape and Transpose from opset 23",
      [](const StepInPlan& at) {
        return at.opset >= 23 && at.step.is<op::Cast, op::Pad, op::Reshape, op::Length,
-                                           op::Transpose, op::WeightedSum, op::Fill>();
+                                           op::Transpose, op::WeightedMean, op::Fill>();
      }},
 };
 

@@ -84,7 +84,7 @@ const StepLimits kLitertSteps = {
      stepIs<op::Slice>},
     {Failure::Refused, "a number of taps that the run decides, except on the last axis",
      [](const StepInPlan& at) {
-       const auto* sum = at.step.as<op::WeightedSum>();
+       const auto* sum = at.step.as<op::WeightedMean>();
        return sum != nullptr && sum->axis + 1 < at.step.shape.size();
      }},
     {Failure::Miscomputed, "a MatMul with a matrix that the graph computes",

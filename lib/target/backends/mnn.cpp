@@ -132,7 +132,7 @@ Target backends::mnn() {
                         .misreadings = kMnnMisreadings,
                         .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
                         .costs = &kMnnCosts}},
-          .stepLimits = {kConvolvesOnlyImages},
+          .stepLimits = {kConvolvesOnlyImages, kCrashesOnZeroStep},
           .preferences = {Preference::ScalesAsWritten},
           .errors = kMnnErrors};
 }

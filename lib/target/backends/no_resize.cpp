@@ -11,8 +11,10 @@ Target backends::noResize() {
           .releases = {{.version = "",
                         .basis = Basis::Run,
                         .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
-          // Several of the backends that we know get a Pad wrong, so an unknown one may.
-          .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost},
+          // Some backends that we know get a Pad wrong, or refuse a grouped ConvTranspose, so an
+          // unknown one may.
+          .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost,
+                         {Failure::Doubted, "a grouped ConvTranspose", convolvesTransposed}},
           .preferences = {Preference::LimitsOfNamedBackend}};
 }
 

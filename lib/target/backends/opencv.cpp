@@ -144,7 +144,7 @@ Target backends::openCv() {
                                     }}},
                     .costs = &kOpenCv5Costs}},
       // Release 4 repeats edges only at rank 4.
-      .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
+      .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kCrashesOnZeroStep},
       .preferences = {Preference::ScalesAsWritten},
       .oldestOpset = 1,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "

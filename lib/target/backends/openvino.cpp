@@ -118,7 +118,9 @@ Target backends::openVino() {
                         .misreadings = kOpenvinoMisreadings,
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &kOpenVinoCosts}},
-          .stepLimits = {kDoubtsOnlyPad},
+          .stepLimits = {kDoubtsOnlyPad, kCrashesOnZeroStep},
+          // It computes in bfloat16 on a processor that has that type.
+          .modelLimits = {ModelLimit::LowPrecision},
           .preferences = {Preference::ScalesAsWritten},
           .oldestOpset = 1,
           .errors = {.signatures = {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",

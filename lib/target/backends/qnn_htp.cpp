@@ -289,7 +289,7 @@ Target backends::qnnHtp() {
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
                         kEveryQnnHtpRelease + kPlugin, arithmetics}},
           .stepLimits = kQnnHtpStepLimits,
-          .modelLimits = {ModelLimit::DynamicShapes},
+          .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           .preferences = {Preference::QuantizedSteps},
           .missingTypes = {ElementType::Double, ElementType::String},
           // Its floats are float16.

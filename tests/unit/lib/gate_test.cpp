@@ -72,7 +72,7 @@ std::vector<Operation> mistakesIn(const Operation& operation) {
   spoil(+[](op::Elementwise& elementwise) {
     elementwise.name = elementwise.name == "Mul" || elementwise.name == "Div" ? "Add" : "Mul";
   });
-  spoil(+[](op::WeightedSum& sum) { sum.axis ^= 1U; });
+  spoil(+[](op::WeightedMean& sum) { sum.axis ^= 1U; });
   spoil(+[](op::Fill& fill) { ++fill.value; });
   spoil(+[](op::Fill& fill) { fill.axis ^= 1U; });
   spoil(+[](op::Parameter& parameter) { parameter.position ^= 1; });
@@ -154,7 +154,7 @@ TEST(Gate, RefusesAComputedPlanThatReadsOrFillsTheWrongThing) {
   ASSERT_EQ(prove(node, plan).kind, Proof::Kind::EqualAtSamples);
   std::set<size_t> kinds;
   for (StepId id = 1; id < plan.steps.size(); ++id) {
-    if (!plan.steps[id].is<op::WeightedSum, op::Fill, op::Parameter, op::Length>()) continue;
+    if (!plan.steps[id].is<op::WeightedMean, op::Fill, op::Parameter, op::Length>()) continue;
     for (const Operation& mistake : mistakesIn(plan.steps[id].operation)) {
       Plan wrong = plan;
       wrong.steps[id].operation = mistake;

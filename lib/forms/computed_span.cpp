@@ -1,0 +1,169 @@
+#include "lib/forms/computed_span.h"
+
+#include <bit>
+#include <cmath>
+
+#include "lib/forms/integer_arithmetic.h"
+
+namespace resize_fix {
+namespace {
+
+// The axis's place in the node's lists.
+int64_t positionOf(const Resize& resize, size_t axis) {
+  const auto listed = resize.listedAxes();
+  return std::ranges::find(listed, axis) - listed.begin();
+}
+
+bool isExactInFloat32(const Ratio& scale) {
+  return std::has_single_bit(static_cast<uint64_t>(scale.denominator)) &&
+         roundedTo(ElementType::Float, scale.value()) == scale.value();
+}
+
+// Whether the fraction gives the length that the float32 product does, on every supported axis.
+// With larger terms, the product comes within its own rounding of the next whole number.
+bool givesSameLengths(const Ratio& scale) {
+  return givesWholeProducts(scale) &&
+         std::min(scale.numerator, scale.denominator) <= (isExactInFloat32(scale) ? 4 : 2);
+}
+
+// The most inputs and outputs for which every integer of the axis's table stays below 2^24.
+std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
+  constexpr auto kMost = static_cast<double>(kLargestOperand);
+  const Kernel& kernel = resize.kernel;
+  if (kernel.coordinates == Coordinates::Crop && resize.axes[axis].hasConstantRoi()) {
+    const double start = resize.axes[axis].roiStart.factor;
+    const double end = resize.axes[axis].roiEnd.factor;
+    const double reach = 2 * std::max({1.0, std::abs(start), std::abs(end)});
+    const auto plain = PlainRoi::of(start, end);
+    return plain ? std::pair(kMost, kMost / (reach * static_cast<double>(plain->denominator)))
+                 : std::pair(kMost / reach, kMost);
+  }
+  if (kernel.coordinates == Coordinates::HalfPixelSymmetric) return {kMost / 2, kMost / 2};
+  // Such a table repeats after a few outputs, so that no number in it is above a dimension.
+  const auto scale = resize.fixedScale(axis);
+  const bool repeats = scale && isExactInFloat32(*scale) && scale->numerator <= 2048 &&
+                       std::min(scale->numerator, scale->denominator) == 1 &&
+                       kernel.coordinates != Coordinates::AlignCorners && kernel.quirks == Quirks();
+  return repeats ? std::pair(4 * kMost, 4 * kMost) : std::pair(kMost, kMost);
+}
+
+Number assertAtMost(const Number& length, double most) {
+  if (length.known() && length.known() <= most) return length.like(0);
+  return length.then(op::AssertAtMost{static_cast<int64_t>(most)});
+}
+
+}  // namespace
+
+ComputedSpan::ComputedSpan(Calculator& calculator, const Resize& resize, size_t axis, Part part)
+    : calculator_(calculator),
+      resize_(resize),
+      axis_(axis),
+      part_(part),
+      input_(part == Part::IfItGrows ? shorterLength() : lengthOf(axis)),
+      output_(findOutputLength(ElementType::Int32)),
+      scale_(findScale()),
+      zero_(assertLengths()),
+      // Shape inference can follow the count to the output's shape only in int64.
+      index_(upTo(findOutputLength(ElementType::Int64))) {}
+
+Number ComputedSpan::lengthOf(size_t axis, ElementType type) const {
+  const Term& length = resize_.axes[axis].input;
+  return length.isConstant() ? calculator_.constant(type, length.factor)
+                             : calculator_.read(op::Length{axis, type});
+}
+
+Number ComputedSpan::parameter(size_t axis, ElementType type) const {
+  const Term& given = resize_.axes[axis].scaleOrSize;
+  if (given.isConstant()) return calculator_.constant(type, given.factor);
+  return calculator_.read(op::Parameter{resize_.parameter, positionOf(resize_, axis), type});
+}
+
+Number ComputedSpan::roi(bool isEnd) const {
+  const Term& given = isEnd ? axis().roiEnd : axis().roiStart;
+  if (given.isConstant()) return calculator_.constant(ElementType::Float, given.factor);
+  const int64_t starts = isEnd ? std::ranges::count(resize_.axes, true, &Axis::listed) : 0;
+  return calculator_.read(
+      op::Parameter{resize_.roi, starts + positionOf(resize_, axis_), ElementType::Float});
+}
+
+ComputedSpan::Fraction ComputedSpan::policyScale() const {
+  std::optional<Fraction> chosen;
+  for (size_t axis = 0; axis < resize_.rank(); ++axis) {
+    if (!resize_.axes[axis].listed) continue;
+    // A huge size is a way to set no limit for this axis. If it is the one chosen, the run fails.
+    const Fraction next{parameter(axis).atMost(kLargestOperand + 1), lengthOf(axis).atLeast(1)};
+    if (!chosen) {
+      chosen = next;
+      continue;
+    }
+    const auto [up, down] = *chosen;
+    const Number isSmaller =
+        divideProduct(next.up, down, down.like(0), next.down).quotient.isBelow(up);
+    const Number takes = resize_.policy == Policy::NotLarger ? isSmaller : 1 - isSmaller;
+    chosen = {up + (next.up - up) * takes, down + (next.down - down) * takes};
+  }
+  return chosen.value();
+}
+
+Number ComputedSpan::shorterLength() const {
+  return lengthOf(axis_).atMost(parameter(axis_));
+}
+
+Number ComputedSpan::findOutputLength(ElementType type) const {
+  if (const auto fixed = resize_.fixedScale(axis_)) {
+    const auto up = static_cast<double>(fixed->numerator);
+    const auto down = static_cast<double>(fixed->denominator);
+    if (resize_.bySizes) return lengthOf(axis_, type) / down * up;
+    if (givesSameLengths(*fixed)) return lengthOf(axis_, type) * up / down;
+    return floorOfFloatProduct(input_, axis().scaleOrSize.factor).as(type);
+  }
+  if (!resize_.bySizes)
+    return (input_.as(ElementType::Float) * parameter(axis_, ElementType::Float)).floor().as(type);
+  if (resize_.policy == Policy::Stretch)
+    return part_ == Part::IfItShrinks ? shorterLength().as(type) : parameter(axis_, type);
+  const auto [up, down] = policyScale();
+  return divideProduct(up, input_, down / 2, down).quotient.as(type);
+}
+
+std::optional<ComputedSpan::Fraction> ComputedSpan::findScale() const {
+  // An empty output has no coordinates, but must not lead to a division by 0.
+  const auto ofLengths = [&] { return Fraction{output_.atLeast(1), input_}; };
+  if (kernel().quirks.scale == Quirks::Scale::OfLengths) return ofLengths();
+  if (kernel().quirks.scale == Quirks::Scale::OfCorners) {
+    const Number steps = output_ - 1;
+    return Fraction{steps.atLeast(1), (input_ - 1) * steps.atMost(1)};
+  }
+  if (const auto fixed = resize_.fixedScale(axis_))
+    return Fraction{input_.like(static_cast<double>(fixed->numerator)),
+                    input_.like(static_cast<double>(fixed->denominator))};
+  if (!resize_.bySizes) return std::nullopt;
+  if (resize_.policy == Policy::Stretch) return ofLengths();
+  const auto [up, down] = policyScale();
+  return Fraction{up.atLeast(1), down};
+}
+
+Number ComputedSpan::assertLengths() const {
+  const auto [inputs, outputs] = longestLengths(resize_, axis_);
+  if (const auto fixed = resize_.fixedScale(axis_))
+    return assertAtMost(input_, std::min(inputs, outputs / fixed->value()));
+  if (inputs == outputs) return assertAtMost(input_.atLeast(output_), inputs);
+  return assertAtMost(input_, inputs) + assertAtMost(output_, outputs);
+}
+
+Number ComputedSpan::upTo(const Number& count) const {
+  // The sum also keeps tract from following the Range as a symbol, which takes exponential time.
+  return count.counted().as(ElementType::Int32) + zero_;
+}
+
+Number ComputedSpan::clamped(const Number& inputs) const {
+  // onnx2tf fuses a Max with 0 and then a Min with 1 to an operator that takes no integers.
+  if (input_.known() == 2) return inputs.atMost(input_ - 1).atLeast(0);
+  return inputs.atLeast(0).atMost(input_ - 1);
+}
+
+Number ComputedSpan::floatScale() const {
+  constexpr ElementType kFloat = ElementType::Float;
+  return scale_ ? scale_->up.as(kFloat) / scale_->down.as(kFloat) : parameter(axis_, kFloat);
+}
+
+}  // namespace resize_fix

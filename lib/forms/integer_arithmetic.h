@@ -1,0 +1,39 @@
+#pragma once
+
+#include "lib/forms/number.h"
+
+// Exact arithmetic on int32 Numbers that are not negative. No value on the way reaches 2^24, since
+// MNN multiplies integers in float32, and OpenVINO divides them so. Nothing passes through a float
+// that is larger than 256, since low precision would round it.
+namespace resize_fix {
+
+// The largest operand for which these functions are exact, unless one says otherwise.
+constexpr int64_t kLargestOperand = 4'000'000;
+
+struct Division {
+  Number quotient;
+  Number remainder;
+};
+// Both operands may be as large as 2^24.
+Division divide(const Number& dividend, const Number& divisor);
+inline Division divide(const Number& dividend, double divisor) {
+  return divide(dividend, dividend.like(divisor));
+}
+
+// (times * along + plus) / over. `times` and `plus` may be as large as 2^24, and so may `along` if
+// `over` is a small constant.
+Division divideProduct(const Number& times, const Number& along, const Number& plus,
+                       const Number& over);
+
+// count * factor, rounded down to a whole number and a remainder in kPartsOfInput. The factor may be
+// negative.
+Division timesConstant(const Number& count, double factor);
+
+// floor(count * scale) where the product is rounded to float32 first, as runtimes compute a length.
+Number floorOfFloatProduct(const Number& count, double scale);
+
+// dividend / divisor as a float of this type, for a dividend between -divisor and divisor. The
+// divisor may be as large as 2^24.
+Number ratioOf(const Number& dividend, const Number& divisor, ElementType type);
+
+}  // namespace resize_fix
