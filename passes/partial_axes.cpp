@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lib/gate/pins.h"
 #include "lib/gate/search.h"
 #include "lib/resize/read.h"
 #include "lib/resize/transposes.h"
@@ -59,9 +60,10 @@ Diagnostics keepAxes(const Site& site, const Resize& resize, Diagnostic& found, 
   if (isBroken) {
     const Search search(site, resize);
     const auto rewrite = search.leastTied(search.find(Form::Respell));
-    return rewrite ? found.fix(rewrite->fix(), {*rewrite})
-                   : found.help(
-                         "keep_aspect_ratio_policy needs them; pin the shape with --input-shape");
+    if (rewrite) return found.fix(rewrite->fix(), {*rewrite});
+    const std::string pin = pinToMakeStatic(site);
+    return found.help("keep_aspect_ratio_policy needs them unless the shape is static" +
+                      (pin.empty() ? "" : "; " + pin));
   }
   const std::vector<size_t> listed = resize.listedAxes();
   const Integers positive(listed.begin(), listed.end());

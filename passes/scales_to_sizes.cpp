@@ -54,8 +54,11 @@ Diagnostics checkScalesToSizes(const Site& site) {
       site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->scalesOrSizes()));
   if (slotsOf(site.node).sizes == Slots::kNone) {
     if (!always) return {};
-    return found.help(
-        fmt::format("they stay: opset {} has no sizes; add --opset 11", resize->opset));
+    const auto sizes = resize->withSizes();
+    if (!sizes || largestError(*resize, *sizes).value_or(1) > kWeightTolerance)
+      return found.help("they stay: " + whyNot(*resize, sizes));
+    return found.help(fmt::format("they stay: opset {} has no sizes; {} --opset 11", resize->opset,
+                                  site.options().opset ? "change the opset to" : "add"));
   }
   // Sizes that are computed anyway need not hold a static batch.
   const Resize open = resize->isStatic() ? *resize : site.atOtherShapes(*resize);
@@ -83,7 +86,8 @@ Diagnostics checkScalesToSizes(const Site& site) {
 
   Fix fix{FixKind::Exact, "compute sizes from the input's shape", rewrite->fix().proof};
   if (sizes->isStatic()) fix.action = "write sizes " + describe(sizes->scalesOrSizes());
-  if (sizes->isStatic()) found.help("to keep the scales, pass --sizes never");
+  if (sizes->isStatic() && !always && !site.targets().judge(*resize))
+    found.help("to keep the scales, pass --sizes never");
   const auto doubt = ambiguityOf(*resize);
   if (doubt && !ambiguityOf(*sizes) && site.options().rules.includes(Rule::Ambiguous))
     found.with(

@@ -42,12 +42,13 @@ Diagnostics checkUntimedTargets(const Context& context) {
     return {};
   std::string timed;
   for (const Target& target : allTargets()) {
-    if (target.releases.back().costs != nullptr)
+    const TargetSet alone({std::string(target.name)});
+    if (!alone.costs().empty() && !alone.hasFallback())
       timed += fmt::format("{}{}", timed.empty() ? "" : ", ", target.name);
   }
   return context
       .flag(nullptr, Rule::SlowResize, "--faster does nothing unless every target was timed")
-      .help("name one of these with --target: " + timed);
+      .help("--target must name only backends from this list: " + timed);
 }
 
 }  // namespace resize_fix

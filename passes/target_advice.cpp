@@ -18,10 +18,14 @@ Diagnostics checkAdvice(const Site& site) {
       site.options().onlySurveys || site.targets().isGeneric() ? std::nullopt : site.readRunnable();
   Diagnostics all;
   for (const Target::Advice& advice :
-       resize ? site.targets().adviceOn(*resize) : std::vector<Target::Advice>())
-    all += site.flag(Rule::TargetAdvice, "{}", advice.problem)
-               .help(fmt::format(fmt::runtime(advice.help),
-                                 inputShapeOptions(site.graph, site.options())));
+       resize ? site.targets().adviceOn(*resize) : std::vector<Target::Advice>()) {
+    const std::string pin =
+        advice.help.find("{}") != std::string_view::npos ? pinToMakeStatic(site) : "";
+    all +=
+        site.flag(Rule::TargetAdvice, "{}", advice.problem)
+            .help(fmt::format(fmt::runtime(advice.help),
+                              pin.empty() ? "export the model with fixed shapes and scales" : pin));
+  }
   return all;
 }
 

@@ -149,27 +149,6 @@ std::optional<Diagnostic> replaceWithHelpOfCpu(const Site& site, const Resize& r
   return site.options().rules.includes(found.finding.rule) ? std::optional(found) : std::nullopt;
 }
 
-// For a backend that we could not run, a user may have to try the other forms.
-std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
-  // Planning each form again is too slow for a hint where the table is long.
-  constexpr double kMostEntries = 1 << 14;
-  if (site.options().onlySurveys || resize.tableEntries() > kMostEntries) return "";
-  std::vector<std::string_view> names;
-  bool isPastChosen = false;
-  for (const Form form : site.targets().forms()) {
-    // The forms that keep a Resize come first, so those before the chosen one have declined.
-    const bool isUntried = form != chosen && form != Form::Fold &&
-                           (!keepsResize(form) || (keepsResize(chosen) && isPastChosen));
-    isPastChosen |= form == chosen;
-    if (isUntried && site.options().rules.includes(ruleOf(form)) &&
-        Search(site, resize).findAmong({form}))
-      names.push_back(infoOf(ruleOf(form)).name);
-  }
-  return names.empty() ? ""
-                       : fmt::format("if your device refuses that, try another form: --select {}",
-                                     fmt::join(names, ", or --select "));
-}
-
 }  // namespace
 
 Diagnostics judgeAsFound(const Site& site) {
@@ -206,8 +185,6 @@ Diagnostics checkTargets(const Site& site) {
     return found.help("fix the node's other fault first");
 
   if (auto [rewrite, conversion] = findCure(site, *resize); rewrite) {
-    if (rewrite->form() != Form::Respell && site.targets().hasUnrunBackend())
-      found.help(otherForms(site, *resize, rewrite->form()));
     const bool wasRight = before != nullptr && !wasWrong;
     return found.asNoteIf(wasRight && rewrite->fix().kind == FixKind::Exact)
         .fix(*rewrite)

@@ -38,7 +38,7 @@ jobs:
           - { platform: linux-x86_64, system: ubuntu-24.04 }
           - { platform: linux-aarch64, system: ubuntu-24.04-arm }
           - { platform: windows-x86_64, system: windows-2022 }
-          - { platform: macos-arm64, system: macos-14 }
+          - { platform: macos-arm64, system: macos-15 }
     env:
       ORT_DISABLE_TELEMETRY: "1"
     defaults:
@@ -57,6 +57,13 @@ jobs:
       - run: onnx-resize-fix models/nearest-floor.onnx -o fixed.onnx --target no-resize --verify
       - if: runner.os == 'Windows'
         run: python -m pytest tests/windows
+      - id: wheel
+        run: echo "path=$(echo dist/*.whl)" >>"$GITHUB_OUTPUT"
+      - uses: ./
+        with:
+          source: ${{ steps.wheel.outputs.path }}
+          paths: fixed.onnx
+          target: no-resize
 
   publish:
     if: github.ref_type == 'tag'

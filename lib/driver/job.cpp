@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/driver/other_replacements.h"
 #include "lib/driver/survey.h"
 #include "lib/execute/choose.h"
 #include "lib/execute/expect.h"
@@ -152,10 +153,12 @@ Outcome runJob(const Job& job, const Options& options,
     const auto fix = [&](const Request& chosen) {
       return runPipeline(model.value(), chosen, passes, trace, log);
     };
+    const auto quietly = [&](ModelFile& copy, const Request& request) {
+      return runPipeline(copy, request, passes);
+    };
+    // A runner tries the other replacements itself.
+    const auto original = !runner && mayOfferOtherReplacements(own) ? model : std::nullopt;
     if (verifyOptions || runner) {
-      const auto quietly = [&](ModelFile& copy, const Request& request) {
-        return runPipeline(copy, request, passes);
-      };
       Fixer fixer(model, runner ? forRunner(own) : own, quietly, fix, outcome);
       if (verifyOptions) {
         outcome.verification =
@@ -166,6 +169,7 @@ Outcome runJob(const Job& job, const Options& options,
     } else {
       outcome.report = fix(own);
     }
+    if (original) offerOtherReplacements(*original, own, quietly, outcome.report);
     if (job.output.empty() || !outcome.whatStoppedIt().empty() ||
         (job.writesOnlyChanges && !model.value().changed()))
       return outcome;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 
+#include "lib/gate/pins.h"
 #include "lib/support/threads.h"
 
 namespace resize_fix {
@@ -23,28 +24,25 @@ Harm harmOf(const Finding& fault, const Report& report) {
   return fails ? Harm::Refused : Harm::Wrong;
 }
 
-bool isDynamic(const ResizeNode& node) {
-  return !node.outputShape || !node.inputShape || std::ranges::count(*node.inputShape, -1) > 0 ||
-         std::ranges::count(*node.outputShape, -1) > 0;
-}
-
 void count(const Report& report, SurveyRow& row) {
   struct State {
     Harm harm = Harm::LeftToCpu;
     bool stays = false;
+    bool isPinnable = false;
     const ResizeNode* resize = nullptr;
   };
   std::map<std::pair<std::optional<size_t>, std::string_view>, State> nodes;
   for (const Finding& fault : row.faults) {
     State& state = nodes[{fault.resize, fault.resize ? std::string_view() : fault.place}];
     state = {std::max(state.harm, harmOf(fault, report)), state.stays || !fault.applied,
+             state.isPinnable || fault.help.ends_with(kPinningHelps),
              fault.resize ? &report.nodes[*fault.resize] : nullptr};
   }
   for (const auto& [node, state] : nodes) {
     ++*std::array{&row.leftToCpu, &row.wrong, &row.refused}.at(static_cast<size_t>(state.harm));
     if (state.stays) {
       ++row.unfixable;
-      if (state.resize != nullptr && isDynamic(*state.resize)) ++row.dynamic;
+      if (state.isPinnable) ++row.pinnable;
     } else {
       const bool goes = state.resize != nullptr && state.resize->fate == ResizeNode::Fate::Replaced;
       ++(goes ? row.replaced : row.rewritten);

@@ -234,8 +234,8 @@ class Chooser {
   }
 
   std::string pinHelp() {
-    const std::string pins = inputShapeOptions(first_.subject.graph(), chosen_.options);
-    return pins.empty() ? "" : "static shapes may help: add, with your own lengths, " + pins;
+    const std::string pins = pinAllShapes(first_.subject.graph(), chosen_.options);
+    return pins.empty() ? "" : "static shapes may help; " + pins;
   }
 
   std::string helpFor(const Candidate& candidate) {
@@ -246,12 +246,12 @@ class Chooser {
       parts[0] = fmt::format("nothing works there: {} failed too, and -v says how. As {}, {}",
                              counted(ways.size() - 1, "other plan"), ways.back().name,
                              verdictOn(*ways.back().attempt, "it").reason);
-    if (const std::string pins = candidate.samples.size() > 1 ? pinHelp() : ""; !pins.empty())
-      parts.push_back(pins);
     const Attempt& first = *ways[0].attempt;
     const bool wasRefused = first.verdict->failure == Failure::Refused && !first.broke;
     if (wasRefused && !chosen_.options.opset && first_.subject.graph().opset() < kWidelyRead)
       parts.push_back(fmt::format("if it lacks old operators, add --opset {}", kWidelyRead));
+    if (const std::string pins = candidate.samples.size() > 1 ? pinHelp() : ""; !pins.empty())
+      parts.push_back(pins);
     return fmt::format("{}", fmt::join(parts, "; "));
   }
 

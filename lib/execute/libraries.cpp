@@ -39,7 +39,8 @@ Paths searchedFolders() {
   };
   const auto addPrefix = [&](const fs::path& prefix) {
     if (!prefix.is_absolute()) return;
-    for (const fs::path& python : entriesStartingWith(prefix / "lib", "python3")) {
+    // After `pip install --user` on macOS, this folder has no version in its name.
+    for (const fs::path& python : entriesStartingWith(prefix / "lib", "python")) {
       add(python / "site-packages");
       add(python / "dist-packages");
     }

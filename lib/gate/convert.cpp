@@ -32,10 +32,10 @@ Diagnostic noteOf(const Site& site, const Rewrite& rewrite) {
 }
 
 std::string whyStuck(const Site& site, const Resize& resize) {
-  const std::string pin = resize.isStatic() ? "" : inputShapeOptions(site.graph, site.options());
+  const std::string pin = pinToMakeStatic(site);
   return fmt::format("nothing there{} computes {}{}",
                      site.targets().isGeneric() ? "" : " that the targets take", resize.describe(),
-                     pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin);
+                     pin.empty() ? "" : " for every shape; " + pin);
 }
 
 }  // namespace
@@ -134,10 +134,10 @@ Diagnostics fitToOpset(const Site& site, const Resize& resize, Diagnostic diagno
   }
   Diagnostics faults = mayRaise ? convertOpset(site.context, opsetNeeded, kReason) : Diagnostics();
   std::erase_if(faults, [](const Diagnostic& each) { return each.finding.fix.has_value(); });
-  const std::string pin = resize.isStatic() ? "" : inputShapeOptions(site.graph, site.options());
+  const std::string pin = pinToMakeStatic(site);
   return faults += diagnostic.help(
              pin.empty() ? "nothing in this opset computes the same"
-                         : "nothing in this opset computes the same for every shape; add " + pin);
+                         : "nothing in this opset computes the same for every shape; " + pin);
 }
 
 }  // namespace resize_fix

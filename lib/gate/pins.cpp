@@ -16,6 +16,8 @@ namespace {
 // Each trial plans each node again.
 constexpr size_t kMostNodes = 12;
 constexpr size_t kMostInputs = 6;
+// A larger input is data, which no user wants to turn into a constant.
+constexpr int64_t kMostPinnedValues = 16;
 
 // What one input is taken to be. A shape's unknown lengths stay dynamic.
 struct Pin {
@@ -39,7 +41,7 @@ Pins shapePins(const Graph& graph) {
   std::map<std::string, double> named;
   for (const Value* input : graph.main().inputs) {
     const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;
-    if (!shape || integersOf(*shape) || pins.size() == kMostInputs) continue;
+    if (!shape || integersOf(*shape)) continue;
     const DeclaredShape declared =
         shapeIn(*input->inputInfo).value_or(DeclaredShape(shape->size()));
     Terms& lengths = pins.emplace_back(Pin{input, *shape}).shape;
@@ -105,7 +107,8 @@ void addValuePins(const Context& context, const std::vector<const Node*>& nodes,
       const auto resize = site.read();
       for (const Value* input :
            resize ? inputsBehind({resize->parameter, resize->roi}) : Values()) {
-        if (std::ranges::count(found, input, &Pin::input) > 0 || found.size() == kMostInputs)
+        if (std::ranges::count(found, input, &Pin::input) > 0 || found.size() == kMostInputs ||
+            graph.facts(*input).elementCount().value_or(1) > kMostPinnedValues)
           continue;
         const Numbers values = exampleValues(site, *resize, *input);
         Terms shape = graph.facts(*input).shape.value_or(Terms(1));
@@ -119,8 +122,10 @@ void addValuePins(const Context& context, const std::vector<const Node*>& nodes,
   pins = pins + found;
 }
 
-std::string optionsFor(const Options& options, const Pins& pins) {
+std::string commandWith(const Options& options, const Pins& pins) {
+  if (pins.empty()) return "";
   std::vector<std::string> words;
+  if (!options.command.empty()) words.push_back(options.command);
   const auto add = [&](std::string_view option, const std::string& name, const auto& list) {
     words.push_back(fmt::format("{}{}{}", option, name.starts_with('-') ? "=" : " ",
                                 shellWord(fmt::format("{}:{}", name, fmt::join(list, ",")))));
@@ -142,13 +147,57 @@ std::string optionsFor(const Options& options, const Pins& pins) {
       add("--input-shape", input->name, lengths);
     }
   }
-  return fmt::format("{}", fmt::join(words, " "));
+  return fmt::format("run this, with your own numbers for these: {}", fmt::join(words, " "));
 }
+
+// The node, and the next few Resize nodes.
+std::vector<const Node*> nodesFrom(const Site& first) {
+  std::vector<const Node*> nodes{&first.node};
+  for (const Node* node : first.graph.nodes()) {
+    if (nodes.size() == kMostNodes) break;
+    if (node->serial > first.node.serial && isResize(*node) && node->isReachable())
+      nodes.push_back(node);
+  }
+  return nodes;
+}
+
+// Such a target refuses a model with any dynamic input, whether or not a Resize reads that input.
+bool needsAllShapes(const Context& context) {
+  return context.options.targets.needsStaticShapes();
+}
+
+// Every pin that may matter to these nodes.
+Pins allPins(const Context& context, const std::vector<const Node*>& nodes) {
+  Pins pins = shapePins(context.graph);
+  addValuePins(context, nodes, pins);
+  if (needsAllShapes(context) || pins.size() <= kMostInputs) return pins;
+  Values outputs;
+  for (const Site& site : context.sites()) {
+    if (site.node.output() != nullptr) outputs.push_back(site.node.output());
+  }
+  std::erase_if(pins,
+                [&](const Pin& pin) { return !dependsOn(context.graph, outputs, *pin.input); });
+  return pins;
+}
+
+bool isFullyKnown(const Site& site) {
+  if (const auto resize = site.read()) return resize->isStatic() && !resize->hasRuntimeParameters();
+  return site.facts(0) != nullptr && site.facts(0)->staticShape();
+}
+
+// What all the pins achieve. Each trial infers the whole model, so there are only a few.
+struct StaticNodes {
+  size_t trials = 0;
+  size_t editCount = 0;
+  std::string command;
+  // The outputs of the nodes, which a rewritten node keeps.
+  std::unordered_set<const Value*> outputs;
+};
 
 // Found once for a model, so that all its findings give one command.
 struct Suggestion {
   bool isKnown = false;
-  std::string options;
+  std::string command;
   std::vector<const Node*> unsolved;
 };
 
@@ -162,12 +211,7 @@ bool bakesBatch(const Site& site) {
 Suggestion suggest(const Site& first) {
   const Context& context = first.context;
   const Graph& graph = context.graph;
-  std::vector<const Node*> nodes{&first.node};
-  for (const Node* node : graph.nodes()) {
-    if (nodes.size() == kMostNodes) break;
-    if (node->serial > first.node.serial && isResize(*node) && node->isReachable())
-      nodes.push_back(node);
-  }
+  const std::vector<const Node*> nodes = nodesFrom(first);
   const auto unsolvedWith = [&](const Pins& pins) {
     const WhatIf pinned(assumptionsOf(graph, pins));
     std::vector<const Node*> unsolved = nodes;
@@ -177,10 +221,10 @@ Suggestion suggest(const Site& first) {
     });
     return unsolved;
   };
-  Pins pins = shapePins(graph);
-  addValuePins(context, nodes, pins);
+  Pins pins = allPins(context, nodes);
   if (pins.empty()) return {true, "", nodes};
   const std::vector<const Node*> unsolved = unsolvedWith(pins);
+  if (context.options.onlySurveys) return {true, std::string(kPinningHelps), unsolved};
   const auto keepIfAsGood = [&](Pins fewer) {
     const bool isAsGood = unsolvedWith(fewer).size() <= unsolved.size();
     if (isAsGood) pins = std::move(fewer);
@@ -190,7 +234,12 @@ Suggestion suggest(const Site& first) {
   const bool fixesBatch = std::ranges::any_of(pins, [&](const Pin& pin) {
     return pin.values && pin.values->size() > 2 && isInteger(graph.facts(*pin.input).type);
   });
-  for (size_t index = 0; index < pins.size();) {
+  for (size_t index = 0, tried = 0; index < pins.size() && tried < 2 * kMostInputs;) {
+    if (needsAllShapes(context) && !graph.facts(*pins[index].input).staticShape()) {
+      ++index;
+      continue;
+    }
+    ++tried;
     Pins fewer = pins;
     fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(index));
     if (keepIfAsGood(fewer)) continue;
@@ -201,28 +250,41 @@ Suggestion suggest(const Site& first) {
       keepIfAsGood(fewer);
     }
   }
-  return {true, pins.empty() ? "" : optionsFor(context.options, pins), unsolved};
+  return {true, commandWith(context.options, pins), unsolved};
 }
 
 }  // namespace
-
-std::string inputShapeOptions(const Graph& graph, const Options& options) {
-  const Pins pins = shapePins(graph);
-  return pins.empty() ? "" : optionsFor(options, pins);
-}
 
 bool isSolvable(const Site& site) {
   const auto resize = site.readRunnable();
   return resize && (!site.targets().judge(*resize) || Search(site, *resize).find());
 }
 
-std::string commandWithPins(const Site& site) {
+std::string pinAllShapes(const Graph& graph, const Options& options) {
+  return commandWith(options, shapePins(graph));
+}
+
+std::string pinToMakeStatic(const Site& site) {
+  constexpr size_t kMostTrials = 8;
+  if (isFullyKnown(site)) return "";
+  auto& known = site.context.stateOf<StaticNodes>();
+  const bool isStale = known.trials == 0 || known.editCount != site.graph.editCount();
+  if (!known.outputs.contains(site.node.output()) && isStale && known.trials < kMostTrials) {
+    const Pins pins = allPins(site.context, nodesFrom(site));
+    known = {known.trials + 1, site.graph.editCount(), commandWith(site.options(), pins), {}};
+    const WhatIf pinned(assumptionsOf(site.graph, pins));
+    for (const Site& each : site.context.sites()) {
+      if (isFullyKnown(each)) known.outputs.insert(each.node.output());
+    }
+  }
+  if (!known.outputs.contains(site.node.output())) return "";
+  return site.options().onlySurveys ? std::string(kPinningHelps) : known.command;
+}
+
+std::string pinToSolve(const Site& site) {
   auto& suggestion = site.context.stateOf<Suggestion>();
   if (!suggestion.isKnown) suggestion = suggest(site);
-  if (suggestion.options.empty() || std::ranges::count(suggestion.unsolved, &site.node) > 0)
-    return "";
-  const std::string& command = site.options().command;
-  return command + (command.empty() ? "" : " ") + suggestion.options;
+  return std::ranges::count(suggestion.unsolved, &site.node) > 0 ? "" : suggestion.command;
 }
 
 }  // namespace resize_fix

@@ -101,11 +101,10 @@ Diagnostics resample(const Context& context, std::vector<Resampling> nodes) {
     auto& [site, resize, reading, diagnostic, kind] = allowed[i];
     const std::string sampling = describeResampling(resize, reading);
     if (!rewrites[i]) {
-      const std::string pin =
-          resize.isStatic() ? "" : inputShapeOptions(context.graph, context.options);
-      all += diagnostic.help(fmt::format(
-          "it should {}, but no form that the opset and the targets take does{}", sampling,
-          pin.empty() ? "" : " for every shape; add, with your own lengths, " + pin));
+      const std::string pin = pinToMakeStatic(site);
+      all += diagnostic.help(
+          fmt::format("it should {}, but no replacement that the opset and the targets take does{}",
+                      sampling, pin.empty() ? "" : " for every shape; " + pin));
       continue;
     }
     Fix fix = rewrites[i]->fix();

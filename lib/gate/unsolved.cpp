@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/gate/pins.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
@@ -40,38 +41,50 @@ bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& dia
   return true;
 }
 
+// An input whose rank is unknown, for which no example can be given.
+const Value* inputWithoutShape(const Graph& graph) {
+  for (const Value* input : graph.main().inputs) {
+    if (!graph.facts(*input).shape && !graph.facts(*input).container) return input;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string helpFor(const Site& site, const Resize& resize) {
-  if (site.options().onlySurveys) return "";
   const bool isKnown = resize.isStatic() && !resize.hasRuntimeParameters();
+  const Value* shapeless = isKnown ? nullptr : inputWithoutShape(site.graph);
+  const bool mayPin = !isKnown && (shapeless == nullptr || !site.targets().needsStaticShapes());
+  if (const std::string pin = mayPin ? pinToSolve(site) : ""; !pin.empty())
+    return "the target needs fixed input shapes or values; " + pin;
+  if (site.options().onlySurveys) return "";
   if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
     const TargetSet newest(names);
     if (!newest.judge(resize) || Search(site, resize, resize.opset, newest).find())
-      return fmt::format("no form suits every release; if yours is the newest, use --target {}",
-                         fmt::join(names, ","));
+      return fmt::format(
+          "no replacement suits every release; if yours is the newest, change the target to "
+          "--target {}",
+          fmt::join(names, ","));
   }
-  if (const std::string command = isKnown ? "" : commandWithPins(site); !command.empty())
-    return "pin what the target cannot leave open, with your own numbers for these: " + command;
-  for (const Value* input : isKnown ? std::vector<Value*>() : site.graph.main().inputs) {
-    if (!site.graph.facts(*input).shape && !site.graph.facts(*input).container)
-      return fmt::format("the input '{0}' has no shape; give it one with --input-shape {0}:LENGTHS",
-                         input->name);
-  }
+  if (shapeless != nullptr)
+    return fmt::format("the input '{}' has no shape; give it one with --input-shape {}",
+                       shapeless->name, shellWord(shapeless->name + ":DIMENSIONS"));
   if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
-      inputShapeOptions(site.graph, site.options()).empty())
+      pinAllShapes(site.graph, site.options()).empty())
     return fmt::format(
         "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
         "with constants",
         resize.parameter->name, describeMaker(*resize.parameter));
-  if (isKnown) return "no form that the target takes computes the same; -v says why each declines";
-  return "pinning the inputs does not help: no form that the target takes computes the same, or a "
-         "custom operator, a loop or the data decides its shape";
+  if (isKnown)
+    return "no replacement that the target takes computes the same; -v says why each declines";
+  return "pinning the inputs does not help: no replacement that the target takes computes the "
+         "same, or a custom operator, a loop or the data decides its shape";
 }
 
 Diagnostic leaveOrApproximate(const Site& site, const Resize& resize, Diagnostic diagnostic) {
+  diagnostic.help(helpFor(site, resize));
   if (site.options().onlySurveys && !site.options().unsafeFixes) return diagnostic;
-  if (offerConstantScales(site, resize, diagnostic.help(helpFor(site, resize)))) return diagnostic;
+  if (offerConstantScales(site, resize, diagnostic)) return diagnostic;
   // For a dynamic node the search is slow, and a static shape is the better advice.
   const bool wanted = site.options().unsafeFixes || resize.isStatic();
   const auto nearest = wanted && site.options().rules.includes(Rule::Respell)

@@ -25,9 +25,9 @@ struct SurveyRow {
   size_t refused = 0;
   size_t leftToCpu = 0;
   size_t wrong = 0;
-  // Those of them that stay so, and those of these that have a dynamic length.
+  // Those of them that stay so, and those of these that pinning the inputs would fix.
   size_t unfixable = 0;
-  size_t dynamic = 0;
+  size_t pinnable = 0;
   // What the fixes come to.
   size_t rewritten = 0;
   size_t replaced = 0;

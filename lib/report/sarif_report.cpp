@@ -100,9 +100,8 @@ std::string sarifSection(const Outcome& outcome, const Style& /*style*/) {
 }
 
 std::string sarifClosing(const Tally& tally, const Digest& /*digest*/, const Style& /*style*/) {
-  const Json invocation{
-      {"executionSuccessful", tally.models[static_cast<size_t>(Status::Failed)] == 0},
-      {"exitCode", tally.exitStatus()}};
+  // GitHub rejects the whole file if this is false. A model that failed has a result of its own.
+  const Json invocation{{"executionSuccessful", true}, {"exitCode", tally.exitStatus()}};
   return fmt::format("\n],\"invocations\":[{}]}}]}}\n", dump(invocation));
 }
 

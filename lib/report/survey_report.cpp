@@ -130,7 +130,7 @@ std::string totalsOf(const Tally& tally, const Digest& digest, const Style& styl
 
 std::string describeCost(const SurveyRow& row) {
   if (row.unfixable > 0)
-    return fmt::format("{} left{}", row.unfixable, row.dynamic > 0 ? "; try pinning" : "");
+    return fmt::format("{} left{}", row.unfixable, row.pinnable > 0 ? "; try pinning" : "");
   std::vector<std::string> parts;
   if (row.rewritten > 0) parts.push_back(fmt::format("{} rewritten", row.rewritten));
   if (row.replaced > 0) parts.push_back(fmt::format("{} replaced", row.replaced));

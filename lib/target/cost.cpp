@@ -36,6 +36,16 @@ double timeAt(const Rate& rate, double elements, double runs = 0, double multipl
   return rate.element * elements + rate.run * runs + rate.multiplication * multiplications;
 }
 
+// The rates are fitted on tensors that the processor's cache holds. For larger ones, an operation
+// also waits for memory. A plan that writes its output twice, as bands and a Concat do, waits
+// longer.
+double timeWithMemory(double time, double inputs, double outputs) {
+  constexpr double kCachedElements = 1 << 22;
+  constexpr double kNanosecondsPerElement = 0.4;
+  const double moved = std::min(inputs, outputs) + outputs;
+  return time > 0 ? time + std::max(moved - kCachedElements, 0.0) * kNanosecondsPerElement : 0;
+}
+
 double timeOfResize(const Resize& node, const Terms& input, const Terms& output, const Costs& costs,
                     bool isBeforeConv = false) {
   const Mode mode = node.kernel.mode;
@@ -150,7 +160,10 @@ double timeOf(const Plan& plan, const Resize& node, const Costs& costs) {
       shape[axis] =
           axis < output.size() && !node.keeps(axis) && axis > 0 ? output[axis] : output.back();
     }
-    if (!shape.empty()) time += timeOfStep(sized.steps.back(), sized, costs);
+    if (shape.empty()) continue;
+    double inputs = 0;
+    for (const StepId input : step.inputs) inputs += countOf(sized.steps[input].shape);
+    time += timeWithMemory(timeOfStep(sized.steps.back(), sized, costs), inputs, countOf(shape));
   }
   return time;
 }
@@ -158,7 +171,9 @@ double timeOf(const Plan& plan, const Resize& node, const Costs& costs) {
 TimeBeside timeBeside(const Plan& plan, const Resize& node, const Costs& costs, bool isBeforeConv) {
   const Terms input = typical(node.inputShape());
   const Terms output = typicalOutput(node, input);
-  const double own = costs.step + timeOfResize(node, input, output, costs, isBeforeConv);
+  const double own =
+      costs.step + timeWithMemory(timeOfResize(node, input, output, costs, isBeforeConv),
+                                  countOf(input), countOf(output));
   double time = timeOf(plan, node, costs);
   if (isBeforeConv) time += timeAt(costs.changeLayout, countOf(input) + countOf(output));
   return {time / own, time - own};

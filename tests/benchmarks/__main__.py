@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "computed": computed.run,
     "yolo": whole_models.run_yolo,
     "faster": whole_models.run_faster,
+    "faster-nodes": forms.run_faster,
     "steps": steps.run,
     "batch": batch.run,
     "survey": survey.run,

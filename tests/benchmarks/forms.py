@@ -29,8 +29,26 @@ NODES = {
 }
 
 
-def times_of(backend: Backend, name: str) -> dict[str, float]:
-    image, sizes, attributes = NODES[name]
+# Large factors on few channels, as at the end of a segmentation network.
+HEADS = {
+    f"linear {channels}x{side}x{side} by {factor}": (
+        [channels, side, side],
+        [side * factor] * 2,
+        kernel("linear"),
+    )
+    for channels, side, factor in [(19, 64, 4), (19, 128, 4), (21, 32, 16), (3, 64, 8), (64, 20, 4)]
+}
+# --faster promises half the time. The rest allows for the noise of the measurement.
+MOST_WITH_FASTER = 0.6
+
+
+def has_resize(path: Path) -> bool:
+    return any(node.op_type == "Resize" for node in onnx.load(path).graph.node)
+
+
+def times_of(backend: Backend, name: str, runs: dict[str, list[str]]) -> dict[str, float]:
+    """Of the Resize, and of what the tool writes with each of these options."""
+    image, sizes, attributes = (NODES | HEADS)[name]
     shape, output = [1, *image], [1, image[0], *sizes]
     text = f"""<ir_version: 9, opset_import: ["": 19]>
         g (float{shape} x) => (float{output} y) <int64[4] s = {{{str(output)[1:-1]}}}>
@@ -39,11 +57,12 @@ def times_of(backend: Backend, name: str) -> dict[str, float]:
         node = worker.folder / "node.onnx"
         onnx.save(onnx.parser.parse_model(text), node)
         files = {"Resize": node.read_bytes()}
-        for form in ["chosen", *FORMS]:
+        for label, flags in runs.items():
             result = worker.folder / "result.onnx"
-            selection = ["--select", form] if form in FORMS else []
-            if rewrite(node, result, "--target", f"{backend.target},no-resize", *selection):
-                files[form] = result.read_bytes()
+            if rewrite(node, result, *flags) and not has_resize(result):
+                files[label] = result.read_bytes()
+        if len(files) == 1:
+            return {}
         # The same file is timed once, so that noise cannot set it against itself.
         paths = {contents: worker.folder / f"{form}.onnx" for form, contents in files.items()}
         for contents, path in paths.items():
@@ -56,8 +75,10 @@ def times_of(backend: Backend, name: str) -> dict[str, float]:
 def run_on(backend: Backend) -> bool:
     print_header(backend.name, "Resize", "chosen", *FORMS)
     over_fastest, over_resize = [], []
+    target = ["--target", f"{backend.target},no-resize"]
+    runs = {"chosen": target} | {form: [*target, "--select", form] for form in FORMS}
     for name in NODES:
-        times = times_of(backend, name)
+        times = times_of(backend, name, runs)
         own = times.pop("Resize")
         over_fastest.append(times["chosen"] / min(times.values()))
         over_resize.append(times["chosen"] / own)
@@ -76,3 +97,22 @@ def run_on(backend: Backend) -> bool:
 def run(_folder: Path) -> bool:
     met = [run_on(backend_named(name)) for name in BACKENDS]
     return all(met)
+
+
+def run_faster(_folder: Path) -> bool:
+    """Whether --faster keeps its promise on each node that it replaces."""
+    backend = backend_named(BACKENDS[0])
+    print_header(backend.name, "Resize", "with `--faster`")
+    ratios = []
+    for name in NODES | HEADS:
+        target = ["--target", backend.target]
+        times = times_of(backend, name, {"without": target, "faster": [*target, "--faster"]})
+        # A node that the backend miscomputes is replaced without the option too.
+        if times and "without" not in times:
+            ratios.append(times["faster"] / times["Resize"])
+            print_row(name, f"{times['Resize'] * 1e3:.2f} ms", f"{ratios[-1]:.2f}")
+        else:
+            print_row(name, "", "·")
+    met = max(ratios) <= MOST_WITH_FASTER
+    print(f"\nThe largest is {max(ratios):.2f} ({verdict(f'goal {MOST_WITH_FASTER}', met)}).")
+    return met

@@ -106,8 +106,13 @@ def test_help_names_the_release_that_has_a_form(fix):
         (nodes.between_convolutions(nodes.model_of(LINEAR), LINEAR), []),
         (nodes.model_of(CUBIC, quantization=nodes.Quantization(np.uint8)), ["--qdq", "keep"]),
         (nodes.model_of(CUBIC), ["--ignore", "slow-resize"]),
+        (nodes.model_of(Node([1, 19, 64, 64], 19, [1, 1, 8, 8], attributes=LINEAR.attributes)), []),
+        (
+            nodes.model_of(Node([1, 21, 32, 32], 19, [1, 1, 16, 16], attributes=LINEAR.attributes)),
+            [],
+        ),
     ],
-    ids=["nearest", "between convolutions", "quantized", "ignored"],
+    ids=["nearest", "between convolutions", "quantized", "ignored", "by 8", "by 16"],
 )
 def test_faster_leaves_alone(model, flags, fix):
     result, fixed = fix(model, "--target", "ort-cpu", "--faster", *flags)

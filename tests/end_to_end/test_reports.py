@@ -109,7 +109,7 @@ def test_sarif_fits_its_schema(batch):
     )
     assert location["logicalLocations"][0]["name"] == HOSTILE + "\ufffd"
     assert (last["ruleId"], last["message"]["text"]) == ("failed", "the file is empty")
-    assert run["invocations"] == [{"executionSuccessful": False, "exitCode": 2}]
+    assert run["invocations"] == [{"executionSuccessful": True, "exitCode": 2}]
 
 
 def test_github_gets_one_command_a_finding_whatever_the_names(batch):

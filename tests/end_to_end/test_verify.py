@@ -1,11 +1,16 @@
 """--verify and --verify-on. tests/unit/lib/verify_test.cpp shows that a wrong rewrite is caught."""
 
+import json
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import onnx
 import pytest
 
 from tests.support import shared
-from tests.support.tool import BROKEN, VALID, environment_of, run_tool, software_gpu
+from tests.support.tool import BINARY, BROKEN, ROOT, VALID, environment_of, run_tool, software_gpu
 
 HEAD = '<ir_version: 9, opset_import: ["": 19, "vendor": 1]>'
 DYNAMIC = """g (float[n,3,h,w] x) => (float[?,?,?,?] y) <float[4] s = {1, 1, 3, 3}> {
@@ -170,6 +175,30 @@ def test_library_comes_from_the_flag_the_variable_or_the_active_environment(veri
     assert version(PATH=str(packages / "bin")) == "1.26.0"
     assert "pip install onnxruntime" in verify(VALID, "--verify-library", "/nowhere")["reason"]
     assert "does not load" in verify(VALID, "--verify-library", VALID)["reason"]
+
+
+def version_that_verifies(*command, **variables):
+    words = [*command, "--check", VALID, "--verify", "--format", "json"]
+    done = subprocess.run(words, env=variables, capture_output=True, check=True)
+    return json.loads(done.stdout)["models"][0]["verification"]["runtime_version"]
+
+
+def test_library_is_found_beside_an_install_for_one_user_of_macos(tmp_path):
+    prefix = tmp_path / "Library/Python/3.12"
+    for folder in ("bin", "lib/python"):
+        (prefix / folder).mkdir(parents=True)
+    packages = environment_of("test") / "lib/python3.12/site-packages"
+    (prefix / "lib/python/site-packages").symlink_to(packages)
+    assert version_that_verifies(shutil.copy(BINARY, prefix / "bin")) == "1.26.0"
+
+
+def test_python_module_passes_the_library_of_its_interpreter(tmp_path):
+    shutil.copytree(ROOT / "tools/packaging/onnx_resize_fix", tmp_path / "onnx_resize_fix")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/onnx-resize-fix").symlink_to(BINARY)
+    module = [sys.executable, "-m", "onnx_resize_fix"]
+    assert version_that_verifies(BINARY, PYTHONPATH=str(tmp_path)) == "1.24.2"
+    assert version_that_verifies(*module, PYTHONPATH=str(tmp_path)) == "1.26.0"
 
 
 def test_npu_shows_what_it_would_compute(verify):

@@ -176,7 +176,8 @@ def test_steps_of_the_github_action(away, tmp_path):
     python = Path(sys.base_prefix, "bin")
 
     def step(step, **inputs):
-        variables = {name: inputs.get(name, "") for name in step["env"]} | {"RUNNER_TEMP": tmp_path}
+        variables = {name: inputs.get(name, "") for name in step["env"]}
+        variables |= {"RUNNER_TEMP": tmp_path, "RUNNER_OS": "Linux"}
         words = [f"{name}={value}" for name, value in variables.items()]
         script = 'bash -eo pipefail -c "$0"; echo exit $?'
         return away("env", *words, "sh", "-c", script, step["run"], path=python)

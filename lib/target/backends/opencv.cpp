@@ -149,7 +149,7 @@ Target backends::openCv() {
       .oldestOpset = 1,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "
                   "pixel high or wide",
-                  "if your inputs can make it so, pin the shape with {}",
+                  "if your inputs can make it so, {}",
                   [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); },
                   "5"}},
       .errors = {.signatures = {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"},

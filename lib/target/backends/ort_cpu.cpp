@@ -137,29 +137,29 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
 }
 
 // What `tools/dev bench steps` prints. docs/performance.md names the machine.
-const Costs measured::kOnnxRuntime{.step = 890,
-                                   .gather = {0.176, 8.94, 0},
-                                   .slice = {0.617, 0, 0},
-                                   .concat = {0.289, 0, 0},
-                                   .pad = {0.225, 24.1, 0},
-                                   .swapLastTwo = {0.517, 0, 0},
-                                   .moveAxis = {0.593, 0, 0},
-                                   .transpose = {7.52, 23.1, 0},
-                                   .depthToSpace = {4.5, 0, 0},
-                                   .elementwise = {0.307, 12.1, 0},
-                                   .matMul = {0.266, 0, 0.0306},
-                                   .matMulFromLeft = {0.21, 0, 0.0434},
-                                   .conv = {0, 13.4, 0.0995},
-                                   .convTranspose = {0.18, 2.2, 1.09},
-                                   .doubling = {0.271, 1.06, 0},
-                                   .nearest = {1.61, 0, 0},
-                                   .linear = {3.57, 0, 0},
-                                   .cubic = {136, 43.9, 0},
-                                   .antialias = {1.64, 6.59, 0},
-                                   .changeLayout = {0.391, 0.609, 0},
-                                   .nearestBeforeConv = {0.42, 8.3, 0},
-                                   .linearBeforeConv = {1.26, 9.64, 0},
-                                   .cubicBeforeConv = {117, 114, 0}};
+const Costs measured::kOnnxRuntime{.step = 523,
+                                   .gather = {0.0952, 8.16, 0},
+                                   .slice = {0.493, 0, 0},
+                                   .concat = {0.199, 0, 0},
+                                   .pad = {0.126, 13.4, 0},
+                                   .swapLastTwo = {0.28, 0, 0},
+                                   .moveAxis = {0.334, 0, 0},
+                                   .transpose = {4.46, 10.6, 0},
+                                   .depthToSpace = {1.84, 0, 0},
+                                   .elementwise = {0.199, 11.9, 0},
+                                   .matMul = {0.109, 0, 0.0207},
+                                   .matMulFromLeft = {0.39, 0, 0.0225},
+                                   .conv = {0, 9.39, 0.0489},
+                                   .convTranspose = {0.0611, 0, 0.596},
+                                   .doubling = {0.149, 0, 0},
+                                   .nearest = {0.681, 0, 0},
+                                   .linear = {1.69, 0, 0},
+                                   .cubic = {109, 0, 0},
+                                   .antialias = {0.894, 3.63, 0},
+                                   .changeLayout = {0.265, 0, 0},
+                                   .nearestBeforeConv = {0.0624, 3.61, 0},
+                                   .linearBeforeConv = {0.441, 5.75, 0},
+                                   .cubicBeforeConv = {88.6, 0, 0}};
 
 Target backends::ortCpu() {
   Target target{.name = "ort-cpu",
@@ -170,7 +170,7 @@ Target backends::ortCpu() {
   target.advice = {
       {"only the run decides its scales, and ONNX Runtime copies the input if they are so close to "
        "1 that no length changes",
-       "if yours can be, pin them with --input-value, or add --target no-resize",
+       "if yours can be, add --target no-resize, or {}",
        [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
   target.errors = {
       .signatures = {"ONNXRuntimeError", "onnxruntime", "mode only supports",

@@ -71,11 +71,8 @@ TEST(QnnGpu, BeforeSdk228EveryResizeGoes) {
                   });
 }
 
-TEST(QnnGpu, TheOtherFormsAreOfferedByName) {
+TEST(QnnGpu, OtherReplacementsCanBeSelected) {
   const std::string model = oneResize("float[1,4,3,5]", kTwice, kFloor);
-  const Fixed first(model, 19, forTarget("qnn-gpu"));
-
-  EXPECT_THAT(first.report(), HasSubstr("--select depth-to-space, or --select conv-transpose"));
   Options options = forTarget("qnn-gpu");
   options.rules.selected = {findRule("depth-to-space")};
   EXPECT_EQ(Fixed(model, 19, options).operators(), "Concat DepthToSpace");
