@@ -10,6 +10,8 @@ import numpy as np
 import onnx2tf
 from ai_edge_litert.interpreter import Interpreter
 
+from tests.adapters import uses_defaults
+
 # It calls onnxsim as a command.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -23,23 +25,31 @@ def converted(model, names):
     onnx2tf.convert(
         "litert/m.onnx",
         output_folder_path="litert",
-        keep_shape_absolutely_input_names=list(names),
+        keep_shape_absolutely_input_names=list(names) or None,
         non_verbose=True,
     )
     return Path("litert/m_float32.tflite").read_bytes()
 
 
-def run(path, inputs):
-    interpreter = Interpreter(
-        model_content=converted(Path(path).read_bytes(), tuple(inputs)), num_threads=1
-    )
+def laid_out(data, slot):
+    moved = np.moveaxis(data, 1, -1) if 3 <= data.ndim <= 5 else data
+    wanted = zip(slot["shape_signature"], moved.shape, strict=True)
+    return moved if all(length in (-1, own) for length, own in wanted) else data
 
+
+def run(path, inputs):
+    # By default the converter moves the channels of each input to the end.
+    kept = () if uses_defaults() else tuple(inputs)
+    interpreter = Interpreter(model_content=converted(Path(path).read_bytes(), kept))
     slots = interpreter.get_input_details()
-    for slot in slots:
-        interpreter.resize_tensor_input(slot["index"], inputs[slot["name"]].shape)
+    given = [inputs[slot["name"]] for slot in slots]
+    if uses_defaults():
+        given = list(map(laid_out, given, slots))
+    for slot, data in zip(slots, given, strict=True):
+        interpreter.resize_tensor_input(slot["index"], data.shape)
     interpreter.allocate_tensors()
-    for slot in slots:
-        interpreter.set_tensor(slot["index"], inputs[slot["name"]].astype(slot["dtype"]))
+    for slot, data in zip(slots, given, strict=True):
+        interpreter.set_tensor(slot["index"], data.astype(slot["dtype"]))
     interpreter.invoke()
     return [
         np.array(interpreter.get_tensor(slot["index"])) for slot in interpreter.get_output_details()

@@ -51,7 +51,7 @@ def try_entry(worker, entry, folder):
     def first_fault(path):
         return next(filter(None, (fault_of(worker, path, *run) for run in runs)), None)
 
-    run_script("float16", "float16", folder / "whole", source)
+    run_script("test", "float16", folder / "whole", source)
     rest = None
     for converted in sorted((folder / "whole/0").iterdir()):
         columns = ["converted"] + ["right untreated"] * (first_fault(converted) is None)
@@ -63,7 +63,7 @@ def try_entry(worker, entry, folder):
         # Whether another operator is the cause shows once no Resize is left.
         if rest is None:
             rest = whole_models.without_resize(source, samples[0], folder / "rest.onnx")
-            run_script("float16", "float16", folder / "rest", folder / "rest.onnx")
+            run_script("test", "float16", folder / "rest", folder / "rest.onnx")
         twin = folder / "rest/0" / converted.name
         is_ours = result.status != 0 or "Resize" in fault or "Upsample" in fault
         other = fault_of(worker, twin, *rest) if twin.exists() and not is_ours else None

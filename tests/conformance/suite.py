@@ -113,13 +113,6 @@ class Suite:
     def try_static(self, node):
         counts = self.tally.counts
         model = nodes.model_of(node, quantization=self.backend.quantization)
-        # Several backends have faults of their own in a Conv of another rank.
-        if (
-            self.backend.convolved
-            and len(node.shape) == 4
-            and not node.attributes.get("extrapolation_value")
-        ):
-            model = nodes.between_convolutions(model, node)
         onnx.save(model, self.original)
         self.worker.cpu_fallback = self.backend.worker == "xnnpack"
         before, details = self.outcome(self.original, node)

@@ -32,7 +32,7 @@ def error_of(backend, worker, path, inputs, expected):
     try:
         actual = worker.run(path, inputs)
     except Refused as error:
-        return " ".join(str(error).split())[-160:]
+        return " ".join(str(error).split("Stack backtrace")[0].split())[-160:]
 
     def nearest(wanted):
         # Backends list the outputs in their own order.
@@ -42,6 +42,10 @@ def error_of(backend, worker, path, inputs, expected):
         scale = max(float(np.abs(wanted).max()), 1e-3)
         return min(np.nan_to_num(errors, nan=np.inf), default=np.inf) / scale
 
+    if not backend.computes:
+        # It gives the outputs' shapes, or a scalar where it does not know them.
+        shapes = {each.shape for each in actual}
+        return 0 if () in shapes or all(each.shape in shapes for each in expected) else np.inf
     return max(map(nearest, expected))
 
 

@@ -37,15 +37,20 @@ def draw_attributes(generator, opset):
     return attributes
 
 
-def draw_node(generator, factors=SCALES):
-    opset = generator.choice([9, 10, 11, 11, 12, 13, 13, 13, 17, 18, 18, 18, 19, 19, 19, 19])
-    rank = generator.choice([3, 4, 4, 4, 4, 5])
+def small_shape(generator, rank):
+    """The image's dimensions, whether the channels come last, the batch and the channels."""
     image = [
         1 if generator.random() < 0.07 else generator.randint(2, 12 if rank == 5 else 21)
         for _ in range(rank - 2)
     ]
     channels_last = rank == 4 and generator.random() < 0.1
-    batch, channels = generator.choice([1, 1, 2]), generator.randint(1, 4)
+    return image, channels_last, generator.choice([1, 1, 2]), generator.randint(1, 4)
+
+
+def draw_node(generator, factors=SCALES, draw_shape=small_shape):
+    opset = generator.choice([9, 10, 11, 11, 12, 13, 13, 13, 17, 18, 18, 18, 19, 19, 19, 19])
+    rank = generator.choice([3, 4, 4, 4, 4, 5])
+    image, channels_last, batch, channels = draw_shape(generator, rank)
     shape = [batch, *image, channels] if channels_last else [batch, channels, *image]
     axes = [1, 2] if channels_last else list(range(2, rank))
     node = Node(shape, opset, attributes=draw_attributes(generator, opset))

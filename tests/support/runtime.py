@@ -13,6 +13,7 @@ ort.disable_telemetry_events()
 def session_of(model, optimize=True):
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
+    options.log_severity_level = 4
     if not optimize:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     source = str(model) if isinstance(model, Path) else model.SerializeToString()
