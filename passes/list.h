@@ -9,6 +9,7 @@ ON_MODEL(Prepare, dropStaleDeclarations)
 ON_MODEL(Prepare, noteReadInputs)
 ON_MODEL(Prepare, checkNodeOrder)
 ON_MODEL(Prepare, checkAbsentData)
+ON_MODEL(Prepare, checkLocalFunctions)
 
 ON_RESIZE(Repair, judgeAsFound)
 ON_RESIZE(Repair, checkAttributes)

@@ -15,7 +15,8 @@ const RuleInfo rules::kOverridableParameter{
     .summary = "An initializer that is also an input had to be fixed",
     .explanation = R"(
 From IR version 4 such an initializer is only a default, so it counts as a run-time value. It becomes a constant,
-and leaves the inputs, only where the named target needs a constant. A default that cannot run is corrected where a
+and leaves the inputs, only where the named target needs a constant. That is a fault, since the target does not
+take the file as it is. A default that cannot run is corrected where a
 shape shows how, and the input stays. Otherwise the fault remains, since callers may feed the input, and the help
 gives the `--input-value` that removes it.)"};
 

@@ -18,7 +18,7 @@ const RuleInfo rules::kPartialAxes{.rule = Rule::PartialAxes,
                                    .explanation = R"(
 Few backends read `axes`, so the scales, sizes and roi are written out for every axis. This is a fault
 between two Transposes, because ONNX Runtime's optimizer moves the first past the Resize and ignores
-`axes` when it does. A node with a `keep_aspect_ratio_policy` keeps its axes unless plain scales or
+`axes` when it does. The optimizer itself puts Transposes around a quantized Conv. A node with a `keep_aspect_ratio_policy` keeps its axes unless plain scales or
 sizes give the same table. So does a static node with constant sizes, where a list for every axis would fix the
 batch size: see `scales-to-sizes`.)",
                                    .cures = {"Number of elements in scales should be equal to rank "
@@ -82,9 +82,10 @@ Diagnostics checkPartialAxes(const Site& site) {
       resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeMovedPast(site.node) : nullptr;
   Diagnostic found = site.flag(
       Rule::PartialAxes, "it lists axes [{}]{}", fmt::join(axes, ","),
-      transpose != nullptr
-          ? fmt::format(", which ONNX Runtime ignores when it moves {} past it", transpose->label())
-          : "");
+      transpose != nullptr ? fmt::format(", which ONNX Runtime ignores when it moves {}{} past it",
+                                         transpose->is({"Transpose"}) ? "" : "the NHWC layout of ",
+                                         transpose->label())
+                           : "");
   const bool isFault = transpose != nullptr || resize->opset < 18;
   if (!isFault && (!site.tidies() || site.targets().refusesEveryResize())) return {};
   if (isFault) found.as(Severity::Error);

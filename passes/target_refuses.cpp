@@ -26,7 +26,10 @@ const RuleInfo rules::kTargetRefuses{
     .explanation = R"(
 The node is rewritten to a form that the target accepts and whose sampling table is equal: one that keeps
 a Resize, or else the fastest. Rules RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
-spelling, with its largest error stated, if that is less than leaving the node to the backend would give.)",
+spelling, with its largest error stated, if that is less than leaving the node to the backend would give.
+
+The node is judged as it is in the file, so this is also a fault where a fix that only tidies would cure it.
+A node in a local function stays a fault for a backend that cannot load functions: inline them first.)",
     .cures = {"QNN.backendValidateOpConfig() failed", "'Linear' mode only supports:",
               "'Cubic' mode only supports:", "Could not find an implementation for Resize",
               "Found unspecified tensor shapes"}};
@@ -38,8 +41,11 @@ namespace {
 struct AsFound {
   size_t repairs;
   size_t cures;
-  std::optional<Verdict> verdict;
-  // Kept only with a verdict, to prove what cures it.
+  // These are made at once, since the operators that compute the scales or sizes may soon be gone.
+  std::optional<Diagnostic> fault{};
+  // From a provider that is itself the CPU. It counts only if tidying cures it.
+  std::optional<Diagnostic> fallback{};
+  // Kept only with one of those, to prove what cures it.
   std::optional<Resize> resize{};
 };
 using Verdicts = std::unordered_map<const Node*, AsFound>;
@@ -174,12 +180,32 @@ std::string otherForms(const Site& site, const Resize& resize, Form chosen) {
 
 Diagnostics judgeAsFound(const Site& site) {
   if (site.targets().isGeneric() || site.node.added || asFound(site) != nullptr) return {};
-  if (const auto resize = site.readRunnable()) {
-    const auto verdict = judge(site, *resize);
-    site.context.stateOf<Verdicts>()[&site.node] = {site.repairs(), curesOf(site), verdict,
-                                                    verdict ? resize : std::nullopt};
+  const auto resize = site.readRunnable();
+  if (!resize) return {};
+  AsFound found{site.repairs(), curesOf(site)};
+  if (const auto verdict = judge(site, *resize)) {
+    found.fault = flagVerdict(site, *resize, *verdict);
+  } else if (const auto fallback = site.targets().judgeFallback(*resize)) {
+    found.fallback = site.flag(Rule::TargetFallsBack, "{}", fallback->reason);
   }
+  if (found.fault || found.fallback) found.resize = resize;
+  site.context.stateOf<Verdicts>().insert_or_assign(&site.node, std::move(found));
   return {};
+}
+
+// The node still gets its other fixes, which it needs once it is inlined.
+Diagnostics checkLocalFunctions(const Context& context) {
+  const auto verdict = context.options.targets.judgeFunctions();
+  if (!verdict || context.options.extent != Request::Extent::Everything) return {};
+  Diagnostics all;
+  for (const Site& site : context.sites()) {
+    if (site.node.scope->root->function != nullptr)
+      all +=
+          site.flag(Rule::TargetRefuses, "{}", verdict->reason)
+              .help("inline them first, in Python with onnx.inliner.inline_local_functions(model)")
+              .lasting();
+  }
+  return all;
 }
 
 Diagnostics checkTargets(const Site& site) {
@@ -196,10 +222,12 @@ Diagnostics checkTargets(const Site& site) {
 
   const auto verdict = judge(site, *resize);
   const AsFound* before = asFound(site);
-  const bool wasWrong = before != nullptr && before->verdict && before->cures == curesOf(site);
+  const bool isUncured = before != nullptr && before->cures == curesOf(site);
+  if (isUncured && before->fallback && !verdict && !site.targets().judgeFallback(*resize))
+    return Diagnostic(*before->fallback).fix(cureOf(*before->resize, *resize), {});
+  const bool wasWrong = isUncured && before->fault;
   if (!wasWrong && !verdict) return {};
-  Diagnostic found = wasWrong ? flagVerdict(site, *before->resize, *before->verdict)
-                              : flagVerdict(site, *resize, *verdict);
+  Diagnostic found = wasWrong ? *before->fault : flagVerdict(site, *resize, *verdict);
   if (!verdict) return found.fix(cureOf(*before->resize, *resize), {});
   // Writing the table of a node that is still broken into the graph would make the fault permanent.
   if (site.hasOpenFault() || !site.options().rules.includes(found.finding.rule))
@@ -214,7 +242,7 @@ Diagnostics checkTargets(const Site& site) {
         .with(std::move(conversion))
         .requested();
   }
-  if (auto frozen = fixDefaults(site, *resize)) return *frozen;
+  if (auto frozen = fixDefaults(site, *resize)) return frozen->as(found.finding.severity);
   const auto helped = replaceWithHelpOfCpu(site, *resize);
   if (!helped) return leaveOrApproximate(site, *resize, flagVerdict(site, *resize, *verdict));
   Diagnostics all;

@@ -152,6 +152,10 @@ class Crossing {
     // The default limits were those of float32, whatever the type.
     if (at(11, "Clip") && input(0) && input(0)->type == ElementType::Double)
       require(up_ ? has("min") && has("max") : input(1) && input(2), "an open end on double");
+    // A negative index selects nothing before opset 11, and counts from the end after that.
+    if (at(11, "OneHot")) countFromFront(0, 0);
+    if (at(24, "Cast CastLike"))
+      require(!maySaturateInfinity(), "a float that may be infinite and a FNUZ float8 type");
     if (at(13, "Softmax LogSoftmax Hardmax")) keepSoftmaxAxes();
     if (at(14, "BatchNormalization")) require(view_.outputs.size() == 1, "training");
     // Opset 22 drops a last window that starts in the padding. From 19, ONNX Runtime divides a
@@ -230,7 +234,6 @@ class Crossing {
       set("axis", fromFront(integer("axis", 0), added));
     if (has("axes")) set("axes", fromFront(list("axes"), added));
     if (at(11, "Slice") && input(3)) countFromFront(3, std::ssize(shape()));
-    if (at(11, "OneHot")) countFromFront(0, 0);
     if (at(11, "Gather Scatter")) {
       const auto axis = static_cast<size_t>(integer("axis", 0));
       const bool known = axis < shape().size() && shape()[axis].isConstant();
@@ -248,6 +251,15 @@ class Crossing {
       require(haveOneShape(result, graph_.facts(*view_.bodies.at(1)->outputs.at(i))),
               "branches that may differ in shape");
     }
+  }
+
+  // The result is NaN before opset 24, and the largest number after that.
+  [[nodiscard]] bool maySaturateInfinity() const {
+    const int64_t to = input(1) ? static_cast<int64_t>(input(1)->type) : integer("to", 0);
+    const bool isFinite =
+        input(0) && (isInteger(input(0)->type) || input(0)->type == ElementType::Bool);
+    return (to == onnx::TensorProto::FLOAT8E4M3FNUZ || to == onnx::TensorProto::FLOAT8E5M2FNUZ) &&
+           integer("saturate", 1) != 0 && !isFinite;
   }
 
   // Before opset 13, these worked on `axis` and all that follow it, as one.
@@ -330,6 +342,7 @@ class Crossing {
     const auto isNatural = [](const Term& term) { return !term.isUnknown() && term.factor >= 0; };
     require(indices.has_value(), "a missing input");
     if (indices->values && std::ranges::all_of(*indices->values, isNatural)) return;
+    if (isInteger(indices->type) && rangeOf(indices->type).first == 0) return;
     if (origin(*draft_.inputs[index].value).madeBy({"ArgMax", "ArgMin", "NonZero"})) return;
     auto constant = indices->constant();
     require(constant && length > 0, "indices that may be negative");

@@ -6,6 +6,7 @@
 
 #include "lib/analysis/shape_inference.h"
 #include "lib/analysis/stored_data.h"
+#include "lib/graph/walk.h"
 #include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
 
@@ -64,6 +65,15 @@ bool readAxes(const Node& node, const Facts& data, const Facts& parameter, const
     axis.roiEnd = (*bounds)[i + listed->size()];
   }
   return true;
+}
+
+bool followsQuantizer(const Value& data) {
+  constexpr size_t kLongestSearch = 16;
+  const auto keepsScale = [](const Value& value) {
+    return value.madeBy({"Transpose", "Resize", "Concat", "MaxPool", "Identity"}) != nullptr;
+  };
+  const Node* source = sourcesOf(data, keepsScale, kLongestSearch).back()->producer;
+  return source != nullptr && (source->isQuantize() || source->op().starts_with("QLinear"));
 }
 
 }  // namespace
@@ -161,6 +171,8 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   spelling.emptyName = std::ranges::count(node.inputs, nullptr) > 0;
   spelling.emptyRoiTensor = roi != nullptr && !isGiven(roi);
   spelling.emptyScalesTensor = scales != nullptr && !isGiven(scales);
+  if (const Value* unused = spelling.emptyRoiTensor ? node.input(slots.roi) : nullptr)
+    spelling.computedEmptyRoi = origin(*unused).producer != nullptr && !origin(*unused).isStored();
   if (crops) spelling.roiType = roi->type;
   return resize;
 }
@@ -170,6 +182,7 @@ std::optional<Resize> readResize(const Graph& graph, const Node& node) {
   if (!resize) return std::nullopt;
   if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
     resize->quantized = graph.facts(*source->input(0)).type;
+  resize->followsQuantizer = resize->type == ElementType::UInt8 && followsQuantizer(*node.input(0));
   resize->relate(graph.symbols());
   resize->readsConstant = followsFromStoredData(*node.input(0));
   resize->betweenTransposes = resize->kernel.mode == Mode::Cubic && resize->rank() == 4 &&

@@ -36,6 +36,8 @@ struct Spelling {
   bool emptyName = false;
   bool emptyRoiTensor = false;
   bool emptyScalesTensor = false;
+  // The empty roi tensor is the output of an operator, such as Identity.
+  bool computedEmptyRoi = false;
   ElementType roiType = ElementType::Float;
   std::optional<Integers> axes;
 };
@@ -47,6 +49,8 @@ struct Resize {
   ElementType type = ElementType::Unknown;
   // The integer type of the data, if it arrives through a DequantizeLinear.
   std::optional<ElementType> quantized;
+  // Its data is uint8 from a quantizing operator, so a scale and a zero point are known for it.
+  bool followsQuantizer = false;
   // ONNX Runtime will move a Transpose past it. Worked out only for cubic, where that matters.
   bool betweenTransposes = false;
   // Its data follows from what the file stores.

@@ -1,5 +1,7 @@
 #include "lib/resize/transposes.h"
 
+#include <onnx/onnx_pb.h>
+
 #include <algorithm>
 
 #include "lib/analysis/chain.h"
@@ -15,8 +17,31 @@ bool joinsInputs(const Node& node) {
   return !broadcastInputs(node).empty() || node.is({"Concat"});
 }
 
+bool isDequantizedFrom8Bits(const Value* value) {
+  const Node* source = value != nullptr ? origin(*value).producer : nullptr;
+  if (source == nullptr || !source->isDequantize() || source->input(0) == nullptr) return false;
+  // A tensor behind the Resize may have no facts yet. Its zero point has the same type.
+  const auto is16Bits = [](const Value* each) {
+    return each != nullptr && each->initializer != nullptr &&
+           (each->initializer->data_type() == onnx::TensorProto::UINT16 ||
+            each->initializer->data_type() == onnx::TensorProto::INT16);
+  };
+  return !is16Bits(source->input(0)) && !is16Bits(source->input(2));
+}
+
+// ONNX Runtime's CPU provider runs these in NHWC.
+bool isQuantizedConv(const Node& node) {
+  return node.is({"QLinearConv"}) || (node.is({"Conv"}) && isDequantizedFrom8Bits(node.input(0)) &&
+                                      isDequantizedFrom8Bits(node.input(1)));
+}
+
+bool isQuantizedPool(const Node& node) {
+  return node.is({"MaxPool", "AveragePool", "GlobalAveragePool"}) &&
+         isDequantizedFrom8Bits(node.input(0));
+}
+
 bool letsTransposePass(const Node& node) {
-  return keepsShape(node) || joinsInputs(node) ||
+  return keepsShape(node) || joinsInputs(node) || isQuantizedPool(node) ||
          node.is({"Resize", "Pad", "Slice", "Split", "Tile", "Squeeze", "Unsqueeze", "ArgMax",
                   "ArgMin"}) ||
          node.op().starts_with("Reduce");
@@ -51,8 +76,10 @@ const Node* layoutChangeBefore(const Node& resize) {
                               : Values{node->input(0)};
   };
   for (const Value* value : walk({resize.input(0)}, operandsPassed, kLongestSearch)) {
-    const Node* node = origin(*value).madeBy({"Transpose"});
-    if (node != nullptr && node->input(0) != nullptr && !isConstant(*node->input(0)) &&
+    const Node* node = origin(*value).producer;
+    if (node == nullptr) continue;
+    if (isQuantizedConv(*node)) return node;
+    if (node->is({"Transpose"}) && node->input(0) != nullptr && !isConstant(*node->input(0)) &&
         isLayoutChange(node->attribute<Integers>("perm").value_or(Integers())))
       return node;
   }
@@ -62,7 +89,7 @@ const Node* layoutChangeBefore(const Node& resize) {
 bool leadsToTranspose(const Node& resize) {
   bool leads = false;
   const auto enters = [&](const Use& use) {
-    leads |= use.node->is({"Transpose"});
+    leads |= use.node->is({"Transpose"}) || isQuantizedConv(*use.node);
     return letsTransposePass(*use.node);
   };
   downstreamOf({resize.output()}, enters, kLongestSearch);

@@ -176,6 +176,7 @@ void setWrittenSpelling(Resize& resize, bool emptyRoiTensor) {
   spelling.roundingWritten = hasSlots && resize.kernel.rounding != Kernel().rounding;
   spelling.emptyRoiTensor = hasSlots && !crops && (resize.opset < 13 || emptyRoiTensor);
   spelling.emptyScalesTensor = hasSlots && resize.opset < 13 && resize.bySizes;
+  spelling.computedEmptyRoi = false;
   spelling.emptyName = resize.opset >= 13 && (resize.bySizes || (!crops && !emptyRoiTensor));
   if (resize.roi == nullptr) spelling.roiType = ElementType::Float;
 }

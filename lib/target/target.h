@@ -72,6 +72,8 @@ enum class ModelLimit : uint8_t {
   JoinsThatMayNotFit,
   // Its optimizer drops the Q/DQ around an interpolating Resize.
   QdqAroundResize,
+  // It cannot load a model that calls a local function.
+  LocalFunctions,
 };
 
 struct Release {

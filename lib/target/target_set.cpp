@@ -334,6 +334,14 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   return verdict;
 }
 
+std::optional<Verdict> TargetSet::judgeFunctions() const {
+  for (const Member& member : members_) {
+    if (member.has(ModelLimit::LocalFunctions))
+      return verdictOf(Failure::Refused, "local functions", label(member, *member.releases.back()));
+  }
+  return std::nullopt;
+}
+
 double TargetSet::errorIfLeft(const Resize& resize) const {
   const auto leavesToCpu = [&](const Limit& limit) {
     return limit.failure == Failure::LeftToCpu && limit.applies(resize);

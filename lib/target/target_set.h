@@ -44,6 +44,8 @@ class TargetSet {
 
   // The gravest objection to a step. Of a Resize, only the limits are judged.
   [[nodiscard]] std::optional<Verdict> judge(const StepInPlan& step) const;
+  // Why a node cannot stay in a local function.
+  [[nodiscard]] std::optional<Verdict> judgeFunctions() const;
   // How far off the node is if it is left as it is, as a share of the data's range, on the release
   // and at the sample where that is least: 0 where that falls back to the CPU, and infinite if none
   // gives known values.

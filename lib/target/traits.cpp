@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/analysis/chain.h"
+
 namespace resize_fix::traits {
 
 bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> values) {
@@ -117,6 +119,31 @@ bool isDecidedAtRunTime(const Resize& resize) {
   return resize.rank() == 0 || std::ranges::any_of(resize.axes, [](const Axis& axis) {
            return axis.listed && !axis.scaleOrSize.isConstant();
          });
+}
+
+bool isComputedWith(const Resize& resize, bool (*matches)(const Node&)) {
+  return resize.parameter != nullptr &&
+         std::ranges::any_of(chainOf({resize.parameter}), [&](const Value* each) {
+           return each->producer != nullptr && matches(*each->producer);
+         });
+}
+
+bool isNotFoldedByOnnxRuntime(const Resize& resize) {
+  return isDecidedAtRunTime(resize) || isComputedWith(resize, [](const Node& node) {
+           const Value* data = node.is({"Shape", "Size"}) ? node.input(0) : nullptr;
+           return data != nullptr && data->cachedFacts && !data->cachedFacts->staticShape();
+         });
+}
+
+bool readsConstantWithoutTensor(const Resize& resize) {
+  return isComputedWith(resize, [](const Node& node) {
+    return node.is({"Constant"}) && node.findAttribute("value") == nullptr;
+  });
+}
+
+bool hasNegativeAxes(const Resize& resize) {
+  return std::ranges::any_of(resize.spelling.axes.value_or(Integers()),
+                             [](int64_t axis) { return axis < 0; });
 }
 
 bool extrapolates(const Resize& resize) {

@@ -82,6 +82,13 @@ bool mayHaveOneOutput(const Resize& resize);
 bool hasStaticImage(const Resize& resize);
 // Scales or sizes that no constant folding can find.
 bool isDecidedAtRunTime(const Resize& resize);
+// The same for ONNX Runtime's folding, which leaves a Shape alone if any dimension is dynamic.
+bool isNotFoldedByOnnxRuntime(const Resize& resize);
+// Whether `matches` holds for an operator that the scales or sizes are computed with.
+bool isComputedWith(const Resize& resize, bool (*matches)(const Node&));
+bool hasNegativeAxes(const Resize& resize);
+// A Constant with value_ints or the like, and not with a tensor, goes into the scales or sizes.
+bool readsConstantWithoutTensor(const Resize& resize);
 inline bool hasPolicy(const Resize& resize) {
   return resize.policy != Policy::Stretch;
 }
@@ -113,6 +120,16 @@ constexpr Limit wrongCrop(std::string_view what, bool (*applies)(const Resize&))
 constexpr Limit kNeedsModeWritten{
     Failure::Refused, "a node whose mode is not written out",
     [](const Resize& resize) { return !resize.spelling.modeWritten; }};
+constexpr Limit kNoNegativeAxes{Failure::Refused, "negative axes", hasNegativeAxes};
+constexpr Limit kNeedsFoldedParameter{
+    Failure::LeftToCpu,
+    "scales or sizes that are not constant, or are computed from a dynamic shape",
+    isNotFoldedByOnnxRuntime};
+constexpr Limit kNeedsConstantTensors{
+    Failure::Refused, "a Constant with value_ints or value_floats", readsConstantWithoutTensor};
+constexpr Limit kNoComputedEmptyRoi{
+    Failure::Refused, "an empty roi that is the output of an operator",
+    [](const Resize& resize) { return resize.spelling.computedEmptyRoi; }};
 constexpr Limit kFillsOnlyWithZero{
     Failure::LeftToCpu, "an extrapolation_value other than 0",
     [](const Resize& resize) { return resize.kernel.extrapolation != 0; }};
@@ -134,10 +151,15 @@ constexpr Limit kCubicOnIntegersOverflows{
 
 constexpr Limit kShrinkingCubicBetweenTransposes{
     Failure::Refused,
-    "shrinking cubic between two Transposes, which ONNX Runtime's optimizer turns into NHWC",
+    "shrinking cubic between two Transposes or quantized Convs, which ONNX Runtime's optimizer "
+    "turns into NHWC",
     [](const Resize& resize) {
+      // A fixed size may be smaller than a dimension that could not be inferred.
+      const auto mayShrink = [&](size_t axis) {
+        return !resize.keeps(axis) && resize.roughScale(axis).value_or(0) < 1;
+      };
       return cubic(resize) && resize.betweenTransposes && !antialiased(resize) &&
-             (shrinks(resize, 2) || shrinks(resize, 3));
+             (mayShrink(2) || mayShrink(3));
     }};
 
 constexpr Limit kCopiedCubicBetweenTransposes{

@@ -95,8 +95,8 @@ def test_faster_says_why_sizes_never_keeps_a_node(fix):
 
 def test_help_names_the_release_that_has_a_form(fix):
     result, _ = fix(nodes.model_of(CUBIC, np.float16), "--target", "coreml", status=1)
-    assert "--target coreml@5" in result.stdout
-    fix(nodes.model_of(CUBIC, np.float16), "--target", "coreml@5")
+    assert "--target coreml@6" in result.stdout
+    fix(nodes.model_of(CUBIC, np.float16), "--target", "coreml@6")
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ class Written:
     types: list
     shapes: list
     constants: list
+    # The operator that makes its first input, or "" for an input of the model.
+    source: str
 
     @property
     def type(self):
@@ -64,6 +66,10 @@ def nodes_of(model):
     for value in [*graph.input, *graph.value_info, *graph.output]:
         tensor = value.type.tensor_type
         known[value.name] = tensor.elem_type, [axis.dim_value or None for axis in tensor.shape.dim]
+    # From IR version 4, an initializer that is also an input is only a default.
+    for value in graph.input if model.ir_version >= 4 else []:
+        stored.pop(value.name, None)
+    makers = {name: node.op_type for node in graph.node for name in node.output}
     for node in graph.node:
         attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
         types, shapes = zip(
@@ -81,6 +87,7 @@ def nodes_of(model):
                     numpy_helper.to_array(stored[name]) if name in stored else None
                     for name in node.input
                 ],
+                makers.get(node.input[0], "") if node.input else "",
             ),
         )
 
@@ -144,7 +151,7 @@ def neural_network(node):
     return node.op != "ConvTranspose"
 
 
-def ml_program(node):
+def ml_program(node, version=5):
     if not core_ml(node) or node.type not in FLOATS or len(node.shapes[-1]) > 5:
         return False
     match node.op:
@@ -155,13 +162,16 @@ def ml_program(node):
             return len(pads) == 1 and not {"output_padding", "output_shape"} & set(node.attributes)
         case "DepthToSpace":
             return node.type == TensorProto.FLOAT
+        case "Gather" | "Slice":
+            return node.type == TensorProto.FLOAT or version >= 6
         case "MatMul":
             return min(node.rank, len(node.shapes[1])) > 1
     return node.op != "Pad"
 
 
 def nnapi(node):
-    types = {TensorProto.FLOAT} | ({TensorProto.UINT8} if node.op == "Resize" else set())
+    has_scale = node.op == "Resize" and node.source.startswith(("QuantizeLinear", "QLinear"))
+    types = {TensorProto.FLOAT} | ({TensorProto.UINT8} if has_scale else set())
     if node.type not in types or not node.is_static or max(map(len, node.shapes)) > 4:
         return False
     match node.op:
@@ -189,7 +199,7 @@ def nnapi(node):
     return node.op in {"Concat", "Transpose", "Mul", "Add"}
 
 
-def webnn(node):
+def webnn(node, version=24):
     if not node.is_static or max(map(len, node.shapes)) > 5:
         return False
     if node.op == "Resize":
@@ -208,20 +218,28 @@ def webnn(node):
             return node.types[1] == TensorProto.INT32
         case "Slice" | "Reshape" | "Pad":
             return node.has_constant_operands
-        case "Conv" | "ConvTranspose":
+        case "Conv":
             return node.rank <= 4
+        case "ConvTranspose":
+            return node.rank <= 4 and node.attributes.get("group", 1) == 1
+        case "DepthToSpace":
+            return version >= 25
     return node.op in {"Concat", "Transpose", "Mul", "Add", "MatMul"}
 
 
-def cuda(node):
+def cuda(node, version=24):
     match node.op:
         case "Resize" | "Upsample":
             types = FLOATS | {TensorProto.DOUBLE, TensorProto.INT32, TensorProto.UINT8}
-            return node.opset < 19 and node.type in types
+            has_kernel = node.type in types and (node.opset < 19 or version >= 25)
+            loses_roi = node.coordinates == "tf_crop_and_resize" and node.constants[1] is not None
+            is_trilinear = node.mode == "linear" and node.rank in (3, 5)
+            overruns = is_trilinear and not node.has("antialias") and version < 25
+            return has_kernel and node.rank <= 5 and not loses_roi and not overruns
         case "Pad":
-            return node.opset < 19
+            return node.opset < 19 or version >= 25
         case "ConvTranspose":
-            return node.opset < 22
+            return node.opset < 22 or version >= 27
     return node.op in CUDA_OPERATORS
 
 
@@ -248,10 +266,14 @@ def qnn_gpu(node):
 ACCEPTS = {
     "coreml@3": neural_network,
     "coreml@5": ml_program,
+    "coreml@6": lambda node: ml_program(node, 6),
     "coreml": lambda node: neural_network(node) and ml_program(node),
     "nnapi": nnapi,
     "nnapi@30": nnapi,
     "webnn": webnn,
+    "webnn@1.25": lambda node: webnn(node, 25),
     "ort-cuda": cuda,
+    "ort-cuda@1.25": lambda node: cuda(node, 25),
+    "ort-cuda@1.27": lambda node: cuda(node, 27),
     "qnn-gpu": qnn_gpu,
 }

@@ -17,6 +17,15 @@ bool listsOtherAxesLast(const Resize& resize) {
                            resolveAxis(axes[axes.size() - 2], rank) != rank - 2);
 }
 
+// A size in front of those two is compared with the dimension at its own place in the list.
+bool misplacesLeadingAxis(const Resize& resize) {
+  const std::vector<size_t> axes = resize.listedAxes();
+  for (size_t place = 0; resize.bySizes && place + 2 < axes.size(); ++place) {
+    if (!resize.axes[axes[place]].scaleOrSize.equals(resize.axes[place].input)) return true;
+  }
+  return false;
+}
+
 const Limits kBothFormats = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "ranks other than 3 to 5",
@@ -27,10 +36,12 @@ const Limits kBothFormats = {
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
     kNearestOnlyAsymmetricFloor,
-    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
+    kNeedsFoldedParameter,
     {Failure::LeftToCpu, "a change of any axis but the last two",
      [](const Resize& resize) { return changesMoreThanTheLast(resize, 2); }},
     {Failure::Miscomputed, "axes that do not end in height and width", listsOtherAxesLast},
+    {Failure::LeftToCpu, "sizes for axes that name a leading axis out of its place",
+     misplacesLeadingAxis},
     {Failure::LeftToCpu, "scales on a dynamic height or width",
      [](const Resize& resize) { return !resize.bySizes && !hasStaticImage(resize); }},
 };
@@ -59,6 +70,12 @@ const Limits kMlProgram = {
        return linear(resize) && !coordinatesIn(resize, {HalfPixel, AlignCorners}) &&
               !(coordinatesIn(resize, {PytorchHalfPixel}) && longOutputs) &&
               !(coordinatesIn(resize, {Asymmetric}) && resize.bySizes);
+     }},
+    {Failure::Miscomputed,
+     "shrinking linear scales for only some axes, where it takes the output size from other axes",
+     [](const Resize& resize) {
+       return linear(resize) && !resize.bySizes && shrinksAnyAxis(resize) &&
+              resize.listedAxes().size() < resize.rank();
      }},
     // Apple's own converter picks this operator for half-pixel centres. Whole factors hide that.
     {Failure::Miscomputed,
@@ -108,6 +125,8 @@ const StepLimits kNeuralNetworkSteps = {
 const StepLimits kMlProgramSteps = {
     {Failure::LeftToCpu, "any type but float32 and float16",
      [](const StepInPlan& at) { return !typesIn(at, {ElementType::Float, ElementType::Float16}); }},
+    // ONNX Runtime has had a constant Pad since April 2026. The version of Core ML does not tell
+    // whether the user's has it.
     {Failure::LeftToCpu, "Pad", stepIs<op::Pad>},
     {Failure::LeftToCpu, "a MatMul of a list",
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) < 2; }},
@@ -123,13 +142,26 @@ const StepLimits kMlProgramSteps = {
      }},
 };
 
+const StepLimits kBeforeCoreMl6 = {
+    {Failure::LeftToCpu, "Gather and Slice of float16 before Core ML 6", [](const StepInPlan& at) {
+       return at.step.is<op::Gather, op::Slice>() && at.step.type == ElementType::Float16;
+     }}};
+
+Release mlProgram(std::string_view version, const StepLimits& own) {
+  return {.version = version,
+          .basis = Basis::Source,
+          .limits = kBothFormats + kMlProgram,
+          .arithmetics = {Arithmetic::Float32ByStep},
+          .stepLimits = kMlProgramSteps + own};
+}
+
 }  // namespace
 
 Target backends::coreMl() {
   using enum Form;
   return {.name = "coreml",
           .summary = "ONNX Runtime's Core ML provider",
-          .versionOf = "Core ML: 3 stands for the NeuralNetwork format and 5 for ML Program",
+          .versionOf = "Core ML: 3 stands for the NeuralNetwork format, and 5 and 6 for ML Program",
           .source =
               "onnxruntime/core/providers/coreml/builders/impl/resize_op_builder.cc, just after "
               "ONNX Runtime 1.24",
@@ -137,11 +169,8 @@ Target backends::coreMl() {
                         .basis = Basis::Source,
                         .limits = kBothFormats + kNeuralNetwork,
                         .stepLimits = kNeuralNetworkSteps},
-                       {.version = "5",
-                        .basis = Basis::Source,
-                        .limits = kBothFormats + kMlProgram,
-                        .arithmetics = {Arithmetic::Float32ByStep},
-                        .stepLimits = kMlProgramSteps}},
+                       mlProgram("5", kBeforeCoreMl6),
+                       mlProgram("6", {})},
           .stepLimits = mobileStepLimits() + kStepsInBothFormats,
           // It has ConvTranspose only in ML Program.
           .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul},

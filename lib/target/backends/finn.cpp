@@ -61,7 +61,7 @@ Target backends::finn() {
                    release("1.6.1", Basis::Run, {}, readers.back())},
       .stepLimits = {{Failure::Refused, "all but one Resize, since nothing else becomes hardware",
                       [](const StepInPlan& at) { return at.plan.onlyResize() == nullptr; }}},
-      .modelLimits = {ModelLimit::DynamicShapes},
+      .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LocalFunctions},
       .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor},
       .errors = {.signatures = {"FINN", "FINNUserError", "InferUpsample",
                                 "Upsampling is only supported for"},

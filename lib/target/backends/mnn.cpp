@@ -133,6 +133,7 @@ Target backends::mnn() {
                         .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
                         .costs = &kMnnCosts}},
           .stepLimits = {kConvolvesOnlyImages},
+          .modelLimits = {ModelLimit::LocalFunctions},
           .preferences = {Preference::ScalesAsWritten},
           .errors = kMnnErrors};
 }

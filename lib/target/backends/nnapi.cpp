@@ -17,9 +17,13 @@ const Limits kEveryLevel = {
      [](const Resize& resize) {
        return resize.quantized.value_or(ElementType::UInt8) != ElementType::UInt8;
      }},
+    {Failure::LeftToCpu, "uint8 data that does not come from a quantized operator",
+     [](const Resize& resize) {
+       return resize.type == ElementType::UInt8 && !resize.followsQuantizer;
+     }},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
-    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
+    kNeedsFoldedParameter,
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},

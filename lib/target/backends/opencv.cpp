@@ -1,3 +1,4 @@
+#include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -21,8 +22,28 @@ const Limits kEveryOpencvRelease = {
     {Failure::Miscomputed, "a change of batch or channels, as in NHWC", mayChangeBatchOrChannels},
 };
 
+// Release 4 holds the output of Shape as a column, which it broadcasts against a list as a matrix.
+bool computesWithWholeShape(const Node& node) {
+  const auto converts = [](const Value& value) {
+    return value.madeBy({"Cast", "Identity"}) != nullptr;
+  };
+  const auto isShape = [&](const Value* input) {
+    return input != nullptr &&
+           sourcesOf(*input, converts, kLongestWalk).back()->madeBy({"Shape"}) != nullptr;
+  };
+  return node.is({"Add", "Sub", "Mul", "Div"}) && std::ranges::any_of(node.inputs, isShape);
+}
+
 const Limits kRelease4 = {
     {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
+    {Failure::Refused, "scales or sizes from arithmetic on a whole Shape, or from a reduction",
+     [](const Resize& resize) {
+       return isComputedWith(resize, [](const Node& node) {
+         return computesWithWholeShape(node) || node.op().starts_with("Reduce");
+       });
+     }},
+    kNeedsConstantTensors,
+    kNoComputedEmptyRoi,
     {Failure::Refused, "cubic", cubic},
     {Failure::Refused, "a Resize of a constant",
      [](const Resize& resize) { return resize.readsConstant; }},
@@ -48,6 +69,12 @@ const Misreadings kFlags = {
 
 const Limits kRelease5 = {
     kTruncatesIntegers,
+    {Failure::Refused, "scales that operators compute from constants alone",
+     [](const Resize& resize) {
+       return !resize.bySizes && !beforeOpset11(resize) && !resize.spelling.stored &&
+              !isDecidedAtRunTime(resize) &&
+              !isComputedWith(resize, [](const Node& node) { return node.is({"Shape"}); });
+     }},
     {Failure::Refused, kElementType,
      [](const Resize& resize) { return isInteger(resize.type) && bytesOf(resize.type) > 1; }},
     {Failure::Miscomputed, "linear on an image that is one pixel high or wide",
@@ -145,6 +172,7 @@ Target backends::openCv() {
                     .costs = &kOpenCv5Costs}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost},
+      .modelLimits = {ModelLimit::LocalFunctions},
       .preferences = {Preference::ScalesAsWritten},
       .oldestOpset = 1,
       .advice = {{"OpenCV 5.0 reads outside the image if a linear Resize is given one that is one "

@@ -54,7 +54,8 @@ const Limits kEveryOrtCpuRelease = {
 const Limits kCubicPlanarOnly = {
     {Failure::Refused, "cubic on these axes",
      [](const Resize& resize) { return cubic(resize) && !isPlanar(resize); }},
-    {Failure::Refused, "cubic between two Transposes, which its optimizer turns into NHWC",
+    {Failure::Refused,
+     "cubic between two Transposes or quantized Convs, which its optimizer turns into NHWC",
      [](const Resize& resize) { return cubic(resize) && resize.betweenTransposes; }}};
 
 const Limits kCubicAlsoChannelsLast = {
@@ -67,12 +68,6 @@ const Limits kCubicAlsoChannelsLast = {
      }},
     kShrinkingCubicBetweenTransposes,
     kCopiedCubicBetweenTransposes};
-
-const Limits kNoNegativeAxes = {{Failure::Refused, "negative axes", [](const Resize& resize) {
-                                   return std::ranges::any_of(
-                                       resize.spelling.axes.value_or(Integers()),
-                                       [](int64_t axis) { return axis < 0; });
-                                 }}};
 
 const Misreadings kShortcuts = {
     {"copies the input when the output has its shape",
@@ -129,7 +124,7 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
       kShortcuts,
       {Arithmetic::Float32Tolerant}};
   if (version < "1.30") {
-    release.limits = release.limits + kNoNegativeAxes;
+    release.limits.push_back(kNoNegativeAxes);
     release.arithmetics = {Arithmetic::Float32};
     release.modelLimits = {ModelLimit::QdqAroundResize};
   }

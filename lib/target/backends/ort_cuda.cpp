@@ -11,16 +11,16 @@ const Limits kEveryOrtCudaRelease = {
     {Failure::LeftToCpu, kElementType,
      typeIsNot<ElementType::Float, ElementType::Double, ElementType::Float16, ElementType::Int32,
                ElementType::UInt8>},
-    {Failure::Refused, "half_pixel_symmetric", coordinatesAre<Coordinates::HalfPixelSymmetric>},
+    {Failure::Refused, "ranks above 5", [](const Resize& resize) { return resize.rank() > 5; }},
+    wrongCrop("a crop with a constant roi, for which it reads zeros",
+              [](const Resize& resize) {
+                return crops(resize) && std::ranges::all_of(resize.axes, &Axis::hasConstantRoi);
+              }),
     {Failure::Miscomputed, "linear on integers, whose weights it makes integers too",
      [](const Resize& resize) { return linear(resize) && isInteger(resize.type); }},
-    {Failure::Refused, "antialias in NHWC",
-     [](const Resize& resize) {
-       return antialiased(resize) && resize.rank() == 4 && changes(resize, 1);
-     }},
     {Failure::Miscomputed, "linear and cubic in NHWC, since it works on the last axes",
      [](const Resize& resize) {
-       return !nearest(resize) && resize.rank() == 4 && changes(resize, 1);
+       return !nearest(resize) && !antialiased(resize) && resize.rank() == 4 && changes(resize, 1);
      }},
     {Failure::Refused, "Upsample above rank 4, and linear Upsample at ranks 1 and 3",
      [](const Resize& resize) {
@@ -30,26 +30,35 @@ const Limits kEveryOrtCudaRelease = {
      [](const Resize& resize) { return upsample(resize) && !hasWholeFactors(resize); }},
 };
 
-const Limits kBeforeResize19 = {{Failure::LeftToCpu, "opset 19 and later",
-                                 [](const Resize& resize) { return resize.opset >= 19; }}};
-
-// Later releases add these kernels, but we do not know which is the first.
-const StepLimits kOrtCudaSteps = {
-    {Failure::LeftToCpu, "Pad from opset 19, and on integers",
-     [](const StepInPlan& at) {
-       return at.step.is<op::Pad>() && (at.opset >= 19 || isInteger(at.step.type));
+// The releases in which these end are inferred from the dates of the changes.
+const Limits kCudaBefore125 = {
+    {Failure::LeftToCpu, "opset 19 and later",
+     [](const Resize& resize) { return resize.opset >= 19; }},
+    {Failure::Miscomputed, "linear at ranks 3 and 5, where it writes past the end of a buffer",
+     [](const Resize& resize) {
+       return linear(resize) && !antialiased(resize) && !upsample(resize) &&
+              (resize.rank() == 3 || resize.rank() == 5);
      }},
-    {Failure::LeftToCpu, "ConvTranspose from opset 22",
-     [](const StepInPlan& at) { return convolvesTransposed(at) && at.opset >= 22; }},
 };
+const Limits kCudaBefore127 = {{Failure::Refused, "antialias in NHWC", [](const Resize& resize) {
+                                  return antialiased(resize) && resize.rank() == 4 &&
+                                         changes(resize, 1);
+                                }}};
+constexpr StepLimit kNoPad19{Failure::LeftToCpu, "Pad from opset 19", [](const StepInPlan& at) {
+                               return at.step.is<op::Pad>() && at.opset >= 19;
+                             }};
+constexpr StepLimit kNoConvTranspose22{
+    Failure::LeftToCpu, "ConvTranspose from opset 22",
+    [](const StepInPlan& at) { return convolvesTransposed(at) && at.opset >= 22; }};
 
-Release cudaRelease(std::string_view version, const Limits& limits) {
+Release cudaRelease(std::string_view version, const Limits& limits, const StepLimits& stepLimits) {
   Release release = onnxRuntimeCpu(version, Basis::Source);
   // Its types are its own, and only the CPU's Q/DQ pairs are dropped.
   std::erase_if(release.limits,
                 [](const Limit& limit) { return limit.applies == hasTypeThatCpuLacks; });
   std::erase(release.modelLimits, ModelLimit::QdqAroundResize);
-  release.limits = limits + release.limits;
+  release.limits = limits + kEveryOrtCudaRelease + release.limits;
+  release.stepLimits = stepLimits;
   return release;
 }
 
@@ -64,9 +73,14 @@ Target backends::ortCuda() {
       .source =
           "onnxruntime/core/providers/cuda/tensor/upsample.cc, resize_impl.cu, just after ONNX "
           "Runtime 1.24",
-      .releases = {cudaRelease("1.24", kBeforeResize19 + kEveryOrtCudaRelease),
-                   cudaRelease("1.25", kEveryOrtCudaRelease)},
-      .stepLimits = kOrtCudaSteps,
+      .releases = {cudaRelease("1.24", kCudaBefore125 + kCudaBefore127,
+                               {kNoPad19, kNoConvTranspose22}),
+                   cudaRelease("1.25", kCudaBefore127, {kNoConvTranspose22}),
+                   cudaRelease("1.27", {}, {})},
+      .stepLimits = {{Failure::LeftToCpu, "Pad on integers",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Pad>() && isInteger(at.step.type);
+                      }}},
       .errors = {.signatures = {"CUDAExecutionProvider", "providers/cuda", "onnxruntime::cuda"}}};
 }
 

@@ -10,6 +10,10 @@ Target backends::qnnGpu() {
       qnnProviderLimits() +
       Limits{
           {Failure::LeftToCpu, kElementType, typeIsNot<ElementType::Float, ElementType::Float16>},
+          {Failure::LeftToCpu, "Upsample on float16",
+           [](const Resize& resize) {
+             return upsample(resize) && resize.type == ElementType::Float16;
+           }},
           {Failure::LeftToCpu, "nearest_mode ceil",
            [](const Resize& resize) {
              return nearest(resize) && roundingIn(resize, {Rounding::Ceil});

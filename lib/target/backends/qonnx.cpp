@@ -37,7 +37,7 @@ Target backends::qonnx() {
           .releases = {onOnnxRuntime("0.3.0", Basis::Run, kQonnx030),
                        onOnnxRuntime("0.4.0", Basis::Source, {}),
                        onOnnxRuntime("1.0.0", Basis::Run, {})},
-          .modelLimits = {ModelLimit::DynamicShapes},
+          .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LocalFunctions},
           .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor},
           .errors = {.signatures = {"QONNX", "Found unspecified tensor shapes"}}};
 }

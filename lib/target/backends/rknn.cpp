@@ -36,6 +36,9 @@ const Limits kRknnLimits = {
     {Failure::Refused, "ranks above 4", [](const Resize& resize) { return resize.rank() > 4; }},
     onCoordinates(Failure::Refused, coordinatesAre<TfHalfPixel, Crop>),
     {Failure::Refused, "exclude_outside", excludesOutside},
+    kNoNegativeAxes,
+    kNeedsConstantTensors,
+    kNoComputedEmptyRoi,
     {Failure::Miscomputed, kIntegers, [](const Resize& resize) { return isInteger(resize.type); }},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
     {Failure::LeftToCpu, "half_pixel_symmetric", coordinatesAre<HalfPixelSymmetric>},
@@ -48,6 +51,13 @@ const Limits kRknnLimits = {
      }},
     {Failure::LeftToCpu, "linear between lengths of which neither is a multiple of the other",
      [](const Resize& resize) { return linear(resize) && hasUnevenLengths(resize); }},
+    // The list has only whole factors up to 8, and no asymmetric. The compiler also takes larger
+    // whole factors, at which asymmetric and half_pixel copy the same inputs.
+    {Failure::Miscomputed, "nearest by a factor that is not whole, which Rockchip does not list",
+     [](const Resize& resize) {
+       return nearest(resize) && !notRank4(resize) && !changesBatchOrChannels(resize) &&
+              !hasWholeFactors(resize);
+     }},
 };
 
 const Misreadings kRknnMisreadings = {
@@ -169,7 +179,7 @@ Target backends::rknn() {
                         .misreadings = kRknnMisreadings,
                         .stepLimits = kFewTransposes}},
           .stepLimits = kRknnSteps,
-          .modelLimits = {ModelLimit::DynamicShapes},
+          .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LocalFunctions},
           .preferences = {Preference::CpuOverRefusal},
           .missingTypes = {ElementType::Double, ElementType::String},
           .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",

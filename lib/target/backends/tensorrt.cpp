@@ -11,10 +11,21 @@ namespace {
 
 using enum Coordinates;
 
+// The importer completes constant sizes with the input's dimensions, and takes -1 for a dynamic
+// one. It treats an initializer as constant even if that is also an input.
+bool leavesOutDynamicAxis(const Resize& resize) {
+  const bool isConstant = resize.spelling.stored ||
+                          (resize.parameter != nullptr && origin(*resize.parameter).overridable);
+  return resize.bySizes && isConstant && std::ranges::any_of(resize.axes, [](const Axis& axis) {
+           return !axis.listed && !axis.input.isConstant();
+         });
+}
+
 const Limits kTensorrtLimits = {
-    {Failure::Refused, "bool and integer data",
+    {Failure::Refused, "bool data, and any integers but int8",
      [](const Resize& resize) {
-       return resize.type == ElementType::Bool || isInteger(resize.type);
+       return resize.type == ElementType::Bool ||
+              (isInteger(resize.type) && resize.type != ElementType::Int8);
      }},
     {Failure::Refused, "antialias", antialiased},
     {Failure::Refused, "keep_aspect_ratio_policy", hasPolicy},
@@ -32,6 +43,10 @@ const Limits kTensorrtLimits = {
      [](const Resize& resize) {
        return listsAxes(resize) && !resize.bySizes && !resize.spelling.stored;
      }},
+    {Failure::Refused, "constant sizes with axes that leave out a dynamic dimension",
+     leavesOutDynamicAxis},
+    {Failure::Miscomputed, "linear and cubic on int8, which it may round either way",
+     kWrongForIntegerBlends.applies},
 };
 
 // Its shape tensors may be computed in floats, but those that are inputs must be integers.
@@ -73,9 +88,9 @@ Target backends::tensorRt() {
       .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
       .releases = {{"10.1", Basis::Source, kTensorrtLimits, kTensorrtMisreadings, anyFloat32()}},
       .stepLimits = {kNoNonZero,
-                     {Failure::Refused, "any operator but Cast on 8-bit integers",
+                     {Failure::Refused, "any operator but Cast and Resize on 8-bit integers",
                       [](const StepInPlan& at) {
-                        return !at.step.is<op::Input, op::Cast, op::Length>() &&
+                        return !at.step.is<op::Input, op::Cast, op::Length, Resize>() &&
                                (at.step.type == ElementType::UInt8 ||
                                 at.step.type == ElementType::Int8);
                       }}},

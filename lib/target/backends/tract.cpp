@@ -15,6 +15,10 @@ const Limits kTractLimits = {
     kWrongForIntegerBlends,
     {Failure::Refused, "Upsample", upsample},
     {Failure::Refused, "scales or sizes that are not constant", isDecidedAtRunTime},
+    {Failure::Refused, "sizes with axes that leave out some axis of a dynamic shape",
+     [](const Resize& resize) {
+       return resize.bySizes && !resize.isStatic() && resize.listedAxes().size() < resize.rank();
+     }},
     wrongCrop("align_corners or a crop where length x scale is not whole, which it does not round",
               [](const Resize& resize) {
                 return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
@@ -104,7 +108,7 @@ Target backends::tract() {
                             return at.step.is<op::Slice>() &&
                                    !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                           }}},
-          .modelLimits = {ModelLimit::JoinsThatMayNotFit},
+          .modelLimits = {ModelLimit::JoinsThatMayNotFit, ModelLimit::LocalFunctions},
           .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
 }
 

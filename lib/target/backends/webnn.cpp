@@ -17,6 +17,7 @@ const Limits kWebnnLimits = {
     {Failure::LeftToCpu, "antialias", antialiased},
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},
+    kNeedsFoldedParameter,
     {Failure::LeftToCpu, "axes that are not exactly two",
      [](const Resize& resize) { return listsAxes(resize) && resize.spelling.axes->size() != 2; }},
     {Failure::LeftToCpu, "a change of batch or channels without the axes attribute",
@@ -43,7 +44,11 @@ const Limits kUnconfirmed = {
      }}};
 
 const StepLimits kWebnnSteps = {
-    {Failure::LeftToCpu, "DepthToSpace", stepIs<op::DepthToSpace>},
+    // Chromium's TFLite backend fails on it, and ONNX Runtime does not fall back.
+    {Failure::Refused, "a grouped ConvTranspose in some browsers",
+     [](const StepInPlan& at) {
+       return convolvesTransposed(at) && at.step.as<op::Conv>()->group > 1;
+     }},
     {Failure::LeftToCpu, "int64 indices in some browsers",
      [](const StepInPlan& at) {
        return at.step.is<op::Gather>() && at.operand.type == ElementType::Int64;
@@ -57,16 +62,22 @@ const StepLimits kWebnnSteps = {
 }  // namespace
 
 Target backends::webNn() {
+  const auto release = [](std::string_view version, Failure failure, std::string_view what) {
+    return Release{.version = version,
+                   .basis = Basis::Source,
+                   .limits = kWebnnLimits + kUnconfirmed,
+                   .misreadings = {kIgnoresCoordinates, kUsesOutputOverInput},
+                   .stepLimits = {{failure, what, stepIs<op::DepthToSpace>}}};
+  };
   return {.name = "webnn",
           .summary = "ONNX Runtime's WebNN provider",
           .versionOf = "ONNX Runtime",
           .source =
               "onnxruntime/core/providers/webnn/builders/impl/resize_op_builder.cc, just after "
               "ONNX Runtime 1.24",
-          .releases = {{"1.24",
-                        Basis::Source,
-                        kWebnnLimits + kUnconfirmed,
-                        {kIgnoresCoordinates, kUsesOutputOverInput}}},
+          .releases = {release("1.24", Failure::LeftToCpu, "DepthToSpace"),
+                       release("1.25", Failure::Doubted,
+                               "DepthToSpace, for which the browser must take rank 6")},
           .stepLimits = mobileStepLimits() + kWebnnSteps,
           .modelLimits = {ModelLimit::DynamicShapes},
           .errors = {.signatures = {"WebNN", "WebNNExecutionProvider"}}};

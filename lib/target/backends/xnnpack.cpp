@@ -41,7 +41,7 @@ const Limits kXnnpackLimits = {
      [](const Resize& resize) { return changes(resize, 1) || resize.axes[1].input.varies; }},
     {Failure::Miscomputed, "a change of batch",
      [](const Resize& resize) { return changes(resize, 0); }},
-    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
+    kNeedsFoldedParameter,
     kCrashesOnEmptyScales,
     {Failure::Refused, "Resize-10, which it takes but cannot load", resize10},
     {Failure::LeftToCpu, "antialias", antialiased},

@@ -68,6 +68,33 @@ TEST(Opset, AnOperatorThatCannotFollowIsNamed) {
   EXPECT_TRUE(fixed.isUntouched());
 }
 
+TEST(Opset, OneHotCrosses11OnlyWithIndicesThatCannotBeNegative) {
+  const auto oneHot = [](const std::string& indices) {
+    return R"(g (int64[2] given, float[2,3] x) => (float[2,3] y) <int64 depth = {3}, float[2] values = {0, 1}> {
+      best = ArgMax<axis = 1, keepdims = 0>(x)
+      y = OneHot()" +
+           indices + ", depth, values) }";
+  };
+  for (const auto& [from, to] : {std::pair{10, 11}, {11, 10}}) {
+    EXPECT_THAT(Fixed(oneHot("given"), from, toOpset(to)).left(), ElementsAre("opset-conversion"));
+    EXPECT_THAT(Fixed(oneHot("best"), from, toOpset(to)).left(), IsEmpty());
+  }
+}
+
+TEST(Opset, CastCrosses24UnlessItSaturatesAnInfinityToFnuz) {
+  const auto cast = [](const std::string& type, const std::string& attributes) {
+    return "g (" + type + "[2] x) => (float[2] y) { c = Cast<" + attributes +
+           ">(x) y = Cast<to = 1>(c) }";
+  };
+  for (const auto& [from, to] : {std::pair{23, 24}, {24, 23}}) {
+    for (const std::string& model : {cast("float", "to = 18"), cast("float", "to = 20")})
+      EXPECT_THAT(Fixed(model, from, toOpset(to)).left(), ElementsAre("opset-conversion"));
+    for (const std::string& model : {cast("float", "to = 17"), cast("int32", "to = 18"),
+                                     cast("float", "to = 18, saturate = 0")})
+      EXPECT_THAT(Fixed(model, from, toOpset(to)).left(), IsEmpty()) << model;
+  }
+}
+
 TEST(Opset, EachCallOfAFunctionIsConvertedWithItsOwnAttributes) {
   const Fixed fixed(R"(g (float[2,3,4] x) => (float[?,?,?] a, float[?,?,?] b, float[?,?,?] c) {
       a = local.Mean<over = [0]>(x)

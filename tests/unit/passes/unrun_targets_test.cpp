@@ -112,6 +112,11 @@ TEST(QnnGpu, LaterSdksHaveAGeneralResize) {
           {old("Resize", "linear", "{1, 1, 2, 2}"), kMiscomputes, "Resize", 10},
           {old("Upsample", "nearest", "{1, 1, 1.25, 1.5}"), kMiscomputes, "Resize", 9},
       });
+  const Fixed halves(
+      R"(g (float16[1,2,4,6] x) => (float16[?,?,?,?] y) <float[4] s = {1, 1, 2, 2}> { y = Upsample(x, s) })",
+      9, forTarget("qnn-gpu@2.46"));
+  EXPECT_THAT(halves.cured(), ElementsAre(kFallsBack));
+  EXPECT_EQ(halves.operators(), "Resize");
   EXPECT_THAT(Fixed(linearTwice("float[1,3,h,w]"), 19, forTarget("qnn-gpu")).report(),
               HasSubstr("--input-shape x:1,3,256,256"));
 }
