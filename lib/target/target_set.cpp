@@ -80,6 +80,12 @@ const std::vector<StepLimit> kRareSteps = {
      [](const StepInPlan& at) {
        return at.step.is<op::MatMul>() && at.step.type == ElementType::Double;
      }},
+    // Such a Reshape keeps a Transpose away from a Resize, unless ONNX Runtime can remove it.
+    {Failure::Doubted, "a Reshape that changes nothing in a static shape",
+     [](const StepInPlan& at) {
+       return at.node.betweenTransposes && at.step.is<op::Reshape>() &&
+              traits::hasStaticInput(at) && integersOf(at.input.shape) == integersOf(at.step.shape);
+     }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
 // Why and where the release's result for one sample differs from the sample's meaning.

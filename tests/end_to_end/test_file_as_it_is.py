@@ -73,11 +73,10 @@ def test_check_fails_where_the_backend_does(name, tmp_path):
             spelling = SPELLINGS[title]
             # ONNX Runtime keeps arithmetic on shapes off a GPU on purpose. XNNPACK is itself the
             # CPU, so it is no fault that a node stays there for as long as callers can feed it.
-            worker.cpu_fallback = (
-                backend.worker in ("directml", "webgpu")
-                and spelling.batch != "1"
-                and "Shape" in spelling.nodes
-            ) or (backend.worker == "xnnpack" and bool(spelling.inputs))
+            is_gpu, is_fed = backend.worker in ("directml", "webgpu"), bool(spelling.inputs)
+            worker.cpu_fallback = (is_gpu and (is_fed or spelling.batch != "1")) or (
+                backend.worker == "xnnpack" and is_fed
+            )
             if status == 0 and (failure := failure_of(worker, backend, original, expected)):
                 missed[title] = failure
             if fixed and (failure := failure_of(worker, backend, fixed, expected)):
@@ -151,6 +150,7 @@ TO_NHWC = "y = Transpose<perm = [0, 2, 3, 1]>(r)"
 NEIGHBOURS = {
     "two Convs": (convolved("x", "a"), convolved("r", "y")),
     "a pool between": (convolved("x", "c") + POOL + quantized("p", "a"), convolved("r", "y")),
+    "two Transposes": (quantized("x", "b") + TO_NCHW, TO_NHWC),
     "Conv and Transpose": (convolved("x", "a"), TO_NHWC),
     "Transpose and Conv": (quantized("x", "b") + TO_NCHW, convolved("r", "y")),
     # The quantizer has put Q/DQ into the arithmetic on shapes, which hides the dimensions.

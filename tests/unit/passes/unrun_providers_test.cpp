@@ -220,7 +220,7 @@ TEST(OrtCuda, Conditions) {
       {
           {wider(kFloor), kFallsBack, "ConvTranspose"},
           {oneResize("int8[1,2,4,6]", kTwice), kFallsBack, "Cast Resize Cast", 18},
-          {crop("{0, 0, 0.25, 1, 1, 1}", kLinear), kMiscomputes, "Gather", 18},
+          {crop("{0, 0, 0.25, 1, 1, 1}", kLinear), kMiscomputes, kTwoTaps, 18},
           {oneResize("float[1,1,2,2,4,6]", "float[6] s = {1, 1, 1, 1, 2, 2}"), kRefuses,
            "Reshape Resize Reshape", 18},
           {oneResize("float[1,2,6]", "float[3] s = {1, 1, 2}", kLinear), kMiscomputes,
