@@ -161,6 +161,9 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
   spelling.emptyName = std::ranges::count(node.inputs, nullptr) > 0;
   spelling.emptyRoiTensor = roi != nullptr && !isGiven(roi);
   spelling.emptyScalesTensor = scales != nullptr && !isGiven(scales);
+  if (const Value* unused = spelling.emptyRoiTensor ? node.input(slots.roi) : nullptr)
+    spelling.computedEmptyRoi = origin(*unused).producer != nullptr && !origin(*unused).isStored();
+  spelling.unusedRoi = !crops && isGiven(roi);
   if (crops) spelling.roiType = roi->type;
   return resize;
 }

@@ -36,6 +36,10 @@ struct Spelling {
   bool emptyName = false;
   bool emptyRoiTensor = false;
   bool emptyScalesTensor = false;
+  // The empty roi tensor is the output of an operator, such as Identity.
+  bool computedEmptyRoi = false;
+  // It has a roi with values, which only a crop would read.
+  bool unusedRoi = false;
   ElementType roiType = ElementType::Float;
   std::optional<Integers> axes;
 };

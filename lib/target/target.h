@@ -102,6 +102,8 @@ enum class Preference : uint8_t {
   CpuOverRefusal,
   // The target's own step limits are a guess, so those of a backend that is named replace them.
   LimitsOfNamedBackend,
+  // An initializer that is also an input counts as a constant, as the backend runs no other value.
+  DefaultsAsConstants,
 };
 
 struct Target {
@@ -129,7 +131,7 @@ struct Target {
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.
   struct Advice {
     std::string_view problem;
-    // A "{}" stands for the model's --input-shape options.
+    // A "{}" stands for the command that pins the model's shapes, or for advice to export again.
     std::string_view help;
     bool (*applies)(const Resize&);
     // The first release that it holds for.

@@ -88,6 +88,8 @@ class TargetSet {
     return prefers(Preference::LimitsOfNamedBackend) && !namesBackend();
   }
 
+  // This holds only if it does for all the targets.
+  [[nodiscard]] bool readsDefaultsAsConstants() const;
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool namesBackend() const;
   [[nodiscard]] bool refusesEveryResize() const;

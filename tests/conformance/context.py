@@ -56,7 +56,11 @@ class Trial:
         """What became of the model, and the backend's fault in the original."""
         model, inputs, expected = case.network.whole()
         onnx.save(model, self.original)
-        result = run_tool(self.original, "-o", self.fixed, "--target", self.backend.target)
+        command = [self.original, "-o", self.fixed, "--target", self.backend.target]
+        result = run_tool(*command)
+        if result.status == 1 and "--input-shape" in result.stdout:
+            pins = [f"{name}:{','.join(map(str, data.shape))}" for name, data in inputs.items()]
+            result = run_tool(*command, *(f"--input-shape={pin}" for pin in pins))
         if result.status > 1:
             return self.fail("failing", case.description, result.stderr), None
         # Neighbours and shape arithmetic may be left to the CPU, which is no fault of a Resize.

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnx.inliner
+import onnxruntime
 import onnxslim
 from onnx import TensorProto, helper
 from onnxconverter_common import float16 as common
@@ -98,6 +99,7 @@ LOWERING = {
 def apply(tool, source, result, inputs):
     """Writes the tool's model to `result`. Raises what the tool raises."""
     logging.disable(logging.WARNING)
+    onnxruntime.set_default_logger_severity(4)
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
             onnx.save(tool(onnx.load(source), inputs), result)

@@ -15,6 +15,8 @@ const Limits kNcnnLimits = {
     {Failure::Refused, "the axes attribute", listsAxes},
     {Failure::Refused, "tf_crop_and_resize", crops},
     kNeedsModeWritten,
+    {Failure::Refused, "a roi that is not empty, even if the node does not read it",
+     [](const Resize& resize) { return resize.spelling.unusedRoi; }},
     {Failure::Refused, "any nearest_mode but floor",
      [](const Resize& resize) {
        return resize.spelling.roundingWritten && !roundingIn(resize, {Rounding::Floor});
@@ -124,7 +126,7 @@ Target backends::ncnn() {
                         .costs = &kNcnnCosts}},
           .stepLimits = kNcnnStepLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
-          .preferences = {Preference::ScalesAsWritten},
+          .preferences = {Preference::ScalesAsWritten, Preference::DefaultsAsConstants},
           .errors = kNcnnErrors};
 }
 

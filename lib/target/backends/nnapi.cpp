@@ -1,3 +1,4 @@
+#include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -9,6 +10,18 @@ namespace {
 
 using enum Coordinates;
 
+// Only then does the provider know a scale and a zero point for uint8 data.
+bool followsQuantizer(const Resize& resize) {
+  if (resize.source == nullptr) return false;
+  constexpr size_t kLongestSearch = 16;
+  const auto keepsScale = [](const Value& value) {
+    return value.madeBy({"Transpose", "Resize", "Concat", "MaxPool", "Identity"}) != nullptr;
+  };
+  const Node* maker =
+      sourcesOf(*resize.source->input(0), keepsScale, kLongestSearch).back()->producer;
+  return maker != nullptr && (maker->isQuantize() || maker->op().starts_with("QLinear"));
+}
+
 const Limits kEveryLevel = {
     {Failure::LeftToCpu, "opsets before 11", beforeOpset11},
     {Failure::LeftToCpu, "any rank but 4", notRank4},
@@ -17,9 +30,13 @@ const Limits kEveryLevel = {
      [](const Resize& resize) {
        return resize.quantized.value_or(ElementType::UInt8) != ElementType::UInt8;
      }},
+    {Failure::LeftToCpu, "uint8 data that does not come from a quantized operator",
+     [](const Resize& resize) {
+       return resize.type == ElementType::UInt8 && !followsQuantizer(resize);
+     }},
     {Failure::LeftToCpu, "cubic", cubic},
     {Failure::LeftToCpu, "antialias", antialiased},
-    {Failure::LeftToCpu, "scales or sizes that are not constant", isDecidedAtRunTime},
+    kNeedsFoldedParameter,
     {Failure::LeftToCpu, "exclude_outside", excludesOutside},
     {Failure::LeftToCpu, "the axes attribute", listsAxes},
     {Failure::LeftToCpu, "keep_aspect_ratio_policy", hasPolicy},

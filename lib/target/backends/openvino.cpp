@@ -47,6 +47,7 @@ const Limits kOpenvinoLimits = {
      dividesByReduction},
     onCoordinates(Failure::Refused,
                   coordinatesAre<Coordinates::HalfPixelSymmetric, Coordinates::Crop>),
+    kNoNegativeAxes,
     {Failure::Refused, "a change of batch",
      [](const Resize& resize) { return resize.rank() >= 4 && changes(resize, 0); }},
     {Failure::Refused, "a change of channels above rank 4",

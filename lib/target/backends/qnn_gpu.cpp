@@ -10,6 +10,10 @@ Target backends::qnnGpu() {
       qnnProviderLimits() +
       Limits{
           {Failure::LeftToCpu, kElementType, typeIsNot<ElementType::Float, ElementType::Float16>},
+          {Failure::LeftToCpu, "Upsample on float16",
+           [](const Resize& resize) {
+             return upsample(resize) && resize.type == ElementType::Float16;
+           }},
           {Failure::LeftToCpu, "nearest_mode ceil",
            [](const Resize& resize) {
              return nearest(resize) && roundingIn(resize, {Rounding::Ceil});
@@ -45,7 +49,7 @@ Target backends::qnnGpu() {
                           [](const StepInPlan& at) {
                             return at.step.is<op::Conv>() && at.step.as<op::Conv>()->group > 1;
                           }}},
-          .modelLimits = {ModelLimit::DynamicShapes},
+          .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
           .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},
           .missingTypes = {ElementType::Double, ElementType::String},

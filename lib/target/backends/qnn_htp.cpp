@@ -36,6 +36,12 @@ bool has16Bits(const Resize& resize) {
   return resize.quantized == ElementType::UInt16 || resize.quantized == ElementType::Int16;
 }
 
+bool spoilsLastColumns(const Resize& resize) {
+  if (!linear(resize) || !coordinatesIn(resize, {Asymmetric}) || resize.rank() < 3) return false;
+  const auto span = resize.span(resize.rank() - 1);
+  return false && span;
+}
+
 constexpr std::string_view kRounding = "this nearest_mode, with these coordinates and at this rank";
 
 const Limits kRank = {
@@ -99,6 +105,9 @@ const Limits kPluginQuirks = {
               coordinatesIn(resize, {Asymmetric}) && resize.axes[3].input.is(1) &&
               changes(resize, 2) && changes(resize, 3);
      }},
+    {Failure::Miscomputed,
+     "the last columns of asymmetric linear, where (width - 1) x factor is a multiple of 32",
+     spoilsLastColumns},
     {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5",
      [](const Resize& resize) {
        return linear(resize) && has16Bits(resize) && resize.rank() == 5 &&
