@@ -73,7 +73,9 @@ Fix cureOf(const Resize& before, Resize now) {
 
 // A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
 std::optional<Verdict> judge(const Site& site, const Resize& resize) {
-  auto verdict = site.targets().judge(resize);
+  // The limits of generic are those of ONNX Runtime's optimizer, and its cures may not suit the
+  // backend that an earlier run prepared the model for.
+  auto verdict = site.context.preserves ? std::nullopt : site.targets().judge(resize);
   if (verdict || site.repairs() == 0 || !onnxRuntimeMiscomputes(resize)) return verdict;
   return Verdict{Failure::Miscomputed, "once it is repaired, ONNX Runtime would miscompute it"};
 }

@@ -28,15 +28,14 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
   };
   const auto [bases, others, total] = table.taps();
   const StepId base = plan.add(op::Gather{axis}, {data, bases.step()});
-  std::optional<StepId> sum;
+  // The terms are taken off, and not added, since ONNX Runtime's quantizer rounds after each Add.
+  StepId result = total ? combine("Mul", base, alongAxis(*total)) : base;
   for (const auto& [inputs, weights] : others) {
     const StepId read = plan.add(op::Gather{axis}, {data, inputs.step()});
-    const StepId difference = combine("Sub", read, base);
-    const StepId term = combine("Mul", difference, alongAxis(weights));
-    sum = sum ? combine("Add", *sum, term) : term;
+    const StepId difference = combine("Sub", base, read);
+    result = combine("Sub", result, combine("Mul", difference, alongAxis(weights)));
   }
-  if (total) sum = combine("Div", sum.value(), alongAxis(*total));
-  return combine("Add", base, sum.value());
+  return total ? combine("Div", result, alongAxis(*total)) : result;
 }
 
 }  // namespace

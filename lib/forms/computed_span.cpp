@@ -35,10 +35,12 @@ std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
     const double end = resize.axes[axis].roiEnd.factor;
     const double reach = 2 * std::max({1.0, std::abs(start), std::abs(end)});
     const auto plain = PlainRoi::of(start, end);
-    return plain ? std::pair(kMost, kMost / (reach * static_cast<double>(plain->denominator)))
-                 : std::pair(kMost / reach, kMost);
+    return plain ? std::pair(kernel.antialias ? kMost / 2 : kMost, kMost / (reach * static_cast<double>(plain->denominator)))
+                 : std::pair(kMost / reach, kMost / 2);
   }
-  if (kernel.coordinates == Coordinates::HalfPixelSymmetric) return {kMost / 2, kMost / 2};
+  // These add up more multiples of a dimension.
+  if (kernel.coordinates == Coordinates::HalfPixelSymmetric || kernel.antialias)
+    return {kMost / 2, kMost / 2};
   // Such a table repeats after a few outputs, so that no number in it is above a dimension.
   const auto scale = resize.fixedScale(axis);
   const bool repeats = scale && isExactInFloat32(*scale) && scale->numerator <= 2048 &&
@@ -47,9 +49,11 @@ std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
   return repeats ? std::pair(4 * kMost, 4 * kMost) : std::pair(kMost, kMost);
 }
 
-Number assertAtMost(const Number& length, double most) {
-  if (length.known() && length.known() <= most) return length.like(0);
-  return length.then(op::AssertAtMost{static_cast<int64_t>(most)});
+// The same, where a fixed scale makes the input's limit stand for both.
+double longestInput(const Resize& resize, size_t axis) {
+  const auto [inputs, outputs] = longestLengths(resize, axis);
+  const auto scale = resize.fixedScale(axis);
+  return scale ? std::min(inputs, outputs / scale->value()) : inputs;
 }
 
 }  // namespace
@@ -62,20 +66,29 @@ ComputedSpan::ComputedSpan(Calculator& calculator, const Resize& resize, size_t 
       input_(part == Part::IfItGrows ? shorterLength() : lengthOf(axis)),
       output_(findOutputLength(ElementType::Int32)),
       scale_(findScale()),
-      zero_(assertLengths()),
-      // Shape inference can follow the count to the output's shape only in int64.
+      zero_(findZero()),
       index_(upTo(findOutputLength(ElementType::Int64))) {}
 
-Number ComputedSpan::lengthOf(size_t axis, ElementType type) const {
+Number ComputedSpan::readLength(size_t axis, ElementType type) const {
   const Term& length = resize_.axes[axis].input;
   return length.isConstant() ? calculator_.constant(type, length.factor)
                              : calculator_.read(op::Length{axis, type});
 }
 
-Number ComputedSpan::parameter(size_t axis, ElementType type) const {
+Number ComputedSpan::readParameter(size_t axis, ElementType type) const {
   const Term& given = resize_.axes[axis].scaleOrSize;
   if (given.isConstant()) return calculator_.constant(type, given.factor);
   return calculator_.read(op::Parameter{resize_.parameter, positionOf(resize_, axis), type});
+}
+
+// An assertion also keeps tract from following a dimension as a symbol through all the arithmetic,
+// which takes it exponential time.
+Number ComputedSpan::lengthOf(size_t axis) const {
+  return readLength(axis).assertedAtMost(longestInput(resize_, axis));
+}
+
+Number ComputedSpan::size() const {
+  return readParameter(axis_).assertedAtMost(longestLengths(resize_, axis_).second);
 }
 
 Number ComputedSpan::roi(bool isEnd) const {
@@ -91,7 +104,7 @@ ComputedSpan::Fraction ComputedSpan::policyScale() const {
   for (size_t axis = 0; axis < resize_.rank(); ++axis) {
     if (!resize_.axes[axis].listed) continue;
     // A huge size is a way to set no limit for this axis. If it is the one chosen, the run fails.
-    const Fraction next{parameter(axis).atMost(kLargestOperand + 1), lengthOf(axis).atLeast(1)};
+    const Fraction next{readParameter(axis).atMost(kLargestOperand + 1), lengthOf(axis).atLeast(1)};
     if (!chosen) {
       chosen = next;
       continue;
@@ -106,23 +119,33 @@ ComputedSpan::Fraction ComputedSpan::policyScale() const {
 }
 
 Number ComputedSpan::shorterLength() const {
-  return lengthOf(axis_).atMost(parameter(axis_));
+  return lengthOf(axis_).atMost(size());
 }
 
 Number ComputedSpan::findOutputLength(ElementType type) const {
+  // Shape inference can follow plain arithmetic on an int64 dimension to the output's shape.
+  const bool isPlain = type == ElementType::Int64;
   if (const auto fixed = resize_.fixedScale(axis_)) {
+    const Number input = isPlain ? readLength(axis_, type) : input_;
     const auto up = static_cast<double>(fixed->numerator);
     const auto down = static_cast<double>(fixed->denominator);
-    if (resize_.bySizes) return lengthOf(axis_, type) / down * up;
-    if (givesSameLengths(*fixed)) return lengthOf(axis_, type) * up / down;
+    if (resize_.bySizes) return input / down * up;
+    if (givesSameLengths(*fixed)) return input * up / down;
     return floorOfFloatProduct(input_, axis().scaleOrSize.factor).as(type);
   }
-  if (!resize_.bySizes)
-    return (input_.as(ElementType::Float) * parameter(axis_, ElementType::Float)).floor().as(type);
-  if (resize_.policy == Policy::Stretch)
-    return part_ == Part::IfItShrinks ? shorterLength().as(type) : parameter(axis_, type);
-  const auto [up, down] = policyScale();
-  return divideProduct(up, input_, down / 2, down).quotient.as(type);
+  const auto asserted = [&](const Number& length) {
+    return length.assertedAtMost(longestLengths(resize_, axis_).second).as(type);
+  };
+  if (!resize_.bySizes) {
+    const Number product = input_.as(ElementType::Float) * readParameter(axis_, ElementType::Float);
+    return asserted(product.floor().as(ElementType::Int32));
+  }
+  if (resize_.policy != Policy::Stretch) {
+    const auto [up, down] = policyScale();
+    return asserted(divideProduct(up, input_, down / 2, down).quotient);
+  }
+  if (part_ == Part::IfItShrinks) return shorterLength().as(type);
+  return isPlain ? readParameter(axis_, type) : size();
 }
 
 std::optional<ComputedSpan::Fraction> ComputedSpan::findScale() const {
@@ -142,16 +165,14 @@ std::optional<ComputedSpan::Fraction> ComputedSpan::findScale() const {
   return Fraction{up.atLeast(1), down};
 }
 
-Number ComputedSpan::assertLengths() const {
-  const auto [inputs, outputs] = longestLengths(resize_, axis_);
-  if (const auto fixed = resize_.fixedScale(axis_))
-    return assertAtMost(input_, std::min(inputs, outputs / fixed->value()));
-  if (inputs == outputs) return assertAtMost(input_.atLeast(output_), inputs);
-  return assertAtMost(input_, inputs) + assertAtMost(output_, outputs);
+Number ComputedSpan::findZero() const {
+  if (!axis().input.isConstant())
+    return readLength(axis_).assertionAtMost(longestInput(resize_, axis_));
+  return output_.assertionAtMost(longestLengths(resize_, axis_).second);
 }
 
 Number ComputedSpan::upTo(const Number& count) const {
-  // The sum also keeps tract from following the Range as a symbol, which takes exponential time.
+  // The sum keeps tract from following the Range as a symbol too.
   return count.counted().as(ElementType::Int32) + zero_;
 }
 
@@ -163,7 +184,7 @@ Number ComputedSpan::clamped(const Number& inputs) const {
 
 Number ComputedSpan::floatScale() const {
   constexpr ElementType kFloat = ElementType::Float;
-  return scale_ ? scale_->up.as(kFloat) / scale_->down.as(kFloat) : parameter(axis_, kFloat);
+  return scale_ ? scale_->up.as(kFloat) / scale_->down.as(kFloat) : readParameter(axis_, kFloat);
 }
 
 }  // namespace resize_fix

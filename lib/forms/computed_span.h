@@ -26,7 +26,7 @@ class ComputedSpan {
   [[nodiscard]] const std::optional<Fraction>& scale() const { return scale_; }
   // 0, 1, ... for each output.
   [[nodiscard]] const Number& index() const { return index_; }
-  // 0, 1, ... up to below `count`. The run fails here if the axis is too long for exact arithmetic.
+  // 0, 1, ... up to below `count`.
   [[nodiscard]] Number upTo(const Number& count) const;
   [[nodiscard]] Number clamped(const Number& inputs) const;
 
@@ -35,13 +35,16 @@ class ComputedSpan {
   [[nodiscard]] Number roi(bool isEnd) const;
 
  private:
-  [[nodiscard]] Number lengthOf(size_t axis, ElementType type = ElementType::Int32) const;
-  [[nodiscard]] Number parameter(size_t axis, ElementType type = ElementType::Int32) const;
+  [[nodiscard]] Number readLength(size_t axis, ElementType type = ElementType::Int32) const;
+  [[nodiscard]] Number readParameter(size_t axis, ElementType type = ElementType::Int32) const;
+  // The run fails on these two if the axis is too long for exact arithmetic.
+  [[nodiscard]] Number lengthOf(size_t axis) const;
+  [[nodiscard]] Number size() const;
   [[nodiscard]] Fraction policyScale() const;
   [[nodiscard]] Number shorterLength() const;
   [[nodiscard]] Number findOutputLength(ElementType type) const;
   [[nodiscard]] std::optional<Fraction> findScale() const;
-  [[nodiscard]] Number assertLengths() const;
+  [[nodiscard]] Number findZero() const;
 
   Calculator& calculator_;
   const Resize& resize_;
@@ -51,7 +54,7 @@ class ComputedSpan {
   Number input_;
   Number output_;
   std::optional<Fraction> scale_;
-  // It is 0, and depends on the assertions.
+  // It is 0, and the result of an assertion.
   Number zero_;
   Number index_;
 };

@@ -78,7 +78,7 @@ Number ComputedTable::picks() const {
 
 Number ComputedTable::excluding(const Number& weights, const Number& inputs) const {
   if (!span_.kernel().excludeOutside) return weights;
-  return weights * inputs.with("Equal", span_.clamped(inputs)).as(real_);
+  return weights * inputs.with("Equal", span_.clamped(inputs)).as(kInteger).lookedUp(real_, 0, 1);
 }
 
 // Here and in allTaps(), a weight of 0 reads the base, so that no other input's infinity gets in.
@@ -108,7 +108,7 @@ ComputedTable::Window ComputedTable::windowAround(const Number& fraction) const 
   };
   if (!widens_) {
     const Number offsets = offsetsUpTo(span_.input().like(support));
-    return {offsets, (offsets.as(real_) - fraction).magnitude()};
+    return {offsets, (offsets.lookedUp(real_, -1, 2) - fraction).magnitude()};
   }
   if (!span_.scale()) {
     const Number squeeze = span_.floatScale().atMost(1);
@@ -121,15 +121,17 @@ ComputedTable::Window ComputedTable::windowAround(const Number& fraction) const 
   const auto [up, down] = span_.scale().value();
   const Number wide = down.atLeast(up);
   const Number offsets = offsetsUpTo((wide * support + (up - 1)) / up);
-  const Number places = ratioOf(offsets * up, wide * 4, real_) / 0.25;
-  // Where the coordinates are counted in halves of 1 / up, that factor cancels. A quantizer then
-  // sees no product whose range depends on the scale at which it was calibrated.
+  const Number signs = offsets.isAbove(0) * 2 - 1;
+  const Number steps = offsets * signs * up;
+  // Where the coordinates are counted in halves of 1 / up, the whole distance is an integer. A
+  // quantizer then sees no product whose range depends on the scale at which it was calibrated.
   const Coordinates coordinates = span_.kernel().coordinates;
-  const Number shift =
-      isExact_ && coordinates != Coordinates::AlignCorners && coordinates != Coordinates::Crop
-          ? ratioOf(exactCoordinates(span_).remainder, wide * 2, real_)
-          : fraction * ratioOf(up, wide, real_);
-  return {offsets, (places - shift).magnitude()};
+  if (isExact_ && coordinates != Coordinates::AlignCorners && coordinates != Coordinates::Crop) {
+    const Number halves = steps * 2 - exactCoordinates(span_).remainder * signs;
+    return {offsets, ratioOf(halves.atMost(wide * 4), wide * 4, real_) / 0.5};
+  }
+  const Number shift = fraction * ratioOf(up, wide, real_) * signs.lookedUp(real_, -1, 1);
+  return {offsets, (ratioOf(steps, wide * 4, real_) / 0.25 - shift).magnitude()};
 }
 
 ComputedTable::Tap ComputedTable::allTaps() const {
@@ -142,7 +144,8 @@ ComputedTable::Tap ComputedTable::allTaps() const {
           ? 1 - away.atMost(1)
           : innerCubic(away.atMost(1), a) + outerCubic(away.atLeast(1).atMost(2), a);
   const Number weights = excluding(kernel, base + offsets);
-  return {span_.clamped(base + offsets * weights.magnitude().isAbove(0).as(kInteger)), weights};
+  const Number isRead = weights.like(0).with("Less", weights.magnitude()).as(kInteger);
+  return {span_.clamped(base + offsets * isRead), weights};
 }
 
 std::optional<Number> ComputedTable::isInside() const {

@@ -18,7 +18,7 @@ class ComputedTable {
   struct Taps {
     Number base;
     std::vector<Tap> others;
-    // What to divide the weighted differences by, where exclude_outside leaves taps out.
+    // The sum of the weights, where exclude_outside leaves taps out.
     std::optional<Number> total{};
   };
 

@@ -8,6 +8,7 @@ namespace {
 
 // An operand has two digits in this base, and a product of two digits is far below 2^24.
 constexpr double kBase = 2048;
+constexpr int kByte = 256;
 
 // A term of a sum. It adds no node if a factor is known to be 0.
 Number term(const Number& left, const Number& right) {
@@ -66,16 +67,14 @@ Number powerOfTwoAbove(const Number& number) {
   return power;
 }
 
-// number / 65,536, for a number from -2^24 to 2^24 that is known to be at least `least` * 65,536.
-// Its three 8-bit digits are exact in every floating type. ONNX Runtime's quantizer rounds the
-// operands of Add and Mul to the range that it has seen, so Sub and Div join them.
-Number scaledDown(const Number& number, double least, ElementType type) {
-  constexpr double kByte = 256;
+// number / 65,536, for a number below 2^24 whose first 8-bit digit is at least `least`. The digits
+// are exact in every floating type. ONNX Runtime's quantizer rounds the operands of Add and Mul to
+// the range that it has seen, so Sub and Div join them.
+Number scaledDown(const Number& number, int64_t least, ElementType type) {
   const auto [upper, low] = divide(number, kByte);
   const auto [high, middle] = divide(upper, kByte);
-  // No value reaches these two bounds. They let the gate see the range.
-  return high.atLeast(least).atMost(kByte).as(type) -
-         (middle.as(type) - low.as(type) / -kByte) / -kByte;
+  const auto floatOf = [&](const Number& digit) { return digit.lookedUp(type, 0, kByte - 1); };
+  return high.lookedUp(type, least, kByte - 1) - (floatOf(middle) - floatOf(low) / -kByte) / -kByte;
 }
 
 }  // namespace
@@ -113,11 +112,11 @@ Number floorOfFloatProduct(const Number& count, double scale) {
 }
 
 Number ratioOf(const Number& dividend, const Number& divisor, ElementType type) {
-  if (divisor.known() && divisor.known() <= 256)
-    return dividend.atLeast(0 - divisor).atMost(divisor).as(type) / divisor.as(type);
+  if (const auto known = divisor.known(); known && known < kByte)
+    return dividend.lookedUp(type, 0, toInteger(*known)) / divisor.as(type);
   // This brings the divisor to between 2^23 and 2^24.
-  const Number factor = divisor.like(0x1p23) / divisor + 1;
-  return scaledDown(dividend * factor, -256, type) / scaledDown(divisor * factor, 128, type);
+  const Number factor = divisor.like(0x1p24 - 1) / divisor;
+  return scaledDown(dividend * factor, 0, type) / scaledDown(divisor * factor, kByte / 2, type);
 }
 
 }  // namespace resize_fix

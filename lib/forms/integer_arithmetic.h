@@ -32,8 +32,7 @@ Division timesConstant(const Number& count, double factor);
 // floor(count * scale) where the product is rounded to float32 first, as runtimes compute a length.
 Number floorOfFloatProduct(const Number& count, double scale);
 
-// dividend / divisor as a float of this type, for a dividend between -divisor and divisor. The
-// divisor may be as large as 2^24.
+// dividend / divisor as a float of this type, for a dividend up to the divisor, which is below 2^24.
 Number ratioOf(const Number& dividend, const Number& divisor, ElementType type);
 
 }  // namespace resize_fix

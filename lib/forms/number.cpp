@@ -1,5 +1,7 @@
 #include "lib/forms/number.h"
 
+#include <fmt/format.h>
+
 #include "lib/plan/expression.h"
 
 namespace resize_fix {
@@ -52,6 +54,20 @@ Number Number::apply(const Operation& operation, const std::string& name,
 
 Number Number::as(ElementType type) const {
   return type == type_ ? *this : apply(op::Cast{type}, nameOf(type), {*this});
+}
+
+Number Number::lookedUp(ElementType type, int64_t low, int64_t high) const {
+  return apply(op::Lookup{type, low, high}, fmt::format("{} {} {}", nameOf(type), low, high), {*this});
+}
+
+Number Number::assertionAtMost(double most) const {
+  return apply(op::AssertAtMost{static_cast<int64_t>(most)}, fmt::format("at most {}", most), {*this});
+}
+
+// The float16 converters keep Min and Max in float32, so those cannot share a float constant.
+Number Number::bound(double value) const {
+  if (known_ || !isFloating(type_)) return like(value);
+  return {calculator_, type_, std::nullopt, calculator_->plan_.add(Constant::scalar(type_, value))};
 }
 
 Number Number::then(const Operation& operation) const {

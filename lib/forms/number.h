@@ -35,14 +35,20 @@ class Number {
   [[nodiscard]] Number like(double value) const { return {calculator_, type_, value}; }
 
   [[nodiscard]] Number as(ElementType type) const;
+  // For an integer that lies from `low` to `high`, and a floating type.
+  [[nodiscard]] Number lookedUp(ElementType type, int64_t low, int64_t high) const;
+  // The same number. The run fails if it is above `most`.
+  [[nodiscard]] Number assertedAtMost(double most) const { return *this + assertionAtMost(most); }
+  // The 0 that is added for that.
+  [[nodiscard]] Number assertionAtMost(double most) const;
   [[nodiscard]] Number then(const Operation& operation) const;
   // 0, 1, ... up to below it.
   [[nodiscard]] Number counted() const;
   [[nodiscard]] Number with(std::string_view name, const Number& other) const;
   [[nodiscard]] Number atLeast(const Number& low) const { return with("Max", low); }
   [[nodiscard]] Number atMost(const Number& high) const { return with("Min", high); }
-  [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
-  [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
+  [[nodiscard]] Number atLeast(double low) const { return atLeast(bound(low)); }
+  [[nodiscard]] Number atMost(double high) const { return atMost(bound(high)); }
   [[nodiscard]] Number floor() const { return then(op::Elementwise{"Floor"}); }
   [[nodiscard]] Number magnitude() const { return then(op::Elementwise{"Abs"}); }
   // 1 or 0, of its own type.
@@ -67,6 +73,7 @@ class Number {
       : calculator_(calculator), type_(type), known_(known), step_(step) {}
   [[nodiscard]] Number apply(const Operation& operation, const std::string& name,
                              const std::vector<Number>& operands) const;
+  [[nodiscard]] Number bound(double value) const;
 
   Calculator* calculator_;
   ElementType type_;

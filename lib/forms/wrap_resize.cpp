@@ -56,7 +56,8 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
 }
 
 // [the first `batchAxes`, the others in front, the changed axes, all behind], at rank 4 or more.
-template <size_t batchAxes>
+// One changed axis with none behind it becomes a column or, with `asRow`, a row.
+template <size_t batchAxes, bool asRow = false>
 MaybeWrapped asImage(Wrapped wrapped) {
   const Resize before = wrapped.inner;
   const std::vector<size_t> changed = before.changedAxes();
@@ -69,6 +70,8 @@ MaybeWrapped asImage(Wrapped wrapped) {
   merged.resize(3 + changed.back() - changed.front(), 1);
   if (const size_t behind = before.rank() - changed.back() - 1; behind > 0 || merged.size() < 4)
     merged.push_back(behind);
+  if (asRow && merged.back() != 0) return std::nullopt;
+  if (asRow) std::swap(merged[2], merged[3]);
   const op::Reshape image = mergeAxes(*input, merged);
   if (image.shape == *input || std::ranges::count(image.shape, 0) > 0) return std::nullopt;
   wrapped.inner.axes.clear();
@@ -139,7 +142,7 @@ std::optional<Resize> detached(const Resize& resize) {
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, size_t highestRank) {
   std::vector<Wrapped> options{{resize}};
   std::vector wraps{castToFloat, withChangedAxesLast,  withUnitAxis, asImage<0>,
-                    asImage<1>,  paddedToWholeProduct, behindReshape};
+                    asImage<1>, asImage<1, true>, paddedToWholeProduct, behindReshape};
   // Lists that the run decides fit only the axes as they are.
   if (resize.hasRuntimeParameters()) wraps = {castToFloat, behindReshape};
   for (const auto wrap : wraps) {

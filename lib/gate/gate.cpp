@@ -41,7 +41,7 @@ struct Substituter {
       return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
-    if (step.is<op::Gather, op::WeightedMean, op::Slice>() && ignores(named) &&
+    if (step.is<op::Gather, op::WeightedMean, op::Lookup, op::Slice>() && ignores(named) &&
         !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
@@ -160,6 +160,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     fix.action +=
         fmt::format(", each rounded to 16 bits, which adds up to at most {} steps", proof.steps);
   }
+  written.mayUseCastLike = !targets.namesBackend() && !plan.quantization;
   noteMovedValues(moved, node, fix);
   fix.action += drawbacks;
   return {Rewrite(form, node, std::move(written), std::move(fix), opset)};

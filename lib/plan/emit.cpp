@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "lib/resize/write.h"
 
@@ -15,11 +16,19 @@ class Emitter {
 
   const Value* emit(const Plan& plan, const Value* input) {
     Values outputs{input};
+    const std::vector<bool> isData = plan.carriesData();
+    const bool followsData =
+        plan.mayUseCastLike && anchor_.scope->root->function != nullptr && opset() >= 15;
     for (StepId id = 1; id < plan.steps.size(); ++id) {
       step_ = &plan.steps[id];
       plan_ = &plan;
       inputs_.clear();
-      for (const StepId read : step_->inputs) inputs_.push_back(outputs[read]);
+      const bool isGeneric = followsData && isData[id] && step_->type == ElementType::Float;
+      typeSource_ = isGeneric ? outputs[step_->inputs[0]] : nullptr;
+      for (const StepId read : step_->inputs) {
+        const bool isWeight = !isData[read] && plan.steps[read].type == step_->type;
+        inputs_.push_back(isWeight ? likeData(outputs[read]) : outputs[read]);
+      }
       outputs.push_back(std::visit([&](const auto& operation) { return this->write(operation); },
                                    step_->operation));
     }
@@ -37,11 +46,15 @@ class Emitter {
   const Value* op(std::string_view name, const Values& inputs, const Attributes& attributes = {}) {
     return graph_.addNode(anchor_, name, inputs, attributes).output();
   }
-  const Value* named(std::string_view role, std::string_view name, const Values& inputs) {
-    return graph_.addNode(anchor_, name, inputs, {}, role).output();
+  const Value* named(std::string_view role, std::string_view name, const Values& inputs,
+                     const Attributes& attributes = {}) {
+    return graph_.addNode(anchor_, name, inputs, attributes, role).output();
   }
   const Value* cast(const Value* input, ElementType type) {
     return op("Cast", {input}, {{"to", static_cast<int64_t>(type)}});
+  }
+  const Value* likeData(const Value* weights) {
+    return typeSource_ != nullptr ? op("CastLike", {weights, typeSource_}) : weights;
   }
   const Value* reshape(const Value* input, const Integers& shape) {
     return op("Reshape", {input, integers(shape, "shape")});
@@ -119,7 +132,7 @@ class Emitter {
       if (pad.fill) attributes.emplace_back("value", static_cast<float>(*pad.fill));
     } else {
       inputs_.push_back(integers(pad.pads, "pads"));
-      if (pad.fill) inputs_.push_back(scalar(step_->type, *pad.fill));
+      if (pad.fill) inputs_.push_back(likeData(scalar(step_->type, *pad.fill)));
     }
     return op("Pad", inputs_, attributes);
   }
@@ -184,8 +197,21 @@ class Emitter {
     }
     const Value* pairOrTriple = rangeUpTo(op("Add", {fails, scalar(Int64, 2)}), opset() < 11);
     const Value* pairs = named(name, "Reshape", {pairOrTriple, integers({-1, 2}, "shape")});
-    // This is the first element, read without Gather, which some backends lack.
-    return cast(op("ReduceMin", {pairs}, {{"keepdims", int64_t{0}}}), Int32);
+    // ONNX Runtime's quantizer adds nodes of its own with names that end in ReduceMin.
+    return cast(named("zero", "ReduceMin", {pairs}, {{"keepdims", int64_t{0}}}), Int32);
+  }
+
+  const Value* write(const op::Lookup& lookup) {
+    const Value*& table = tables_[{lookup.type, lookup.low, lookup.high}];
+    if (table == nullptr) {
+      Numbers values(static_cast<size_t>(lookup.high - lookup.low + 1));
+      std::iota(values.begin(), values.end(), static_cast<double>(lookup.low));
+      table = constant(Constant::list(lookup.type, values), "numbers");
+    }
+    const Value* index = inputs_[0];
+    if (lookup.low != 0)
+      index = op("Sub", {index, scalar(inputStep(0).type, static_cast<double>(lookup.low))});
+    return op("Gather", {table, index});
   }
 
   const Value* write(const op::ReduceMean& /*mean*/) { return meanOver(inputs_[0], 0); }
@@ -202,7 +228,7 @@ class Emitter {
 
   const Value* write(const op::Fill& fill) {
     const Value* keeps = reshape(inputs_[1], shapeAlong(fill.axis, step_->shape.size(), -1));
-    return op("Where", {keeps, inputs_[0], scalar(step_->type, fill.value)});
+    return op("Where", {keeps, inputs_[0], likeData(scalar(step_->type, fill.value))});
   }
 
   const Value* meanOver(const Value* input, int64_t axis) {
@@ -240,8 +266,11 @@ class Emitter {
   const Plan* plan_ = nullptr;
   const Step* step_ = nullptr;
   Values inputs_;
+  // The tensor whose type the present step's weights are cast to, if they are.
+  const Value* typeSource_ = nullptr;
   std::map<const Value*, const Value*> shapes_;
   std::map<std::pair<const Value*, ElementType>, const Value*> casts_;
+  std::map<std::tuple<ElementType, int64_t, int64_t>, const Value*> tables_;
   std::vector<std::pair<Grid, Values>> grids_;
 };
 

@@ -134,6 +134,12 @@ std::optional<Constant> computeExpression(const Operation& operation,
   } else if (const auto* check = std::get_if<op::AssertAtMost>(&operation)) {
     if (first.shape.empty() && first.values[0] <= static_cast<double>(check->most))
       result = Constant::scalar(ElementType::Int32, 0);
+  } else if (const auto* lookup = std::get_if<op::Lookup>(&operation)) {
+    const auto isInTable = [&](double value) {
+      return toInteger(value) >= lookup->low && toInteger(value) <= lookup->high;
+    };
+    if (isInteger(first.type) && std::ranges::all_of(first.values, isInTable))
+      result = {lookup->type, first.shape, first.values};
   } else if (std::holds_alternative<op::Range>(operation) && first.shape.empty() &&
              first.type == ElementType::Int64 && first.values[0] <= limits::kTableEntries) {
     result =

@@ -30,37 +30,19 @@ Bounds boundsAfter(std::string_view name, const Bounds& left, const Bounds& righ
   return name == "Less" || name == "Equal" ? Bounds{0, 1} : kUnbounded;
 }
 
-// The step that gives b, if this one is a - a / b * b in integers.
-std::optional<StepId> divisorOfRemainder(const Step& step, const Plan& plan) {
-  const auto is = [](const Step& each, std::string_view name) {
-    return each.is<op::Elementwise>() && each.as<op::Elementwise>()->name == name;
-  };
-  if (!isInteger(step.type) || !is(step, "Sub")) return std::nullopt;
-  const Step& product = plan.steps[step.inputs[1]];
-  if (!is(product, "Mul")) return std::nullopt;
-  const Step& quotient = plan.steps[product.inputs[0]];
-  if (!is(quotient, "Div") || quotient.inputs != std::vector{step.inputs[0], product.inputs[1]})
-    return std::nullopt;
-  return product.inputs[1];
-}
-
 // For a step that does not carry data. `earlier` holds the bounds of the steps before it.
-Bounds boundsOfNumber(const Step& step, const Plan& plan, const std::vector<Bounds>& earlier) {
+Bounds boundsOfNumber(const Step& step, const std::vector<Bounds>& earlier) {
   if (const auto* constant = step.as<Constant>()) {
     if (constant->values.empty()) return {};
     const auto [low, high] = std::ranges::minmax(constant->values);
     return {low, high};
   }
-  if (const auto divisor = divisorOfRemainder(step, plan)) {
-    const double most = earlier[*divisor].beyond({}) - 1;
-    return {-most, most};
-  }
+  if (const auto* lookup = step.as<op::Lookup>())
+    return {static_cast<double>(lookup->low), static_cast<double>(lookup->high)};
   const Bounds& first = earlier[step.inputs[0]];
   if (const auto* elementwise = step.as<op::Elementwise>())
     return boundsAfter(elementwise->name, first, earlier[step.inputs.back()]);
-  if (step.is<op::Cast, op::Reshape, op::ReduceMean>()) return first;
-  if (step.is<op::Range>()) return {0, first.high};
-  return step.is<op::AssertAtMost>() ? Bounds() : kUnbounded;
+  return step.is<op::Cast, op::Reshape, op::ReduceMean>() ? first : kUnbounded;
 }
 
 }  // namespace
@@ -70,7 +52,7 @@ bool keepsFloatsSmall(const Plan& plan) {
   const std::vector<bool> isData = plan.carriesData();
   for (StepId id = 1; id < plan.steps.size(); ++id) {
     const Step& step = plan.steps[id];
-    Bounds own = isData[id] ? kUnbounded : boundsOfNumber(step, plan, bounds);
+    Bounds own = isData[id] ? kUnbounded : boundsOfNumber(step, bounds);
     if (std::isnan(own.low) || std::isnan(own.high)) own = kUnbounded;
     if (!isFloating(step.type)) {
       own = {std::floor(own.low), std::ceil(own.high)};

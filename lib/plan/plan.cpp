@@ -84,6 +84,7 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   if (step.is<op::Length, op::Parameter, op::Range>()) shape = Terms(step.is<op::Range>() ? 1 : 0);
   if (const auto* length = step.as<op::Length>()) step.type = length->type;
   if (const auto* parameter = step.as<op::Parameter>()) step.type = parameter->type;
+  if (const auto* lookup = step.as<op::Lookup>()) step.type = lookup->type;
   if (const auto* cast = step.as<op::Cast>()) step.type = cast->to;
 }
 

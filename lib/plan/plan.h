@@ -47,6 +47,9 @@ struct Length { size_t axis; ElementType type = ElementType::Int64; bool bySlice
 // An int32 0 if its input is at most `most`. Otherwise the run fails, on a Range with a step of 0
 // or, `byReshape`, on a Reshape that does not fit. No one way is an error on every backend.
 struct AssertAtMost { int64_t most; bool byReshape = false; };
+// Whole numbers from `low` to `high` as floats: a Gather from a table of those numbers. A Cast would
+// do the same, but onnxconverter-common's float16 converter writes an invalid model for one.
+struct Lookup { ElementType type; int64_t low; int64_t high; };
 // 0, 1, ... up to below its input. Before opset 11 it is written with NonZero.
 struct Range { bool usesNonZero = false; };
 // clang-format on
@@ -56,7 +59,7 @@ using Operation =
     std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
                  op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
                  op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range,
-                 op::ReduceMean, op::WeightedMean, op::Fill, op::Parameter, op::AssertAtMost>;
+                 op::ReduceMean, op::WeightedMean, op::Fill, op::Parameter, op::AssertAtMost, op::Lookup>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;
@@ -88,6 +91,9 @@ struct Plan {
   std::string action{};
   // Set where each step is to stand between a DQ and a Q.
   std::optional<Quantization> quantization{};
+  // In a function, weights are to follow the type of the data, through CastLike. The float16
+  // converters change the type that a function is called with, and not its body.
+  bool mayUseCastLike = false;
 
   Plan(ElementType type, Terms shape) : steps{{op::Input(), {}, type, std::move(shape)}} {}
   // Only the node's input.

@@ -72,6 +72,13 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
     plans.emplace_back(start).then(op::Length{length->axis, length->type, true});
   if (const auto* check = step.as<op::AssertAtMost>(); check != nullptr && !check->byReshape)
     plans.emplace_back(start).then(op::AssertAtMost{check->most, true});
+  if (const auto* lookup = step.as<op::Lookup>()) {
+    // No value reaches the two bounds. They let the gate see the range.
+    Plan& cast = plans.emplace_back(start);
+    cast.then(op::Elementwise{"Max"}, Constant::scalar(input.type, static_cast<double>(lookup->low)));
+    cast.then(op::Elementwise{"Min"}, Constant::scalar(input.type, static_cast<double>(lookup->high)));
+    cast.then(op::Cast{lookup->type});
+  }
   if (const auto* read = step.as<op::Parameter>(); read != nullptr && !read->bySlice)
     plans.emplace_back(start).then(op::Parameter{read->list, read->position, read->type, true});
   if (const auto* pad = step.as<op::Pad>()) {

@@ -1,18 +1,18 @@
-"""tools/dev conformance [BACKEND... | RUNNER... | pytorch | tensorflow | float16]"""
+"""tools/dev conformance [BACKEND... | RUNNER... | pytorch | tensorflow | float16 | precision]"""
 
 import argparse
-import dataclasses
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.conformance import backend_map, converters, exporters, refusals, runners
+from tests.conformance import backend_map, context, converters, exporters, precision, refusals, runners, zoo
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
-from tests.support.shared import CORPUS
+from tests.support.shared import CORPUS, ZOO
 
-SOURCES = ("pytorch", "tensorflow", "float16")
+SOURCES = ("pytorch", "tensorflow", "float16", "precision")
+PARTS = ("nodes", "context", "widths", "zoo")
 
 
 def main():
@@ -46,12 +46,17 @@ def main():
     )
     parser.add_argument("--also", metavar="TARGET", help="make each file for this target too")
     parser.add_argument(
-        "--convolved",
-        action="store_true",
-        help="put each static float node between two convolutions",
+        "--only",
+        action="append",
+        choices=PARTS,
+        help="default all: nodes alone in float32; and with the backend's default settings, nodes "
+        "in context, common nodes at every width, and the models of ../shared/zoo",
+    )
+    parser.add_argument(
+        "--context", type=int, help="nodes in context; default 200, or 100 on a slow backend"
     )
     arguments = parser.parse_args()
-    if (arguments.models or "float16" in arguments.backends) and not CORPUS.is_dir():
+    if (arguments.models or {"float16", "precision"} & {*arguments.backends}) and not CORPUS.is_dir():
         parser.error("../shared/corpus is absent")
     if arguments.backends and set(arguments.backends) <= set(SOURCES):
         return try_sources(arguments)
@@ -66,7 +71,7 @@ def main():
     if arguments.write_map and (
         draw != (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED, backend_map.UNUSUAL)
         or arguments.also
-        or arguments.convolved
+        or arguments.context
     ):
         parser.error("the map holds the default draw, so that its rows compare")
 
@@ -75,13 +80,44 @@ def main():
         for backend in BACKENDS
         if backend.name.startswith(tuple(arguments.backends or [""]))
     ]
-    print(backend_map.MODELS_HEADER if arguments.models else backend_map.HEADER)
     if arguments.models:
+        print(backend_map.MODELS_HEADER)
         passed = [try_models(backend, arguments) for backend in chosen]
         return int(not all(passed))
-    tallies = [try_nodes(backend, arguments) for backend in chosen]
-    explains = try_explain([each for tally in tallies for each in tally.refusals])
-    return int(not explains or any(tally.failures for tally in tallies))
+    parts = arguments.only or PARTS
+    passed = []
+    if "nodes" in parts:
+        print(backend_map.HEADER)
+        tallies = [try_nodes(backend, arguments) for backend in chosen]
+        passed += [not tally.failures for tally in tallies]
+        passed.append(try_explain([each for tally in tallies for each in tally.refusals]))
+    if set(parts) != {"nodes"}:
+        print(backend_map.USE_HEADER)
+        # FINN builds no neighbours here, and only lone nodes can be checked on it.
+        passed += [try_use(backend, parts, arguments) for backend in chosen if not backend.hardware]
+    return int(not all(passed))
+
+
+def try_use(backend, parts, arguments):
+    paired = backend.paired_with(arguments.also)
+    trials = {}
+    if "context" in parts:
+        count = arguments.context or (100 if backend.is_slow else 200)
+        seed = backend_map.CONTEXT_SEED if arguments.seed == backend_map.SEED else arguments.seed
+        trials["context"] = context.run_in_context(paired, count, seed)
+    # A width shows only in values.
+    if "widths" in parts and backend.computes:
+        trials["widths"] = context.run_widths(paired)
+    if "zoo" in parts and not backend.quantization and ZOO.is_dir():
+        trials["zoo"] = zoo.run_zoo(paired)
+    counts = {part: trial.counts for part, trial in trials.items()}
+    print(backend_map.use_row_of(backend, counts), flush=True)
+    failures = [failure for trial in trials.values() for failure in trial.failures]
+    for failure in failures:
+        print(f"{backend.name}: {failure}\n", file=sys.stderr)
+    if arguments.write_map:
+        backend_map.record(backend, **counts)
+    return not failures
 
 
 def try_explain(seen):
@@ -121,6 +157,14 @@ def try_sources(arguments):
             for name, tally in counts.items():
                 show(name, tally, converters.COLUMNS, [])
             print(*notes, sep="\n", file=sys.stderr)
+    if "precision" in arguments.backends:
+        print(precision.HEADER)
+        counts, failures = precision.sweep()
+        for (options, step), tally in counts.items():
+            cells = map(tally.__getitem__, precision.COLUMNS)
+            print(backend_map.table_row(f"`{' '.join(options)}`", step, *cells))
+        print(*failures, sep="\n", file=sys.stderr)
+        failing += len(failures)
     return int(failing > 0)
 
 
@@ -141,8 +185,6 @@ def try_runners(arguments):
 
 
 def try_nodes(backend, arguments):
-    if arguments.convolved and not backend.quantization and not backend.hardware:
-        backend = dataclasses.replace(backend, convolved=True)
     tally = run_suite(
         backend.paired_with(arguments.also),
         arguments.static,

@@ -13,6 +13,7 @@ STATIC = 200
 DYNAMIC = 100
 UNUSUAL = 70
 SEED = 122604
+CONTEXT_SEED = 5_310_000
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
 
@@ -46,6 +47,37 @@ HEADER = header_of(
 
 MODEL_OUTCOMES = ("right", "reported", "other operators", "failing")
 MODELS_HEADER = header_of(*MODEL_OUTCOMES)
+
+
+# The heading of each column, the part that it is from, and the counts that it adds up.
+USE_COLUMNS = [
+    ("In context", "context", "nodes"),
+    ("Before: correct", "context", "right before"),
+    ("After: correct", "context", "right"),
+    ("reported", "context", "reported"),
+    ("other operators", "context", "other operators"),
+    ("failing", "context", "failing", "not foretold"),
+    ("worse", "context", "worse"),
+    ("Next tool: tried", "context", "next tool"),
+    ("worse", "context", "worse after next tool"),
+    ("Widths: correct", "widths", "widths right"),
+    ("reported", "widths", "widths reported"),
+    ("failing", "widths", "widths failing", "widths worse", "widths not foretold"),
+    ("Zoo: correct before", "zoo", "zoo right before"),
+    ("after", "zoo", "zoo right after"),
+    ("worse", "zoo", "zoo worse"),
+]
+USE_HEADER = header_of(*(heading for heading, *_ in USE_COLUMNS))
+
+
+def use_row_of(backend, results):
+    return table_row(
+        label_of(backend),
+        *(
+            sum(results[part].get(key, 0) for key in keys) if part in results else ""
+            for _, part, *keys in USE_COLUMNS
+        ),
+    )
 
 
 def label_of(backend):
@@ -128,6 +160,9 @@ def generated_files() -> dict[Path, bytes]:
         dynamic=DYNAMIC,
         unusual=UNUSUAL,
         counts="\n".join([HEADER, *(row_of(*each) for each in counts)]),
+        use="\n".join(
+            [USE_HEADER, *(use_row_of(*each) for each in measured if "context" in each[1])]
+        ),
         features="\n".join([header_of(*FEATURES), table_row("*nodes*", *totals), *feature_rows]),
         models="\n".join(
             [

@@ -29,9 +29,12 @@ class Trial:
         self.backend = backend
         self.worker = worker
         worker.default_settings = True
+        # These leave some neighbours and all shape arithmetic to the CPU, whatever the Resize is.
+        worker.cpu_fallback = backend.worker != "qnn_htp"
         self.original = worker.folder / "original.onnx"
         self.fixed = worker.folder / "fixed.onnx"
         self.later = worker.folder / "later.onnx"
+        self.target = backend.target
         self.counts = Counter()
         self.failures = []
 
@@ -42,8 +45,15 @@ class Trial:
             return error
         return f"off by {error:.2g}" if error > self.backend.default_tolerance else None
 
+    def faults_before_and_after(self, inputs, expected):
+        before = self.fault_of(self.original, inputs, expected)
+        return before, before if self.is_unchanged() else self.fault_of(self.fixed, inputs, expected)
+
+    def is_unchanged(self):
+        return self.fixed.read_bytes() == self.original.read_bytes()
+
     def fail(self, outcome, description, details):
-        self.failures.append(f"{outcome}: {description}\n{details}")
+        self.failures.append(f"{outcome}: {description}, for {self.target}\n{details}")
         return outcome
 
     def fails_without_resize(self, network):
@@ -56,18 +66,14 @@ class Trial:
         """What became of the model, and the backend's fault in the original."""
         model, inputs, expected = case.network.whole()
         onnx.save(model, self.original)
-        command = [self.original, "-o", self.fixed, "--target", self.backend.target]
+        command = [self.original, "-o", self.fixed, "--target", self.target]
         result = run_tool(*command)
         if result.status == 1 and "--input-shape" in result.stdout:
             pins = [f"{name}:{','.join(map(str, data.shape))}" for name, data in inputs.items()]
             result = run_tool(*command, *(f"--input-shape={pin}" for pin in pins))
         if result.status > 1:
             return self.fail("failing", case.description, result.stderr), None
-        # Neighbours and shape arithmetic may be left to the CPU, which is no fault of a Resize.
-        self.worker.cpu_fallback = self.backend.worker != "qnn_htp"
-        before = self.fault_of(self.original, inputs, expected)
-        is_same = self.fixed.read_bytes() == self.original.read_bytes()
-        after = before if is_same else self.fault_of(self.fixed, inputs, expected)
+        before, after = self.faults_before_and_after(inputs, expected)
         details = f"before: {before}\nafter: {after}\n{result.stdout}"
         if after and not before:
             return self.fail("worse", case.description, details), before
@@ -77,15 +83,13 @@ class Trial:
             return "other operators", before
         if after:
             return self.fail("failing", case.description, details), before
-        if before and run_tool("--check", self.original, "--target", self.backend.target).status < 1:
+        if before and run_tool("--check", self.original, "--target", self.target).status < 1:
             return self.fail("not foretold", case.description, details), before
         return "right", before
 
-    def harm_of_second_run(self):
-        result = run_tool(self.fixed, "-o", self.later)
-        is_same = self.fixed.read_bytes() == self.original.read_bytes()
-        # A model that needed no change carries no mark, so it may be tidied.
-        return None if is_same or self.later.read_bytes() == self.fixed.read_bytes() else result
+    def second_run_changes_it(self):
+        run_tool(self.fixed, "-o", self.later)
+        return self.later.read_bytes() != self.fixed.read_bytes()
 
     def harm_of_onnxslim(self, inputs, expected):
         def fault_after(source):
@@ -96,12 +100,13 @@ class Trial:
         return fault if fault and not fault_after(self.original) else None
 
     def harm_of_lowering(self, tool, inputs, expected):
-        """Few backends take what these tools write, so ONNX Runtime runs it."""
+        """Few backends take what these tools write, so ONNX Runtime runs it. Its optimizer is off,
+        since its 8-bit Conv and MatMul overflow on processors without VNNI."""
 
         def error_after(source):
             try:
                 next_tools.apply(tool, source, self.later, inputs)
-                return next_tools.error_of(runtime.run(self.later, inputs), expected)
+                return next_tools.error_of(runtime.run(self.later, inputs, False), expected)
             except Exception:
                 return np.inf
 
@@ -115,10 +120,8 @@ class Trial:
         """A second run of this tool, and the other tool of this name."""
         _, inputs, expected = case.network.whole()
         harm = None
-        if self.harm_of_second_run():
+        if self.second_run_changes_it():
             name, harm = "a second run", "it changes the model"
-        elif self.fixed.read_bytes() == self.original.read_bytes():
-            return
         elif name == "onnxslim":
             harm = self.harm_of_onnxslim(inputs, expected)
         elif not case.network.quantized_type:
@@ -128,9 +131,11 @@ class Trial:
             self.counts[self.fail("worse after next tool", case.description, f"{name}: {harm}")] += 1
 
     def try_in_context(self, case, next_tool):
+        # The bare name stands for every release, so it may choose another replacement.
+        self.target = self.backend.bare_target if self.counts["nodes"] % 2 else self.backend.target
         outcome, before = self.outcome_of(case)
         self.counts.update(["nodes", outcome] + ["right before"] * (not before))
-        if outcome == "right":
+        if outcome == "right" and not self.is_unchanged():
             self.try_next_tools(case, next_tool)
 
     def try_widths(self, attributes, factor, widths):

@@ -12,7 +12,7 @@ import onnx
 import onnx.inliner
 import onnxruntime
 import onnxslim
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from onnxconverter_common import float16 as common
 from onnxruntime.quantization import CalibrationDataReader, quantize_static
 from onnxruntime.transformers import float16 as transformers
@@ -53,8 +53,8 @@ def rounded_to_bfloat16(model, _inputs):
     """Simulates a backend that computes in bfloat16, as OpenVINO does on a processor that has that
     type: every float32 that a node computes at run time is rounded."""
     model = onnx.inliner.inline_local_functions(model)
-    if next(each.version for each in model.opset_import if each.domain == "") < 13:
-        raise ValueError("Cast takes bfloat16 from opset 13.")
+    # Veltkamp's splitting keeps the first 8 of a float32's 24 bits, in any opset.
+    model.graph.initializer.append(numpy_helper.from_array(np.float32(2**16 + 1), "splitter"))
 
     def round_in(graph, constants):
         constants = constants | {tensor.name for tensor in graph.initializer}
@@ -74,10 +74,10 @@ def rounded_to_bfloat16(model, _inputs):
             for index, name in enumerate(node.output):
                 if types.get(name) == TensorProto.FLOAT:
                     node.output[index] = wide = name + "/float32"
-                    narrow = name + "/bfloat16"
                     nodes += [
-                        helper.make_node("Cast", [wide], [narrow], to=TensorProto.BFLOAT16),
-                        helper.make_node("Cast", [narrow], [name], to=TensorProto.FLOAT),
+                        helper.make_node("Mul", [wide, "splitter"], [name + "/split"]),
+                        helper.make_node("Sub", [name + "/split", wide], [name + "/rest"]),
+                        helper.make_node("Sub", [name + "/split", name + "/rest"], [name]),
                     ]
         graph.ClearField("node")
         graph.node.extend(nodes)

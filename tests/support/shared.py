@@ -13,6 +13,7 @@ from tests.support.tool import SHARED
 CASES = SHARED / "cases"
 MORE_CASES = SHARED / "more-cases"
 CORPUS = SHARED / "corpus"
+ZOO = SHARED / "zoo"
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 

@@ -70,6 +70,11 @@ const StepLimits kNcnnStepLimits = {
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;
      }},
+    {Failure::Miscomputed, "a MatMul with one row of weights, which loses an axis next to a Conv",
+     [](const StepInPlan& at) {
+       const auto* product = at.step.as<op::MatMul>();
+       return product != nullptr && product->fromLeft && at.operand.shape[0].is(1);
+     }},
     {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
     {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
      [](const StepInPlan& at) {

@@ -151,6 +151,11 @@ Target backends::openCv() {
                     .misreadings = both + kFlags,
                     .arithmetics = arithmetics,
                     .stepLimits = {kNoShapeArithmetic,
+                                   {Failure::Refused, "a Reshape of a dynamic shape before a Conv",
+                                    [](const StepInPlan& at) {
+                                      return at.step.is<op::Reshape>() && !at.node.isStatic() &&
+                                             comesBefore(at.node, {"Conv", "ConvTranspose"});
+                                    }},
                                    {Failure::Miscomputed, "a fill of integers",
                                     [](const StepInPlan& at) {
                                       return fills(at) && isInteger(at.step.type);
@@ -164,7 +169,12 @@ Target backends::openCv() {
                     .limits = kEveryOpencvRelease + kRelease5,
                     .misreadings = Misreadings{kReadsResize10AsOpset11} + both,
                     .arithmetics = arithmetics,
-                    .stepLimits = {{Failure::Refused, "DepthToSpace on wide integers",
+                    .stepLimits = {{Failure::Refused, "a Reshape after a Conv of rank 3",
+                                    [](const StepInPlan& at) {
+                                      return at.step.is<op::Reshape>() && at.node.rank() == 3 &&
+                                             at.plan.has<Resize>() && comesAfter(at.node, {"Conv"});
+                                    }},
+                                   {Failure::Refused, "DepthToSpace on wide integers",
                                     [](const StepInPlan& at) {
                                       return at.step.is<op::DepthToSpace>() &&
                                              isInteger(at.step.type) && bytesOf(at.step.type) > 1;

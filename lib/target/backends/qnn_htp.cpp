@@ -36,10 +36,17 @@ bool has16Bits(const Resize& resize) {
   return resize.quantized == ElementType::UInt16 || resize.quantized == ElementType::Int16;
 }
 
+// It has kernels of its own for an image whose height and width both grow by 2, 4 or 8.
 bool spoilsLastColumns(const Resize& resize) {
-  if (!linear(resize) || !coordinatesIn(resize, {Asymmetric}) || resize.rank() < 3) return false;
-  const auto span = resize.span(resize.rank() - 1);
-  return false && span;
+  if (!linear(resize) || !coordinatesIn(resize, {Asymmetric}) || resize.rank() != 4) return false;
+  const auto factorOf = [&](size_t axis) {
+    return resize.outputLength(axis).factor / resize.axes[axis].input.factor;
+  };
+  const double factor = factorOf(3);
+  if (factorOf(2) != factor || (factor != 2 && factor != 4 && factor != 8)) return false;
+  const int64_t width = resize.axes[3].input.integer();
+  if (resize.quantized) return has16Bits(resize) && factor == 8 && width % 2 == 1;
+  return (width - 1) * toInteger(factor) % 32 == 0;
 }
 
 constexpr std::string_view kRounding = "this nearest_mode, with these coordinates and at this rank";
@@ -106,7 +113,7 @@ const Limits kPluginQuirks = {
               changes(resize, 2) && changes(resize, 3);
      }},
     {Failure::Miscomputed,
-     "the last columns of asymmetric linear, where (width - 1) x factor is a multiple of 32",
+     "the last columns of asymmetric linear by 2, 4 or 8 at this width",
      spoilsLastColumns},
     {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5",
      [](const Resize& resize) {
@@ -229,6 +236,12 @@ const StepLimits kQnnHtpStepLimits = {
     kComputesUpToRank4,
     // It gets a Pad on the last axis wrong.
     kDoubtsPad,
+    {Failure::Miscomputed, "a Reshape that puts an axis of 1 behind the output of a Conv",
+     [](const StepInPlan& at) {
+       const auto* reshape = at.step.as<op::Reshape>();
+       return reshape != nullptr && !reshape->merged.empty() && reshape->merged.back() == 0 &&
+              comesAfter(at.node, {"Conv", "ConvTranspose"});
+     }},
     {Failure::Miscomputed, "a strided Conv of one channel",
      [](const StepInPlan& at) {
        const auto* conv = at.step.as<op::Conv>();

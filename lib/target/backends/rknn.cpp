@@ -128,7 +128,7 @@ const StepLimits kRknnSteps = {
 };
 
 const StepLimits kNoGather = {
-    {Failure::LeftToCpu, "Gather", stepIs<op::Gather, op::WeightedMean>},
+    {Failure::LeftToCpu, "Gather", stepIs<op::Gather, op::WeightedMean, op::Lookup>},
     {Failure::LeftToCpu, "Slices that shrink an axis, of which it makes a Gather",
      [](const StepInPlan& at) {
        const auto* concat = at.step.as<op::Concat>();
