@@ -81,8 +81,6 @@ Number ComputedSpan::readParameter(size_t axis, ElementType type) const {
   return calculator_.read(op::Parameter{resize_.parameter, positionOf(resize_, axis), type});
 }
 
-// An assertion also keeps tract from following a dimension as a symbol through all the arithmetic,
-// which takes it exponential time.
 Number ComputedSpan::lengthOf(size_t axis) const {
   return readLength(axis).assertedAtMost(longestInput(resize_, axis));
 }
@@ -172,7 +170,7 @@ Number ComputedSpan::findZero() const {
 }
 
 Number ComputedSpan::upTo(const Number& count) const {
-  // The sum keeps tract from following the Range as a symbol too.
+  // The sum keeps tract from following the Range as a symbol, which takes exponential time.
   return count.counted().as(ElementType::Int32) + zero_;
 }
 

@@ -61,7 +61,10 @@ Number Number::lookedUp(ElementType type, int64_t low, int64_t high) const {
 }
 
 Number Number::assertionAtMost(double most) const {
-  return apply(op::AssertAtMost{static_cast<int64_t>(most)}, fmt::format("at most {}", most), {*this});
+  const Number zero =
+      apply(op::AssertAtMost{static_cast<int64_t>(most)}, fmt::format("at most {}", most), {*this});
+  if (!zero.known_ && !calculator_->hiddenZero_) calculator_->hiddenZero_ = zero.step_;
+  return zero;
 }
 
 // The float16 converters keep Min and Max in float32, so those cannot share a float constant.
@@ -89,6 +92,12 @@ Number Number::with(std::string_view name, const Number& other) const {
     const Number& shaped = known_ == 0 ? other : *this;
     const bool isScalar = shaped.known_ || calculator_->plan_.steps[shaped.step_].shape.empty();
     return isScalar ? like(0) : shaped.with("Sub", shaped);
+  }
+  const auto hidden = calculator_->hiddenZero_;
+  if (name == "Mul" && type_ == ElementType::Int32 && hidden && !known_ != !other.known_) {
+    // tract takes a constant integer factor for a mask, and needs exponential time to merge masks.
+    const Number zero(calculator_, type_, std::nullopt, *hidden);
+    return known_ ? other * (*this + zero) : *this * (other + zero);
   }
   return apply(op::Elementwise{name}, std::string(name), {*this, other});
 }

@@ -22,6 +22,8 @@ class Calculator {
   friend class Number;
   Plan& plan_;
   int opset_;
+  // The result of an assertion: an int32 0 that a backend cannot take for a constant.
+  std::optional<StepId> hiddenZero_;
   std::map<std::pair<ElementType, double>, StepId> constants_;
   std::map<std::pair<std::string, std::vector<StepId>>, StepId> steps_;
 };

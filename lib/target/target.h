@@ -18,6 +18,7 @@ namespace resize_fix {
 // What is only doubted is still used where nothing else will do.
 enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted };
 
+class Graph;
 struct Release;
 
 // A kind of node that fails. `what` completes "the backend refuses ...".
@@ -49,6 +50,14 @@ struct StepLimit {
   Failure failure;
   std::string_view what;
   bool (*applies)(const StepInPlan&);
+};
+
+// A fault that lies in a neighbour of the node, whatever is done to the node itself. `find` gives
+// those neighbours, and a Max(x, x) in front of each hides the pattern from the backend.
+struct NeighbourLimit {
+  Failure failure;
+  std::string_view what;
+  std::vector<const Node*> (*find)(const Graph&, const Node& resize);
 };
 
 // Turns a node whose lengths are known into the node that the backend computes in its place.
@@ -117,6 +126,7 @@ struct Target {
   // Oldest first.
   std::vector<Release> releases{};
   std::vector<StepLimit> stepLimits{};
+  std::vector<NeighbourLimit> neighbourLimits{};
   std::vector<ModelLimit> modelLimits{};
   // Where it has no costs: replacements to try ahead of the others.
   std::vector<Form> firstForms{};

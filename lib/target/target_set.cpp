@@ -170,6 +170,19 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   return std::nullopt;
 }
 
+std::vector<std::pair<const Node*, Verdict>> TargetSet::judgeNeighbours(const Graph& graph,
+                                                                        const Node& resize) const {
+  std::vector<std::pair<const Node*, Verdict>> verdicts;
+  for (const Member& member : members_) {
+    for (const NeighbourLimit& limit : member.target->neighbourLimits) {
+      for (const Node* node : limit.find(graph, resize))
+        verdicts.emplace_back(
+            node, verdictOf(limit.failure, limit.what, label(member, *member.releases.back())));
+    }
+  }
+  return verdicts;
+}
+
 std::optional<Verdict> TargetSet::judgeFloatCoordinates() const {
   for (const Member& member : members_) {
     if (member.has(ModelLimit::LowPrecision))

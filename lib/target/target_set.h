@@ -42,6 +42,9 @@ class TargetSet {
   // Why no operators at all will do for this node's tensors.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
 
+  // Each neighbour of a Resize node on which a target fails, and why.
+  [[nodiscard]] std::vector<std::pair<const Node*, Verdict>> judgeNeighbours(
+      const Graph& graph, const Node& resize) const;
   // Why a replacement must not compute its coordinates in floating point.
   [[nodiscard]] std::optional<Verdict> judgeFloatCoordinates() const;
 

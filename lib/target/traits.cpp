@@ -172,13 +172,13 @@ bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> op
                              [&](const Value* value) { return value->madeBy(operators); });
 }
 
-bool comesBefore(const Resize& resize, std::initializer_list<std::string_view> operators) {
+bool leadsTo(const Resize& resize, std::initializer_list<std::string_view> operators) {
   bool isFound = false;
   const auto enters = [&](const Use& use) {
     isFound |= use.node->is(operators);
-    return isLookedThrough(*use.node);
+    return !isFound;
   };
-  if (resize.source != nullptr) downstreamOf({resize.source->output()}, enters, kFurthestNeighbour);
+  if (resize.source != nullptr) downstreamOf({resize.source->output()}, enters);
   return isFound;
 }
 

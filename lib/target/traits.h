@@ -98,10 +98,11 @@ inline bool notRank4(const Resize& resize) {
 inline bool beforeOpset11(const Resize& resize) {
   return resize.opset < 11;
 }
-// Whether the node reads the output of one of these operators, or one of them reads the node's.
-// Both look through Q/DQ and through the operators that keep a shape, such as activations.
+// Whether the node reads the output of one of these operators, directly or through Q/DQ and
+// elementwise operators.
 bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> operators);
-bool comesBefore(const Resize& resize, std::initializer_list<std::string_view> operators);
+// Whether one of them lies behind the node, through any operators.
+bool leadsTo(const Resize& resize, std::initializer_list<std::string_view> operators);
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);
 

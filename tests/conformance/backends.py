@@ -30,7 +30,7 @@ class Backend:
     is_slow: bool = False
     # It loads no model of a later one.
     newest_opset: int = 23
-    # Its converter may leave the output with channels last.
+    # Its converter may leave the output with its channels at the other end.
     moves_channels: bool = False
     # What is reported must still build, with the help of the CPU.
     builds_all: bool = False
@@ -54,7 +54,9 @@ class Backend:
 
     def laid_out(self, actual, expected):
         """The output in whichever of the backend's layouts is nearer to the expected one."""
-        moved = [np.moveaxis(actual, -1, 1)] if self.moves_channels and actual.ndim > 2 else []
+        moved = []
+        if self.moves_channels and actual.ndim > 2:
+            moved = [np.moveaxis(actual, -1, 1), np.moveaxis(actual, 1, -1)]
         fitting = [each for each in [actual, *moved] if each.shape == expected.shape]
         return min(fitting, key=lambda each: np.abs(each - expected).max(), default=actual)
 

@@ -17,7 +17,9 @@ class Network:
         self.quantized_type = quantized_type
         self.values = {}
         self.grids = {}
+        # The declared shape of each input, and of each Resize's output.
         self.inputs = {}
+        self.resized = {}
         self.constants = []
         self.nodes = []
         self.outputs = []
@@ -32,8 +34,12 @@ class Network:
 
     def input(self, shape, dynamic=()):
         name = self.named(self.random.random(shape, np.float32))
-        self.inputs[name] = [f"d{axis}" if axis in dynamic else n for axis, n in enumerate(shape)]
+        self.inputs[name] = self.declared(name, dynamic)
         return self.quantize(name)
+
+    def declared(self, name, dynamic):
+        shape = self.shape(name)
+        return [f"d{axis}_{n}" if axis in dynamic else n for axis, n in enumerate(shape)]
 
     def constant(self, value):
         self.constants.append(self.named(value))
@@ -85,6 +91,8 @@ class Network:
         written.input[:] = [source, *(names.get(name, "") for name in written.input[1:])]
         written.output[0] = self.named(np.float32(oracle.resize(node, self.values[source])))
         self.nodes.append(written)
+        is_open = node.dynamic if node.sizes is None else ()
+        self.resized[written.output[0]] = self.declared(written.output[0], is_open)
         # A crop's fill and a cubic's overshoot need a range of their own.
         keeps_range = node.mode != "cubic" and node.roi is None
         return self.quantize(written.output[0], source if keeps_range else None)
@@ -100,7 +108,7 @@ class Network:
 
     def part(self, kept, inputs, outputs):
         """A model of these nodes, its inputs, and its correct outputs."""
-        is_dynamic = any(isinstance(n, str) for shape in inputs.values() if shape for n in shape)
+        is_dynamic = any(isinstance(n, str) for shape in inputs.values() for n in shape)
         read = {name for node in kept for name in node.input}
         graph = helper.make_graph(
             kept,
@@ -122,7 +130,7 @@ class Network:
         kept = [node for node in self.nodes if node not in resizes]
         read = {name for node in kept for name in node.input}
         made = {name for node in kept for name in node.output}
-        inputs = self.inputs | {node.output[0]: None for node in resizes}
+        inputs = self.inputs | {node.output[0]: self.resized[node.output[0]] for node in resizes}
         outputs = [*self.outputs, *(node.input[0] for node in resizes)]
         inputs = {name: shape for name, shape in inputs.items() if name in read}
         outputs = [name for name in dict.fromkeys(outputs) if name in made]

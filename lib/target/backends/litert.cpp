@@ -1,5 +1,8 @@
 #include <cmath>
 
+#include "lib/analysis/shape_rules.h"
+#include "lib/graph/graph.h"
+#include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -93,6 +96,57 @@ const StepLimits kLitertSteps = {
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
 };
 
+// Whether the node is a Slice of an image that keeps its top left corner, and cuts off rows or
+// columns.
+bool cropsCorner(const Graph& graph, const Node& node) {
+  if (!node.is({"Slice"}) || node.input(0) == nullptr) return false;
+  const auto listOf = [&](size_t input, const char* attribute) -> std::optional<Terms> {
+    if (const auto values = node.attribute<Integers>(attribute)) return termsOf(*values);
+    return node.input(input) != nullptr ? graph.facts(*node.input(input)).values : std::nullopt;
+  };
+  const Facts data = graph.facts(*node.input(0));
+  const auto starts = listOf(1, "starts");
+  if (!isFloating(data.type) || !data.shape || data.shape->size() != 4 || !starts) return false;
+  const Terms axes = listOf(3, "axes").value_or(termsOf(Integers{0, 1, 2, 3}));
+  bool crops = false;
+  for (size_t i = 0; i < std::min(starts->size(), axes.size()); ++i) {
+    if (!axes[i].isConstant() || resolveAxis(axes[i].integer(), 4) < 2) continue;
+    if (!(*starts)[i].is(0)) return false;
+    crops = true;
+  }
+  return crops;
+}
+
+// onnx2tf holds these with their channels last, and transposes them for a Slice.
+bool hasChannelsMoved(const Value& value) {
+  if (value.producer == nullptr) return value.initializer == nullptr;
+  return value.producer->is(
+      {"Resize", "Upsample", "Conv", "ConvTranspose", "MaxPool", "AveragePool", "Transpose"});
+}
+
+// It takes such a crop for a Slice of channels, and moves it in front of that Transpose without
+// telling the crop's readers (passes/channel_slice_layout.py). Only a Conv gets over that.
+std::vector<const Node*> cropsThatItMoves(const Graph& graph, const Node& resize) {
+  constexpr size_t kFurthest = 8;
+  const auto keepsLayout = [](const Value& value) {
+    return value.producer != nullptr &&
+           (value.producer->is({"Slice"}) || keepsShape(*value.producer));
+  };
+  std::vector<const Node*> crops;
+  for (const Value* value : sourcesOf(*resize.input(0), keepsLayout, kFurthest)) {
+    const Node* node = value->producer;
+    if (node != nullptr && cropsCorner(graph, *node) && hasChannelsMoved(origin(*node->input(0))))
+      crops.push_back(node);
+  }
+  const auto isMisled = [](const Use& use) { return !use.node->is({"Conv"}); };
+  for (const Use& use : readersOf(*resize.output()).uses) {
+    if (use.input == 0 && use.node->output() != nullptr && cropsCorner(graph, *use.node) &&
+        std::ranges::any_of(readersOf(*use.node->output()).uses, isMisled))
+      crops.push_back(use.node);
+  }
+  return crops;
+}
+
 }  // namespace
 
 Target backends::liteRt() {
@@ -105,6 +159,9 @@ Target backends::liteRt() {
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
+      .neighbourLimits = {{Failure::Miscomputed,
+                           "a crop at the top left corner next to a Resize, whose axes it can confuse",
+                           cropsThatItMoves}},
       .preferences = {Preference::ScalesAsWritten},
       .errors = {.signatures = {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite",
                                 "ONNX_RESIZE failed"},

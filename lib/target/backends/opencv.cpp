@@ -154,7 +154,7 @@ Target backends::openCv() {
                                    {Failure::Refused, "a Reshape of a dynamic shape before a Conv",
                                     [](const StepInPlan& at) {
                                       return at.step.is<op::Reshape>() && !at.node.isStatic() &&
-                                             comesBefore(at.node, {"Conv", "ConvTranspose"});
+                                             leadsTo(at.node, {"Conv", "ConvTranspose"});
                                     }},
                                    {Failure::Miscomputed, "a fill of integers",
                                     [](const StepInPlan& at) {
