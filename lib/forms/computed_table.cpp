@@ -138,11 +138,13 @@ ComputedTable::Tap ComputedTable::allTaps() const {
   const auto [base, fraction, isBetween] = place();
   const auto [offsets, away] = windowAround(fraction);
   const double a = span_.kernel().cubicA;
-  // Each piece is 0 at the ends of the other's interval, so clamping selects.
-  const Number kernel =
-      span_.kernel().mode == Mode::Linear
-          ? 1 - away.atMost(1)
-          : innerCubic(away.atMost(1), a) + outerCubic(away.atLeast(1).atMost(2), a);
+  // Each piece is 0 at the ends of the other's interval, so clamping selects. ONNX Runtime's
+  // float16 converter writes an invalid model if two Min or Max nodes read one float tensor.
+  const Number reached = away.atMost(2);
+  const Number inner = reached.atMost(1);
+  const Number kernel = span_.kernel().mode == Mode::Linear
+                            ? 1 - away.atMost(1)
+                            : innerCubic(inner, a) + outerCubic(reached - inner + 1, a);
   const Number weights = excluding(kernel, base + offsets);
   const Number isRead = weights.like(0).with("Less", weights.magnitude()).as(kInteger);
   return {span_.clamped(base + offsets * isRead), weights};

@@ -94,10 +94,11 @@ Number Number::with(std::string_view name, const Number& other) const {
     return isScalar ? like(0) : shaped.with("Sub", shaped);
   }
   const auto hidden = calculator_->hiddenZero_;
-  if (name == "Mul" && type_ == ElementType::Int32 && hidden && !known_ != !other.known_) {
+  if ((name == "Mul" || name == "Div") && type_ == ElementType::Int32 && hidden &&
+      known_.has_value() != other.known_.has_value()) {
     // tract takes a constant integer factor for a mask, and needs exponential time to merge masks.
     const Number zero(calculator_, type_, std::nullopt, *hidden);
-    return known_ ? other * (*this + zero) : *this * (other + zero);
+    return known_ ? (*this + zero).with(name, other) : with(name, other + zero);
   }
   return apply(op::Elementwise{name}, std::string(name), {*this, other});
 }

@@ -93,7 +93,10 @@ class Trial:
 
     def harm_of_onnxslim(self, inputs, expected):
         def fault_after(source):
-            next_tools.apply(next_tools.slimmed, source, self.later, inputs)
+            try:
+                next_tools.apply(next_tools.slimmed, source, self.later, inputs)
+            except Exception as error:
+                return repr(error)
             return self.fault_of(self.later, inputs, expected)
 
         fault = fault_after(self.fixed)
