@@ -11,11 +11,11 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
                           const ComputedTable& table) {
   const ElementType type = plan.steps[data].type;
   const size_t rank = problem.resize.rank();
-  if (problem.resize.kernel.mode == Mode::Nearest)
-    return plan.add(op::Gather{axis}, {data, table.picks().step()});
+  const Kernel& kernel = problem.resize.kernel;
+  if (kernel.mode == Mode::Nearest) return plan.add(op::Gather{axis}, {data, table.picks().step()});
   // With a policy, tract does not finish loading a cubic's four taps one by one.
-  if (table.widens() ||
-      (problem.resize.policy != Policy::Stretch && problem.resize.kernel.mode == Mode::Cubic)) {
+  if (table.widens() || (kernel.mode == Mode::Cubic &&
+                         (kernel.excludeOutside || problem.resize.policy != Policy::Stretch))) {
     const auto [inputs, weights] = table.allTaps();
     return plan.add(op::WeightedMean{axis}, {data, inputs.step(), weights.as(type).step()});
   }
@@ -26,16 +26,21 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
     const Number list = weights.as(type);
     return (axis + 1 < rank ? list.then(op::Reshape{shapeAlong(axis, rank, -1)}) : list).step();
   };
-  const auto [bases, others, total] = table.taps();
-  const StepId base = plan.add(op::Gather{axis}, {data, bases.step()});
-  // The terms are taken off, and not added, since ONNX Runtime's quantizer rounds after each Add.
-  StepId result = total ? combine("Mul", base, alongAxis(*total)) : base;
-  for (const auto& [inputs, weights] : others) {
-    const StepId read = plan.add(op::Gather{axis}, {data, inputs.step()});
-    const StepId difference = combine("Sub", base, read);
-    result = combine("Sub", result, combine("Mul", difference, alongAxis(weights)));
+  const auto [further, nearer, outer] = table.taps();
+  const StepId base = plan.add(op::Gather{axis}, {data, further.step()});
+  const auto differenceFrom = [&](const Number& inputs) {
+    return combine("Sub", base, plan.add(op::Gather{axis}, {data, inputs.step()}));
+  };
+  // ONNX Runtime's quantizer rounds the operands of Add and Mul, and clips them to the ranges that
+  // it saw at one size. It leaves Sub and Div alone, so those do all that they can.
+  const StepId difference = differenceFrom(nearer.inputs);
+  const StepId reciprocal = alongAxis(nearer.weights.like(1) / nearer.weights);
+  StepId result = combine("Sub", base, combine("Div", difference, reciprocal));
+  for (const auto& [inputs, weights] : outer) {
+    const StepId term = differenceFrom(inputs);
+    result = combine("Sub", result, combine("Mul", term, alongAxis(weights)));
   }
-  return total ? combine("Div", result, alongAxis(*total)) : result;
+  return result;
 }
 
 }  // namespace

@@ -76,29 +76,20 @@ Number ComputedTable::picks() const {
   return span_.clamped(rounding == Rounding::Floor ? base : base + isBetween * ceils());
 }
 
-Number ComputedTable::excluding(const Number& weights, const Number& inputs) const {
-  if (!span_.kernel().excludeOutside) return weights;
-  return weights * inputs.with("Equal", span_.clamped(inputs)).as(kInteger).lookedUp(real_, 0, 1);
-}
-
 // Here and in allTaps(), a weight of 0 reads the base, so that no other input's infinity gets in.
 ComputedTable::Taps ComputedTable::taps() const {
   const auto [base, fraction, isBetween] = place();
-  Taps taps{span_.clamped(base), {}};
-  if (span_.kernel().mode == Mode::Linear) {
-    taps.others.push_back({span_.clamped(base + isBetween), fraction});
-    return taps;
-  }
+  const Number takesNext = fraction.like(0.5).with("Less", fraction).as(kInteger);
+  const Number further = span_.clamped(base + isBetween - takesNext);
+  const Number nearer = span_.clamped(base + takesNext);
+  const Number away = 0.5 - (fraction - 0.5).magnitude();
+  if (span_.kernel().mode == Mode::Linear) return {further, {nearer, 1 - away}, {}};
   const double a = span_.kernel().cubicA;
-  Number total = excluding(innerCubic(fraction, a), base);
-  for (const auto& [inputs, weights] : {Tap{base - isBetween, outerCubic(fraction + 1, a)},
-                                        Tap{base + isBetween, innerCubic(1 - fraction, a)},
-                                        Tap{base + isBetween * 2, outerCubic(2 - fraction, a)}}) {
-    taps.others.push_back({span_.clamped(inputs), excluding(weights, inputs)});
-    total = total + taps.others.back().weights;
-  }
-  if (span_.kernel().excludeOutside) taps.total = total;
-  return taps;
+  // No usual cubic reaches this bound. It lets the gate see the range of the reciprocal.
+  return {further,
+          {nearer, innerCubic(away, a).atLeast(0.25)},
+          {{span_.clamped(base - isBetween), outerCubic(fraction + 1, a)},
+           {span_.clamped(base + isBetween * 2), outerCubic(2 - fraction, a)}}};
 }
 
 ComputedTable::Window ComputedTable::windowAround(const Number& fraction) const {
@@ -145,7 +136,10 @@ ComputedTable::Tap ComputedTable::allTaps() const {
   const Number kernel = span_.kernel().mode == Mode::Linear
                             ? 1 - away.atMost(1)
                             : innerCubic(inner, a) + outerCubic(reached - inner + 1, a);
-  const Number weights = excluding(kernel, base + offsets);
+  const Number isInside = (base + offsets).with("Equal", span_.clamped(base + offsets));
+  const Number weights = span_.kernel().excludeOutside
+                             ? kernel * isInside.as(kInteger).lookedUp(real_, 0, 1)
+                             : kernel;
   const Number isRead = weights.like(0).with("Less", weights.magnitude()).as(kInteger);
   return {span_.clamped(base + offsets * isRead), weights};
 }

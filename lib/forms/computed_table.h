@@ -13,13 +13,13 @@ class ComputedTable {
     Number inputs;
     Number weights;
   };
-  // An output is its base, plus each other tap's weight times that tap's difference from the base.
-  // The weights then add up to 1 however they are rounded, so a flat region keeps its value.
+  // An output is the further of its two neighbours, plus each other tap's weight times that tap's
+  // difference from it. The weights then add up to 1 however they are rounded.
   struct Taps {
-    Number base;
-    std::vector<Tap> others;
-    // The sum of the weights, where exclude_outside leaves taps out.
-    std::optional<Number> total{};
+    Number further;
+    // Its weight is about 1/2 or more, so that the reciprocal is small too.
+    Tap nearer;
+    std::vector<Tap> outer;
   };
 
   [[nodiscard]] Number allInputs() const { return span_.upTo(span_.input()); }
@@ -27,7 +27,7 @@ class ComputedTable {
   [[nodiscard]] Number picks() const;
   // Whether antialias may widen the kernel, so that its taps are many, or not known.
   [[nodiscard]] bool widens() const { return widens_; }
-  // The two or four taps of a kernel that does not.
+  // The two or four taps of a kernel that does not, without exclude_outside.
   [[nodiscard]] Taps taps() const;
   // Those of any kernel, as matrices [taps, outputs]. The weights do not add up to 1.
   [[nodiscard]] Tap allTaps() const;
@@ -50,7 +50,6 @@ class ComputedTable {
   [[nodiscard]] bool mayLeaveInput() const;
   [[nodiscard]] Place place() const;
   [[nodiscard]] Window windowAround(const Number& fraction) const;
-  [[nodiscard]] Number excluding(const Number& weights, const Number& inputs) const;
 
   ComputedSpan span_;
   // Set where the coordinates can be computed in integers.

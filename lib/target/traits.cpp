@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "lib/analysis/chain.h"
-#include "lib/analysis/shape_rules.h"
 
 namespace resize_fix::traits {
 
@@ -24,12 +23,7 @@ bool typeIn(const Resize& resize, std::initializer_list<ElementType> types) {
 
 namespace {
 
-constexpr size_t kFurthestNeighbour = 32;
-
-bool isLookedThrough(const Node& node) {
-  return keepsShape(node) || !broadcastInputs(node).empty() || node.isQuantize() ||
-         node.isDequantize();
-}
+constexpr size_t kMostNeighbours = 128;
 
 bool hasChannelsLast(const Resize& resize) {
   const Axis& last = resize.axes.back();
@@ -165,10 +159,8 @@ bool extrapolates(const Resize& resize) {
 
 bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> operators) {
   if (resize.source == nullptr) return false;
-  const auto enters = [](const Value& value) {
-    return value.producer != nullptr && isLookedThrough(*value.producer);
-  };
-  return std::ranges::any_of(upstreamOf({resize.source->input(0)}, enters, kFurthestNeighbour),
+  const auto enters = [](const Value& value) { return value.madeBy({"Shape", "Size"}) == nullptr; };
+  return std::ranges::any_of(upstreamOf({resize.source->input(0)}, enters, kMostNeighbours),
                              [&](const Value* value) { return value->madeBy(operators); });
 }
 
@@ -178,7 +170,7 @@ bool leadsTo(const Resize& resize, std::initializer_list<std::string_view> opera
     isFound |= use.node->is(operators);
     return !isFound;
   };
-  if (resize.source != nullptr) downstreamOf({resize.source->output()}, enters);
+  if (resize.source != nullptr) downstreamOf({resize.source->output()}, enters, kMostNeighbours);
   return isFound;
 }
 

@@ -98,10 +98,9 @@ inline bool notRank4(const Resize& resize) {
 inline bool beforeOpset11(const Resize& resize) {
   return resize.opset < 11;
 }
-// Whether the node reads the output of one of these operators, directly or through Q/DQ and
-// elementwise operators.
+// Whether one of these operators is among the nearest that the node's data comes from, or goes to.
+// Optimizers carry a layout through many operators, so those in between do not matter.
 bool comesAfter(const Resize& resize, std::initializer_list<std::string_view> operators);
-// Whether one of them lies behind the node, through any operators.
 bool leadsTo(const Resize& resize, std::initializer_list<std::string_view> operators);
 // Whether some output lies outside the input, or may.
 bool extrapolates(const Resize& resize);

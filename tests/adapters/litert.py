@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnx2tf
 from ai_edge_litert.interpreter import Interpreter
 
@@ -31,6 +32,16 @@ def converted(model, names):
     return Path("litert/m_float32.tflite").read_bytes()
 
 
+def has_only_ones(path):
+    """For each input, whether it is dynamic and has no dimension above 1 behind the batch. The
+    converter confuses the axes of such an input, so the tool's note tells users to name it."""
+    dimensions = {
+        value.name: {axis.dim_value for axis in value.type.tensor_type.shape.dim[1:]}
+        for value in onnx.load(path).graph.input
+    }
+    return {name: 0 in each and each <= {0, 1} for name, each in dimensions.items()}
+
+
 def laid_out(data, slot):
     moved = np.moveaxis(data, 1, -1) if 3 <= data.ndim <= 5 else data
     wanted = zip(slot["shape_signature"], moved.shape, strict=True)
@@ -39,12 +50,13 @@ def laid_out(data, slot):
 
 def run(path, inputs):
     # By default the converter moves the channels of each input to the end.
-    kept = () if uses_defaults() else tuple(inputs)
+    kept = tuple(filter(has_only_ones(path).get, inputs) if uses_defaults() else inputs)
     interpreter = Interpreter(model_content=converted(Path(path).read_bytes(), kept))
     slots = interpreter.get_input_details()
-    given = [inputs[slot["name"]] for slot in slots]
-    if uses_defaults():
-        given = list(map(laid_out, given, slots))
+    given = [
+        inputs[slot["name"]] if slot["name"] in kept else laid_out(inputs[slot["name"]], slot)
+        for slot in slots
+    ]
     for slot, data in zip(slots, given, strict=True):
         interpreter.resize_tensor_input(slot["index"], data.shape)
     interpreter.allocate_tensors()

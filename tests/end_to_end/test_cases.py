@@ -3,6 +3,7 @@ import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
 
+from tests.conformance.backends import backend_named
 from tests.support import runtime, shared
 from tests.support.worker import Worker
 
@@ -19,7 +20,9 @@ def outputs_on(backend, model, inputs):
         return runtime.run(model, inputs, optimize=backend == "ort")
     if backend == "reference":
         return ReferenceEvaluator(str(model)).run(None, inputs)
-    with Worker(shared.ENVIRONMENTS.get(backend, backend), backend.split("-")[0]) as worker:
+    adapter = "qnn_htp" if backend == "qnn-htp" else backend.split("-")[0]
+    with Worker(shared.ENVIRONMENTS.get(backend, backend), adapter) as worker:
+        worker.default_settings = backend == "openvino-bf16"
         return worker.run(model, inputs)
 
 
@@ -30,6 +33,8 @@ def assert_right_on(backend, fixed, model, tolerance):
         inputs, outputs = shared.stored_data(model, data_set)
         for actual, expected in zip(outputs_on(backend, fixed, inputs), outputs, strict=True):
             where = f"{data_set} on {backend}"
+            if backend == "litert":
+                actual = backend_named("litert-2.6").laid_out(actual, expected)
             assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype), where
             largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
             np.testing.assert_allclose(

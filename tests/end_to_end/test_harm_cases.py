@@ -9,8 +9,8 @@ import pytest
 from tests.end_to_end.test_cases import assert_right_on, operators_in
 from tests.property.batch import with_free_batch
 from tests.property.scope import bodies_of
-from tests.support import runtime, shared
-from tests.support.tool import BINARY, SHARED
+from tests.support import next_tools, runtime, shared
+from tests.support.tool import BINARY, SHARED, run_tool
 
 HARM_CASES = SHARED / "harm-cases"
 GRAPHS = HARM_CASES / "graphs"
@@ -18,18 +18,19 @@ GRAPHS = HARM_CASES / "graphs"
 needs_graphs = pytest.mark.skipif(not GRAPHS.is_dir(), reason="../shared/harm-cases is absent")
 
 
-def free_batch(model):
+def free_batch(model, _inputs):
     return with_free_batch(model, [value.name for value in model.graph.input])
 
 
 # What a user does to the fixed model before it runs, by the name in a case's field `then`.
-LATER_STEPS = {"free_batch": free_batch}
+LATER_STEPS = {
+    "free_batch": free_batch,
+    "quantize": next_tools.quantized,
+    "float16": next_tools.float16_by_onnxruntime,
+}
 
 
-@pytest.mark.parametrize(
-    "case",
-    shared.parameters(HARM_CASES / "cases.json", "case", lambda c: c["case"].startswith("harm/")),
-)
+@pytest.mark.parametrize("case", shared.parameters(HARM_CASES / "cases.json", "case"))
 def test_case_gives_its_outputs(case, fix, tmp_path):
     model = HARM_CASES / case["case"] / "model.onnx"
     result, fixed = fix(model, *case["flags"], status=None)
@@ -39,11 +40,23 @@ def test_case_gives_its_outputs(case, fix, tmp_path):
         assert not set(case["lacks"]) & set(operators_in(body))
     assert names_in(written) == names_in(onnx.load(model))
 
+    inputs, _ = shared.stored_data(model)
+    later = tmp_path / "later.onnx"
     if "then" in case:
-        fixed = tmp_path / "later.onnx"
-        onnx.save(LATER_STEPS[case["then"]](written), fixed)
+        fixed = next_tools.apply(LATER_STEPS[case["then"]], fixed, later, inputs)
     backend = case["run_on"] if result.status == 0 else "ort-plain"
     assert_right_on(backend, fixed, model, case["tolerance"])
+    if backend == "openvino-bf16":
+        # OpenVINO has that precision only on some processors.
+        next_tools.apply(next_tools.rounded_to_bfloat16, fixed, later, inputs)
+        assert_right_on("ort-plain", later, model, case["tolerance"])
+
+
+@needs_graphs
+def test_axes_that_leave_out_a_dynamic_batch_are_a_fault_for_tensorrt(fix):
+    model = GRAPHS / "axes-dynamic-batch.onnx"
+    assert run_tool("--check", model, "--target", "tensorrt").status == 1
+    fix(model, "--target", "tensorrt")
 
 
 def names_in(model):

@@ -94,9 +94,9 @@ class Builder:
     def input(self, shape, axes):
         return self.network.input(shape, axes if self.is_dynamic else ())
 
-    def convolve(self, source, channels):
+    def convolve(self, source, channels, kernel=None):
         shape = self.network.shape(source)
-        kernel = [self.generator.choice([1, 3])] * (len(shape) - 2)
+        kernel = [kernel or self.generator.choice([1, 3])] * (len(shape) - 2)
         weights = self.network.random.normal(size=[channels, shape[1], *kernel])
         return self.network.add(
             "Conv",

@@ -96,6 +96,13 @@ const StepLimits kLitertSteps = {
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
 };
 
+// The converter puts 1 for each dynamic dimension, and then cannot tell NCHW from NHWC.
+bool hasOnlyOnesWhenConverted(const Resize& resize) {
+  const auto isOne = [](const Axis& axis) { return axis.input.is(1) || axis.input.varies; };
+  return resize.rank() >= 3 && !hasStaticImage(resize) &&
+         std::all_of(resize.axes.begin() + 1, resize.axes.end(), isOne);
+}
+
 // Whether the node is a Slice of an image that keeps its top left corner, and cuts off rows or
 // columns.
 bool cropsCorner(const Graph& graph, const Node& node) {
@@ -163,6 +170,9 @@ Target backends::liteRt() {
                            "a crop at the top left corner next to a Resize, whose axes it can confuse",
                            cropsThatItMoves}},
       .preferences = {Preference::ScalesAsWritten},
+      .advice = {{"onnx2tf can confuse the axes of an input that has one channel and a dynamic size",
+                  "pass the input's name to its option --keep_shape_absolutely_input_names",
+                  hasOnlyOnesWhenConverted}},
       .errors = {.signatures = {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite",
                                 "ONNX_RESIZE failed"},
                  .alsoReportedAs = Rule::TargetMiscomputes}};

@@ -58,7 +58,7 @@ const Limits kOpenvinoLimits = {
      }},
     {Failure::Miscomputed, "cubic on batch or channels, as in NHWC",
      [](const Resize& resize) {
-       return cubic(resize) && resize.rank() >= 4 && mayChangeBatchOrChannels(resize);
+       return cubic(resize) && (resize.rank() >= 4 ? mayChangeBatchOrChannels(resize) : resize.rank() == 3 && changes(resize, 0));
      }},
 };
 

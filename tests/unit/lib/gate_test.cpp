@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "lib/forms/number.h"
 #include "lib/gate/search.h"
 #include "lib/plan/proof.h"
 #include "lib/plan/quantize.h"
@@ -163,6 +164,20 @@ TEST(Gate, RefusesAComputedPlanThatReadsOrFillsTheWrongThing) {
     }
   }
   EXPECT_EQ(kinds.size(), 4U);
+}
+
+TEST(Gate, RefusesACorrectPlanWithAFloatThatGrowsWithADimension) {
+  const Resize node = nodeOf({1, 3, 4, -1}, {1, 1, 1, 2}, kPicksDown);
+  const auto planIn = [&](ElementType type) {
+    Plan plan = Plan::startOf(node);
+    Calculator calculator(plan, kOpset);
+    const Number index = (calculator.read(op::Length{3}) * 2).counted();
+    plan.add(op::Gather{3}, {0, (index.as(type) / 2).as(ElementType::Int32).step()});
+    return plan;
+  };
+  EXPECT_EQ(pass(node, planIn(ElementType::Int32)).refusal, "");
+  ASSERT_TRUE(prove(node, planIn(ElementType::Float)).holds());
+  EXPECT_THAT(pass(node, planIn(ElementType::Float)).refusal, HasSubstr("grow with a dimension"));
 }
 
 TEST(Gate, SaysWhetherAProofHoldsForAllLengthsOrForSamples) {
