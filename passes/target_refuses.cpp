@@ -205,7 +205,8 @@ Diagnostics checkTargets(const Site& site) {
         .with(std::move(conversion))
         .requested();
   }
-  if (auto frozen = fixDefaults(site, *resize)) return site.targets().readsDefaultsAsConstants() ? *frozen : frozen->as(found.finding.severity);
+  if (auto frozen = fixDefaults(site, *resize))
+    return site.targets().readsDefaultsAsConstants() ? *frozen : frozen->as(found.finding.severity);
   const auto helped = replaceWithHelpOfCpu(site, *resize);
   if (!helped) return leaveOrApproximate(site, *resize, flagVerdict(site, *resize, *verdict));
   Diagnostics all;

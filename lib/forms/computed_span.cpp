@@ -35,7 +35,8 @@ std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
     const double end = resize.axes[axis].roiEnd.factor;
     const double reach = 2 * std::max({1.0, std::abs(start), std::abs(end)});
     const auto plain = PlainRoi::of(start, end);
-    return plain ? std::pair(kernel.antialias ? kMost / 2 : kMost, kMost / (reach * static_cast<double>(plain->denominator)))
+    return plain ? std::pair(kernel.antialias ? kMost / 2 : kMost,
+                             kMost / (reach * static_cast<double>(plain->denominator)))
                  : std::pair(kMost / reach, kMost / 2);
   }
   // These add up more multiples of a dimension.

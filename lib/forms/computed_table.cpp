@@ -137,9 +137,8 @@ ComputedTable::Tap ComputedTable::allTaps() const {
                             ? 1 - away.atMost(1)
                             : innerCubic(inner, a) + outerCubic(reached - inner + 1, a);
   const Number isInside = (base + offsets).with("Equal", span_.clamped(base + offsets));
-  const Number weights = span_.kernel().excludeOutside
-                             ? kernel * isInside.as(kInteger).lookedUp(real_, 0, 1)
-                             : kernel;
+  const Number weights =
+      span_.kernel().excludeOutside ? kernel * isInside.as(kInteger).lookedUp(real_, 0, 1) : kernel;
   const Number isRead = weights.like(0).with("Less", weights.magnitude()).as(kInteger);
   return {span_.clamped(base + offsets * isRead), weights};
 }

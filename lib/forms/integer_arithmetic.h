@@ -25,14 +25,15 @@ inline Division divide(const Number& dividend, double divisor) {
 Division divideProduct(const Number& times, const Number& along, const Number& plus,
                        const Number& over);
 
-// count * factor, rounded down to a whole number and a remainder in kPartsOfInput. The factor may be
-// negative.
+// count * factor, rounded down to a whole number and a remainder in kPartsOfInput. The factor may
+// be negative.
 Division timesConstant(const Number& count, double factor);
 
 // floor(count * scale) where the product is rounded to float32 first, as runtimes compute a length.
 Number floorOfFloatProduct(const Number& count, double scale);
 
-// dividend / divisor as a float of this type, for a dividend up to the divisor, which is below 2^24.
+// dividend / divisor as a float of this type, for a dividend up to the divisor, which is below
+// 2^24.
 Number ratioOf(const Number& dividend, const Number& divisor, ElementType type);
 
 }  // namespace resize_fix

@@ -24,7 +24,8 @@ StepId addComputedMatMul(Plan& plan, StepId data, size_t axis, const ComputedTab
   const op::Reshape byTap{{0, 1, -1}};
   const Number column = table.allInputs().then(op::Reshape{{-1, 1}});
   // [taps, inputs, outputs]
-  const Number reads = inputs.then(byTap).with("Equal", column).as(ElementType::Int32).lookedUp(type, 0, 1);
+  const Number reads =
+      inputs.then(byTap).with("Equal", column).as(ElementType::Int32).lookedUp(type, 0, 1);
   const StepId matrix = (reads * weights.as(type).then(byTap)).then(op::ReduceMean()).step();
   return inLayout(plan, data, axis, Layout::Last, [&](StepId swapped, size_t /*last*/) {
     const StepId product = plan.add(op::MatMul(), {swapped, matrix});

@@ -57,7 +57,8 @@ Number Number::as(ElementType type) const {
 }
 
 Number Number::lookedUp(ElementType type, int64_t low, int64_t high) const {
-  return apply(op::Lookup{type, low, high}, fmt::format("{} {} {}", nameOf(type), low, high), {*this});
+  return apply(op::Lookup{type, low, high}, fmt::format("{} {} {}", nameOf(type), low, high),
+               {*this});
 }
 
 Number Number::assertionAtMost(double most) const {

@@ -141,8 +141,8 @@ std::optional<Resize> detached(const Resize& resize) {
 
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, size_t highestRank) {
   std::vector<Wrapped> options{{resize}};
-  std::vector wraps{castToFloat, withChangedAxesLast,  withUnitAxis, asImage<0>,
-                    asImage<1>, asImage<1, true>, paddedToWholeProduct, behindReshape};
+  std::vector wraps{castToFloat, withChangedAxesLast, withUnitAxis,         asImage<0>,
+                    asImage<1>,  asImage<1, true>,    paddedToWholeProduct, behindReshape};
   // Lists that the run decides fit only the axes as they are.
   if (resize.hasRuntimeParameters()) wraps = {castToFloat, behindReshape};
   for (const auto wrap : wraps) {

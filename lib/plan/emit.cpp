@@ -180,7 +180,8 @@ class Emitter {
   }
 
   const Value* write(const op::Parameter& parameter) {
-    return elementOf(parameter.list, graph_.facts(*parameter.list).type, parameter.position, parameter.bySlice);
+    return elementOf(parameter.list, graph_.facts(*parameter.list).type, parameter.position,
+                     parameter.bySlice);
   }
 
   const Value* write(const op::AssertAtMost& check) {
@@ -189,9 +190,11 @@ class Emitter {
     const Value* fails = cast(op("Less", {most, inputs_[0]}), Int64);
     // Runtimes show the name of the node that failed.
     const std::string name = fmt::format("fails_if_axis_is_longer_than_{}", check.most);
-    const Value* zero = scalar(Int64, 0);
-    const Value* one = scalar(Int64, 1);
-    if (!check.byReshape && opset() >= 11) {
+    if (check.by == op::AssertAtMost::By::Gather)
+      return named(name, "Gather", {constant(Constant::list(Int32, {0})), fails});
+    if (check.by == op::AssertAtMost::By::ZeroStep && opset() >= 11) {
+      const Value* zero = scalar(Int64, 0);
+      const Value* one = scalar(Int64, 1);
       const Value* step = op("Sub", {one, fails});
       return cast(op("Gather", {named(name, "Range", {zero, one, step}), zero}), Int32);
     }

@@ -44,9 +44,14 @@ struct Fill { size_t axis; double value; };
 struct Parameter { const Value* list; int64_t position; ElementType type; bool bySlice = false; };
 // The dimension of one axis, as a scalar.
 struct Length { size_t axis; ElementType type = ElementType::Int64; bool bySlice = false; };
-// An int32 0 if its input is at most `most`. Otherwise the run fails, on a Range with a step of 0
-// or, `byReshape`, on a Reshape that does not fit. No one way is an error on every backend.
-struct AssertAtMost { int64_t most; bool byReshape = false; };
+// An int32 0 if its input is at most `most`. Otherwise the run fails: on a Range with a step of 0,
+// which stops every backend but crashes some; on a Reshape that does not fit; or on a Gather out of
+// bounds.
+struct AssertAtMost {
+  enum class By : uint8_t { ZeroStep, Reshape, Gather };
+  int64_t most;
+  By by = By::ZeroStep;
+};
 // Whole numbers from `low` to `high` as floats: a Gather from a table of those numbers. A Cast would
 // do the same, but onnxconverter-common's float16 converter writes an invalid model for one.
 struct Lookup { ElementType type; int64_t low; int64_t high; };
@@ -55,11 +60,11 @@ struct Range { bool usesNonZero = false; };
 // clang-format on
 }  // namespace op
 
-using Operation =
-    std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
-                 op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
-                 op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range,
-                 op::ReduceMean, op::WeightedMean, op::Fill, op::Parameter, op::AssertAtMost, op::Lookup>;
+using Operation = std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad,
+                               op::Concat, op::Reshape, op::Transpose, op::DepthToSpace, op::Conv,
+                               op::MatMul, op::Cast, op::Quantize, op::Dequantize, op::Elementwise,
+                               op::Length, op::Range, op::ReduceMean, op::WeightedMean, op::Fill,
+                               op::Parameter, op::AssertAtMost, op::Lookup>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;

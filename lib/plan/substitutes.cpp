@@ -70,13 +70,19 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
     plans.emplace_back(start).then(op::Cast{cast->to, true, true});
   if (const auto* length = step.as<op::Length>(); length != nullptr && !length->bySlice)
     plans.emplace_back(start).then(op::Length{length->axis, length->type, true});
-  if (const auto* check = step.as<op::AssertAtMost>(); check != nullptr && !check->byReshape)
-    plans.emplace_back(start).then(op::AssertAtMost{check->most, true});
+  using By = op::AssertAtMost::By;
+  if (const auto* check = step.as<op::AssertAtMost>();
+      check != nullptr && check->by == By::ZeroStep) {
+    for (const By by : {By::Reshape, By::Gather})
+      plans.emplace_back(start).then(op::AssertAtMost{check->most, by});
+  }
   if (const auto* lookup = step.as<op::Lookup>()) {
     // No value reaches the two bounds. They let the gate see the range.
     Plan& cast = plans.emplace_back(start);
-    cast.then(op::Elementwise{"Max"}, Constant::scalar(input.type, static_cast<double>(lookup->low)));
-    cast.then(op::Elementwise{"Min"}, Constant::scalar(input.type, static_cast<double>(lookup->high)));
+    cast.then(op::Elementwise{"Max"},
+              Constant::scalar(input.type, static_cast<double>(lookup->low)));
+    cast.then(op::Elementwise{"Min"},
+              Constant::scalar(input.type, static_cast<double>(lookup->high)));
     cast.then(op::Cast{lookup->type});
   }
   if (const auto* read = step.as<op::Parameter>(); read != nullptr && !read->bySlice)

@@ -39,7 +39,8 @@ bool isUnusuallySpelled(const Resize& resize) {
 bool gathers(const StepInPlan& at) {
   if (const auto* length = at.step.as<op::Length>()) return !length->bySlice;
   if (const auto* parameter = at.step.as<op::Parameter>()) return !parameter->bySlice;
-  if (const auto* check = at.step.as<op::AssertAtMost>()) return !check->byReshape;
+  if (const auto* check = at.step.as<op::AssertAtMost>())
+    return check->by != op::AssertAtMost::By::Reshape;
   return at.step.is<op::Gather, op::WeightedMean, op::Lookup>();
 }
 

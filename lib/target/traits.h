@@ -244,10 +244,12 @@ constexpr StepLimit kConvolvesOnlyImages{Failure::Miscomputed, "a convolution at
                                          convolvesNoImage};
 constexpr StepLimit kNoShapeArithmetic{Failure::Refused, "arithmetic on shapes", readsShape};
 
+inline bool assertsBy(const StepInPlan& at, op::AssertAtMost::By by) {
+  return at.step.is<op::AssertAtMost>() && at.step.as<op::AssertAtMost>()->by == by;
+}
 constexpr StepLimit kCrashesOnZeroStep{
-    Failure::Refused, "a Range with a step of 0, on which it crashes", [](const StepInPlan& at) {
-      return at.step.is<op::AssertAtMost>() && !at.step.as<op::AssertAtMost>()->byReshape;
-    }};
+    Failure::Refused, "a Range with a step of 0, on which it crashes",
+    [](const StepInPlan& at) { return assertsBy(at, op::AssertAtMost::By::ZeroStep); }};
 
 constexpr StepLimit kNoNonZero{
     Failure::Refused, "NonZero, which stands for Range before opset 11", [](const StepInPlan& at) {

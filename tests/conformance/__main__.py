@@ -5,7 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.conformance import backend_map, context, converters, exporters, precision, refusals, runners, zoo
+from tests.conformance import (
+    backend_map,
+    context,
+    converters,
+    exporters,
+    precision,
+    refusals,
+    runners,
+    zoo,
+)
 from tests.conformance.backends import BACKENDS
 from tests.conformance.suite import run_suite
 from tests.conformance.whole_models import run_whole_models
@@ -56,7 +65,9 @@ def main():
         "--context", type=int, help="nodes in context; default 200, or 100 on a slow backend"
     )
     arguments = parser.parse_args()
-    if (arguments.models or {"float16", "precision"} & {*arguments.backends}) and not CORPUS.is_dir():
+    if (
+        arguments.models or {"float16", "precision"} & {*arguments.backends}
+    ) and not CORPUS.is_dir():
         parser.error("../shared/corpus is absent")
     if arguments.backends and set(arguments.backends) <= set(SOURCES):
         return try_sources(arguments)

@@ -85,19 +85,37 @@ BACKENDS = [
     Backend("ort-cpu-1.31", "ort-cpu@1.31", "qnn", "ort", stays_dynamic="all"),
     # Its floats are float16, which has steps of 1e-3 near 1.
     Backend("qnn-htp-float", "qnn-htp@2.7", "qnn", "qnn_htp", tolerance=4e-3, **SIXTEEN_BITS),
-    Backend("qnn-htp-uint8", "qnn-htp@2.7", "qnn", "qnn_htp", default_tolerance=4e-2, **steps(2, np.uint8)),
-    Backend("qnn-htp-uint16", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint16), **SIXTEEN_BITS),
+    Backend(
+        "qnn-htp-uint8",
+        "qnn-htp@2.7",
+        "qnn",
+        "qnn_htp",
+        default_tolerance=4e-2,
+        **steps(2, np.uint8),
+    ),
+    Backend(
+        "qnn-htp-uint16", "qnn-htp@2.7", "qnn", "qnn_htp", **steps(2, np.uint16), **SIXTEEN_BITS
+    ),
     Backend("qonnx-0.3", "qonnx@0.3", "qonnx-0.3", "qonnx"),
     Backend("qonnx-1.0", "qonnx@1.0", "qonnx-1.0", "qonnx"),
     Backend("finn-plus-1.6", "finn@1.6", "qonnx-1.0", "finn", hardware=True, least_right=0.1),
     Backend("opencv-4.13", "opencv@4", "opencv-4", "opencv"),
     Backend("opencv-5.0", "opencv@5", "opencv-5", "opencv", stays_dynamic="shapes"),
-    Backend("openvino-2026.4", "openvino", "openvino", "openvino", stays_dynamic="shapes", **SIXTEEN_BITS),
+    Backend(
+        "openvino-2026.4",
+        "openvino",
+        "openvino",
+        "openvino",
+        stays_dynamic="shapes",
+        **SIXTEEN_BITS,
+    ),
     Backend("tract-0.23", "tract", "tract", "tract", stays_dynamic="shapes"),
     Backend("mnn-3.6", "mnn", "mnn", "mnn", stays_dynamic="shapes"),
     Backend("ncnn-20261020", "ncnn", "ncnn", "ncnn", least_right=0.8, **SIXTEEN_BITS),
     Backend("webgpu-0.4", "webgpu", "webgpu", "webgpu"),
-    Backend("directml-1.24", "directml", "directml", "directml", stays_dynamic="shapes", is_slow=True),
+    Backend(
+        "directml-1.24", "directml", "directml", "directml", stays_dynamic="shapes", is_slow=True
+    ),
     Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all", newest_opset=22),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf, is_slow=True),
     Backend("litert-2.6", "litert", "litert", "litert", moves_channels=True),

@@ -2,6 +2,7 @@
 and followed by another tool."""
 
 from collections import Counter
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
@@ -9,6 +10,7 @@ import onnx
 
 from tests.conformance.whole_models import error_of
 from tests.support import neighbours, next_tools, runtime
+from tests.support.isolated import isolated
 from tests.support.tool import run_tool
 from tests.support.worker import Worker
 
@@ -47,7 +49,9 @@ class Trial:
 
     def faults_before_and_after(self, inputs, expected):
         before = self.fault_of(self.original, inputs, expected)
-        return before, before if self.is_unchanged() else self.fault_of(self.fixed, inputs, expected)
+        return before, before if self.is_unchanged() else self.fault_of(
+            self.fixed, inputs, expected
+        )
 
     def is_unchanged(self):
         return self.fixed.read_bytes() == self.original.read_bytes()
@@ -93,10 +97,9 @@ class Trial:
 
     def harm_of_onnxslim(self, inputs, expected):
         def fault_after(source):
-            try:
-                next_tools.apply(next_tools.slimmed, source, self.later, inputs)
-            except Exception as error:
-                return repr(error)
+            slim = partial(next_tools.apply, next_tools.slimmed, source, self.later, inputs)
+            if not isolated(slim, None):
+                return "it fails"
             return self.fault_of(self.later, inputs, expected)
 
         fault = fault_after(self.fixed)
@@ -107,13 +110,12 @@ class Trial:
         since its 8-bit Conv and MatMul overflow on processors without VNNI."""
 
         def error_after(source):
-            try:
-                next_tools.apply(tool, source, self.later, inputs)
-                return next_tools.error_of(runtime.run(self.later, inputs, False), expected)
-            except Exception:
-                return np.inf
+            next_tools.apply(tool, source, self.later, inputs)
+            return next_tools.error_of(runtime.run(self.later, inputs, optimize=False), expected)
 
-        before, after = error_after(self.original), error_after(self.fixed)
+        before, after = (
+            isolated(partial(error_after, path), np.inf) for path in (self.original, self.fixed)
+        )
         # The quantizer leaves a Resize in float32 unless it has quantized a neighbour.
         is_rounding = tool is next_tools.quantized and after <= ROUNDING_OF_8_BITS
         is_good = is_rounding or next_tools.is_about_as_good(after, before)
@@ -131,7 +133,9 @@ class Trial:
             harm = self.harm_of_lowering(next_tools.LOWERING[name], inputs, expected)
         self.counts["next tool"] += 1
         if harm:
-            self.counts[self.fail("worse after next tool", case.description, f"{name}: {harm}")] += 1
+            self.counts[
+                self.fail("worse after next tool", case.description, f"{name}: {harm}")
+            ] += 1
 
     def try_in_context(self, case, next_tool):
         # The bare name stands for every release, so it may choose another replacement.

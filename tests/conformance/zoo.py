@@ -15,7 +15,9 @@ def models():
         name, _, *rest = path.stem.split(".")
         if rest:
             continue
-        stored = {kind: np.load(shared.ZOO / f"{name}.{kind}.npz") for kind in ("inputs", "outputs")}
+        stored = {
+            kind: np.load(shared.ZOO / f"{name}.{kind}.npz") for kind in ("inputs", "outputs")
+        }
         names = [value.name for value in onnx.load(path).graph.input]
         inputs = dict(zip(names, stored["inputs"].values(), strict=True))
         yield path, inputs, list(stored["outputs"].values())

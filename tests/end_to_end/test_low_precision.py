@@ -28,7 +28,11 @@ KINDS = {
     "cubic": ({"mode": "cubic", COORDINATES: "align_corners"}, 1.5, None),
     "exclude_outside": ({"mode": "cubic", "exclude_outside": 1}, 1.3, None),
     "antialias": ({"mode": "linear", "antialias": 1}, 0.3, None),
-    "antialiased cubic": ({"mode": "cubic", "antialias": 1, COORDINATES: "align_corners"}, 0.4, None),
+    "antialiased cubic": (
+        {"mode": "cubic", "antialias": 1, COORDINATES: "align_corners"},
+        0.4,
+        None,
+    ),
     "crop": (CROP | {"mode": "linear"}, 0.6, (-0.1, 0.9)),
     "crop by no plain fraction": (CROP | {"mode": "linear"}, 1.25, (1.0123, 0.1234)),
     "nearest crop by no plain fraction": (CROP, 0.6, (0.0317, 0.7771)),
@@ -142,6 +146,7 @@ def signal(inputs, outputs):
     [
         ("test:ort", "no-resize"),
         ("tract:tract", "no-resize"),
+        ("tract:tract", "tract"),
         ("mnn:mnn", "no-resize"),
         ("mnn:mnn", "mnn,no-resize"),
         ("openvino:openvino", "no-resize"),
@@ -163,6 +168,16 @@ def test_longest_axis_is_exact_and_a_longer_one_fails(backend, target, fix):
         for inputs, outputs in [(4_000_001, 5), (5, 4_000_001)]:
             with pytest.raises(Refused):
                 worker.run(fixed, signal(inputs, outputs))
+
+
+def test_tract_loads_a_table_after_onnxslim(fix, tmp_path):
+    node = node_at("align_corners", 20)
+    node.scales[3] = 1.5
+    _, fixed = fix(nodes.model_of(node, dynamic=[3]), "--target", "tract")
+    inputs = {"x": nodes.data_for(node)}
+    later = next_tools.apply(next_tools.slimmed, fixed, tmp_path / "later.onnx", inputs)
+    with Worker("tract", "tract") as tract:
+        assert nodes.agrees(tract.run(later, inputs)[0], oracle.resize(node, inputs["x"]))
 
 
 def test_error_on_a_long_axis_names_the_limit(fix):

@@ -68,6 +68,7 @@ CROPPED = (LINEAR, [1, 8, 9, 11])
         ("qnn-htp-uint16", [1, 3, 2, 7], [(ASYMMETRIC, [1, 3, 16, 56])]),
         ("qnn-htp-float", [1, 8, 17], ["Conv", (NEAREST, [1, 8, 34])]),
         ("opencv-5.0", [1, 3, 20], ["Conv", (NEAREST, [1, 8, 40]), "Conv"]),
+        ("opencv-4.13", [1, 1, 2, 1920], [(NEAREST, [1, 1, 2, 1082])]),
         ("openvino-2026.4", [2, 1, 7], [(CUBIC, [4, 1, 4])]),
         ("ncnn-20261020", [1, 3, 129, 129], ["Conv", SHRUNK]),
         ("ncnn-20261020", [1, 3, 9, 7], ["Conv", (ASYMMETRIC | {"mode": "cubic"}, [1, 8, 1, 12])]),

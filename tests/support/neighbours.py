@@ -10,6 +10,7 @@ import numpy as np
 
 from tests.support import nodes, oracle, runtime
 from tests.support.dynamic import image_axes
+from tests.support.isolated import isolated
 from tests.support.network import Network
 from tests.support.oracle import Node
 
@@ -191,9 +192,11 @@ def draw_case(seed, quantized_type=None):
 
 
 def is_undisputed(case):
-    """False if ONNX Runtime runs the model and disagrees with the oracle, as it does at some ties."""
+    """False if a tie has no one correct answer, as where ONNX Runtime disagrees with the oracle."""
+    if case.network.pinning_moves_ties:
+        return False
     model, inputs, (expected,) = case.network.whole()
-    actual = runtime.try_run(model, inputs, optimize=False)
+    actual = isolated(lambda: runtime.run(model, inputs, optimize=False), None)
     share = 0.03 if case.network.quantized_type else 1e-3
     return np.abs(expected).max() > 0 and (
         actual is None or nodes.agrees(actual[0], expected, share * np.abs(expected).max())

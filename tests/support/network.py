@@ -3,6 +3,8 @@
 Each Resize is computed by the oracle, and every other node alone by ONNX Runtime.
 """
 
+import dataclasses
+
 import numpy as np
 from onnx import helper, numpy_helper
 
@@ -23,6 +25,8 @@ class Network:
         self.constants = []
         self.nodes = []
         self.outputs = []
+        # A float32 scale or roi can mean another side of a tie once the shape is static.
+        self.pinning_moves_ties = False
 
     def named(self, value):
         name = f"t{len(self.values)}"
@@ -85,12 +89,19 @@ class Network:
 
     def resize(self, source, node):
         graph = nodes.model_of(node).graph
-        names = {each.name: self.constant(numpy_helper.to_array(each)) for each in graph.initializer}
+        names = {
+            each.name: self.constant(numpy_helper.to_array(each)) for each in graph.initializer
+        }
         (written,) = graph.node
         written.ClearField("name")
         written.input[:] = [source, *(names.get(name, "") for name in written.input[1:])]
         written.output[0] = self.named(np.float32(oracle.resize(node, self.values[source])))
         self.nodes.append(written)
+        if node.dynamic:
+            pinned = oracle.resize(dataclasses.replace(node, dynamic=()), self.values[source])
+            self.pinning_moves_ties |= not nodes.agrees(
+                pinned, self.values[written.output[0]], 1e-3
+            )
         is_open = node.dynamic if node.sizes is None else ()
         self.resized[written.output[0]] = self.declared(written.output[0], is_open)
         # A crop's fill and a cubic's overshoot need a range of their own.

@@ -19,7 +19,12 @@ needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus 
 
 
 # Backends whose environment has another name.
-ENVIRONMENTS = {"ort-1.32": "webgpu", "qonnx": "qonnx-1.0", "qnn-htp": "qnn", "openvino-bf16": "openvino"}
+ENVIRONMENTS = {
+    "ort-1.32": "webgpu",
+    "qonnx": "qonnx-1.0",
+    "qnn-htp": "qnn",
+    "openvino-bf16": "openvino",
+}
 
 
 def needs_slow_backend(entry):

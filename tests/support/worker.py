@@ -149,7 +149,12 @@ class Worker:
         np.savez(self.folder / "in.npz", **inputs)
         files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
         try:
-            self.ask(model=model, cpu_fallback=self.cpu_fallback, default_settings=self.default_settings, **files)
+            self.ask(
+                model=model,
+                cpu_fallback=self.cpu_fallback,
+                default_settings=self.default_settings,
+                **files,
+            )
         except Refused as error:
             if not self.stand_in or self.own_fault not in str(error):
                 raise

@@ -166,13 +166,15 @@ Target backends::liteRt() {
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
-      .neighbourLimits = {{Failure::Miscomputed,
-                           "a crop at the top left corner next to a Resize, whose axes it can confuse",
-                           cropsThatItMoves}},
+      .neighbourLimits =
+          {{Failure::Miscomputed,
+            "a crop at the top left corner next to a Resize, whose axes it can confuse",
+            cropsThatItMoves}},
       .preferences = {Preference::ScalesAsWritten},
-      .advice = {{"onnx2tf can confuse the axes of an input that has one channel and a dynamic size",
-                  "pass the input's name to its option --keep_shape_absolutely_input_names",
-                  hasOnlyOnesWhenConverted}},
+      .advice =
+          {{"onnx2tf can confuse the axes of an input that has one channel and a dynamic size",
+            "pass the input's name to its option --keep_shape_absolutely_input_names",
+            hasOnlyOnesWhenConverted}},
       .errors = {.signatures = {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite",
                                 "ONNX_RESIZE failed"},
                  .alsoReportedAs = Rule::TargetMiscomputes}};

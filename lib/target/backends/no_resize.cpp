@@ -13,7 +13,8 @@ Target backends::noResize() {
                         .limits = {{Failure::Refused, "every Resize and Upsample", always}}}},
           // Some backends that we know get a Pad wrong, or refuse a grouped ConvTranspose, so an
           // unknown one may.
-          .stepLimits = {kDoubtsPad, kRepeatsOneEdgeAtMost,
+          .stepLimits = {kDoubtsPad,
+                         kRepeatsOneEdgeAtMost,
                          {Failure::Doubted, "a grouped ConvTranspose", convolvesTransposed}},
           .preferences = {Preference::LimitsOfNamedBackend}};
 }

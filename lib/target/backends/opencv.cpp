@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
@@ -66,6 +68,14 @@ const Misreadings kFlags = {
            coordinatesIn(resize, {Asymmetric}) ? Rounding::Floor : Rounding::PreferCeil;
      }},
 };
+
+// Release 4 gives asymmetric nearest to cv::resize, which multiplies by the reciprocal in double.
+int64_t nearestInCvResize(const Table& table, int64_t output) {
+  if (table.kernel().coordinates != Asymmetric)
+    return table.roundFloat(table.floatCoordinate(output));
+  return toInteger(std::floor(static_cast<double>(output) * (1 / table.span().scale.value())));
+}
+constexpr Arithmetic::Nearest kCvResize{nearestInCvResize, /*isExactAtPowersOfTwo=*/true};
 
 const Limits kRelease5 = {
     kTruncatesIntegers,
@@ -149,7 +159,8 @@ Target backends::openCv() {
                     .basis = Basis::Run,
                     .limits = kEveryOpencvRelease + kRelease4,
                     .misreadings = both + kFlags,
-                    .arithmetics = arithmetics,
+                    .arithmetics = arithmetics +
+                                   std::vector{Arithmetic(Arithmetic::Float32ByStep, &kCvResize)},
                     .stepLimits = {kNoShapeArithmetic,
                                    {Failure::Refused, "a Reshape of a dynamic shape before a Conv",
                                     [](const StepInPlan& at) {

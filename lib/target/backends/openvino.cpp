@@ -58,7 +58,8 @@ const Limits kOpenvinoLimits = {
      }},
     {Failure::Miscomputed, "cubic on batch or channels, as in NHWC",
      [](const Resize& resize) {
-       return cubic(resize) && (resize.rank() >= 4 ? mayChangeBatchOrChannels(resize) : resize.rank() == 3 && changes(resize, 0));
+       return cubic(resize) && (resize.rank() >= 4 ? mayChangeBatchOrChannels(resize)
+                                                   : resize.rank() == 3 && changes(resize, 0));
      }},
 };
 

@@ -112,8 +112,7 @@ const Limits kPluginQuirks = {
               coordinatesIn(resize, {Asymmetric}) && resize.axes[3].input.is(1) &&
               changes(resize, 2) && changes(resize, 3);
      }},
-    {Failure::Miscomputed,
-     "the last columns of asymmetric linear by 2, 4 or 8 at this width",
+    {Failure::Miscomputed, "the last columns of asymmetric linear by 2, 4 or 8 at this width",
      spoilsLastColumns},
     {Failure::Refused, "some 16-bit linear nodes with one channel at rank 5",
      [](const Resize& resize) {

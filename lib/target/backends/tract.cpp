@@ -99,6 +99,12 @@ Target backends::tract() {
                           }},
                          kNoNonZero,
                          {Failure::Refused,
+                          "a Range of no symbolic length, once another tool has declared its shape",
+                          [](const StepInPlan& at) {
+                            return at.step.is<op::AssertAtMost>() &&
+                                   !assertsBy(at, op::AssertAtMost::By::Gather);
+                          }},
+                         {Failure::Refused,
                           "a MatMul in bands, for each of which it repeats the operators before it",
                           [](const StepInPlan& at) {
                             return at.step.is<op::MatMul>() && at.input.is<op::Slice>();

@@ -71,7 +71,8 @@ Target backends::xnnpack() {
     Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
     cpu.limits.push_back(kCrashesOnEmptyScales);
     cpu.limits.push_back(
-        {Failure::Refused, "cubic after a Conv or a pool, whose NHWC layout it may move past the node",
+        {Failure::Refused,
+         "cubic after a Conv or a pool, whose NHWC layout it may move past the node",
          [](const Resize& resize) {
            return cubic(resize) && resize.rank() == 4 &&
                   comesAfter(resize, {"Conv", "ConvTranspose", "MaxPool", "AveragePool"});

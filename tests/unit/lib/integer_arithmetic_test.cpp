@@ -48,7 +48,9 @@ class Machine {
 
 // Small numbers, large ones and the largest are all common.
 int64_t draw(std::mt19937_64& random, int64_t most) {
-  const auto below = [&](int64_t end) { return static_cast<int64_t>(random() % static_cast<uint64_t>(end)); };
+  const auto below = [&](int64_t end) {
+    return static_cast<int64_t>(random() % static_cast<uint64_t>(end));
+  };
   const int64_t spread = below(std::max<int64_t>(most >> below(22), 1));
   return below(2) == 0 ? spread + 1 : most - spread;
 }
