@@ -24,6 +24,12 @@ Number outerCubic(const Number& away, double a) {
   return (away - 1) * (away - 2) * (away - 2) * a;
 }
 
+// No weight of a nearer tap is below this bound, unless cubic_coeff_a is above 2. It lets the gate
+// see the range of the weight's reciprocal.
+Number atLeastAQuarter(const Number& weight) {
+  return (weight - 0.25).then(op::Elementwise{"Relu"}) - -0.25;
+}
+
 }  // namespace
 
 ComputedTable::ComputedTable(Calculator& calculator, const Resize& resize, size_t axis,
@@ -45,13 +51,16 @@ bool ComputedTable::mayLeaveInput() const {
 ComputedTable::Place ComputedTable::place() const {
   if (isExact_) {
     const auto [base, remainder, denominator] = exactCoordinates(span_);
+    const Number rest = denominator - remainder;
     return {mayLeaveInput() ? span_.clamped(base) : base, ratioOf(remainder, denominator, real_),
-            remainder.atMost(1)};
+            remainder.atMost(1), rest.isBelow(remainder),
+            ratioOf(remainder.atMost(rest), denominator, real_)};
   }
   Number x = floatCoordinates(span_);
   if (mayLeaveInput()) x = x.atLeast(0).atMost(span_.input().as(ElementType::Float) - 1);
   const Number fraction = x - x.floor();
-  return {x.floor().as(kInteger), fraction.as(real_), fraction.isAbove(0).as(kInteger)};
+  return {x.floor().as(kInteger), fraction.as(real_), fraction.isAbove(0).as(kInteger),
+          fraction.isAbove(0.5).as(kInteger), fraction.atMost(1 - fraction).as(real_)};
 }
 
 Number ComputedTable::picks() const {
@@ -68,79 +77,88 @@ Number ComputedTable::picks() const {
     };
     return span_.clamped(exactCoordinates(span_, bias).base);
   }
-  const auto [base, fraction, isBetween] = place();
+  const auto [base, fraction, isBetween, takesNext, away] = place();
   if (rounding == Rounding::PreferCeil)
     return span_.clamped(base + 1 - fraction.isBelow(fraction.like(0.5)).as(kInteger));
-  if (rounding == Rounding::PreferFloor)
-    return span_.clamped(base + fraction.isAbove(0.5).as(kInteger));
+  if (rounding == Rounding::PreferFloor) return span_.clamped(base + takesNext);
   return span_.clamped(rounding == Rounding::Floor ? base : base + isBetween * ceils());
 }
 
 // Here and in allTaps(), a weight of 0 reads the base, so that no other input's infinity gets in.
 ComputedTable::Taps ComputedTable::taps() const {
-  const auto [base, fraction, isBetween] = place();
-  const Number takesNext = fraction.like(0.5).with("Less", fraction).as(kInteger);
+  const auto [base, fraction, isBetween, takesNext, away] = place();
   const Number further = span_.clamped(base + isBetween - takesNext);
   const Number nearer = span_.clamped(base + takesNext);
-  const Number away = 0.5 - (fraction - 0.5).magnitude();
-  if (span_.kernel().mode == Mode::Linear) return {further, {nearer, 1 - away}, {}};
+  if (span_.kernel().mode == Mode::Linear)
+    return {further, {nearer, atLeastAQuarter(1 - away)}, {}};
   const double a = span_.kernel().cubicA;
-  // No usual cubic reaches this bound. It lets the gate see the range of the reciprocal.
   return {further,
-          {nearer, innerCubic(away, a).atLeast(0.25)},
+          {nearer, atLeastAQuarter(innerCubic(away, a))},
           {{span_.clamped(base - isBetween), outerCubic(fraction + 1, a)},
            {span_.clamped(base + isBetween * 2), outerCubic(2 - fraction, a)}}};
 }
 
-ComputedTable::Window ComputedTable::windowAround(const Number& fraction) const {
-  const double support = span_.kernel().mode == Mode::Linear ? 1 : 2;
-  const auto offsetsUpTo = [&](const Number& reach) {
-    return (span_.upTo(reach * 2) + (1 - reach)).then(op::Reshape{{-1, 1}});
-  };
-  if (!widens_) {
-    const Number offsets = offsetsUpTo(span_.input().like(support));
-    return {offsets, (offsets.lookedUp(real_, -1, 2) - fraction).magnitude()};
+Number ComputedTable::offsetsUpTo(const Number& reach) const {
+  return (span_.upTo(reach * 2) + (1 - reach)).then(op::Reshape{{-1, 1}});
+}
+
+// Distances are integers too, so no float needs Min or Max. The float16 converters keep those two
+// in float32, and write invalid models around them.
+ComputedTable::Window ComputedTable::exactWindow() const {
+  const ExactCoordinates exact = exactCoordinates(span_);
+  // In one unit: from the base to the coordinate, from one input to the next, and the kernel's 1.
+  Number remainder = exact.remainder;
+  Number step = exact.denominator;
+  Number unit = step;
+  Number reach = step.like(support());
+  if (widens_) {
+    const auto [up, down] = span_.scale().value();
+    const Number wide = down.atLeast(up);
+    reach = (wide * support() + (up - 1)) / up;
+    unit = wide * 2;
+    const Coordinates coordinates = span_.kernel().coordinates;
+    if (coordinates == Coordinates::AlignCorners || coordinates == Coordinates::Crop) {
+      // These coordinates have another denominator than the scale, so they get a fine common one.
+      const Number factor = unit.like(kLargestOperand) / unit;
+      step = up * 2 * factor;
+      unit = unit * factor;
+      remainder = divideProduct(step, remainder / 2, unit.like(0), exact.denominator / 2).quotient;
+    }
   }
-  if (!span_.scale()) {
-    const Number squeeze = span_.floatScale().atMost(1);
-    // The kernel does not get a whole tap more for the last bit of a scale.
-    const Number reach = (squeeze.like(support * (1 - 0x1p-20)) / squeeze);
-    const Number offsets = offsetsUpTo(reach.then(op::Elementwise{"Ceil"}).as(kInteger));
-    return {offsets, (offsets.as(real_) - fraction).magnitude() * squeeze.as(real_)};
-  }
-  // The kernel is wide / up times as wide, so an offset is at most 3 of its units.
-  const auto [up, down] = span_.scale().value();
-  const Number wide = down.atLeast(up);
-  const Number offsets = offsetsUpTo((wide * support + (up - 1)) / up);
-  const Number signs = offsets.isAbove(0) * 2 - 1;
-  const Number steps = offsets * signs * up;
-  // Where the coordinates are counted in halves of 1 / up, the whole distance is an integer. A
-  // quantizer then sees no product whose range depends on the scale at which it was calibrated.
-  const Coordinates coordinates = span_.kernel().coordinates;
-  if (isExact_ && coordinates != Coordinates::AlignCorners && coordinates != Coordinates::Crop) {
-    const Number halves = steps * 2 - exactCoordinates(span_).remainder * signs;
-    return {offsets, ratioOf(halves.atMost(wide * 4), wide * 4, real_) / 0.5};
-  }
-  const Number shift = fraction * ratioOf(up, wide, real_) * signs.lookedUp(real_, -1, 1);
-  return {offsets, (ratioOf(steps, wide * 4, real_) / 0.25 - shift).magnitude()};
+  const Number offsets = offsetsUpTo(reach);
+  const Number distance = (offsets * step - remainder).magnitude();
+  const Number inner = distance.atMost(unit);
+  return {offsets, ratioOf(inner, unit, real_),
+          ratioOf((distance - inner).atMost(unit), unit, real_)};
+}
+
+ComputedTable::Window ComputedTable::floatWindow(const Number& fraction) const {
+  const Number squeeze = widens_ ? span_.floatScale().atMost(1) : span_.floatScale().like(1);
+  // The kernel does not get a whole tap more for the last bit of a scale.
+  const Number reach = squeeze.like(support() * (1 - 0x1p-20)) / squeeze;
+  const Number offsets = offsetsUpTo(reach.then(op::Elementwise{"Ceil"}).as(kInteger));
+  const Number distance = (offsets.as(real_) - fraction).magnitude() * squeeze.as(real_);
+  const Number inner = distance.atMost(1);
+  return {offsets, inner, (distance - inner).atMost(1)};
 }
 
 ComputedTable::Tap ComputedTable::allTaps() const {
-  const auto [base, fraction, isBetween] = place();
-  const auto [offsets, away] = windowAround(fraction);
+  const Place at = place();
+  const bool hasIntegers = isExact_ && (!widens_ || span_.scale());
+  const auto [offsets, inner, outer] = hasIntegers ? exactWindow() : floatWindow(at.fraction);
   const double a = span_.kernel().cubicA;
-  // Each piece is 0 at the ends of the other's interval, so clamping selects. ONNX Runtime's
-  // float16 converter writes an invalid model if two Min or Max nodes read one float tensor.
-  const Number reached = away.atMost(2);
-  const Number inner = reached.atMost(1);
-  const Number kernel = span_.kernel().mode == Mode::Linear
-                            ? 1 - away.atMost(1)
-                            : innerCubic(inner, a) + outerCubic(reached - inner + 1, a);
-  const Number isInside = (base + offsets).with("Equal", span_.clamped(base + offsets));
-  const Number weights =
-      span_.kernel().excludeOutside ? kernel * isInside.as(kInteger).lookedUp(real_, 0, 1) : kernel;
-  const Number isRead = weights.like(0).with("Less", weights.magnitude()).as(kInteger);
-  return {span_.clamped(base + offsets * isRead), weights};
+  // Each piece of the cubic is 0 at the ends of the other's interval.
+  Number weights = span_.kernel().mode == Mode::Linear
+                       ? 1 - inner
+                       : innerCubic(inner, a) + outerCubic(outer + 1, a);
+  if (span_.kernel().excludeOutside) {
+    const Number isInside = (at.base + offsets).with("Equal", span_.clamped(at.base + offsets));
+    weights = weights * isInside.as(kInteger).lookedUp(real_, 0, 1);
+  }
+  const Number zero = weights.like(0);
+  const Number isRead =
+      zero.with("Less", weights).as(kInteger) + weights.with("Less", zero).as(kInteger);
+  return {span_.clamped(at.base + offsets * isRead), weights};
 }
 
 std::optional<Number> ComputedTable::isInside() const {

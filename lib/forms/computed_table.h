@@ -40,16 +40,24 @@ class ComputedTable {
     Number base;
     Number fraction;
     Number isBetween;
+    // Whether the next input is the nearer one, and how far away the nearer one is.
+    Number takesNext;
+    Number away;
   };
-  // How far each tap is from the base, and from the coordinate in units of the widened kernel.
+  // How far each tap is from the base. Its distance from the coordinate, in units of the widened
+  // kernel, is in two parts: up to 1, and from 1 to 2.
   struct Window {
     Number offsets;
-    Number distances;
+    Number inner;
+    Number outer;
   };
 
   [[nodiscard]] bool mayLeaveInput() const;
   [[nodiscard]] Place place() const;
-  [[nodiscard]] Window windowAround(const Number& fraction) const;
+  [[nodiscard]] double support() const { return span_.kernel().mode == Mode::Linear ? 1 : 2; }
+  [[nodiscard]] Number offsetsUpTo(const Number& reach) const;
+  [[nodiscard]] Window exactWindow() const;
+  [[nodiscard]] Window floatWindow(const Number& fraction) const;
 
   ComputedSpan span_;
   // Set where the coordinates can be computed in integers.

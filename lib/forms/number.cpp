@@ -68,12 +68,6 @@ Number Number::assertionAtMost(double most) const {
   return zero;
 }
 
-// The float16 converters keep Min and Max in float32, so those cannot share a float constant.
-Number Number::bound(double value) const {
-  if (known_ || !isFloating(type_)) return like(value);
-  return {calculator_, type_, std::nullopt, calculator_->plan_.add(Constant::scalar(type_, value))};
-}
-
 Number Number::then(const Operation& operation) const {
   const auto* elementwise = std::get_if<op::Elementwise>(&operation);
   return apply(operation, std::string(elementwise != nullptr ? elementwise->name : ""), {*this});

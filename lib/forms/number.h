@@ -49,10 +49,11 @@ class Number {
   [[nodiscard]] Number with(std::string_view name, const Number& other) const;
   [[nodiscard]] Number atLeast(const Number& low) const { return with("Max", low); }
   [[nodiscard]] Number atMost(const Number& high) const { return with("Min", high); }
-  [[nodiscard]] Number atLeast(double low) const { return atLeast(bound(low)); }
-  [[nodiscard]] Number atMost(double high) const { return atMost(bound(high)); }
+  [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
+  [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
   [[nodiscard]] Number floor() const { return then(op::Elementwise{"Floor"}); }
-  [[nodiscard]] Number magnitude() const { return then(op::Elementwise{"Abs"}); }
+  // OpenVINO removes an Abs whose input it can compute, if that lies above -1.
+  [[nodiscard]] Number magnitude() const { return atLeast(0 - *this); }
   // 1 or 0, of its own type.
   [[nodiscard]] Number isBelow(const Number& other) const { return with("Less", other).as(type_); }
   [[nodiscard]] Number isAbove(double other) const { return like(other).isBelow(*this); }
@@ -75,7 +76,6 @@ class Number {
       : calculator_(calculator), type_(type), known_(known), step_(step) {}
   [[nodiscard]] Number apply(const Operation& operation, const std::string& name,
                              const std::vector<Number>& operands) const;
-  [[nodiscard]] Number bound(double value) const;
 
   Calculator* calculator_;
   ElementType type_;

@@ -40,6 +40,16 @@ std::string weight(const Plan& plan) {
                                     : fmt::format("; it adds {:.0f} KiB of weights", kibibytes);
 }
 
+// An image is far below these limits, but a signal may reach them.
+std::string longestAxis(const Plan& plan, const Resize& node) {
+  int64_t most = INT64_MAX;
+  for (const Step& step : plan.steps) {
+    if (const auto* check = step.as<op::AssertAtMost>()) most = std::min(most, check->most);
+  }
+  if (most == INT64_MAX || node.rank() > 3) return "";
+  return fmt::format("; the run fails on an axis longer than {}", most);
+}
+
 // It multiplies inputs by 0 that the Resize would not read.
 bool spreadsInfinity(const Plan& plan, const Resize& node) {
   const auto spreads = [&](const Step& step) {
@@ -68,7 +78,7 @@ FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
 
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";
-  return slowness(plan, node, targets) + weight(plan) +
+  return slowness(plan, node, targets) + weight(plan) + longestAxis(plan, node) +
          (spreadsInfinity(plan, node)
               ? "; an infinity or NaN in the data would spread to more outputs"
               : "") +

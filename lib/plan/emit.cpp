@@ -162,26 +162,29 @@ class Emitter {
   }
 
   const Value* write(const op::Length& length) {
-    const Value*& shape = shapes_[inputs_[0]];
+    const Value*& shape = shapes_[{inputs_[0], ElementType::Int64}];
     if (shape == nullptr) shape = op("Shape", inputs_);
-    return elementOf(shape, ElementType::Int64, static_cast<int64_t>(length.axis), length.bySlice);
+    // The whole shape is cast first. TVM would follow one dimension as a symbol through all the
+    // arithmetic, and refuse some of that.
+    const Value*& converted = shapes_[{inputs_[0], length.type}];
+    if (converted == nullptr) converted = cast(shape, length.type);
+    return elementOf(converted, static_cast<int64_t>(length.axis), length.bySlice);
   }
 
-  // The whole list is cast first. tract and TVM would follow one dimension as a symbol through all
-  // the arithmetic, which takes tract exponential time, and which TVM refuses.
-  const Value* elementOf(const Value* list, ElementType type, int64_t position, bool bySlice) {
-    if (type != step_->type) {
-      const Value*& converted = casts_[{list, step_->type}];
-      if (converted == nullptr) converted = cast(list, step_->type);
-      list = converted;
-    }
+  const Value* elementOf(const Value* list, int64_t position, bool bySlice) {
     if (bySlice) return op("Squeeze", {cut(list, {0, position, position + 1})});
     return op("Gather", {list, scalar(ElementType::Int64, static_cast<double>(position))});
   }
 
   const Value* write(const op::Parameter& parameter) {
-    return elementOf(parameter.list, graph_.facts(*parameter.list).type, parameter.position,
-                     parameter.bySlice);
+    const ElementType type = graph_.facts(*parameter.list).type;
+    if (type == parameter.type)
+      return elementOf(parameter.list, parameter.position, parameter.bySlice);
+    // A size is often another tensor's dimension. tract would merge the two ways to read that, and
+    // then fail on what it has merged, so this way goes through the negative.
+    const Value* zero = scalar(parameter.type, 0);
+    const Value* negated = op("Sub", {zero, cast(parameter.list, parameter.type)});
+    return op("Sub", {zero, elementOf(negated, parameter.position, parameter.bySlice)});
   }
 
   const Value* write(const op::AssertAtMost& check) {
@@ -271,8 +274,7 @@ class Emitter {
   Values inputs_;
   // The tensor whose type the present step's weights are cast to, if they are.
   const Value* typeSource_ = nullptr;
-  std::map<const Value*, const Value*> shapes_;
-  std::map<std::pair<const Value*, ElementType>, const Value*> casts_;
+  std::map<std::pair<const Value*, ElementType>, const Value*> shapes_;
   std::map<std::tuple<ElementType, int64_t, int64_t>, const Value*> tables_;
   std::vector<std::pair<Grid, Values>> grids_;
 };

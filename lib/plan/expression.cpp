@@ -69,7 +69,8 @@ std::optional<Constant> compute(std::string_view name, const Constant& left,
     return broadcast(left, right, [](double a, double b) { return std::min(a, b); });
   if (name == "Max")
     return broadcast(left, right, [](double a, double b) { return std::max(a, b); });
-  if (name == "Abs") return broadcast(left, left, [](double a, double) { return std::abs(a); });
+  if (name == "Relu")
+    return broadcast(left, left, [](double a, double) { return std::max(a, 0.0); });
   if (name == "Floor") return broadcast(left, left, [](double a, double) { return std::floor(a); });
   if (name == "Ceil") return broadcast(left, left, [](double a, double) { return std::ceil(a); });
   auto truths = broadcast(left, right, [isLess = name == "Less"](double a, double b) {

@@ -25,7 +25,7 @@ Bounds boundsAfter(std::string_view name, const Bounds& left, const Bounds& righ
     return productOf(left, {1 / right.high, 1 / right.low});
   if (name == "Min") return {std::min(left.low, right.low), std::min(left.high, right.high)};
   if (name == "Max") return {std::max(left.low, right.low), std::max(left.high, right.high)};
-  if (name == "Abs") return {0, left.beyond({})};
+  if (name == "Relu") return {std::max(left.low, 0.0), std::max(left.high, 0.0)};
   if (name == "Floor" || name == "Ceil") return left;
   return name == "Less" || name == "Equal" ? Bounds{0, 1} : kUnbounded;
 }

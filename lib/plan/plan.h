@@ -31,7 +31,7 @@ struct MatMul { bool fromLeft = false; };
 struct Cast { ElementType to; bool rounds = false; bool byFloor = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
-// Add, Sub, Mul, Div, Min, Max, Abs, Floor, Ceil, Less or Equal.
+// Add, Sub, Mul, Div, Min, Max, Relu, Floor, Ceil, Less or Equal.
 struct Elementwise { std::string_view name; };
 // Over the first axis, which it drops.
 struct ReduceMean {};

@@ -118,6 +118,42 @@ def test_weights_in_a_function_follow_a_float16_caller(converter, width, fix, tm
     assert next_tools.error_of(runtime.run(later, inputs), expected) < 3e-3
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_openvino_computes_a_table_whose_shape_was_pinned_afterwards(kind, fix, tmp_path):
+    """It then evaluates the table while it optimizes, as it does after reshape()."""
+    model = onnx.load(computed(kind, False, fix))
+    inputs, expected = run_of(kind, 131, False)
+    dimensions = model.graph.input[0].type.tensor_type.shape.dim
+    for dimension, length in zip(dimensions, inputs["x"].shape, strict=True):
+        dimension.dim_value = length
+    onnx.save(model, tmp_path / "pinned.onnx")
+    with Worker("openvino", "openvino") as openvino:
+        assert next_tools.error_of(openvino.run(tmp_path / "pinned.onnx", inputs), expected) < 1e-5
+
+
+@pytest.mark.parametrize("attributes", ['mode = "cubic"', 'mode = "cubic", antialias = 1'])
+def test_table_in_a_branch_survives_the_float16_converter(attributes, fix, tmp_path):
+    body = f"""y = If(c) <
+        then_branch = t () => (float[1,2,?,?] p) {{ p = Resize<{attributes}>(x, "", s) }},
+        else_branch = e () => (float[1,2,?,?] q) {{ q = Relu(x) }}>"""
+    text = model_text("float[1,2,h,w] x, bool c", body, "float[4] s = {1, 1, 0.7, 1.3}")
+    _, fixed = fix(text, *NO_RESIZE)
+    inputs = {"x": image(1, 2, 11, 9), "c": np.array(True)}
+    later = tmp_path / "later.onnx"
+    next_tools.apply(next_tools.float16_by_onnxruntime, fixed, later, inputs)
+    assert next_tools.error_of(runtime.run(later, inputs), runtime.run(fixed, inputs)) < 3e-3
+
+
+def test_tract_runs_two_tables_that_read_one_dimension(fix):
+    body = """u = Resize<mode = "linear">(x, "", s) a = Shape<end = 2>(u) b = Shape<start = 2>(x)
+        c = Concat<axis = 0>(a, b) y = Resize<mode = "linear">(u, "", "", c)"""
+    text = model_text("float[1,3,h,w] x", body, "float[4] s = {1, 1, 0.7, 0.7}")
+    _, fixed = fix(text, "--target", "tract")
+    inputs = {"x": image(1, 3, 37, 53)}
+    with Worker("tract", "tract") as tract:
+        assert next_tools.error_of(tract.run(fixed, inputs), runtime.run(fixed, inputs)) < 1e-5
+
+
 def test_scale_that_is_an_input_is_reported_where_precision_is_low(fix):
     text = model_text("float[1,2,h,w] x, float[4] s", 'y = Resize<mode = "linear">(x, "", s)')
     result, _ = fix(text, *NO_RESIZE)
@@ -181,7 +217,8 @@ def test_tract_loads_a_table_after_onnxslim(fix, tmp_path):
 
 
 def test_error_on_a_long_axis_names_the_limit(fix):
-    _, fixed = fix(signal_model(FLOOR), *NO_RESIZE)
+    result, fixed = fix(signal_model(FLOOR), *NO_RESIZE)
+    assert "the run fails on an axis longer than 4000000" in result.stdout
     with pytest.raises(Exception, match="fails_if_axis_is_longer_than_4000000"):
         runtime.run(fixed, signal(4_000_001, 5))
 

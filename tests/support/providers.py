@@ -244,7 +244,7 @@ def cuda(node, version=24):
 
 
 CUDA_OPERATORS = {
-    *("Abs", "Add", "Ceil", "Div", "Floor", "Max", "Min", "Mul", "Round", "Sub"),
+    *("Relu", "Add", "Ceil", "Div", "Floor", "Max", "Min", "Mul", "Round", "Sub"),
     *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceMean"),
     *("Concat", "DepthToSpace", "Gather", "Reshape", "Slice", "Transpose"),
     *("ConstantOfShape", "Expand", "NonZero", "Range", "Shape", "Squeeze", "Unsqueeze"),
