@@ -24,7 +24,7 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
   };
   const auto alongAxis = [&](const Number& weights) {
     const Number list = weights.as(type);
-    return (axis + 1 < rank ? list.then(op::Reshape{shapeAlong(axis, rank, -1)}) : list).step();
+    return axis + 1 < rank ? list.then(op::Reshape{shapeAlong(axis, rank, -1)}) : list;
   };
   const auto [further, nearer, outer] = table.taps();
   const StepId base = plan.add(op::Gather{axis}, {data, further.step()});
@@ -34,11 +34,13 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
   // ONNX Runtime's quantizer rounds the operands of Add and Mul, and clips them to the ranges that
   // it saw at one size. It leaves Sub and Div alone, so those do all that they can.
   const StepId difference = differenceFrom(nearer.inputs);
-  const StepId reciprocal = alongAxis(nearer.weights.like(1) / nearer.weights);
+  // The Reshape comes first, since onnx2tf takes a quotient's shape from its dividend.
+  const Number weight = alongAxis(nearer.weights);
+  const StepId reciprocal = (weight.like(1) / weight).step();
   StepId result = combine("Sub", base, combine("Div", difference, reciprocal));
   for (const auto& [inputs, weights] : outer) {
     const StepId term = differenceFrom(inputs);
-    result = combine("Sub", result, combine("Mul", term, alongAxis(weights)));
+    result = combine("Sub", result, combine("Mul", term, alongAxis(weights).step()));
   }
   return result;
 }

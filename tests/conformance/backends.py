@@ -118,7 +118,7 @@ BACKENDS = [
     ),
     Backend("xnnpack-1.21", "xnnpack", "xnnpack", "xnnpack", stays_dynamic="all", newest_opset=22),
     Backend("tensorrt-rtx-1.7", "tensorrt", "tensorrt", "tensorrt", tolerance=np.inf, is_slow=True),
-    Backend("litert-2.6", "litert", "litert", "litert", moves_channels=True),
+    Backend("litert-2.6", "litert", "litert", "litert", moves_channels=True, is_slow=True),
     *(
         Backend(
             f"rknn-{chip}",

@@ -245,7 +245,7 @@ def cuda(node, version=24):
 
 CUDA_OPERATORS = {
     *("Relu", "Add", "Ceil", "Div", "Floor", "Max", "Min", "Mul", "Round", "Sub"),
-    *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceMean"),
+    *("Cast", "Equal", "Less", "Where", "Conv", "MatMul", "ReduceMean", "ReduceMin"),
     *("Concat", "DepthToSpace", "Gather", "Reshape", "Slice", "Transpose"),
     *("ConstantOfShape", "Expand", "NonZero", "Range", "Shape", "Squeeze", "Unsqueeze"),
 }
