@@ -79,10 +79,10 @@ def main():
         if not any(backend.name.startswith(prefix) for backend in BACKENDS):
             parser.error(f"no backend is named {prefix}")
     draw = (arguments.static, arguments.dynamic, arguments.seed, arguments.unusual)
+    default = (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED, backend_map.UNUSUAL)
+    parts = arguments.only or PARTS
     if arguments.write_map and (
-        draw != (backend_map.STATIC, backend_map.DYNAMIC, backend_map.SEED, backend_map.UNUSUAL)
-        or arguments.also
-        or arguments.context
+        ("nodes" in parts and draw != default) or arguments.also or arguments.context
     ):
         parser.error("the map holds the default draw, so that its rows compare")
 
@@ -95,7 +95,6 @@ def main():
         print(backend_map.MODELS_HEADER)
         passed = [try_models(backend, arguments) for backend in chosen]
         return int(not all(passed))
-    parts = arguments.only or PARTS
     passed = []
     if "nodes" in parts:
         print(backend_map.HEADER)
@@ -116,6 +115,7 @@ def try_use(backend, parts, arguments):
         count = arguments.context or (100 if backend.is_slow else 200)
         seed = backend_map.CONTEXT_SEED if arguments.seed == backend_map.SEED else arguments.seed
         trials["context"] = context.run_in_context(paired, count, seed)
+        trials["context"].counts["seed"] = seed
     # A width shows only in values.
     if "widths" in parts and backend.computes:
         trials["widths"] = context.run_widths(paired)

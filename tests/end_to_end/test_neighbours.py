@@ -69,6 +69,7 @@ CROPPED = (LINEAR, [1, 8, 9, 11])
         ("qnn-htp-float", [1, 8, 17], ["Conv", (NEAREST, [1, 8, 34])]),
         ("opencv-5.0", [1, 3, 20], ["Conv", (NEAREST, [1, 8, 40]), "Conv"]),
         ("opencv-4.13", [1, 1, 2, 1920], [(NEAREST, [1, 1, 2, 1082])]),
+        ("mnn-3.6", [1, 5, 3, 5, 7], [({"mode": "nearest"}, [1, 5, 7, 11, 11])]),
         ("openvino-2026.4", [2, 1, 7], [(CUBIC, [4, 1, 4])]),
         ("ncnn-20261020", [1, 3, 129, 129], ["Conv", SHRUNK]),
         ("ncnn-20261020", [1, 3, 9, 7], ["Conv", (ASYMMETRIC | {"mode": "cubic"}, [1, 8, 1, 12])]),

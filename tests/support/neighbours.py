@@ -78,9 +78,8 @@ def draw_node(generator):
         node = nodes.draw_node(generator, draw_shape=real_shape)
         if is_common and image_axes(node)[0] == 2:
             node = common_node(generator, node.shape, max(node.opset, 11))
-        if 0 < math.prod(output_shape(node)) and MOST_ELEMENTS >= max(
-            math.prod(node.shape), math.prod(output_shape(node))
-        ):
+        counts = math.prod(node.shape), math.prod(output_shape(node))
+        if min(counts) > 0 and max(counts) <= MOST_ELEMENTS:
             return node
 
 

@@ -83,6 +83,8 @@ const Misreadings kLitertMisreadings = {
 const StepLimits kLitertSteps = {
     {Failure::Refused, "a ConvTranspose on dynamic lengths",
      [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
+    {Failure::Miscomputed, "a convolution on dynamic lengths at any rank but 4",
+     [](const StepInPlan& at) { return convolvesNoImage(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
      stepIs<op::Slice>},
     {Failure::Refused, "a number of taps that the run decides, except on the last axis",

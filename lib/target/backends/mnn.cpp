@@ -46,6 +46,13 @@ const Limits kMnnLimits = {
        return resize.rank() == 3 && !nearest(resize) && !resize.bySizes &&
               (coordinatesIn(resize, {HalfPixel}) || resize10(resize));
      }},
+    {Failure::Miscomputed, "nearest that rounds at rank 5, with more than 4 channels",
+     [](const Resize& resize) {
+       if (resize.rank() != 5 || !nearest(resize)) return false;
+       const Term& channels = resize.axes[1].input;
+       return !roundingIn(resize, {Rounding::Floor}) &&
+              !(channels.isConstant() && channels.factor <= 4);
+     }},
     {Failure::Miscomputed, "pytorch_half_pixel at rank 5",
      [](const Resize& resize) {
        return resize.rank() == 5 && coordinatesIn(resize, {PytorchHalfPixel});
