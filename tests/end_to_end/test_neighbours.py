@@ -87,6 +87,18 @@ def test_fault_that_needs_a_size_or_a_neighbour(name, shape, steps):
             assert trial.outcome_of(chain(shape, steps, name))[0] == "right", trial.failures
 
 
+def test_negative_axes_with_a_policy_are_a_fault_for_onnx_runtime():
+    attributes = LINEAR | {"axes": [-1, 2], "keep_aspect_ratio_policy": "not_smaller"}
+    network = Network(19, 0)
+    node = Node([1, 2, 9, 7], 19, sizes=[14, 25], attributes=attributes)
+    network.outputs.append(network.resize(network.input(node.shape), node))
+    backend = backend_named("ort-cpu-1.31")
+    with Worker(backend.environment, backend.worker) as worker:
+        trial = context.Trial(backend, worker)
+        outcome, before = trial.outcome_of(Case(str(node), network))
+    assert (outcome, before is not None) == ("right", True), trial.failures
+
+
 def test_dynamic_reshape_before_a_conv_is_not_written_for_opencv_4():
     name = "opencv-4.13"
     case = chain([1, 3, 20], [(LINEAR, [1, 3, 33]), "Conv"], name, dynamic=(2,))

@@ -127,6 +127,10 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
     release.limits.push_back(kNoNegativeAxes);
     release.arithmetics = {Arithmetic::Float32};
     release.modelLimits = {ModelLimit::QdqAroundResize};
+  } else {
+    release.limits.push_back(
+        {Failure::Miscomputed, "negative axes with a keep_aspect_ratio_policy",
+         [](const Resize& resize) { return hasPolicy(resize) && hasNegativeAxes(resize); }});
   }
   return release;
 }
