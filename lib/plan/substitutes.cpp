@@ -48,11 +48,14 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
       plans.emplace_back(start).then(*gather, Constant::list(ElementType::Int32, operand->values));
     // The others have been tried with the indices as they were.
     if (operand->type == ElementType::Int32) return plans;
-    if (const size_t last = input.shape.size() - 1; gather->axis != last) {
-      const op::Transpose swap{swapWithLast(gather->axis, input.shape.size())};
+    // The axis changes places with the last one, and the last one with the one before it.
+    const size_t last = input.shape.size() - 1;
+    if (gather->axis != last || (last > 0 && !input.is<op::Transpose>())) {
+      const size_t other = gather->axis != last ? last : last - 1;
+      const op::Transpose swap{swapWithLast(std::min(gather->axis, other), input.shape.size())};
       Plan& swapped = plans.emplace_back(start);
       swapped.then(swap);
-      swapped.then(op::Gather{last}, *operand);
+      swapped.then(op::Gather{other}, *operand);
       swapped.then(swap);
     }
     Integers positions(operand->values.size());

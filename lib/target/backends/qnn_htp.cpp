@@ -45,7 +45,8 @@ bool spoilsLastColumns(const Resize& resize) {
   const double factor = factorOf(3);
   if (factorOf(2) != factor || (factor != 2 && factor != 4 && factor != 8)) return false;
   const int64_t width = resize.axes[3].input.integer();
-  if (resize.quantized) return has16Bits(resize) && factor == 8 && width % 2 == 1;
+  if (resize.quantized)
+    return has16Bits(resize) && (factor == 8 ? width % 2 == 1 : factor == 2 && width % 128 == 1);
   return (width - 1) * toInteger(factor) % 32 == 0;
 }
 
@@ -248,6 +249,13 @@ const StepLimits kQnnHtpStepLimits = {
      }},
     {Failure::Miscomputed, "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
      spoilsQuantizedGather},
+    {Failure::Miscomputed, "an 8-bit Gather of over 256 elements from a last axis of odd length",
+     [](const StepInPlan& at) {
+       const auto* gather = at.step.as<op::Gather>();
+       return gather != nullptr && gather->axis + 1 == at.step.shape.size() &&
+              at.plan.quantization && at.plan.quantization->has8Bits() &&
+              at.step.shape.back().factor > 256 && at.input.shape.back().integer() % 2 == 1;
+     }},
     {Failure::Miscomputed, "a 16-bit DQ with nothing before the next Q",
      [](const StepInPlan& at) {
        return at.step.is<op::Input>() && at.plan.quantization && !at.plan.quantization->has8Bits();

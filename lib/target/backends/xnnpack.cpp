@@ -26,6 +26,14 @@ constexpr Limit kCrashesOnEmptyScales{
     Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
     [](const Resize& resize) { return resize.spelling.emptyScalesTensor && !notRank4(resize); }};
 
+// It runs these neighbours in NHWC, and the optimizer may move that layout past the node.
+constexpr Limit kSpoiledByLayout{
+    Failure::Refused, "cubic, and the axes attribute, after a Conv or a pool",
+    [](const Resize& resize) {
+      return resize.rank() == 4 && (cubic(resize) || listsAxes(resize)) &&
+             comesAfter(resize, {"Conv", "ConvTranspose", "MaxPool", "AveragePool"});
+    }};
+
 const Limits kXnnpackLimits = {
     {Failure::LeftToCpu, "Upsample", upsample},
     {Failure::LeftToCpu, "any mode but linear",
@@ -70,13 +78,7 @@ Target backends::xnnpack() {
   static const Release kCpu = [] {
     Release cpu = onnxRuntimeCpu("1.21", Basis::Run);
     cpu.limits.push_back(kCrashesOnEmptyScales);
-    cpu.limits.push_back(
-        {Failure::Refused,
-         "cubic after a Conv or a pool, whose NHWC layout it may move past the node",
-         [](const Resize& resize) {
-           return cubic(resize) && resize.rank() == 4 &&
-                  comesAfter(resize, {"Conv", "ConvTranspose", "MaxPool", "AveragePool"});
-         }});
+    cpu.limits.push_back(kSpoiledByLayout);
     cpu.arithmetics.emplace_back(Arithmetic::Float32Tolerant);
     return cpu;
   }();
