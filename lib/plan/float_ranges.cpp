@@ -7,7 +7,7 @@ namespace {
 
 // float16 holds every whole number up to this one.
 constexpr Bounds kSmall{-2048, 2048};
-constexpr Bounds kUnbounded{-INFINITY, INFINITY};
+constexpr Bounds kUnbounded{-HUGE_VAL, HUGE_VAL};
 
 Bounds productOf(const Bounds& left, const Bounds& right) {
   const auto times = [](double a, double b) { return a == 0 || b == 0 ? 0 : a * b; };

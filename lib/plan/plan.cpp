@@ -141,6 +141,7 @@ void Plan::endAt(StepId end) {
 
 std::vector<bool> Plan::carriesData() const {
   std::vector<bool> isData;
+  isData.reserve(steps.size());
   for (const Step& step : steps)
     isData.push_back(step.is<op::Input>() ||
                      (!step.is<Constant, op::Length, op::Parameter>() && isData[step.inputs[0]]));

@@ -69,6 +69,7 @@ CROPPED = (LINEAR, [1, 8, 9, 11])
         ("qnn-htp-uint16", [1, 3, 4, 129], [(ASYMMETRIC, [1, 3, 8, 258])]),
         ("qnn-htp-uint8", [1, 3, 4, 129], [(NEAREST | {"nearest_mode": "ceil"}, [1, 3, 5, 400])]),
         ("qnn-htp-uint8", [1, 3, 513], [(ASYMMETRIC | {"mode": "cubic"}, [1, 3, 359])]),
+        ("qnn-htp-uint8", [2, 16, 513], [(NEAREST | {"nearest_mode": "ceil"}, [2, 16, 681])]),
         ("qnn-htp-float", [1, 8, 17], ["Conv", (NEAREST, [1, 8, 34])]),
         ("opencv-5.0", [1, 3, 20], ["Conv", (NEAREST, [1, 8, 40]), "Conv"]),
         ("opencv-4.13", [1, 1, 2, 1920], [(NEAREST, [1, 1, 2, 1082])]),

@@ -113,7 +113,7 @@ bool cropsCorner(const Graph& graph, const Node& node) {
     if (const auto values = node.attribute<Integers>(attribute)) return termsOf(*values);
     return node.input(input) != nullptr ? graph.facts(*node.input(input)).values : std::nullopt;
   };
-  const Facts data = graph.facts(*node.input(0));
+  const Facts& data = graph.facts(*node.input(0));
   const auto starts = listOf(1, "starts");
   if (!isFloating(data.type) || !data.shape || data.shape->size() != 4 || !starts) return false;
   const Terms axes = listOf(3, "axes").value_or(termsOf(Integers{0, 1, 2, 3}));

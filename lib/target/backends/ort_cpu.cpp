@@ -132,6 +132,10 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
         {Failure::Miscomputed, "negative axes with a keep_aspect_ratio_policy",
          [](const Resize& resize) { return hasPolicy(resize) && hasNegativeAxes(resize); }});
   }
+  if (version.starts_with("1.30"))
+    release.limits.push_back(
+        {Failure::Refused, "antialias with a crop that leaves the input",
+         [](const Resize& resize) { return antialiased(resize) && extrapolates(resize); }});
   return release;
 }
 

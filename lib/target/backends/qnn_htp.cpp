@@ -192,10 +192,19 @@ const Misreadings kPlugin = {
      }},
 };
 
+// The bytes of each element that a Gather moves as quantized data, or 0 for any other step. A plan
+// in floats with one Gather counts too, since the provider fuses that with the DQ and the Q.
+double bytesOfQuantizedGather(const StepInPlan& at) {
+  if (!at.step.is<op::Gather>()) return 0;
+  if (at.plan.quantization) return at.plan.quantization->has8Bits() ? 1 : 2;
+  const bool isFused = at.node.quantized && nearest(at.node) && at.node.changedAxes().size() == 1;
+  return !isFused ? 0 : has16Bits(at.node) ? 2 : 1;
+}
+
 bool spoilsQuantizedGather(const StepInPlan& at) {
+  double bytesEach = bytesOfQuantizedGather(at);
+  if (bytesEach == 0) return false;
   const auto* gather = at.step.as<op::Gather>();
-  if (gather == nullptr || !at.plan.quantization) return false;
-  double bytesEach = at.plan.quantization->has8Bits() ? 1 : 2;
   for (size_t axis = gather->axis + 1; axis < at.step.shape.size(); ++axis)
     bytesEach *= at.step.shape[axis].factor;
   return at.step.shape[gather->axis].factor >= 32 &&
@@ -251,9 +260,8 @@ const StepLimits kQnnHtpStepLimits = {
      spoilsQuantizedGather},
     {Failure::Miscomputed, "an 8-bit Gather of over 256 elements from a last axis of odd length",
      [](const StepInPlan& at) {
-       const auto* gather = at.step.as<op::Gather>();
-       return gather != nullptr && gather->axis + 1 == at.step.shape.size() &&
-              at.plan.quantization && at.plan.quantization->has8Bits() &&
+       return bytesOfQuantizedGather(at) == 1 &&
+              at.step.as<op::Gather>()->axis + 1 == at.step.shape.size() &&
               at.step.shape.back().factor > 256 && at.input.shape.back().integer() % 2 == 1;
      }},
     {Failure::Miscomputed, "a 16-bit DQ with nothing before the next Q",
