@@ -75,6 +75,10 @@ const Misreadings kRknnMisreadings = {
 };
 
 const StepLimits kRknnSteps = {
+    {Failure::Refused, "a Pad with a fill before a Conv, which it fails to fuse",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Pad>() && fills(at) && leadsTo(at.node, {"Conv"});
+     }},
     {Failure::Refused, "a Concat of more than 24 parts, which can take minutes to compile",
      [](const StepInPlan& at) { return at.step.is<op::Concat>() && at.step.inputs.size() > 24; }},
     {Failure::Miscomputed, kIntegers, handlesIntegerData},
