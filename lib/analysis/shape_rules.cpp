@@ -308,13 +308,18 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
     if (window) refineWindow(node, inputs, *output.shape, symbols);
     if (node.is({"Pad", "DepthToSpace", "SpaceToDepth"}))
       refineLengths(node, inputs, *output.shape, symbols);
-    if (!window && !node.is({"Pad", "DepthToSpace", "SpaceToDepth"})) return;
-    for (size_t axis = 0; axis < first.shape->size(); ++axis) {
+    if (!window && !node.is({"Pad", "Slice", "DepthToSpace", "SpaceToDepth"})) return;
+    // A Pad or Slice by computed amounts may well give a fixed length, and a Slice of the batch
+    // mostly takes one item.
+    const auto isComputed = [&](size_t input) {
+      return factsAt(inputs, input) != nullptr && !inputs[input]->numbers();
+    };
+    const bool isSlice = node.is({"Slice"});
+    const bool mayBeFixed =
+        (node.is({"Pad"}) && isComputed(1)) || (isSlice && (isComputed(1) || isComputed(2)));
+    for (size_t axis = isSlice ? 1 : 0; axis < first.shape->size(); ++axis) {
       Term& length = (*output.shape)[axis];
-      // A Pad by computed amounts may well pad to a fixed length.
-      if (length.isUnknown() &&
-          (!node.is({"Pad"}) || factsAt(inputs, 1) == nullptr || inputs[1]->numbers()))
-        length.varies = (*first.shape)[axis].varies;
+      if (length.isUnknown() && !mayBeFixed) length.varies = (*first.shape)[axis].varies;
     }
     // MaxPool's indices.
     if (outputs.size() > 1) outputs[1].shape = output.shape;

@@ -13,6 +13,7 @@ from tests.support.slow import slow
 from tests.support.worker import Worker
 
 NEAREST, LINEAR, _, _, ASYMMETRIC, CUBIC = COMMON
+CEIL = {"nearest_mode": "ceil"}
 
 
 @pytest.mark.parametrize(
@@ -67,9 +68,9 @@ CROPPED = (LINEAR, [1, 8, 9, 11])
         ("qnn-htp-float", [1, 3, 2, 9], [(ASYMMETRIC, [1, 3, 8, 36])]),
         ("qnn-htp-uint16", [1, 3, 2, 7], [(ASYMMETRIC, [1, 3, 16, 56])]),
         ("qnn-htp-uint16", [1, 3, 4, 129], [(ASYMMETRIC, [1, 3, 8, 258])]),
-        ("qnn-htp-uint8", [1, 3, 4, 129], [(NEAREST | {"nearest_mode": "ceil"}, [1, 3, 5, 400])]),
+        ("qnn-htp-uint8", [1, 3, 4, 129], [(NEAREST | CEIL, [1, 3, 5, 400])]),
         ("qnn-htp-uint8", [1, 3, 513], [(ASYMMETRIC | {"mode": "cubic"}, [1, 3, 359])]),
-        ("qnn-htp-uint8", [2, 16, 513], [(NEAREST | {"nearest_mode": "ceil"}, [2, 16, 681])]),
+        ("qnn-htp-uint8", [2, 16, 513], [(NEAREST | CEIL, [2, 16, 681])]),
         ("qnn-htp-float", [1, 8, 17], ["Conv", (NEAREST, [1, 8, 34])]),
         ("opencv-5.0", [1, 3, 20], ["Conv", (NEAREST, [1, 8, 40]), "Conv"]),
         ("opencv-4.13", [1, 1, 2, 1920], [(NEAREST, [1, 1, 2, 1082])]),
@@ -101,6 +102,34 @@ def test_negative_axes_with_a_policy_are_a_fault_for_onnx_runtime():
         trial = context.Trial(backend, worker)
         outcome, before = trial.outcome_of(Case(str(node), network))
     assert (outcome, before is not None) == ("right", True), trial.failures
+
+
+def outcome_on(name, network):
+    backend = backend_named(name)
+    with Worker(backend.environment, backend.worker) as worker:
+        trial = context.Trial(backend, worker)
+        return trial.outcome_of(Case(name, network))[0], trial.failures
+
+
+def test_slice_of_a_dynamic_axis_does_not_hide_that_it_is_resized():
+    network = Network(13, 0)
+    cropped = Builder(random.Random(0), network, True).crop(
+        network.input([2, 13, 17, 8], (1, 2)), 1, 10
+    )
+    node = Node([2, 10, 17, 8], 13, sizes=[2, 9, 34, 8], attributes=CUBIC)
+    network.outputs.append(network.resize(cropped, node))
+    assert outcome_on("ort-cpu-1.30", network) == ("right", [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dynamic", [(), (1, 2)])
+@pytest.mark.parametrize("attributes", [NEAREST, NEAREST | CEIL, LINEAR, CUBIC])
+def test_rows_of_nhwc_images_that_are_joined_are_reported_for_litert(attributes, dynamic):
+    network = Network(13, 0)
+    node = Node([1, 20, 4, 3], 13, sizes=[1, 13, 5, 3], attributes=attributes)
+    resized = network.resize(network.input(node.shape, dynamic), node)
+    network.outputs.append(network.add("Concat", resized, resized, axis=1))
+    assert outcome_on("litert-2.6", network) == ("reported", [])
 
 
 def test_dynamic_reshape_before_a_conv_is_not_written_for_opencv_4():

@@ -80,7 +80,22 @@ const Misreadings kLitertMisreadings = {
      true},
 };
 
+// The converter then takes the Concat's inputs for NHWC images, and joins their last axis instead.
+bool isJoinedOnWrongAxis(const StepInPlan& at) {
+  constexpr double kMostChannels = 4;
+  const Resize& node = at.node;
+  if (node.rank() != 4 || node.source == nullptr || !changes(node, 1)) return false;
+  const Term last = node.outputLength(3);
+  const auto joinsAxis1 = [](const Use& use) {
+    return use.node->is({"Concat"}) &&
+           resolveAxis(use.node->attribute<int64_t>("axis").value_or(0), 4) == 1;
+  };
+  return last.isConstant() && last.factor <= kMostChannels &&
+         std::ranges::any_of(readersOf(*node.source->output()).uses, joinsAxis1);
+}
+
 const StepLimits kLitertSteps = {
+    {Failure::Miscomputed, "a Concat of the rows of a resized NHWC image", isJoinedOnWrongAxis},
     {Failure::Refused, "a ConvTranspose on dynamic lengths",
      [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a convolution on dynamic lengths at any rank but 4",
