@@ -83,8 +83,8 @@ const std::vector<StepLimit> kRareSteps = {
     // Such a Reshape keeps a Transpose away from a Resize, unless ONNX Runtime can remove it.
     {Failure::Doubted, "a Reshape that changes nothing in a static shape",
      [](const StepInPlan& at) {
-       return at.node.betweenTransposes && at.step.is<op::Reshape>() &&
-              traits::hasStaticInput(at) && integersOf(at.input.shape) == integersOf(at.step.shape);
+       return traits::cubic(at.node) && at.step.is<op::Reshape>() && traits::hasStaticInput(at) &&
+              integersOf(at.input.shape) == integersOf(at.step.shape);
      }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
