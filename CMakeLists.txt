@@ -61,6 +61,17 @@ list(SORT schemas COMPARE NATURAL)
 list(JOIN schemas "\n" schemas)
 file(CONFIGURE OUTPUT generated/schema_list.inc CONTENT "${schemas}\n")
 
+# For lib/execute/scripts.cpp: the Python runners, which ship inside the program.
+file(GLOB scripts CONFIGURE_DEPENDS lib/execute/runners/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(script_list "")
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  file(READ ${script} text)
+  string(APPEND script_list "{\"${name}\", R\"python(${text})python\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/script_list.inc CONTENT "@script_list@" @ONLY)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.cpp passes/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/lib/os/(posix|linux|macos|web|windows)\\.cpp$")
 if(WIN32)

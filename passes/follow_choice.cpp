@@ -22,9 +22,8 @@ Diagnostics followChoice(const Site& site) {
   Diagnostic found = site.flag(choice->verdict->rule(), "{}{}", known ? known->reason + "; " : "",
                                choice->verdict->reason);
   // The passes that tidy have made the edit.
-  if (choice->recipe == nullptr)
-    return found.fix({FixKind::Exact, "write it as " + resize->describe()}, {});
-  const auto rewrite = rewriteBy(*choice->recipe, site, *resize, resize->opset);
+  if (!choice->plan) return found.fix({FixKind::Exact, "write it as " + resize->describe()}, {});
+  const auto rewrite = Search(site, *resize).findAlternative(*choice->plan);
   return rewrite ? found.fix(*rewrite) : Diagnostics();
 }
 

@@ -8,12 +8,14 @@ namespace resize_fix {
 
 Diagnostics recordTargets(const Context& context) {
   const Request& options = context.options;
-  if (!options.namesBackend() || context.graph.editCount() == 0 ||
+  const bool followsRun =
+      options.hasRunner || (!options.namesBackend() && !options.choices.empty());
+  if ((!options.namesBackend() && !followsRun) || context.graph.editCount() == 0 ||
       options.extent != Request::Extent::Everything)
     return {};
   std::vector<std::string> names =
       options.targets.isGeneric() ? std::vector<std::string>() : options.targets.names();
-  if (options.hasRunner) names.emplace_back("runner");
+  if (followsRun) names.emplace_back("runner");
   return context.flag(nullptr, Rule::TargetAdvice, "")
       .fix(FixKind::Exact, "",
            edit::SetMetadata{kTargetKey, fmt::format("{}", fmt::join(names, ","))})

@@ -1,11 +1,14 @@
 #include "lib/driver/job.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "lib/diagnose/conclusion.h"
 #include "lib/driver/other_replacements.h"
 #include "lib/driver/survey.h"
-#include "lib/execute/choose.h"
 #include "lib/execute/expect.h"
+#include "lib/execute/known_backends.h"
+#include "lib/execute/libraries.h"
 #include "lib/io/transaction.h"
 #include "lib/support/error.h"
 
@@ -17,6 +20,26 @@ Verification after(const Verification& first, Verification second) {
   for (const auto list : {&Verification::checks, &Verification::caveats, &Verification::unchecked})
     (second.*list).insert((second.*list).begin(), (first.*list).begin(), (first.*list).end());
   return second;
+}
+
+// The gravest of the verdicts, with what each has checked. Only a backend can verify for itself.
+Verification joined(const std::vector<Verification>& verdicts) {
+  using enum Verification::Result;
+  const auto gravityOf = [](const Verification& each) {
+    constexpr std::array kOrder{Verified, PartlyChecked, Fails, CouldNotCheck, Differs};
+    return std::pair(std::ranges::find(kOrder, each.result) - kOrder.begin(),
+                     !each.backends.empty());
+  };
+  Verification all = std::ranges::max(verdicts, {}, gravityOf);
+  all.checks = all.caveats = all.unchecked = {};
+  for (const Verification& each : std::views::reverse(verdicts)) {
+    all = after(each, std::move(all));
+    all.movedValues = std::max(all.movedValues, each.movedValues);
+    if (!each.runtimeVersion.empty()) all.runtimeVersion = each.runtimeVersion;
+    if (all.result == Verified && !each.backends.empty() && each.backends != all.backends)
+      all.backends += " and on " + each.backends;
+  }
+  return all;
 }
 
 // Runs the pipeline on a model, and again whenever a run of the result has changed the options.
@@ -51,24 +74,22 @@ class Fixer {
     return verification;
   }
 
-  void suitRunner(const RunnerOptions& runner, const Log& log, const Progress& progress) {
-    const Chosen chosen = chooseOn(*commandDevice(runner, progress), original_, options_,
-                                   runner.limits, pipeline_, log);
-    follow(chosen);
-    outcome_.runner = chosen.summary;
-  }
-
-  // Returns whether the plugin is right for every node, once some are written otherwise.
-  bool suitPlugin(const VerifyOptions& verifyOptions, const Log& log, const Progress& progress) {
-    std::optional<Chosen> chosen;
-    // If the search fails, the difference that started it is still the verdict.
-    verdictOf(TimeLimit(verifyOptions.seconds, {}), [&](Verification& /*unused*/) {
-      chosen = chooseOn(*pluginDevice(verifyOptions, progress), original_, options_, verifyOptions,
-                        pipeline_, log);
-    });
-    if (!chosen || chosen->options.choices.empty() || !chosen->faults.empty()) return false;
-    follow(*chosen);
-    return true;
+  // The first device chooses how to write each node, and a second one only judges that.
+  Verification suit(Device& device, const VerifyOptions& limits, const Log& log,
+                    const Progress& progress) {
+    const bool mayChoose = outcome_.backendRuns.empty();
+    const Diagnosis diagnosis = diagnose(device, {original_, options_, limits, pipeline_, log,
+                                                  progress, outcome_.output.empty(), mayChoose});
+    options_ = diagnosis.chosen.options;
+    if (mayChoose && (!options_.choices.empty() || !options_.tidies)) fixAgain();
+    outcome_.backendRuns.push_back(diagnosis.run);
+    if (!device.isBuiltIn) outcome_.runner = diagnosis.chosen.summary;
+    Verification verification =
+        conclude(diagnosis, original_, limits.impliesTarget, outcome_.report);
+    // A runner's user may have no ONNX Runtime, and has not asked for it.
+    if (device.isBuiltIn && !diagnosis.obstacle.empty())
+      verification.result = Verification::Result::CouldNotCheck;
+    return verification;
   }
 
   [[nodiscard]] Change change() const {
@@ -79,12 +100,6 @@ class Fixer {
   void fixAgain() {
     model_.emplace(original_);
     outcome_.report = fix_(options_);
-  }
-
-  void follow(const Chosen& chosen) {
-    options_ = chosen.options;
-    if (!options_.choices.empty()) fixAgain();
-    chosen.addTo(outcome_.report);
   }
 
   std::optional<ModelFile>& model_;
@@ -106,34 +121,67 @@ Options withPinsFor(const ModelFile& model, Options options, const Job& job) {
 
 // A runner is to judge each node as the file has it, with its Q/DQ next to it.
 Request forRunner(Request options) {
-  options.hasRunner = true;
+  options.hasRunner = options.mayLeaveNodes = true;
   options.tidies = options.sizes == SizesOption::Always;
   if (!options.qdq && options.targets.isGeneric()) options.qdq = QdqOption::Keep;
   return options;
 }
 
-bool isVerified(const Verification& verification) {
-  return verification.result == Verification::Result::Verified;
+// A node may stay as it is, against the targets' advice, only if the run speaks for them.
+Request forBackend(Request options, const std::string& backend) {
+  const KnownBackend* known = findKnownBackend(backend);
+  options.mayLeaveNodes =
+      options.targets.isGeneric() ||
+      (known != nullptr && options.targets.names() == std::vector{std::string(known->name)});
+  return options;
 }
 
-// `mayChoose` lets the plugin pick other forms where it fails on a node.
-Verification verifyAll(Fixer& fixer, const VerifyOptions& options,
-                       const std::optional<RunnerOptions>& runner, bool mayChoose, const Log& log,
-                       const Progress& progress) {
-  TimeLimit time(options.seconds, progress);
-  Verification expected = fixer.matchExpected(options, time);
-  if (!isVerified(expected)) return expected;
-  if (runner) {
-    fixer.suitRunner(*runner, log, progress);
-    time = TimeLimit(options.seconds, progress);
+// Adds the name of ONNX Runtime's CPU provider to each line, where other lines speak of a backend.
+Verification onCpu(Verification verification) {
+  const std::string where =
+      fmt::format("on ONNX Runtime {}'s CPU provider", verification.runtimeVersion);
+  for (auto* lines : {&verification.checks, &verification.caveats}) {
+    for (std::string& line : *lines) line = fmt::format("{}, {}", where, line);
   }
-  Verification verification = verify(fixer.change(), options, time);
-  if (verification.result == Verification::Result::Differs && mayChoose && !runner &&
-      !options.provider.empty() && fixer.suitPlugin(options, log, progress)) {
-    time = TimeLimit(options.seconds, progress);
-    verification = verify(fixer.change(), options, time);
+  if (!verification.runtimeVersion.empty() && !verification.reason.empty())
+    verification.reason = fmt::format("{}, {}", where, verification.reason);
+  return verification;
+}
+
+Verification verifyAll(Fixer& fixer, const std::optional<VerifyOptions>& options,
+                       const std::optional<RunnerOptions>& runner, const Log& log,
+                       const Progress& shown) {
+  // Each step has a time limit of its own, and the user sees one clock.
+  const TimeLimit clock(0, {});
+  const Progress progress = [&](std::string_view step, double /*seconds*/) {
+    if (shown) shown(step, clock.elapsed());
+  };
+  const bool namesBackend = options && !options->provider.empty();
+  std::vector<Verification> verdicts;
+  const auto inRuntime = [&](const std::function<Verification(TimeLimit&)>& check) {
+    TimeLimit time(options.value().seconds, progress);
+    verdicts.push_back(runner || namesBackend ? onCpu(check(time)) : check(time));
+  };
+  const auto goesOn = [&] { return verdicts.empty() || !verdicts.back().stopsWriting(); };
+  if (options) inRuntime([&](TimeLimit& time) { return fixer.matchExpected(*options, time); });
+  if (runner && goesOn())
+    verdicts.push_back(
+        fixer.suit(*commandDevice(*runner, progress), runner->limits, log, progress));
+  if (namesBackend && goesOn()) {
+    verdicts.push_back(verdictOf(TimeLimit(options->seconds, {}), [&](Verification& verdict) {
+      const auto device = (namesPlugin(*options) ? pluginDevice : pythonDevice)(*options, progress);
+      verdict = fixer.suit(*device, *options, log, progress);
+      if (const KnownBackend* known = findKnownBackend(options->provider);
+          known != nullptr && !known->wasRun)
+        verdict.checks.push_back(
+            fmt::format("the project has had no machine to test its runner for {} on, so a failure "
+                        "may be the runner's",
+                        known->name));
+    }));
   }
-  return after(expected, std::move(verification));
+  if (options && goesOn())
+    inRuntime([&](TimeLimit& time) { return verify(fixer.change(), *options, time); });
+  return joined(verdicts);
 }
 
 }  // namespace
@@ -159,13 +207,11 @@ Outcome runJob(const Job& job, const Options& options,
     // A runner tries the other replacements itself.
     const auto original = !runner && mayOfferOtherReplacements(own) ? model : std::nullopt;
     if (verifyOptions || runner) {
-      Fixer fixer(model, runner ? forRunner(own) : own, quietly, fix, outcome);
-      if (verifyOptions) {
-        outcome.verification =
-            verifyAll(fixer, *verifyOptions, runner, !job.output.empty(), log, progress);
-      } else {
-        fixer.suitRunner(*runner, log, progress);
-      }
+      Request request = runner ? forRunner(own) : own;
+      if (!runner && !verifyOptions->provider.empty())
+        request = forBackend(request, verifyOptions->provider);
+      Fixer fixer(model, request, quietly, fix, outcome);
+      outcome.verification = verifyAll(fixer, verifyOptions, runner, log, progress);
     } else {
       outcome.report = fix(own);
     }

@@ -76,6 +76,8 @@ class Runner {
   void visitNodes(const std::vector<const Pass*>& passes) {
     if (passes.empty()) return;
     for (const Site& site : context_.sites()) {
+      const Choice* choice = site.choice();
+      if (choice != nullptr && choice->leavesNode && passes[0]->stage == Stage::Adapt) continue;
       for (const Pass* pass : passes) {
         for (int edits = 0; !site.node.removed && editor_.takeUntilEdit(pass->onResize(site));
              ++edits) {

@@ -5,7 +5,8 @@
 
 #include "lib/analysis/stored_data.h"
 #include "lib/execute/comparison.h"
-#include "lib/execute/samples.h"
+#include "lib/execute/node_samples.h"
+#include "lib/execute/referee.h"
 #include "lib/resize/apply_tables.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
@@ -15,22 +16,12 @@
 namespace resize_fix {
 namespace {
 
-// A length that the data decides, as after NonZero, gets a stand-in.
-Integers shapeToTry(const Terms& shape) {
-  Integers lengths;
-  for (const Term& length : shape)
-    lengths.push_back(
-        length.isConstant()
-            ? length.integer()
-            : std::max<int64_t>(1, toInteger(length.factor * (6 + 2 * (length.symbol % 3)))));
-  return lengths;
-}
-
-struct Expected {
-  Constant tensor;
-  std::string_view source;
-  bool isOriginal = false;
-};
+constexpr std::array kFormulaReasons{
+    "the specification's formula, since the originals do not run",
+    "the specification's formula, since ONNX Runtime may miscompute the originals",
+    "the specification's formula, since a repair changes their numbers on purpose",
+    "the specification's formula, since the originals do not run",
+    "the formula of the approximation, which moves numbers on purpose"};
 
 // The nodes, and the largest deviation, for each thing that they were compared with.
 struct Compared {
@@ -40,14 +31,19 @@ struct Compared {
 
 class NodeChecker {
  public:
-  NodeChecker(Comparison& comparison, bool all)
-      : comparison_(comparison), runtime_(comparison.runtime), all_(all) {}
+  explicit NodeChecker(Comparison& comparison)
+      : comparison_(comparison), runtime_(comparison.runtime) {}
 
-  NodeChecks run() && {
-    for (size_t sample = 0; sample < comparison_.samples.size(); ++sample) {
-      // No verdict can do without the first. The others leave time for the whole model.
-      comparison_.time.begin("running each Resize alone", sample == 0 ? 1 : 0.3);
-      if (!checkAll(comparison_.samples[sample], sample == 0)) break;
+  NodeChecks run(bool all) && {
+    comparison_.time.begin("running each Resize alone");
+    for (const NodePair& pair : comparison_.pairs) {
+      try {
+        if (!all && !pair.isRewritten()) continue;
+        for (const NodeSample& sample : samplesFor(pair)) check(pair, sample);
+      } catch (const OutOfTime&) {
+        throw Error("{} left {}, and the nodes after it, unchecked", comparison_.time.describe(),
+                    pair.place);
+      }
     }
     for (const auto& [what, compared] : compared_) {
       comparison_.verification.checks.push_back(fmt::format("{} alone, {}: {}",
@@ -59,117 +55,25 @@ class NodeChecker {
   }
 
  private:
-  // Returns whether there was time.
-  bool checkAll(const Tensors& sample, bool isFirst) {
-    known_.emplace(comparison_.unlowered.file(), sample);
-    for (const NodePair& pair : comparison_.pairs) {
-      try {
-        if (all_ || pair.isRewritten() || runtime_.plugin()) check(pair);
-      } catch (const OutOfTime&) {
-        if (isFirst)
-          throw Error("{} left {}, and the nodes after it, unchecked", comparison_.time.describe(),
-                      pair.place);
-        comparison_.verification.unchecked.emplace_back("some nodes alone at further inputs");
-        return false;
-      }
-    }
-    return true;
+  std::vector<NodeSample> samplesFor(const NodePair& pair) try {
+    std::vector<NodeSample> samples = samplesOf(pair, comparison_.unlowered, comparison_.original);
+    if (!pair.after.takes(samples[0])) throw Error("it reads a value that the original does not");
+    return samples;
+  } catch (const Error& error) {
+    throw Error("{} cannot be run alone, since {}", pair.place, error.what());
   }
 
-  Constant make(const NodePair& pair, const std::string& address, const Excerpt::Input& input) {
-    const Value* value = known_->find(address);
-    const Facts facts = value != nullptr ? known_->graph().facts(*value) : Facts();
-    const bool isData = address == pair.bounds.start;
-    if (auto constant = isData ? std::nullopt : facts.constant()) return std::move(*constant);
-    // A node that was folded stands for its own data only.
-    if (isData && value != nullptr && !pair.after.inputs().contains(address)) {
-      const auto foldEarlier = [&](const Node& node, Constant data) {
-        const auto resize = isResize(node) ? readResize(known_->graph(), node) : std::nullopt;
-        return resize ? applyTables(*resize, std::move(data)) : std::nullopt;
-      };
-      if (auto stored =
-              computeFromStoredData(known_->graph(), *value, limits::kResizedConstant, foldEarlier))
-        return std::move(*stored);
-    }
-    if (!facts.shape || !isDecodable(facts.type) || (input.valuesMatter && !isData))
-      throw Error("{} cannot be run alone, since only the whole model's run decides '{}'",
-                  pair.place, input.value->name);
-    const Integers shape = shapeToTry(*facts.shape);
-    if (!isData || !pair.inputGrid) return noise(facts.type, shape, ++seed_, true);
-
-    // On the grid, so that a Q in front of the node changes nothing.
-    Constant data = noise(pair.inputGrid->type, shape, ++seed_, true);
-    if (!isFloating(facts.type)) return data;
-    for (double& each : data.values) each = roundedTo(facts.type, pair.inputGrid->dequantize(each));
-    data.type = facts.type;
-    return data;
-  }
-
-  Tensors inputsFor(const NodePair& pair) {
-    Tensors inputs;
-    for (const Excerpt* excerpt : {&pair.after, &pair.before}) {
-      for (const auto& [address, input] : excerpt->inputs()) {
-        if (!inputs.contains(Excerpt::inputName(address)))
-          inputs.emplace(Excerpt::inputName(address), make(pair, address, input));
-      }
-    }
-    return inputs;
-  }
-
-  // The node that the result stands for, at this shape.
-  std::optional<Resize> meaningOf(const NodePair& pair, const Constant& data) {
-    const Value* output = known_->find(pair.bounds.resized);
-    const Node* node = output != nullptr ? output->producer : nullptr;
-    if (node == nullptr || !isResize(*node))
-      return pair.meaningAt(termsOf(data.shape), std::nullopt);
-    InputFacts facts = known_->graph().inputFacts(*node);
-    const Facts shaped{facts[0]->type, termsOf(data.shape)};
-    facts[0] = &shaped;
-    auto resize = readResize(*node, facts);
-    // What a dynamic node means does not change with the lengths that it is tried at.
-    const Value* unpinned = comparison_.unlowered.find(pair.bounds.resized);
-    const auto open = unpinned != nullptr && isResize(*unpinned->producer)
-                          ? readResize(comparison_.unlowered.graph(), *unpinned->producer)
-                          : std::nullopt;
-    for (size_t axis = 0; resize && open && axis < std::min(resize->rank(), open->rank()); ++axis)
-      resize->axes[axis].isSample = !open->span(axis);
-    return pair.meaningAt(termsOf(data.shape), resize);
-  }
-
-  static std::optional<Constant> byFormula(const NodePair& pair,
-                                           const std::optional<Resize>& resize, Constant data) {
-    if (!resize) return std::nullopt;
-    for (double& value : data.values)
-      value = pair.inputGrid && isInteger(data.type) ? pair.inputGrid->dequantize(value) : value;
-    auto result = applyTables(*resize, std::move(data));
-    if (!result) return std::nullopt;
-    const Grid whole{resize->type, 1, 0};
-    const auto grid = pair.outputGrid           ? pair.outputGrid
-                      : isInteger(resize->type) ? std::optional(whole)
-                                                : std::nullopt;
-    result->type = grid ? grid->type : resize->type;
-    for (double& value : result->values)
-      value = grid ? grid->quantize(value) : roundedTo(result->type, value);
-    return result;
-  }
-
-  Expected expectationFor(const NodePair& pair, const Tensors& inputs, const Run& before) {
-    const auto original = before.outputs.find(Excerpt::kOutput);
-    const bool isKept = pair.intent == Intent::Kept || pair.intent == Intent::Unquantized;
-    if (isKept && original != before.outputs.end())
-      return {original->second, "the original nodes", true};
-    const Constant& data = inputs.at(Excerpt::inputName(pair.bounds.start));
-    auto expected = byFormula(pair, meaningOf(pair, data), data);
-    if (!expected)
-      throw Error("there is nothing to compare {} with: it has no sampling table, and {}",
-                  pair.place, isKept ? before.error : "it was changed on purpose");
-    constexpr std::array kSources{
-        "the specification's formula, since the originals do not run",
-        "the specification's formula, since ONNX Runtime may miscompute the originals",
-        "the specification's formula, since a repair changes their numbers on purpose",
-        "the specification's formula, since the originals do not run",
-        "the formula of the approximation, which moves numbers on purpose"};
-    return {std::move(*expected), kSources.at(static_cast<size_t>(pair.intent))};
+  // A node that was folded stands for its own data only.
+  Constant storedData(const NodePair& pair) {
+    const Graph& graph = comparison_.unlowered.graph();
+    const auto foldEarlier = [&](const Node& node, Constant data) {
+      const auto resize = isResize(node) ? readResize(graph, node) : std::nullopt;
+      return resize ? applyTables(*resize, std::move(data)) : std::nullopt;
+    };
+    auto stored = computeFromStoredData(graph, *comparison_.unlowered.find(pair.bounds.start),
+                                        limits::kResizedConstant, foldEarlier);
+    if (!stored) throw Differs{pair.place, pair.place + " no longer reads its input"};
+    return std::move(*stored);
   }
 
   // The formula comes from our own tables, so a mistake in those would excuse itself. Only as many
@@ -177,7 +81,7 @@ class NodeChecker {
   void compareWithOriginal(const NodePair& pair, const Constant& original, const Constant& result) {
     const Tolerance tolerance = isInteger(original.type) && !pair.outputGrid
                                     ? Tolerance::ofSteps({}, 0)
-                                    : pair.tolerance(original, comparison_.options);
+                                    : Tolerance::ofNode(comparison_.options, pair, original);
     const Deviation deviation = Deviation::between(original, result, tolerance);
     if (deviation.exceeding > pair.foretold)
       throw Differs{
@@ -188,45 +92,40 @@ class NodeChecker {
     result_.moved += deviation.exceeding;
   }
 
-  Constant compare(const NodePair& pair, const Tensors& inputs, const Expected& expected,
-                   Engine engine) {
-    const Plugin* plugin = engine == Engine::Plugin ? &*runtime_.plugin() : nullptr;
-    const std::string how = plugin != nullptr               ? "on " + plugin->name
-                            : engine == Engine::Unoptimized ? "unoptimized"
-                                                            : "optimized";
-    const std::string run =
-        fmt::format("run alone {} at {}", how,
-                    describe(termsOf(inputs.at(Excerpt::inputName(pair.bounds.start)).shape)));
-    const Run after = runtime_.run(pair.after.runnable(inputs), engine, inputs);
-    if (!after &&
-        (plugin != nullptr || originalRuns_ ||
-         (pair.isRewritten() && !isBeyondRuntime(after, runtime_, comparison_.change.result))))
+  Constant compare(const NodePair& pair, const Trial& trial, const Constant& expected,
+                   std::string_view source, Engine engine) {
+    const std::string run = fmt::format(
+        "run alone {} at {}", engine == Engine::Unoptimized ? "unoptimized" : "optimized",
+        describe(termsOf(trial.inputs.at(Trial::inputName(0)).shape)));
+    Run after = runtime_.run(trial.model, engine, trial.inputs);
+    if (!after && (originalRuns_ || (pair.isRewritten() &&
+                                     !isBeyondRuntime(after, runtime_, comparison_.change.result))))
       throw Differs{pair.place, fmt::format("{} fails, {}. {}", pair.place, run, after.error)};
-    if (!after.outputs.contains(Excerpt::kOutput))
+    if (!after.outputs.contains(Trial::kOutput))
       throw Error("{} cannot be {}. {}", pair.place, run, after.error);
 
-    const Deviation deviation =
-        Deviation::between(expected.tensor, after.outputs.at(Excerpt::kOutput),
-                           pair.tolerance(expected.tensor, comparison_.options, plugin));
+    Constant& output = after.outputs.at(Trial::kOutput);
+    const Deviation deviation = Deviation::between(
+        expected, output, Tolerance::ofNode(comparison_.options, pair, expected));
     if (deviation.exceeding > 0)
       throw Differs{pair.place,
                     fmt::format("{} differs {}, {}, against {}", pair.place, deviation.describe(),
-                                run, expected.source),
+                                run, source),
                     deviation};
-    Compared& compared = compared_[fmt::format(
-        "{}, against {}", plugin != nullptr ? how : "optimized and not", expected.source)];
+    Compared& compared = compared_[fmt::format("optimized and not, against {}", source)];
     compared.nodes.insert(&pair);
     compared.deviations.add(deviation);
-    return after.outputs.at(Excerpt::kOutput);
+    return std::move(output);
   }
 
   // Returns the unoptimized result.
-  Constant compareOnCpu(const NodePair& pair, const Tensors& inputs, const Expected& expected) {
+  Constant compareBothWays(const NodePair& pair, const Trial& trial, const Constant& expected,
+                           std::string_view source) {
     const Request& options = comparison_.change.options;
     const bool guardsQdq = options.qdqOrDefault() != QdqOption::Keep &&
                            (options.qdq || !options.preserves(comparison_.change.original));
-    Constant plain = compare(pair, inputs, expected, Engine::Unoptimized);
-    const Constant optimized = compare(pair, inputs, expected,
+    Constant plain = compare(pair, trial, expected, source, Engine::Unoptimized);
+    const Constant optimized = compare(pair, trial, expected, source,
                                        guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
     if (!guardsQdq || !pair.outputGrid) return plain;
     // Interpolating in 8 bits is only one step off, which the tolerance for a rewrite lets through.
@@ -240,34 +139,35 @@ class NodeChecker {
     return plain;
   }
 
-  void check(const NodePair& pair) {
-    const Tensors inputs = inputsFor(pair);
-    if (!inputs.contains(Excerpt::inputName(pair.bounds.start)))
-      throw Differs{pair.place, pair.place + " no longer reads its input"};
-    const Run before = runtime_.run(pair.before.runnable(inputs), Engine::Unoptimized, inputs);
-    originalRuns_ = static_cast<bool>(before);
-    const Expected expected = expectationFor(pair, inputs, before);
+  void check(const NodePair& pair, const NodeSample& sample) {
+    const Referee referee(pair, sample);
+    const Constant data = pair.after.readsData() ? referee.data() : storedData(pair);
+    Run before;
+    if (pair.before.takes(sample)) {
+      const Trial trial = pair.before.trialAt(sample, data, true);
+      before = runtime_.run(trial.model, Engine::Unoptimized, trial.inputs);
+    }
+    originalRuns_ = before.outputs.contains(Trial::kOutput);
+    const Constant& original = before.outputs[Trial::kOutput];
+    const Trial trial = pair.after.trialAt(sample, data, true);
     const size_t movedBefore = result_.moved;
-    if (all_ || pair.isRewritten()) {
-      const Constant result = compareOnCpu(pair, inputs, expected);
-      if (before.outputs.contains(Excerpt::kOutput) && !expected.isOriginal)
-        compareWithOriginal(pair, before.outputs.at(Excerpt::kOutput), result);
+    if (originalRuns_ && (pair.intent == Intent::Kept || pair.intent == Intent::Unquantized)) {
+      compareBothWays(pair, trial, original, "the original nodes");
+    } else {
+      const Constant result = compareBothWays(pair, trial, referee.expected(data),
+                                              kFormulaReasons.at(static_cast<size_t>(pair.intent)));
+      if (originalRuns_) compareWithOriginal(pair, original, result);
     }
     const bool cameOutAlike =
-        before && pair.intent == Intent::Moved && result_.moved == movedBefore;
+        originalRuns_ && pair.intent == Intent::Moved && result_.moved == movedBefore;
     if (pair.isMiscomputed && !cameOutAlike && result_.miscomputed.empty())
       result_.miscomputed = pair.place;
-    if (runtime_.plugin()) compare(pair, inputs, expected, Engine::Plugin);
   }
 
   Comparison& comparison_;
   Runtime& runtime_;
-  bool all_;
-  // With the sample's shapes, and its small inputs' values.
-  std::optional<Subject> known_;
   // Of the node that is being checked.
   bool originalRuns_ = false;
-  uint64_t seed_ = 0;
   std::map<std::string, Compared> compared_;
   NodeChecks result_;
 };
@@ -275,7 +175,7 @@ class NodeChecker {
 }  // namespace
 
 bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model) {
-  if (run.lacksKernel) return true;
+  if (run.ending == Run::Ending::LacksKernel) return true;
   Subject subject(model);
   for (const Node* node : subject.resizes()) {
     const auto resize = readResize(subject.graph(), *node);
@@ -292,7 +192,7 @@ bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model) {
 }
 
 NodeChecks checkNodes(Comparison& comparison, bool all) {
-  return NodeChecker(comparison, all).run();
+  return NodeChecker(comparison).run(all);
 }
 
 }  // namespace resize_fix

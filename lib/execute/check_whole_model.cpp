@@ -9,20 +9,6 @@
 namespace resize_fix {
 namespace {
 
-Tolerance toleranceFor(const Graph& graph, const Value& output, ElementType type,
-                       const VerifyOptions& options) {
-  const Node* maker = output.producer;
-  if (maker != nullptr && maker->isDequantize()) {
-    if (const auto grid = Grid::of(graph, *maker))
-      return Tolerance::ofSteps(options, 1, std::abs(grid->scale));
-  }
-  // Other integers may be labels or indices.
-  if (!isFloating(type))
-    return Tolerance::ofSteps(options, maker != nullptr && maker->isQuantize() ? 1 : 0);
-  return isNarrowFloat(type) ? Tolerance::ofFloats(options, 4e-3, 4e-3)
-                             : Tolerance::ofFloats(options, 1e-5, 1e-4);
-}
-
 bool hasIntent(const Comparison& comparison, Intent intent) {
   return std::ranges::count(comparison.pairs, intent, &NodePair::intent) > 0;
 }
@@ -34,8 +20,8 @@ WholeModelCheck::WholeModelCheck(Comparison& comparison) : comparison_(compariso
     if (pair.inMainGraph && pair.isRewritten()) probes_.push_back({pair.bounds.end});
   }
   chooseReference();
-  if (hasReference() || cut_ != Cut::No) return;
-  if (!findSamples(comparison.change.result) && cut_ == Cut::No)
+  if (hasReference() || isCut_) return;
+  if (!findSamples(comparison.change.result) && !isCut_)
     throw Error(
         "the result does not run on {}; if it needs particular inputs, give them with "
         "--verify-input. {}",
@@ -55,7 +41,7 @@ void WholeModelCheck::chooseReference() {
   if (!hasIntent(comparison_, Intent::Repaired)) {
     const bool runs = findSamples(comparison_.change.original);
     why_ = runs ? "" : fmt::format("the original does not run ({})", lastError_);
-    if (runs || cut_ != Cut::No) return;
+    if (runs || isCut_) return;
   }
   // Comparing the result with a copy of itself would prove nothing.
   if (runnableOf(comparison_.repaired.file()).bytes == runnableOf(comparison_.change.result).bytes)
@@ -68,12 +54,12 @@ void WholeModelCheck::chooseReference() {
 void WholeModelCheck::requireToRunLikeOriginal() {
   const ModelFile& result = comparison_.change.result;
   findSamples(comparison_.change.original);
-  std::vector<Tensors> samples = std::exchange(comparison_.samples, {});
+  std::vector<Tensors> samples = std::exchange(samples_, {});
   samples.resize(std::exchange(references_, {}).size());
   // An approximation says at which shapes it holds, and the first sample is the plainest.
   if (hasIntent(comparison_, Intent::Approximated))
     samples.resize(std::min<size_t>(samples.size(), 1));
-  cut_ = Cut::No;
+  isCut_ = false;
   try {
     for (const Tensors& inputs : samples) {
       if (const Run run = comparison_.runtime.run(runnableOf(result), Engine::Unoptimized, inputs);
@@ -100,14 +86,12 @@ bool WholeModelCheck::findSamples(const ModelFile& model) {
     try {
       run = comparison_.runtime.run(inputs);
     } catch (const OutOfTime&) {
-      cut_ = hasReference() ? Cut::AfterSome : Cut::BeforeAny;
-      // The nodes still need shapes.
-      if (!hasReference()) comparison_.samples.push_back(inputs);
+      isCut_ = true;
+      return Samples::Answer::Stop;
     }
-    if (cut_ != Cut::No) return Samples::Answer::Stop;
     if (firstError.empty()) firstError = run.error;
     if (!run) return Samples::Answer::Refused;
-    comparison_.samples.push_back(inputs);
+    samples_.push_back(inputs);
     references_.push_back(std::move(run.outputs));
     return Samples::Answer::Taken;
   });
@@ -136,7 +120,7 @@ std::optional<Differs> WholeModelCheck::compareOutputs(const Tensors& expected,
       throw Error("{} is all NaN on noise; give real inputs with --verify-input", place);
     const Deviation deviation =
         Deviation::between(wanted, actual.at(output->name),
-                           toleranceFor(graph, *output, wanted.type, comparison_.options));
+                           Tolerance::ofOutput(comparison_.options, graph, *output, wanted.type));
     deviations.add(deviation);
     if (deviation.exceeding > 0 && !first)
       first = {place,
@@ -150,7 +134,7 @@ std::optional<Differs> WholeModelCheck::compareOutputs(const Tensors& expected,
 // judged on what reaches it, and the layers after it are then given the reference's values.
 void WholeModelCheck::holdRewrittenNodes(size_t sample) {
   const Tensors& reference = references_[sample];
-  Tensors inputs = comparison_.samples[sample];
+  Tensors inputs = samples_[sample];
   std::vector<Probe> held;
   for (const Probe& probe : probes_) {
     if (!reference.contains(probe.name)) continue;
@@ -172,7 +156,7 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
     if (own == after.end()) continue;
     const Constant& expected = before.at(own->first);
     if (const Deviation deviation = Deviation::between(
-            expected, own->second, pair.tolerance(expected, comparison_.options));
+            expected, own->second, Tolerance::ofNode(comparison_.options, pair, expected));
         deviation.exceeding > 0)
       throw Differs{pair.place,
                     fmt::format("{} differs {} from {}, in the whole model", pair.place,
@@ -192,7 +176,7 @@ void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
   Deviations deviations;
   std::string error;
   for (size_t sample = 0; sample < unoptimized.size(); ++sample) {
-    const Tensors& inputs = comparison_.samples[sample];
+    const Tensors& inputs = samples_[sample];
     const auto keepsShapes = [&](const Run& run) {
       return run && std::ranges::all_of(run.outputs, [&](const auto& output) {
                const auto wanted = unoptimized[sample].find(output.first);
@@ -215,7 +199,7 @@ void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
       if (!run.outputs.contains(output->name)) continue;
       const Constant& wanted = unoptimized[sample].at(output->name);
       deviations.add(Deviation::between(wanted, run.outputs.at(output->name),
-                                        toleranceFor(graph, *output, wanted.type, {})));
+                                        Tolerance::ofOutput({}, graph, *output, wanted.type)));
     }
   }
   comparison_.verification.checks.push_back(
@@ -225,7 +209,7 @@ void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
 
 void WholeModelCheck::compareSample(size_t sample, Deviations& deviations, Tensors& outputs) {
   const VerifyOptions& options = comparison_.options;
-  const Tensors& inputs = comparison_.samples[sample];
+  const Tensors& inputs = samples_[sample];
   Run run = comparison_.runtime.run(inputs);
   const bool originalRuns = hasReference() && reference_ == &comparison_.change.original;
   if (!run && !originalRuns && isBeyondRuntime(run, comparison_.runtime, comparison_.change.result))
@@ -270,23 +254,23 @@ void WholeModelCheck::finish() {
   auto& unchecked = comparison_.verification.unchecked;
   Deviations deviations;
   std::string shapes;
-  std::vector<Tensors> outputs(cut_ == Cut::BeforeAny ? 0 : comparison_.samples.size());
+  std::vector<Tensors> outputs(samples_.size());
   size_t done = 0;
   comparison_.time.begin("running the whole result");
   comparison_.runtime.load(runnableOf(comparison_.change.result), Engine::Unoptimized);
   try {
     for (; done < outputs.size(); ++done) {
       compareSample(done, deviations, outputs[done]);
-      const std::string at = describe(comparison_.samples[done]);
+      const std::string at = describe(samples_[done]);
       if (!shapes.ends_with(at)) shapes += (shapes.empty() ? "" : "; ") + at;
     }
   } catch (const OutOfTime&) {
-    cut_ = Cut::AfterSome;
+    isCut_ = true;
   }
-  if (cut_ != Cut::No)
+  if (isCut_)
     unchecked.emplace_back(done == 0 ? "the whole model" : "the whole model at further inputs");
   if (done == 0) return;
-  if (isDynamic_ && cut_ == Cut::No && shapes.find(';') == std::string::npos)
+  if (isDynamic_ && !isCut_ && shapes.find(';') == std::string::npos)
     shapes += " (it took no other shape that was tried)";
   describeRuns(shapes, deviations);
   try {

@@ -4,7 +4,7 @@
 
 #include "lib/execute/node_samples.h"
 #include "lib/execute/trials.h"
-#include "lib/gate/context.h"
+#include "lib/execute/version.h"
 #include "lib/gate/pins.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -16,29 +16,9 @@ std::string keyOf(const Finding& finding) {
   return finding.node ? finding.node->key() : "";
 }
 
-// The model as some options leave it.
-struct Version {
-  Version(Subject& original, const Request& options, const Pipeline& pipeline)
-      : file(original.file()), report(pipeline(file, options)), subject(file) {
-    for (NodePair& pair : pairNodes(original, subject, report))
-      pairs.emplace(pair.bounds.resized, std::move(pair));
-    for (const Finding& finding : report.findings) {
-      if (finding.isFault() && !finding.applied && finding.rule != Rule::OpsetConversion)
-        faulty.insert(keyOf(finding));
-    }
-  }
-
-  ModelFile file;
-  Report report;
-  Subject subject;
-  // By address.
-  std::map<std::string, NodePair> pairs;
-  std::set<std::string> faulty;
-};
-
 struct Way {
   Choice choice;
-  std::string_view name;
+  std::string name;
   Attempt* attempt;
 };
 
@@ -46,8 +26,6 @@ struct Candidate {
   std::string address;
   // Its place and name, for a fault.
   Finding finding;
-  // In this one the node is still a Resize.
-  Subject* meant;
   std::vector<NodeSample> samples{};
   bool isReplaced = false;
   // The first is what the options write by themselves.
@@ -76,15 +54,11 @@ class Chooser {
   Chosen run() && {
     for (const Node* node : original_.resizes()) addCandidate(*node);
     runWays("each Resize");
-    addWay({std::nullopt, !chosen_.options.tidies}, "another spelling");
-    addWays(likelyRecipes());
+    addPlans(true);
     runWays("the likely plans");
-    addWays(otherRecipes());
+    addPlans(false);
     runWays("the other plans", true);
     confirm();
-    chosen_.summary.models = device_.models;
-    chosen_.summary.calls = device_.calls;
-    if (const auto type = trials_.precision()) chosen_.summary.precision = nameOf(*type);
     return std::move(chosen_);
   }
 
@@ -94,37 +68,34 @@ class Chooser {
                         {.rule = Rule::TargetRefuses,
                          .severity = Severity::Error,
                          .place = node.place(),
-                         .node = nameOf(node)},
-                        &unlowered_};
+                         .node = nameOf(node)}};
     const auto found = first_.pairs.find(candidate.address);
-    if (found == first_.pairs.end() || first_.faulty.contains(keyOf(candidate.finding))) return;
+    if (found == first_.pairs.end() || first_.isFaulty(*candidate.finding.node)) return;
     ++chosen_.summary.nodes;
     const NodePair& pair = found->second;
-    if (pair.intent == Intent::Approximated) candidate.meant = &first_.subject;
     const Node* written = first_.subject.find(candidate.address)->producer;
     candidate.isReplaced = written == nullptr || !written->is({"Resize", "Upsample"});
     try {
-      candidate.samples = samplesOf(pair, *candidate.meant, original_);
+      candidate.samples = samplesOf(pair, unlowered_, original_);
       candidate.ways.push_back({{std::nullopt, chosen_.options.tidies},
                                 "it is",
-                                &trials_.attemptOf(pair, *candidate.meant, candidate.samples)});
+                                &trials_.attemptOf(pair, candidate.samples)});
       candidates_.push_back(std::move(candidate));
     } catch (const Error& error) {
       addFault(
           candidate,
           {Failure::Refused,
            fmt::format("it could not be tried on {}: {}", device_.name, error.what())},
-          pinHelp().empty() ? "without --runner, --target judges it from what we know" : pinHelp());
+          pinHelp().empty() ? "without a run, --target judges it from what we know" : pinHelp());
     }
   }
 
   // Null if that version has nothing to run for the node.
   Attempt* attemptIn(const Version& version, const Candidate& candidate) {
     const auto pair = version.pairs.find(candidate.address);
-    if (pair == version.pairs.end() || version.faulty.contains(keyOf(candidate.finding)))
-      return nullptr;
+    if (pair == version.pairs.end() || version.isFaulty(*candidate.finding.node)) return nullptr;
     try {
-      return &trials_.attemptOf(pair->second, *candidate.meant, candidate.samples);
+      return &trials_.attemptOf(pair->second, candidate.samples);
     } catch (const Error&) {
       return nullptr;
     }
@@ -142,29 +113,33 @@ class Chooser {
                      candidate.isReplaced ? "what would replace it" : "it");
   }
 
-  // For each node that is not right yet.
-  void addWay(Choice choice, std::string_view name) {
+  // For each node that is not right yet. Returns whether any of them can be written that way.
+  bool addWay(Choice choice, const std::string& name) {
     Request options = chosen_.options;
     for (const Candidate& candidate : candidates_) {
       if (candidate.rightWay() != nullptr) continue;
       // A node that fails only once it is tidied has no fault.
-      if (choice.tidies || choice.recipe != nullptr) choice.verdict = firstVerdictOn(candidate);
+      if (choice.tidies || choice.plan || choice.leavesNode)
+        choice.verdict = firstVerdictOn(candidate);
       options.choices.emplace(candidate.address, choice);
     }
-    if (options.choices.empty()) return;
-    device_.tell(fmt::format("planning {}", name));
+    if (options.choices.empty()) return false;
+    device_.time.renew(fmt::format("planning {}", name));
     const Version version(original_, options, pipeline_);
+    bool exists = false;
     for (Candidate& candidate : candidates_) {
       const auto made = options.choices.find(candidate.address);
       Attempt* attempt = made != options.choices.end() ? attemptIn(version, candidate) : nullptr;
-      if (attempt != nullptr && std::ranges::count(candidate.ways, attempt, &Way::attempt) == 0)
+      if (attempt == nullptr) continue;
+      exists |= version.followed.contains(candidate.address);
+      if (std::ranges::count(candidate.ways, attempt, &Way::attempt) == 0)
         candidate.ways.push_back({made->second, name, attempt});
     }
+    return exists;
   }
 
-  void addWays(std::span<const Recipe> recipes) {
-    for (const Recipe& recipe : recipes)
-      addWay({std::nullopt, chosen_.options.tidies, &recipe}, recipe.name);
+  void addPlans(bool areLikely) {
+    forEachChoice(chosen_.options, areLikely, std::bind_front(&Chooser::addWay, this));
   }
 
   void runWays(std::string_view what, bool isLast = false) {
@@ -175,8 +150,7 @@ class Chooser {
       std::vector<Attempt*> risky;
       for (const Way& way : candidate.ways) {
         // After a crash or a hang, another Resize would most likely cost as much time again.
-        const Recipe* recipe = way.choice.recipe;
-        const bool keeps = recipe == nullptr || (recipe->form && keepsResize(*recipe->form));
+        const bool keeps = !way.choice.plan || keepsResize(way.choice.plan->form);
         (keeps && candidate.ways[0].attempt->broke ? risky : list).push_back(way.attempt);
       }
       if (isLast) list.insert(list.end(), risky.begin(), risky.end());
@@ -223,7 +197,7 @@ class Chooser {
                    ? verdictOn(*attempt, "what is written for it")
                    : Verdict{Failure::Refused, "what is written for it could not be tried"},
                "run the tool again on the result");
-    } else if (!attempt->model.readsData()) {
+    } else if (!attempt->pair.after.readsData()) {
       // It is folded, so nothing is left to run.
       --chosen_.summary.nodes;
     } else {
@@ -280,7 +254,19 @@ class Chooser {
 
 }  // namespace
 
-void Chosen::addTo(Report& report) const {
+void Chosen::addTo(Report& report, const ModelFile& original) const {
+  Subject subject(original);
+  for (const auto& [address, choice] : options.choices) {
+    if (!choice.leavesNode) continue;
+    const Node& node = *subject.find(address)->producer;
+    report.findings.push_back({.rule = Rule::FailsOnBackend,
+                               .severity = Severity::Note,
+                               .place = node.place(),
+                               .problem = choice.verdict.value().reason,
+                               .help = "the node is left as it was, since it is correct there",
+                               .node = nameOf(node),
+                               .resize = report.placeOf(nameOf(node))});
+  }
   // These warn of what some backend might do, and this one has shown what it does.
   std::erase_if(report.findings, [&](const Finding& finding) {
     return (finding.rule == Rule::Ambiguous || finding.rule == Rule::UnusualAxes) && !finding.fix &&

@@ -19,7 +19,7 @@ struct Chosen {
   std::set<std::string> confirmed{};
 
   // Adds all that to the report of a run with these options.
-  void addTo(Report& report) const;
+  void addTo(Report& report, const ModelFile& original) const;
 };
 
 // Has the device run each Resize as the options would write it and, where that fails, the other

@@ -1,15 +1,21 @@
-// The protocol of --runner. docs/runners.md describes it.
+// The protocol of --runner, which the built-in Python runners follow too. docs/runners.md describes
+// it.
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <sstream>
 
 #include "lib/execute/device.h"
+#include "lib/execute/known_backends.h"
+#include "lib/execute/libraries.h"
 #include "lib/execute/tensor_files.h"
 #include "lib/os/command.h"
 #include "lib/os/platform.h"
 #include "lib/os/scratch_folder.h"
 #include "lib/os/sink.h"
-#include "lib/support/error.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {
@@ -17,153 +23,211 @@ namespace {
 namespace fs = std::filesystem;
 using Folders = std::vector<fs::path>;
 
-constexpr const char* kOutputFile = "output_0.npy";
 constexpr const char* kErrorFile = "error.txt";
 
-void writeFile(const fs::path& path, std::string_view bytes) {
-  const Descriptor file = platform::create(path);
-  if (!file) throw Error("cannot write {}: {}", path.string(), lastSystemError());
-  Sink sink(file, path.string());
-  sink.write(bytes);
-  sink.flush();
+std::string outputFile(size_t index) {
+  return Trial::outputName(index) + ".npy";
 }
 
-void writeFolder(const fs::path& folder, const Trial& trial) {
-  std::error_code ignored;
-  fs::remove_all(folder, ignored);
-  fs::create_directory(folder, ignored);
-  writeFile(folder / "model.onnx", trial.model);
-  for (size_t i = 0; i < trial.inputs.size(); ++i)
-    writeFile(folder / (Trial::inputName(i) + ".npy"), toNumpy(trial.inputs[i]));
-}
-
-// Without blocking, since it may be a pipe. Throws Error unless it is a regular file.
-InputFile openAnswer(const fs::path& path) {
-  return InputFile(platform::open(path, platform::Access::ReadUntrusted));
-}
-
-bool has(const fs::path& folder, const char* file) {
+bool has(const fs::path& folder, const std::string& file) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(folder / file, ignored));
 }
 
 bool isAnswered(const fs::path& folder) {
-  return has(folder, kOutputFile) || has(folder, kErrorFile);
+  return has(folder, outputFile(0)) || has(folder, kErrorFile);
 }
 
-// On one line. A compiler gives the cause first, and a traceback last.
-std::string abridged(const std::string& message) {
+// On one line, and without the temporary folder. A compiler gives the cause first, and a traceback
+// last.
+std::string abridged(const std::string& message, const fs::path& folder) {
   constexpr size_t kEachEnd = 250;
+  const std::string prefix = (folder / "").string();
   std::string line;
   std::istringstream words(message);
-  for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
+  for (std::string word; words >> word;) {
+    if (const size_t at = word.find(prefix); at != std::string::npos) word.erase(at, prefix.size());
+    line += (line.empty() ? "" : " ") + word;
+  }
   if (line.size() > 2 * kEachEnd) line.replace(kEachEnd, line.size() - 2 * kEachEnd, " ... ");
   return line;
 }
 
-Answer readAnswer(const fs::path& folder) {
+Run readAnswer(const fs::path& folder) {
   constexpr uint64_t kLongestMessage = 1 << 20;
-  constexpr uint64_t kLargestOutput = uint64_t{1} << 30;
-  const bool refused = has(folder, kErrorFile);
-  const char* name = refused ? kErrorFile : kOutputFile;
+  constexpr uint64_t kLargestOutput = uint64_t{1} << 31;
+  std::string name = kErrorFile;
+  // This does not block, and refuses anything but a regular file.
+  const auto open = [&] {
+    return InputFile(platform::open(folder / name, platform::Access::ReadUntrusted));
+  };
   try {
-    const InputFile file = openAnswer(folder / name);
-    if (refused) {
-      const std::string message = abridged(file.read(0, std::min(file.size(), kLongestMessage)));
-      return {.refusal = message.empty() ? "its error.txt is empty" : message};
+    if (has(folder, name)) {
+      const InputFile file = open();
+      const auto message = abridged(file.read(0, std::min(file.size(), kLongestMessage)), folder);
+      return {.error = message.empty() ? "its error.txt is empty" : message};
     }
-    if (file.size() > kLargestOutput) throw Error("it is larger than any right answer");
-    return {fromNumpy(file.read(0, file.size()))};
+    Run run;
+    for (size_t index = 0; has(folder, name = outputFile(index)); ++index) {
+      const InputFile file = open();
+      if (file.size() > kLargestOutput) throw Error("it is larger than any right answer");
+      run.outputs.emplace(Trial::outputName(index), fromNumpy(file.read(0, file.size())));
+    }
+    return run;
   } catch (const Error& error) {
-    return {.refusal = fmt::format("its {} cannot be read: {}", name, error.what()), .broke = true};
+    return {.error = fmt::format("its {} cannot be read: {}", name, error.what()),
+            .ending = Run::Ending::Crashed};
   }
 }
 
 class CommandDevice : public Device {
  public:
-  CommandDevice(RunnerOptions options, Progress progress)
-      : options_(std::move(options)), progress_(std::move(progress)) {
-    if (options_.command.empty()) throw Error("the runner's command is empty");
-    name = "the runner";
+  CommandDevice(const RunnerOptions& options, Progress progress)
+      : Device("the runner", options.limits.seconds, std::move(progress)),
+        command_(options.command),
+        seconds_(options.limits.seconds) {
+    if (command_.empty()) throw Error("the runner's command is empty");
+    script = {"run_command",
+              fmt::format(R"("command": [{}])",
+                          fmt::join(command_ | std::views::transform(pythonString), ", "))};
+    isBuiltIn = false;
+    takesSeveralOutputs.reset();
   }
 
-  void run(const Batch& batch) override {
+  // -E keeps PYTHONPATH from naming the working folder.
+  CommandDevice(const KnownBackend& backend, const VerifyOptions& options, Progress progress)
+      : Device(std::string(backend.name), options.seconds, std::move(progress)),
+        command_{findPython(options).string(), "-E"},
+        seconds_(options.seconds) {
+    script = backend.runner;
     const ScratchFolder scratch;
-    Folders folders;
-    for (size_t i = 0; i < batch.size; ++i) {
-      folders.push_back(scratch.path() / fmt::format("{:04}", i));
-      writeFolder(folders.back(), batch.make(i));
+    const Ending ending = call(scratch.path(), {}, "just been started");
+    constexpr std::string_view kLabel = "\nversion: ";
+    const size_t label = ending.printed.rfind(kLabel);
+    if (label == std::string::npos) {
+      const std::vector<std::string> lines = split(ending.printed, '\n');
+      const auto last = std::ranges::find_if(lines | std::views::reverse, &std::string::size);
+      throw Error(
+          "{} does not start in {} ({}); install it with `pip install {}`, or name the Python "
+          "that has it with --python",
+          name, command_[0],
+          last != lines.rend() ? abridged(*last, scratch.path()) : "it " + ending.failure,
+          backend.packages);
     }
-    models += batch.size;
-    // The first call shows whether the runner works at all.
-    const bool mayRetry = calls > 0;
-    const Command::Ending ending = call(folders, batch.what);
-    for (size_t i = 0; i < batch.size; ++i) {
-      if (!batch.isNeeded(i)) continue;
-      auto answer = answerIn(folders[i], ending);
-      if (answer.broke && mayRetry && !(isAnswered(folders[i]) && ending.failure.empty())) {
-        writeFolder(folders[i], batch.make(i));
-        answer = answerIn(folders[i], call({folders[i]}, "a model that got no answer, alone"));
-      }
-      batch.take(i, std::move(answer));
-    }
+    const std::string rest = ending.printed.substr(label + kLabel.size());
+    version = rest.substr(0, rest.find_first_of("\r\n"));
   }
 
-  void tell(const std::string& step) override {
-    if (progress_) progress_(step, elapsed());
+  // A crash leaves the later folders of a call without an answer. The first of those is tried once
+  // more alone, and the others together.
+  void run(const Batch& batch) override {
+    // The first call shows whether the runner works at all.
+    const bool mayRetry = models > 0;
+    models += batch.size;
+    for (size_t next = 0; next < batch.size;) {
+      const ScratchFolder scratch;
+      std::map<size_t, fs::path> waiting;
+      for (size_t i = std::exchange(next, batch.size); i < batch.size; ++i) {
+        if (!batch.isNeeded(i)) continue;
+        batch.make(i).writeInto(waiting[i] = scratch.path() / fmt::format("{:04}", i));
+      }
+      if (waiting.empty()) return;
+      const auto folders = waiting | std::views::values;
+      const Ending ending = call(scratch.path(), {folders.begin(), folders.end()}, batch.what);
+      bool hasRetried = false;
+      for (const auto& [index, folder] : waiting) {
+        if (!batch.isNeeded(index)) continue;
+        Run run = answerIn(folder, ending);
+        if (run.broke() && mayRetry && !(isAnswered(folder) && ending.failure.empty())) {
+          if (std::exchange(hasRetried, true)) {
+            next = index;
+            break;
+          }
+          const bool isCause =
+              folders.size() == 1 || std::ranges::any_of(folders, isAnswered) != isAnswered(folder);
+          if (!batch.savesCalls || !isCause) run = runAlone(batch.make(index));
+        }
+        batch.take(index, std::move(run));
+      }
+    }
   }
 
  private:
-  static Answer answerIn(const fs::path& folder, const Command::Ending& ending) {
+  struct Ending : Command::Ending {
+    bool hasHung = false;
+  };
+
+  static Run answerIn(const fs::path& folder, const Ending& ending) {
     if (isAnswered(folder)) return readAnswer(folder);
-    const std::string printed = abridged(ending.printed);
-    return {
-        .refusal = fmt::format(
-            "it {}{}{}",
-            ending.failure.empty() ? "wrote neither output_0.npy nor error.txt" : ending.failure,
-            printed.empty() ? "" : ": ", printed),
-        .broke = true};
+    const std::string printed = abridged(ending.printed, folder);
+    const std::string failure =
+        ending.failure.empty() ? "wrote neither output_0.npy nor error.txt" : ending.failure;
+    return {.error = fmt::format("it {}{}{}", failure, printed.empty() ? "" : ": ", printed),
+            .ending = ending.hasHung ? Run::Ending::Hung : Run::Ending::Crashed};
   }
 
-  [[nodiscard]] double elapsed() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  Run runAlone(const Trial& trial) {
+    const ScratchFolder scratch;
+    const fs::path folder = scratch.path() / "0000";
+    trial.writeInto(folder);
+    return answerIn(folder, call(scratch.path(), {folder}, "a model that got no answer, alone"));
   }
 
-  Command::Ending call(const Folders& folders, std::string_view what) {
-    std::vector<std::string> words = options_.command;
+  Ending call(const fs::path& scratch, const Folders& folders, std::string_view what) {
+    std::vector<std::string> words = command_;
+    if (isBuiltIn) {
+      words.push_back((scratch / "runner.py").string());
+      writeNewFile(words.back(), script.runnerScript());
+    }
     for (const fs::path& folder : folders) words.push_back(folder.string());
-    const Command command(words, folders.front().parent_path());
-    ++calls;
-    double lastAnswer = elapsed();
+    const Command command(words, scratch);
+    const bool isFirst = !folders.empty() && ++calls == 1;
+    double lastAnswer = time.elapsed();
     const double begin = lastAnswer;
     for (size_t answered = 0;;) {
       const auto ending = command.endsWithin(std::chrono::milliseconds(100));
       interrupt::throwIfPending();
-      if (calls == 1) secondsEach_ = ending ? elapsed() - begin : 0;
-      if (ending) return *ending;
+      if (isFirst) secondsEach_ = ending ? time.elapsed() - begin : 0;
+      if (ending) return {*ending};
       const auto count = static_cast<size_t>(std::ranges::count_if(folders, isAnswered));
-      if (count > answered) std::tie(answered, lastAnswer) = std::pair(count, elapsed());
+      if (count > answered) std::tie(answered, lastAnswer) = std::pair(count, time.elapsed());
       // One that works on another machine brings all its answers back at the end.
-      const double patience =
-          options_.limits.seconds + secondsEach_ * static_cast<double>(folders.size() - answered);
-      if (options_.limits.seconds > 0 && elapsed() > lastAnswer + patience)
-        return {
-            fmt::format("gave no answer within {} s (--verify-timeout)", options_.limits.seconds)};
-      tell(fmt::format("the runner has {}: {} of {} done", what, answered, folders.size()));
+      const size_t waitedFor = isBuiltIn ? 1 : folders.size() - answered;
+      const double patience = seconds_ + secondsEach_ * static_cast<double>(waitedFor);
+      if (seconds_ > 0 && time.elapsed() > lastAnswer + patience)
+        return {{fmt::format("gave no answer within {} s (--verify-timeout)", seconds_)}, true};
+      time.renew(fmt::format("{} has {}: {} of {} done", name, what, answered, folders.size()));
     }
   }
 
-  RunnerOptions options_;
-  Progress progress_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::vector<std::string> command_;
+  double seconds_;
   // What the first call took.
   double secondsEach_ = 0;
 };
 
 }  // namespace
 
+void Trial::writeInto(const fs::path& folder) const {
+  fs::create_directory(folder);
+  writeNewFile(folder / "model.onnx", model.bytes);
+  for (const auto& [name, input] : inputs) writeNewFile(folder / (name + ".npy"), toNumpy(input));
+  std::string names;
+  for (size_t i = 0; i < outputs; ++i) names += outputName(i) + "\n";
+  writeNewFile(folder / "outputs.txt", names);
+  for (const std::string& location : model.dataFiles) {
+    fs::create_directories((folder / location).parent_path());
+    copyToNewFile(fs::path(model.folder) / location, folder / location);
+  }
+}
+
 std::unique_ptr<Device> commandDevice(const RunnerOptions& options, Progress progress) {
   return std::make_unique<CommandDevice>(options, std::move(progress));
+}
+
+std::unique_ptr<Device> pythonDevice(const VerifyOptions& options, Progress progress) {
+  return std::make_unique<CommandDevice>(*findKnownBackend(options.provider), options,
+                                         std::move(progress));
 }
 
 }  // namespace resize_fix

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "lib/execute/deviation.h"
 #include "lib/execute/node_pair.h"
+#include "lib/execute/runtime.h"
 
 namespace resize_fix {
 
@@ -17,8 +19,6 @@ struct Comparison {
   Subject& unlowered;
   Subject& result;
   std::vector<NodePair> pairs;
-  // Inputs that the model accepts.
-  std::vector<Tensors> samples{};
   Verification& verification;
 };
 
@@ -41,7 +41,6 @@ bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model);
 // which can name the first that differs.
 class WholeModelCheck {
  public:
-  // Fills the comparison's samples.
   explicit WholeModelCheck(Comparison& comparison);
 
   // Whether there is a model that the result should equal.
@@ -64,16 +63,16 @@ class WholeModelCheck {
   Comparison& comparison_;
   std::vector<Probe> probes_;
   const ModelFile* reference_ = nullptr;
-  // Its outputs for each sample.
+  // Inputs that it accepts, and its outputs for each.
+  std::vector<Tensors> samples_;
   std::vector<Tensors> references_;
   std::string referenceName_ = "the original";
   // Why that is not the original, or why there is none.
   std::string why_;
   std::string lastError_;
   bool isDynamic_ = false;
-  // The search for samples was cut short; in the second case, before a single run had ended.
-  enum class Cut : uint8_t { No, AfterSome, BeforeAny };
-  Cut cut_ = Cut::No;
+  // The time limit has ended the search for samples.
+  bool isCut_ = false;
   bool isMagnified_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "lib/graph/facts.h"
@@ -13,17 +14,39 @@ std::string stepsText(double steps) {
   return fmt::format("{:.0f} step{}", steps, steps == 1 ? "" : "s");
 }
 
-}  // namespace
-
-Tolerance Tolerance::ofFloats(const VerifyOptions& options, double ofLargest, double relative) {
-  if (options.absolute || options.relative)
-    return {options.absolute.value_or(0), 0, options.relative.value_or(0)};
-  return {0, ofLargest, relative};
+Integers withoutOnes(Integers shape) {
+  std::erase(shape, 1);
+  return shape;
 }
 
-Tolerance Tolerance::ofSteps(const VerifyOptions& options, double steps, double step) {
-  // A dequantized value is a whole number of steps only to the rounding of its float.
-  return {.absolute = (std::floor(options.steps.value_or(steps)) + 0.5) * step, .step = step};
+// [N, first..., second...] as [N, second..., first...], where `first` is so many axes.
+Constant rotated(const Constant& tensor, ptrdiff_t first) {
+  Constant result = tensor;
+  const auto middle = tensor.shape.begin() + 1 + first;
+  const size_t rows = elementsOf({tensor.shape.begin() + 1, middle});
+  const size_t columns = elementsOf({middle, tensor.shape.end()});
+  std::rotate(result.shape.begin() + 1, result.shape.begin() + 1 + first, result.shape.end());
+  for (size_t i = 0; i < tensor.values.size(); ++i) {
+    const size_t inItem = i % (rows * columns);
+    result.values[i - inItem + inItem % columns * rows + inItem / columns] = tensor.values[i];
+  }
+  return result;
+}
+
+}  // namespace
+
+Constant laidOutLike(const Constant& expected, Constant actual, bool movesChannels) {
+  actual.type = expected.type;
+  std::vector<Constant> layouts;
+  if (movesChannels && actual.shape.size() > 2)
+    layouts = {rotated(actual, 1), rotated(actual, std::ssize(actual.shape) - 2)};
+  layouts.insert(layouts.begin(), std::move(actual));
+  for (Constant& each : layouts) {
+    if (withoutOnes(each.shape) == withoutOnes(expected.shape)) each.shape = expected.shape;
+  }
+  return std::move(*std::ranges::min_element(layouts, {}, [&](const Constant& each) {
+    return each.shape == expected.shape ? Deviation::between(expected, each, {}).mean : INFINITY;
+  }));
 }
 
 Deviation Deviation::between(const Constant& expected, const Constant& actual,
@@ -36,9 +59,7 @@ Deviation Deviation::between(const Constant& expected, const Constant& actual,
         nameOf(expected.type), resize_fix::describe(termsOf(expected.shape)));
     return deviation;
   }
-  double range = 0;
-  for (const double value : expected.values)
-    range = std::isfinite(value) ? std::max(range, std::abs(value)) : range;
+  const double range = largestOf(expected);
   for (size_t i = 0; i < expected.values.size(); ++i) {
     const double wanted = expected.values[i];
     const double got = actual.values[i];
@@ -46,6 +67,7 @@ Deviation Deviation::between(const Constant& expected, const Constant& actual,
     const bool finite = std::isfinite(wanted) && std::isfinite(got);
     const double difference = finite ? std::abs(wanted - got) : INFINITY;
     deviation.largest = std::max(deviation.largest, difference);
+    if (finite) deviation.mean += difference / static_cast<double>(expected.values.size());
     if (!finite || difference > tolerance.absolute + tolerance.ofLargest * range +
                                     tolerance.relative * std::abs(wanted))
       ++deviation.exceeding;

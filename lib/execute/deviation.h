@@ -1,28 +1,17 @@
 #pragma once
 
-#include "lib/execute/verify_options.h"
+#include "lib/execute/tolerance.h"
 #include "lib/graph/constant.h"
 
 namespace resize_fix {
-
-// |difference| <= absolute + ofLargest * max|expected| + relative * |expected|
-struct Tolerance {
-  double absolute = 0;
-  double ofLargest = 0;
-  double relative = 0;
-  // Set for quantized data.
-  std::optional<double> step{};
-
-  // The user's, where given; otherwise these.
-  static Tolerance ofFloats(const VerifyOptions& options, double ofLargest, double relative = 0);
-  static Tolerance ofSteps(const VerifyOptions& options, double steps, double step = 1);
-};
 
 // How far a tensor is from the expected one.
 struct Deviation {
   // In steps, if `inSteps`.
   double largest = 0;
   bool inSteps = false;
+  // Over the finite differences.
+  double mean = 0;
   // The values that are further off than the tolerance.
   size_t exceeding = 0;
   // Set if the type or shape differs.
@@ -33,6 +22,10 @@ struct Deviation {
   // "by 0.25", "by 3 steps" or "in shape: ..."
   [[nodiscard]] std::string describe() const;
 };
+
+// A device's output, in the type and shape of the expected one where it differs only in its type,
+// in axes of size 1 or, with `movesChannels`, in having its channels at the other end.
+Constant laidOutLike(const Constant& expected, Constant actual, bool movesChannels);
 
 // The largest deviations of many comparisons.
 class Deviations {

@@ -24,12 +24,8 @@ class Excerpt::Cutter {
     model_.set_ir_version(std::max<int64_t>(subject_.file().proto().ir_version(), 4));
     model_.add_opset_import()->set_version(end.producer->isStandard() ? end.producer->opset
                                                                       : subject_.graph().opset());
-    auto& microsoft = *model_.add_opset_import();
-    microsoft.set_domain("com.microsoft");
-    microsoft.set_version(1);
-    graph_.set_name("excerpt");
-    graph_.add_output()->set_name(kOutput);
-    names_.emplace(&end, kOutput);
+    graph_.set_name(Trial::kGraphName);
+    names_.emplace(&end, Trial::kOutput);
     copy(*end.producer);
     return model_.SerializeAsString();
   }
@@ -62,16 +58,23 @@ class Excerpt::Cutter {
       copy(*value.producer);
       return nameOf(value);
     }
-    excerpt_.inputs_.try_emplace(address, Input{&value, false}).first->second.valuesMatter |=
-        !onlyShape;
-    return inputName(address);
+    auto& inputs = excerpt_.inputs_;
+    auto input = std::ranges::find(inputs, address, &Input::address);
+    if (input == inputs.end()) input = inputs.insert(input, {address});
+    input->valuesMatter |= !onlyShape;
+    return Trial::inputName(static_cast<size_t>(input - inputs.begin()));
   }
 
   void copy(const Node& node) {
     if (!copied_.insert(&node).second) return;
     onnx::NodeProto proto;
     proto.set_op_type(node.op());
+    proto.set_name("n" + std::to_string(copied_.size()));
     if (!node.isStandard()) proto.set_domain(node.domain());
+    if (!node.isStandard() && model_.opset_import_size() == 1) {
+      model_.add_opset_import()->set_domain(node.domain());
+      model_.mutable_opset_import(1)->set_version(1);
+    }
     for (const Value* input : node.inputs)
       proto.add_input(input != nullptr ? read(*input, node.is({"Shape", "Size"})) : "");
     for (const Value* output : node.outputs)
@@ -98,19 +101,37 @@ class Excerpt::Cutter {
   std::unordered_set<const Node*> copied_;
 };
 
-Excerpt::Excerpt(Subject& subject, const Subject& original, const Bounds& bounds) {
+Excerpt::Excerpt(Subject& subject, const Subject& original, const Bounds& bounds)
+    : end_(bounds.end), inputs_{{bounds.start}} {
   model_ = Cutter(*this, subject, original, bounds).cut();
 }
 
-Runnable Excerpt::runnable(const Tensors& inputs) const {
+bool Excerpt::takes(const NodeSample& sample) const {
+  return std::ranges::all_of(
+      inputs_, [&](const Input& input) { return sample.tensors.contains(input.address); });
+}
+
+Trial Excerpt::trialAt(const NodeSample& sample, Constant data, bool isStatic) const {
   onnx::ModelProto more;
-  for (const auto& [address, input] : inputs_) {
-    const Constant& tensor = inputs.at(inputName(address));
-    writeValueInfo(*more.mutable_graph()->add_input(), inputName(address), tensor.type,
-                   tensor.shape);
+  const auto declare = [&](onnx::ValueInfoProto& info, const std::string& name,
+                           const std::string& address) {
+    const Constant& tensor = sample.tensors.at(address);
+    writeValueInfo(info, name, tensor.type, tensor.shape);
+    if (!isStatic) writeShape(info, sample.declared.at(address));
+  };
+  Tensors inputs{{Trial::inputName(0), std::move(data)}};
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    declare(*more.mutable_graph()->add_input(), Trial::inputName(i), inputs_[i].address);
+    Constant& input =
+        inputs.emplace(Trial::inputName(i), sample.tensors.at(inputs_[i].address)).first->second;
+    input.values.resize(elementsOf(input.shape));
   }
+  onnx::ValueInfoProto& output = *more.mutable_graph()->add_output();
+  output.set_name(Trial::kOutput);
+  // ONNX Runtime needs no declaration, and a node that was repaired would contradict it.
+  if (!isStatic) declare(output, Trial::kOutput, end_);
   // Protobuf merges messages that follow each other.
-  return {model_ + more.SerializeAsString()};
+  return {{model_ + more.SerializeAsString()}, std::move(inputs)};
 }
 
 }  // namespace resize_fix

@@ -1,11 +1,23 @@
 #pragma once
 
 #include "lib/execute/subject.h"
+#include "lib/resize/resize.h"
 
 namespace resize_fix {
 
+// One run of a node. Its maps are by address.
+struct NodeSample {
+  // At the lengths of this run.
+  Resize resize;
+  // Its inputs, of which only the parameters have values, and its output.
+  Tensors tensors;
+  // With lengths as dynamic as they are in the user's model.
+  std::map<std::string, DeclaredShape> declared{};
+};
+
 // One Resize or what replaced it, with its Q/DQ and the chain that computes its sizes, cut out of
-// any scope as a model of its own.
+// any scope as a model of its own. Its names are its own, so two nodes that are alike give the same
+// bytes.
 class Excerpt {
  public:
   // By address. All three are values of the original.
@@ -15,30 +27,34 @@ class Excerpt {
     std::string end;
   };
   struct Input {
-    const Value* value;
+    std::string address;
     // False if only its shape is read.
-    bool valuesMatter;
+    bool valuesMatter = false;
+
+    bool operator==(const Input&) const = default;
   };
-  static constexpr const char* kOutput = "y";
-  static std::string inputName(const std::string& address) { return "in:" + address; }
 
   Excerpt(Subject& subject, const Subject& original, const Bounds& bounds);
 
-  // By address.
-  [[nodiscard]] const std::map<std::string, Input>& inputs() const { return inputs_; }
-  // Serialized, without its inputs.
+  // The node's data comes first.
+  [[nodiscard]] const std::vector<Input>& inputs() const { return inputs_; }
+  // False once the node is folded.
+  [[nodiscard]] bool readsData() const { return inputs_[0].valuesMatter; }
+  // Serialized, without its inputs and output.
   [[nodiscard]] const std::string& model() const { return model_; }
-  // With the static shapes of these inputs.
-  [[nodiscard]] Runnable runnable(const Tensors& inputs) const;
-  [[nodiscard]] bool isSameAs(const Excerpt& other) const { return model_ == other.model_; }
   [[nodiscard]] size_t roundings() const { return quantizers_; }
+  // Whether the sample has each of its inputs.
+  [[nodiscard]] bool takes(const NodeSample& sample) const;
+  [[nodiscard]] Trial trialAt(const NodeSample& sample, Constant data, bool isStatic) const;
+
+  bool operator==(const Excerpt&) const = default;
 
  private:
   class Cutter;
 
-  // Serialized, and still without inputs. No name in it depends on the model's own.
   std::string model_;
-  std::map<std::string, Input> inputs_;
+  std::string end_;
+  std::vector<Input> inputs_;
   size_t quantizers_ = 0;
 };
 

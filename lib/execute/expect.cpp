@@ -4,6 +4,7 @@
 
 #include "lib/analysis/what_if.h"
 #include "lib/execute/reading_search.h"
+#include "lib/execute/runtime.h"
 #include "lib/execute/samples.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
@@ -19,7 +20,7 @@ class Expectations {
       : change_(change),
         time_(time),
         verification_(verification),
-        runtime_(findLibraries(options), time),
+        runtime_({findLibraries(options).runtime}, time),
         result_(change.result),
         expected_(result_, options),
         forRuntime_(change.options) {

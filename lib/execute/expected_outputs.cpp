@@ -4,19 +4,11 @@
 
 #include <algorithm>
 
-#include "lib/analysis/quantization.h"
 #include "lib/execute/tensor_files.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
 namespace {
-
-double largestOf(const Constant& tensor) {
-  double largest = 0;
-  for (const double value : tensor.values)
-    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-  return largest;
-}
 
 // A value that only one side has as a number counts as wholly wrong.
 double meanDifference(const Constant& expected, const Constant& actual) {
@@ -33,7 +25,7 @@ double meanDifference(const Constant& expected, const Constant& actual) {
 
 }  // namespace
 
-ExpectedOutputs::ExpectedOutputs(Subject& model, const VerifyOptions& options) : options_(options) {
+ExpectedOutputs::ExpectedOutputs(Subject& model, const VerifyOptions& options) {
   const auto& outputs = model.graph().main().outputs;
   std::vector<std::string> known(outputs.size());
   std::ranges::transform(outputs, known.begin(), &Value::name);
@@ -45,11 +37,10 @@ ExpectedOutputs::ExpectedOutputs(Subject& model, const VerifyOptions& options) :
           "{}: {}; write --expect NAME=FILE, with one of '{}'", path,
           given.empty() ? "it names no output" : fmt::format("the model has no output '{}'", given),
           fmt::join(known, "', '"));
-    const Node* maker = model.find(name)->producer;
-    const auto grid =
-        maker != nullptr && maker->isDequantize() ? Grid::of(model.graph(), *maker) : std::nullopt;
-    Entry entry{path, std::move(tensor),
-                grid ? std::optional(std::abs(grid->scale)) : std::nullopt};
+    const auto tolerance = [&, &tensor = tensor](bool isLoose) {
+      return Tolerance::ofExpected(options, model.graph(), *model.find(name), tensor, isLoose);
+    };
+    Entry entry{path, tensor, tolerance(true), tolerance(false)};
     if (!entries_.emplace(name, std::move(entry)).second)
       throw Error("--expect names output '{}' twice", name);
   }
@@ -74,18 +65,8 @@ void ExpectedOutputs::checkAgainst(const Tensors& outputs) {
       throw Error("{}: it holds {} {}, but output '{}' is {} {}", entry.path, nameOf(tensor.type),
                   describe(termsOf(tensor.shape)), name, nameOf(actual.type),
                   describe(termsOf(actual.shape)));
-    entry.isNarrow = isNarrowFloat(tensor.type) || isNarrowFloat(actual.type);
     tensor.type = actual.type;
   }
-}
-
-Tolerance ExpectedOutputs::toleranceFor(const Entry& entry, Fit::Level level) const {
-  const bool isLoose = level == Fit::Level::Loose;
-  if (entry.step) return Tolerance::ofSteps(options_, isLoose ? 2 : 1, *entry.step);
-  // Small integers may be labels, and larger ones pixels, which libraries round in their own ways.
-  if (!isFloating(entry.tensor.type))
-    return Tolerance::ofSteps(options_, isLoose && largestOf(entry.tensor) > 127 ? 2 : 0);
-  return Tolerance::ofFloats(options_, isLoose ? 5e-3 : entry.isNarrow ? 4e-3 : 1e-4);
 }
 
 Fit ExpectedOutputs::fitOf(const Tensors& outputs) const {
@@ -94,14 +75,12 @@ Fit ExpectedOutputs::fitOf(const Tensors& outputs) const {
   for (const auto& [name, entry] : entries_) {
     const auto actual = outputs.find(name);
     if (actual == outputs.end() || actual->second.shape != entry.tensor.shape) return {};
-    const auto deviationAt = [&, &entry = entry](Fit::Level level) {
-      return Deviation::between(entry.tensor, actual->second, toleranceFor(entry, level));
-    };
-    const Deviation deviation = deviationAt(Fit::Level::Tight);
-    if (deviation.exceeding > 0)
-      fit.level =
-          std::min(fit.level, deviationAt(Fit::Level::Loose).exceeding > 0 ? Fit::Level::Far
-                                                                           : Fit::Level::Loose);
+    const Deviation deviation = Deviation::between(entry.tensor, actual->second, entry.tight);
+    if (deviation.exceeding > 0) {
+      const bool isFar =
+          Deviation::between(entry.tensor, actual->second, entry.loose).exceeding > 0;
+      fit.level = std::min(fit.level, isFar ? Fit::Level::Far : Fit::Level::Loose);
+    }
     const double mean = meanDifference(entry.tensor, actual->second);
     fit.mean += mean;
     if (const double rank = mean + (deviation.exceeding > 0 ? 1 : 0); rank > worst) {

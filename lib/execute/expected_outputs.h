@@ -34,14 +34,11 @@ class ExpectedOutputs {
   struct Entry {
     std::string path;
     Constant tensor;
-    // Of a quantized output.
-    std::optional<double> step;
-    // One side is float16.
-    bool isNarrow = false;
+    // For each Fit::Level above Far.
+    Tolerance loose;
+    Tolerance tight;
   };
-  [[nodiscard]] Tolerance toleranceFor(const Entry& entry, Fit::Level level) const;
 
-  const VerifyOptions& options_;
   std::map<std::string, Entry> entries_;
 };
 

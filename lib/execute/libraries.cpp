@@ -1,8 +1,11 @@
 #include "lib/execute/libraries.h"
 
-#include <algorithm>
-#include <array>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
+
+#include "lib/execute/known_backends.h"
 #include "lib/os/platform.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
@@ -30,8 +33,22 @@ Paths entriesStartingWith(const fs::path& folder, const std::string& start) {
   return found;
 }
 
-// Folders that may hold a library or a Python package: ours, then the active environments'.
-Paths searchedFolders() {
+// The Python module names its interpreter in this variable.
+constexpr const char* kOwnPython = "ONNX_RESIZE_FIX_PYTHON";
+constexpr char kBetweenPaths = platform::kIsWindows ? ';' : ':';
+constexpr const char* kPython = platform::kIsWindows ? "python.exe" : "python3";
+
+// A relative entry would let the folder that we run in supply code.
+std::optional<fs::path> onPath(const fs::path& program) {
+  for (const fs::path folder : split(variable("PATH"), kBetweenPaths)) {
+    if (folder.is_absolute() && isThere(folder / program)) return folder / program;
+  }
+  return std::nullopt;
+}
+
+// Folders that may hold a library or a Python package: those of --python, ours, and then the active
+// environments'.
+Paths searchedFolders(const VerifyOptions& options) {
   Paths folders;
   // A relative entry would let the folder that we run in supply code.
   const auto add = [&](const fs::path& folder) {
@@ -49,6 +66,13 @@ Paths searchedFolders() {
     for (const char* folder : {"Lib/site-packages", "site-packages", "Library/bin"})
       add(prefix / folder);
   };
+  const auto addPython = [&](const fs::path& python) {
+    // Outside a virtual environment, python.exe lies in the prefix itself.
+    if (platform::kIsWindows) addPrefix(python.parent_path());
+    addPrefix(python.parent_path().parent_path());
+  };
+  if (!options.python.empty()) addPython(findPython(options));
+  addPython(variable(kOwnPython));
   if (const auto program = platform::programPath()) {
     const fs::path prefix = program->parent_path().parent_path();
     add(program->parent_path());
@@ -58,15 +82,8 @@ Paths searchedFolders() {
   }
   addPrefix(variable("VIRTUAL_ENV"));
   addPrefix(variable("CONDA_PREFIX"));
-  constexpr char kBetweenPaths = platform::kIsWindows ? ';' : ':';
   for (const std::string& folder : split(variable("PYTHONPATH"), kBetweenPaths)) add(folder);
-  for (const fs::path folder : split(variable("PATH"), kBetweenPaths)) {
-    if (!isThere(folder / (platform::kIsWindows ? "python.exe" : "python3"))) continue;
-    // Outside a virtual environment, python.exe lies in the prefix itself.
-    if (platform::kIsWindows) addPrefix(folder);
-    addPrefix(folder.parent_path());
-    break;
-  }
+  if (const auto python = onPath(kPython)) addPython(*python);
   addPrefix(fs::path(variable("HOME")) / ".local");
   addPrefix("/usr/local");
   return folders;
@@ -100,56 +117,60 @@ fs::path findRuntime(const VerifyOptions& options, const Paths& folders) {
   return platform::libraryName("onnxruntime");
 }
 
-struct KnownPlugin {
-  std::string_view name;
-  std::string_view package;
-  std::string_view folder;
-  std::string_view library;
-};
-constexpr auto kPlugins = std::to_array<KnownPlugin>({
-    {"qnn-htp", "onnxruntime-qnn", "onnxruntime_qnn", "onnxruntime_providers_qnn"},
-    {"webgpu", "onnxruntime-ep-webgpu", "onnxruntime_ep_webgpu", "onnxruntime_providers_webgpu"},
-});
-
 fs::path findPlugin(const std::string& name, const Paths& folders) {
-  const auto known = std::ranges::find(kPlugins, name, &KnownPlugin::name);
-  if (known == kPlugins.end()) {
-    if (!isThere(name))
-      throw Error(
-          "--verify-on takes qnn-htp, webgpu or a plugin library's path, and there is no file '{}'",
-          name);
-    return fs::absolute(name);
+  const KnownBackend* known = findKnownBackend(name);
+  if (known == nullptr) {
+    if (isThere(name)) return fs::absolute(name);
+    throw Error("there is no file '{}'; --verify-on takes a plugin library's path, or one of {}",
+                name,
+                fmt::join(knownBackends() | std::views::transform(&KnownBackend::name), ", "));
   }
   for (const fs::path& folder : folders) {
-    for (const fs::path& each : {folder / known->folder, folder}) {
-      if (fs::path library = each / platform::libraryName(known->library); isThere(library))
+    for (const fs::path& each : {folder / known->pluginFolder, folder}) {
+      if (fs::path library = each / platform::libraryName(known->pluginLibrary); isThere(library))
         return library;
     }
   }
   throw Error(
-      "the {} plugin was not found; install it with `pip install onnxruntime {}` in the active "
-      "Python environment",
-      name, known->package);
+      "the {} plugin was not found; install it with `pip install {}` in the active Python "
+      "environment, or name the Python that has it with --python",
+      name, known->packages);
 }
 
 }  // namespace
 
-bool isPluginPath(std::string_view provider) {
-  return !provider.empty() && std::ranges::count(kPlugins, provider, &KnownPlugin::name) == 0;
+fs::path findPython(const VerifyOptions& options) {
+  const fs::path named = options.python.empty() ? variable(kOwnPython) : options.python;
+  if (named.has_parent_path()) return fs::absolute(named);
+  if (!named.empty()) return onPath(named).value_or(named);
+  // pip puts the program into the folder of its environment's Python or, on Windows, below it.
+  if (const auto program = platform::programPath()) {
+    const fs::path folder = program->parent_path();
+    if (isThere(folder / kPython)) return folder / kPython;
+    if (platform::kIsWindows && isThere(folder.parent_path() / kPython))
+      return folder.parent_path() / kPython;
+  }
+  if (const auto python = onPath(kPython)) return *python;
+  throw Error("there is no {} on the PATH; name a Python with --python", kPython);
+}
+
+bool namesPlugin(const VerifyOptions& options) {
+  if (options.provider.empty()) return false;
+  const KnownBackend* known = findKnownBackend(options.provider);
+  return known == nullptr || !known->pluginLibrary.empty();
 }
 
 Libraries findLibraries(const VerifyOptions& options) {
-  Paths folders = searchedFolders();
-  if (options.provider.empty()) return {findRuntime(options, folders)};
+  Paths folders = searchedFolders(options);
+  if (!namesPlugin(options)) return {findRuntime(options, folders)};
 
   Plugin plugin{options.provider, findPlugin(options.provider, folders)};
   const fs::path folder = plugin.library.parent_path();
-  if (plugin.library.filename() == platform::libraryName(kPlugins[0].library)) {
+  if (plugin.library.filename() == platform::libraryName("onnxruntime_providers_qnn")) {
     // Without a chip to emulate, the x86 backend fails on valid graphs. 57 is Snapdragon 8 Gen 3.
     plugin.settings = {{"backend_path", (folder / platform::libraryName("QnnHtp")).string()},
                        {"soc_model", "57"},
                        {"offload_graph_io_quantization", "0"}};
-    plugin.computesInFloat16 = true;
   }
   // The runtime that was installed with a plugin is the one most likely to take it.
   if (options.searchesBesidePlugin) folders.insert(folders.begin(), {folder, folder.parent_path()});

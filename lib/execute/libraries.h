@@ -12,7 +12,8 @@ struct Plugin {
   std::string name;
   std::filesystem::path library;
   std::map<std::string, std::string> settings{};
-  bool computesInFloat16 = false;
+
+  [[nodiscard]] bool isQnn() const { return settings.contains("backend_path"); }
 };
 
 struct Libraries {
@@ -21,8 +22,12 @@ struct Libraries {
   std::optional<Plugin> plugin{};
 };
 
-// False for a name such as qnn-htp.
-bool isPluginPath(std::string_view provider);
+// The Python for a backend's runner: the user's choice, the one beside this program, or the first
+// on the PATH.
+std::filesystem::path findPython(const VerifyOptions& options);
+
+// Whether --verify-on names a provider plugin, by its name or by its path. Throws Error.
+bool namesPlugin(const VerifyOptions& options);
 
 // Throws Error, which says what to install.
 Libraries findLibraries(const VerifyOptions& options);

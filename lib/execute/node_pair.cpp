@@ -90,25 +90,6 @@ std::optional<Resize> NodePair::meaningAt(const Terms& shape, std::optional<Resi
   return resize;
 }
 
-Tolerance NodePair::tolerance(const Constant& expected, const VerifyOptions& options,
-                              const Plugin* on) const {
-  if (isInteger(expected.type)) {
-    // A value half way between two steps may round either way, and again wherever it is
-    // requantized.
-    const bool requantized = on != nullptr || after.roundings() > before.roundings();
-    const bool selects = !interpolates && (on == nullptr || inputGrid == outputGrid);
-    return Tolerance::ofSteps(options, selects ? 0 : requantized ? 2 : 1);
-  }
-  const bool narrow = on != nullptr && on->computesInFloat16;
-  if (!interpolates && !narrow && !inputGrid) return Tolerance::ofFloats(options, 0);
-  if (expected.type == ElementType::BFloat16) return Tolerance::ofFloats(options, 3e-2);
-  if (narrow || expected.type == ElementType::Float16) return Tolerance::ofFloats(options, 4e-3);
-  // A coordinate in float32 is off by this much of its axis's length.
-  constexpr double kCoordinateRounding = 0x1p-22;
-  const int64_t longest = expected.shape.empty() ? 1 : std::ranges::max(expected.shape);
-  return Tolerance::ofFloats(options, 1e-4 + kCoordinateRounding * static_cast<double>(longest));
-}
-
 std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report) {
   auto intents = intentsOf(report);
   std::vector<NodePair> pairs;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "lib/analysis/quantization.h"
-#include "lib/execute/deviation.h"
 #include "lib/execute/excerpt.h"
 #include "lib/execute/verify.h"
 
@@ -26,14 +25,11 @@ struct NodePair {
   // The node as the last repair meant it, where the log has that.
   std::optional<Resize> meant;
 
-  [[nodiscard]] bool isRewritten() const { return !before.isSameAs(after); }
+  [[nodiscard]] bool isRewritten() const { return before != after; }
   // What the node is to compute on data of this shape. `written` is the node as the repairs wrote
   // it, which only supplies the numbers that the run decides.
   [[nodiscard]] std::optional<Resize> meaningAt(const Terms& shape,
                                                 std::optional<Resize> written) const;
-  // For its output, of which `expected` is one.
-  [[nodiscard]] Tolerance tolerance(const Constant& expected, const VerifyOptions& options,
-                                    const Plugin* on = nullptr) const;
 };
 
 // In the order of the data.

@@ -1,10 +1,11 @@
 #include "lib/execute/node_samples.h"
 
+#include <onnx/onnx_pb.h>
+
 #include <cmath>
 #include <set>
 
 #include "lib/execute/misreadings.h"
-#include "lib/execute/tensor_files.h"
 #include "lib/resize/read.h"
 #include "lib/resize/sample.h"
 #include "lib/support/error.h"
@@ -19,6 +20,8 @@ constexpr int64_t kMostNodeElements = int64_t{1} << 27;
 // The index of the sample that doubles each length, for which many backends have a kernel of its
 // own.
 constexpr size_t kDoubling = 74;
+// The first of four samples with the shortest inputs.
+constexpr size_t kShortest = 57;
 
 bool isTryable(const Terms& shape) {
   const int64_t count = Facts{ElementType::Float, shape}.elementCount().value_or(0);
@@ -84,15 +87,15 @@ class Sampler {
  public:
   Sampler(const NodePair& pair, Subject& meant, const Subject& original, Resize resize)
       : pair_(pair),
+        meant_(meant),
         graph_(meant.graph()),
         open_(std::move(resize)),
-        excerpt_(meant, original, pair.bounds),
-        model_(excerpt_, pair, meant) {}
+        excerpt_(meant, original, pair.bounds) {}
 
   [[nodiscard]] std::optional<NodeSample> at(size_t index) const {
     const Resize wish = wishOf(open_, index);
     Tensors inputs = inputsFor(wish, index);
-    auto resize = model_.resizeAt(inputs);
+    auto resize = resizeAt(inputs);
     const auto hasSize = [](const auto& input) { return isTryable(termsOf(input.second.shape)); };
     if (!resize || !std::ranges::all_of(inputs, hasSize) || !isTryable(resize->outputShape()) ||
         resize->tableEntries() > limits::kModelTableEntries)
@@ -106,11 +109,51 @@ class Sampler {
                              resize->outputLength(axis).factor) > 0.5)
         return std::nullopt;
     }
-    resize = pair_.meaningAt(resize->inputShape(), resize);
-    return NodeSample{std::move(*resize), std::move(inputs)};
+    NodeSample sample{pair_.meaningAt(resize->inputShape(), resize).value(), std::move(inputs)};
+    sample.tensors[pair_.bounds.end] = {graph_.facts(*meant_.find(pair_.bounds.end)).type,
+                                        integersOf(sample.resize.outputShape()).value(),
+                                        {}};
+    declare(sample);
+    return sample;
   }
 
  private:
+  // The excerpt's Resize once these inputs are known. Nothing unless that makes it static.
+  [[nodiscard]] std::optional<Resize> resizeAt(const Tensors& inputs) const {
+    onnx::ModelProto model;
+    if (!model.ParseFromString(excerpt_.model())) throw Error("it is larger than 2 GiB");
+    for (size_t i = 0; i < excerpt_.inputs().size(); ++i) {
+      const Constant& input = inputs.at(excerpt_.inputs()[i].address);
+      writeValueInfo(*model.mutable_graph()->add_input(), Trial::inputName(i), input.type,
+                     input.shape);
+      if (input.values.empty()) continue;
+      model.mutable_graph()->mutable_input()->RemoveLast();
+      onnx::TensorProto& stored = *model.mutable_graph()->add_initializer();
+      stored.set_name(Trial::inputName(i));
+      encode(input, stored);
+    }
+    Subject known{ModelFile(model)};
+    const std::vector<const Node*> nodes = known.resizes();
+    auto resize = nodes.size() == 1 ? readResize(known.graph(), *nodes[0]) : std::nullopt;
+    if (!resize || !resize->isStatic() || resize->hasRuntimeParameters() || !resize->isRunnable())
+      return std::nullopt;
+    resize->parameter = resize->roi = nullptr;
+    return resize;
+  }
+
+  // Lengths that are equal in every run get one name.
+  void declare(NodeSample& sample) const {
+    Terms named;
+    for (const auto& [address, valuesMatter] :
+         excerpt_.inputs() + pair_.after.inputs() +
+             std::vector<Excerpt::Input>{{pair_.bounds.end}}) {
+      if (!sample.tensors.contains(address)) continue;
+      const Terms unknown(sample.tensors.at(address).shape.size());
+      const Terms shape = graph_.facts(*meant_.find(address)).shape.value_or(unknown);
+      sample.declared.emplace(address, declaredShapeOf(shape, named));
+    }
+  }
+
   [[nodiscard]] Tensors inputsFor(const Resize& wish, size_t index) const {
     Lengths lengths(graph_.symbols(), index);
     Integers dataShape;
@@ -122,17 +165,18 @@ class Sampler {
       if (open_.bySizes) lengths.of(open.scaleOrSize, size);
     }
     Tensors inputs;
-    for (const auto& [address, input] : excerpt_.inputs()) {
-      const Facts facts = graph_.facts(*input.value);
-      if (!existsInNumpy(facts.type))
-        throw Error("'{}' is of type {}, which a .npy file cannot hold", input.value->name,
-                    nameOf(facts.type));
+    for (const auto& [address, valuesMatter] :
+         excerpt_.inputs() + pair_.after.inputs() + pair_.before.inputs()) {
+      const Value* value = meant_.find(address);
+      if (value == nullptr || inputs.contains(address)) continue;
+      const Facts facts = graph_.facts(*value);
+      if (!isDecodable(facts.type)) throw Error("'{}' is not a tensor of numbers", value->name);
       Constant& tensor = inputs[address] = {facts.type, dataShape, {}};
       if (address == pair_.bounds.start) continue;
       if (facts.shape) tensor.shape.clear();
       for (const Term& length : facts.shape.value_or(Terms()))
         tensor.shape.push_back(lengths.of(length));
-      if (input.valuesMatter) fill(tensor, *input.value, wish, lengths, index);
+      if (valuesMatter) fill(tensor, *value, wish, lengths, index);
     }
     return inputs;
   }
@@ -173,14 +217,16 @@ class Sampler {
     const auto turn = static_cast<double>((index / 2 + 2 * position) % 5);
     if (isFloating(type)) return 0.625 + turn * 0.5;
     if (type == ElementType::Bool) return static_cast<double>(index % 2);
+    // A size may be rounded down to a multiple of 32.
+    if (index >= kShortest + 2) return 64 + 32 * turn;
     return index % 2 == 0 ? 2 + turn : 11 + 7 * turn;
   }
 
   const NodePair& pair_;
+  const Subject& meant_;
   const Graph& graph_;
   Resize open_;
   Excerpt excerpt_;
-  TrialModel model_;
 };
 
 // What could go wrong at this sample and be seen.
@@ -202,11 +248,10 @@ std::vector<NodeSample> mostTelling(const Sampler& sampler) {
   constexpr size_t kCandidates = 41;
   std::vector<std::pair<NodeSample, std::set<std::string>>> candidates;
   std::vector<size_t> indices{kDoubling};
-  // In strides, so that equal candidates give a spread of lengths. The last have the shortest
-  // inputs.
+  // In strides, so that equal candidates give a spread of lengths.
   for (size_t turn = 0; turn < kCandidates; ++turn)
     indices.push_back((9 + 11 * turn) % kCandidates);
-  indices.insert(indices.end(), {57, 58, 59, 60});
+  indices.insert(indices.end(), {kShortest, kShortest + 1, kShortest + 2, kShortest + 3});
   for (const size_t index : indices) {
     if (const auto sample = sampler.at(index))
       candidates.emplace_back(*sample, shownBy(sample->resize));

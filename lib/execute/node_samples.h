@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/execute/trial_model.h"
+#include "lib/execute/node_pair.h"
 
 namespace resize_fix {
 

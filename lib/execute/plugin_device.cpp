@@ -1,6 +1,4 @@
-#include <fmt/format.h>
-
-#include "lib/execute/device.h"
+#include "lib/execute/known_backends.h"
 #include "lib/execute/runtime.h"
 
 namespace resize_fix {
@@ -8,9 +6,17 @@ namespace {
 
 class PluginDevice : public Device {
  public:
-  PluginDevice(const VerifyOptions& options, Progress progress)
-      : time_(options.seconds, std::move(progress)), runtime_(findLibraries(options), time_) {
-    name = options.provider;
+  PluginDevice(const VerifyOptions& options, const Libraries& libraries, Progress progress)
+      : Device(options.provider, options.seconds, std::move(progress)),
+        runtime_(libraries, time),
+        // On Qualcomm's NPU, a model counts as running only if all of it stays there.
+        forModels_(libraries.plugin.value().isQnn() ? Engine::Plugin : Engine::PluginWithCpu) {
+    version = fmt::format("(ONNX Runtime {})", runtime_.version());
+    const KnownBackend* known = findKnownBackend(forModels_ == Engine::Plugin ? "qnn-htp" : name);
+    script = known != nullptr
+                 ? known->runner
+                 : PythonRunner{"run_onnxruntime",
+                                R"("plugin": )" + pythonString(libraries.plugin->library.string())};
     // With CPU fallback off, providers refuse arithmetic on shapes, which they would leave there.
     getsStaticShapes = true;
   }
@@ -20,31 +26,27 @@ class PluginDevice : public Device {
     for (size_t i = 0; i < batch.size; ++i) {
       if (!batch.isNeeded(i)) continue;
       ++models;
-      time_.begin(fmt::format("{} has {}: {} of {} done", name, batch.what, i, batch.size));
-      Trial trial = batch.make(i);
-      Tensors inputs;
-      for (Constant& input : trial.inputs)
-        inputs.emplace(Trial::inputName(inputs.size()), std::move(input));
-      Run run = runtime_.run({std::move(trial.model)}, Engine::Plugin, inputs);
-      batch.take(i, run ? Answer{std::move(run.outputs.at(Trial::kOutput))}
-                        : Answer{.refusal = run.error});
+      const Trial trial = batch.make(i);
+      time.renew(fmt::format("{} has {}: {} of {} done", name, batch.what, i, batch.size));
+      batch.take(i, answerTo(trial));
     }
   }
 
-  void tell(const std::string& step) override {
-    time_.begin(step);
-    time_.check();
+ private:
+  Run answerTo(const Trial& trial) try {
+    return runtime_.run(trial.model, trial.isOneNode ? Engine::Plugin : forModels_, trial.inputs);
+  } catch (const OutOfTime&) {
+    return {.error = "it gave no answer within " + time.describe(), .ending = Run::Ending::Hung};
   }
 
- private:
-  TimeLimit time_;
   Runtime runtime_;
+  Engine forModels_;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> pluginDevice(const VerifyOptions& options, Progress progress) {
-  return std::make_unique<PluginDevice>(options, std::move(progress));
+  return std::make_unique<PluginDevice>(options, findLibraries(options), std::move(progress));
 }
 
 }  // namespace resize_fix

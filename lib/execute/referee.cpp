@@ -3,9 +3,7 @@
 #include <cmath>
 
 #include "lib/execute/misreadings.h"
-#include "lib/execute/samples.h"
 #include "lib/resize/apply_tables.h"
-#include "lib/support/error.h"
 
 namespace resize_fix {
 namespace {
@@ -14,11 +12,6 @@ namespace {
 constexpr int64_t kLevels = 251;
 // From the last axis on. Small sums of these are far from a multiple of kLevels.
 constexpr auto kStrides = std::to_array<int64_t>({97, 59, 140, 26, 178, 111});
-
-// As a share of the data's range.
-double roundingOf(ElementType type) {
-  return type == ElementType::BFloat16 ? 1.5e-2 : type == ElementType::Float16 ? 2.5e-3 : 5e-5;
-}
 
 Integers positionOf(size_t index, const Integers& shape) {
   Integers position(shape.size());
@@ -30,8 +23,7 @@ Integers positionOf(size_t index, const Integers& shape) {
 // The corner of the tensor that has this shape.
 Constant cornerOf(const Constant& tensor, const Integers& shape) {
   Constant corner{tensor.type, shape, {}};
-  const auto count = static_cast<size_t>(Facts{tensor.type, termsOf(shape)}.elementCount().value());
-  for (size_t index = 0; index < count; ++index) {
+  for (size_t index = 0, count = elementsOf(shape); index < count; ++index) {
     int64_t place = 0;
     for (size_t axis = 0; const int64_t each : positionOf(index, shape))
       place = place * tensor.shape[axis++] + each;
@@ -40,76 +32,23 @@ Constant cornerOf(const Constant& tensor, const Integers& shape) {
   return corner;
 }
 
+// The values that the data spans: where there is a Q or a DQ, those that both can hold.
+Bounds spanOf(const NodePair& pair, ElementType type) {
+  if (const auto grid = pair.inputGrid ? pair.inputGrid : pair.outputGrid) {
+    const Bounds in = grid->bounds();
+    const Bounds out = pair.outputGrid.value_or(*grid).bounds();
+    const Bounds both{std::max(in.low, out.low), std::min(in.high, out.high)};
+    return both.low < both.high ? both : in;
+  }
+  if (isFloating(type)) return {-125.0 / 128, 125.0 / 128};
+  return isInteger(type) && rangeOf(type).first < 0 ? Bounds{-125, 125} : Bounds{0, 250};
+}
+
 }  // namespace
 
-ElementType probe(Device& device, const VerifyOptions& limits,
-                  std::optional<ElementType> quantized) {
-  std::optional<Grid> grid;
-  if (quantized)
-    grid = quantized == ElementType::Int8 ? Grid{ElementType::Int8, 0x1p-7, 0}
-                                          : Grid{ElementType::UInt8, 0x1p-7, 128};
-  Constant input = noise(ElementType::Float, {1, 4, 8, 8}, 1);
-  for (double& value : input.values) value = 2 * value - 1;
-  Answer answer;
-  device.run({"a model with no Resize", 1, [&](size_t) { return reluOf(input, grid); },
-              [](size_t) { return true; },
-              [&](size_t, Answer given) { answer = std::move(given); }});
-  const auto failure = [&](const std::string& why) {
-    return Error("{} fails on a model with one Relu and no Resize: {}", device.name, why);
-  };
-  if (!answer.output) throw failure(answer.refusal);
-  for (double& value : input.values) value = std::max(value, 0.0);
-  answer.output->type = input.type;
-  const Deviation deviation = Deviation::between(
-      input, *answer.output, Tolerance::ofFloats(limits, grid ? 0x1p-6 : 0x1p-7));
-  if (deviation.exceeding > 0) throw failure("its output differs " + deviation.describe());
-  if (quantized) return *quantized;
-  return deviation.largest < 1e-6      ? ElementType::Float
-         : deviation.largest < 0x1p-10 ? ElementType::Float16
-                                       : ElementType::BFloat16;
-}
-
-Referee::Referee(const NodePair& pair, const NodeSample& sample, ElementType precision,
-                 const VerifyOptions& limits)
-    : resize_(sample.resize),
-      type_(sample.inputs.at(pair.bounds.start).type),
-      inputGrid_(pair.inputGrid),
-      outputGrid_(pair.outputGrid) {
-  // The values that the data spans: where there is a Q or a DQ, those that both can hold.
-  Bounds span{-125.0 / 128, 125.0 / 128};
-  if (inputGrid_ || outputGrid_) {
-    const Bounds in = inputGrid_.value_or(outputGrid_.value_or(Grid())).bounds();
-    const Bounds out = outputGrid_ ? outputGrid_->bounds() : in;
-    span = {std::max(in.low, out.low), std::min(in.high, out.high)};
-    if (!(span.low < span.high)) span = in;
-  } else if (!isFloating(type_)) {
-    span.low = isInteger(type_) && rangeOf(type_).first < 0 ? -125 : 0;
-    span.high = span.low + kLevels - 1;
-  }
-  const double range = std::abs(span.high - span.low);
-  lowest_ = span.low;
-  step_ = (span.high - span.low) / (kLevels - 1);
-
-  const bool picks = resize_.kernel.mode == Mode::Nearest;
-  if (outputGrid_) {
-    tolerance_ = Tolerance::ofSteps(limits, picks && inputGrid_ == outputGrid_ ? 0 : 2);
-  } else if (!isFloating(resize_.type)) {
-    // Against values that are not rounded, so that cutting a fraction off shows.
-    tolerance_ = {.absolute = limits.steps.value_or(0) + 0.55};
-  } else {
-    // A coordinate in float32 is off by this much of its axis's length.
-    const auto longest = std::max(std::ranges::max(integersOf(resize_.inputShape()).value()),
-                                  std::ranges::max(integersOf(resize_.outputShape()).value()));
-    const double share = std::max(roundingOf(precision), roundingOf(resize_.type)) +
-                         0x1p-22 * static_cast<double>(longest);
-    // The relative part is for a crop's fill, which may lie far outside the data.
-    tolerance_ = Tolerance::ofFloats(limits, 0, std::min(share, 0x1p-8));
-    if (!limits.absolute && !limits.relative)
-      tolerance_.absolute = range * (picks ? std::min(share, 0.4 / kLevels) : share);
-  }
-}
-
-Constant Referee::dataOf(const Integers& shape) const {
+Constant Referee::dataFor(const Resize& resize) const {
+  const Integers shape = integersOf(resize.inputShape()).value();
+  const ElementType type = sample_.tensors.at(pair_.bounds.start).type;
   std::vector<uint8_t> levels{0};
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const int64_t stride = kStrides.at((shape.size() - 1 - axis) % kStrides.size());
@@ -121,78 +60,82 @@ Constant Referee::dataOf(const Integers& shape) const {
     }
     levels = std::move(longer);
   }
+  const Bounds span = spanOf(pair_, type);
+  const std::optional<Grid>& grid = pair_.inputGrid;
   std::array<double, kLevels> values{};
   for (int level = 0; double& value : values) {
-    value = lowest_ + step_ * level++;
-    if (type_ == ElementType::Bool) value = value > 125 ? 1 : 0;
-    if (inputGrid_) value = inputGrid_->dequantize(inputGrid_->quantize(value));
-    value = roundedTo(resize_.type, value);
+    value = span.low + (span.high - span.low) / (kLevels - 1) * level++;
+    if (type == ElementType::Bool) value = value > 125 ? 1 : 0;
+    // On the grid, so that a Q in front of the node changes nothing.
+    if (grid) value = grid->quantize(value);
+    value = roundedTo(type, grid && isFloating(type) ? grid->dequantize(value) : value);
   }
-  Constant data{resize_.type, shape, Numbers(levels.size())};
+  Constant data{type, shape, Numbers(levels.size())};
   std::ranges::transform(levels, data.values.begin(), [&](uint8_t level) { return values[level]; });
   return data;
 }
 
-Constant Referee::data() const {
-  Constant data = dataOf(integersOf(resize_.inputShape()).value());
-  data.type = type_;
-  if (inputGrid_ && isInteger(type_)) {
-    for (double& value : data.values) value = inputGrid_->quantize(value);
+Constant Referee::outputOf(const Resize& resize, Constant data, Arithmetic arithmetic) const {
+  if (pair_.inputGrid && isInteger(data.type)) {
+    for (double& value : data.values) value = pair_.inputGrid->dequantize(value);
   }
-  return data;
-}
-
-Constant Referee::outputOf(const Resize& resize, Arithmetic arithmetic) const {
-  Constant output = applyTables(resize, dataOf(integersOf(resize.inputShape()).value()), arithmetic)
-                        .value_or(Constant());
-  if (outputGrid_) {
-    for (double& value : output.values) value = outputGrid_->quantize(value);
-  } else if (isInteger(resize.type)) {
-    const auto [lowest, highest] = rangeOf(resize.type);
-    for (double& value : output.values) value = std::clamp(value, lowest, highest);
-  }
+  Constant output = applyTables(resize, std::move(data), arithmetic).value_or(Constant());
+  output.type = sample_.tensors.at(pair_.bounds.end).type;
+  const auto [lowest, highest] =
+      isInteger(output.type) ? rangeOf(output.type) : std::pair(0.0, 1.0);
+  for (double& value : output.values)
+    value = pair_.outputGrid          ? pair_.outputGrid->quantize(value)
+            : isFloating(output.type) ? roundedTo(output.type, value)
+                                      : std::clamp(value, lowest, highest);
   return output;
 }
 
-std::string Referee::misreadingIn(const Constant& output) const {
-  if (output.shape.size() != resize_.rank() || output.values.empty()) return "";
-  for (Misread& each : misreadingsOf(resize_)) {
+std::string Referee::misreadingIn(const Constant& output, const Tolerance& tolerance) const {
+  const Resize& resize = sample_.resize;
+  if (output.shape.size() != resize.rank() || output.values.empty()) return "";
+  for (Misread& each : misreadingsOf(resize)) {
     if (integersOf(each.resize.outputShape()) != output.shape) continue;
     // A few channels show as much as all.
-    for (size_t axis = 0; axis < resize_.rank(); ++axis) {
-      if (!each.resize.keeps(axis) || !resize_.keeps(axis) || each.resize.policy != Policy::Stretch)
+    for (size_t axis = 0; axis < resize.rank(); ++axis) {
+      if (!each.resize.keeps(axis) || !resize.keeps(axis) || each.resize.policy != Policy::Stretch)
         continue;
       Axis& kept = each.resize.axes[axis];
       kept.input = Term::of(std::min(kept.input.factor, 3.0));
       if (each.resize.bySizes) kept.scaleOrSize = kept.input;
     }
-    const Constant misread = outputOf(each.resize, each.arithmetic);
+    const Constant misread = outputOf(each.resize, dataFor(each.resize), each.arithmetic);
     if (misread.shape.size() == output.shape.size() &&
-        Deviation::between(misread, cornerOf(output, misread.shape), tolerance_).exceeding == 0)
+        Deviation::between(misread, cornerOf(output, misread.shape), tolerance).exceeding == 0)
       return each.what;
   }
-  if (isInteger(resize_.type)) {
-    Constant cut = outputOf(resize_, Arithmetic::Exact);
+  if (isInteger(resize.type)) {
+    Constant cut = expected(data());
     for (double& value : cut.values) value -= std::copysign(0.5, value);
-    if (Deviation::between(cut, output, tolerance_).exceeding == 0)
+    if (Deviation::between(cut, output, tolerance).exceeding == 0)
       return "cuts fractions off instead of rounding them";
   }
   return "";
 }
 
-std::optional<std::string> Referee::faultIn(Constant output) const {
-  const Constant expected = outputOf(resize_, Arithmetic::Exact);
-  // A runner may hand the values back in another type.
-  output.type = expected.type;
-  const Deviation deviation = Deviation::between(expected, output, tolerance_);
+std::optional<std::string> Referee::faultIn(Constant output, const Device& device,
+                                            const VerifyOptions& limits) const {
+  const Constant input = data();
+  const Constant expected = this->expected(input);
+  Tolerance tolerance = Tolerance::ofNode(limits, pair_, expected, device.precision.value());
+  // A crop's fill may lie far outside the data, and must not widen the tolerance for the rest.
+  tolerance.relative += std::min(tolerance.ofLargest, 0x1p-8);
+  tolerance.absolute += std::exchange(tolerance.ofLargest, 0) *
+                        (pair_.inputGrid ? largestOf(expected) : largestOf(input));
+  output = laidOutLike(expected, std::move(output), device.script.movesChannels);
+  const Deviation deviation = Deviation::between(expected, output, tolerance);
   if (deviation.exceeding == 0) return std::nullopt;
   std::string where =
       fmt::format("the output has the shape {}, not {}", describe(termsOf(output.shape)),
                   describe(termsOf(expected.shape)));
   if (deviation.mismatch.empty()) {
     const auto isRight = [&](double wanted, double got) {
-      return Deviation::between(Constant::scalar(type_, wanted), Constant::scalar(type_, got),
-                                tolerance_)
+      return Deviation::between(Constant::scalar(output.type, wanted),
+                                Constant::scalar(output.type, got), tolerance)
                  .exceeding == 0;
     };
     const auto [wanted, got] = std::ranges::mismatch(expected.values, output.values, isRight);
@@ -201,7 +144,7 @@ std::optional<std::string> Referee::faultIn(Constant output) const {
                         deviation.exceeding, expected.values.size(), deviation.describe(),
                         describe(termsOf(positionOf(index, output.shape))), *got, *wanted);
   }
-  const std::string fit = misreadingIn(output);
+  const std::string fit = misreadingIn(output, tolerance);
   return fmt::format("{}; {}", where, fit.empty() ? "no known misreading fits" : "it " + fit);
 }
 

@@ -1,39 +1,34 @@
 #pragma once
 
-#include "lib/execute/trial_model.h"
+#include "lib/execute/deviation.h"
+#include "lib/execute/node_pair.h"
 
 namespace resize_fix {
 
-// Runs a model with no Resize, and returns the type whose rounding the result shows.
-// Throws Error if that fails: the fault is then the device's own.
-// With `quantized`, the model is quantized too, for a device that has no floats.
-ElementType probe(Device& device, const VerifyOptions& limits,
-                  std::optional<ElementType> quantized);
-
-// Makes the data for one sample of a node, and judges what a device makes of it.
+// Makes the data for one sample of a node, and knows the correct output.
 class Referee {
  public:
-  Referee(const NodePair& pair, const NodeSample& sample, ElementType precision,
-          const VerifyOptions& limits);
+  Referee(const NodePair& pair, const NodeSample& sample) : pair_(pair), sample_(sample) {}
 
   // Neighbours are far apart in it, and float16 holds each value, so no wrong pixel can hide.
-  [[nodiscard]] Constant data() const;
-  // Nothing if the output is right. Otherwise where it is wrong, and the misreading that fits.
-  [[nodiscard]] std::optional<std::string> faultIn(Constant output) const;
+  [[nodiscard]] Constant data() const { return dataFor(sample_.resize); }
+  // By the specification's formula. Plain integers are not rounded, so that a cut-off fraction
+  // shows.
+  [[nodiscard]] Constant expected(Constant data) const {
+    return outputOf(sample_.resize, std::move(data), Arithmetic::Exact);
+  }
+  // Nothing if a device's output for data() is correct. Otherwise where it is wrong, and the
+  // misreading that fits.
+  [[nodiscard]] std::optional<std::string> faultIn(Constant output, const Device& device,
+                                                   const VerifyOptions& limits) const;
 
  private:
-  [[nodiscard]] Constant dataOf(const Integers& shape) const;
-  [[nodiscard]] Constant outputOf(const Resize& resize, Arithmetic arithmetic) const;
-  [[nodiscard]] std::string misreadingIn(const Constant& output) const;
+  [[nodiscard]] Constant dataFor(const Resize& resize) const;
+  [[nodiscard]] Constant outputOf(const Resize& resize, Constant data, Arithmetic arithmetic) const;
+  [[nodiscard]] std::string misreadingIn(const Constant& output, const Tolerance& tolerance) const;
 
-  Resize resize_;
-  ElementType type_;
-  std::optional<Grid> inputGrid_;
-  std::optional<Grid> outputGrid_;
-  // The data is `lowest_` and whole multiples of `step_` more: in steps, if it is quantized.
-  double lowest_ = 0;
-  double step_ = 1;
-  Tolerance tolerance_;
+  const NodePair& pair_;
+  const NodeSample& sample_;
 };
 
 }  // namespace resize_fix

@@ -10,6 +10,8 @@ namespace {
 
 using Message = ChildProcess::Message;
 
+constexpr const char* kCrashed = "ONNX Runtime crashed";
+
 // Tensors cross as TensorProto, after the message's first part.
 void append(const Tensors& tensors, Message& message) {
   for (const auto& [name, tensor] : tensors) {
@@ -69,6 +71,16 @@ Message serve(std::optional<RuntimeApi>& api, const Message& request) {
   }
 }
 
+Run runOf(const Message& answer) {
+  const auto ending = answer[0] == kCrashed ? Run::Ending::Crashed
+                      : answer.size() > 1   ? Run::Ending::LacksKernel
+                                            : Run::Ending::Answered;
+  if (!answer[0].empty()) return {.error = answer[0], .ending = ending};
+  Run run;
+  for (const auto& output : tensorsIn(answer)) run.outputs.emplace(output.name(), decode(output));
+  return run;
+}
+
 }  // namespace
 
 Runtime::Runtime(Libraries libraries, const TimeLimit& time)
@@ -107,7 +119,7 @@ Message Runtime::ask(const Message& request) {
   if (auto answer = child_->receive()) return std::move(*answer);
   child_.reset();
   loaded_.reset();
-  return {"ONNX Runtime crashed"};
+  return {kCrashed};
 }
 
 void Runtime::load(Runnable model, Engine engine) {
@@ -119,17 +131,12 @@ void Runtime::load(Runnable model, Engine engine) {
 Run Runtime::run(const Tensors& inputs) {
   if (!loaded_) {
     if (!child_) start();
-    const Message answer = ask(loadRequest_);
-    loaded_ = Run{.error = answer[0], .lacksKernel = answer.size() > 1};
+    loaded_ = runOf(ask(loadRequest_));
   }
   if (!*loaded_) return *loaded_;
   Message request{"run"};
   append(inputs, request);
-  const Message answer = ask(request);
-  if (!answer[0].empty()) return {.error = answer[0], .lacksKernel = answer.size() > 1};
-  Run run;
-  for (const auto& output : tensorsIn(answer)) run.outputs.emplace(output.name(), decode(output));
-  return run;
+  return runOf(ask(request));
 }
 
 Run Runtime::run(const Runnable& model, Engine engine, const Tensors& inputs) {

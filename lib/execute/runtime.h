@@ -1,21 +1,10 @@
 #pragma once
 
-#include <map>
-
+#include "lib/execute/device.h"
 #include "lib/execute/libraries.h"
-#include "lib/execute/time_limit.h"
-#include "lib/graph/constant.h"
 #include "lib/os/child_process.h"
 
 namespace resize_fix {
-
-using Tensors = std::map<std::string, Constant>;
-
-struct Runnable {
-  std::string bytes;
-  // Where its external data is.
-  std::string folder{};
-};
 
 enum class Engine : uint8_t {
   Unoptimized,
@@ -24,16 +13,8 @@ enum class Engine : uint8_t {
   // it.
   OptimizedKeepingQdq,
   Plugin,
-};
-
-struct Run {
-  // Only tensors of numbers.
-  Tensors outputs{};
-  std::string error{};
-  // The error is that ONNX Runtime has no kernel for an operator and type.
-  bool lacksKernel = false;
-
-  explicit operator bool() const { return error.empty(); }
+  // The CPU provider runs the nodes that the plugin does not take.
+  PluginWithCpu,
 };
 
 // ONNX Runtime, in a process of its own: it crashes on some legal models.
@@ -54,7 +35,6 @@ class Runtime {
   [[nodiscard]] const std::string& version() const { return version_; }
   // The target that stands for this release.
   [[nodiscard]] std::string target() const;
-  [[nodiscard]] const std::optional<Plugin>& plugin() const { return libraries_.plugin; }
 
  private:
   void start();

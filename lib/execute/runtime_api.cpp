@@ -71,10 +71,9 @@ void RuntimeApi::registerPlugin(const Plugin& plugin, unsigned release) {
   };
   const auto builtIn = devices();
   // The QNN provider knows itself by this name.
-  const bool isQnn = plugin.settings.contains("backend_path");
   try {
     check(api_->RegisterExecutionProviderLibrary(
-        environment_, isQnn ? "QNNExecutionProvider" : "plugin", plugin.library.c_str()));
+        environment_, plugin.isQnn() ? "QNNExecutionProvider" : "plugin", plugin.library.c_str()));
   } catch (const Error& error) {
     throw Error("the {} plugin does not load in ONNX Runtime {}: {}", plugin.name, version_,
                 error.what());
@@ -112,8 +111,8 @@ void RuntimeApi::load(const std::string& model, const std::string& dataFolder, E
     // Releases before 1.21 look only here.
     std::filesystem::current_path(dataFolder);
   }
-  if (engine == Engine::Plugin) {
-    configure("session.disable_cpu_ep_fallback", "1");
+  if (engine == Engine::Plugin) configure("session.disable_cpu_ep_fallback", "1");
+  if (engine == Engine::Plugin || engine == Engine::PluginWithCpu) {
     std::vector<const char*> keys;
     std::vector<const char*> values;
     for (const auto& [key, value] : settings_) {

@@ -56,13 +56,13 @@ void makePositive(Constant& tensor, size_t serial) {
 
 }  // namespace
 
-Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data) {
+Constant noise(ElementType type, const Integers& shape, uint64_t seed) {
   double count = 1;
   for (const int64_t length : shape) count *= static_cast<double>(length);
   if (count > kMostElements)
     throw Error("a tensor of shape {} is too large to make up", describe(termsOf(shape)));
   auto [lowest, highest] = isInteger(type) ? rangeOf(type) : std::pair(0.0, 1.0);
-  if (highest > UINT16_MAX) std::tie(lowest, highest) = std::pair(0.0, data ? 1000.0 : 1.0);
+  if (highest > UINT16_MAX) std::tie(lowest, highest) = std::pair(0.0, 1.0);
 
   std::mt19937_64 random(seed);
   Constant tensor{type, shape, Numbers(static_cast<size_t>(count))};
@@ -90,7 +90,7 @@ Samples::Samples(Subject& result, Subject& original, const VerifyOptions& option
   std::ranges::copy_if(model_.graph().main().inputs, std::back_inserter(inputs_),
                        [](const Value* input) { return input->initializer == nullptr; });
   findParameters();
-  for (const auto& [name, path] : options.inputs) give(name, path);
+  for (const auto& [name, path] : options.inputs) read(name, path);
   std::erase_if(inputs_, [&](const Value* input) { return given_.contains(input->name); });
   for (const Value* input : inputs_) {
     const Facts& facts = model_.graph().facts(*input);
@@ -109,14 +109,30 @@ Samples::Samples(Subject& result, Subject& original, const VerifyOptions& option
   }
 }
 
-void Samples::give(const std::string& name, const std::string& path) {
-  auto [stored, tensor] = readTensorFile(path);
-  const Value* input = model_.find(name.empty() ? stored : name);
-  if (name.empty() && input == nullptr && inputs_.size() == 1) input = inputs_.front();
-  if (input == nullptr || !input->inputIndex)
-    throw Error(
-        "{}: {}; write --verify-input NAME=FILE, with the name of an input", path,
-        name.empty() ? "it names no input" : fmt::format("the model has no input '{}'", name));
+void Samples::read(const std::string& name, const std::string& path) {
+  const auto inputNamed = [&](const std::string& each) {
+    const Value* input = model_.find(each);
+    return input != nullptr && input->inputIndex ? input : nullptr;
+  };
+  std::vector<NamedTensor> tensors = readTensorsFile(path);
+  if (!name.empty() && tensors.size() > 1)
+    std::erase_if(tensors, [&](const NamedTensor& each) { return each.name != name; });
+  if (tensors.empty()) throw Error("{}: it has no array '{}'", path, name);
+  // numpy.savez calls arrays without a name arr_0, arr_1 and so on.
+  const bool goesByOrder = tensors.size() == inputs_.size() &&
+                           std::ranges::none_of(tensors, inputNamed, &NamedTensor::name);
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const std::string& wanted = name.empty() ? tensors[i].name : name;
+    const Value* input = name.empty() && goesByOrder ? inputs_[i] : inputNamed(wanted);
+    if (input == nullptr)
+      throw Error("{}: {}; write --verify-input NAME=FILE, with the name of an input", path,
+                  wanted.empty() ? "it names no input"
+                                 : fmt::format("the model has no input '{}'", wanted));
+    give(input, std::move(tensors[i].tensor), path);
+  }
+}
+
+void Samples::give(const Value* input, Constant tensor, const std::string& path) {
   const Facts& facts = model_.graph().facts(*input);
   const auto fits = [](const Term& wanted, int64_t length) {
     return !wanted.isConstant() || wanted.integer() == length;

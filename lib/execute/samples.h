@@ -7,8 +7,8 @@
 namespace resize_fix {
 
 // Seeded values: floats in [0, 1), and 8- and 16-bit integers over their whole range. Wider
-// integers may be indices, so they are 0 or 1 unless they are `data`.
-Constant noise(ElementType type, const Integers& shape, uint64_t seed, bool data = false);
+// integers may be indices, so they are 0 or 1.
+Constant noise(ElementType type, const Integers& shape, uint64_t seed);
 
 // Sets of inputs to try on a model. A file does not say which lengths its dynamic axes can take.
 class Samples {
@@ -20,6 +20,8 @@ class Samples {
   enum class Answer : uint8_t { Taken, Refused, Stop };
   // Offers sets until enough are taken.
   void search(const std::function<Answer(const Tensors&)>& offerTo);
+  // All sets then have a batch of 1.
+  void keepBatch() { opensBatch_ = false; }
   // The inputs that the user gave. Throws Error if that is not all of them.
   [[nodiscard]] const Tensors& allGiven() const;
   // Whether some length is ours to choose.
@@ -36,7 +38,8 @@ class Samples {
     return parameters_.contains(input.name);
   }
   void findParameters();
-  void give(const std::string& name, const std::string& path);
+  void read(const std::string& name, const std::string& path);
+  void give(const Value* input, Constant tensor, const std::string& path);
   Tensors make(const Lengths& lengths, size_t serial);
   void chooseParameters(Tensors& inputs, size_t serial);
   void enlargeLengths(Tensors& inputs);

@@ -49,9 +49,7 @@ void seed(onnx::NodeProto& node) {
     if (!attribute.has_g()) continue;
     for (onnx::NodeProto& inner : *attribute.mutable_g()->mutable_node()) seed(inner);
   }
-  const std::string& op = node.op_type();
-  if (!node.domain().empty() ||
-      !(op.starts_with("Random") || op == "Multinomial" || op == "Bernoulli") ||
+  if (!drawsNoise(node) ||
       std::ranges::count(node.attribute(), "seed", &onnx::AttributeProto::name) > 0)
     return;
   onnx::AttributeProto& attribute = *node.add_attribute();
@@ -78,6 +76,12 @@ fs::path resolveDataFiles(ModelFile& model) {
 }
 
 }  // namespace
+
+bool drawsNoise(const onnx::NodeProto& node) {
+  const std::string& op = node.op_type();
+  return node.domain().empty() &&
+         (op.starts_with("Random") || op == "Multinomial" || op == "Bernoulli");
+}
 
 Subject::Subject(const ModelFile& model, const Tensors& inputs)
     : file_(model), graph_(pinned(file_, inputs), inferenceFor) {
@@ -124,7 +128,11 @@ Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes) {
   }
   copy.markChanged();
   const fs::path folder = resolveDataFiles(copy);
-  return {serializeModel(copy), folder.string()};
+  std::set<std::string> dataFiles;
+  forEachTensor(copy.proto(), [&](const onnx::TensorProto& tensor, const std::string&) {
+    if (const auto range = externalRange(tensor)) dataFiles.insert(range->location);
+  });
+  return {serializeModel(copy), folder.string(), std::move(dataFiles)};
 }
 
 }  // namespace resize_fix

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "lib/execute/runtime.h"
+#include "lib/execute/device.h"
 #include "lib/graph/graph.h"
 
 namespace resize_fix {
@@ -36,6 +36,8 @@ struct Probe {
 
   [[nodiscard]] std::string ownName() const { return name + "@own"; }
 };
+
+bool drawsNoise(const onnx::NodeProto& node);
 
 // The whole model, for ONNX Runtime.
 Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes = {});

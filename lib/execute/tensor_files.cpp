@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <regex>
+#include <utility>
 
 #include "lib/io/tensors.h"
 #include "lib/os/input_file.h"
@@ -38,6 +39,35 @@ Numbers inRowOrder(const Constant& tensor) {
     values[place] = tensor.values[stored];
   }
   return values;
+}
+
+constexpr std::string_view kZipEntry = "PK\3\4";
+
+// An .npz file is a ZIP archive of .npy files, each after a header of its own.
+std::vector<NamedTensor> fromArchive(std::string_view bytes) {
+  const auto take = [&](size_t length) {
+    if (length > bytes.size()) throw Error("it is cut short");
+    return std::exchange(bytes, bytes.substr(length)).substr(0, length);
+  };
+  const auto numberAt = [](std::string_view field, size_t start, size_t width) {
+    uint64_t number = 0;
+    for (size_t i = std::min(start + width, field.size()); i > start; --i)
+      number = number << 8U | static_cast<unsigned char>(field[i - 1]);
+    return static_cast<size_t>(number);
+  };
+  std::vector<NamedTensor> tensors;
+  while (bytes.starts_with(kZipEntry)) {
+    const std::string_view header = take(30);
+    if (numberAt(header, 8, 2) != 0)
+      throw Error("it is compressed; write it with numpy.savez in place of savez_compressed");
+    const std::string name(take(numberAt(header, 26, 2)));
+    const std::string_view zip64 = take(numberAt(header, 28, 2));
+    const size_t size = numberAt(header, 22, 4);
+    tensors.push_back(
+        {name.substr(0, name.rfind(".npy")),
+         fromNumpy(std::string(take(size == UINT32_MAX ? numberAt(zip64, 4, 8) : size)))});
+  }
+  return tensors;
 }
 
 }  // namespace
@@ -101,15 +131,23 @@ std::string toNumpy(const Constant& tensor) {
 }
 
 NamedTensor readTensorFile(const std::filesystem::path& path) {
+  std::vector<NamedTensor> tensors = readTensorsFile(path);
+  if (tensors.size() != 1)
+    throw Error("{}: it holds {} arrays, where one is needed", path.string(), tensors.size());
+  return std::move(tensors[0]);
+}
+
+std::vector<NamedTensor> readTensorsFile(const std::filesystem::path& path) {
   try {
     const InputFile file = InputFile::open(path);
     const std::string bytes = file.read(0, file.size());
-    if (bytes.starts_with(kNumpyMagic)) return {"", fromNumpy(bytes)};
+    if (bytes.starts_with(kNumpyMagic)) return {{"", fromNumpy(bytes)}};
+    if (bytes.starts_with(kZipEntry)) return fromArchive(bytes);
     onnx::TensorProto proto;
     if (!proto.ParseFromString(bytes) || !isDecodable(static_cast<ElementType>(proto.data_type())))
-      throw Error("it is neither a .npy file nor a .pb file with a tensor of numbers");
+      throw Error("it is no .npy or .npz file, and no .pb file with a tensor of numbers");
     checkDataSize(proto, nullptr);
-    return {proto.name(), decode(proto)};
+    return {{proto.name(), decode(proto)}};
   } catch (const Error& error) {
     throw Error("{}: {}", path.string(), error.what());
   }

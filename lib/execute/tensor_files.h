@@ -7,13 +7,16 @@
 namespace resize_fix {
 
 struct NamedTensor {
-  // Only a .pb file can have one.
+  // A .npy file has none.
   std::string name;
   Constant tensor;
 };
 
 // Reads NumPy's .npy, or a TensorProto. Throws Error, naming the file.
 NamedTensor readTensorFile(const std::filesystem::path& path);
+
+// The same, or all the arrays of an .npz file.
+std::vector<NamedTensor> readTensorsFile(const std::filesystem::path& path);
 
 // The contents of a .npy file. Each throws Error.
 Constant fromNumpy(const std::string& bytes);

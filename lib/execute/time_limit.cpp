@@ -14,6 +14,12 @@ void TimeLimit::begin(std::string step, double share) {
   end_ = now + (seconds_ - now) * share;
 }
 
+void TimeLimit::renew(std::string step) {
+  step_ = std::move(step);
+  end_ = elapsed() + seconds_;
+  if (progress_) progress_(step_, elapsed());
+}
+
 void TimeLimit::check() const {
   const double now = elapsed();
   if (seconds_ > 0 && now >= end_) throw OutOfTime();

@@ -17,14 +17,16 @@ class TimeLimit {
 
   // The step may take this share of the time that is left.
   void begin(std::string step, double share = 1);
+  // The step may take the whole time, from now on.
+  void renew(std::string step);
   // Tells of the progress. Throws OutOfTime once the step has had its share.
   void check() const;
   // "the time limit of 60 s (--verify-timeout)"
   [[nodiscard]] std::string describe() const;
 
- private:
   [[nodiscard]] double elapsed() const;
 
+ private:
   double seconds_;
   Progress progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -2,34 +2,38 @@
 
 #include <fmt/ranges.h>
 
+#include "lib/execute/probe.h"
 #include "lib/execute/referee.h"
+#include "lib/execute/tensor_files.h"
 #include "lib/support/error.h"
 
 namespace resize_fix {
 
-Attempt& Trials::attemptOf(const NodePair& pair, Subject& declaring,
-                           const std::vector<NodeSample>& samples) {
-  TrialModel model(pair.after, pair, declaring);
-  std::string key = model.bytes();
+Attempt& Trials::attemptOf(const NodePair& pair, const std::vector<NodeSample>& samples) {
+  std::string key = pair.after.model();
   for (const NodeSample& sample : samples) {
+    if (!pair.after.takes(sample)) throw Error("it reads a value that the node did not");
     key += sample.resize.describe();
-    for (const std::string& address : model.inputs()) {
-      const auto input = sample.inputs.find(address);
-      if (input == sample.inputs.end()) throw Error("it reads a value that the node did not");
-      key += fmt::format("{}{}", input->second.shape, input->second.values);
+    for (const Excerpt::Input& each : pair.after.inputs()) {
+      const Constant& input = sample.tensors.at(each.address);
+      if (!existsInNumpy(input.type))
+        throw Error("it reads {}, which a .npy file cannot hold", nameOf(input.type));
+      key += fmt::format("{}{}{}{}", nameOf(input.type), describe(sample.declared.at(each.address)),
+                         input.shape, input.values);
     }
   }
-  return attempts_.try_emplace(key, Attempt{std::move(model), pair, samples}).first->second;
+  return attempts_.try_emplace(key, Attempt{pair, samples}).first->second;
 }
 
-void Trials::judge(Attempt& attempt, const NodeSample& sample, Answer answer) const {
+void Trials::judge(Attempt& attempt, const NodeSample& sample, Run run) const {
   const std::string at = fmt::format("from {} to {}", describe(sample.resize.inputShape()),
                                      describe(sample.resize.outputShape()));
-  attempt.broke = answer.broke;
-  if (!answer.output) {
-    attempt.verdict = {Failure::Refused, fmt::format("{}: {}", at, answer.refusal)};
-  } else if (const auto fault = Referee(attempt.pair, sample, precision_.value(), limits_)
-                                    .faultIn(std::move(*answer.output))) {
+  attempt.broke = run.broke();
+  if (!run) {
+    attempt.verdict = {Failure::Refused, fmt::format("{}: {}", at, run.error)};
+  } else if (const auto fault =
+                 Referee(attempt.pair, sample)
+                     .faultIn(std::move(run.outputs.at(Trial::kOutput)), device_, limits_)) {
     attempt.verdict = {Failure::Miscomputed, fmt::format("{}: {}", at, *fault)};
   } else {
     ++attempt.passed;
@@ -59,22 +63,22 @@ void Trials::run(std::string_view what, const std::vector<std::vector<Attempt*>>
   });
   const auto quantized =
       hasFloats ? std::nullopt : std::optional(runs[0].first->pair.inputGrid->type);
-  if (!precision_) precision_ = probe(device_, limits_, quantized);
+  if (!device_.precision) probe(device_, limits_, quantized);
   bool isAlive = false;
   device_.run({what, runs.size(),
                [&](size_t index) {
                  const auto& [attempt, sample] = runs[index];
-                 const Referee referee(attempt->pair, *sample, *precision_, limits_);
-                 return attempt->model.trialAt(*sample, referee.data(), device_.getsStaticShapes);
+                 return attempt->pair.after.trialAt(*sample, Referee(attempt->pair, *sample).data(),
+                                                    device_.getsStaticShapes);
+               },
+               [&](size_t index, Run run) {
+                 isAlive |= !run.broke();
+                 judge(*runs[index].first, *runs[index].second, std::move(run));
                },
                [&](size_t index) {
                  const Attempt* attempt = runs[index].first;
                  return std::ranges::any_of(
                      wanters[attempt], [&](const auto* list) { return isWanted(*list, attempt); });
-               },
-               [&](size_t index, Answer answer) {
-                 isAlive |= !answer.broke;
-                 judge(*runs[index].first, *runs[index].second, std::move(answer));
                }});
   // A device that has gone away must not pass for one that refuses every plan.
   if (!isAlive) probe(device_, limits_, quantized);

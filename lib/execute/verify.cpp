@@ -14,7 +14,7 @@ namespace {
 
 void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& time,
                Verification& verification) {
-  Runtime runtime(findLibraries(options), time);
+  Runtime runtime({findLibraries(options).runtime}, time);
   verification.runtimeVersion = runtime.version();
   ModelFile repairedFile(change.original);
   repairOnly(repairedFile, change.options, change.pipeline);
@@ -33,7 +33,6 @@ void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& ti
                         unlowered ? *unlowered : repaired,
                         result,
                         pairNodes(original, result, change.report),
-                        {},
                         verification};
 
   WholeModelCheck whole(comparison);
@@ -60,10 +59,7 @@ void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, T
     runChecks(change, options, time, verification);
     return;
   }
-  ModelFile original(change.original);
-  Request pins = change.options;
-  pins.extent = Request::Extent::Inputs;
-  change.pipeline(original, pins);
+  const ModelFile original = pinnedOf(change.original, change.options, change.pipeline);
   ModelFile result(change.result);
   auto& inputs = *result.proto().mutable_graph()->mutable_input();
   const onnx::GraphProto& graph = original.proto().graph();
@@ -79,6 +75,13 @@ void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, T
 }
 
 }  // namespace
+
+ModelFile pinnedOf(const ModelFile& original, Request options, const Pipeline& pipeline) {
+  ModelFile pinned(original);
+  options.extent = Request::Extent::Inputs;
+  pipeline(pinned, options);
+  return pinned;
+}
 
 void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline) {
   options.extent = Request::Extent::Repairs;

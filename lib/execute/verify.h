@@ -21,6 +21,8 @@ Verification verify(const Change& change, const VerifyOptions& options, TimeLimi
 // Runs the checks, and turns what they throw into the verdict.
 Verification verdictOf(const TimeLimit& time, const std::function<void(Verification&)>& checks);
 
+// The model with --input-shape and --input-value applied, and nothing else.
+ModelFile pinnedOf(const ModelFile& original, Request options, const Pipeline& pipeline);
 // The original after the repairs alone, with these options.
 void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline);
 // The same, but each node that is told how to sample is still a Resize.

@@ -54,6 +54,8 @@ struct Fix {
   // Only where it does not follow from the kind, the rule and the moved values.
   Intent intent = Intent::Kept;
   FixCost cost{};
+  // It is the plan that the Choice for the node names.
+  bool isChosen = false;
 };
 
 std::string_view nameOf(FixKind kind);

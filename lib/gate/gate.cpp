@@ -58,13 +58,16 @@ struct Substituter {
       const StepId id = ids.emplace_back(written.add(step.operation, inputsAt(step, ids)));
       written.steps[id].bounds = step.bounds;
       auto objection = step.is<Constant>() ? std::nullopt : objectionTo(written.steps[id]);
-      if (!objection) continue;
+      const bool isForced = gate.substitute && &part == &plan && !step.is<Constant>();
+      if (!objection && !isForced) continue;
       const bool mayUseSlices = !isMadeOf(Form::Gather) && !ignores(Form::SliceConcat);
-      for (const Plan& substitute : substitutesFor(written.steps[id], written, mayUseSlices)) {
-        auto placed = place(substitute, written.steps[id].inputs[0]);
-        if (weightOf(placed.second) < weightOf(objection))
+      const auto substitutes = substitutesFor(written.steps[id], written, mayUseSlices);
+      for (size_t i = 0; i < substitutes.size(); ++i) {
+        const bool isWanted = isForced && i == gate.substitute;
+        if (!objection && !isWanted) continue;
+        auto placed = place(substitutes[i], written.steps[id].inputs[0]);
+        if (weightOf(placed.second) < weightOf(objection) + (isWanted ? 1 : 0))
           std::tie(ids.back(), objection) = std::move(placed);
-        if (!objection) break;
       }
       if (weightOf(objection) > weightOf(gravest)) gravest = objection;
     }

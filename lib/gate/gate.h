@@ -44,6 +44,8 @@ struct Gate {
   int opset;
   // For a survey, whose model is never written: see foretellProof.
   bool onlyForetells = false;
+  // As in Alternative.
+  std::optional<size_t> substitute{};
 
   struct Answer {
     std::optional<Rewrite> rewrite{};

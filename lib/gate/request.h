@@ -3,16 +3,26 @@
 #include "lib/gate/finding.h"
 #include "lib/gate/options.h"
 #include "lib/io/model_file.h"
-#include "lib/target/recipes.h"
 
 namespace resize_fix {
+
+// One of the plans that pass the gate for a node.
+struct Alternative {
+  Form form;
+  // Its place among those of the form.
+  size_t variant = 0;
+  // Each step that has a substitute at this place in its list is written as that substitute.
+  std::optional<size_t> substitute{};
+};
 
 // What to write for one node, since a backend that was run failed on what is written otherwise.
 struct Choice {
   std::optional<Verdict> verdict;
   bool tidies;
-  // Null to change nothing more.
-  const Recipe* recipe = nullptr;
+  // Nothing to change nothing more.
+  std::optional<Alternative> plan{};
+  // The node gets its repairs, and nothing for the targets.
+  bool leavesNode = false;
 };
 
 // The user's options for one run of the passes, and the state of the search that asks for it.
@@ -25,6 +35,8 @@ struct Request : Options {
   // nodes, by the address of their output.
   bool hasRunner = false;
   bool tidies = true;
+  // Whether a node may be left although a target fails on it, since the run speaks for the targets.
+  bool mayLeaveNodes = false;
   std::map<std::string, Choice> choices{};
   // The result is not written and only its faults are read, so help, notes and most of each proof
   // are left out. They take longer than the fixes.

@@ -226,24 +226,4 @@ std::optional<Search::Approximation> Search::approximate() const {
   return best;
 }
 
-std::optional<Rewrite> rewriteBy(const Recipe& recipe, const Site& site, const Resize& resize,
-                                 int opset) {
-  if (recipe.form == Form::MatMul && !resize.hasTables() && !recipe.mayComputeMatrix)
-    return std::nullopt;
-  const TargetSet targets = site.targets().with(*recipe.guess);
-  const Search search(site, resize, opset, targets);
-  if (!recipe.form) return search.find();
-  return site.options().rules.includes(ruleOf(*recipe.form)) ? search.findAmong({*recipe.form})
-                                                             : std::nullopt;
-}
-
-std::optional<Rewrite> asChosen(std::optional<Rewrite> best, const Site& site, const Resize& resize,
-                                int opset) {
-  const Choice* choice = site.choice();
-  if (!best || best->form() == Form::Respell || choice == nullptr || choice->recipe == nullptr)
-    return best;
-  auto chosen = rewriteBy(*choice->recipe, site, resize, opset);
-  return chosen && !keepsResize(chosen->form()) ? chosen : best;
-}
-
 }  // namespace resize_fix

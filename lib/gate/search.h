@@ -19,6 +19,9 @@ class Search {
   // The same among these forms, whether they are selected or not.
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms) const;
 
+  // For a backend that is known only by running it. Nothing if the node has no such plan.
+  [[nodiscard]] std::optional<Rewrite> findAlternative(const Alternative& wanted) const;
+
   // The rewrite, or another that costs at most a tenth more and holds at more shapes of the model's
   // inputs. Its fix says truly whether it ties the model to the declared shape.
   [[nodiscard]] std::optional<Rewrite> leastTied(std::optional<Rewrite> rewrite) const;
@@ -52,6 +55,7 @@ class Search {
                                                    bool castsToFloat) const;
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms,
                                                  bool castsToFloat) const;
+  [[nodiscard]] std::vector<Plan> plansToRun(Form form) const;
   [[nodiscard]] Gate::Answer fold() const;
   [[nodiscard]] std::optional<Rewrite> findHoldingFor(const Resize& free, bool alsoImage,
                                                       const Rewrite& tied) const;
@@ -63,9 +67,12 @@ class Search {
   Problem problem_;
 };
 
-// The rewrite that the recipe gives, with the user's targets and forms.
-std::optional<Rewrite> rewriteBy(const Recipe& recipe, const Site& site, const Resize& resize,
-                                 int opset);
+// The plans that suit most backends, the smallest change first; or all plans. `visit` returns
+// whether the plan exists for any node, and the variants of a form end at the first that does not.
+void forEachAlternative(bool likely, const std::function<bool(const Alternative&)>& visit);
+// "gather, variant 2"
+std::string nameOf(const Alternative& plan);
+
 // For a node that a repair or --opset replaces, and that so never reaches the pass that follows a
 // runner's choice: the chosen replacement in place of the best.
 std::optional<Rewrite> asChosen(std::optional<Rewrite> best, const Site& site, const Resize& resize,

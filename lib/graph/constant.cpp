@@ -78,6 +78,12 @@ Constant Constant::integers(const Integers& values) {
   return list(ElementType::Int64, Numbers(values.begin(), values.end()));
 }
 
+size_t elementsOf(const Integers& shape) {
+  size_t count = 1;
+  for (const int64_t length : shape) count *= static_cast<size_t>(length);
+  return count;
+}
+
 int64_t toInteger(double value) {
   if (std::isnan(value)) return 0;
   if (value >= 0x1p63) return INT64_MAX;

@@ -26,6 +26,9 @@ struct Constant {
   static Constant integers(const Integers& values);
 };
 
+// Of a shape whose product is known to fit.
+size_t elementsOf(const Integers& shape);
+
 // Clamps to the range of int64, as the "to the end" of a Slice needs. NaN gives 0.
 int64_t toInteger(double value);
 

@@ -50,6 +50,18 @@ DeclaredShape declaredShapeOf(const Integers& shape) {
   return valueInfo;
 }
 
+DeclaredShape declaredShapeOf(const Terms& shape, Terms& named) {
+  DeclaredShape declared;
+  for (const Term& length : shape) {
+    const auto isSame = [&](const Term& each) { return each.equals(length); };
+    const auto place = std::ranges::find_if(named, isSame) - named.begin();
+    if (place == std::ssize(named) && !length.isConstant()) named.push_back(length);
+    declared.push_back(length.isConstant() ? DeclaredLength{length.integer(), ""}
+                                           : DeclaredLength{{}, "d" + std::to_string(place)});
+  }
+  return declared;
+}
+
 std::string describe(const DeclaredShape& shape) {
   std::string text = "[";
   for (const auto& [length, name] : shape) {

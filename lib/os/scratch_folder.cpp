@@ -12,9 +12,9 @@ std::string freshName() {
   return fmt::format("onnx-resize-fix-{:08x}{:08x}", random(), random());
 }
 
-ScratchFolder::ScratchFolder() {
+ScratchFolder::ScratchFolder(std::filesystem::path parent) {
   std::error_code failure;
-  const auto parent = std::filesystem::temp_directory_path(failure);
+  if (parent.empty()) parent = std::filesystem::temp_directory_path(failure);
   if (failure) throw Error("cannot use the temporary folder (TMPDIR): {}", failure.message());
   path_ = std::filesystem::absolute(parent) / freshName();
   if (!platform::createPrivateFolder(path_))

@@ -10,11 +10,12 @@ namespace resize_fix {
 // For a temporary file or folder. Nobody can foretell it.
 std::string freshName();
 
-// A new, private folder among the temporary files. A signal waits until it has been removed.
+// A new, private folder by default among the temporary files. A signal waits until it has been
+// removed.
 class ScratchFolder {
  public:
   // Throws Error.
-  ScratchFolder();
+  explicit ScratchFolder(std::filesystem::path parent = {});
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();

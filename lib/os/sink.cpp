@@ -67,4 +67,21 @@ void Sink::keep(size_t length) {
   if (held_ == kBuffer) flush();
 }
 
+static void fillNewFile(const std::filesystem::path& path, const std::function<void(Sink&)>& fill) {
+  const Descriptor file = platform::create(path);
+  if (!file) throw Error("cannot write {}: {}", path.string(), lastSystemError());
+  Sink sink(file, path.string());
+  fill(sink);
+  sink.flush();
+}
+
+void writeNewFile(const std::filesystem::path& path, std::string_view bytes) {
+  fillNewFile(path, [&](Sink& sink) { sink.write(bytes); });
+}
+
+void copyToNewFile(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const InputFile source = InputFile::open(from);
+  fillNewFile(to, [&](Sink& sink) { sink.copy(source, 0, source.size()); });
+}
+
 }  // namespace resize_fix

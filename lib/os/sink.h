@@ -35,4 +35,8 @@ class Sink {
   bool kernelCopies_ = true;
 };
 
+// For a file in a private folder. Each throws Error, also if the name is taken.
+void writeNewFile(const std::filesystem::path& path, std::string_view bytes);
+void copyToNewFile(const std::filesystem::path& from, const std::filesystem::path& to);
+
 }  // namespace resize_fix

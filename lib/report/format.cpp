@@ -22,16 +22,21 @@ std::string annotationOf(const Finding& finding, const Outcome& outcome) {
   return finding.help.empty() ? text : text + ". help: " + finding.help;
 }
 
-std::string describeVerified(const Verification& verification) {
+std::pair<std::string, std::string> describeVerdict(const Verification& verification) {
+  const std::string label = verification.label() + ":";
+  if (verification.result != Verification::Result::Verified) return {label, verification.reason};
   const size_t moved = verification.movedValues;
-  std::string text = moved == 0
-                         ? "with ONNX Runtime " + verification.runtimeVersion
-                         : fmt::format("against the specification; {} {} from ONNX Runtime {}",
-                                       moved, moved == 1 ? "value differs" : "values differ",
-                                       verification.runtimeVersion);
+  const std::string movedText =
+      fmt::format("{} {} from ONNX Runtime {}", moved,
+                  moved == 1 ? "value differs" : "values differ", verification.runtimeVersion);
+  std::string but;
   if (!verification.caveats.empty())
-    text += fmt::format(", but {}", fmt::join(verification.caveats, "; "));
-  return text;
+    but = fmt::format(", but {}", fmt::join(verification.caveats, "; "));
+  if (!verification.backends.empty())
+    return {label, fmt::format("the whole model is correct there{}{}",
+                               moved > 0 ? "; " + movedText : "", but)};
+  if (moved > 0) return {"verified", "against the specification; " + movedText + but};
+  return {label, "with ONNX Runtime " + verification.runtimeVersion + but};
 }
 
 std::string_view toolVersion() {

@@ -89,8 +89,8 @@ std::string annotationOf(const Finding& finding, const Outcome& outcome);
 // "fixed (exact):", "fix (repair):" or "not fixed (unsafe):", and what follows it.
 std::pair<std::string, std::string> describeFix(const Finding& finding, const Outcome& outcome);
 
-// What follows "verified": against what, and how many values differ from ONNX Runtime.
-std::string describeVerified(const Verification& verification);
+// The verdict's label, such as "verified on opencv 4.12.0:", and the rest of its first line.
+std::pair<std::string, std::string> describeVerdict(const Verification& verification);
 std::string_view toolVersion();
 
 }  // namespace resize_fix

@@ -42,9 +42,14 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome, const Style& style
   }
   if (const std::string cause = outcome.whatStoppedIt(); !cause.empty()) {
     annotations.push_back({0, Severity::Error, std::string(nameOf(outcome.status())), cause});
-  } else if (outcome.verification && !(style.quiet && outcome.verification->caveats.empty())) {
-    annotations.push_back({outcome.verification->caveats.empty() ? 5 : 0, Severity::Note,
-                           "verified", "verified " + describeVerified(*outcome.verification)});
+  } else if (const auto& verification = outcome.verification) {
+    const bool isVerified = verification->result == Verification::Result::Verified;
+    const bool isPlain = isVerified && verification->caveats.empty();
+    auto [label, verdict] = describeVerdict(*verification);
+    if (verification->backends.empty()) label = "verified";
+    if (!isPlain || !style.quiet)
+      annotations.push_back({isPlain ? 5 : 0, Severity::Note,
+                             isVerified ? "verified" : "whole model", label + " " + verdict});
   }
   return annotations;
 }

@@ -18,6 +18,9 @@ constexpr const char* kTied = "now tied to their input shape (--sizes never keep
 constexpr const char* kTiedAnyway = "now tied to their input shape (even with --sizes never)";
 constexpr const char* kMoved = "fixed by a guess or an approximation, or with values that move";
 constexpr const char* kVerified = "verified";
+constexpr const char* kFailing = "wrong or refused on the backend";
+constexpr const char* kPartlyChecked = "only partly checked on the backend";
+constexpr const char* kSavedRealData = "saved by --save-failure WITH REAL WEIGHTS OR INPUTS";
 constexpr const char* kRun = "tried on the runner";
 
 std::string groupOf(Severity severity, Rule rule, std::string_view part = "") {
@@ -40,8 +43,19 @@ std::vector<Remark> remarksOn(const Outcome& outcome, const Style& style) {
   }
   if (outcome.written && outcome.report.tie != Tie::None)
     counts[outcome.report.tie == Tie::Sizes ? kTied : kTiedAnyway] = 1;
+  const auto isResult = [&](Verification::Result result) {
+    return outcome.verification && outcome.verification->result == result;
+  };
+  if (isResult(Verification::Result::Fails)) counts[kFailing] = 1;
+  if (isResult(Verification::Result::PartlyChecked)) counts[kPartlyChecked] = 1;
+  for (const BackendRun& run : outcome.backendRuns) {
+    for (const FailingPart& failure : run.failures) {
+      if (!failure.folder.empty() && (failure.hasRealWeights || failure.hasRealInputs))
+        counts[kSavedRealData] = 1;
+    }
+  }
   if (!style.quiet && outcome.whatStoppedIt().empty()) {
-    if (outcome.verification) counts[kVerified] = 1;
+    if (isResult(Verification::Result::Verified)) counts[kVerified] = 1;
     if (outcome.runner && outcome.runner->calls > 0) counts[kRun] = 1;
   }
   std::vector<Remark> remarks;
@@ -122,7 +136,8 @@ std::string groupedClosing(const Tally& tally, const Digest& digest, const Style
   }
   text += formatNotes(digest, style);
   const bool hasFindings = !text.empty();
-  for (const char* fact : {kMoved, kTied, kTiedAnyway, kRun, kVerified}) {
+  for (const char* fact :
+       {kMoved, kTied, kTiedAnyway, kRun, kVerified, kPartlyChecked, kFailing, kSavedRealData}) {
     if (const auto found = digest.groups.find(fact); found != digest.groups.end())
       text += fmt::format("{} {}\n{}",
                           paint(counted(found->second.remarks, "model"), Ink::Bold, style.colour),

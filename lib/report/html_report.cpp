@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lib/report/error_plot.h"
 #include "lib/report/format.h"
 #include "lib/report/html_style.h"
 #include "lib/report/like_findings.h"
@@ -93,6 +94,24 @@ std::string findingsOf(const Outcome& outcome, const Style& style) {
     text += "</div>\n";
   }
   return text.empty() ? text : "<h3>Findings</h3>" + text;
+}
+
+std::string plotsOf(const Outcome& outcome) {
+  std::string text;
+  for (const BackendRun& run : outcome.backendRuns) {
+    if (run.stretches.empty()) continue;
+    std::string marks;
+    for (const FailingPart& failure : run.failures) {
+      if (!failure.nodes.empty())
+        marks +=
+            fmt::format("<li>{}: {}</li>", escaped(failure.place), nameOf(failure.symptom.kind));
+    }
+    text += fmt::format(
+        R"(<h3>The error along the model, on {}</h3><figure class="card">{}<figcaption>Each bar is a piece of the model that was run on the correct inputs. Its height is the largest error, as a share of the piece's largest output. The numbers mark the nodes that fail.<ol>{}</ol></figcaption></figure>)"
+        "\n",
+        escaped(run.backend), errorPlotOf(run), marks);
+  }
+  return text;
 }
 
 // Nodes and backends that give the same pictures share one.
@@ -208,8 +227,9 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
   // What was asked about comes first.
   const std::string findings = findingsOf(outcome, style);
   const std::string survey = surveyOf(outcome);
-  return text + (outcome.isOnlySurveyed ? survey : findings) + picturesOf(outcome) +
-         (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) + "</div></details>\n";
+  return text + plotsOf(outcome) + (outcome.isOnlySurveyed ? survey : findings) +
+         picturesOf(outcome) + (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) +
+         "</div></details>\n";
 }
 
 std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
@@ -243,8 +263,9 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
 std::string htmlClosing(const Tally& tally, const Digest& digest, const Style& style) {
   // The style sheet moves the overview to the top.
   return fmt::format(
-      "{}</main><footer>onnx-resize-fix {}. This report speaks of Resize alone. Its pictures are "
-      "computed from what is known of each backend, and were not run on your "
+      "{}</main><footer>onnx-resize-fix {}. Unless it shows a run of the whole model, this report "
+      "speaks of Resize alone. Its pictures of pixels are computed from what is known of each "
+      "backend, and were not run on your "
       "device.</footer></body></html>\n",
       style.isBatch ? overviewOf(style.surveyed, tally, digest) : "", toolVersion());
 }

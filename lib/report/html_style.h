@@ -47,6 +47,12 @@ figure { margin: 0 }
 figcaption { font-size: .85rem }
 img { display: block; width: 100%; height: auto; aspect-ratio: 1; image-rendering: pixelated;
   outline: 1px solid var(--line) }
+.plot { display: block; width: 100%; max-width: 48rem; fill: var(--dim); font-size: 12px }
+.plot .rule { stroke: var(--line) }
+.plot .good { stroke: var(--good); stroke-width: 5 }
+.plot .bad { stroke: var(--bad); stroke-width: 5 }
+.plot .mark { stroke: var(--bad); stroke-dasharray: 2 3 }
+.plot .first { stroke-width: 2; stroke-dasharray: none }
 footer { margin-top: 2rem; font-size: .85rem }
 th small { display: none; color: var(--dim); font-weight: 400 }
 @media (max-width: 40rem) {

@@ -65,11 +65,61 @@ Json toJson(const BaselineEntry& entry) {
       {"code", entry.rule}, {"target", textOrNull(entry.target)}, {"node", textOrNull(entry.node)}};
 }
 
+// JSON has no infinity, which stands for another shape or a NaN.
+Json errorOf(double share) {
+  return std::isfinite(share) ? Json(share) : Json();
+}
+
+Json toJson(const std::optional<Symptom>& symptom) {
+  if (!symptom) return {};
+  return {{"outcome", nameOf(symptom->kind)},
+          {"message", textOrNull(symptom->message)},
+          {"error", symptom->gaveOutput() ? errorOf(symptom->error) : Json()}};
+}
+
+Json toJson(const NodeName& node) {
+  return {{"op", node.op}, {"name", node.name}, {"output", node.output}};
+}
+
+Json toJson(const FailingPart& failure) {
+  Json json = toJson(failure.symptom);
+  json["node"] = failure.nodes.empty() ? Json() : toJson(failure.node);
+  json["position"] = failure.nodes.empty() ? Json() : Json(failure.position);
+  json["part"] = failure.nodes;
+  json["saved"] = failure.folder.empty() ? Json()
+                                         : Json{{"folder", failure.folder},
+                                                {"real_weights", failure.hasRealWeights},
+                                                {"real_inputs", failure.hasRealInputs}};
+  return json;
+}
+
+Json toJson(const Stretch& stretch) {
+  return {{"first", stretch.first},
+          {"last", stretch.last},
+          {"outcome", nameOf(stretch.kind)},
+          {"error", stretch.kind <= Symptom::Kind::Wrong ? errorOf(stretch.error) : Json()}};
+}
+
+Json toJson(const BackendRun& run);
+
 template <typename Item>
 Json listOf(const std::vector<Item>& items) {
   Json list = Json::array();
   for (const Item& item : items) list.push_back(toJson(item));
   return list;
+}
+
+Json toJson(const BackendRun& run) {
+  return {
+      {"backend", run.backend},
+      {"version", textOrNull(run.version)},
+      {"precision", textOrNull(run.precision)},
+      {"inputs", run.inputs},
+      {"before", toJson(run.before)},
+      {"after", toJson(run.after)},
+      {"failures", listOf(run.failures)},
+      {"pieces", listOf(run.stretches)},
+  };
 }
 
 Json toJson(const Finding& finding, const Outcome& outcome) {
@@ -79,8 +129,7 @@ Json toJson(const Finding& finding, const Outcome& outcome) {
       {"code", rule.code},
       {"rule", rule.name},
       {"severity", nameOf(finding.severity)},
-      {"node",
-       node ? Json{{"op", node->op}, {"name", node->name}, {"output", node->output}} : Json()},
+      {"node", node ? toJson(*node) : Json()},
       {"place", textOrNull(finding.place)},
       {"message", finding.problem},
       {"fix", finding.fix ? Json{{"kind", nameOf(finding.fix->kind)},
@@ -144,6 +193,7 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
                     {"nodes", listOf(outcome.report.nodes)},
                     {"survey", listOf(outcome.survey)},
                     {"stale_baseline", listOf(outcome.staleEntries)},
+                    {"whole_model", listOf(outcome.backendRuns)},
                 });
 }
 

@@ -45,7 +45,7 @@ std::string describe(const BaselineEntry& entry) {
 
 Status Outcome::status() const {
   if (!error.empty()) return Status::Failed;
-  if (verification && verification->result != Verification::Result::Verified)
+  if (verification && verification->stopsWriting())
     return verification->result == Verification::Result::Differs ? Status::Differs : Status::Failed;
   Status status = Status::Clean;
   for (const Finding& finding : report.findings) {
@@ -61,7 +61,7 @@ int Outcome::exitStatus() const {
 
 std::string Outcome::whatStoppedIt() const {
   if (!error.empty() || exitStatusOf(status()) < 2) return error;
-  return std::string(nameOf(verification->result)) + ": " + verification->reason;
+  return verification->label() + ": " + verification->reason;
 }
 
 Tally Tally::of(const Outcome& outcome) {

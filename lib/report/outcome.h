@@ -80,6 +80,8 @@ struct Outcome {
   bool isOnlySurveyed = false;
   // The model's entries in the baseline that it no longer has, or has less often.
   std::vector<BaselineEntry> staleEntries{};
+  // From --runner, and then from --verify-on.
+  std::vector<BackendRun> backendRuns{};
 
   [[nodiscard]] Status status() const;
   [[nodiscard]] int exitStatus() const;

@@ -34,12 +34,15 @@ std::string formatVerification(const Verification& verification, const Style& st
   const bool verified = verification.result == Verification::Result::Verified;
   if (verified && style.quiet && verification.movedValues == 0 && verification.caveats.empty())
     return "";
-  const bool moved = verified && verification.movedValues > 0;
-  std::string text =
-      fmt::format("{} {}\n",
-                  paint(fmt::format("{}{}", nameOf(verification.result), moved ? "" : ":"),
-                        verified ? Ink::Green : Ink::Red, style.colour),
-                  printable(verified ? describeVerified(verification) : verification.reason));
+  const auto [label, verdict] = describeVerdict(verification);
+  const bool isPartial = verification.result == Verification::Result::PartlyChecked;
+  std::string text = fmt::format("{} {}\n",
+                                 paint(printable(label),
+                                       verified    ? Ink::Green
+                                       : isPartial ? Ink::Yellow
+                                                   : Ink::Red,
+                                       style.colour),
+                                 printable(verdict));
   for (const std::string& check : verification.checks) text += "  " + printable(check) + "\n";
   return text + "\n";
 }

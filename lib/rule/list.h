@@ -53,6 +53,7 @@ RULE(RecordedShape)
 RULE(UnreadInput)
 RULE(AbsentData)
 RULE(SlowResize)
+RULE(FailsOnBackend)
 
 // In the order in which they are tried where costs do not decide. docs/performance.md says why.
 FORM(Respell)

@@ -235,12 +235,6 @@ TargetSet TargetSet::withHelpOfCpu() const {
   return lenient;
 }
 
-TargetSet TargetSet::with(const Target& target) const {
-  TargetSet more = *this;
-  more.members_.push_back({&target, {&target.releases.back()}});
-  return more;
-}
-
 std::vector<std::string> TargetSet::newestReleases() const {
   std::vector<std::string> names;
   for (const Member& member : members_) {

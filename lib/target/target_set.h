@@ -62,8 +62,6 @@ class TargetSet {
   [[nodiscard]] bool hasFallback() const;
   // The same targets, where those that run the rest on the CPU only doubt such steps and nodes.
   [[nodiscard]] TargetSet withHelpOfCpu() const;
-  // With one more, which must outlive the set.
-  [[nodiscard]] TargetSet with(const Target& target) const;
   [[nodiscard]] bool takesShapeArithmetic(const Resize& resize) const;
   // Each target as NAME@VERSION, at its newest release. Empty if that is what they are already.
   [[nodiscard]] std::vector<std::string> newestReleases() const;

@@ -1,6 +1,7 @@
 """One module per backend. Its start() returns run(path, inputs), which returns the outputs.
 
 A backend that is timed also has load(path, inputs), which returns a function that runs the model.
+Where --verify-on has a runner for the backend, the module only adds the tests' settings to that.
 """
 
 import os

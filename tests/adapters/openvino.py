@@ -1,24 +1,13 @@
-import sys
-from functools import cache
-
+from lib.execute.runners import run_openvino
 from tests.adapters import uses_defaults
 
-
-@cache
-def core():
-    # Its converter reports usage when it is imported.
-    sys.modules["openvino.tools.ovc"] = None
-    import openvino
-
-    return openvino.Core()
+EXACT = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
 
 
 def load(path, inputs):
-    settings = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
-    compiled = core().compile_model(path, "CPU", {} if uses_defaults() else settings)
-    return lambda: list(compiled(inputs, share_outputs=True).values())
+    return run_openvino.load(path, inputs, (), **({} if uses_defaults() else EXACT))
 
 
 def start():
-    core()
+    run_openvino.core()
     return lambda path, inputs: load(path, inputs)()

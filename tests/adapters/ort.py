@@ -1,48 +1,34 @@
-import json
 import os
-from pathlib import Path
 
-import onnxruntime as ort
+from lib.execute.runners import run_onnxruntime
+from lib.execute.runners.run_onnxruntime import ort
 
 ort.set_default_logger_severity(4)
-ort.disable_telemetry_events()
+
+
+def one_thread():
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    return options
 
 
 def load(path, inputs):
-    """For timing, on one thread."""
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    """For timing."""
+    session = ort.InferenceSession(path, one_thread(), providers=["CPUExecutionProvider"])
     return lambda: session.run(None, inputs)
 
 
 def start():
-    def run(path, inputs):
-        return ort.InferenceSession(path, providers=["CPUExecutionProvider"]).run(None, inputs)
-
-    return run
+    return lambda path, inputs: run_onnxruntime.load(path, inputs, ())()
 
 
-def start_provider(provider, settings, watched=None, unwatched=()):
+def start_provider(provider, watched=None, unwatched=()):
     """Raises if one of the `watched` operators, or by default any, is left to the CPU provider."""
-    assert provider in ort.get_available_providers()
+    run_onnxruntime.version(provider)
 
     def run(path, inputs):
-        options = ort.SessionOptions()
-        options.enable_mem_pattern, options.intra_op_num_threads = False, 1
-        # The profile tells, since old releases cannot switch the fallback off.
-        options.enable_profiling = True
-        session = ort.InferenceSession(path, options, providers=[(provider, settings)])
-        assert session.get_providers()[0] == provider
-        session.disable_fallback()
-        try:
-            outputs = session.run(None, inputs)
-        finally:
-            profile = Path(session.end_profiling())
-            nodes = [event.get("args", {}) for event in json.loads(profile.read_text())]
-            profile.unlink()
-        left = {each["op_name"] for each in nodes if each.get("provider") == "CPUExecutionProvider"}
-        left -= set(unwatched)
+        outputs, on_cpu = run_onnxruntime.run_on_provider(path, inputs, provider, one_thread())
+        left = set(on_cpu) - set(unwatched)
         if left & (watched or left) and not os.environ.get("CPU_FALLBACK"):
             raise RuntimeError(f"left to the CPU: {sorted(left)}")
         return outputs
@@ -50,17 +36,12 @@ def start_provider(provider, settings, watched=None, unwatched=()):
     return run
 
 
-def start_plugin(provider, library, settings):
+def start_plugin(plugin):
     """With no inputs, the model is only loaded."""
-    ort.register_execution_provider_library(provider, library)
-    devices = [device for device in ort.get_ep_devices() if device.ep_name == provider][:1]
+    run_onnxruntime.version(plugin=plugin)
 
     def run(path, inputs):
-        options = ort.SessionOptions()
-        if not os.environ.get("CPU_FALLBACK"):
-            options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
-        options.add_provider_for_devices(devices, settings)
-        session = ort.InferenceSession(path, options, enable_fallback=False)
+        session = run_onnxruntime.load_on_plugin(path, plugin, bool(os.environ.get("CPU_FALLBACK")))
         return session.run(None, inputs) if inputs else []
 
     return run

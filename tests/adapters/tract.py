@@ -1,9 +1,8 @@
-import tract
+from lib.execute.runners import run_tract
 
 
 def load(path, inputs):
-    model = tract.onnx().load(path).into_model().into_runnable()
-    return lambda: [output.to_numpy() for output in model.run(list(inputs.values()))]
+    return run_tract.load(path, inputs, ())
 
 
 def start():

@@ -13,6 +13,7 @@ from tests.conformance import (
     precision,
     refusals,
     runners,
+    verdicts,
     zoo,
 )
 from tests.conformance.backends import BACKENDS
@@ -53,6 +54,11 @@ def main():
     parser.add_argument(
         "--models", action="store_true", help="run the whole models of ../shared/corpus instead"
     )
+    parser.add_argument(
+        "--verdicts",
+        action="store_true",
+        help="check --verify-on and --save-failure on the models of ../shared/zoo instead",
+    )
     parser.add_argument("--also", metavar="TARGET", help="make each file for this target too")
     parser.add_argument(
         "--only",
@@ -91,6 +97,12 @@ def main():
         for backend in BACKENDS
         if backend.name.startswith(tuple(arguments.backends or [""]))
     ]
+    if arguments.verdicts:
+        if not ZOO.is_dir():
+            parser.error("../shared/zoo is absent")
+        print(backend_map.VERDICTS_HEADER)
+        passed = [try_verdicts(each, arguments) for each in chosen if verdicts.can_verify_on(each)]
+        return int(not all(passed))
     if arguments.models:
         print(backend_map.MODELS_HEADER)
         passed = [try_models(backend, arguments) for backend in chosen]
@@ -129,6 +141,16 @@ def try_use(backend, parts, arguments):
     if arguments.write_map:
         backend_map.record(backend, **counts)
     return not failures
+
+
+def try_verdicts(backend, arguments):
+    trial = verdicts.check_verdicts(backend)
+    print(backend_map.verdicts_row_of(backend, trial.counts), flush=True)
+    for failure in trial.failures:
+        print(f"{backend.name}: {failure}\n", file=sys.stderr)
+    if arguments.write_map:
+        backend_map.record(backend, verdicts=trial.counts)
+    return not trial.failures
 
 
 def try_explain(seen):

@@ -80,6 +80,22 @@ def use_row_of(backend, results):
     )
 
 
+VERDICT_COLUMNS = {
+    "models": "Models",
+    "verified": "Verified, and correct",
+    "fails": "Fail, at a named node",
+    "disagrees": "Other verdict",
+    "saved": "Saved models",
+    "saved fails": "that fail",
+    "saved small": "of at most 5 nodes",
+}
+VERDICTS_HEADER = header_of(*VERDICT_COLUMNS.values())
+
+
+def verdicts_row_of(backend, counts):
+    return table_row(backend.name, *(counts.get(key, 0) for key in VERDICT_COLUMNS))
+
+
 def label_of(backend):
     return backend.name + ("" if backend.computes else " (built, not run)")
 
@@ -171,6 +187,16 @@ def generated_files() -> dict[Path, bytes]:
                     models_row_of(backend, result["models"])
                     for backend, result in measured
                     if "models" in result
+                ),
+            ]
+        ),
+        verdicts="\n".join(
+            [
+                VERDICTS_HEADER,
+                *(
+                    verdicts_row_of(backend, result["verdicts"])
+                    for backend, result in measured
+                    if "verdicts" in result
                 ),
             ]
         ),

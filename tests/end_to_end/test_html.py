@@ -11,12 +11,15 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from tests.conformance.runners import spoiled
+from tests.support.layers import layers
 from tests.support.team import FLOOR, PLAIN, chain, save
 from tests.support.tool import ROOT, VALID, run_tool
 from tests.support.worker import Worker
 
 HOSTILE = "</td><script>document.title='x'</script><img src=a onerror=alert(1)>\"'&amp;" + "w" * 99
 LINEAR = 'mode = "linear", coordinate_transformation_mode = "asymmetric"'
+BOX = "bar => (({x, y, width}) => ({x, y, width}))(bar.getBBox())"
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +70,26 @@ def test_page_is_whole_by_itself_and_names_stay_text(browser, tmp_path, scheme, 
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     contrast = lightness(page, "backgroundColor") - lightness(page, "color")
     assert contrast * (1 if scheme == "light" else -1) > 150
+
+
+def test_error_is_plotted_along_the_model_and_the_first_bad_node_is_marked(browser, tmp_path):
+    model = layers("Relu", *["Sin"] * 30, "Tanh", *["Sin"] * 9, "Softsign")
+    model.graph.node[31].name = HOSTILE
+    onnx.save(model, tmp_path / "model.onnx")
+    runner = spoiled("rounds=float16", "wrong=Tanh", "no=Softsign")
+    page = browser.new_page()
+    page.goto(report_of(tmp_path, "--check", tmp_path / "model.onnx", *runner.flags).as_uri())
+    page.screenshot(path=ROOT / "build/screenshots/report-plot.png", full_page=True)
+
+    def boxes(kind):
+        return [each.evaluate(BOX) for each in page.locator(f".plot {kind}").all()]
+
+    (first,) = boxes(".first")
+    assert len(boxes(".mark")) == 2
+    assert any(bar["x"] <= first["x"] <= bar["x"] + bar["width"] for bar in boxes(".bad"))
+    assert max(bar["y"] for bar in boxes(".bad")) < min(bar["y"] for bar in boxes(".good"))
+    assert HOSTILE in page.locator("figcaption li").first.inner_text()
+    assert page.locator("script").count() == 0
 
 
 def test_a_batch_starts_with_a_grid_that_leads_to_each_model(browser, tmp_path):

@@ -8,7 +8,7 @@ from tests.support.tool import ROOT
 
 LAYERS = [
     *("support", "os", "io", "graph", "analysis", "opset", "resize", "rule", "plan", "forms"),
-    *("target", "gate", "execute", "report", "driver"),
+    *("target", "gate", "execute", "diagnose", "report", "driver"),
 ]
 
 

@@ -42,7 +42,7 @@ def test_random_nodes_are_right_or_reported(name, tmp_path):
     counts, failures = runners.sweep(runners.RUNNERS[f"runner-{name}"](), tmp_path, 100, 5, 1)
     assert failures == []
     assert counts["right after"] >= 5
-    assert counts["most calls"] <= 4
+    assert counts["most calls"] <= 5
 
 
 @pytest.mark.slow
@@ -123,7 +123,8 @@ def test_nodes_that_are_alike_are_tried_once_in_any_scope(tmp_path, calls):
     result = run_tool(source, "-o", fixed, "--verify", "-v", *spoiled("asymmetric").flags)
     assert (result.status, result.rules) == (0, ["target-miscomputes"] * 4), result.stdout
     assert [len(call) for call in calls()][:2] == [1, 1]
-    assert len(calls()) == 3
+    # The last call has the whole model, before and after.
+    assert [len(call) for call in calls()][3:] == [2]
     assert b"Resize" not in fixed.read_bytes().replace(b"Resize_", b"")
 
 

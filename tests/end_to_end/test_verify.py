@@ -34,8 +34,9 @@ def verify(tmp_path):
             model, "-o", output, "--verify", "--format", "json", *flags, variables=variables or {}
         )
         verification = result.json["models"][0]["verification"]
-        statuses = {"verified": [0, 1], "could not check": [2], "differs": [3]}
+        statuses = {"verified": [0, 1], "could not check": [2], "differs": [1, 3]}
         assert result.status in statuses[verification["verdict"]]
+        assert result.status != 1 or verification["verdict"] != "differs" or "--verify-on" in flags
         assert output.exists() == (result.status < 2)
         assert (result.status == 2) == ("could not check" in result.stderr)
         return verification | {
@@ -213,13 +214,14 @@ def test_npu_shows_what_it_would_compute(verify):
 
     variables = {"VIRTUAL_ENV": str(environment_of("qnn"))}
     checked = run_tool("--check", VALID, "--verify-on", "qnn-htp", variables=variables)
-    assert (checked.status, "Resize 'upscale' differs by 0." in checked.stdout) == (3, True)
-    # When a model is written, the plugin chooses another form, if one is allowed.
-    assert "1 node alone, on qnn-htp" in on_npu()["text"]
-    assert on_npu("--select", "respell")["text"].startswith(
-        "differs: Resize 'upscale' differs by 0."
-    )
-    assert "1 node alone, on qnn-htp" in on_npu("--target", "qnn-htp")["text"]
+    assert (checked.status, "fails on qnn-htp" in checked.stdout) == (1, True)
+    assert "Resize 'upscale' is wrong" in checked.stdout
+    # When a model is written, another form is chosen, if one is allowed.
+    for flags in ([], ["--target", "generic"]):
+        assert "verified: None ['on qnn-htp, the original is wrong" in on_npu(*flags)[
+            "text"
+        ].replace('"', "'")
+    assert on_npu("--select", "respell")["text"].startswith("differs: Resize 'upscale' is wrong")
 
 
 @pytest.mark.slow

@@ -24,6 +24,41 @@ def set_attribute(node, name, value):
     node.attribute.extend([*kept, onnx.helper.make_attribute(name, value)])
 
 
+def follow(graph, node, *steps):
+    """Has the node's output pass through more nodes, each an operator and its attributes."""
+    place = next(index for index, each in enumerate(graph.node) if each is node or each == node)
+    names = [f"{node.output[0]}/spoiled{index}" for index in range(len(steps))] + [node.output[0]]
+    node.output[0] = names[0]
+    for index, (operator, attributes) in enumerate(steps):
+        added = onnx.helper.make_node(operator, [names[index]], [names[index + 1]], **attributes)
+        graph.node.insert(place + 1 + index, added)
+
+
+def chains(graph, operators):
+    """The last node of each chain of these operators, in which each reads the one before."""
+    ends = [node for node in graph.node if node.op_type == operators[0]]
+    for operator in operators[1:]:
+        made = {node.output[0] for node in ends}
+        ends = [node for node in graph.node if node.op_type == operator and made & {*node.input}]
+    return ends
+
+
+def spoil_neighbours(way, graph):
+    """wrong=A+B negates each B that reads an A, and refuses=A+B refuses such a pair."""
+    name, _, value = way.partition("=")
+    found = chains(graph, value.split("+"))
+    if name == "refuses" and found:
+        raise RuntimeError("these operators cannot be fused")
+    for node in found if name == "wrong" else []:
+        follow(graph, node, ("Neg", {}))
+    if name == "together" and {*value.split("+")} <= {node.op_type for node in graph.node}:
+        raise RuntimeError("out of registers")
+    if name == "rounds":
+        narrow = getattr(onnx.TensorProto, value.upper())
+        for node in [each for each in graph.node if each.op_type != "Constant"]:
+            follow(graph, node, ("Cast", {"to": narrow}), ("Cast", {"to": onnx.TensorProto.FLOAT}))
+
+
 def spoil_model(way, model, operators):
     resizes = [node for node in model.graph.node if node.op_type == "Resize"]
     name, _, value = way.partition("=")
@@ -37,6 +72,14 @@ def spoil_model(way, model, operators):
         length.dim_param for each in model.graph.input for length in each.type.tensor_type.shape.dim
     ):
         raise RuntimeError("a dynamic shape")
+    if name == "opset-below" and model.opset_import[0].version >= int(value):
+        raise RuntimeError("this opset is too new")
+    weights = map(onnx.numpy_helper.to_array, model.graph.initializer)
+    if name == "weight" and any(np.float32(value) in each for each in weights):
+        raise RuntimeError("this weight is out of range")
+    if way == "one-output" and len(model.graph.output) > 1:
+        raise ValueError("too many values to unpack")
+    spoil_neighbours(way, model.graph)
     stored = {each.name for each in model.graph.initializer}
     for node in resizes:
         if way == "no-sizes" and len(node.input) == 4:
@@ -82,7 +125,9 @@ def main():
         try:
             for way in ways:
                 spoil_model(way, model, operators)
-            output = ort.InferenceSession(model.SerializeToString()).run(None, inputs)[0]
+            output, *others = ort.InferenceSession(model.SerializeToString()).run(None, inputs)
+            for index, other in enumerate(others if "all-outputs" in ways else [], 1):
+                np.save(folder / f"output_{index}.npy", other)
             for way in ways:
                 output = spoil_output(way, inputs["input_0"], output, operators)
             np.save(folder / "output_0.npy", output)

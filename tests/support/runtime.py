@@ -9,6 +9,9 @@ import onnxruntime as ort
 ort.set_default_logger_severity(4)
 ort.disable_telemetry_events()
 
+# The folder with its library.
+LIBRARY = Path(ort.__file__).with_name("capi")
+
 
 def session_of(model, optimize=True):
     options = ort.SessionOptions()

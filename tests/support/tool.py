@@ -31,10 +31,12 @@ class Result:
         return re.findall(r"^\w+\[RF\d+ ([\w-]+)\]", self.stdout, re.MULTILINE)
 
 
-def run_tool(*arguments: object, variables: dict[str, str] | None = None) -> Result:
+def run_tool(
+    *arguments: object, variables: dict[str, str] | None = None, patience: int = 300
+) -> Result:
     command = [BINARY, *map(str, arguments)]
     done = subprocess.run(
-        command, capture_output=True, text=True, check=False, timeout=300, env=variables
+        command, capture_output=True, text=True, check=False, timeout=patience, env=variables
     )
     return Result(done.returncode, done.stdout, done.stderr)
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "lib/execute/libraries.h"
+#include "lib/execute/known_backends.h"
 #include "lib/graph/store.h"
 #include "lib/io/transaction.h"
 #include "lib/os/platform.h"
@@ -23,7 +23,8 @@ constexpr const char* kFooter = R"(Exit status (a batch exits with its highest):
   0  nothing is wrong, or all of it was fixed
   1  faults remain; what could be fixed is written
   2  bad arguments, an unreadable model, a failed write, a broken runner, or --verify could not check; nothing is written
-  3  --verify or --expect found a difference that nothing explains; nothing is written)";
+  3  --verify or --expect found a difference that nothing explains, or the result would fail on a backend
+     where the original is correct; nothing is written)";
 
 constexpr const char* kFixing = "FIXING";
 constexpr const char* kVerifying = "VERIFYING";
@@ -120,7 +121,12 @@ class CommandLine {
   }
 
   Arguments finish() && {
-    verify_.searchesBesidePlugin = typed_.contains("verify-on") || !isPluginPath(verify_.provider);
+    const bool namesPath =
+        !verify_.provider.empty() && findKnownBackend(verify_.provider) == nullptr;
+    verify_.searchesBesidePlugin = typed_.contains("verify-on") || !namesPath;
+    verify_.impliesTarget =
+        !verify_.provider.empty() && !namesPath && targets_.empty() && !arguments_.onlySurveys;
+    if (verify_.impliesTarget) targets_ = {verify_.provider};
     lookUp();
     lookUpReports();
     checkFiles();
@@ -167,8 +173,8 @@ class CommandLine {
            "The backends that the model must run on; default generic")
         ->delimiter(',');
     option("--runner", runner_, "COMMAND",
-           "Have this command run each Resize on your own backend, and keep a form that is right "
-           "there")
+           "Have this command run each Resize and the whole model on your own backend, and keep "
+           "forms that are right there")
         ->configurable(false);
     option("--opset", options.opset, "N", "Also convert the model to this opset");
     choice("--like", like_, "pytorch|tensorflow",
@@ -197,10 +203,16 @@ class CommandLine {
     app_.add_flag(
         "--verify", verifies_,
         "Run the model before and after in ONNX Runtime, and write it only if they agree");
-    option("--verify-on", verify_.provider, "PROVIDER",
-           "Also run each Resize on qnn-htp, webgpu or a plugin library's path");
+    option("--verify-on", verify_.provider, "BACKEND",
+           "Also run the whole model on this backend, or on the plugin library at this path, and "
+           "find the nodes that fail there");
+    option("--python", verify_.python, "PATH", "The Python that has that backend installed")
+        ->configurable(false);
+    option("--save-failure", verify_.failureFolder, "DIR",
+           "Save the smallest model that shows each failure on the backend")
+        ->configurable(false);
     option("--verify-input", verifyInputs_, "NAME=FILE",
-           "Use this .npy or .pb file for an input; repeatable");
+           "Use this .npy or .pb file for an input, or an .npz file for several; repeatable");
     option("--expect", expected_, "OUTPUT=FILE",
            "The right output for those inputs; finds the sampling that gives it; repeatable");
     option("--verify-timeout", verify_.seconds, "SECONDS",
@@ -323,14 +335,21 @@ class CommandLine {
         throw Error("a tolerance must be a number from 0 up");
     }
     // Giving inputs or tolerances and verifying nothing would pass for a success.
-    VerifyOptions forRunner;
+    VerifyOptions forRunner{.python = verify_.python};
     if (app_.count("--runner") > 0) {
-      forRunner = {.absolute = verify_.absolute,
-                   .relative = verify_.relative,
-                   .steps = verify_.steps,
-                   .seconds = verify_.seconds};
+      forRunner = verify_;
+      forRunner.provider.clear();
+      forRunner.expected.clear();
+      forRunner.impliesTarget = false;
       arguments_.settings.runner = {runnerWords(), forRunner};
+      // These two ask for --verify as well.
+      forRunner.inputs.clear();
+      forRunner.library.clear();
+    } else if (app_.count("--save-failure") > 0 && verify_.provider.empty() && !config_) {
+      throw Error("--save-failure needs a backend to fail on; add --verify-on or --runner");
     }
+    if (app_.count("--save-failure") > 0 && verify_.failureFolder.empty())
+      throw Error("--save-failure names no folder");
     if (verifies_ || verify_ != forRunner ||
         (runner_.empty() && app_.count("--verify-timeout") > 0))
       arguments_.settings.verify = verify_;
@@ -373,7 +392,7 @@ class CommandLine {
     // An options file may hold these for other runs.
     for (const std::string& name : typed_) {
       if (name == "runner" || name.ends_with("baseline") || name == "expect" ||
-          name.starts_with("verify-") || (name == "verify" && verifies_))
+          name == "save-failure" || name.starts_with("verify-") || (name == "verify" && verifies_))
         throw Error("--survey runs nothing and fails on no fault, so it takes no --{}", name);
     }
     arguments_.settings.verify.reset();

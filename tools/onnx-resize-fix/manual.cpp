@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "lib/execute/known_backends.h"
 #include "lib/report/format.h"
 #include "lib/support/text.h"
 #include "lib/target/target.h"
@@ -19,7 +20,9 @@ bool takesFile(const Option& option) {
 std::string choicesFor(const Option& option) {
   std::vector<std::string> choices;
   if (option.value == lowercase(option.value)) choices = split(option.value, '|');
-  if (option.name == "verify-on") choices = {"qnn-htp", "webgpu"};
+  if (option.name == "verify-on") {
+    for (const KnownBackend& backend : knownBackends()) choices.emplace_back(backend.name);
+  }
   if (option.name == "target") {
     for (const Target& target : allTargets()) choices.emplace_back(target.name);
   }

@@ -79,6 +79,7 @@ void protectFilesOf(const Settings& settings, const Destinations& destinations) 
     }
   }
   if (!settings.verify) return;
+  if (!settings.verify->python.empty()) destinations.protect(settings.verify->python, "--python");
   for (const auto& [name, file] : settings.verify->inputs)
     destinations.protect(file, "--verify-input");
   for (const auto& [name, file] : settings.verify->expected) destinations.protect(file, "--expect");

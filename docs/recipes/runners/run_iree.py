@@ -16,13 +16,15 @@ def run(folder: Path, inputs: list[Any]) -> Any:
         source, target_backends=["llvm-cpu"], extra_args=["--iree-llvmcpu-target-cpu=host"]
     )
     module = runtime.load_vm_flatbuffer(program, driver="local-sync")
-    return module.main(*inputs).to_host()
+    result = module.main(*inputs)
+    return [each.to_host() for each in ([result] if hasattr(result, "to_host") else result)]
 
 
 for folder in map(Path, sys.argv[1:]):
     count = len(list(folder.glob("input_*.npy")))
     try:
-        output = run(folder, [np.load(folder / f"input_{i}.npy") for i in range(count)])
-        np.save(folder / "output_0.npy", output)
+        outputs = run(folder, [np.load(folder / f"input_{i}.npy") for i in range(count)])
+        for i, output in enumerate(outputs):
+            np.save(folder / f"output_{i}.npy", output)
     except Exception as error:
         (folder / "error.txt").write_text(f"{type(error).__name__}: {error}")

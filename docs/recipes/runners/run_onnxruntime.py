@@ -35,13 +35,14 @@ def run(folder: Path, inputs: list[Any]) -> Any:
     # If the provider does not start, ONNX Runtime only warns, and uses the CPU.
     if arguments.provider not in session.get_providers():
         raise RuntimeError(f"{arguments.provider} did not start")
-    return session.run(None, {f"input_{i}": each for i, each in enumerate(inputs)})[0]
+    return session.run(None, {f"input_{i}": each for i, each in enumerate(inputs)})
 
 
 for folder in arguments.folders:
     count = len(list(folder.glob("input_*.npy")))
     try:
-        output = run(folder, [np.load(folder / f"input_{i}.npy") for i in range(count)])
-        np.save(folder / "output_0.npy", output)
+        outputs = run(folder, [np.load(folder / f"input_{i}.npy") for i in range(count)])
+        for i, output in enumerate(outputs):
+            np.save(folder / f"output_{i}.npy", output)
     except Exception as error:
         (folder / "error.txt").write_text(f"{type(error).__name__}: {error}")

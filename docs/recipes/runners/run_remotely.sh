@@ -16,6 +16,6 @@ tar -C "$parent" -cf - "${names[@]}" | "${shell[@]}" "
   tar -xf - || exit
   $runner ${names[*]} >&2
   status=\$?
-  rm -f */model.onnx */input_*.npy
+  find . -type f ! -name 'output_*.npy' ! -name error.txt -exec rm {} +
   tar -cf - ${names[*]}
   exit \$status" | tar -C "$parent" -xf -

@@ -10,6 +10,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata, util
 from typing import TYPE_CHECKING, Literal, TypedDict, cast
@@ -40,13 +41,14 @@ BINARY = _find_binary()
 
 
 def _environment(words: Sequence[str]) -> dict[str, str]:
-    """Names this Python's ONNX Runtime: the program looks only in active environments."""
-    # A plugin is best served by the runtime beside it.
-    names_plugin = any(word.startswith("--verify-on") for word in words)
-    found = None if names_plugin else util.find_spec("onnxruntime")
+    """Names this Python and its ONNX Runtime: the program looks only in active environments."""
+    # A backend is best served by the runtime beside it.
+    names_backend = any(word.startswith("--verify-on") for word in words)
+    found = None if names_backend else util.find_spec("onnxruntime")
     folder = os.path.join(os.path.dirname(found.origin), "capi") if found and found.origin else ""
     has_library = glob.glob(os.path.join(glob.escape(folder), "*onnxruntime.*")) if folder else []
-    return ({"ONNX_RESIZE_FIX_RUNTIME": folder} if has_library else {}) | dict(os.environ)
+    runtime = {"ONNX_RESIZE_FIX_RUNTIME": folder} if has_library else {}
+    return runtime | {"ONNX_RESIZE_FIX_PYTHON": sys.executable} | dict(os.environ)
 
 
 class Options(TypedDict, total=False):
@@ -66,7 +68,9 @@ class Options(TypedDict, total=False):
     ignore: str | Sequence[str]
     verify: bool
     verify_on: str
-    verify_input: Mapping[str, str | os.PathLike[str]]
+    python: str | os.PathLike[str]
+    save_failure: str | os.PathLike[str]
+    verify_input: Mapping[str, str | os.PathLike[str]] | str | os.PathLike[str]
     expect: Mapping[str, str | os.PathLike[str]]
     verify_timeout: float
     verify_atol: float

@@ -61,6 +61,43 @@ class Runner(TypedDict):
     precision: str | None
 
 
+class Symptom(TypedDict):
+    outcome: Literal["correct", "wrong", "refused", "crashed", "hung"]
+    message: str | None
+    error: float | None
+
+
+class Saved(TypedDict):
+    folder: str
+    real_weights: bool
+    real_inputs: bool
+
+
+class Failure(Symptom):
+    node: Node | None
+    position: int | None
+    part: list[str]
+    saved: Saved | None
+
+
+class Piece(TypedDict):
+    first: int
+    last: int
+    outcome: Literal["correct", "wrong", "refused", "crashed", "hung"]
+    error: float | None
+
+
+class BackendRun(TypedDict):
+    backend: str
+    version: str | None
+    precision: str | None
+    inputs: list[str]
+    before: Symptom | None
+    after: Symptom | None
+    failures: list[Failure]
+    pieces: list[Piece]
+
+
 class ResizeNode(Node):
     place: str
     mode: str
@@ -108,6 +145,7 @@ class Model(TypedDict):
     nodes: list[ResizeNode]
     survey: list[SurveyRow]
     stale_baseline: list[BaselineEntry]
+    whole_model: list[BackendRun]
 
 
 class Report(TypedDict):

@@ -1,0 +1,54 @@
+#include "lib/diagnose/blame.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "lib/gate/context.h"
+
+namespace resize_fix {
+namespace {
+
+bool hasWord(std::string_view text, std::string_view word) {
+  const auto isLetter = [&](size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (size_t at = text.find(word); word.size() > 1 && at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    if (!isLetter(at - 1) && !isLetter(at + word.size())) return true;
+  }
+  return false;
+}
+
+bool isPlumbing(const Node& node) {
+  return node.isQuantize() || node.isDequantize() || node.is({"Constant"});
+}
+
+}  // namespace
+
+Blame blame(const Part& part, const Symptom& symptom, const Subject& original) {
+  const Outline& outline = *part.outline;
+  const auto guiltOf = [&](const Node* node) {
+    const bool isNamed =
+        !symptom.gaveOutput() && !node->is({"Constant"}) &&
+        (hasWord(symptom.message, node->op()) || hasWord(symptom.message, node->name()));
+    return std::tuple(!outline.resizesOf(*node).empty(), isNamed, !isPlumbing(*node),
+                      outline.positionOf(*node));
+  };
+  const Node* node = std::ranges::max(part.nodes, {}, guiltOf);
+  const std::set<std::string> own = outline.resizesOf(*node);
+  const Node& named = own.empty() ? *node : *original.find(*own.begin())->producer;
+  FailingPart failure{nameOf(named), named.place(), outline.positionOf(*node), symptom};
+  std::set<std::string> resizes;
+  for (const Node* each : part.nodes) {
+    failure.nodes.push_back(each->label());
+    std::set<std::string> addresses = outline.resizesOf(*each);
+    if (each != node && !isPlumbing(*each) && (own.empty() || addresses != own))
+      failure.accomplices.push_back(each->label());
+    resizes.merge(addresses);
+  }
+  failure.resizes.assign(resizes.begin(), resizes.end());
+  if (!own.empty() && !node->is({"Resize", "Upsample"})) failure.replacement = node->label();
+  return {std::move(failure), node};
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "lib/execute/device.h"
+
+// Small models that show what a device is like, whatever the user's model is.
+namespace resize_fix {
+
+// Runs a model with one Relu, and sets the device's precision. Throws DeviceError if that fails.
+// With `quantized`, a quantized model is tried first, for a device that has no floats.
+void probe(Device& device, const VerifyOptions& limits, std::optional<ElementType> quantized);
+
+// Lowers the device's precision if a Conv shows that, since many backends round only there. Returns
+// whether it has. Only the first call runs anything.
+bool probeConvolution(Device& device);
+
+// Sets Device::takesSeveralOutputs. An older runner may take the first output for the only one.
+void probeOutputs(Device& device);
+
+}  // namespace resize_fix

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// The Python scripts that are put together from the files in runners/.
+namespace resize_fix {
+
+struct PythonRunner {
+  // A file in runners/, without its extension.
+  std::string module;
+  // The keyword arguments of its load(), as they stand inside a dictionary.
+  std::string options{};
+  // Its converter may leave an output with its channels at the other end.
+  bool movesChannels = false;
+
+  // A runner as docs/runners.md describes them.
+  [[nodiscard]] std::string runnerScript() const;
+  // Shows a saved failure. `limits` are the largest differences allowed, one for each output.
+  [[nodiscard]] std::string reproducingScript(const std::vector<double>& limits) const;
+};
+
+std::string pythonString(const std::string& text);
+
+}  // namespace resize_fix
