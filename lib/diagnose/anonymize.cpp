@@ -12,6 +12,9 @@
 namespace resize_fix {
 namespace {
 
+// Of a list that holds a shape, pads or factors.
+constexpr size_t kLongestList = 16;
+
 struct Roles {
   std::set<std::string> parameters;
   std::set<std::string> quantized;
@@ -24,6 +27,8 @@ struct Roles {
         if (((op == "Resize" || op == "Upsample") && i > 0) ||
             (op.ends_with("uantizeLinear") && i == 2))
           parameters.insert(node.input(i));
+        if ((op.starts_with("Gather") || op.starts_with("Scatter")) && i == 1)
+          parameters.insert(node.input(i));
         if (op == "DequantizeLinear" || op.starts_with("QLinear")) quantized.insert(node.input(i));
       }
       for (const onnx::AttributeProto& attribute : node.attribute()) add(attribute.g().node());
@@ -34,8 +39,7 @@ struct Roles {
 // Training gives no such numbers. They are factors, which other nodes may turn into a Resize's
 // scales.
 bool isListOfFactors(const Constant& tensor) {
-  constexpr size_t kLongest = 8;
-  return isFloating(tensor.type) && tensor.values.size() <= kLongest &&
+  return isFloating(tensor.type) && tensor.values.size() <= kLongestList &&
          std::ranges::all_of(tensor.values,
                              [](double value) { return std::fmod(value, 0.125) == 0; });
 }
@@ -50,11 +54,15 @@ void fillWithNoise(Constant& tensor, uint64_t seed) {
   const auto enclosing = [](double bound) {
     return bound == 0 ? 0 : std::copysign(std::exp2(std::ceil(std::log2(std::abs(bound)))), bound);
   };
-  std::tie(low, high) = std::pair(enclosing(low), enclosing(high));
+  // Integers may go on to be indices, so they keep their range.
+  if (isFloating(tensor.type)) std::tie(low, high) = std::pair(enclosing(low), enclosing(high));
   // A variance or a scale must not come near 0.
   if (std::ranges::all_of(tensor.values, [](double value) { return value > 0; })) low = high / 4;
   tensor.values = noise(ElementType::Double, tensor.shape, seed).values;
-  for (double& value : tensor.values) value = roundedTo(tensor.type, low + value * (high - low));
+  for (double& value : tensor.values) {
+    value = low + value * (high - low);
+    value = isFloating(tensor.type) ? roundedTo(tensor.type, value) : std::round(value);
+  }
 }
 
 }  // namespace
@@ -87,7 +95,7 @@ Anonymized withNoiseForWeights(const std::string& model) {
     Constant tensor = decode(stored);
     if (isListOfFactors(tensor)) return;
     if (!replaceWithNoise(tensor, ++seed)) {
-      if (!roles.quantized.contains(name)) return;
+      if (!roles.quantized.contains(name) && tensor.values.size() <= kLongestList) return;
       fillWithNoise(tensor, seed);
     }
     result.hadWeights = true;

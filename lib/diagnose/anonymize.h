@@ -7,7 +7,7 @@
 // Takes what a user has trained or fed out of a model that is to go to a vendor.
 namespace resize_fix {
 
-// Seeded noise, between the powers of two that enclose the values. Returns false, and changes
+// Seeded noise, in about the range of the values. Returns false, and changes
 // nothing, for wide integers and booleans, which may be indices or conditions.
 bool replaceWithNoise(Constant& tensor, uint64_t seed);
 

@@ -181,6 +181,7 @@ class Bisector {
         avoided.insert(each);
     }
     if (failure.resizes.empty()) failure.alike = avoided.size() - 1;
+    avoided.insert(node);
     skip(std::move(avoided));
     result_.culprits.push_back({std::move(failure), part});
   }

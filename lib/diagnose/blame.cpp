@@ -20,22 +20,32 @@ bool hasWord(std::string_view text, std::string_view word) {
 }
 
 bool isPlumbing(const Node& node) {
-  return node.isQuantize() || node.isDequantize() || node.is({"Constant"});
+  return node.isQuantize() || node.isDequantize() || node.is({"Constant", "DynamicQuantizeLinear"});
 }
 
 }  // namespace
 
 Blame blame(const Part& part, const Symptom& symptom, const Subject& original) {
   const Outline& outline = *part.outline;
+  // An If or a Loop may fail for any node in it.
+  const auto ownResizesOf = [&](const Node* node) {
+    return node->bodies.empty() ? outline.resizesOf(*node) : std::set<std::string>();
+  };
+  // Among many nodes, a Resize may only be the way from one that matters to another.
+  constexpr ptrdiff_t kMostNeighbours = 2;
+  const bool isAroundResize = std::ranges::count_if(part.nodes, [&](const Node* node) {
+                                return ownResizesOf(node).empty() && !isPlumbing(*node) &&
+                                       node->output() != nullptr && outline.isData(*node->output());
+                              }) <= kMostNeighbours;
   const auto guiltOf = [&](const Node* node) {
     const bool isNamed =
         !symptom.gaveOutput() && !node->is({"Constant"}) &&
         (hasWord(symptom.message, node->op()) || hasWord(symptom.message, node->name()));
-    return std::tuple(!outline.resizesOf(*node).empty(), isNamed, !isPlumbing(*node),
+    return std::tuple(isAroundResize && !ownResizesOf(node).empty(), isNamed, !isPlumbing(*node),
                       outline.positionOf(*node));
   };
   const Node* node = std::ranges::max(part.nodes, {}, guiltOf);
-  const std::set<std::string> own = outline.resizesOf(*node);
+  const std::set<std::string> own = ownResizesOf(node);
   const Node& named = own.empty() ? *node : *original.find(*own.begin())->producer;
   FailingPart failure{nameOf(named), named.place(), outline.positionOf(*node), symptom};
   std::set<std::string> resizes;

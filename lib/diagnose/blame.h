@@ -11,8 +11,8 @@ struct Blame {
   const Node* node;
 };
 
-// Picks the node of a smallest failing part that a report names: a Resize, since that can be cured;
-// or the node that the backend's message names; or else the last.
+// Picks the node of a smallest failing part that a report names: a Resize beside its neighbours,
+// since that can be cured; or the node that the backend's message names; or else the last.
 Blame blame(const Part& part, const Symptom& symptom, const Subject& original);
 
 }  // namespace resize_fix

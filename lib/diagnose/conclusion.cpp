@@ -45,6 +45,10 @@ std::string contentsOf(const FailingPart& failure) {
       kContents.at((failure.hasRealWeights ? 1U : 0U) + (failure.hasRealInputs ? 2U : 0U)));
 }
 
+bool isResize(const NodeName& node) {
+  return node.op == "Resize" || node.op == "Upsample";
+}
+
 std::string helpFor(const FailingPart& failure) {
   std::vector<std::string> parts;
   if (failure.anyNodeFails) {
@@ -52,7 +56,7 @@ std::string helpFor(const FailingPart& failure) {
         "a Relu in its place is refused too, so the cause is the model's opset or IR version, or "
         "the rank or dynamic shape of this node's input; see --opset and --input-shape");
   } else if (!failure.nodes.empty()) {
-    parts.emplace_back(failure.resizes.empty()
+    parts.emplace_back(!isResize(failure.node)
                            ? "this tool has no other way to write this operator"
                            : "no other way to write it was found to work there");
   }
@@ -97,7 +101,7 @@ class Concluder {
     if (!*symptom)
       detail = symptom->error == 0
                    ? ", and equal to ONNX Runtime's outputs"
-                   : fmt::format(", within {:.2g} of the largest output", symptom->error);
+                   : fmt::format(", with a relative error of {:.2g}", symptom->error);
     // The failures have the backend's message.
     if (isJudged && !symptom->gaveOutput() && !run_.failures.empty()) detail.clear();
     addCheck(fmt::format("{} {} at {}{}{}", which, predicateOf(*symptom),

@@ -47,6 +47,67 @@ Tolerance::Arithmetic arithmeticOf(const Part& part, ElementType precision) {
   return arithmetic;
 }
 
+// The operators that the value's elements come from, if some of them were joined by a Concat.
+std::set<std::string> joinedSourcesOf(const Value& output) {
+  std::set<std::string> sources;
+  bool isJoined = false;
+  std::unordered_set<const Node*> seen;
+  for (NodeList waiting{output.producer}; !waiting.empty();) {
+    const Node* node = waiting.back();
+    waiting.pop_back();
+    if (node == nullptr || !seen.insert(node).second) continue;
+    if (node->is({"Concat"})) {
+      isJoined = true;
+      for (const Value* input : readsOf(*node)) waiting.push_back(input->producer);
+    } else if (node->input(0) != nullptr &&
+               node->is({"Reshape", "Transpose", "Flatten", "Squeeze", "Unsqueeze", "Identity",
+                         "Cast", "Split", "Slice"})) {
+      waiting.push_back(node->input(0)->producer);
+    } else {
+      sources.insert(node->op());
+    }
+  }
+  return isJoined ? sources : std::set<std::string>();
+}
+
+// For each element, the largest value of the smallest channel that it lies in, but at least 1. Any
+// short axis may be that of the channels.
+Numbers scalesOfChannels(const Constant& tensor) {
+  constexpr size_t kFewestInChannel = 64;
+  constexpr size_t kMostChannels = 1024;
+  const size_t count = tensor.values.size();
+  Numbers scales(count, std::max(largestOf(tensor), 1.0));
+  size_t stride = count;
+  for (const int64_t each : count > 0 ? tensor.shape : Integers()) {
+    const auto length = static_cast<size_t>(each);
+    stride /= length;
+    if (length > kMostChannels || count / length < kFewestInChannel) continue;
+    Numbers largest(length, 1);
+    for (size_t i = 0; i < count; ++i)
+      largest[i / stride % length] =
+          std::max(largest[i / stride % length], std::abs(tensor.values[i]));
+    for (size_t i = 0; i < count; ++i)
+      scales[i] = std::min(scales[i], largest[i / stride % length]);
+  }
+  return scales;
+}
+
+Symptom judgeByChannels(const CorrectOutput& correct, Constant actual) {
+  Constant scaled = correct.tensor;
+  const Numbers scales = scalesOfChannels(correct.tensor);
+  for (size_t i = 0; i < scales.size(); ++i) {
+    scaled.values[i] /= scales[i];
+    actual.values[i] /= scales[i];
+  }
+  const Deviation deviation = Deviation::between(scaled, actual, correct.tolerance.value());
+  if (deviation.exceeding == 0) return {};
+  return {
+      Symptom::Kind::Wrong,
+      fmt::format("{} is off by up to {} of a channel's largest value ({} of {} values are wrong)",
+                  correct.name, percent(deviation.largest), deviation.exceeding, scales.size()),
+      deviation.largest, deviation.mean};
+}
+
 }  // namespace
 
 std::string percent(double share) {
@@ -63,7 +124,14 @@ CorrectOutput CorrectOutput::of(const Part& part, Constant tensor, const Device&
   if (std::ranges::none_of(part.nodes, [](const Node* node) { return isOrHoldsRandom(*node); }))
     tolerance = Tolerance::onDevice(options, part.outline->subject().graph(), *part.output, tensor,
                                     arithmetic);
-  return {fmt::format("output '{}'", part.output->name), std::move(tensor), tolerance, isCoarse};
+  // In 16 bits a small channel may carry the rounding of large values, but a score does not.
+  const std::set<std::string> sources = joinedSourcesOf(*part.output);
+  const bool isMixed =
+      tolerance && tolerance->ofLargest > 0 && !arithmetic.has8Bits && isFloating(tensor.type) &&
+      largestOf(tensor) > 1 &&
+      (isCoarse ? sources.contains("Sigmoid") || sources.contains("Softmax") : !sources.empty());
+  return {fmt::format("output '{}'", part.output->name), std::move(tensor), tolerance, isCoarse,
+          isMixed};
 }
 
 double CorrectOutput::limit() const {
@@ -83,10 +151,14 @@ Symptom CorrectOutput::judge(Constant actual, const Device& device) const {
   const double largest = largestOf(tensor) > 0 ? largestOf(tensor) : 1;
   Symptom symptom{.error = deviation.largest / largest, .meanError = deviation.mean / largest};
   const auto count = static_cast<double>(tensor.values.size());
-  if (deviation.exceeding == 0 ||
-      (static_cast<double>(deviation.exceeding) <= tolerance->outliers * count &&
-       symptom.error <= tolerance->farthestOutlier))
-    return symptom;
+  const double share =
+      deviation.exceeding > 0 ? static_cast<double>(deviation.exceeding) / count : 0;
+  if (share == 0 || (share <= tolerance->outliers && symptom.error <= tolerance->farthestOutlier)) {
+    // How far a label is from another means nothing.
+    if (std::isinf(tolerance->farthestOutlier)) symptom.error = symptom.meanError = share;
+    const Symptom inChannels = isMixed ? judgeByChannels(*this, std::move(actual)) : Symptom();
+    return inChannels ? inChannels : symptom;
+  }
   symptom.kind = Symptom::Kind::Wrong;
   symptom.message = std::isfinite(symptom.error)
                         ? fmt::format("{} is off by up to {:.3g}, which is {} of its largest value",

@@ -15,6 +15,9 @@ struct CorrectOutput {
   std::optional<Tolerance> tolerance;
   // Whether the device or the model rounds to fewer bits than float32 has.
   bool isCoarse;
+  // It joins values of different scales, as a detector's boxes and scores. Each channel is then
+  // judged by its own largest value.
+  bool isMixed = false;
 
   // For the output of a part, whose correct value this is.
   static CorrectOutput of(const Part& part, Constant tensor, const Device& device,

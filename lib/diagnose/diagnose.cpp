@@ -159,7 +159,9 @@ class Examiner {
     run.operators = judged.specimen->outline().nodes().size();
     diagnosis_.unchecked.assign(judged.whole.unchecked.begin(), judged.whole.unchecked.end());
     if (!judged.whole.symptom)
-      diagnosis_.obstacle = "it runs there, but none of its outputs could be compared";
+      diagnosis_.obstacle =
+          "it runs there, but none of its outputs could be compared; real inputs from "
+          "--verify-input may help";
     if (!judged.bisection) return;
     run.stretches = judged.bisection->stretches;
     diagnosis_.unfinished = judged.bisection->unfinished;
@@ -179,6 +181,10 @@ class Examiner {
 }  // namespace
 
 Diagnosis diagnose(Device& device, const Examination& examination) {
+  std::error_code ignored;
+  const std::string& folder = examination.limits.failureFolder;
+  if (std::filesystem::exists(folder, ignored) && !std::filesystem::is_directory(folder, ignored))
+    throw Error("--save-failure names {}, which is no folder", folder);
   Diagnosis diagnosis{examination.mayChoose
                           ? chooseOn(device, examination.original, examination.options,
                                      examination.limits, examination.pipeline, examination.log)

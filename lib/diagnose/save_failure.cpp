@@ -50,15 +50,16 @@ std::vector<Sample> disguisesOf(Specimen& specimen, const Part& part, const Samp
        {std::pair(true, true), {true, false}, {false, true}}) {
     if (!model.hadWeights && !(noisyWeights && noisyInputs)) continue;
     Sample sample{real.trial, real.expected, noisyWeights ? model.keepsWeights : model.hadWeights,
-                  !noisyInputs};
+                  !noisyInputs && real.hasRealInputs};
     if (noisyWeights) sample.trial.model.bytes = model.bytes;
     for (uint64_t seed = 0; auto& [name, input] : sample.trial.inputs) {
-      if (noisyInputs) sample.hasRealInputs |= !replaceWithNoise(input, ++seed);
+      if (noisyInputs)
+        sample.hasRealInputs |= !replaceWithNoise(input, ++seed) && !bench.options.inputs.empty();
     }
     const auto correct = isComputed ? outputOf(sample.trial) : std::nullopt;
     if (correct) sample.expected = {CorrectOutput::of(part, *correct, bench.device, bench.options)};
-    // A model that gives no output needs no correct one.
-    if (!correct && !specimen.symptomOf(part)->gaveOutput()) sample.expected.clear();
+    // A model that gives no output needs no correct one. But noise must not be what breaks it.
+    if (!isComputed && !specimen.symptomOf(part)->gaveOutput()) sample.expected.clear();
     if (correct || sample.expected.empty()) samples.push_back(std::move(sample));
   }
   return samples;
@@ -68,6 +69,9 @@ Sample partSample(Specimen& specimen, const Part& part) {
   specimen.prepare({part});
   Sample real{trialOf(part, specimen.reference()), {specimen.correctOutputOf(part)}, true};
   real.hasRealWeights = withNoiseForWeights(real.trial.model.bytes).hadWeights;
+  // Made-up inputs of the whole model reveal nothing.
+  real.hasRealInputs = !specimen.bench().options.inputs.empty() ||
+                       std::ranges::any_of(part.inputs, &Value::producer);
   std::vector<Sample> disguises = disguisesOf(specimen, part, real);
   std::optional<size_t> chosen;
   Device& device = specimen.bench().device;

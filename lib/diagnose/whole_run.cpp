@@ -102,6 +102,8 @@ class WholeRunner {
       } else if (Symptom symptom = wanted[i].judge(actual->second, device_);
                  !symptom && !wanted[i].tolerance) {
         skip("whose values are random");
+      } else if (!symptom && wanted[i].tensor.values.empty()) {
+        skip("which is empty on these inputs");
       } else if (!result.symptom || rankOf(symptom) > rankOf(*result.symptom)) {
         result.symptom = std::move(symptom);
         result.output = output;

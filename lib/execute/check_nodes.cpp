@@ -149,6 +149,8 @@ class NodeChecker {
     }
     originalRuns_ = before.outputs.contains(Trial::kOutput);
     const Constant& original = before.outputs[Trial::kOutput];
+    if (pair.followsNeighbour && original.shape != sample.tensors.at(pair.bounds.end).shape)
+      originalRuns_ = false;
     const Trial trial = pair.after.trialAt(sample, data, true);
     const size_t movedBefore = result_.moved;
     if (originalRuns_ && (pair.intent == Intent::Kept || pair.intent == Intent::Unquantized)) {

@@ -13,6 +13,7 @@ struct Told {
   Intent intent = Intent::Kept;
   size_t moved = 0;
   std::optional<Resize> meant{};
+  bool followsNeighbour = false;
 };
 
 // By address.
@@ -22,6 +23,7 @@ std::map<std::string, Told> intentsOf(const Report& report) {
     if (edit.fix.kind == FixKind::Exact) continue;
     Told& told = intents[edit.address];
     told.intent = std::max(told.intent, edit.fix.intent);
+    told.followsNeighbour |= edit.rule == Rule::OddLengths;
     told.moved = std::max(told.moved, edit.fix.movedValues);
     // A later fix that keeps the meaning has only read what an earlier one wrote.
     const bool givesMeaning =
@@ -100,12 +102,13 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
-    const auto [intent, moved, meant] = intents[resized];
-    pairs.push_back(
-        {place, bounds, Excerpt(original, original, bounds), Excerpt(result, original, bounds),
-         intent, intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid, outputGrid,
-         original.find(bounds.end)->scope->isMain(),
-         node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest", meant});
+    const auto [intent, moved, meant, followsNeighbour] = intents[resized];
+    pairs.push_back({place, bounds, Excerpt(original, original, bounds),
+                     Excerpt(result, original, bounds), intent,
+                     intent >= Intent::Repaired ? SIZE_MAX : moved, moved > 0, inputGrid,
+                     outputGrid, original.find(bounds.end)->scope->isMain(),
+                     node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest",
+                     meant, followsNeighbour});
   }
   return pairs;
 }

@@ -24,6 +24,8 @@ struct NodePair {
   bool interpolates;
   // The node as the last repair meant it, where the log has that.
   std::optional<Resize> meant;
+  // It now takes its lengths from a skip connection, so it differs where the original did not fit.
+  bool followsNeighbour;
 
   [[nodiscard]] bool isRewritten() const { return before != after; }
   // What the node is to compute on data of this shape. `written` is the node as the repairs wrote

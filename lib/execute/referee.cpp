@@ -121,11 +121,15 @@ std::optional<std::string> Referee::faultIn(Constant output, const Device& devic
                                             const VerifyOptions& limits) const {
   const Constant input = data();
   const Constant expected = this->expected(input);
-  Tolerance tolerance = Tolerance::ofNode(limits, pair_, expected, device.precision.value());
+  Tolerance tolerance = Tolerance::ofNode(limits, pair_, expected, device.precision);
   // A crop's fill may lie far outside the data, and must not widen the tolerance for the rest.
   tolerance.relative += std::min(tolerance.ofLargest, 0x1p-8);
   tolerance.absolute += std::exchange(tolerance.ofLargest, 0) *
                         (pair_.inputGrid ? largestOf(expected) : largestOf(input));
+  // OpenCV holds all quantized data as int8. That shows only here, where a Q is the model's output.
+  if (pair_.outputGrid && expected.type == ElementType::UInt8 && output.type == ElementType::Int8) {
+    for (double& value : output.values) value -= INT8_MIN;
+  }
   output = laidOutLike(expected, std::move(output), device.script.movesChannels);
   const Deviation deviation = Deviation::between(expected, output, tolerance);
   if (deviation.exceeding == 0) return std::nullopt;

@@ -91,7 +91,9 @@ void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline) {
 ModelFile unloweredOf(const ModelFile& original, const Request& options, const Pipeline& pipeline) {
   Request respelling = options;
   for (const RuleInfo& rule : allRules()) {
-    if (isForm(rule.rule) && rule.rule != Rule::Respell)
+    // Other repairs ask only whether some form could follow them.
+    if (isForm(rule.rule) && rule.rule != Rule::Respell &&
+        (options.like || !options.proposals.empty()))
       respelling.rules.ignored.push_back(rule.rule);
   }
   ModelFile file(original);

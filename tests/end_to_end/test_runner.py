@@ -123,8 +123,8 @@ def test_nodes_that_are_alike_are_tried_once_in_any_scope(tmp_path, calls):
     result = run_tool(source, "-o", fixed, "--verify", "-v", *spoiled("asymmetric").flags)
     assert (result.status, result.rules) == (0, ["target-miscomputes"] * 4), result.stdout
     assert [len(call) for call in calls()][:2] == [1, 1]
-    # The last call has the whole model, before and after.
-    assert [len(call) for call in calls()][3:] == [2]
+    # The last call has the whole model before and after, with each branch.
+    assert [len(call) for call in calls()][3:] == [4]
     assert b"Resize" not in fixed.read_bytes().replace(b"Resize_", b"")
 
 

@@ -2,13 +2,15 @@
 
 import os
 
+import numpy as np
 import onnx
 import pytest
 
 from tests.conformance import verdicts
 from tests.conformance.backends import BACKENDS
-from tests.support import runtime, shared
+from tests.support import nodes, runtime, shared
 from tests.support.layers import layers
+from tests.support.oracle import Node
 from tests.support.slow import is_slow, slow
 from tests.support.tool import VALID, python_of, run_tool
 
@@ -73,6 +75,29 @@ def test_missing_package_says_what_to_install(backend, line, tmp_path):
     output = tmp_path / "out.onnx"
     result = run_tool(VALID, "-o", output, "--verify-on", backend, "--python", python_of("test"))
     assert (result.status, line in result.stderr, output.exists()) == (2, True, False)
+
+
+def test_resize_that_now_follows_its_skip_connection_is_verified(tmp_path):
+    model = """<ir_version: 8, opset_import: ["": 17]>
+        g (float[1,2,h,w] x) => (float[1,2,?,?] y) <float[4] s = {1, 1, 2, 2}> {
+        p = MaxPool<kernel_shape = [3, 3], strides = [2, 2], pads = [1, 1, 1, 1]>(x)
+        r = Resize<mode = "linear">(p, "", s) y = Add(x, r) }"""
+    onnx.save(onnx.parser.parse_model(model), tmp_path / "model.onnx")
+    flags = ["-o", tmp_path / "out.onnx", "--verify-on", "tract", "--python", python_of("tract")]
+    result = run_tool(tmp_path / "model.onnx", *flags, variables=VARIABLES)
+    assert (result.status, "odd-lengths" in result.rules) == (0, True), result.stdout
+
+
+def test_quantized_node_alone_is_correct_in_opencv_s_int8(tmp_path):
+    attributes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+    node = Node([1, 3, 6, 8], 13, scales=[1, 1, 2, 2], attributes=attributes)
+    model = nodes.model_of(node, quantization=nodes.Quantization(np.uint8))
+    onnx.save(model, tmp_path / "model.onnx")
+    flags = ["--verify-on", "opencv@4", "--python", python_of("opencv-4")]
+    result = run_tool(
+        tmp_path / "model.onnx", "-o", tmp_path / "o.onnx", *flags, variables=VARIABLES
+    )
+    assert (result.status, "verified on opencv" in result.stdout) == (0, True), result.stdout
 
 
 def test_target_without_a_runner_says_so():

@@ -144,7 +144,7 @@ def test_node_in_shape_arithmetic_is_found(examine):
 
 def test_failure_in_a_subgraph_is_laid_at_its_owner(examine):
     model = """g (float[2,6] x, bool c) => (float[2,6] y) { a = Sin(x)
-        [branch] b = If(c) <then_branch = t () => (float[2,6] p) { p = Tanh(a) },
+        [branch] b = If(c) <then_branch = t () => (float[2,6] p) { s = Constant<value = float[2] {1, 1}>() r = Resize(a, "", s) p = Tanh(r) },
                             else_branch = e () => (float[2,6] q) { q = local.F(x) }>
         y = Sin(b) }
         <domain: "local", opset_import: ["": 19]> F (u) => (v) { v = Abs(u) }"""
@@ -204,6 +204,14 @@ def test_float16_over_many_layers_is_no_fault_and_half_a_pixel_is(examine):
     assert (shifted.status, shifted.culprits) == (1, [("resize40", "wrong")])
 
 
+@pytest.mark.parametrize("precision", ["", "rounds=float16"])
+def test_wrong_scores_do_not_hide_beside_large_boxes(examine, precision):
+    model = """g (float[1,4,100] x) => (float[1,8,100] y) <float side = {6400}> {
+        boxes = Mul(x, side) [scores] s = Sigmoid(x) y = Concat<axis = 1>(boxes, s) }"""
+    assert examine(model, precision).verdict == "verified"
+    assert examine(model, f"{precision} wrong=Sigmoid").culprits == [("scores", "wrong")]
+
+
 def test_outputs_that_a_runner_does_not_write_are_unchecked(examine):
     model = layers("Sin", "Cos", "Tanh", outputs=[0])
     model.graph.node.add(op_type="Abs", input=["t0"], output=["side"], name="side")
@@ -252,13 +260,14 @@ def test_quantized_model_is_cut_between_its_pairs(examine, tmp_path):
     ("body", "variables"),
     [
         ("r = RandomNormalLike(x) y = Add(x, r)", {}),
+        ("e = Constant<value = int64[1] {0}>() y = Slice(x, e, e)", {}),
         ("y = Sin(x)", {"ONNX_RESIZE_FIX_RUNTIME": "/absent"}),
     ],
 )
 def test_model_that_cannot_be_compared_is_not_verified(examine, monkeypatch, body, variables):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    outcome = examine(f"g (float[2,6] x) => (float[2,6] y) {{ {body} }}", "")
+    outcome = examine(f"g (float[2,6] x) => (float[?,6] y) {{ {body} }}", "")
     assert (outcome.status, outcome.verdict) == (0, "could not check")
     assert "the whole model could not be checked" in outcome.report["verification"]["reason"]
 
@@ -293,6 +302,17 @@ def test_saved_failure_fails_and_holds_nothing_of_the_user_s(examine, ways, tmp_
     script = folder / "reproduce.py"
     script.write_text(script.read_text().replace(ways, "not"))
     assert not reproduces(folder)
+
+
+def test_table_of_integers_is_a_weight_too(examine, tmp_path):
+    model = onnx.parser.parse_model(
+        HEAD + "g (int64[3] ids) => (float[3,64] y) { r = Gather(table, ids) y = Cast<to = 1>(r) }"
+    )
+    table = np.random.default_rng(0).integers(0, 10**6, [50, 64], np.int32)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(table, "table"))
+    saved = examine(model, "no=Gather", "--save-failure", tmp_path).run["failures"][0]["saved"]
+    assert (saved["real_weights"], saved["real_inputs"]) == (False, False)
+    assert table[0].tobytes() not in Path(saved["folder"], "model.onnx").read_bytes()
 
 
 def test_failure_that_needs_the_real_weights_says_so(tmp_path):

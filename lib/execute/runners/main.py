@@ -3,6 +3,7 @@ below. With no folders, it prints the backend's version."""
 
 import ctypes
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -30,10 +31,15 @@ def answer(folder: Path) -> None:
         np.save(name, output)
 
 
+def last_words(folder: Path) -> str:
+    """The end of what the backend printed, without the banners and tables that converters draw."""
+    lines = (folder / "printed.txt").read_text(errors="replace").splitlines()
+    return " ".join(line for line in lines if re.match(r"\s*[\w\[(/\x1b]", line))[-LONGEST_LOG:]
+
+
 def answer_or_refuse(folder: Path) -> None:
     """Some backends only print why they fail, and raise an error that says nothing."""
-    log = folder / "printed.txt"
-    with log.open("w") as file:
+    with (folder / "printed.txt").open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     try:
@@ -42,7 +48,7 @@ def answer_or_refuse(folder: Path) -> None:
         if os.name == "posix":
             ctypes.CDLL(None).fflush(None)
         message = str(error).split("Stack backtrace")[0]
-        printed = log.read_text(errors="replace")[-LONGEST_LOG:] if len(message) < 60 else ""
+        printed = last_words(folder) if len(message) < 60 else ""
         (folder / "error.txt").write_text(f"{message} {printed}", encoding="utf-8")
 
 
@@ -54,7 +60,7 @@ def answer_in_child(folder: Path) -> None:
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if status and not (folder / "output_0.npy").exists():
         ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        printed = (folder / "printed.txt").read_text(errors="replace")[-LONGEST_LOG:]
+        printed = last_words(folder)
         (folder / "error.txt").write_text(f"it crashed ({ending}) {printed}", encoding="utf-8")
 
 

@@ -62,8 +62,9 @@ def load(
 
     def run() -> list[Any]:
         extractor = net.create_extractor()
-        for name, axis in sources.items():
-            data = floats[int(name.removeprefix("in"))]
+        for place, (name, axis) in enumerate(sources.items()):
+            # An input that is an output too has the output's name.
+            data = floats[int(name[2:]) if name.startswith("in") else place]
             extractor.input(name, ncnn.Mat(data, batch_index=axis).clone())
         arrays = []
         for name, axis in results.items():
