@@ -20,6 +20,10 @@ struct Case {
   std::optional<Bisection> bisection{};
 
   [[nodiscard]] bool isExcused() const { return bisection && bisection->piecesAreCorrect; }
+  [[nodiscard]] bool isWorseThan(const Case& other) const {
+    if (harm() != 2 || other.harm() != 2) return harm() > other.harm();
+    return whole.symptom.value().meanError > 2 * other.whole.symptom.value().meanError;
+  }
   // Lower is better.
   [[nodiscard]] int harm() const {
     if (!whole.fails()) return 0;
@@ -112,7 +116,7 @@ class Examiner {
     return tried;
   }
 
-  void cureResult() {
+  void cureResult() try {
     // Each round cures all the nodes that the time limit has let the search find.
     constexpr int kMostRounds = 8;
     if (after_.specimen == before_.specimen) after_.bisection = before_.bisection;
@@ -128,9 +132,15 @@ class Examiner {
           healer.cure(*latest.specimen, latest.options, *latest.bisection, hopeless);
       if (choices.empty()) break;
       latest = runWith(choices, latest.options);
-      if (latest.harm() <= after_.harm()) after_ = latest;
+      if (!latest.isWorseThan(after_)) after_ = latest;
     }
-    if (after_.harm() > std::max(before_.harm(), 1) && after_.options.mayLeaveNodes) leaveNodes();
+    if (!after_.isExcused() && after_.isWorseThan(before_) && after_.options.mayLeaveNodes)
+      leaveNodes();
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const Error& error) {
+    // The failure that is known still stands, and must not pass for a model that was not checked.
+    after_.bisection.value().unfinished = error.what();
   }
 
   // The last resort, for a result that is worse than the original.
@@ -146,8 +156,7 @@ class Examiner {
     }
     Request options = after_.options;
     options.tidies = false;
-    if (Case left = runWith(choices, options); left.harm() < after_.harm())
-      after_ = std::move(left);
+    if (Case left = runWith(choices, options); after_.isWorseThan(left)) after_ = std::move(left);
   }
 
   void conclude() {
@@ -165,7 +174,7 @@ class Examiner {
     if (!judged.bisection) return;
     run.stretches = judged.bisection->stretches;
     diagnosis_.unfinished = judged.bisection->unfinished;
-    diagnosis_.isWorse = before_.whole.isCorrect() && !judged.isExcused();
+    diagnosis_.isWorse = !before_.whole.fails() && !judged.isExcused();
     diagnosis_.isOnlyRounding = judged.isExcused() && judged.whole.symptom->gaveOutput();
     if (judged.isExcused() && !diagnosis_.isOnlyRounding)
       diagnosis_.obstacle = judged.whole.symptom->message + ", although each piece of it runs";

@@ -195,6 +195,11 @@ def test_worse_model_is_never_written(examine):
     assert (outcome.status, outcome.verdict) == (3, "differs")
 
 
+def test_result_must_run_where_the_original_does_even_if_its_values_are_random(examine):
+    model = layers("Resize", "RandomNormalLike", "Add")
+    assert examine(model, "opset-below=18", "--opset=19").status == 3
+
+
 def test_float16_over_many_layers_is_no_fault_and_half_a_pixel_is(examine):
     model = layers(*["Conv", "Tanh"] * 20, "Resize", *["Conv", "Tanh"] * 20)
     outcome = examine(model, "rounds=float16")
