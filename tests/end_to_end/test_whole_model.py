@@ -144,8 +144,9 @@ def test_node_in_shape_arithmetic_is_found(examine):
 
 def test_failure_in_a_subgraph_is_laid_at_its_owner(examine):
     model = """g (float[2,6] x, bool c) => (float[2,6] y) { a = Sin(x)
-        [branch] b = If(c) <then_branch = t () => (float[2,6] p) { s = Constant<value = float[2] {1, 1}>() r = Resize(a, "", s) p = Tanh(r) },
-                            else_branch = e () => (float[2,6] q) { q = local.F(x) }>
+        [branch] b = If(c) <then_branch = t () => (float[2,6] p) {
+            s = Constant<value = float[2] {1, 1}>() r = Resize(a, "", s) p = Tanh(r) },
+            else_branch = e () => (float[2,6] q) { q = local.F(x) }>
         y = Sin(b) }
         <domain: "local", opset_import: ["": 19]> F (u) => (v) { v = Abs(u) }"""
     assert examine(model, "wrong=If").culprits == [("branch", "wrong")]
