@@ -14,7 +14,8 @@ import numpy as np
 
 from tests.support.tool import ROOT, environment_of, python_of, software_gpu
 
-PATIENCE = 60
+# Qualcomm's emulator needs about 50 s for one of the tests' models, and more beside other tests.
+PATIENCE = 240
 # With a DirectML.dll from 1.13 on, this Wine fails on some Adds and Muls. ONNX Runtime 1.24 then
 # gets an older DLL, and where that is too old for it, the release that the DLL came with.
 STAND_INS = {
