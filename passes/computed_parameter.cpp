@@ -22,7 +22,7 @@ const RuleInfo rules::kComputedParameter{
 Exporters compute sizes with Shape, Slice and Concat even in a static model, and other tools then fold
 those wrongly or quantize them. Where each size is the input's length times a fixed factor, the chain becomes
 constant scales. Otherwise it becomes a constant, unless that would take away an input shape that the model accepts:
-see `scales-to-sizes`. Nothing else is folded.)"};
+see `scales-to-sizes`. The rule `shape-arithmetic` is for the model's other dimensions.)"};
 
 namespace {
 

@@ -125,7 +125,7 @@ Diagnostics pinInputs(const Context& context) {
 // To a runtime, a name is a dynamic dimension, also where it spells a number.
 Diagnostics pinNumberedNames(const Context& context) {
   Diagnostics all;
-  if (!context.options.targets.needsStaticShapes() || context.resizeOutputs().empty()) return all;
+  if (!context.options.targets.needsStaticShapes() || !context.resamples()) return all;
   for (const Value* input : context.graph.main().inputs) {
     const auto shape = input->initializer == nullptr ? inputShapeOf(*input) : std::nullopt;
     if (shape && shape != shapeIn(*input->inputInfo))

@@ -183,14 +183,15 @@ const char* standardTwinOf(const Node& node) {
   if (node.domain() != "com.microsoft") return nullptr;
   if (node.op() == "FusedConv") return "Conv";
   if (node.op() == "FusedGemm") return "Gemm";
+  if (node.op() == "GridSample") return "GridSample";
   const bool pools = node.op() == "QLinearAveragePool" &&
                      node.attribute<int64_t>("channels_last").value_or(0) == 0;
   return pools ? "AveragePool" : nullptr;
 }
 
 std::vector<Facts> inferAs(const char* op, const Node& node, InputFacts inputs) {
-  constexpr int kOpset = 13;
-  const onnx::OpSchema& schema = *schemaOf(op, kOpset);
+  const int opset = std::string_view(op) == "GridSample" ? 16 : 13;
+  const onnx::OpSchema& schema = *schemaOf(op, opset);
   inputs.resize(static_cast<size_t>(schema.min_input()));
   onnx::NodeProto proto = resolvedProto(node);
   proto.clear_domain();
@@ -202,7 +203,7 @@ std::vector<Facts> inferAs(const char* op, const Node& node, InputFacts inputs) 
   });
   Node twin = node;
   twin.proto = &proto;
-  twin.opset = kOpset;
+  twin.opset = opset;
   return inferWithOnnx(twin, inputs);
 }
 

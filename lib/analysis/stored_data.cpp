@@ -112,6 +112,15 @@ bool followsFromStoredData(const Value& value) {
          });
 }
 
+bool isDecidedByFile(const Graph& graph, const Value& value) {
+  const auto isOpen = [&](const Value& each) { return !graph.facts(each).numbers(); };
+  const Values upstream = upstreamOf({&value}, isOpen, kMostTensors + 1);
+  return upstream.size() <= kMostTensors && std::ranges::all_of(upstream, [&](const Value* each) {
+           return each->producer != nullptr ? each->producer->bodies.empty()
+                                            : each->initializer != nullptr && !each->overridable;
+         });
+}
+
 std::optional<Constant> computeFromStoredData(const Graph& graph, const Value& value,
                                               int64_t mostElements, const FoldOther& foldOther) {
   return Computer(graph, mostElements, foldOther).factsOf(value).constant();

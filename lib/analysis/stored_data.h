@@ -13,6 +13,9 @@ const onnx::TensorProto* tensorOf(const Value& value);
 // Whether no input's values go into it, unless that input has a default.
 bool followsFromStoredData(const Value& value);
 
+// Whether it follows from stored tensors and static shapes alone. This reads no large tensor.
+bool isDecidedByFile(const Graph& graph, const Value& value);
+
 // The output of a node that is not folded otherwise, from its first input.
 using FoldOther = std::function<std::optional<Constant>(const Node&, Constant)>;
 

@@ -45,18 +45,18 @@ std::string contentsOf(const FailingPart& failure) {
       kContents.at((failure.hasRealWeights ? 1U : 0U) + (failure.hasRealInputs ? 2U : 0U)));
 }
 
-bool isResize(const NodeName& node) {
-  return node.op == "Resize" || node.op == "Upsample";
+bool isResampling(const FailingPart& failure, const Report& report) {
+  return report.placeOf(failure.node).has_value();
 }
 
-std::string helpFor(const FailingPart& failure) {
+std::string helpFor(const FailingPart& failure, const Report& report) {
   std::vector<std::string> parts;
   if (failure.anyNodeFails) {
     parts.emplace_back(
         "a Relu in its place is refused too, so the cause is the model's opset or IR version, or "
         "the rank or dynamic shape of this node's input; see --opset and --input-shape");
   } else if (!failure.nodes.empty()) {
-    parts.emplace_back(!isResize(failure.node)
+    parts.emplace_back(!isResampling(failure, report)
                            ? "this tool has no other way to write this operator"
                            : "no other way to write it was found to work there");
   }
@@ -125,7 +125,7 @@ class Concluder {
                     .severity = failure.symptom.gaveOutput() ? Severity::Warning : Severity::Error,
                     .place = failure.place,
                     .problem = verdict.reason,
-                    .help = helpFor(failure)};
+                    .help = helpFor(failure, report_)};
     if (!failure.nodes.empty()) {
       finding.node = failure.node;
       finding.resize = report_.placeOf(failure.node);

@@ -95,16 +95,25 @@ bool Outline::suitsAsActivation(const Value& value) {
 
 // What replaces a Resize has its output, and new names for all the values on the way there.
 void Outline::findReplacements(Subject& original) {
-  for (const Node* resize : original.resizes()) {
+  NodeList all = original.resizes();
+  // The nodes of an interpolation that is still there have their old names.
+  std::unordered_map<const Node*, std::unordered_set<std::string>> insides;
+  for (const Resampler& each : original.resamplers()) {
+    all.push_back(each.source);
+    for (const Node* link : each.chain) insides[each.source].insert(addressOf(*link->output()));
+  }
+  for (const Node* resize : all) {
     const std::string address = addressOf(*resize->output());
     const Value* output = subject_.find(address);
     if (output == nullptr || output->producer == nullptr) continue;
+    const bool isKept = output->producer->name() == resize->name() && output->producer->op() == resize->op();
     for (NodeList waiting{outermost(output->producer)}; !waiting.empty();) {
       const Node* node = waiting.back();
       waiting.pop_back();
       if (!resizes_[node].insert(address).second) continue;
       for (const Value* read : readsOf(*node)) {
-        if (read->producer != nullptr && original.find(addressOf(*read)) == nullptr)
+        const std::string name = addressOf(*read);
+        if (read->producer != nullptr && (original.find(name) == nullptr || (insides[resize].contains(name) && isKept)))
           waiting.push_back(read->producer);
       }
     }

@@ -112,6 +112,11 @@ class Message {
     return rules;
   }
 
+  [[nodiscard]] bool namesResampler() const {
+    return hasAny({"GridSample", "GridSampler", "grid_sample", "grid_sampler", "AffineGrid", "affine_grid",
+                   "affine_grid_generator", "RoiAlign", "roi_align"});
+  }
+
  private:
   [[nodiscard]] bool hasAny(const std::vector<std::string_view>& phrases) const {
     return std::ranges::any_of(phrases, [&](std::string_view phrase) { return has(phrase); });
@@ -120,7 +125,7 @@ class Message {
   [[nodiscard]] bool namesResize() const {
     // Not the function of OpenCV's that resizes an image file.
     return !hasAny({"imgproc", "ssize.empty", "dsize.empty", "inv_scale_x"}) &&
-           (has("Interp") || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"},
+           (has("Interp") || namesResampler() || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"},
                                                  [&](const char* stem) {
                                                    return words_.find(stem) != std::string::npos;
                                                  }));
@@ -132,7 +137,7 @@ class Message {
     for (const std::string_view phrase : listedByAll(&ErrorPhrases::beforeOperator)) {
       const auto names = [&](const char* op) { return has(fmt::format("{} {}", phrase, op)); };
       if (std::ranges::any_of(
-              std::array{"Resize", "Upsample", "ResizeNearestNeighbor", "ResizeBilinear"}, names))
+              std::array{"Resize", "Upsample", "ResizeNearestNeighbor", "ResizeBilinear", "GridSample", "AffineGrid", "RoiAlign"}, names))
         return false;
       blames |= has(phrase);
     }
@@ -175,7 +180,7 @@ std::optional<std::string> explainError(std::string_view text) {
         "The error does not name the provider. It may be qnn-htp, directml, webgpu or another of "
         "--list-targets.\n";
   } else if (needsTarget) {
-    options = " --target no-resize";
+    options = message.namesResampler() ? " --target no-resample" : " --target no-resize";
     notes =
         "That suits any backend. If yours is in --list-targets, name it; --runner tries forms on "
         "your own.\n";
@@ -190,9 +195,9 @@ std::optional<std::string> explainError(std::string_view text) {
   if (rules.empty() && !isAdvised) return std::nullopt;
 
   std::string answer = fmt::format(
-      "If a Resize is the cause, this finds which, and mends it:\n\n"
+      "If {} is the cause, this finds which, and mends it:\n\n"
       "    onnx-resize-fix model.onnx -o fixed.onnx{}\n{}{}",
-      options, notes.empty() ? "" : "\n", notes);
+      message.namesResampler() ? "a resampling node" : "a Resize", options, notes.empty() ? "" : "\n", notes);
   for (const Rule rule : rules) {
     const std::string section = explain(rule);
     answer += "\n" + section.substr(0, section.find("\nErrors that it cures"));

@@ -1,8 +1,5 @@
 #include "lib/driver/inventory.h"
 
-#include <map>
-
-#include "lib/gate/context.h"
 #include "lib/resize/read.h"
 #include "lib/support/error.h"
 
@@ -61,6 +58,17 @@ ResizeNode entryOf(const Graph& graph, const Node& node) {
   return entry;
 }
 
+ResizeNode entryOf(const Resampler& node) {
+  const auto lengthsOf = [&](const Terms& shape) {
+    Integers lengths;
+    for (const Term& length : shape) lengths.push_back(length.isConstant() ? length.integer() : -1);
+    return node.rank() > 0 ? std::optional(lengths) : std::nullopt;
+  };
+  return {nameOf(*node.source), node.source->place(), node.describeMode(), node.describeSampling(),
+          nameOf(node.type()), lengthsOf(node.data), lengthsOf(node.output), ResizeNode::Fate::Kept,
+          std::string(node.name())};
+}
+
 // The lengths that all these tensors have.
 std::optional<Integers> commonLengths(const Graph& graph, const Values& values) {
   std::optional<Integers> lengths;
@@ -80,31 +88,33 @@ std::optional<Integers> commonLengths(const Graph& graph, const Values& values) 
 
 }  // namespace
 
-Inventory::Inventory(const Graph& graph) : graph_(graph) {
+void Inventory::add(const Node& node, ResizeNode entry, size_t ordinal) {
+  const auto [first, isNew] = firsts_.try_emplace({node.scope->root->original, ordinal}, list_.size());
+  places_[node.serial] = first->second;
+  if (isNew) {
+    copies_.emplace_back();
+    list_.push_back(std::move(entry));
+  } else if (ResizeNode& listed = list_[first->second]; entry.signature() < listed.signature()) {
+    // So that the order of the calls does not matter.
+    listed = std::move(entry);
+  }
+  copies_[first->second].push_back(&node);
+}
+
+Inventory::Inventory(const Context& context) : graph_(context.graph) {
   // Each call has a copy of its function, with the nodes in the same order.
   std::unordered_map<const Scope*, size_t> counts;
-  std::map<std::pair<const void*, size_t>, size_t> firsts;
-  for (const Node* node : graph.nodes()) {
-    if (!isResize(*node)) continue;
-    const Scope* root = node->scope->root;
-    const auto [first, isNew] = firsts.try_emplace({root->original, counts[root]++}, list_.size());
-    places_[node->serial] = first->second;
-    ResizeNode entry = entryOf(graph, *node);
-    if (isNew) {
-      copies_.emplace_back();
-      list_.push_back(std::move(entry));
-    } else if (ResizeNode& listed = list_[first->second]; entry.signature() < listed.signature()) {
-      // So that the order of the calls does not matter.
-      listed = std::move(entry);
-    }
-    copies_[first->second].push_back(node);
+  for (const Node* node : graph_.nodes()) {
+    if (isResize(*node)) add(*node, entryOf(graph_, *node), counts[node->scope->root]++);
   }
+  for (const Resampler& each : context.resamplers())
+    add(*each.source, entryOf(each), counts[each.source->scope->root]++);
   // For the nodes that a repair will replace.
   noteShapes();
 }
 
 void Inventory::noteShapes() {
-  for (size_t i = 0; i < list_.size(); ++i) {
+  for (size_t i = 0; i < list_.size() && list_[i].kind.empty(); ++i) {
     Values inputs;
     Values outputs;
     for (const Node* node : copies_[i]) {
@@ -125,7 +135,13 @@ std::vector<ResizeNode> Inventory::finish(const std::vector<Finding>& findings) 
   // A node that is added for another has its serial.
   for (const Node* node : graph_.nodes()) {
     const auto found = isResize(*node) ? places_.find(node->serial) : places_.end();
-    if (found != places_.end()) list_[found->second].fate = Kept;
+    if (found != places_.end() && list_[found->second].kind.empty()) list_[found->second].fate = Kept;
+  }
+  for (size_t i = 0; i < list_.size(); ++i) {
+    // A conversion to another opset may write a node anew, and that is no finding of its own.
+    const auto replaces = [&](const Finding& finding) { return finding.applied && finding.resize == i; };
+    const bool isGone = std::ranges::all_of(copies_[i], &Node::removed);
+    if (!list_[i].kind.empty() && !(isGone && std::ranges::any_of(findings, replaces))) list_[i].fate = Kept;
   }
   for (const Finding& finding : findings) {
     if (finding.applied && finding.resize && list_[*finding.resize].fate == Kept)

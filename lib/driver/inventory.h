@@ -1,17 +1,17 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
-#include "lib/gate/finding.h"
-#include "lib/graph/graph.h"
+#include "lib/gate/context.h"
 
 namespace resize_fix {
 
-// The model's Resize nodes, from loading to what became of them. A node in a function is listed
+// The model's Resize nodes and resamplers, from loading to what became of them. A node in a function is listed
 // once, with the lengths on which its calls agree.
 class Inventory {
  public:
-  explicit Inventory(const Graph& graph);
+  explicit Inventory(const Context& context);
 
   // Takes the types and shapes of the nodes that are still there.
   void noteShapes();
@@ -20,11 +20,16 @@ class Inventory {
   std::vector<ResizeNode> finish(const std::vector<Finding>& findings) &&;
 
  private:
+  // `ordinal` counts the like nodes of one call of a function.
+  void add(const Node& node, ResizeNode entry, size_t ordinal);
+
   const Graph& graph_;
   // For each in the list, its copy in each call.
   std::vector<std::vector<const Node*>> copies_;
   std::vector<ResizeNode> list_;
   std::unordered_map<size_t, size_t> places_;
+  // The place in the list for each function, as it was written, and ordinal.
+  std::map<std::pair<const void*, size_t>, size_t> firsts_;
 };
 
 }  // namespace resize_fix

@@ -27,7 +27,7 @@ bool isQuickToRepeat(const ModelFile& original, const Report& report) {
 std::map<size_t, Finding*> replacementsIn(Report& report) {
   std::map<size_t, Finding*> found;
   for (Finding& finding : report.findings) {
-    if (finding.applied && !finding.complaints.empty() && finding.resize &&
+    if (finding.applied && !finding.complaints.empty() && finding.resize && finding.resize < report.resizeNodes &&
         report.nodes[*finding.resize].fate == ResizeNode::Fate::Replaced)
       found[*finding.resize] = &finding;
   }

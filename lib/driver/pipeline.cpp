@@ -31,14 +31,14 @@ class Runner {
     runStage(Stage::Prepare);
     if (context_.options.extent == Request::Extent::Inputs) return {};
     // Not before the pins, since it infers shapes.
-    Inventory inventory(graph_);
+    Inventory inventory(context_);
     for (int round = 0; runRound(inventory); ++round) {
       if (round == kMostRounds) failToSettle();
     }
     runStage(Stage::Finish);
     Report report = editor_.report(inventory.places());
     report.nodes = std::move(inventory).finish(report.findings);
-    report.resizeNodes = report.nodes.size();
+    report.resizeNodes = static_cast<size_t>(std::ranges::count(report.nodes, "", &ResizeNode::kind));
     return report;
   }
 
@@ -104,6 +104,9 @@ Tie tieOf(const Report& report, const Graph& graph, bool isSurvey) {
   };
   Tie tie = Tie::None;
   for (const LoggedEdit& edit : report.edits) tie = std::max(tie, edit.fix.tie);
+  for (const Finding& finding : report.findings) {
+    if (finding.applied) tie = std::max(tie, finding.fix.value().tie);
+  }
   return !isSurvey || std::ranges::any_of(graph.main().inputs, hasStaticImage) ? tie : Tie::None;
 }
 

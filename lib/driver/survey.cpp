@@ -1,5 +1,7 @@
 #include "lib/driver/survey.h"
 
+#include <onnx/onnx_pb.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
@@ -77,6 +79,8 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
                               const Options& options, std::span<const Pass> passes,
                               size_t threads) {
   std::vector<SurveyRow> rows(targets.size());
+  // Only some targets look for an interpolation among these.
+  const bool hasGather = std::ranges::any_of(model.proto().graph().node(), [](const onnx::NodeProto& node) { return node.op_type() == "Gather"; });
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     Request own{options};
@@ -84,8 +88,8 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
     std::optional<Report> report;
     for (size_t index = next++; index < targets.size(); index = next++) {
       own.targets = TargetSet({targets[index]});
-      // Targets differ in nothing but Resize.
-      if (!report || report->resizeNodes > 0) {
+      // Targets differ in nothing but resampling.
+      if (!report || !report->nodes.empty() || hasGather) {
         ModelFile copy(model);
         report = runPipeline(copy, own, passes);
       }

@@ -38,7 +38,7 @@ class NodeChecker {
     comparison_.time.begin("running each Resize alone");
     for (const NodePair& pair : comparison_.pairs) {
       try {
-        if (!all && !pair.isRewritten()) continue;
+        if ((!all || pair.isResampler) && !pair.isRewritten()) continue;
         for (const NodeSample& sample : samplesFor(pair)) check(pair, sample);
       } catch (const OutOfTime&) {
         throw Error("{} left {}, and the nodes after it, unchecked", comparison_.time.describe(),
@@ -60,6 +60,10 @@ class NodeChecker {
     if (!pair.after.takes(samples[0])) throw Error("it reads a value that the original does not");
     return samples;
   } catch (const Error& error) {
+    if (pair.isResampler) {
+      comparison_.verification.caveats.push_back(fmt::format("{} was not run alone, since {}", pair.place, error.what()));
+      return {};
+    }
     throw Error("{} cannot be run alone, since {}", pair.place, error.what());
   }
 

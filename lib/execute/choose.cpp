@@ -28,6 +28,7 @@ struct Candidate {
   Finding finding;
   std::vector<NodeSample> samples{};
   bool isReplaced = false;
+  bool isResampler = false;
   // The first is what the options write by themselves.
   std::vector<Way> ways{};
 
@@ -53,6 +54,7 @@ class Chooser {
 
   Chosen run() && {
     for (const Node* node : original_.resizes()) addCandidate(*node);
+    for (const Resampler& each : original_.resamplers()) addCandidate(*each.source);
     runWays("each Resize");
     addPlans(true);
     runWays("the likely plans");
@@ -74,7 +76,8 @@ class Chooser {
     ++chosen_.summary.nodes;
     const NodePair& pair = found->second;
     const Node* written = first_.subject.find(candidate.address)->producer;
-    candidate.isReplaced = written == nullptr || !written->is({"Resize", "Upsample"});
+    candidate.isResampler = pair.isResampler;
+    candidate.isReplaced = pair.isResampler ? pair.isRewritten() : written == nullptr || !written->is({"Resize", "Upsample"});
     try {
       candidate.samples = samplesOf(pair, unlowered_, original_);
       candidate.ways.push_back({{std::nullopt, chosen_.options.tidies},
@@ -82,6 +85,11 @@ class Chooser {
                                 &trials_.attemptOf(pair, candidate.samples)});
       candidates_.push_back(std::move(candidate));
     } catch (const Error& error) {
+      // The run of the whole model judges such a node.
+      if (pair.isResampler) {
+        --chosen_.summary.nodes;
+        return;
+      }
       addFault(
           candidate,
           {Failure::Refused,
@@ -169,6 +177,9 @@ class Chooser {
                            verdictOn(*way.attempt, "it").reason));
       }
       const Way* way = candidate.rightWay();
+      // A backend may refuse a grid or boxes as inputs of a model, and yet take them inside one.
+      if (way == nullptr && candidate.isResampler && candidate.ways[0].attempt->verdict->failure == Failure::Refused)
+        continue;
       if (way == nullptr) {
         addFault(candidate, firstVerdictOn(candidate), helpFor(candidate));
         continue;

@@ -34,7 +34,7 @@ class Excerpt::Cutter {
   bool belongs(const Value& value, const std::string& address) const {
     const Node* node = value.producer;
     if (node == nullptr || !node->bodies.empty() || copied_.size() > kMostNodes) return false;
-    return address == bounds_.resized || original_.find(address) == nullptr || isFoldable(*node) ||
+    return bounds_.takesAll || address == bounds_.resized || original_.find(address) == nullptr || isFoldable(*node) ||
            node->is({"Constant"}) || node->isQuantize() || node->isDequantize() || isBarrier(node);
   }
 
@@ -46,7 +46,7 @@ class Excerpt::Cutter {
     const Value& value = origin(given);
     const std::string address = addressOf(value);
     const bool isCut =
-        address == bounds_.start || (onlyShape && original_.find(address) != nullptr);
+        address == bounds_.start || std::ranges::count(bounds_.coordinates, address) > 0 || (onlyShape && original_.find(address) != nullptr);
     if (!isCut && value.initializer != nullptr) {
       if (names_.contains(&value)) return nameOf(value);
       onnx::TensorProto& tensor = *graph_.add_initializer();

@@ -8,23 +8,30 @@ namespace resize_fix {
 // One run of a node. Its maps are by address.
 struct NodeSample {
   // At the lengths of this run.
+  // For a resampler it is that node's asIdleResize().
   Resize resize;
   // Its inputs, of which only the parameters have values, and its output.
   Tensors tensors;
   // With lengths as dynamic as they are in the user's model.
   std::map<std::string, DeclaredShape> declared{};
+  // The output of a resampler for this data.
+  std::function<Constant(const Constant&)> resampled{};
 };
 
-// One Resize or what replaced it, with its Q/DQ and the chain that computes its sizes, cut out of
+// One Resize or resampler, or what replaced it, with its Q/DQ and the chain that computes its sizes, cut out of
 // any scope as a model of its own. Its names are its own, so two nodes that are alike give the same
 // bytes.
 class Excerpt {
  public:
-  // By address. All three are values of the original.
+  // By address. All are values of the original.
   struct Bounds {
     std::string start;
     std::string resized;
     std::string end;
+    // A resampler's other inputs, unless they are stored. The excerpt starts there too.
+    std::vector<std::string> coordinates{};
+    // All nodes between the start and the end belong to it, as for an interpolation.
+    bool takesAll = false;
   };
   struct Input {
     std::string address;

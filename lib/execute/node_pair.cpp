@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "lib/gate/context.h"
 #include "lib/resize/kernel.h"
@@ -34,9 +35,9 @@ std::map<std::string, Told> intentsOf(const Report& report) {
 }
 
 // Moves the start up to the DQ before the node, and to the Q before that.
-std::optional<Grid> includeDequantize(Subject& original, const Subject& result, const Node& resize,
+std::optional<Grid> includeDequantize(Subject& original, const Subject& result, const Value& data,
                                       std::string& start) {
-  const Node* source = origin(*resize.input(0)).producer;
+  const Node* source = origin(data).producer;
   if (isBarrier(source)) {
     start = addressOf(origin(*source->input(0)));
     source = origin(*source->input(0)).producer;
@@ -65,6 +66,30 @@ std::optional<Grid> includeQuantize(Subject& original, const Subject& result, co
     return grid;
   }
   return std::nullopt;
+}
+
+std::optional<NodePair> pairOf(const Resampler& node, Subject& original, Subject& result) {
+  // The length that stands in for a dynamic one is below this.
+  constexpr double kLongestSample = 64;
+  const std::string resized = addressOf(*node.source->output());
+  if (result.find(resized) == nullptr) return std::nullopt;
+  Excerpt::Bounds bounds{addressOf(origin(*node.inputs[0].value)), resized, resized, {}, node.tables != nullptr};
+  double largest = 0;
+  for (size_t i = 1; i < node.inputs.size() && !node.is(Resampler::Kind::AffineGrid); ++i) {
+    const Value& input = origin(*node.inputs[i].value);
+    if (!input.isStored()) bounds.coordinates.push_back(addressOf(input));
+    for (const Term& length : node.data | std::views::drop(2))
+      largest = std::max(largest, length.isConstant() ? length.factor : kLongestSample);
+  }
+  const bool hasImage = !node.is(Resampler::Kind::AffineGrid);
+  // A size that follows from shapes belongs to the excerpt.
+  if (const Value& size = origin(*node.inputs.back().value); !hasImage && !original.graph().facts(size).values)
+    bounds.coordinates.push_back(addressOf(size));
+  const auto inputGrid = hasImage ? includeDequantize(original, result, *node.inputs[0].value, bounds.start) : std::nullopt;
+  const auto outputGrid = includeQuantize(original, result, *node.source, bounds.end);
+  return NodePair{node.source->place(), bounds, Excerpt(original, original, bounds),
+                  Excerpt(result, original, bounds), Intent::Kept, 0, false, inputGrid, outputGrid,
+                  original.find(bounds.end)->scope->isMain(), true, std::nullopt, false, true, largest};
 }
 
 }  // namespace
@@ -99,7 +124,7 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
     const std::string resized = addressOf(*node->output());
     if (result.find(resized) == nullptr) continue;
     Excerpt::Bounds bounds{addressOf(origin(*node->input(0))), resized, resized};
-    const auto inputGrid = includeDequantize(original, result, *node, bounds.start);
+    const auto inputGrid = includeDequantize(original, result, *node->input(0), bounds.start);
     const auto outputGrid = includeQuantize(original, result, *node, bounds.end);
     const std::string place = node->place();
     const auto [intent, moved, meant, followsNeighbour] = intents[resized];
@@ -109,6 +134,9 @@ std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report
                      outputGrid, original.find(bounds.end)->scope->isMain(),
                      node->attribute<std::string>(kModeAttribute).value_or("nearest") != "nearest",
                      meant, followsNeighbour});
+  }
+  for (const Resampler& node : original.resamplers()) {
+    if (auto pair = pairOf(node, original, result)) pairs.push_back(std::move(*pair));
   }
   return pairs;
 }

@@ -6,7 +6,7 @@
 
 namespace resize_fix {
 
-// One Resize of the original, and what stands for it in the result.
+// One Resize or resampler of the original, and what stands for it in the result.
 struct NodePair {
   std::string place;
   Excerpt::Bounds bounds;
@@ -26,6 +26,9 @@ struct NodePair {
   std::optional<Resize> meant;
   // It now takes its lengths from a skip connection, so it differs where the original did not fit.
   bool followsNeighbour;
+  bool isResampler = false;
+  // The largest coordinate that a resampler computes from its inputs, in pixels.
+  double largestCoordinate = 0;
 
   [[nodiscard]] bool isRewritten() const { return before != after; }
   // What the node is to compute on data of this shape. `written` is the node as the repairs wrote
@@ -34,7 +37,7 @@ struct NodePair {
                                                 std::optional<Resize> written) const;
 };
 
-// In the order of the data.
+// The Resize nodes in the order of the data, and then the resamplers.
 std::vector<NodePair> pairNodes(Subject& original, Subject& result, const Report& report);
 
 }  // namespace resize_fix

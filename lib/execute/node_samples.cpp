@@ -6,6 +6,8 @@
 #include <set>
 
 #include "lib/execute/misreadings.h"
+#include "lib/execute/resampler_samples.h"
+#include "lib/execute/sample_lengths.h"
 #include "lib/resize/read.h"
 #include "lib/resize/sample.h"
 #include "lib/support/error.h"
@@ -54,34 +56,6 @@ Resize wishOf(Resize resize, size_t index) {
   }
   return wish;
 }
-
-// Gives each dynamic length a number, such that lengths which follow from one another still do.
-class Lengths {
- public:
-  Lengths(const Symbols& symbols, size_t index)
-      : symbols_(symbols), turn_(index), isEven_(index == kDoubling) {}
-
-  // The first wish for a length decides it.
-  int64_t of(const Term& length, std::optional<double> wish = {}) {
-    if (length.isConstant()) return length.integer();
-    if (!wish) wish = static_cast<double>(7 + ++turn_ * 5 % 23);
-    if (length.isUnknown()) return toInteger(*wish);
-    const Derivation derivation = symbols_.derivationOf(length);
-    // Between multiples of the stride, a skip connection is no longer twice as long.
-    const double odd =
-        isEven_ ? 0
-                : std::fmod(static_cast<double>(++turn_ * 7), std::ceil(1 / derivation.slope()));
-    const auto root =
-        roots_.try_emplace(derivation.root, std::ceil(*wish / derivation.slope()) + odd);
-    return toInteger(derivation.at(root.first->second));
-  }
-
- private:
-  const Symbols& symbols_;
-  size_t turn_;
-  bool isEven_;
-  std::map<int32_t, double> roots_;
-};
 
 class Sampler {
  public:
@@ -155,7 +129,7 @@ class Sampler {
   }
 
   [[nodiscard]] Tensors inputsFor(const Resize& wish, size_t index) const {
-    Lengths lengths(graph_.symbols(), index);
+    SampleLengths lengths(graph_.symbols(), index, index == kDoubling);
     Integers dataShape;
     for (size_t axis = 0; axis < wish.rank(); ++axis) {
       const Axis open = axis < open_.rank() ? open_.axes[axis] : Axis();
@@ -182,7 +156,7 @@ class Sampler {
   }
 
   // Values for a tensor that the node's scales, sizes or roi are computed from.
-  void fill(Constant& tensor, const Value& value, const Resize& wish, Lengths& lengths,
+  void fill(Constant& tensor, const Value& value, const Resize& wish, SampleLengths& lengths,
             size_t index) const {
     const Facts facts = graph_.facts(value);
     Numbers list;
@@ -279,6 +253,7 @@ std::vector<NodeSample> mostTelling(const Sampler& sampler) {
 }  // namespace
 
 std::vector<NodeSample> samplesOf(const NodePair& pair, Subject& meant, const Subject& original) {
+  if (pair.isResampler) return resamplerSamplesOf(pair, meant);
   const Value* output = meant.find(pair.bounds.resized);
   const Node* node = output != nullptr ? output->producer : nullptr;
   const auto resize = node != nullptr && isResize(*node) && meant.find(pair.bounds.end) != nullptr

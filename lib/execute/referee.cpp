@@ -79,7 +79,7 @@ Constant Referee::outputOf(const Resize& resize, Constant data, Arithmetic arith
   if (pair_.inputGrid && isInteger(data.type)) {
     for (double& value : data.values) value = pair_.inputGrid->dequantize(value);
   }
-  Constant output = applyTables(resize, std::move(data), arithmetic).value_or(Constant());
+  Constant output = sample_.resampled ? sample_.resampled(data) : applyTables(resize, std::move(data), arithmetic).value_or(Constant());
   output.type = sample_.tensors.at(pair_.bounds.end).type;
   const auto [lowest, highest] =
       isInteger(output.type) ? rangeOf(output.type) : std::pair(0.0, 1.0);
@@ -92,7 +92,7 @@ Constant Referee::outputOf(const Resize& resize, Constant data, Arithmetic arith
 
 std::string Referee::misreadingIn(const Constant& output, const Tolerance& tolerance) const {
   const Resize& resize = sample_.resize;
-  if (output.shape.size() != resize.rank() || output.values.empty()) return "";
+  if (sample_.resampled || output.shape.size() != resize.rank() || output.values.empty()) return "";
   for (Misread& each : misreadingsOf(resize)) {
     if (integersOf(each.resize.outputShape()) != output.shape) continue;
     // A few channels show as much as all.
@@ -149,6 +149,7 @@ std::optional<std::string> Referee::faultIn(Constant output, const Device& devic
                         describe(termsOf(positionOf(index, output.shape))), *got, *wanted);
   }
   const std::string fit = misreadingIn(output, tolerance);
+  if (sample_.resampled) return where;
   return fmt::format("{}; {}", where, fit.empty() ? "no known misreading fits" : "it " + fit);
 }
 

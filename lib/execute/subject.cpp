@@ -8,6 +8,7 @@
 #include "lib/io/tensors.h"
 #include "lib/io/write_model.h"
 #include "lib/os/paths.h"
+#include "lib/resampler/interpolation.h"
 #include "lib/resize/read.h"
 #include "lib/support/limits.h"
 
@@ -102,6 +103,23 @@ std::vector<const Node*> Subject::resizes() {
            node->output() == nullptr;
   });
   return nodes;
+}
+
+const std::vector<Resampler>& Subject::resamplers() {
+  if (resamplers_) return *resamplers_;
+  resamplers_.emplace();
+  for (Resampler& each : findResamplers(graph_, [](const Node& /*gather*/) { return true; })) {
+    if (each.whyUnsupported().empty()) resamplers_->push_back(withStoredInputs(graph_, std::move(each)));
+  }
+  return *resamplers_;
+}
+
+const Resampler* Subject::resamplerAt(const std::string& address) {
+  const Value* output = find(address);
+  for (const Resampler& each : resamplers()) {
+    if (each.source->output() == output) return &each;
+  }
+  return nullptr;
 }
 
 Runnable runnableOf(const ModelFile& model, const std::vector<Probe>& probes) {

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "lib/execute/device.h"
-#include "lib/graph/graph.h"
+#include "lib/resampler/resampler.h"
 
 namespace resize_fix {
 
@@ -20,11 +20,16 @@ class Subject {
   [[nodiscard]] const Value* find(const std::string& address) const;
   // Those that can run: not the ones in a function that nobody calls.
   std::vector<const Node*> resizes();
+  // Those whose output the tool can compute, with their stored inputs.
+  const std::vector<Resampler>& resamplers();
+  // Null unless one of those gives the value at this address.
+  const Resampler* resamplerAt(const std::string& address);
 
  private:
   ModelFile file_;
   Graph graph_;
   std::unordered_map<std::string, const Value*> values_;
+  std::optional<std::vector<Resampler>> resamplers_;
 };
 
 struct Probe {

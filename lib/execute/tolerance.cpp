@@ -12,6 +12,13 @@ double roundingOf(ElementType type) {
   return type == ElementType::BFloat16 ? 3e-2 : type == ElementType::Float16 ? 4e-3 : 1e-4;
 }
 
+// What a weight may be off by, where a device computes it from coordinates that are data.
+double errorOfCoordinates(const NodePair& pair, std::optional<ElementType> precision) {
+  const double digit = precision == ElementType::BFloat16 ? 0x1p-7 : precision == ElementType::Float16 ? 0x1p-9 : 0x1p-20;
+  // Beyond this, a half pixel's shift could pass for rounding.
+  return std::min(digit * pair.largestCoordinate, 0.1);
+}
+
 // Of a value that a DQ makes.
 std::optional<double> stepOf(const Graph& graph, const Value& value) {
   const Node* maker = value.producer;
@@ -50,7 +57,8 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
     // requantized.
     const bool requantized = precision || pair.after.roundings() > pair.before.roundings();
     const bool selects = !pair.interpolates && (!precision || pair.inputGrid == pair.outputGrid);
-    return ofSteps(options, selects ? 0 : requantized ? 2 : 1);
+    const auto [lowest, highest] = rangeOf(expected.type);
+    return ofSteps(options, (selects ? 0 : requantized ? 2 : 1) + errorOfCoordinates(pair, precision) * (highest - lowest) / 2);
   }
   if (!pair.interpolates && !precision && !pair.inputGrid) return ofFloats(options, 0);
   // A coordinate in float32 is off by this much of its axis's length.
@@ -58,6 +66,7 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
   const double share =
       std::max(roundingOf(precision.value_or(expected.type)), roundingOf(expected.type)) +
       0x1p-22 * static_cast<double>(longest);
+  if (pair.isResampler) return ofFloats(options, share + errorOfCoordinates(pair, precision));
   // Two values of the test data differ by at least 8e-3 of the largest.
   return ofFloats(options, pair.interpolates ? share : std::min(share, 3.2e-3));
 }

@@ -17,7 +17,8 @@ struct Variants;
 struct FormInfo {
   // Users name a form as they name a rule.
   Rule rule;
-  Variants (*propose)(const Problem&);
+  // Null for a form that replaces no Resize: see resampler_forms.h.
+  Variants (*propose)(const Problem&) = nullptr;
   bool keepsResize = false;
   // The form that is named after this one's main operator. Ignoring that one rules out the
   // operator.

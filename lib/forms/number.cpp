@@ -26,6 +26,24 @@ Number Calculator::read(const Operation& operation) {
   return {this, plan_.steps[step].type, std::nullopt, step};
 }
 
+Number Calculator::tensor(Constant constant) {
+  const ElementType type = constant.type;
+  return {this, type, std::nullopt, plan_.add(std::move(constant))};
+}
+
+Number Calculator::input(const Resampler& node, size_t index) {
+  const Resampler::Input& input = node.inputs[index];
+  if (input.stored) return tensor(*input.stored);
+  return {this, input.type, std::nullopt,
+          index == 0 ? 0 : plan_.add(op::OtherInput{index, input.type, node.shapeOf(index)}, {0})};
+}
+
+Number Number::length(size_t axis, ElementType type) const {
+  const Term length = shape().at(axis);
+  if (length.isConstant()) return calculator_->constant(type, length.factor);
+  return apply(op::Length{axis, type}, fmt::format("length {} {}", axis, nameOf(type)), {*this});
+}
+
 StepId Number::step() const {
   if (!known_) return step_;
   const auto [constant, isNew] = calculator_->constants_.try_emplace({type_, *known_});
@@ -71,6 +89,11 @@ Number Number::assertionAtMost(double most) const {
 Number Number::then(const Operation& operation) const {
   const auto* elementwise = std::get_if<op::Elementwise>(&operation);
   return apply(operation, std::string(elementwise != nullptr ? elementwise->name : ""), {*this});
+}
+
+Number Number::then(const Operation& operation, std::vector<Number> others) const {
+  others.insert(others.begin(), *this);
+  return apply(operation, "", others);
 }
 
 Number Number::counted() const {

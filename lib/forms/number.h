@@ -17,6 +17,9 @@ class Calculator {
   Number constant(ElementType type, double value);
   // A step that reads the node's input or its parameters.
   Number read(const Operation& operation);
+  Number tensor(Constant constant);
+  // One input of a resampler, which is a constant if the file decides it.
+  Number input(const Resampler& node, size_t index);
 
  private:
   friend class Number;
@@ -28,12 +31,17 @@ class Calculator {
   std::map<std::pair<std::string, std::vector<StepId>>, StepId> steps_;
 };
 
-// A scalar, or one for each output or tap. A plain double beside one takes its type.
+// A scalar or a tensor, such as one number for each output or tap. A plain double beside one takes its type.
 class Number {
  public:
   // Its step, which a known number gets only now.
   [[nodiscard]] StepId step() const;
   [[nodiscard]] std::optional<double> known() const { return known_; }
+  [[nodiscard]] ElementType type() const { return type_; }
+  [[nodiscard]] Terms shape() const { return known_ ? Terms() : calculator_->plan_.steps[step_].shape; }
+  [[nodiscard]] Calculator& calculator() const { return *calculator_; }
+  // The dimension of one of its axes, which is known if that is static.
+  [[nodiscard]] Number length(size_t axis, ElementType type = ElementType::Int64) const;
   [[nodiscard]] Number like(double value) const { return {calculator_, type_, value}; }
 
   [[nodiscard]] Number as(ElementType type) const;
@@ -44,6 +52,8 @@ class Number {
   // The 0 that is added for that.
   [[nodiscard]] Number assertionAtMost(double most) const;
   [[nodiscard]] Number then(const Operation& operation) const;
+  // An operation that has further inputs.
+  [[nodiscard]] Number then(const Operation& operation, std::vector<Number> others) const;
   // 0, 1, ... up to below it.
   [[nodiscard]] Number counted() const;
   [[nodiscard]] Number with(std::string_view name, const Number& other) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/resampler/interpolation.h"
 #include "lib/resize/read.h"
 #include "lib/support/limits.h"
 
@@ -40,6 +41,23 @@ std::vector<Site> Context::sites() const {
     if (isResize(*node) && node->isReachable()) sites.push_back({*this, graph, *node});
   }
   return sites;
+}
+
+std::vector<Resampler> Context::resamplers() const {
+  const bool mayFailOnAny = options.hasRunner || !options.choices.empty();
+  std::vector<Resampler> all = findResamplers(graph, [&](const Node& gather) {
+    if (options.targets.isGeneric() || mayFailOnAny) return mayFailOnAny;
+    Resampler alone{{Resampler::Kind::Interpolation}, gather.opset, {{}}};
+    alone.chain = {&gather};
+    alone.chainRank = graph.facts(*gather.output()).shape.value_or(Terms()).size();
+    return options.targets.judge(alone).has_value();
+  });
+  if (!hasResamplers_) hasResamplers_ = !all.empty();
+  return all;
+}
+
+bool Context::resamples() const {
+  return !resizeOutputs_.empty() || (hasResamplers_ ? *hasResamplers_ : !resamplers().empty());
 }
 
 std::vector<const LoggedEdit*> Context::editsOf(const Value* output) const {

@@ -36,6 +36,11 @@ class Context {
 
   // The Resize nodes that can run, in the order of the data.
   [[nodiscard]] std::vector<Site> sites() const;
+  // The resamplers that can run. A chain without a GatherND is among them only if a target or a
+  // runner might fail on its Gathers.
+  [[nodiscard]] std::vector<Resampler> resamplers() const;
+  // Whether the model had a Resize or a resampler once its inputs were pinned.
+  [[nodiscard]] bool resamples() const;
   // The outputs of the model's Resize nodes as it was read, also of those replaced since.
   [[nodiscard]] const std::unordered_set<const Value*>& resizeOutputs() const {
     return resizeOutputs_;
@@ -63,6 +68,8 @@ class Context {
     return otherShapes_.of(resize, data);
   }
 
+  [[nodiscard]] Facts atOtherShapes(const Value& value) const { return otherShapes_.of(value); }
+
   const Graph& graph;
   const Request& options;
   const Log log;
@@ -83,13 +90,14 @@ class Context {
   // The faults that were left in this round, reported or ignored.
   std::unordered_multimap<const Node*, Rule> faults_;
 
+  mutable std::optional<bool> hasResamplers_;
   mutable OtherShapes otherShapes_;
   mutable std::unordered_map<std::type_index, std::any> states_;
   mutable std::unordered_set<size_t> afforded_;
   mutable double largeTableEntries_ = 0;
 };
 
-// One Resize or Upsample node, as a pass sees it.
+// One Resize or Upsample node, or the last node of a resampler, as a pass sees it.
 struct Site {
   const Context& context;
   const Graph& graph;

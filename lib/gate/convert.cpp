@@ -4,6 +4,7 @@
 
 #include "lib/analysis/misfit.h"
 #include "lib/gate/pins.h"
+#include "lib/gate/resampler_search.h"
 #include "lib/opset/conversion.h"
 #include "lib/resize/read.h"
 
@@ -38,6 +39,26 @@ std::string whyStuck(const Site& site, const Resize& resize) {
                      pin.empty() ? "" : " for every shape; " + pin);
 }
 
+// Replaces each GridSample, AffineGrid and RoiAlign that the opset cannot say, and adds it to
+// `replaced`.
+Diagnostics replaceMissingResamplers(const Context& context, int opset, Nodes& replaced) {
+  Diagnostics notes;
+  for (const Node* each : context.graph.nodes()) {
+    const bool isOpen = isResamplerOperator(*each) && each->isStandard() && !replaced.contains(each);
+    const auto node = isOpen ? readResampler(context.graph, *each) : std::nullopt;
+    if (!node || node->existsIn(opset, node->rank()) || !node->whyUnsupported().empty()) continue;
+    const auto replace =
+        ResamplerSearch(context, withStoredInputs(context.graph, *node), opset, context.options.targets).find();
+    if (!replace) continue;
+    replaced.insert(each);
+    notes += context.flag(each, Rule::OpsetConversion, "opset {} has no such {}", opset, node->name())
+                 .as(Severity::Note)
+                 .fix(*replace)
+                 .mandatory();
+  }
+  return notes;
+}
+
 }  // namespace
 
 std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, int opset) {
@@ -60,7 +81,9 @@ std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, i
 Diagnostics convertOpset(const Context& context, int opset, std::string_view reason,
                          const Nodes& exempt) {
   const Graph& graph = context.graph;
-  const auto conversion = std::make_shared<const OpsetConversion>(graph, opset);
+  Nodes replaced = exempt;
+  Diagnostics replacements = replaceMissingResamplers(context, opset, replaced);
+  const auto conversion = std::make_shared<const OpsetConversion>(graph, opset, replaced);
   std::vector<OpsetConversion::Obstacle> obstacles = conversion->obstacles();
   if (const Node* node = opset < 11 ? findUnlikeBranches(graph) : nullptr)
     obstacles.push_back({node, "its branches may differ in shape"});
@@ -69,7 +92,8 @@ Diagnostics convertOpset(const Context& context, int opset, std::string_view rea
                                       "the model has opset {}, and {}", graph.opset(), reason);
   Fix fix{FixKind::Exact,
           fmt::format("convert it to opset {}, keeping what each Resize computes", opset),
-          FixProof::Equal};
+          replacements.empty() ? FixProof::Equal : FixProof::Sampled};
+  converted.companions = std::move(replacements);
   for (const Node* node : graph.nodes()) {
     if (!isResize(*node) || exempt.contains(node)) continue;
     const Site site{context, graph, *node};

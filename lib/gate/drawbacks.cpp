@@ -7,6 +7,11 @@
 namespace resize_fix {
 namespace {
 
+constexpr const char* kSpreadsInfinity = "; an infinity or NaN in the data would spread to more outputs";
+constexpr const char* kNeedsFloat32 =
+    "; its coordinates are float32 numbers, so exclude these nodes if you quantize the model or "
+    "convert it to float16";
+
 std::string slowness(const Plan& plan, const Resize& node, const TargetSet& targets) {
   constexpr double kMuchSlower = 2.5;
   constexpr double kNoticeableNanoseconds = 50'000;
@@ -22,15 +27,6 @@ std::string slowness(const Plan& plan, const Resize& node, const TargetSet& targ
                         name);
   }
   return worst;
-}
-
-size_t bytesOfWeights(const Plan& plan) {
-  size_t bytes = 0;
-  for (const Step& step : plan.steps) {
-    if (const auto* constant = step.as<Constant>())
-      bytes += constant->values.size() * bytesOf(constant->type);
-  }
-  return bytes;
 }
 
 std::string weight(const Plan& plan) {
@@ -62,6 +58,15 @@ bool spreadsInfinity(const Plan& plan, const Resize& node) {
 
 }  // namespace
 
+size_t bytesOfWeights(const Plan& plan) {
+  size_t bytes = 0;
+  for (const Step& step : plan.steps) {
+    if (const auto* constant = step.as<Constant>())
+      bytes += constant->values.size() * bytesOf(constant->type);
+  }
+  return bytes;
+}
+
 FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return {};
   FixCost cost{.addedBytes = bytesOfWeights(plan)};
@@ -80,11 +85,18 @@ std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& t
   if (plan.onlyResize() != nullptr) return "";
   return slowness(plan, node, targets) + weight(plan) + longestAxis(plan, node) +
          (spreadsInfinity(plan, node)
-              ? "; an infinity or NaN in the data would spread to more outputs"
+              ? kSpreadsInfinity
               : "") +
          (keepsFloatsSmall(plan) ? ""
-                                 : "; its coordinates are float32 numbers, so exclude these nodes "
-                                   "if you quantize the model or convert it to float16");
+                                 : kNeedsFloat32);
+}
+
+std::string drawbacksOf(const Plan& plan, const Resampler& node, const TargetSet& targets) {
+  const bool spreads = !node.is(Resampler::Kind::AffineGrid) && plan.has<op::MatMul, op::ReduceSum>();
+  // A target that computes in low precision has been checked at that precision.
+  const bool hasPixelCoordinates = plan.has<op::OtherInput>() && plan.onlyResample() == nullptr &&
+                                   !node.is(Resampler::Kind::AffineGrid) && targets.lowPrecisions().empty();
+  return weight(plan) + (spreads ? kSpreadsInfinity : "") + (hasPixelCoordinates ? kNeedsFloat32 : "");
 }
 
 }  // namespace resize_fix

@@ -29,6 +29,19 @@ struct Substitute {
   Operand operand;
 };
 
+// The same for a value that is no output of a graph, with no Identity in between. Its node goes once
+// nothing reads any of its outputs.
+struct Redirect {
+  const Value* value;
+  Operand operand;
+};
+
+// Puts a plan that reads these inputs in the place of a resampler.
+struct Replace {
+  Rewrite rewrite;
+  std::vector<Operand> inputs;
+};
+
 // clang-format off
 struct DeclareShape { const Value* value; DeclaredShape shape; };
 struct DeclareType { const Value* value; ElementType type; };
@@ -48,9 +61,9 @@ struct Relabel { int opset; };
 
 }  // namespace edit
 
-// A Rewrite, a WholeNode and a Relabel are for the node that their finding is about.
+// A Rewrite, a Replace, a WholeNode and a Relabel are for the node that their finding is about.
 using Edit =
-    std::variant<Rewrite, WholeNode, edit::Rewire, edit::Substitute, edit::DeclareShape,
+    std::variant<Rewrite, WholeNode, edit::Replace, edit::Rewire, edit::Substitute, edit::Redirect, edit::DeclareShape,
                  edit::DeclareType, edit::SetDefault, edit::RemoveInput, edit::KeepAsLoaded,
                  edit::Rename, edit::SetDocString, edit::SetMetadata, edit::Convert, edit::Relabel>;
 using Edits = std::vector<Edit>;
@@ -81,6 +94,7 @@ struct Diagnostic {
     return fix({kind, std::move(action)}, {std::move(made)});
   }
   Diagnostic& fix(const Rewrite& rewrite) { return fix(rewrite.namedFix(), {rewrite}); }
+  Diagnostic& fix(const edit::Replace& made) { return fix(made.rewrite.namedFix(), {made}); }
   Diagnostic& with(std::optional<Diagnostic> companion);
   Diagnostic& lasting();
   Diagnostic& requested();

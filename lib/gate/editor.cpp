@@ -19,6 +19,10 @@ struct EditWriter {
     graph.setOpset(*node, rewrite.opset());
     emit(rewrite.plan(), graph, *node);
   }
+  void operator()(const edit::Replace& edit) const {
+    graph.setOpset(*node, edit.rewrite.opset());
+    emit(edit.rewrite.plan(), graph, *node, Operand::Writer(graph, *node).write(edit.inputs));
+  }
   void operator()(const WholeNode& whole) const { writeWholeNode(graph, *node, whole); }
   void operator()(const edit::Rewire& edit) const {
     graph.setInputs(*edit.node, Operand::Writer(graph, *edit.node).write(edit.inputs));
@@ -35,6 +39,9 @@ struct EditWriter {
     } else {
       graph.replace(producer, {value});
     }
+  }
+  void operator()(const edit::Redirect& edit) const {
+    graph.redirect(*edit.value, *Operand::Writer(graph, *edit.value->producer).write(edit.operand));
   }
   void operator()(const edit::DeclareShape& edit) const {
     if (edit.value->inputInfo != nullptr) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/support/text.h"
+
 namespace resize_fix {
 
 std::string_view nameOf(FixKind kind) {
@@ -28,7 +30,7 @@ std::string ResizeNode::signature() const {
       text += (text.empty() ? "" : ",") + (length < 0 ? "?" : std::to_string(length));
     return "[" + text + "]";
   };
-  return fmt::format("{}, {}, {} {} to {}", mode, sampling, type, describe(inputShape),
+  return fmt::format("{}{}, {}, {} {} to {}", kind.empty() ? "" : kind + ", ", mode, sampling, type, describe(inputShape),
                      describe(outputShape));
 }
 
@@ -38,6 +40,12 @@ std::optional<size_t> Report::placeOf(const NodeName& name) const {
   });
   if (found == nodes.end()) return std::nullopt;
   return static_cast<size_t>(found - nodes.begin());
+}
+
+std::string Report::describeNodes() const {
+  const std::string resizes = counted(resizeNodes, "Resize node");
+  if (nodes.size() <= resizeNodes) return resizes;
+  return fmt::format("{} and {}", resizes, counted(nodes.size() - resizeNodes, "other resampling node"));
 }
 
 size_t Report::faults() const {

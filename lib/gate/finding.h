@@ -73,7 +73,7 @@ struct NodeName {
   [[nodiscard]] std::string key() const { return scope + '\0' + name + '\0' + output; }
 };
 
-// A Resize or Upsample of the model, with the attributes that it came with.
+// A Resize, Upsample or resampler of the model, with the attributes that it came with.
 struct ResizeNode {
   enum class Fate : uint8_t { Kept, Rewritten, Replaced };
 
@@ -87,6 +87,9 @@ struct ResizeNode {
   std::optional<std::vector<int64_t>> inputShape{};
   std::optional<std::vector<int64_t>> outputShape{};
   Fate fate = Fate::Kept;
+  // For a resampler, its operator or "interpolation". The name is that of an interpolation's last
+  // node.
+  std::string kind{};
 
   // "nearest, asymmetric, floor, float32 [1,3,4,?] to [1,3,8,?]". Baselines store this text, since
   // it outlasts a new export where names do not.
@@ -117,7 +120,7 @@ struct Finding {
   [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
 };
 
-// One fix of a Resize that was applied. Its nodes hold no tensors, since it outlives the graph.
+// One fix of a Resize or a resampler that was applied. Its nodes hold no tensors, since it outlives the graph.
 struct LoggedEdit {
   // Of the node's output, which the node or its replacement has kept.
   std::string address;
@@ -138,12 +141,15 @@ struct Report {
   size_t resizeNodes = 0;
   // The strongest in the log.
   Tie tie = Tie::None;
+  // The first `resizeNodes` are the Resize nodes, and the resamplers follow.
   std::vector<ResizeNode> nodes{};
   // In the order in which they were made.
   std::vector<LoggedEdit> edits{};
 
   // The place in `nodes` of the first with this name and output.
   [[nodiscard]] std::optional<size_t> placeOf(const NodeName& name) const;
+  // "2 Resize nodes", or "1 Resize node and 4 other resampling nodes".
+  [[nodiscard]] std::string describeNodes() const;
   [[nodiscard]] size_t faults() const;
   [[nodiscard]] size_t faultsLeft() const;
 };

@@ -9,6 +9,7 @@
 #include "lib/plan/emit.h"
 #include "lib/plan/evaluate.h"
 #include "lib/plan/float_ranges.h"
+#include "lib/plan/interpreter.h"
 #include "lib/plan/proof.h"
 #include "lib/plan/quantize.h"
 #include "lib/plan/substitutes.h"
@@ -28,6 +29,7 @@ struct Substituter {
   const Resize& node;
   Form form;
   const Plan& plan;
+  const Resampler* resampler = nullptr;
   Plan written{plan.steps[0].type, plan.steps[0].shape};
 
   [[nodiscard]] bool ignores(Form other) const {
@@ -41,12 +43,12 @@ struct Substituter {
       return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
-    if (step.is<op::Gather, op::WeightedMean, op::Lookup, op::Slice>() && ignores(named) &&
+    if (step.is<op::Gather, op::GatherElements, op::WeightedMean, op::Lookup, op::Slice>() && ignores(named) &&
         !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
                                          written.steps[step.inputs.back()], plan, node,
-                                         gate.opset});
+                                         gate.opset, resampler});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -57,8 +59,9 @@ struct Substituter {
       const Step& step = part.steps[ids.size()];
       const StepId id = ids.emplace_back(written.add(step.operation, inputsAt(step, ids)));
       written.steps[id].bounds = step.bounds;
-      auto objection = step.is<Constant>() ? std::nullopt : objectionTo(written.steps[id]);
-      const bool isForced = gate.substitute && &part == &plan && !step.is<Constant>();
+      const bool isNode = !step.is<Constant, op::OtherInput>();
+      auto objection = isNode ? objectionTo(written.steps[id]) : std::nullopt;
+      const bool isForced = gate.substitute && &part == &plan && isNode;
       if (!objection && !isForced) continue;
       const bool mayUseSlices = !isMadeOf(Form::Gather) && !ignores(Form::SliceConcat);
       const auto substitutes = substitutesFor(written.steps[id], written, mayUseSlices);
@@ -131,7 +134,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
 
   // Other plans may be right at some lengths only, which takes all the samples to see.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
-  const auto check = foretells ? foretellProof : prove;
+  const auto check = [&](const Resize& own, const Plan& steps) { return foretells ? foretellProof(own, steps) : prove(own, steps); };
   // Before the Q/DQ too, whose tolerance of a few steps could hide a wrong weight.
   Proof proof = check(node, written);
   if (!proof.holds()) return {{}, proof.why};
@@ -167,6 +170,30 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   noteMovedValues(moved, node, fix);
   fix.action += drawbacks;
   return {Rewrite(form, node, std::move(written), std::move(fix), opset)};
+}
+
+Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool takesDoubted) const try {
+  const Resize idle = node.asIdleResize();
+  const Plan folded = withConstantsFolded(plan);
+  Substituter substituter{*this, idle, form, folded, &node};
+  const auto [end, objection] = substituter.place(folded, 0);
+  const bool isDoubted = objection && objection->failure == Failure::Doubted;
+  // A doubt about the operator itself is the very reason for the rewrite.
+  if (objection && !(isDoubted && takesDoubted && plan.onlyResample() == nullptr))
+    return {{}, objection->reason, isDoubted};
+  Plan& written = substituter.written;
+  written.endAt(end);
+  if (const Proof proof = prove(node, written, onlyForetells); !proof.holds()) return {{}, proof.why};
+  for (const auto& [target, precision] : targets.lowPrecisions()) {
+    if (!holdsInPrecision(node, written, precision))
+      return {{}, fmt::format("{} may compute in {}, which has too few digits for coordinates on this image",
+                              target, nameOf(precision))};
+  }
+  Fix fix{FixKind::Exact, plan.action + drawbacksOf(written, node, targets), FixProof::Sampled};
+  fix.cost.addedBytes = bytesOfWeights(written);
+  return {Rewrite(form, idle, std::move(written), std::move(fix), opset)};
+} catch (const EvaluationError& error) {
+  return {{}, error.what()};
 }
 
 Gate::Answer Gate::fold(const Resize& node, Constant data) const {

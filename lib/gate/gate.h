@@ -12,7 +12,7 @@ namespace resize_fix {
 class Rewrite {
  public:
   [[nodiscard]] Form form() const { return form_; }
-  // The node that the plan was proved for.
+  // The node that the plan was proved for, or a resampler's asIdleResize().
   [[nodiscard]] const Resize& node() const { return node_; }
   [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] int opset() const { return opset_; }
@@ -24,6 +24,7 @@ class Rewrite {
  private:
   friend struct Gate;
   friend class Search;
+  friend class ResamplerSearch;
   Rewrite(Form form, Resize node, Plan plan, Fix fix, int opset)
       : form_(form),
         node_(std::move(node)),
@@ -56,6 +57,10 @@ struct Gate {
   // Substitutes the steps that a target objects to, and passes the plan if it is then proved to
   // compute `node`, every target computes each step rightly, and so does ONNX Runtime.
   [[nodiscard]] Answer pass(const Resize& node, Form form, const Plan& plan,
+                            bool takesDoubted = false) const;
+  // The same for a resampler whose coordinates are data. What follows from constants is folded
+  // first, and the plan must also hold in each target's default precision.
+  [[nodiscard]] Answer pass(const Resampler& node, Form form, const Plan& plan,
                             bool takesDoubted = false) const;
   // Puts the node's output for this data in its place. That is its table applied, so there is
   // nothing to prove.

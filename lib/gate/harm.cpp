@@ -130,6 +130,11 @@ std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   // A finding without an edit of its own only reports what its companions do.
   if (change.output == nullptr || diagnostic.edits.empty()) return std::nullopt;
 
+  if (findEdit<edit::Replace>(diagnostic) != nullptr) {
+    const auto& shape = context.graph.facts(*change.output).shape;
+    if (!shape || !change.oldShape || !clash(*shape, *change.oldShape)) return std::nullopt;
+    return Harm{Harm::Kind::Miswritten, "its replacement would have another shape"};
+  }
   const Site site{context, context.graph, *change.output->producer};
   if (isResize(site.node) && &site.node == diagnostic.node) entry.written = site.read();
   if (!isWrittenAsMeant(context.graph, change))
@@ -174,7 +179,7 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
   bool trustsOutputs = true;
   bool areKnown = true;
   for (const WrittenFix& change : changes) {
-    if (!change.oldShape || change.entry.fix.kind == FixKind::Exact) continue;
+    if (!change.oldShape || !change.entry.before || change.entry.fix.kind == FixKind::Exact) continue;
     const Facts& now = graph.facts(*change.output);
     const bool isKnown =
         !change.entry.before->hasRuntimeParameters() || numbersOf(*change.oldShape);
@@ -273,11 +278,16 @@ std::optional<Resize> asItRuns(const Site& site, const Resize& resize) {
 WrittenFix::WrittenFix(const Context& context, Diagnostic& diagnostic)
     : diagnostic(diagnostic), entry{"", diagnostic.finding.rule, diagnostic.finding.fix.value()} {
   const Node* node = diagnostic.node;
-  if (node == nullptr || !isResize(*node) || node->output() == nullptr) return;
+  const bool isResampler = findEdit<edit::Replace>(diagnostic) != nullptr;
+  if (node == nullptr || !(isResize(*node) || isResampler) || node->output() == nullptr) return;
   const Site site{context, context.graph, *node};
   output = node->output();
   data = node->input(0);
   entry.address = addressOf(*output);
+  if (isResampler) {
+    oldShape = context.graph.facts(*output).shape;
+    return;
+  }
   entry.before = site.read();
   if (const auto* rewrite = findEdit<Rewrite>(diagnostic)) entry.meant = rewrite->node();
   if (const auto* whole = findEdit<WholeNode>(diagnostic)) entry.meant = whole->resize;

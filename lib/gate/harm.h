@@ -13,7 +13,7 @@ struct WrittenFix {
   WrittenFix(const Context& context, Diagnostic& diagnostic);
 
   Diagnostic& diagnostic;
-  // Of the Resize that it is about; null if it is about none.
+  // Of the Resize or resampler that it is about; null if it is about none.
   const Value* output = nullptr;
   const Value* data = nullptr;
   // Its nodes are filled in as they become known.

@@ -92,7 +92,7 @@ std::string_view sweepingCause(const Resize& node, const Plan& plan) {
   const auto misplaces = [](const Step& step) {
     return step.is<Resize>() && traits::misplacesFill(*step.as<Resize>());
   };
-  if (node.kernel.mode == Mode::Nearest) return "";
+  if (node.kernel.mode == Mode::Nearest || node.kernel.quirks.isListed) return "";
   // Each of its kernels for integers has an arithmetic of its own.
   const Resize* only = plan.onlyResize();
   const bool keepsKernel = only != nullptr && only->kernel.mode == node.kernel.mode &&

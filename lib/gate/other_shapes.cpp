@@ -6,6 +6,7 @@
 #include "lib/analysis/misfit.h"
 #include "lib/analysis/stored_data.h"
 #include "lib/analysis/what_if.h"
+#include "lib/resampler/resampler.h"
 #include "lib/resize/read.h"
 
 namespace resize_fix {
@@ -31,7 +32,7 @@ Assumptions anyShapes(const Graph& graph) {
 Values inputsOfResizes(const Graph& graph) {
   Values inputs;
   for (const Node* node : graph.nodes()) {
-    if (isResize(*node) && node->isReachable())
+    if ((isResize(*node) || isResamplerOperator(*node)) && node->isReachable())
       inputs.insert(inputs.end(), node->inputs.begin(), node->inputs.end());
   }
   std::erase(inputs, nullptr);

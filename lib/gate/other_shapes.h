@@ -21,6 +21,9 @@ class OtherShapes {
   // be any. It stays as it is where they cannot.
   Resize of(Resize resize, const Value& data);
 
+  // The same for any value.
+  Facts of(const Value& value) { return areImpossible() ? graph_.facts(value) : factsOf(value); }
+
   // For after an edit that may have changed a shape.
   void forget() {
     facts_.reset();

@@ -38,7 +38,7 @@ Search::Search(const Site& site, const Resize& resize, int opset, const TargetSe
           opset,
           site.options().sizes != SizesOption::Never,
           targets.prefersEmptyRoiTensor(),
-          targets.prefersQuantized() ? Quantization::around(site.graph, site.node) : std::nullopt,
+          targets.prefersQuantized() ? quantizationOf(site, resize) : std::nullopt,
           [gate = gate_](const Resize& part, const Plan& plan) {
             return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
           }} {
@@ -46,6 +46,11 @@ Search::Search(const Site& site, const Resize& resize, int opset, const TargetSe
   problem_.timeOf = [gate = gate_, resize](const Plan& part) {
     return gate.timeOf(resize, part.has<op::MatMul>() ? Form::MatMul : Form::WeightedGather, part);
   };
+}
+
+std::optional<Quantization> Search::quantizationOf(const Site& site, const Resize& resize) {
+  // The last node of an interpolation does not read its data.
+  return resize.kernel.quirks.isListed ? std::nullopt : Quantization::around(site.graph, site.node);
 }
 
 void Search::logDecline(Form form, std::string_view why) const {

@@ -49,6 +49,7 @@ class Search {
     Plan plan;
     double time = 0;
   };
+  static std::optional<Quantization> quantizationOf(const Site& site, const Resize& resize);
   [[nodiscard]] std::vector<Form> selectedForms() const;
   [[nodiscard]] std::vector<Plan> plansOf(Form form, bool castsToFloat) const;
   [[nodiscard]] std::vector<Candidate> fromFastest(const std::vector<Form>& forms,

@@ -38,7 +38,7 @@ std::vector<Plan> Search::plansToRun(Form form) const {
   if (form == Form::Respell) return distinctSpellings(problem_);
   Search search = *this;
   // An NPU keeps a quantized plan on the device. The same plans in floating point follow.
-  search.problem_.quantization = Quantization::around(site_.graph, site_.node);
+  search.problem_.quantization = quantizationOf(site_, problem_.resize);
   search.problem_.passes = [&](const Resize& part, const Plan& plan) {
     const Resize* inner = plan.onlyResize();
     return (inner == nullptr || isFloatImage(*inner)) && problem_.passes(part, plan);
@@ -49,7 +49,7 @@ std::vector<Plan> Search::plansToRun(Form form) const {
 
 std::optional<Rewrite> Search::findAlternative(const Alternative& wanted) const {
   const Form form = wanted.form;
-  if (!gate_.rules.includes(ruleOf(form))) return std::nullopt;
+  if (!gate_.rules.includes(ruleOf(form)) || infoOf(form).propose == nullptr) return std::nullopt;
   Gate gate = gate_;
   gate.substitute = wanted.substitute;
   std::optional<Rewrite> rewrite;

@@ -40,7 +40,7 @@ bool allows(const OpSchema::FormalParameter& formal, const std::string& type) {
 
 }  // namespace
 
-OpsetConversion::OpsetConversion(const Graph& graph, int opset) : graph_(graph), opset_(opset) {
+OpsetConversion::OpsetConversion(const Graph& graph, int opset, const std::unordered_set<const Node*>& replaced) : graph_(graph), opset_(opset) {
   for (const Scope& scope : graph.scopes()) {
     for (const Value* value : scope.values) {
       if (!value->removed) types_.insert(schemaName(graph.facts(*value)));
@@ -55,6 +55,7 @@ OpsetConversion::OpsetConversion(const Graph& graph, int opset) : graph_(graph),
         obstacles_.push_back({node, "this release does not know what it means in its opset"});
       continue;
     }
+    if (replaced.contains(node)) continue;
     try {
       plan(*node);
     } catch (const std::exception& error) {

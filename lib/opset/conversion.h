@@ -16,8 +16,8 @@ struct Draft;
 // new opset's schema. onnx's own converter is not used: it relabels nodes whose meaning changed.
 class OpsetConversion {
  public:
-  // Only plans; the graph is untouched until apply().
-  OpsetConversion(const Graph& graph, int opset);
+  // Only plans; the graph is untouched until apply(). The nodes in `replaced` are left out.
+  OpsetConversion(const Graph& graph, int opset, const std::unordered_set<const Node*>& replaced = {});
   OpsetConversion(const OpsetConversion&) = delete;
   OpsetConversion& operator=(const OpsetConversion&) = delete;
   ~OpsetConversion();

@@ -10,12 +10,20 @@
 namespace resize_fix {
 namespace {
 
+Attributes attributesOf(const op::Resample& resample, int opset) {
+  Attributes attributes = resample.attributes.writtenIn(opset);
+  std::erase_if(attributes,
+                [&](const auto& each) { return each.first == "mode" && !resample.writesMode; });
+  return attributes;
+}
+
 class Emitter {
  public:
   Emitter(Graph& graph, const Node& anchor) : graph_(graph), anchor_(anchor) {}
 
-  const Value* emit(const Plan& plan, const Value* input) {
-    Values outputs{input};
+  const Value* emit(const Plan& plan, const Values& nodeInputs) {
+    nodeInputs_ = nodeInputs;
+    Values outputs{nodeInputs[0]};
     const std::vector<bool> isData = plan.carriesData();
     const bool followsData =
         plan.mayUseCastLike && anchor_.scope->root->function != nullptr && opset() >= 15;
@@ -67,6 +75,29 @@ class Emitter {
   }
 
   static const Value* write(const op::Input& /*first*/) { return nullptr; }
+  const Value* write(const op::OtherInput& other) { return nodeInputs_.at(other.index); }
+  const Value* write(const op::Resample& resample) {
+    return op(resample.attributes.name(), inputs_, attributesOf(resample, opset()));
+  }
+  const Value* write(const op::GatherElements& gather) {
+    return op("GatherElements", inputs_, {{"axis", static_cast<int64_t>(gather.axis)}});
+  }
+  const Value* write(const op::Expand& expand) {
+    return op("Expand", {inputs_[0], integers(expand.shape, "shape")});
+  }
+  const Value* write(const op::ReshapeTo& /*reshape*/) { return op("Reshape", inputs_); }
+  const Value* write(const op::AveragePool& pool) {
+    return op("AveragePool", inputs_, {{"kernel_shape", pool.kernel}, {"strides", pool.strides}});
+  }
+  const Value* write(const op::ReduceSum& sum) {
+    const Integers axes{static_cast<int64_t>(sum.axis)};
+    if (opset() < 13) return op("ReduceSum", inputs_, {{"axes", axes}, {"keepdims", int64_t{0}}});
+    return op("ReduceSum", {inputs_[0], integers(axes, "axes")}, {{"keepdims", int64_t{0}}});
+  }
+  const Value* write(const op::Mask& /*mask*/) {
+    const Value* keeps = op("Greater", {inputs_[1], scalar(inputStep(1).type, 0.5)});
+    return op("Where", {keeps, inputs_[0], scalar(step_->type, 0)});
+  }
   const Value* write(const Resize& resize) {
     const Node& node = graph_.addNode(anchor_, "Resize", inputs_);
     writeResize(graph_, node, resize);
@@ -271,6 +302,8 @@ class Emitter {
   const Node& anchor_;
   const Plan* plan_ = nullptr;
   const Step* step_ = nullptr;
+  Values nodeInputs_;
+  // Those of the present step.
   Values inputs_;
   // The tensor whose type the present step's weights are cast to, if they are.
   const Value* typeSource_ = nullptr;
@@ -290,7 +323,10 @@ bool existsIn(const Step& step, int opset) {
   if (const auto* cast = step.as<op::Cast>()) return !cast->rounds || opset >= 8;
   if (step.is<op::Pad>()) return isFloating(step.type) || opset >= (isInteger(step.type) ? 11 : 13);
   if (const auto* range = step.as<op::Range>()) return opset >= (range->usesNonZero ? 9 : 11);
-  return opset >= (step.is<op::Fill>() ? 9 : 7);
+  if (const auto* resample = step.as<op::Resample>())
+    return resample->attributes.existsIn(opset, step.shape.size());
+  if (step.is<op::GatherElements>()) return opset >= 11;
+  return opset >= (step.is<op::Fill, op::Mask, op::Expand>() ? 9 : 7);
 }
 
 void emit(const Plan& plan, Graph& graph, const Node& node) {
@@ -300,7 +336,19 @@ void emit(const Plan& plan, Graph& graph, const Node& node) {
   }
   const Value* input = node.input(0);
   if (isBarrier(input->producer)) input = input->producer->input(0);
-  graph.replace(node, {Emitter(graph, node).emit(plan, input)});
+  graph.replace(node, {Emitter(graph, node).emit(plan, {input})});
+}
+
+void emit(const Plan& plan, Graph& graph, const Node& node, const Values& inputs) {
+  const op::Resample* resample = plan.onlyResample();
+  if (resample == nullptr) {
+    graph.replace(node, {Emitter(graph, node).emit(plan, inputs)});
+    return;
+  }
+  graph.setDomain(node, "");
+  graph.removeAttribute(node, "mode");
+  for (const auto& [name, value] : attributesOf(*resample, node.opset))
+    graph.setAttribute(node, name, value);
 }
 
 }  // namespace resize_fix

@@ -255,6 +255,19 @@ class Evaluator {
     }
   }
 
+  static void follow(const op::AveragePool& pool, Evaluation& x) {
+    const Integers shape = shapeOf(x);
+    require(shape.size() == pool.kernel.size() + 2, "its window has the wrong rank");
+    beginArithmetic(x, x.type, true);
+    for (size_t axis = 0; axis < pool.kernel.size(); ++axis) {
+      const int64_t size = pool.kernel[axis];
+      Rows rows;
+      for (int64_t start = 0; start + size <= shape[axis + 2]; start += pool.strides[axis])
+        rows.push_back({start, Numbers(static_cast<size_t>(size), 1 / static_cast<double>(size))});
+      resample(x, axis + 2, std::move(rows));
+    }
+  }
+
   void follow(const op::MatMul& product, Evaluation& x) const {
     const Constant& matrix = operand();
     const size_t summed = product.fromLeft ? 1 : 0;

@@ -71,6 +71,7 @@ std::optional<Constant> compute(std::string_view name, const Constant& left,
     return broadcast(left, right, [](double a, double b) { return std::max(a, b); });
   if (name == "Relu")
     return broadcast(left, left, [](double a, double) { return std::max(a, 0.0); });
+  if (name == "Abs") return broadcast(left, left, [](double a, double) { return std::abs(a); });
   if (name == "Floor") return broadcast(left, left, [](double a, double) { return std::floor(a); });
   if (name == "Ceil") return broadcast(left, left, [](double a, double) { return std::ceil(a); });
   auto truths = broadcast(left, right, [isLess = name == "Less"](double a, double b) {

@@ -38,6 +38,54 @@ Terms shapeAfter(const op::DepthToSpace& spread, Terms shape) {
   return shape;
 }
 
+Terms shapeAfter(const op::AveragePool& pool, Terms shape) {
+  for (size_t axis = 0; axis < pool.kernel.size(); ++axis) {
+    Term& length = shape[axis + 2];
+    length = Term::ofLength((length.integer() - pool.kernel[axis]) / pool.strides[axis] + 1);
+  }
+  return shape;
+}
+
+Terms shapeAfter(const op::Resample& resample, const Terms& data, const Terms& coordinates) {
+  const ResamplerAttributes& attributes = resample.attributes;
+  if (attributes.is(Resampler::Kind::RoiAlign))
+    return {coordinates[0], data[1], Term::ofLength(attributes.outputHeight),
+            Term::ofLength(attributes.outputWidth)};
+  Terms shape{data[0], data[1]};
+  shape.insert(shape.end(), coordinates.begin() + 1, coordinates.end() - 1);
+  return shape;
+}
+
+Terms broadcastShapes(Terms first, Terms second) {
+  if (first.size() < second.size()) std::swap(first, second);
+  std::transform(second.rbegin(), second.rend(), first.rbegin(), first.rbegin(),
+                 [](const Term& other, const Term& own) { return own.is(1) ? other : own; });
+  return first;
+}
+
+Terms shapeOfProduct(const Terms& left, const Terms& right) {
+  if (left.size() < 2) return {right.back()};
+  Terms shape = broadcastShapes({left.begin(), left.end() - 2}, {right.begin(), right.end() - 2});
+  shape.insert(shape.end(), {left[left.size() - 2], right.back()});
+  return shape;
+}
+
+// The part of inferOutput() for the steps that work with coordinates which are data.
+void inferResampling(Step& step, const std::vector<Step>& steps) {
+  const Terms& operand = steps[step.inputs.back()].shape;
+  Terms& shape = step.shape;
+  if (const auto* other = step.as<op::OtherInput>())
+    std::tie(step.type, shape) = std::pair(other->type, other->shape);
+  if (step.is<op::GatherElements>()) shape = operand;
+  if (const auto* expand = step.as<op::Expand>())
+    shape = broadcastShapes(shape, termsOf(expand->shape));
+  if (const auto* reshape = step.as<op::ReshapeTo>()) shape = reshape->shape;
+  if (const auto* sum = step.as<op::ReduceSum>())
+    shape.erase(shape.begin() + static_cast<ptrdiff_t>(sum->axis));
+  if (const auto* resample = step.as<op::Resample>())
+    shape = shapeAfter(*resample, shape, steps[step.inputs[1]].shape);
+}
+
 // Turns a copy of the first input's type and shape into the step's own.
 void inferOutput(Step& step, const std::vector<Step>& steps) {
   const Terms input = step.shape;
@@ -47,8 +95,11 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
         numbersOf({shape[axis], more}) ? Term::of(shape[axis].factor + more.factor) : Term();
   };
   if (const auto* resize = step.as<Resize>()) shape = resize->outputShape();
-  if (const auto* gather = step.as<op::Gather>())
-    shape[gather->axis] = steps[step.inputs[1]].shape.at(0);
+  if (const auto* gather = step.as<op::Gather>()) {
+    const Terms& indices = steps[step.inputs[1]].shape;
+    shape.insert(shape.erase(shape.begin() + static_cast<ptrdiff_t>(gather->axis)), indices.begin(),
+                 indices.end());
+  }
   if (const auto* slice = step.as<op::Slice>())
     shape[slice->axis] = lengthAfter(*slice, input[slice->axis]);
   if (const auto* pad = step.as<op::Pad>()) {
@@ -67,17 +118,16 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
     std::ranges::transform(transpose->perm, shape.begin(),
                            [&](int64_t axis) { return input[static_cast<size_t>(axis)]; });
   if (const auto* elementwise = step.as<op::Elementwise>()) {
-    const Terms& other = steps[step.inputs.back()].shape;
-    if (other.size() > shape.size()) shape = other;
+    shape = broadcastShapes(input, steps[step.inputs.back()].shape);
     if (elementwise->name == "Less" || elementwise->name == "Equal") step.type = ElementType::Bool;
   }
   if (const auto* sum = step.as<op::WeightedMean>()) shape[sum->axis] = {};
   if (step.is<op::ReduceMean>()) shape.erase(shape.begin());
   if (const auto* product = step.as<op::MatMul>()) {
     const Terms& matrix = steps[step.inputs[1]].shape;
-    shape.at(shape.size() - (product->fromLeft ? 2 : 1)) =
-        product->fromLeft ? matrix.front() : matrix.back();
+    shape = product->fromLeft ? shapeOfProduct(matrix, input) : shapeOfProduct(input, matrix);
   }
+  if (const auto* pool = step.as<op::AveragePool>()) shape = shapeAfter(*pool, input);
   if (const auto* conv = step.as<op::Conv>())
     shape = shapeAfter(*conv, input, steps[step.inputs[1]].shape);
   if (const auto* spread = step.as<op::DepthToSpace>()) shape = shapeAfter(*spread, input);
@@ -86,6 +136,7 @@ void inferOutput(Step& step, const std::vector<Step>& steps) {
   if (const auto* parameter = step.as<op::Parameter>()) step.type = parameter->type;
   if (const auto* lookup = step.as<op::Lookup>()) step.type = lookup->type;
   if (const auto* cast = step.as<op::Cast>()) step.type = cast->to;
+  inferResampling(step, steps);
 }
 
 }  // namespace
@@ -144,7 +195,7 @@ std::vector<bool> Plan::carriesData() const {
   isData.reserve(steps.size());
   for (const Step& step : steps)
     isData.push_back(step.is<op::Input>() ||
-                     (!step.is<Constant, op::Length, op::Parameter>() && isData[step.inputs[0]]));
+                     (!step.is<Constant, op::Length, op::Parameter, op::OtherInput>() && isData[step.inputs[0]]));
   return isData;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <variant>
 
 #include "lib/analysis/quantization.h"
+#include "lib/resampler/resampler.h"
 #include "lib/resize/resize.h"
 
 namespace resize_fix {
@@ -13,7 +15,11 @@ namespace resize_fix {
 namespace op {
 // clang-format off
 struct Input {};
+// A further input of a resampler, such as its grid.
+struct OtherInput { size_t index; ElementType type; Terms shape; };
 struct Gather { size_t axis; };
+struct GatherElements { size_t axis; };
+struct Expand { Integers shape; };
 struct Slice { size_t axis; int64_t start; int64_t end; int64_t step = 1; };
 // Repeats the edge if there is no `fill`.
 struct Pad { Integers pads; std::optional<double> fill{}; };
@@ -21,9 +27,12 @@ struct Concat { size_t axis; };
 // `merged` counts the node's own axes in each new one: {2,1,1} for [N,C,H,W] as [N*C,H,W]. It tells
 // evaluate() how to follow them, and is checked there.
 struct Reshape { Integers shape; std::vector<size_t> merged{}; };
+// To the shape that its second input lists. `shape` is what is known of the result.
+struct ReshapeTo { Terms shape; };
 struct Transpose { Integers perm; };
 struct DepthToSpace { int64_t blocksize; };
 struct Conv { bool transposed; int64_t group; Integers strides; Integers pads; };
+struct AveragePool { Integers kernel; Integers strides; };
 // Along the last axis or, with the matrix on the left, along the one before it. The data is the
 // step's first input either way.
 struct MatMul { bool fromLeft = false; };
@@ -31,10 +40,16 @@ struct MatMul { bool fromLeft = false; };
 struct Cast { ElementType to; bool rounds = false; bool byFloor = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
-// Add, Sub, Mul, Div, Min, Max, Relu, Floor, Ceil, Less or Equal.
+// Add, Sub, Mul, Div, Min, Max, Abs, Relu, Floor, Ceil, Less or Equal.
 struct Elementwise { std::string_view name; };
 // Over the first axis, which it drops.
 struct ReduceMean {};
+// It drops the axis.
+struct ReduceSum { size_t axis; };
+// Where: its first input where its second is 1, and 0 where that is 0.
+struct Mask {};
+// A GridSample or a RoiAlign. Some backends misread the mode that is the default, if it is written.
+struct Resample { ResamplerAttributes attributes; bool writesMode = true; };
 // The mean of the inputs at some indices times their weights, over the mean of those weights. Both
 // operands have the shape [taps, outputs]. A sum would grow with the number of taps.
 struct WeightedMean { size_t axis; };
@@ -64,7 +79,7 @@ using Operation = std::variant<op::Input, Resize, Constant, op::Gather, op::Slic
                                op::Concat, op::Reshape, op::Transpose, op::DepthToSpace, op::Conv,
                                op::MatMul, op::Cast, op::Quantize, op::Dequantize, op::Elementwise,
                                op::Length, op::Range, op::ReduceMean, op::WeightedMean, op::Fill,
-                               op::Parameter, op::AssertAtMost, op::Lookup>;
+                               op::Parameter, op::AssertAtMost, op::Lookup, op::OtherInput, op::GatherElements, op::Expand, op::ReshapeTo, op::AveragePool, op::ReduceSum, op::Mask, op::Resample>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;
@@ -88,8 +103,8 @@ struct Step {
   }
 };
 
-// Another way to compute a Resize, as plain data: the first step is the node's input, and the last
-// gives its output.
+// Another way to compute a Resize or a resampler, as plain data: the first step is the node's first
+// input, and the last gives its output.
 struct Plan {
   std::vector<Step> steps;
   // For the report: "replace it by one Gather an axis".
@@ -120,6 +135,12 @@ struct Plan {
   // The Resize, if that is the only step.
   [[nodiscard]] const Resize* onlyResize() const {
     return steps.size() == 2 ? steps[1].as<Resize>() : nullptr;
+  }
+  // The same for a GridSample or a RoiAlign that reads the node's own inputs.
+  [[nodiscard]] const op::Resample* onlyResample() const {
+    const bool isAlone = std::all_of(steps.begin(), steps.end() - 1,
+                                     std::mem_fn(&Step::is<op::Input, op::OtherInput>));
+    return isAlone ? steps.back().as<op::Resample>() : nullptr;
   }
   template <typename... Kinds>
   [[nodiscard]] bool has() const {

@@ -70,7 +70,7 @@ std::string nodesOf(const Outcome& outcome) {
                         isPending ? "would be " : "", nameOf(node.fate),
                         isFaulty[i] ? ", " + badge("faulty") : "", escaped(node.signature()));
   }
-  return "<h3>Resize nodes</h3>" + table("nodes", {"Node", "Result", "Sampling and shapes"}, rows);
+  return "<h3>Resampling nodes</h3>" + table("nodes", {"Node", "Result", "Sampling and shapes"}, rows);
 }
 
 std::string findingsOf(const Outcome& outcome, const Style& style) {
@@ -216,7 +216,7 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
       style.isBatch ? "" : " open", escaped(modelOf(outcome)),
       !outcome.error.empty() ? badge("failed")
       : outcome.isOnlySurveyed
-          ? counted(outcome.report.resizeNodes, "Resize node")
+          ? outcome.report.describeNodes()
           : badge(nameOf(outcome.status())) + " " + escaped(summarize(outcome)),
       hashOf(outcome.model));
   if (!outcome.error.empty())
@@ -264,7 +264,7 @@ std::string htmlClosing(const Tally& tally, const Digest& digest, const Style& s
   // The style sheet moves the overview to the top.
   return fmt::format(
       "{}</main><footer>onnx-resize-fix {}. Unless it shows a run of the whole model, this report "
-      "speaks of Resize alone. Its pictures of pixels are computed from what is known of each "
+      "speaks of resampling alone. Its pictures of pixels are computed from what is known of each "
       "backend, and were not run on your "
       "device.</footer></body></html>\n",
       style.isBatch ? overviewOf(style.surveyed, tally, digest) : "", toolVersion());

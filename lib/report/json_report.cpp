@@ -23,7 +23,7 @@ Json toJson(const std::optional<std::vector<int64_t>>& shape) {
 }
 
 Json toJson(const ResizeNode& node) {
-  return {
+  Json json{
       {"op", node.name.op},
       {"name", node.name.name},
       {"output", node.name.output},
@@ -35,6 +35,8 @@ Json toJson(const ResizeNode& node) {
       {"output_shape", toJson(node.outputShape)},
       {"result", nameOf(node.fate)},
   };
+  if (!node.kind.empty()) json["kind"] = node.kind;
+  return json;
 }
 
 Json toJson(const SurveyRow& row) {
@@ -125,6 +127,8 @@ Json toJson(const BackendRun& run) {
 Json toJson(const Finding& finding, const Outcome& outcome) {
   const RuleInfo& rule = infoOf(finding.rule);
   const auto& node = finding.node;
+  const size_t resizes = outcome.report.resizeNodes;
+  const bool isOther = finding.resize >= resizes;
   return {
       {"code", rule.code},
       {"rule", rule.name},
@@ -139,7 +143,8 @@ Json toJson(const Finding& finding, const Outcome& outcome) {
       {"fixable", finding.applied},
       {"fixed", outcome.hasFixed(finding)},
       {"help", textOrNull(finding.help)},
-      {"node_index", finding.resize ? Json(*finding.resize) : Json()},
+      {"node_index", finding.resize && !isOther ? Json(*finding.resize) : Json()},
+      {"other_node_index", isOther ? Json(finding.resize.value() - resizes) : Json()},
       {"complaints", listOf(finding.complaints)},
       {"in_baseline", finding.isInBaseline},
   };
@@ -178,6 +183,8 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
   Json findings = Json::array();
   for (const Finding& finding : outcome.report.findings)
     findings.push_back(toJson(finding, outcome));
+  const auto& nodes = outcome.report.nodes;
+  const auto others = std::ranges::find_if(nodes, [](const ResizeNode& node) { return !node.kind.empty(); });
   return "\n" + dump({
                     {"path", outcome.model},
                     {"status", nameOf(outcome.status())},
@@ -190,7 +197,8 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
                     {"verification", outcome.verification ? toJson(*outcome.verification) : Json()},
                     {"unused_data_files", outcome.unusedDataFiles},
                     {"runner", outcome.runner ? toJson(*outcome.runner) : Json()},
-                    {"nodes", listOf(outcome.report.nodes)},
+                    {"nodes", listOf(std::vector(nodes.begin(), others))},
+                    {"other_nodes", listOf(std::vector(others, nodes.end()))},
                     {"survey", listOf(outcome.survey)},
                     {"stale_baseline", listOf(outcome.staleEntries)},
                     {"whole_model", listOf(outcome.backendRuns)},

@@ -34,7 +34,7 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   constexpr const char* kLine = "{:<{}} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
   std::string text =
       fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)),
-                  counted(outcome.report.resizeNodes, "Resize node"),
+                  outcome.report.describeNodes(),
                   paint(fmt::format(kLine, "backend", nameWidth, "verdict  ", "refused", "on CPU",
                                     "wrong", kCostHeading, width, "basis"),
                         Ink::Bold, style.colour));
@@ -49,7 +49,7 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   }
   if (style.quiet || !hasFaults) return text;
   return text +
-         "\nThis speaks of Resize alone. --check --target NAME shows a backend's findings.\n";
+         "\nThis speaks of resampling alone. --check --target NAME shows a backend's findings.\n";
 }
 
 size_t longestOf(const std::vector<std::string>& names) {
@@ -121,7 +121,7 @@ std::string totalsOf(const Tally& tally, const Digest& digest, const Style& styl
   }
   const size_t failed = tally.models.at(static_cast<size_t>(Status::Failed));
   return fmt::format(
-      "{}\n{}{}. This speaks of Resize alone; name one model for its table.\n", text,
+      "{}\n{}{}. This speaks of resampling alone; name one model for its table.\n", text,
       counted(tally.modelCount(), "model"),
       failed > 0 ? fmt::format(", of which {} could not be surveyed (?)", failed) : "");
 }

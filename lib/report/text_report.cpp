@@ -125,7 +125,7 @@ std::string summarize(const Outcome& outcome) {
     if (!finding.applied) ++left;
   }
   const size_t known = report.faults() - faults;
-  std::string text = counted(report.resizeNodes, "Resize node") + ", ";
+  std::string text = report.describeNodes() + ", ";
   if (faults == 0) {
     text += known > 0 ? "no new faults" : "no faults";
   } else if (outcome.written) {

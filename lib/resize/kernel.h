@@ -21,7 +21,7 @@ enum class Coordinates : uint8_t {
 enum class Rounding : uint8_t { Floor, PreferCeil, PreferFloor, Ceil, Legacy };
 enum class Policy : uint8_t { Stretch, NotLarger, NotSmaller };
 
-// What a framework does that no Resize can say.
+// What a framework or a chain of other operators does that no Resize can say.
 struct Quirks {
   // The scale that it samples with: the node's, outputs / inputs, or (outputs - 1) / (inputs - 1).
   enum class Scale : uint8_t { Given, OfLengths, OfCorners };
@@ -30,6 +30,8 @@ struct Quirks {
   // multiplying the step in float32, or by adding it up in double.
   enum class Step : uint8_t { Given, Float32, Summed };
   Step step = Step::Given;
+  // No formula says how it samples, and each axis that changes lists its rows.
+  bool isListed = false;
 
   bool operator==(const Quirks&) const = default;
 };

@@ -82,7 +82,7 @@ std::optional<Ratio> Resize::policyScale() const {
 }
 
 Term Resize::outputLength(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation, rows] = axes[axis];
   if (bySizes && (policy == Policy::Stretch || !listed)) return scaleOrSize;
   if (bySizes) {
     const auto scale = policyScale();
@@ -155,6 +155,7 @@ bool Resize::hasTables() const {
 
 bool Resize::keeps(size_t axis) const {
   if (axis >= rank() || !axes[axis].roiStart.is(0) || !axes[axis].roiEnd.is(1)) return false;
+  if (kernel.quirks.isListed && axes[axis].rows) return false;
   if (const auto known = span(axis)) return known->scale == Ratio();
   return bySizes ? outputLength(axis).equals(axes[axis].input) : axes[axis].scaleOrSize.is(1);
 }
@@ -168,7 +169,7 @@ std::vector<size_t> Resize::changedAxes() const {
 }
 
 std::optional<Span> Resize::span(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation, rows] = axes[axis];
   const Term output = outputLength(axis);
   const auto isUsableBound = [](const Term& bound) {
     return bound.isConstant() && std::abs(bound.factor) < 1024;
@@ -185,11 +186,12 @@ std::optional<Span> Resize::span(size_t axis) const {
 
 std::optional<Table> Resize::table(size_t axis, Arithmetic arithmetic) const {
   const auto known = span(axis);
+  if (known && kernel.quirks.isListed && axes[axis].rows) return Table(*known, axes[axis].rows);
   return known ? std::optional(Table(kernel, *known, arithmetic)) : std::nullopt;
 }
 
 std::optional<Ratio> Resize::fixedScale(size_t axis) const {
-  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation] = axes[axis];
+  const auto& [input, scaleOrSize, roiStart, roiEnd, listed, isSample, relation, rows] = axes[axis];
   if (bySizes) {
     const bool related = (policy == Policy::Stretch || !listed) && !input.isUnknown() &&
                          scaleOrSize.symbol == input.symbol && input.factor > 0;

@@ -22,6 +22,8 @@ struct Axis {
   bool isSample = false;
   // From the input's length to its size, where that is known but is no fixed scale.
   std::optional<Relation> relation{};
+  // Its table, which counts only with Quirks::isListed.
+  ListedRows rows{};
 
   [[nodiscard]] bool hasConstantRoi() const { return roiStart.isConstant() && roiEnd.isConstant(); }
 };

@@ -122,7 +122,7 @@ Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
   using enum Coordinates;
   // Each tie takes a sum from the start.
   constexpr int64_t kLongestSum = 8192;
-  const auto [scaleUsed, step] = std::exchange(kernel_.quirks, {});
+  const auto [scaleUsed, step, isListed] = std::exchange(kernel_.quirks, {});
   if (scaleUsed != Quirks::Scale::Given) span_.scale = Ratio::of(span.output, span.input);
   if (scaleUsed == Quirks::Scale::OfCorners && span.input != span.output)
     span_.scale = span.output > 1 ? Ratio::of(span.output - 1, span.input - 1) : Ratio{1, 0};
@@ -164,6 +164,11 @@ double Table::stretch() const {
 
 double Table::entries() const {
   if (copies_) return 0;
+  if (listed_) {
+    size_t most = 0;
+    for (const Row& row : *listed_) most = std::max(most, row.weights.size());
+    return static_cast<double>(most * listed_->size());
+  }
   const double taps = kernel_.mode == Mode::Nearest
                           ? 1
                           : std::ceil((kernel_.mode == Mode::Linear ? 2 : 4) * stretch());
@@ -331,6 +336,10 @@ void Table::interpolate(int64_t output, Row& row) const {
 }
 
 void Table::fill(int64_t output, Row& row) const {
+  if (listed_) {
+    row = listed_->at(static_cast<size_t>(output));
+    return;
+  }
   row.weights.clear();
   if (copies_) {
     row.first = output;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -100,6 +101,8 @@ struct Row {
   void clampTo(int64_t length);
 };
 
+using ListedRows = std::shared_ptr<const std::vector<Row>>;
+
 // The most that two rows' results can differ, as a share of the range of the data.
 double distance(const Row& first, const Row& second);
 
@@ -110,6 +113,9 @@ constexpr double kWeightTolerance = 3e-5;
 class Table {
  public:
   Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic = Arithmetic::Exact);
+  // A table that no formula gives.
+  Table(const Span& span, ListedRows rows)
+      : span_(span), arithmetic_(Arithmetic::Exact), listed_(std::move(rows)) {}
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
   [[nodiscard]] const Span& span() const { return span_; }
@@ -146,6 +152,7 @@ class Table {
   Kernel kernel_;
   Span span_;
   Arithmetic arithmetic_;
+  ListedRows listed_;
   std::optional<PlainRoi> plainRoi_;
   bool roundsEndsOfRoi_ = false;
   bool copies_ = false;

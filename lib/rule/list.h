@@ -54,6 +54,7 @@ RULE(UnreadInput)
 RULE(AbsentData)
 RULE(SlowResize)
 RULE(FailsOnBackend)
+RULE(ShapeArithmetic)
 
 // In the order in which they are tried where costs do not decide. docs/performance.md says why.
 FORM(Respell)
@@ -61,6 +62,7 @@ FORM(Fold)
 FORM(WrapResize)
 FORM(SplitAxes)
 FORM(Slice)
+FORM(AveragePool)
 FORM(ConvTranspose)
 FORM(DepthToSpace)
 FORM(Gather)
@@ -68,6 +70,8 @@ FORM(WeightedGather)
 FORM(MatMul)
 FORM(SliceConcat)
 FORM(ComputedGather)
+FORM(GridSlices)
+FORM(Broadcast)
 
 #undef RULE
 #undef FORM

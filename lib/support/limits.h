@@ -16,6 +16,8 @@ constexpr size_t kRepeatedResizes = 2048;
 constexpr int64_t kFoldedElements = 256;
 // Elements of a constant whose Resize is folded, and of the result.
 constexpr int64_t kResizedConstant = int64_t{1} << 22;
+// Elements of a constant grid, or of the indices of an interpolation, whose values are read.
+constexpr int64_t kStoredCoordinates = int64_t{1} << 22;
 // Axes of a tensor whose shape is followed.
 constexpr size_t kRank = 64;
 // Weights in the sampling table of one axis.

@@ -9,6 +9,7 @@
 #define RESIZE_FIX_TARGETS(TARGET) \
   TARGET(generic, 0) \
   TARGET(noResize, 0) \
+  TARGET(noResample, 0) \
   TARGET(ortCpu, 1) \
   TARGET(qnnHtp, 19) \
   TARGET(qnnGpu, 20) \

@@ -128,6 +128,8 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
     return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) +
                     timeAt(costs.elementwise, 2 * count));
   }
+  // No backend was timed on it. It reads each input once, as a Slice of rows does.
+  if (step.is<op::AveragePool>()) return timeAt(costs.slice, countOf(input));
   if (step.is<op::Pad>()) return timeAt(costs.pad, count, runsOf(rank - 1));
   if (step.is<op::DepthToSpace>()) return timeAt(costs.depthToSpace, count);
   if (step.is<op::Reshape>()) return 0;

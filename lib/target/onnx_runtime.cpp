@@ -9,6 +9,8 @@ namespace resize_fix {
 
 bool onnxRuntimeRuns(Resize node) {
   static const TargetSet kNewest({"ort-cpu@999"});
+  // It stands for other operators.
+  if (node.kernel.quirks.isListed) return true;
   // That limit is the optimizer's.
   node.betweenTransposes = false;
   const auto limit = kNewest.judgeLimits(node);

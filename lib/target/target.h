@@ -34,8 +34,23 @@ struct Limit {
   const Release* fallback = nullptr;
 };
 
+// The same for a GridSample, an AffineGrid, a RoiAlign or an interpolation without a Resize. A node
+// that is only doubted fails on unusual inputs, and gets a note if nothing can replace it.
+struct ResamplerLimit {
+  Failure failure;
+  std::string_view what;
+  bool (*applies)(const Resampler&);
+};
+
+// A kind of node that fails if its inputs are all constants or dimensions, and not data.
+struct ArithmeticLimit {
+  Failure failure;
+  std::string_view what;
+  bool (*applies)(const Graph&, const Node&);
+};
+
 // A step, the ones whose outputs are its first and last input, and the plan that a form proposed
-// for the node, in this opset.
+// for the node, in this opset. For a resampler, `node` is its asIdleResize().
 struct StepInPlan {
   const Step& step;
   const Step& input;
@@ -43,6 +58,8 @@ struct StepInPlan {
   const Plan& plan;
   const Resize& node;
   int opset;
+  // Null unless the plan is for a resampler whose coordinates are data.
+  const Resampler* resampler = nullptr;
 };
 
 // The same for a kind of step in what replaces a node.
@@ -97,6 +114,8 @@ struct Release {
   std::vector<ModelLimit> modelLimits{};
   // Null where it could not be timed.
   const Costs* costs = nullptr;
+  std::vector<ResamplerLimit> resamplerLimits{};
+  std::vector<ArithmeticLimit> arithmeticLimits{};
 };
 
 // What a target would rather have, where there is a choice.
@@ -113,6 +132,8 @@ enum class Preference : uint8_t {
   LimitsOfNamedBackend,
   // An initializer that is also an input counts as a constant, as the backend runs no other value.
   DefaultsAsConstants,
+  // Pixels of few channels are gathered fastest by a Gather on the last axis.
+  GatherOnLastAxis,
 };
 
 struct Target {
@@ -126,6 +147,7 @@ struct Target {
   // Oldest first.
   std::vector<Release> releases{};
   std::vector<StepLimit> stepLimits{};
+  std::vector<ResamplerLimit> resamplerLimits{};
   std::vector<NeighbourLimit> neighbourLimits{};
   std::vector<ModelLimit> modelLimits{};
   // Where it has no costs: replacements to try ahead of the others.
@@ -138,6 +160,8 @@ struct Target {
   int oldestOpset = 7;
   // Weights closer than this are equal in the type that it computes in.
   double tolerance = kWeightTolerance;
+  // The type that it may compute in, if it has ModelLimit::LowPrecision.
+  ElementType lowPrecision = ElementType::Float16;
   // Trouble that users report and that we cannot cure; `applies` picks the nodes.
   struct Advice {
     std::string_view problem;

@@ -23,15 +23,6 @@ Integers parseVersion(std::string_view version) {
   return numbers;
 }
 
-Verdict verdictOf(Failure failure, std::string_view what, std::string_view who,
-                  std::string_view left = "the node") {
-  constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
-  return {failure, fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
-                               failure == Failure::LeftToCpu
-                                   ? fmt::format(", and leaves {} to the CPU", left)
-                                   : "")};
-}
-
 Verdict withDetail(Verdict verdict, std::string_view detail) {
   verdict.cause = verdict.reason;
   if (!detail.empty()) verdict.reason += fmt::format(": {}", detail);
@@ -88,6 +79,19 @@ const std::vector<StepLimit> kRareSteps = {
      }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
+// The node that a step of the kind op::Resample is written as.
+Resampler resamplerIn(const StepInPlan& at) {
+  const auto& resample = std::get<op::Resample>(at.step.operation);
+  Resampler node{resample.attributes, at.opset, {{nullptr, at.input.type}, {nullptr, at.input.type}},
+                 at.input.shape, at.step.shape};
+  for (const auto& [name, value] : node.writtenIn(at.opset)) {
+    if (resample.writesMode || name != "mode") node.writtenAttributes.insert(name);
+  }
+  // Only a plan of that one step reads the coordinates of the node that it is for.
+  if (at.resampler != nullptr && at.plan.onlyResample() != nullptr) node.inputs = at.resampler->inputs;
+  return node;
+}
+
 // Why and where the release's result for one sample differs from the sample's meaning.
 std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize& sample,
                                                                     const Target& target,
@@ -117,6 +121,15 @@ std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize
 }
 
 }  // namespace
+
+Verdict Verdict::of(Failure failure, std::string_view what, std::string_view who,
+                    std::string_view left) {
+  constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
+  return {failure, fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
+                               failure == Failure::LeftToCpu
+                                   ? fmt::format(", and leaves {} to the CPU", left)
+                                   : "")};
+}
 
 TargetSet::TargetSet(const std::vector<std::string>& names) {
   for (const std::string& name : names) add(name);
@@ -155,7 +168,7 @@ std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
   for (const Member& member : members_) {
     const Target& target = *member.target;
     const auto refuses = [&](std::string_view what) {
-      return verdictOf(Failure::Refused, what, label(member, *member.releases.back()));
+      return Verdict::of(Failure::Refused, what, label(member, *member.releases.back()));
     };
     if (member.has(ModelLimit::DynamicShapes) && !resize.isStatic())
       return withDetail(
@@ -177,7 +190,7 @@ std::vector<std::pair<const Node*, Verdict>> TargetSet::judgeNeighbours(const Gr
     for (const NeighbourLimit& limit : member.target->neighbourLimits) {
       for (const Node* node : limit.find(graph, resize))
         verdicts.emplace_back(
-            node, verdictOf(limit.failure, limit.what, label(member, *member.releases.back())));
+            node, Verdict::of(limit.failure, limit.what, label(member, *member.releases.back())));
     }
   }
   return verdicts;
@@ -186,7 +199,7 @@ std::vector<std::pair<const Node*, Verdict>> TargetSet::judgeNeighbours(const Gr
 std::optional<Verdict> TargetSet::judgeFloatCoordinates() const {
   for (const Member& member : members_) {
     if (member.has(ModelLimit::LowPrecision))
-      return verdictOf(Failure::Miscomputed,
+      return Verdict::of(Failure::Miscomputed,
                        "coordinates in floating point, which it may round to 16 bits by default",
                        label(member, *member.releases.back()));
   }
@@ -196,13 +209,13 @@ std::optional<Verdict> TargetSet::judgeFloatCoordinates() const {
 std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& member,
                                           const Release& release) const {
   if (const int oldest = member.target->oldestOpset; resize.opset < oldest)
-    return verdictOf(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
+    return Verdict::of(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
                      label(member, release));
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);
     if (limit.value != nullptr) what += fmt::format(", {}", limit.value(resize));
-    return withDetail(verdictOf(limit.failure, what, label(member, release)),
+    return withDetail(Verdict::of(limit.failure, what, label(member, release)),
                       limit.detail != nullptr ? limit.detail(resize) : "");
   }
   return std::nullopt;
@@ -217,7 +230,7 @@ std::optional<Verdict> TargetSet::judgeFallback(const Resize& resize) const {
   for (const Member& member : members_) {
     for (const Release* release : member.releases) {
       if (const Limit* limit = reasonToFallBack(resize, *release))
-        return verdictOf(limit->failure, limit->what, label(member, *release));
+        return Verdict::of(limit->failure, limit->what, label(member, *release));
     }
   }
   return std::nullopt;
@@ -337,18 +350,19 @@ std::vector<Complaint> TargetSet::complaintsAbout(const Resize& resize,
 std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
   const auto* resize = step.step.as<Resize>();
   auto verdict = resize != nullptr ? judgeLimits(*resize) : std::nullopt;
+  if (step.step.is<op::Resample>()) verdict = judge(resamplerIn(step));
 
   for (const Member& member : members_) {
     if (member.target->prefers(Preference::LimitsOfNamedBackend) && namesBackend()) continue;
     const auto apply = [&](const std::vector<StepLimit>& limits, const Release& release) {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
-          verdict = verdictOf(excuses(limit.failure, member) ? Failure::Doubted : limit.failure,
+          verdict = Verdict::of(excuses(limit.failure, member) ? Failure::Doubted : limit.failure,
                               limit.what, label(member, release), "that");
       }
     };
     if (std::ranges::count(member.target->missingTypes, step.step.type) > 0)
-      return verdictOf(Failure::Refused, nameOf(step.step.type) + " data",
+      return Verdict::of(Failure::Refused, nameOf(step.step.type) + " data",
                        label(member, *member.releases.back()));
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);
@@ -383,7 +397,7 @@ std::vector<Form> TargetSet::forms() const {
   std::vector<Form> forms{Respell, Fold, WrapResize, SplitAxes};
   const auto add = [&](const std::vector<Form>& more) {
     for (const Form form : more) {
-      if (std::ranges::count(forms, form) == 0) forms.push_back(form);
+      if (std::ranges::count(forms, form) == 0 && infoOf(form).propose != nullptr) forms.push_back(form);
     }
   };
   for (const Member& member : members_) add(member.target->firstForms);

@@ -12,6 +12,10 @@ namespace resize_fix {
 
 // Why a target fails on a node.
 struct Verdict {
+  // "WHO refuses WHAT". A node that is left to the CPU is called `left`.
+  static Verdict of(Failure failure, std::string_view what, std::string_view who,
+                    std::string_view left = "the node");
+
   Failure failure;
   std::string reason;
   // The release whose misreadings say what it computes instead, if that is known.
@@ -41,6 +45,14 @@ class TargetSet {
   [[nodiscard]] std::optional<Verdict> judgeLimits(const Resize& resize) const;
   // Why no operators at all will do for this node's tensors.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
+
+  // The gravest objection to a resampler, and the same from each target.
+  [[nodiscard]] std::optional<Verdict> judge(const Resampler& node) const;
+  [[nodiscard]] std::vector<Complaint> complaintsAbout(const Resampler& node) const;
+  // For a node that computes with constants or dimensions alone.
+  [[nodiscard]] std::optional<Verdict> judgeArithmetic(const Graph& graph, const Node& node) const;
+  // Each target that may compute float32 in a narrower type, with that type.
+  [[nodiscard]] std::vector<std::pair<std::string_view, ElementType>> lowPrecisions() const;
 
   // Each neighbour of a Resize node on which a target fails, and why.
   [[nodiscard]] std::vector<std::pair<const Node*, Verdict>> judgeNeighbours(
@@ -73,12 +85,14 @@ class TargetSet {
   };
   [[nodiscard]] std::vector<Timed> costs() const;
 
-  // All forms, in the order to try them where costs do not decide.
+  // All forms for a Resize, in the order to try them where costs do not decide.
   [[nodiscard]] std::vector<Form> forms() const;
 
   // Each of these is true if it holds for any of the targets.
   [[nodiscard]] bool prefersQuantized() const { return prefers(Preference::QuantizedSteps); }
   [[nodiscard]] bool prefersEmptyRoiTensor() const { return prefers(Preference::EmptyRoiTensor); }
+  [[nodiscard]] bool prefersLastAxis() const { return prefers(Preference::GatherOnLastAxis); }
+  [[nodiscard]] bool failsOnArithmetic() const;
   [[nodiscard]] bool runsRestOnCpu() const { return prefers(Preference::CpuOverRefusal); }
   [[nodiscard]] bool needsLengthsToFit() const { return has(ModelLimit::JoinsThatMayNotFit); }
   [[nodiscard]] bool needsStaticShapes() const { return has(ModelLimit::DynamicShapes); }

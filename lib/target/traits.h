@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "lib/target/resampler_traits.h"
 #include "lib/target/target.h"
 
 // The words that backend descriptions are written in.

@@ -152,7 +152,12 @@ Release mlProgram(std::string_view version, const StepLimits& own) {
           .basis = Basis::Source,
           .limits = kBothFormats + kMlProgram,
           .arithmetics = {Arithmetic::Float32ByStep},
-          .stepLimits = kMlProgramSteps + own};
+          .stepLimits = kMlProgramSteps + own,
+          .resamplerLimits = {{Failure::LeftToCpu,
+                               "AffineGrid, RoiAlign, and a GridSample unless it is linear and 4-D, with aligned corners if it reflects",
+                               [](const Resampler& node) {
+                                 return isOperator(node) && (!gridSample(node) || node.mode != Mode::Linear || samplesNoImage(node) || (reflects(node) && !node.alignCorners));
+                               }}}};
 }
 
 }  // namespace
@@ -168,10 +173,12 @@ Target backends::coreMl() {
           .releases = {{.version = "3",
                         .basis = Basis::Source,
                         .limits = kBothFormats + kNeuralNetwork,
-                        .stepLimits = kNeuralNetworkSteps},
+                        .stepLimits = kNeuralNetworkSteps,
+.resamplerLimits = {kLeavesOperatorsToCpu}},
                        mlProgram("5", kBeforeCoreMl6),
                        mlProgram("6", {})},
           .stepLimits = mobileStepLimits() + kStepsInBothFormats,
+          .resamplerLimits = {kLeavesGatherNdToCpu},
           // It has ConvTranspose only in ML Program.
           .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul},
           .errors = {.signatures = {"CoreML", "CoreMLExecutionProvider"}}};

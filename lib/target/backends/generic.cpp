@@ -12,6 +12,7 @@ Target backends::generic() {
                         .basis = Basis::Run,
                         .limits = {kShrinkingCubicBetweenTransposes, kCopiedCubicBetweenTransposes},
                         .modelLimits = {ModelLimit::QdqAroundResize}}},
+          .resamplerLimits = {kNoMisnamedMode},
           .oldestOpset = 1};
 }
 

@@ -101,14 +101,14 @@ const StepLimits kLitertSteps = {
     {Failure::Miscomputed, "a convolution on dynamic lengths at any rank but 4",
      [](const StepInPlan& at) { return convolvesNoImage(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
-     stepIs<op::Slice>},
+     [](const StepInPlan& at) { return at.step.is<op::Slice>() && at.resampler == nullptr; }},
     {Failure::Refused, "a number of taps that the run decides, except on the last axis",
      [](const StepInPlan& at) {
        const auto* sum = at.step.as<op::WeightedMean>();
        return sum != nullptr && sum->axis + 1 < at.step.shape.size();
      }},
     {Failure::Miscomputed, "a MatMul with a matrix that the graph computes",
-     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && !at.operand.is<Constant>(); }},
+     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && !at.operand.is<Constant>() && at.resampler == nullptr; }},
     {Failure::Refused, "float64",
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
 };
@@ -183,6 +183,10 @@ Target backends::liteRt() {
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
+      .resamplerLimits = {{Failure::Refused, "a cubic GridSample", samplesCubic},
+                          {Failure::Refused, "a GridSample with reflection", reflects},
+                          {Failure::Refused, "a GridSample of doubles", hasDoubles},
+                          {Failure::Miscomputed, "RoiAlign", roiAlign}},
       .neighbourLimits =
           {{Failure::Miscomputed,
             "a crop at the top left corner next to a Resize, whose axes it can confuse",

@@ -65,7 +65,7 @@ const StepLimits kNcnnStepLimits = {
        return (fills(at) || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
      }},
     {Failure::Refused, "Cast", stepIs<op::Cast>},
-    {Failure::Refused, "Gather and DepthToSpace", stepIs<op::Gather, op::DepthToSpace>},
+    {Failure::Refused, "Gather and DepthToSpace", stepIs<op::Gather, op::GatherElements, op::DepthToSpace>},
     {Failure::Refused, "a Slice with a step",
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;
@@ -82,6 +82,17 @@ const StepLimits kNcnnStepLimits = {
      }},
     kConvolvesOnlyImages,
     kNoShapeArithmetic,
+};
+
+const ResamplerLimits kNcnnResamplerLimits = {
+    kNoMicrosoftGridSample, kNoAffineGrid, kNoRoiAlign, kRoundsTiesAwayFromZero,
+    {Failure::Miscomputed, "a cubic GridSample from opset 20, whose mode it does not know",
+     [](const Resampler& node) { return samplesCubic(node) && node.opset >= 20; }},
+    {Failure::Miscomputed, "a GridSample with a constant grid for several images",
+     [](const Resampler& node) { return gridSample(node) && node.inputs[1].stored && !node.data[0].is(1); }},
+    {Failure::Refused, "a GridSample of doubles", hasDoubles},
+    {Failure::Refused, "the Gather or GatherND of an interpolation",
+     [](const Resampler& node) { return chainHas(node, {"Gather", "GatherND"}); }},
 };
 
 // What `tools/dev bench steps` prints. docs/performance.md names the machine.
@@ -130,6 +141,7 @@ Target backends::ncnn() {
                         .modelLimits = {ModelLimit::UnreadInputs},
                         .costs = &kNcnnCosts}},
           .stepLimits = kNcnnStepLimits,
+          .resamplerLimits = kNcnnResamplerLimits,
           .firstForms = {Form::ConvTranspose, Form::SliceConcat, Form::MatMul},
           .preferences = {Preference::ScalesAsWritten, Preference::DefaultsAsConstants},
           .errors = kNcnnErrors};

@@ -92,6 +92,7 @@ Target backends::nnapi() {
           {{"29", Basis::Source, kEveryLevel + kBeforeLevel30, {kUsesOutputOverInput}, arithmetics},
            {"30", Basis::Source, kEveryLevel, {kUsesOutputOverInput}, arithmetics}},
       .stepLimits = mobileStepLimits() + kNnapiSteps,
+      .resamplerLimits = {kLeavesOperatorsToCpu, kLeavesGatherNdToCpu},
       .modelLimits = {ModelLimit::DynamicShapes},
       .firstForms = {Form::Slice, Form::Gather},
       .preferences = {Preference::QuantizedSteps},

@@ -16,6 +16,7 @@ Target backends::noResize() {
           .stepLimits = {kDoubtsPad,
                          kRepeatsOneEdgeAtMost,
                          {Failure::Doubted, "a grouped ConvTranspose", convolvesTransposed}},
+          .resamplerLimits = {kNoMisnamedMode},
           .preferences = {Preference::LimitsOfNamedBackend}};
 }
 

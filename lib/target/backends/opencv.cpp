@@ -93,6 +93,24 @@ const Limits kRelease5 = {
      }},
 };
 
+const ResamplerLimits kOpenCv4ResamplerLimits = {
+    {Failure::Refused, "GridSample, AffineGrid and RoiAlign", isOperator},
+    {Failure::Refused, "the GatherND of an interpolation", hasGatherNd},
+};
+
+const ResamplerLimits kOpenCv5ResamplerLimits = {
+    {Failure::Miscomputed, "a cubic GridSample", samplesCubic},
+    {Failure::Refused, "a GridSample of doubles", [](const Resampler& node) { return gridSample(node) && hasDoubles(node); }},
+};
+
+// Release 4 folds these operators as it loads a model, and no others.
+const std::vector<ArithmeticLimit> kOpenCv4ArithmeticLimits = {
+    {Failure::Refused, "this operator on dimensions and constants alone",
+     [](const Graph& /*graph*/, const Node& node) {
+       return !node.is({"Shape", "Gather", "Slice", "Concat", "Unsqueeze", "Squeeze", "Cast", "Reshape", "Identity", "Add", "Sub", "Mul", "Div"});
+     }},
+};
+
 // What `tools/dev bench steps` prints. docs/performance.md names the machine.
 constexpr Costs kOpenCv4Costs{.step = 2511,
                               .gather = {0.191, 3.18, 0},
@@ -174,7 +192,9 @@ Target backends::openCv() {
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) { return at.node.readsConstant; }}},
                     .modelLimits = {ModelLimit::UnreadInputs},
-                    .costs = &kOpenCv4Costs},
+                    .costs = &kOpenCv4Costs,
+                    .resamplerLimits = kOpenCv4ResamplerLimits,
+                    .arithmeticLimits = kOpenCv4ArithmeticLimits},
                    {.version = "5.0.0",
                     .basis = Basis::Run,
                     .limits = kEveryOpencvRelease + kRelease5,
@@ -190,7 +210,8 @@ Target backends::openCv() {
                                       return at.step.is<op::DepthToSpace>() &&
                                              isInteger(at.step.type) && bytesOf(at.step.type) > 1;
                                     }}},
-                    .costs = &kOpenCv5Costs}},
+                    .costs = &kOpenCv5Costs,
+                    .resamplerLimits = kOpenCv5ResamplerLimits}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kCrashesOnZeroStep},
       .preferences = {Preference::ScalesAsWritten, Preference::DefaultsAsConstants},

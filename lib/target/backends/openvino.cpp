@@ -121,10 +121,12 @@ Target backends::openVino() {
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &kOpenVinoCosts}},
           .stepLimits = {kDoubtsOnlyPad, kCrashesOnZeroStep},
+          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kSamplesOnlyImages, kReadsAbsentRatioAsOne},
           // It computes in bfloat16 on a processor that has that type.
           .modelLimits = {ModelLimit::LowPrecision},
-          .preferences = {Preference::ScalesAsWritten},
+          .preferences = {Preference::ScalesAsWritten, Preference::GatherOnLastAxis},
           .oldestOpset = 1,
+          .lowPrecision = ElementType::BFloat16,
           .errors = {.signatures = {"OpenVINO", "OpenVINOExecutionProvider", "OpConversionFailure",
                                     "Exception from src/inference"},
                      .refusals = {"of coordinate transformation mode is not supported"}}};

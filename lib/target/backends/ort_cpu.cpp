@@ -123,6 +123,7 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
       kEveryOrtCpuRelease + (version < "1.22" ? kCubicPlanarOnly : kCubicAlsoChannelsLast),
       kShortcuts,
       {Arithmetic::Float32Tolerant}};
+  release.resamplerLimits = onnxRuntimeResamplerLimits();
   if (version < "1.30") {
     release.limits.push_back(kNoNegativeAxes);
     release.arithmetics = {Arithmetic::Float32};

@@ -59,6 +59,12 @@ Release cudaRelease(std::string_view version, const Limits& limits, const StepLi
   std::erase(release.modelLimits, ModelLimit::QdqAroundResize);
   release.limits = limits + kEveryOrtCudaRelease + release.limits;
   release.stepLimits = stepLimits;
+  release.resamplerLimits = {kNoMisnamedMode, kLeavesAffineGridToCpu};
+  if (version < "1.25")
+    release.resamplerLimits.push_back(
+        {Failure::LeftToCpu, "GridSample from opset 20, and RoiAlign from opset 16", [](const Resampler& node) {
+           return !node.isMicrosoft && isOperator(node) && node.opset >= (roiAlign(node) ? 16 : 20);
+         }});
   return release;
 }
 

@@ -49,6 +49,7 @@ Target backends::qnnGpu() {
                           [](const StepInPlan& at) {
                             return at.step.is<op::Conv>() && at.step.as<op::Conv>()->group > 1;
                           }}},
+          .resamplerLimits = qnnProviderResamplerLimits() + ResamplerLimits{kLeavesGatherNdToCpu},
           .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
           .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},

@@ -280,6 +280,11 @@ const StepLimits kQnnHtpStepLimits = {
      }},
 };
 
+const ResamplerLimits kQnnHtpResamplerLimits = {
+    {Failure::Doubted, "a RoiAlign with a box that starts more than one pixel above or left of the image", mayReachBeforeImage},
+    {Failure::Miscomputed, "the GatherND of an interpolation", hasGatherNd},
+};
+
 const ErrorPhrases kQnnHtpErrors{
     .signatures = {"QNN", "QNNExecutionProvider", "libQnnHtp", "QnnHtp", "QnnDsp"},
     .beforeOperator = {"backendValidateOpConfig ... of type"},
@@ -326,6 +331,7 @@ Target backends::qnnHtp() {
                        {"2.7.0", Basis::Run, limits + kPluginCubic + kNearest124 + kPluginQuirks,
                         kEveryQnnHtpRelease + kPlugin, arithmetics}},
           .stepLimits = kQnnHtpStepLimits,
+          .resamplerLimits = qnnProviderResamplerLimits() + kQnnHtpResamplerLimits,
           .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           .preferences = {Preference::QuantizedSteps},
           .missingTypes = {ElementType::Double, ElementType::String},

@@ -183,6 +183,8 @@ Target backends::rknn() {
                         .misreadings = kRknnMisreadings,
                         .stepLimits = kFewTransposes}},
           .stepLimits = kRknnSteps,
+          .resamplerLimits = {{Failure::Refused, "GridSample and AffineGrid", [](const Resampler& node) { return gridSample(node) || affineGrid(node); }},
+                              {Failure::LeftToCpu, "RoiAlign", roiAlign}, kLeavesGatherNdToCpu},
           .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           .preferences = {Preference::CpuOverRefusal, Preference::DefaultsAsConstants},
           .missingTypes = {ElementType::Double, ElementType::String},

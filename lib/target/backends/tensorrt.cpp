@@ -94,6 +94,12 @@ Target backends::tensorRt() {
                                (at.step.type == ElementType::UInt8 ||
                                 at.step.type == ElementType::Int8);
                       }}},
+      .resamplerLimits = {kNoMicrosoftGridSample, kNoAffineGrid, kSamplesOnlyImages, kReadsAbsentRatioAsOne,
+                          {Failure::Miscomputed, "the modes linear and cubic of GridSample-20, which it takes for nearest",
+                           [](const Resampler& node) {
+                             return gridSample(node) && node.mode != Mode::Nearest && node.writtenAttributes.contains("mode") &&
+                                    (node.opset >= 20) != node.hasMisnamedMode;
+                           }}},
       .tensorLimits = {{Failure::Refused, "lengths that a float input decides", followsFloatInput}},
       .errors = kTensorrtErrors};
 }

@@ -114,6 +114,9 @@ Target backends::tract() {
                             return at.step.is<op::Slice>() &&
                                    !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                           }}},
+          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kNoAffineGrid, kNoRoiAlign,
+                              {Failure::Miscomputed, "a cubic GridSample with border padding",
+                               [](const Resampler& node) { return samplesCubic(node) && node.padding == Padding::Border; }}},
           .modelLimits = {ModelLimit::JoinsThatMayNotFit},
           .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
 }

@@ -55,6 +55,10 @@ Target backends::webGpu() {
            }},
       } +
       release.limits;
+  release.resamplerLimits = ResamplerLimits{
+      {Failure::LeftToCpu, "a GridSample from opset 20, and com.microsoft's",
+       [](const Resampler& node) { return gridSample(node) && (node.opset >= 20 || node.isMicrosoft); }},
+      kLeavesAffineGridToCpu} + release.resamplerLimits + ResamplerLimits{{Failure::LeftToCpu, "RoiAlign", roiAlign}};
   release.arithmetics = {Arithmetic::Float32, Arithmetic::Float32ByInverse};
   return {.name = "webgpu",
           .summary = "ONNX Runtime's WebGPU provider",

@@ -102,6 +102,8 @@ Target backends::xnnpack() {
                       [](const StepInPlan& at) {
                         return at.step.is<op::Conv>() && at.opset >= 22;
                       }}},
+      // It leaves them all to the CPU provider.
+      .resamplerLimits = kCpu.resamplerLimits,
       .errors = {.signatures = {"XnnpackExecutionProvider", "com.ms.internal.nhwc:Resize(10)",
                                 "providers/xnnpack", "onnxruntime::xnnpack"}}};
 }

@@ -1,0 +1,114 @@
+//   AffineGrid(theta, size)  ->  xs * theta[..., 0] + ys * theta[..., 1] + theta[..., 2]
+//
+// Each axis needs only a list of its coordinates, and broadcasting does the rest. The same sum as
+// one MatMul needs a constant as large as the grid.
+
+#include "lib/forms/resampler_forms.h"
+#include "lib/forms/tensors.h"
+#include "lib/support/limits.h"
+
+namespace resize_fix {
+namespace {
+
+class GridMaker {
+ public:
+  GridMaker(const Resampler& node, const std::vector<Number>& inputs)
+      : node_(node),
+        size_(inputs[1]),
+        axes_(static_cast<int64_t>(node.rank()) - 2),
+        columns_(transposed(inputs[0], {0, 2, 1})) {}
+
+  [[nodiscard]] Number byBroadcast() const {
+    // The points so far, as [N,points,axes], from the last axis on.
+    Number grid = sliceAt(columns_, 1, axes_);
+    Number points = size_.like(1);
+    for (int64_t column = 0; column < axes_; ++column) {
+      const auto axis = static_cast<size_t>(axes_ - column);
+      const Number line =
+          sliceAt(columns_, 1, column) * reshaped(centresAlong(axis), {1, kRestDimension, 1});
+      if (column == 0) {
+        grid = line + grid;
+      } else {
+        grid = reshaped(line, {kSameDimension, orRest(lengthOf(axis)), 1, axes_}) +
+               reshaped(grid, {kSameDimension, 1, orRest(points), axes_});
+      }
+      points = points * lengthOf(axis);
+    }
+    return axes_ == 2 ? grid : asOutput(grid);
+  }
+
+  [[nodiscard]] Number byMatMul() const {
+    // Each point as (x, y, 1) or (x, y, z, 1). The gate folds these steps into one constant.
+    const auto unit = [&](int64_t column) {
+      Numbers values(static_cast<size_t>(axes_ + 1));
+      values[static_cast<size_t>(column)] = 1;
+      return size_.calculator().tensor(Constant::list(columns_.type(), values));
+    };
+    Number points = unit(axes_);
+    for (int64_t column = 0; column < axes_; ++column) {
+      std::vector<Dimension> along(static_cast<size_t>(column + 2), 1);
+      along[0] = kRestDimension;
+      points = points + reshaped(centresAlong(static_cast<size_t>(axes_ - column)), along) * unit(column);
+    }
+    return asOutput(columns_.then(op::MatMul{true}, {reshaped(points, {1, kRestDimension, axes_ + 1})}));
+  }
+
+ private:
+  // Of an axis of the output.
+  [[nodiscard]] Number lengthOf(size_t axis) const {
+    const Term& length = node_.output[axis];
+    if (length.isConstant()) return size_.like(length.factor);
+    return size_.then(op::Gather{0}, {size_.like(static_cast<double>(axis + 1))});
+  }
+
+  // From -1 to 1, or half a pixel less at either end.
+  [[nodiscard]] Number centresAlong(size_t axis) const {
+    const Number length = lengthOf(axis).as(columns_.type());
+    const Number toEnd = (length - 1) - positionsBelow(lengthOf(axis), columns_.type());
+    return node_.alignCorners ? 1 - toEnd * 2 / (length - 1).atLeast(1) : 1 - (toEnd * 2 + 1) / length;
+  }
+
+  [[nodiscard]] Number asOutput(const Number& grid) const {
+    std::vector<Dimension> shape{kSameDimension};
+    for (size_t axis = 1; axis + 1 < node_.rank(); ++axis) shape.emplace_back(lengthOf(axis));
+    shape.emplace_back(axes_);
+    return reshaped(grid, shape);
+  }
+
+  const Resampler& node_;
+  Number size_;
+  int64_t axes_;
+  // Theta as [N,axes+1,axes].
+  Number columns_;
+};
+
+}  // namespace
+
+Variants proposeForAffineGrid(Form form, const ResamplerProblem& problem) {
+  const Resampler& node = problem.node;
+  const Terms image(node.output.begin() + 1, node.output.end());
+  const bool isSmall =
+      Facts{node.type(), image}.elementCount().value_or(INT64_MAX) <= limits::kStoredCoordinates / 2;
+  if (form == Form::Fold && !node.inputs[0].stored) return declined("its theta is no constant");
+  if (form != Form::Broadcast && !isSmall) return declined("its size is dynamic or too large");
+  const char* action = form == Form::Fold     ? "replace it by its output, since theta is a constant"
+                       : form == Form::MatMul ? "replace it by one MatMul with a constant grid"
+                                              : "replace it by one Mul and one Add per axis";
+  return {{planOf(problem, action, [&](const std::vector<Number>& inputs) {
+    const GridMaker maker(node, inputs);
+    return form == Form::MatMul ? maker.byMatMul() : maker.byBroadcast();
+  })}};
+}
+
+const RuleInfo rules::kBroadcast{.rule = Rule::Broadcast,
+                                 .code = "RF615",
+                                 .name = "broadcast",
+                                 .severity = Severity::Note,
+                                 .summary = "Form: an AffineGrid as one Mul and one Add per axis",
+                                 .explanation = R"(
+Each column of theta is multiplied by the coordinates along one axis, and broadcasting adds the results
+up to the grid. Its constants are as long as the axes, and the size may be dynamic.)"};
+
+const FormInfo forms::kBroadcast{.rule = Rule::Broadcast};
+
+}  // namespace resize_fix
