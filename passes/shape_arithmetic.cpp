@@ -37,11 +37,11 @@ bool foldsAllShapes(const Context& context) {
 
 // A function with several calls has other dimensions in each.
 bool mayFoldIn(const Node& node) {
-  return node.isReachable() && !node.scope->root->shared && !node.added;
+  return node.isReachable() && !node.scope->root->shared;
 }
 
 bool isKnownResult(const Graph& graph, const Node& node) {
-  return isFoldable(node) && std::ranges::all_of(node.outputs, [&](const Value* output) {
+  return isFoldable(node) && !node.outputs.empty() && std::ranges::all_of(node.outputs, [&](const Value* output) {
            return output != nullptr && graph.facts(*output).numbers() &&
                   graph.facts(*output).record == nullptr;
          });
@@ -63,6 +63,8 @@ struct Ancestry {
   const Node* shape = nullptr;
   // The first node on which a target fails.
   const Node* failing = nullptr;
+  // An operator has computed integers for it. Any other value is arithmetic on small weights.
+  bool hasIntegers = false;
 };
 
 class ShapeFolder {
@@ -100,6 +102,7 @@ class ShapeFolder {
   static void inherit(Ancestry& own, const Ancestry& other) {
     if (own.shape == nullptr) own.shape = other.shape;
     if (own.failing == nullptr) own.failing = other.failing;
+    own.hasIntegers |= other.hasIntegers;
   }
 
   void trace(const Node& node) {
@@ -109,7 +112,8 @@ class ShapeFolder {
         inherit(own, found->second);
     }
     inherit(own, {node.is({"Shape", "Size"}) ? &node : nullptr,
-                  context_.options.targets.judgeArithmetic(graph_, node) ? &node : nullptr});
+                  context_.options.targets.judgeArithmetic(graph_, node) ? &node : nullptr,
+                  !isFloating(graph_.facts(*node.output()).type)});
     known_.emplace(&node, own);
   }
 
@@ -117,9 +121,8 @@ class ShapeFolder {
     const Node& node = *value.producer;
     const Ancestry& ancestry = known_.at(&node);
     const Value* weights = copiedWeights(node);
-    const bool isDimension = ancestry.shape != nullptr || !isFloating(graph_.facts(value).type);
     const bool isWanted = ancestry.failing != nullptr ||
-                          (foldsAll_ && context_.options.tidies && (weights != nullptr || isDimension));
+                          (foldsAll_ && context_.options.tidies && (weights != nullptr || ancestry.hasIntegers));
     const auto needsIt = [&](const Use& use) { return !known_.contains(use.node); };
     if (!isWanted || !value.outputOf.empty() || std::ranges::none_of(value.uses, needsIt)) return;
     inherit(all_, ancestry);

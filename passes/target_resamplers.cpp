@@ -4,9 +4,11 @@
 
 #include <ranges>
 
+#include "lib/analysis/stored_data.h"
 #include "lib/gate/convert.h"
 #include "lib/gate/pins.h"
 #include "lib/gate/resampler_search.h"
+#include "lib/graph/walk.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"
 
@@ -71,7 +73,7 @@ Diagnostics checkResampler(const Context& context, const Resampler& node) {
   }
   if (verdict->failure != Failure::Doubted) return found.help(helpForResampler(context, node, search.refusal()));
   found.finding.complaints.clear();
-  return found.as(Severity::Note).help("it is correct there on all other inputs, and no replacement suits the target");
+  return found.as(Severity::Note).help("it is left as it is, since it is correct there otherwise, and no replacement does better");
 }
 
 Diagnostics followChoiceFor(const Context& context, const Resampler& node, const Choice& choice) {
@@ -86,7 +88,32 @@ Diagnostics followChoiceFor(const Context& context, const Resampler& node, const
       .requested();
 }
 
+// Whether the node takes elements at places that follow from dynamic dimensions alone.
+bool gathersByShape(const Graph& graph, const Node& node) {
+  if (!node.is({"GatherND"}) || node.input(1) == nullptr || !node.isReachable()) return false;
+  const auto isComputed = [](const Value& each) { return each.madeBy({"Shape"}) == nullptr; };
+  const Values sources = upstreamOf({node.input(1)}, isComputed);
+  const auto isFed = [](const Value* each) { return each->producer == nullptr && each->initializer == nullptr; };
+  return std::ranges::none_of(sources, isFed) && !isDecidedByFile(graph, *node.input(1));
+}
+
 }  // namespace
+
+// Such a chain has no tables, and so cannot be told from other uses of GatherND.
+Diagnostics checkDynamicInterpolations(const Context& context) {
+  const Request& options = context.options;
+  if (options.targets.isGeneric() || options.onlySurveys) return {};
+  for (const Node* node : context.graph.nodes()) {
+    const auto verdict = gathersByShape(context.graph, *node) ? context.judgeInChain(*node) : std::nullopt;
+    const std::string pin = verdict ? pinAllShapes(context.graph, options) : "";
+    if (!pin.empty())
+      return context
+          .flag(node, Rule::TargetAdvice, "it may be part of an interpolation on dynamic dimensions, and {}", verdict->reason)
+          .as(Severity::Note)
+          .help("only a static shape lets the tool check and replace it; " + pin);
+  }
+  return {};
+}
 
 Diagnostics checkResamplers(const Context& context) {
   Diagnostics all;

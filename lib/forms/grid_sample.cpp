@@ -125,7 +125,7 @@ class GridSampler {
     return (values * weights).then(op::ReduceSum{2});
   }
 
-  // From [N,C,P].
+  // From a tensor that starts with the batch and the channels.
   [[nodiscard]] Number asOutput(const Number& sum) const {
     std::vector<Dimension> shape{kSameDimension, kSameDimension, orRest(grid_.length(1))};
     for (size_t axis = 2; axis + 1 < node_.rank(); ++axis) shape.emplace_back(grid_.length(axis));

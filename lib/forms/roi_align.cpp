@@ -101,16 +101,19 @@ class BoxAxis {
   Number extent_;
 };
 
+// How the graph gets the image of each box.
+enum class Images : uint8_t { ByCast, ByGather, Unread };
+
 class BoxPooler {
  public:
-  BoxPooler(const Resampler& node, const std::vector<Number>& inputs, bool readsImages)
+  BoxPooler(const Resampler& node, const std::vector<Number>& inputs, Images reading)
       : node_(node),
         data_(inputs[0]),
         boxes_(reshaped(inputs[1], {kRestDimension, 4, 1}) * node.spatialScale - (node.halfPixel ? 0.5 : 0)),
         rows_(node, data_, boxes_, 2, false),
-        columns_(node, data_, boxes_, 3, true) {
-    if (readsImages) images_ = inputs[2];
-  }
+        columns_(node, data_, boxes_, 3, true),
+        images_(inputs[2]),
+        reading_(reading) {}
 
   [[nodiscard]] Number byGather(PixelLayout layout) const {
     const int64_t bins = node_.outputHeight * node_.outputWidth;
@@ -145,8 +148,10 @@ class BoxPooler {
 
  private:
   [[nodiscard]] std::optional<Number> imagesAs(ElementType type) const {
-    if (!images_) return std::nullopt;
-    return reshaped(images_->as(type), {kRestDimension, 1, 1});
+    if (reading_ == Images::Unread) return std::nullopt;
+    const Number images = reading_ == Images::ByCast ? images_.as(type)
+                                                     : positionsBelow(data_.length(0), type).then(op::Gather{0}, {images_});
+    return reshaped(images, {kRestDimension, 1, 1});
   }
 
   const Resampler& node_;
@@ -155,7 +160,8 @@ class BoxPooler {
   Number boxes_;
   BoxAxis rows_;
   BoxAxis columns_;
-  std::optional<Number> images_;
+  Number images_;
+  Images reading_;
 };
 
 }  // namespace
@@ -172,14 +178,14 @@ Variants proposeForRoiAlign(Form form, const ResamplerProblem& problem) {
   const bool needsImages = !node.data[0].is(1);
   const bool isFed = images != nullptr && images->producer == nullptr && !node.inputs[2].stored;
   Variants variants;
-  for (const bool readsImages : {true, false}) {
-    if (readsImages ? !needsImages && !isFed : needsImages) continue;
+  for (const Images reading : {Images::ByCast, Images::ByGather, Images::Unread}) {
+    if (reading == Images::Unread ? needsImages : !needsImages && !isFed) continue;
     for (const PixelLayout layout : gatherLayoutsFor(problem)) {
       const char* action =
           gathers ? "replace it by Gather, Mul and Add for each sample"
                   : "replace it by two MatMuls, whose work grows with the image and not with the boxes";
       variants.plans.push_back(planOf(problem, action, [&](const std::vector<Number>& inputs) {
-        const BoxPooler pooler(node, inputs, readsImages);
+        const BoxPooler pooler(node, inputs, reading);
         return gathers ? pooler.byGather(layout) : pooler.byMatMul();
       }));
       if (!gathers) break;

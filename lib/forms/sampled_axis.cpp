@@ -21,7 +21,8 @@ Number SampledAxis::reflected(const Number& x, bool alignCorners) const {
 
 Number SampledAxis::indexOf(const Number& position, const Number& highest) const {
   // A NaN gets through a Min or Max of floats, and its Cast may be any integer.
-  return (position.as(ElementType::Int32) + origin_).atLeast(0).atMost(highest);
+  // In the other order, onnx2tf may fuse the two into an activation that takes no integers.
+  return (position.as(ElementType::Int32) + origin_).atMost(highest).atLeast(0);
 }
 
 AxisTap SampledAxis::tapAt(const Number& position, const Number& weight) const {

@@ -50,7 +50,10 @@ Number reshaped(const Number& tensor, const std::vector<Dimension>& shape) {
     return numbers == integersOf(tensor.shape()) ? tensor : tensor.then(op::Reshape{numbers});
   }
   std::vector<Number> parts;
-  for (const Dimension& each : shape) {
+  for (Dimension each : shape) {
+    // onnx2tf takes a 0 in a computed shape for a dimension.
+    if (const auto* same = std::get_if<int64_t>(&each.value); same != nullptr && *same == kSameDimension)
+      each = tensor.length(parts.size());
     const auto* number = std::get_if<int64_t>(&each.value);
     parts.push_back(number != nullptr ? tensor.calculator().tensor(Constant::integers({*number}))
                                       : std::get<Number>(each.value).then(op::Reshape{{1}}));

@@ -46,14 +46,17 @@ std::vector<Site> Context::sites() const {
 std::vector<Resampler> Context::resamplers() const {
   const bool mayFailOnAny = options.hasRunner || !options.choices.empty();
   std::vector<Resampler> all = findResamplers(graph, [&](const Node& gather) {
-    if (options.targets.isGeneric() || mayFailOnAny) return mayFailOnAny;
-    Resampler alone{{Resampler::Kind::Interpolation}, gather.opset, {{}}};
-    alone.chain = {&gather};
-    alone.chainRank = graph.facts(*gather.output()).shape.value_or(Terms()).size();
-    return options.targets.judge(alone).has_value();
+    return mayFailOnAny || (!options.targets.isGeneric() && judgeInChain(gather));
   });
   if (!hasResamplers_) hasResamplers_ = !all.empty();
   return all;
+}
+
+std::optional<Verdict> Context::judgeInChain(const Node& node) const {
+  Resampler alone{{Resampler::Kind::Interpolation}, node.opset, {{}}};
+  alone.chain = {&node};
+  if (node.output() != nullptr) alone.chainRank = graph.facts(*node.output()).shape.value_or(Terms()).size();
+  return options.targets.judge(alone);
 }
 
 bool Context::resamples() const {

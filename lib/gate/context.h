@@ -39,6 +39,8 @@ class Context {
   // The resamplers that can run. A chain without a GatherND is among them only if a target or a
   // runner might fail on its Gathers.
   [[nodiscard]] std::vector<Resampler> resamplers() const;
+  // What the targets would say of an interpolation that has this node.
+  [[nodiscard]] std::optional<Verdict> judgeInChain(const Node& node) const;
   // Whether the model had a Resize or a resampler once its inputs were pinned.
   [[nodiscard]] bool resamples() const;
   // The outputs of the model's Resize nodes as it was read, also of those replaced since.

@@ -70,6 +70,7 @@ size_t bytesOfWeights(const Plan& plan) {
 FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return {};
   FixCost cost{.addedBytes = bytesOfWeights(plan)};
+  if (node.kernel.quirks.isListed) return cost;
   double most = 0;
   for (const TargetSet::Timed& each : targets.costs()) {
     const double ratio = timeBeside(plan, node, *each.costs).ratio;
@@ -83,7 +84,8 @@ FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
 
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";
-  return slowness(plan, node, targets) + weight(plan) + longestAxis(plan, node) +
+  // There was no Resize to be slower than.
+  return (node.kernel.quirks.isListed ? "" : slowness(plan, node, targets)) + weight(plan) + longestAxis(plan, node) +
          (spreadsInfinity(plan, node)
               ? kSpreadsInfinity
               : "") +

@@ -62,6 +62,7 @@ std::optional<Rewrite> ResamplerSearch::findAmong(const Resampler& node,
 }
 
 std::optional<Rewrite> ResamplerSearch::findFor(const Resampler& node) {
+  if (gate_.targets.needsStaticShapes() && !node.isStatic()) return std::nullopt;
   if (node.tables) return Search(site_, *node.tables, gate_.opset, gate_.targets).find();
   if (const auto fixed = asInterpolation(node)) {
     if (auto rewrite = findFor(*fixed)) {

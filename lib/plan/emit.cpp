@@ -91,8 +91,8 @@ class Emitter {
   }
   const Value* write(const op::ReduceSum& sum) {
     const Integers axes{static_cast<int64_t>(sum.axis)};
-    if (opset() < 13) return op("ReduceSum", inputs_, {{"axes", axes}, {"keepdims", int64_t{0}}});
-    return op("ReduceSum", {inputs_[0], integers(axes, "axes")}, {{"keepdims", int64_t{0}}});
+    if (opset() < 13) return op("ReduceSum", inputs_, {{"axes", axes}, {"keepdims", int64_t{1}}});
+    return op("ReduceSum", {inputs_[0], integers(axes, "axes")}, {{"keepdims", int64_t{1}}});
   }
   const Value* write(const op::Mask& /*mask*/) {
     const Value* keeps = op("Greater", {inputs_[1], scalar(inputStep(1).type, 0.5)});

@@ -165,9 +165,9 @@ class StepInterpreter {
     const LazyTensor& data = first();
     const int64_t length = lengthOf(sum.axis);
     Integers shape = data.shape;
-    shape.erase(shape.begin() + static_cast<ptrdiff_t>(sum.axis));
+    shape[sum.axis] = 1;
     return {data.type, shape, [=, &data](int64_t index) {
-              const SplitIndex at(shape, sum.axis, sum.axis, index);
+              const SplitIndex at(shape, sum.axis, sum.axis + 1, index);
               double total = 0;
               for (int64_t i = 0; i < length; ++i) total += data.at(at.with(i, length));
               return total;

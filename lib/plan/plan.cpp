@@ -80,8 +80,7 @@ void inferResampling(Step& step, const std::vector<Step>& steps) {
   if (const auto* expand = step.as<op::Expand>())
     shape = broadcastShapes(shape, termsOf(expand->shape));
   if (const auto* reshape = step.as<op::ReshapeTo>()) shape = reshape->shape;
-  if (const auto* sum = step.as<op::ReduceSum>())
-    shape.erase(shape.begin() + static_cast<ptrdiff_t>(sum->axis));
+  if (const auto* sum = step.as<op::ReduceSum>()) shape[sum->axis] = Term::of(1);
   if (const auto* resample = step.as<op::Resample>())
     shape = shapeAfter(*resample, shape, steps[step.inputs[1]].shape);
 }

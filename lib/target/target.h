@@ -35,7 +35,7 @@ struct Limit {
 };
 
 // The same for a GridSample, an AffineGrid, a RoiAlign or an interpolation without a Resize. A node
-// that is only doubted fails on unusual inputs, and gets a note if nothing can replace it.
+// that is only doubted fails on some inputs or processors, and gets a note if nothing can replace it.
 struct ResamplerLimit {
   Failure failure;
   std::string_view what;

@@ -109,6 +109,8 @@ const StepLimits kLitertSteps = {
      }},
     {Failure::Miscomputed, "a MatMul with a matrix that the graph computes",
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && !at.operand.is<Constant>() && at.resampler == nullptr; }},
+    {Failure::Refused, "GatherElements on dynamic shapes",
+     [](const StepInPlan& at) { return at.step.is<op::GatherElements>() && !hasStaticInput(at); }},
     {Failure::Refused, "float64",
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
 };
@@ -185,6 +187,8 @@ Target backends::liteRt() {
       .stepLimits = kLitertSteps,
       .resamplerLimits = {{Failure::Refused, "a cubic GridSample", samplesCubic},
                           {Failure::Refused, "a GridSample with reflection", reflects},
+                          {Failure::Refused, "a 5-D GridSample that is nearest or has dynamic shapes",
+                           [](const Resampler& node) { return samplesNoImage(node) && (node.mode == Mode::Nearest || !node.isStatic()); }},
                           {Failure::Refused, "a GridSample of doubles", hasDoubles},
                           {Failure::Miscomputed, "RoiAlign", roiAlign}},
       .neighbourLimits =

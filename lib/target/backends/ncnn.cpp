@@ -73,13 +73,16 @@ const StepLimits kNcnnStepLimits = {
     {Failure::Miscomputed, "a MatMul with one row of weights, which loses an axis next to a Conv",
      [](const StepInPlan& at) {
        const auto* product = at.step.as<op::MatMul>();
-       return product != nullptr && product->fromLeft && at.operand.shape[0].is(1);
+       return product != nullptr && product->fromLeft && at.operand.shape[0].is(1) && at.resampler == nullptr;
      }},
     {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
     {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
      [](const StepInPlan& at) {
        return at.input.shape.size() > 4 && !at.step.is<op::Input>() && !at.plan.has<Resize>();
      }},
+    {Failure::Refused, "a grid at rank 5",
+     [](const StepInPlan& at) { return at.resampler != nullptr && affineGrid(*at.resampler) && at.step.shape.size() > 4; }},
+    {Failure::Miscomputed, "a ReduceSum over one axis", stepIs<op::ReduceSum>},
     kConvolvesOnlyImages,
     kNoShapeArithmetic,
 };

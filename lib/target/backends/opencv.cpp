@@ -103,13 +103,40 @@ const ResamplerLimits kOpenCv5ResamplerLimits = {
     {Failure::Refused, "a GridSample of doubles", [](const Resampler& node) { return gridSample(node) && hasDoubles(node); }},
 };
 
-// Release 4 folds these operators as it loads a model, and no others.
+// Whether the node's result is combined with data, element by element.
+bool meetsData(const Graph& graph, const Node& node) {
+  return std::ranges::any_of(node.output()->uses, [&](const Use& use) {
+    return use.node->is({"Add", "Sub", "Mul", "Div"}) && use.node->output() != nullptr &&
+           !graph.facts(*use.node->output()).values;
+  });
+}
+
+// Release 4 folds most shape arithmetic as it loads a model. What it does not fold becomes a matrix,
+// whatever its rank was.
 const std::vector<ArithmeticLimit> kOpenCv4ArithmeticLimits = {
-    {Failure::Refused, "this operator on dimensions and constants alone",
+    {Failure::Refused, "this operator on dimensions",
      [](const Graph& /*graph*/, const Node& node) {
-       return !node.is({"Shape", "Gather", "Slice", "Concat", "Unsqueeze", "Squeeze", "Cast", "Reshape", "Identity", "Add", "Sub", "Mul", "Div"});
+       return node.is({"Abs", "Neg", "Clip", "Range", "Size", "Split", "ReduceProd", "ReduceMax", "ReduceMin"});
+     }},
+    {Failure::Refused, "a Shape with a start or an end",
+     [](const Graph& graph, const Node& node) {
+       const auto& input = node.is({"Shape"}) ? graph.facts(*node.input(0)).shape : std::nullopt;
+       return input && graph.facts(*node.output()).elementCount() != std::ssize(*input);
+     }},
+    {Failure::Refused, "an empty Slice of dimensions",
+     [](const Graph& graph, const Node& node) {
+       return node.is({"Slice"}) && graph.facts(*node.output()).elementCount() == 0;
+     }},
+    {Failure::Refused, "a scalar or a list from an Identity or a Sqrt in arithmetic on data",
+     [](const Graph& graph, const Node& node) {
+       const auto& shape = graph.facts(*node.output()).shape;
+       return node.is({"Identity", "Sqrt"}) && shape && shape->size() < 2 && meetsData(graph, node);
      }},
 };
+
+const std::vector<ArithmeticLimit> kOpenCv5ArithmeticLimits = {
+    {Failure::Refused, "Abs and Size on dimensions",
+     [](const Graph& /*graph*/, const Node& node) { return node.is({"Abs", "Size"}); }}};
 
 // What `tools/dev bench steps` prints. docs/performance.md names the machine.
 constexpr Costs kOpenCv4Costs{.step = 2511,
@@ -211,7 +238,8 @@ Target backends::openCv() {
                                              isInteger(at.step.type) && bytesOf(at.step.type) > 1;
                                     }}},
                     .costs = &kOpenCv5Costs,
-                    .resamplerLimits = kOpenCv5ResamplerLimits}},
+                    .resamplerLimits = kOpenCv5ResamplerLimits,
+.arithmeticLimits = kOpenCv5ArithmeticLimits}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kCrashesOnZeroStep},
       .preferences = {Preference::ScalesAsWritten, Preference::DefaultsAsConstants},

@@ -1,5 +1,6 @@
 #include "lib/resize/compare.h"
 #include "lib/resize/sample.h"
+#include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -69,6 +70,27 @@ constexpr StepLimit kDoubtsOnlyPad{
     Failure::Doubted, "a Pad, or a Resize that needs one",
     [](const StepInPlan& at) { return !at.step.is<op::Conv>() && kDoubtsPad.applies(at); }};
 
+// Whether one of these operators is anywhere behind the node.
+bool isFollowedBy(const Node* node, std::initializer_list<std::string_view> operators) {
+  bool isFound = false;
+  if (node != nullptr)
+    downstreamOf({node->output()}, [&](const Use& use) { return !(isFound |= use.node->is(operators)); });
+  return isFound;
+}
+
+// It turns an AffineGrid into a MatMul. Only what follows a model's last MatMul or convolution
+// stays in float32, so only there do other operators help.
+constexpr ResamplerLimit kRoundsAffineGrid{
+    Failure::Doubted,
+    "the grid of an AffineGrid on a processor with bfloat16, to which it rounds that unless INFERENCE_PRECISION_HINT is f32",
+    [](const Resampler& node) { return affineGrid(node) && !node.inputs[0].stored && isFollowedBy(node.source, {"GridSample"}); }};
+constexpr StepLimit kRoundsAnyGrid{
+    Failure::Miscomputed, "any other way to compute that grid, which it rounds too",
+    [](const StepInPlan& at) {
+      return at.resampler != nullptr && kRoundsAffineGrid.applies(*at.resampler) &&
+             (at.step.is<op::MatMul>() || isFollowedBy(at.node.source, {"Conv", "ConvTranspose", "MatMul", "Gemm"}));
+    }};
+
 const Misreadings kOpenvinoMisreadings = {
     kIgnoresPolicy,
     kIgnoresAntialias,
@@ -120,8 +142,8 @@ Target backends::openVino() {
                         .misreadings = kOpenvinoMisreadings,
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &kOpenVinoCosts}},
-          .stepLimits = {kDoubtsOnlyPad, kCrashesOnZeroStep},
-          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kSamplesOnlyImages, kReadsAbsentRatioAsOne},
+          .stepLimits = {kDoubtsOnlyPad, kCrashesOnZeroStep, kRoundsAnyGrid},
+          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kSamplesOnlyImages, kReadsAbsentRatioAsOne, kRoundsAffineGrid},
           // It computes in bfloat16 on a processor that has that type.
           .modelLimits = {ModelLimit::LowPrecision},
           .preferences = {Preference::ScalesAsWritten, Preference::GatherOnLastAxis},

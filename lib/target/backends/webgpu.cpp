@@ -23,6 +23,10 @@ const StepLimits kWebgpuSteps = {
     {Failure::LeftToCpu, "most operators on integers", lacksKernelForIntegers},
     {Failure::LeftToCpu, "doubles",
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
+    {Failure::LeftToCpu, "a Cast of int64 data",
+     [](const StepInPlan& at) {
+       return at.step.is<op::Cast>() && at.input.is<op::OtherInput>() && at.input.type == ElementType::Int64;
+     }},
     {Failure::LeftToCpu, "Round",
      [](const StepInPlan& at) {
        const auto* cast = at.step.as<op::Cast>();
