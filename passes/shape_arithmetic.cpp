@@ -32,7 +32,8 @@ namespace {
 
 bool foldsAllShapes(const Context& context) {
   const Request& options = context.options;
-  return !options.inputShapes.empty() || (options.targets.needsStaticShapes() && context.resamples());
+  return !options.inputShapes.empty() ||
+         (options.targets.needsStaticShapes() && context.resamples());
 }
 
 // A function with several calls has other dimensions in each.
@@ -41,7 +42,8 @@ bool mayFoldIn(const Node& node) {
 }
 
 bool isKnownResult(const Graph& graph, const Node& node) {
-  return isFoldable(node) && !node.outputs.empty() && std::ranges::all_of(node.outputs, [&](const Value* output) {
+  return isFoldable(node) && !node.outputs.empty() &&
+         std::ranges::all_of(node.outputs, [&](const Value* output) {
            return output != nullptr && graph.facts(*output).numbers() &&
                   graph.facts(*output).record == nullptr;
          });
@@ -49,7 +51,8 @@ bool isKnownResult(const Graph& graph, const Node& node) {
 
 // The weights that an Identity copies, or null.
 const Value* copiedWeights(const Node& node) {
-  if (!node.is({"Identity"}) || node.input(0) == nullptr || node.output() == nullptr) return nullptr;
+  if (!node.is({"Identity"}) || node.input(0) == nullptr || node.output() == nullptr)
+    return nullptr;
   const Value* source = node.input(0);
   while (source->madeBy({"Identity"}) != nullptr && source->producer->input(0) != nullptr)
     source = source->producer->input(0);
@@ -89,7 +92,9 @@ class ShapeFolder {
       fix.tie = Tie::Lengths;
     const std::string count = counted(edits_.size(), "tensor");
     if (all_.failing == nullptr)
-      return context_.flag(nullptr, Rule::ShapeArithmetic, "the model computes {} that the file already decides", count)
+      return context_
+          .flag(nullptr, Rule::ShapeArithmetic,
+                "the model computes {} that the file already decides", count)
           .fix(fix, edits_);
     return context_
         .flag(all_.failing, Rule::ShapeArithmetic, "{}; the model computes {} in such ways",
@@ -108,7 +113,8 @@ class ShapeFolder {
   void trace(const Node& node) {
     Ancestry own;
     for (const Value* input : node.inputs) {
-      if (const auto found = known_.find(input != nullptr ? input->producer : nullptr); found != known_.end())
+      if (const auto found = known_.find(input != nullptr ? input->producer : nullptr);
+          found != known_.end())
         inherit(own, found->second);
     }
     inherit(own, {node.is({"Shape", "Size"}) ? &node : nullptr,
@@ -121,12 +127,15 @@ class ShapeFolder {
     const Node& node = *value.producer;
     const Ancestry& ancestry = known_.at(&node);
     const Value* weights = copiedWeights(node);
-    const bool isWanted = ancestry.failing != nullptr ||
-                          (foldsAll_ && context_.options.tidies && (weights != nullptr || ancestry.hasIntegers));
+    const bool isWanted =
+        ancestry.failing != nullptr ||
+        (foldsAll_ && context_.options.tidies && (weights != nullptr || ancestry.hasIntegers));
     const auto needsIt = [&](const Use& use) { return !known_.contains(use.node); };
     if (!isWanted || !value.outputOf.empty() || std::ranges::none_of(value.uses, needsIt)) return;
     inherit(all_, ancestry);
-    const Operand result = weights != nullptr ? weights : Operand::constant(graph_.facts(value).constant().value(), "folded");
+    const Operand result =
+        weights != nullptr ? weights
+                           : Operand::constant(graph_.facts(value).constant().value(), "folded");
     edits_.emplace_back(edit::Redirect{&value, result});
   }
 
@@ -145,15 +154,19 @@ Diagnostics unquantizeCast(const Context& context, const Node& cast) {
   if (chain.dequantize() == nullptr || !cast.output()->outputOf.empty()) return {};
   const auto asItRuns = computeFromStoredData(graph, *cast.output(), limits::kFoldedElements);
   const Facts clean = chain.evaluate(QuantizedChain::Pick::Likeliest);
-  auto meant = chain.allStoredSnap() ? graph.inference().evaluate(cast, {&clean}).front().constant() : asItRuns;
+  auto meant = chain.allStoredSnap() ? graph.inference().evaluate(cast, {&clean}).front().constant()
+                                     : asItRuns;
   if (!meant) return {};
   const bool isDamaged = asItRuns && asItRuns->values != meant->values;
-  const std::string outcome = isDamaged ? fmt::format("they come out as {}", describe(asItRuns->values))
-                                        : "a backend takes the shapes that follow from them for dynamic";
+  const std::string outcome = isDamaged
+                                  ? fmt::format("they come out as {}", describe(asItRuns->values))
+                                  : "a backend takes the shapes that follow from them for dynamic";
   return context
-      .flag(&cast, Rule::ShapeArithmetic, "it makes the dimensions {} from quantized numbers, so {}",
-            describe(meant->values), outcome)
-      .as(isDamaged || context.options.targets.needsStaticShapes() ? Severity::Error : Severity::Note)
+      .flag(&cast, Rule::ShapeArithmetic,
+            "it makes the dimensions {} from quantized numbers, so {}", describe(meant->values),
+            outcome)
+      .as(isDamaged || context.options.targets.needsStaticShapes() ? Severity::Error
+                                                                   : Severity::Note)
       .fix(isDamaged ? FixKind::Repair : FixKind::Exact, "replace them by a constant",
            edit::Redirect{cast.output(), Operand::constant(*meant, "folded")});
 }
@@ -163,7 +176,8 @@ bool givesShape(const Value& value) {
   bool gives = false;
   downstreamOf({&value}, [&](const Use& use) {
     gives |= use.node->is({"ConstantOfShape", "Range"}) ||
-             (use.input > 0 && use.node->is({"Reshape", "Expand", "Tile", "Slice", "Pad", "Split", "AffineGrid"}));
+             (use.input > 0 &&
+              use.node->is({"Reshape", "Expand", "Tile", "Slice", "Pad", "Split", "AffineGrid"}));
     return !gives && isFoldable(*use.node);
   });
   return gives;
@@ -175,7 +189,8 @@ Diagnostics checkQuantizedShapes(const Context& context) {
   Diagnostics all;
   if (!foldsAllShapes(context)) return all;
   for (const Node* node : context.graph.nodes()) {
-    if (!node->is({"Cast"}) || !mayFoldIn(*node) || node->input(0) == nullptr || node->output() == nullptr)
+    if (!node->is({"Cast"}) || !mayFoldIn(*node) || node->input(0) == nullptr ||
+        node->output() == nullptr)
       continue;
     const Facts facts = context.graph.facts(*node->output());
     if (isInteger(facts.type) && !facts.numbers() && givesShape(*node->output()))

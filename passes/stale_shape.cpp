@@ -206,7 +206,8 @@ class ValueInfoUpdater {
 }  // namespace
 
 Diagnostics checkDeclaredShapes(const Context& context) {
-  if (context.resizeOutputs().empty() && !context.options.pins() && context.graph.editCount() == 0) return {};
+  if (context.resizeOutputs().empty() && !context.options.pins() && context.graph.editCount() == 0)
+    return {};
   // A length on which onnx and the runtimes disagree cannot be recorded: one of them would object.
   Assumptions disputed;
   for (const Site& site : context.sites()) {

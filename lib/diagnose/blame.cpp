@@ -57,9 +57,10 @@ Blame blame(const Part& part, const Symptom& symptom, const Subject& original) {
     resizes.merge(addresses);
   }
   failure.resizes.assign(resizes.begin(), resizes.end());
-  const bool isOriginal = node->is({"Resize", "Upsample"}) ||
-                          (node->output() != nullptr && original.find(addressOf(*node->output())) != nullptr &&
-                           original.find(addressOf(*node->output()))->producer->op() == node->op());
+  const bool isOriginal =
+      node->is({"Resize", "Upsample"}) ||
+      (node->output() != nullptr && original.find(addressOf(*node->output())) != nullptr &&
+       original.find(addressOf(*node->output()))->producer->op() == node->op());
   if (!own.empty() && !isOriginal) failure.replacement = node->label();
   return {std::move(failure), node};
 }

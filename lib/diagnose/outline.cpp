@@ -106,14 +106,16 @@ void Outline::findReplacements(Subject& original) {
     const std::string address = addressOf(*resize->output());
     const Value* output = subject_.find(address);
     if (output == nullptr || output->producer == nullptr) continue;
-    const bool isKept = output->producer->name() == resize->name() && output->producer->op() == resize->op();
+    const bool isKept =
+        output->producer->name() == resize->name() && output->producer->op() == resize->op();
     for (NodeList waiting{outermost(output->producer)}; !waiting.empty();) {
       const Node* node = waiting.back();
       waiting.pop_back();
       if (!resizes_[node].insert(address).second) continue;
       for (const Value* read : readsOf(*node)) {
         const std::string name = addressOf(*read);
-        if (read->producer != nullptr && (original.find(name) == nullptr || (insides[resize].contains(name) && isKept)))
+        if (read->producer != nullptr &&
+            (original.find(name) == nullptr || (insides[resize].contains(name) && isKept)))
           waiting.push_back(read->producer);
       }
     }

@@ -46,7 +46,8 @@ class Outline {
   [[nodiscard]] bool isData(const Value& value) const { return data_.contains(&value); }
   // Whether a part can have it as a constant.
   bool canFreeze(const Value& value);
-  // The addresses of the original's Resize nodes and resamplers that it is, holds, or helps to replace.
+  // The addresses of the original's Resize nodes and resamplers that it is, holds, or helps to
+  // replace.
   [[nodiscard]] std::set<std::string> resizesOf(const Node& node) const;
 
   using IsCut = std::function<bool(const Value&)>;

@@ -113,8 +113,8 @@ class Message {
   }
 
   [[nodiscard]] bool namesResampler() const {
-    return hasAny({"GridSample", "GridSampler", "grid_sample", "grid_sampler", "AffineGrid", "affine_grid",
-                   "affine_grid_generator", "RoiAlign", "roi_align"});
+    return hasAny({"GridSample", "GridSampler", "grid_sample", "grid_sampler", "AffineGrid",
+                   "affine_grid", "affine_grid_generator", "RoiAlign", "roi_align"});
   }
 
  private:
@@ -125,10 +125,10 @@ class Message {
   [[nodiscard]] bool namesResize() const {
     // Not the function of OpenCV's that resizes an image file.
     return !hasAny({"imgproc", "ssize.empty", "dsize.empty", "inv_scale_x"}) &&
-           (has("Interp") || namesResampler() || std::ranges::any_of(std::array{"resiz", "upsampl", "interpolat"},
-                                                 [&](const char* stem) {
-                                                   return words_.find(stem) != std::string::npos;
-                                                 }));
+           (has("Interp") || namesResampler() ||
+            std::ranges::any_of(
+                std::array{"resiz", "upsampl", "interpolat"},
+                [&](const char* stem) { return words_.find(stem) != std::string::npos; }));
   }
 
   // Whatever the node's name may hold.
@@ -136,8 +136,9 @@ class Message {
     bool blames = false;
     for (const std::string_view phrase : listedByAll(&ErrorPhrases::beforeOperator)) {
       const auto names = [&](const char* op) { return has(fmt::format("{} {}", phrase, op)); };
-      if (std::ranges::any_of(
-              std::array{"Resize", "Upsample", "ResizeNearestNeighbor", "ResizeBilinear", "GridSample", "AffineGrid", "RoiAlign"}, names))
+      if (std::ranges::any_of(std::array{"Resize", "Upsample", "ResizeNearestNeighbor",
+                                         "ResizeBilinear", "GridSample", "AffineGrid", "RoiAlign"},
+                              names))
         return false;
       blames |= has(phrase);
     }
@@ -197,7 +198,8 @@ std::optional<std::string> explainError(std::string_view text) {
   std::string answer = fmt::format(
       "If {} is the cause, this finds which, and mends it:\n\n"
       "    onnx-resize-fix model.onnx -o fixed.onnx{}\n{}{}",
-      message.namesResampler() ? "a resampling node" : "a Resize", options, notes.empty() ? "" : "\n", notes);
+      message.namesResampler() ? "a resampling node" : "a Resize", options,
+      notes.empty() ? "" : "\n", notes);
   for (const Rule rule : rules) {
     const std::string section = explain(rule);
     answer += "\n" + section.substr(0, section.find("\nErrors that it cures"));

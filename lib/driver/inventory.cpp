@@ -64,9 +64,9 @@ ResizeNode entryOf(const Resampler& node) {
     for (const Term& length : shape) lengths.push_back(length.isConstant() ? length.integer() : -1);
     return node.rank() > 0 ? std::optional(lengths) : std::nullopt;
   };
-  return {nameOf(*node.source), node.source->place(), node.describeMode(), node.describeSampling(),
-          nameOf(node.type()), lengthsOf(node.data), lengthsOf(node.output), ResizeNode::Fate::Kept,
-          std::string(node.name())};
+  return {nameOf(*node.source),    node.source->place(),   node.describeMode(),
+          node.describeSampling(), nameOf(node.type()),    lengthsOf(node.data),
+          lengthsOf(node.output),  ResizeNode::Fate::Kept, std::string(node.name())};
 }
 
 // The lengths that all these tensors have.
@@ -89,7 +89,8 @@ std::optional<Integers> commonLengths(const Graph& graph, const Values& values) 
 }  // namespace
 
 void Inventory::add(const Node& node, ResizeNode entry, size_t ordinal) {
-  const auto [first, isNew] = firsts_.try_emplace({node.scope->root->original, ordinal}, list_.size());
+  const auto [first, isNew] =
+      firsts_.try_emplace({node.scope->root->original, ordinal}, list_.size());
   places_[node.serial] = first->second;
   if (isNew) {
     copies_.emplace_back();
@@ -135,13 +136,17 @@ std::vector<ResizeNode> Inventory::finish(const std::vector<Finding>& findings) 
   // A node that is added for another has its serial.
   for (const Node* node : graph_.nodes()) {
     const auto found = isResize(*node) ? places_.find(node->serial) : places_.end();
-    if (found != places_.end() && list_[found->second].kind.empty()) list_[found->second].fate = Kept;
+    if (found != places_.end() && list_[found->second].kind.empty())
+      list_[found->second].fate = Kept;
   }
   for (size_t i = 0; i < list_.size(); ++i) {
     // A conversion to another opset may write a node anew, and that is no finding of its own.
-    const auto replaces = [&](const Finding& finding) { return finding.applied && finding.resize == i; };
+    const auto replaces = [&](const Finding& finding) {
+      return finding.applied && finding.resize == i;
+    };
     const bool isGone = std::ranges::all_of(copies_[i], &Node::removed);
-    if (!list_[i].kind.empty() && !(isGone && std::ranges::any_of(findings, replaces))) list_[i].fate = Kept;
+    if (!list_[i].kind.empty() && !(isGone && std::ranges::any_of(findings, replaces)))
+      list_[i].fate = Kept;
   }
   for (const Finding& finding : findings) {
     if (finding.applied && finding.resize && list_[*finding.resize].fate == Kept)

@@ -27,7 +27,8 @@ bool isQuickToRepeat(const ModelFile& original, const Report& report) {
 std::map<size_t, Finding*> replacementsIn(Report& report) {
   std::map<size_t, Finding*> found;
   for (Finding& finding : report.findings) {
-    if (finding.applied && !finding.complaints.empty() && finding.resize && finding.resize < report.resizeNodes &&
+    if (finding.applied && !finding.complaints.empty() && finding.resize &&
+        finding.resize < report.resizeNodes &&
         report.nodes[*finding.resize].fate == ResizeNode::Fate::Replaced)
       found[*finding.resize] = &finding;
   }

@@ -38,7 +38,8 @@ class Runner {
     runStage(Stage::Finish);
     Report report = editor_.report(inventory.places());
     report.nodes = std::move(inventory).finish(report.findings);
-    report.resizeNodes = static_cast<size_t>(std::ranges::count(report.nodes, "", &ResizeNode::kind));
+    report.resizeNodes =
+        static_cast<size_t>(std::ranges::count(report.nodes, "", &ResizeNode::kind));
     return report;
   }
 

@@ -80,7 +80,9 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
                               size_t threads) {
   std::vector<SurveyRow> rows(targets.size());
   // Only some targets look for an interpolation among these.
-  const bool hasGather = std::ranges::any_of(model.proto().graph().node(), [](const onnx::NodeProto& node) { return node.op_type() == "Gather"; });
+  const bool hasGather =
+      std::ranges::any_of(model.proto().graph().node(),
+                          [](const onnx::NodeProto& node) { return node.op_type() == "Gather"; });
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     Request own{options};

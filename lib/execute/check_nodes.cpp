@@ -61,7 +61,8 @@ class NodeChecker {
     return samples;
   } catch (const Error& error) {
     if (pair.isResampler) {
-      comparison_.verification.caveats.push_back(fmt::format("{} was not run alone, since {}", pair.place, error.what()));
+      comparison_.verification.caveats.push_back(
+          fmt::format("{} was not run alone, since {}", pair.place, error.what()));
       return {};
     }
     throw Error("{} cannot be run alone, since {}", pair.place, error.what());

@@ -77,7 +77,9 @@ class Chooser {
     const NodePair& pair = found->second;
     const Node* written = first_.subject.find(candidate.address)->producer;
     candidate.isResampler = pair.isResampler;
-    candidate.isReplaced = pair.isResampler ? pair.isRewritten() : written == nullptr || !written->is({"Resize", "Upsample"});
+    candidate.isReplaced = pair.isResampler
+                               ? pair.isRewritten()
+                               : written == nullptr || !written->is({"Resize", "Upsample"});
     try {
       candidate.samples = samplesOf(pair, unlowered_, original_);
       candidate.ways.push_back({{std::nullopt, chosen_.options.tidies},
@@ -178,7 +180,8 @@ class Chooser {
       }
       const Way* way = candidate.rightWay();
       // A backend may refuse a grid or boxes as inputs of a model, and yet take them inside one.
-      if (way == nullptr && candidate.isResampler && candidate.ways[0].attempt->verdict->failure == Failure::Refused)
+      if (way == nullptr && candidate.isResampler &&
+          candidate.ways[0].attempt->verdict->failure == Failure::Refused)
         continue;
       if (way == nullptr) {
         addFault(candidate, firstVerdictOn(candidate), helpFor(candidate));

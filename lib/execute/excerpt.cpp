@@ -34,8 +34,9 @@ class Excerpt::Cutter {
   bool belongs(const Value& value, const std::string& address) const {
     const Node* node = value.producer;
     if (node == nullptr || !node->bodies.empty() || copied_.size() > kMostNodes) return false;
-    return bounds_.takesAll || address == bounds_.resized || original_.find(address) == nullptr || isFoldable(*node) ||
-           node->is({"Constant"}) || node->isQuantize() || node->isDequantize() || isBarrier(node);
+    return bounds_.takesAll || address == bounds_.resized || original_.find(address) == nullptr ||
+           isFoldable(*node) || node->is({"Constant"}) || node->isQuantize() ||
+           node->isDequantize() || isBarrier(node);
   }
 
   const std::string& nameOf(const Value& value) {
@@ -45,8 +46,9 @@ class Excerpt::Cutter {
   std::string read(const Value& given, bool onlyShape) {
     const Value& value = origin(given);
     const std::string address = addressOf(value);
-    const bool isCut =
-        address == bounds_.start || std::ranges::count(bounds_.coordinates, address) > 0 || (onlyShape && original_.find(address) != nullptr);
+    const bool isCut = address == bounds_.start ||
+                       std::ranges::count(bounds_.coordinates, address) > 0 ||
+                       (onlyShape && original_.find(address) != nullptr);
     if (!isCut && value.initializer != nullptr) {
       if (names_.contains(&value)) return nameOf(value);
       onnx::TensorProto& tensor = *graph_.add_initializer();

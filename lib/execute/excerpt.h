@@ -18,9 +18,9 @@ struct NodeSample {
   std::function<Constant(const Constant&)> resampled{};
 };
 
-// One Resize or resampler, or what replaced it, with its Q/DQ and the chain that computes its sizes, cut out of
-// any scope as a model of its own. Its names are its own, so two nodes that are alike give the same
-// bytes.
+// One Resize or resampler, or what replaced it, with its Q/DQ and the chain that computes its
+// sizes, cut out of any scope as a model of its own. Its names are its own, so two nodes that are
+// alike give the same bytes.
 class Excerpt {
  public:
   // By address. All are values of the original.

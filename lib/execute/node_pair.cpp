@@ -73,7 +73,8 @@ std::optional<NodePair> pairOf(const Resampler& node, Subject& original, Subject
   constexpr double kLongestSample = 64;
   const std::string resized = addressOf(*node.source->output());
   if (result.find(resized) == nullptr) return std::nullopt;
-  Excerpt::Bounds bounds{addressOf(origin(*node.inputs[0].value)), resized, resized, {}, node.tables != nullptr};
+  Excerpt::Bounds bounds{
+      addressOf(origin(*node.inputs[0].value)), resized, resized, {}, node.tables != nullptr};
   double largest = 0;
   for (size_t i = 1; i < node.inputs.size() && !node.is(Resampler::Kind::AffineGrid); ++i) {
     const Value& input = origin(*node.inputs[i].value);
@@ -83,13 +84,28 @@ std::optional<NodePair> pairOf(const Resampler& node, Subject& original, Subject
   }
   const bool hasImage = !node.is(Resampler::Kind::AffineGrid);
   // A size that follows from shapes belongs to the excerpt.
-  if (const Value& size = origin(*node.inputs.back().value); !hasImage && !original.graph().facts(size).values)
+  if (const Value& size = origin(*node.inputs.back().value);
+      !hasImage && !original.graph().facts(size).values)
     bounds.coordinates.push_back(addressOf(size));
-  const auto inputGrid = hasImage ? includeDequantize(original, result, *node.inputs[0].value, bounds.start) : std::nullopt;
+  const auto inputGrid =
+      hasImage ? includeDequantize(original, result, *node.inputs[0].value, bounds.start)
+               : std::nullopt;
   const auto outputGrid = includeQuantize(original, result, *node.source, bounds.end);
-  return NodePair{node.source->place(), bounds, Excerpt(original, original, bounds),
-                  Excerpt(result, original, bounds), Intent::Kept, 0, false, inputGrid, outputGrid,
-                  original.find(bounds.end)->scope->isMain(), true, std::nullopt, false, true, largest};
+  return NodePair{node.source->place(),
+                  bounds,
+                  Excerpt(original, original, bounds),
+                  Excerpt(result, original, bounds),
+                  Intent::Kept,
+                  0,
+                  false,
+                  inputGrid,
+                  outputGrid,
+                  original.find(bounds.end)->scope->isMain(),
+                  true,
+                  std::nullopt,
+                  false,
+                  true,
+                  largest};
 }
 
 }  // namespace

@@ -79,7 +79,9 @@ Constant Referee::outputOf(const Resize& resize, Constant data, Arithmetic arith
   if (pair_.inputGrid && isInteger(data.type)) {
     for (double& value : data.values) value = pair_.inputGrid->dequantize(value);
   }
-  Constant output = sample_.resampled ? sample_.resampled(data) : applyTables(resize, std::move(data), arithmetic).value_or(Constant());
+  Constant output = sample_.resampled
+                        ? sample_.resampled(data)
+                        : applyTables(resize, std::move(data), arithmetic).value_or(Constant());
   output.type = sample_.tensors.at(pair_.bounds.end).type;
   const auto [lowest, highest] =
       isInteger(output.type) ? rangeOf(output.type) : std::pair(0.0, 1.0);

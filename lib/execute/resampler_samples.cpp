@@ -28,13 +28,15 @@ class ResamplerSampler {
     if (!sized_->whyUnsupported().empty() || elementsOf(output) > kMostResampledElements)
       throw Error("its tensors are empty, or have more than {} elements", kMostResampledElements);
     NodeSample sample{sized_->asIdleResize(), {}};
-    add(sample, pair_.bounds.start, {typeAt(pair_.bounds.start), integersOf(sized_->data).value(), {}});
+    add(sample, pair_.bounds.start,
+        {typeAt(pair_.bounds.start), integersOf(sized_->data).value(), {}});
     add(sample, pair_.bounds.end, {typeAt(pair_.bounds.end), output, {}});
     // float16 holds these, so that no device rounds them.
     const auto inputs = sampleInputs(*sized_, 0, Spread::AwayFromJumps, ElementType::Float16);
     auto others = std::make_shared<std::vector<Constant>>();
     for (size_t i = 1; i < inputs.size(); ++i)
-      add(sample, addressOf(origin(*sized_->inputs[i].value)), others->emplace_back(inputs[i].whole()));
+      add(sample, addressOf(origin(*sized_->inputs[i].value)),
+          others->emplace_back(inputs[i].whole()));
     for (const Excerpt* excerpt : {&pair_.before, &pair_.after}) {
       for (const Excerpt::Input& input : excerpt->inputs()) addDimensions(sample, input);
     }
@@ -70,7 +72,8 @@ class ResamplerSampler {
       throw Error("no inputs were found that decide its size");
     Constant tensor{facts.type, {}, {}};
     for (const Term& length : *facts.shape)
-      tensor.shape.push_back(lengths_.of(length, tensor.shape.empty() ? std::optional(sized_->data[0].factor) : std::nullopt));
+      tensor.shape.push_back(lengths_.of(
+          length, tensor.shape.empty() ? std::optional(sized_->data[0].factor) : std::nullopt));
     add(sample, input.address, std::move(tensor));
   }
 

@@ -109,7 +109,8 @@ const std::vector<Resampler>& Subject::resamplers() {
   if (resamplers_) return *resamplers_;
   resamplers_.emplace();
   for (Resampler& each : findResamplers(graph_, [](const Node& /*gather*/) { return true; })) {
-    if (each.whyUnsupported().empty()) resamplers_->push_back(withStoredInputs(graph_, std::move(each)));
+    if (each.whyUnsupported().empty())
+      resamplers_->push_back(withStoredInputs(graph_, std::move(each)));
   }
   return *resamplers_;
 }

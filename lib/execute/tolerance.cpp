@@ -14,7 +14,9 @@ double roundingOf(ElementType type) {
 
 // What a weight may be off by, where a device computes it from coordinates that are data.
 double errorOfCoordinates(const NodePair& pair, std::optional<ElementType> precision) {
-  const double digit = precision == ElementType::BFloat16 ? 0x1p-7 : precision == ElementType::Float16 ? 0x1p-9 : 0x1p-20;
+  const double digit = precision == ElementType::BFloat16  ? 0x1p-7
+                       : precision == ElementType::Float16 ? 0x1p-9
+                                                           : 0x1p-20;
   // Beyond this, a half pixel's shift could pass for rounding.
   return std::min(digit * pair.largestCoordinate, 0.1);
 }
@@ -58,7 +60,10 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
     const bool requantized = precision || pair.after.roundings() > pair.before.roundings();
     const bool selects = !pair.interpolates && (!precision || pair.inputGrid == pair.outputGrid);
     const auto [lowest, highest] = rangeOf(expected.type);
-    return ofSteps(options, (selects ? 0 : requantized ? 2 : 1) + errorOfCoordinates(pair, precision) * (highest - lowest) / 2);
+    return ofSteps(options, (selects       ? 0
+                             : requantized ? 2
+                                           : 1) +
+                                errorOfCoordinates(pair, precision) * (highest - lowest) / 2);
   }
   if (!pair.interpolates && !precision && !pair.inputGrid) return ofFloats(options, 0);
   // A coordinate in float32 is off by this much of its axis's length.

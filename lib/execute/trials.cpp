@@ -26,8 +26,9 @@ Attempt& Trials::attemptOf(const NodePair& pair, const std::vector<NodeSample>& 
 }
 
 void Trials::judge(Attempt& attempt, const NodeSample& sample, Run run) const {
-  const std::string at = fmt::format("from {} to {}", describe(sample.resize.inputShape()),
-                                     describe(termsOf(sample.tensors.at(attempt.pair.bounds.end).shape)));
+  const std::string at =
+      fmt::format("from {} to {}", describe(sample.resize.inputShape()),
+                  describe(termsOf(sample.tensors.at(attempt.pair.bounds.end).shape)));
   attempt.broke = run.broke();
   if (!run) {
     attempt.verdict = {Failure::Refused, fmt::format("{}: {}", at, run.error)};

@@ -48,9 +48,11 @@ class GridMaker {
     for (int64_t column = 0; column < axes_; ++column) {
       std::vector<Dimension> along(static_cast<size_t>(column + 2), 1);
       along[0] = kRestDimension;
-      points = points + reshaped(centresAlong(static_cast<size_t>(axes_ - column)), along) * unit(column);
+      points = points +
+               reshaped(centresAlong(static_cast<size_t>(axes_ - column)), along) * unit(column);
     }
-    return asOutput(columns_.then(op::MatMul{true}, {reshaped(points, {1, kRestDimension, axes_ + 1})}));
+    return asOutput(
+        columns_.then(op::MatMul{true}, {reshaped(points, {1, kRestDimension, axes_ + 1})}));
   }
 
  private:
@@ -65,7 +67,8 @@ class GridMaker {
   [[nodiscard]] Number centresAlong(size_t axis) const {
     const Number length = lengthOf(axis).as(columns_.type());
     const Number toEnd = (length - 1) - positionsBelow(lengthOf(axis), columns_.type());
-    return node_.alignCorners ? 1 - toEnd * 2 / (length - 1).atLeast(1) : 1 - (toEnd * 2 + 1) / length;
+    return node_.alignCorners ? 1 - toEnd * 2 / (length - 1).atLeast(1)
+                              : 1 - (toEnd * 2 + 1) / length;
   }
 
   [[nodiscard]] Number asOutput(const Number& grid) const {
@@ -87,11 +90,11 @@ class GridMaker {
 Variants proposeForAffineGrid(Form form, const ResamplerProblem& problem) {
   const Resampler& node = problem.node;
   const Terms image(node.output.begin() + 1, node.output.end());
-  const bool isSmall =
-      Facts{node.type(), image}.elementCount().value_or(INT64_MAX) <= limits::kStoredCoordinates / 2;
+  const bool isSmall = Facts{node.type(), image}.elementCount().value_or(INT64_MAX) <=
+                       limits::kStoredCoordinates / 2;
   if (form == Form::Fold && !node.inputs[0].stored) return declined("its theta is no constant");
   if (form != Form::Broadcast && !isSmall) return declined("its size is dynamic or too large");
-  const char* action = form == Form::Fold     ? "replace it by its output, since theta is a constant"
+  const char* action = form == Form::Fold ? "replace it by its output, since theta is a constant"
                        : form == Form::MatMul ? "replace it by one MatMul with a constant grid"
                                               : "replace it by one Mul and one Add per axis";
   return {{planOf(problem, action, [&](const std::vector<Number>& inputs) {

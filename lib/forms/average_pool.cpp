@@ -9,7 +9,8 @@ namespace resize_fix {
 static Variants averagePool(const Problem& problem) {
   const Resize& resize = problem.resize;
   if (!resize.kernel.quirks.isListed) return declined("it replaces no Resize");
-  if (resize.rank() != 4 || !resize.keeps(0) || !resize.keeps(1) || !resize.span(2) || !resize.span(3))
+  if (resize.rank() != 4 || !resize.keeps(0) || !resize.keeps(1) || !resize.span(2) ||
+      !resize.span(3))
     return declined("it does not pool a static image");
   // The first two outputs give the window and the stride; the gate checks the others.
   op::AveragePool pool;

@@ -19,10 +19,10 @@ class TapGatherer {
         endsInPoints_(layout != PixelLayout::Rows || hasFewChannels(data.shape())),
         pixels_(laidOut(data)) {}
 
-  Number sum() && {
+  [[nodiscard]] Number sum() const {
     const bool readsImage = points_.image && layout_ != PixelLayout::Elements;
-    addTaps(0, readsImage ? *points_.image : points_.axes[0].count().like(0), pixels_.like(1));
-    const Number total = total_.value();
+    const Number total =
+        sumFrom(0, readsImage ? *points_.image : points_.axes[0].count().like(0), pixels_.like(1));
     if (layout_ == PixelLayout::Elements) return total;
     if (endsInPoints_)
       return transposed(reshaped(total, {channels_, kRestDimension, points_.perGroup}), {1, 0, 2});
@@ -39,28 +39,23 @@ class TapGatherer {
     return reshaped(transposed(planes, {1, 0, 2}), {channels_, kRestDimension});
   }
 
-  // `index` and `weight` are those of the taps on the axes before this one.
-  void addTaps(size_t axis, const Number& index, const Number& weight) {
-    if (axis == points_.axes.size()) {
-      const Number term = weighed(gathered(index), weight);
-      total_ = total_ ? *total_ + term : term;
-      return;
-    }
-    Number start = index * points_.axes[axis].count();
-    if (layout_ == PixelLayout::Elements && axis + 1 == points_.axes.size() && axis > 0)
-      start = forEachChannel(start);
-    for (const AxisTap& tap : points_.taps[axis]) addTaps(axis + 1, start + tap.index, weight * tap.weight);
-  }
-
-  [[nodiscard]] Number forEachChannel(const Number& index) const {
-    const int64_t channels = toInteger(channels_.known().value());
-    return index.shape()[1].is(static_cast<double>(channels)) ? index
-                                                              : index.then(op::Expand{{1, channels, 1}});
+  // `index` and `weight` are those of the taps on the axes before this one. The sums are nested, so
+  // that a runtime holds few terms at once, in whichever order it computes them.
+  [[nodiscard]] Number sumFrom(size_t axis, const Number& index, const Number& weight) const {
+    if (axis == points_.axes.size()) return weighed(gathered(index), weight);
+    const Number start = index * points_.axes[axis].count();
+    Number sum = pixels_.like(0);
+    for (const AxisTap& tap : points_.taps[axis])
+      sum = sum + sumFrom(axis + 1, start + tap.index, weight * tap.weight);
+    return sum;
   }
 
   [[nodiscard]] Number gathered(const Number& index) const {
-    if (layout_ == PixelLayout::Elements)
-      return pixels_.then(op::GatherElements{2}, {forEachChannel(index)});
+    if (layout_ == PixelLayout::Elements) {
+      const int64_t channels = toInteger(channels_.known().value());
+      return pixels_.then(op::GatherElements{2},
+                          {channels > 1 ? index.then(op::Expand{{1, channels, 1}}) : index});
+    }
     const Number list = reshaped(index, {kRestDimension});
     if (layout_ == PixelLayout::LastAxis) return pixels_.then(op::Gather{1}, {list});
     const Number rows = pixels_.then(op::Gather{0}, {list});
@@ -69,7 +64,8 @@ class TapGatherer {
 
   [[nodiscard]] Number weighed(const Number& values, Number weight) const {
     if (layout_ != PixelLayout::Elements)
-      weight = endsInPoints_ ? reshaped(weight, {1, kRestDimension}) : reshaped(weight, {kRestDimension, 1});
+      weight = endsInPoints_ ? reshaped(weight, {1, kRestDimension})
+                             : reshaped(weight, {kRestDimension, 1});
     return points_.masks && !weight.known() ? values.then(op::Mask(), {weight}) : values * weight;
   }
 
@@ -79,15 +75,28 @@ class TapGatherer {
   // What is gathered is added up with the points on its last axis, and not the channels.
   bool endsInPoints_;
   Number pixels_;
-  std::optional<Number> total_;
 };
 
 }  // namespace
 
 std::vector<PixelLayout> gatherLayoutsFor(const ResamplerProblem& problem) {
   using enum PixelLayout;
-  if (problem.prefersLastAxis && hasFewChannels(problem.node.data)) return {LastAxis, Rows};
-  return {Rows, LastAxis};
+  const Resampler& node = problem.node;
+  const bool isNarrow = hasFewChannels(node.data);
+  std::vector layouts = problem.prefersLastAxis && isNarrow ? std::vector{LastAxis, Rows}
+                                                            : std::vector{Rows, LastAxis};
+  // Boxes read any image, and stored indices would be repeated for each channel.
+  if (!node.is(Resampler::Kind::GridSample) || !node.data[1].isConstant() || node.inputs[1].stored)
+    return layouts;
+  // On a small tensor any layout is fast, and this one holds at any batch size.
+  constexpr int64_t kFewElements = 1 << 16;
+  const bool isSmall =
+      Facts{node.type(), {{node.output.begin() + 1, node.output.end()}}}.elementCount().value_or(
+          INT64_MAX) <= kFewElements;
+  layouts.insert(
+      (isNarrow || isSmall) && !problem.prefersLastAxis ? layouts.begin() : layouts.end(),
+      Elements);
+  return layouts;
 }
 
 Number gatherTaps(const Number& data, const Points& points, PixelLayout layout) {

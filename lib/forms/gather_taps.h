@@ -15,7 +15,7 @@ enum class PixelLayout : uint8_t {
   LastAxis,
 };
 
-// The Gather layouts in the order to try them.
+// The layouts that suit the node, in the order to try them.
 std::vector<PixelLayout> gatherLayoutsFor(const ResamplerProblem& problem);
 
 // G groups of P points each, such as the images of a batch, or boxes.

@@ -18,7 +18,9 @@ Number roundedToEven(const Number& x) {
 std::array<Number, 4> cubicWeightsAt(const Number& t) {
   constexpr double kA = -0.75;
   const Number s = 1 - t;
-  const auto near = [](const Number& away) { return (away * (kA + 2) - (kA + 3)) * away * away + 1; };
+  const auto near = [](const Number& away) {
+    return (away * (kA + 2) - (kA + 3)) * away * away + 1;
+  };
   const Number far = s * t * kA;
   return {far * s, near(t), near(s), far * t};
 }
@@ -47,7 +49,8 @@ class GridSampler {
 
   [[nodiscard]] Number byMatMul() const {
     const size_t last = node_.rank() - 1;
-    const Number rows = reshaped(data_, {kSameDimension, productOf(data_, 1, last), data_.length(last)});
+    const Number rows =
+        reshaped(data_, {kSameDimension, productOf(data_, 1, last), data_.length(last)});
     Number sum = rows.then(op::MatMul(), {matrixOf(last)});
     for (size_t axis = last - 1; axis >= 2; --axis) sum = summedAlong(sum, axis);
     return asOutput(sum);
@@ -56,7 +59,8 @@ class GridSampler {
   [[nodiscard]] Number bySlices() const {
     const Number slices =
         reshaped(data_, {kSameDimension, productOf(data_, 1, 3), data_.length(3), data_.length(4)});
-    const Number plane = reshaped(list_, {kSameDimension, 1, orRest(points_), 3}).then(op::Slice{3, 0, 2});
+    const Number plane =
+        reshaped(list_, {kSameDimension, 1, orRest(points_), 3}).then(op::Slice{3, 0, 2});
     return asOutput(summedAlong(slices.then(op::Resample{node_}, {plane}), 2));
   }
 
@@ -81,7 +85,8 @@ class GridSampler {
     if (node_.padding == Padding::Reflection)
       return along.tapAt(along.reflected(position, node_.alignCorners), weight);
     const Number inside = along.inside(position);
-    return along.tapAt(inside, node_.padding == Padding::Zeros ? weight * tent(position - inside) : weight);
+    return along.tapAt(inside,
+                       node_.padding == Padding::Zeros ? weight * tent(position - inside) : weight);
   }
 
   [[nodiscard]] AxisTaps tapsAlong(size_t axis) const {
@@ -91,7 +96,8 @@ class GridSampler {
     if (node_.mode == Mode::Nearest) return {paddedTap(along, roundedToEven(x), x.like(1))};
     if (node_.mode == Mode::Linear) {
       if (node_.padding == Padding::Zeros) return along.linearTaps(x, false);
-      return along.linearTaps(reflects ? along.reflected(x, node_.alignCorners) : along.inside(x), true);
+      return along.linearTaps(reflects ? along.reflected(x, node_.alignCorners) : along.inside(x),
+                              true);
     }
     // Further out nothing changes, and the fraction of an infinity would be NaN.
     if (!reflects) x = clamped(x, along.first() - 3, along.last() + 3);
@@ -112,7 +118,8 @@ class GridSampler {
       return tent((reflects ? along.reflected(x, node_.alignCorners) : along.inside(x)) - inputs);
     }
     Number matrix = inputs.like(0);
-    for (const AxisTap& tap : tapsAlong(axis)) matrix = matrix + tap.weight * tent(tap.position - inputs);
+    for (const AxisTap& tap : tapsAlong(axis))
+      matrix = matrix + tap.weight * tent(tap.position - inputs);
     return matrix;
   }
 
@@ -144,10 +151,7 @@ class GridSampler {
 
 Variants gridByGather(const ResamplerProblem& problem) {
   const Resampler& node = problem.node;
-  std::vector<PixelLayout> layouts = gatherLayoutsFor(problem);
-  // Stored indices would be repeated for each channel.
-  if (node.data[1].isConstant() && !node.inputs[1].stored)
-    layouts.insert(problem.prefersLastAxis ? layouts.end() : layouts.begin(), PixelLayout::Elements);
+  const std::vector<PixelLayout> layouts = gatherLayoutsFor(problem);
   const bool picks = node.mode == Mode::Nearest;
   const bool mayMask = picks && node.padding == Padding::Zeros;
   Variants variants;
@@ -155,7 +159,8 @@ Variants gridByGather(const ResamplerProblem& problem) {
     for (const PixelLayout layout : masks && !mayMask ? std::vector<PixelLayout>() : layouts) {
       const std::string action = fmt::format(
           "replace it by {}{}, with indices that {}{}",
-          layout == PixelLayout::Elements ? "GatherElements" : "Gather", picks ? "" : ", Mul and Add",
+          layout == PixelLayout::Elements ? "GatherElements" : "Gather",
+          picks ? "" : ", Mul and Add",
           node.inputs[1].stored ? "are constant" : "the graph computes",
           mayMask && !masks ? "; an infinity on the border would give NaN in the padding" : "");
       variants.plans.push_back(planOf(problem, action, [&](const std::vector<Number>& inputs) {
@@ -183,7 +188,8 @@ Variants proposeForGridSample(Form form, const ResamplerProblem& problem) {
   if (form == Form::Gather || form == Form::WeightedGather) return gridByGather(problem);
   const bool bySlices = form == Form::GridSlices;
   if (bySlices && node.rank() != 5) return declined("its data is no volume");
-  if (!fitsInMemory(node, bySlices ? 3 : node.rank() - 1) || (!bySlices && !node.data.back().isConstant()))
+  if (!fitsInMemory(node, bySlices ? 3 : node.rank() - 1) ||
+      (!bySlices && !node.data.back().isConstant()))
     return declined("its data is too large, or its size is dynamic");
   const char* action = bySlices ? "replace it by a 4-D GridSample of all slices, and a weighted sum"
                                 : "replace it by MatMul, with weights that the graph computes";

@@ -31,14 +31,17 @@ class Calculator {
   std::map<std::pair<std::string, std::vector<StepId>>, StepId> steps_;
 };
 
-// A scalar or a tensor, such as one number for each output or tap. A plain double beside one takes its type.
+// A scalar or a tensor, such as one number for each output or tap. A plain double beside one takes
+// its type.
 class Number {
  public:
   // Its step, which a known number gets only now.
   [[nodiscard]] StepId step() const;
   [[nodiscard]] std::optional<double> known() const { return known_; }
   [[nodiscard]] ElementType type() const { return type_; }
-  [[nodiscard]] Terms shape() const { return known_ ? Terms() : calculator_->plan_.steps[step_].shape; }
+  [[nodiscard]] Terms shape() const {
+    return known_ ? Terms() : calculator_->plan_.steps[step_].shape;
+  }
   [[nodiscard]] Calculator& calculator() const { return *calculator_; }
   // The dimension of one of its axes, which is known if that is static.
   [[nodiscard]] Number length(size_t axis, ElementType type = ElementType::Int64) const;

@@ -14,8 +14,9 @@ Variants respellResampler(const ResamplerProblem& problem) {
     for (size_t i = 1; i < node.inputs.size(); ++i)
       inputs.push_back(plan.add(op::OtherInput{i, node.inputs[i].type, node.shapeOf(i)}, {0}));
     plan.add(op::Resample{node, writesMode}, inputs);
-    plan.action = fmt::format("write it as the standard {} of opset {}, {}", node.name(), problem.opset,
-                              writesMode ? "with all its attributes" : "and leave out its mode");
+    plan.action =
+        fmt::format("write it as the standard {} of opset {}, {}", node.name(), problem.opset,
+                    writesMode ? "with all its attributes" : "and leave out its mode");
   }
   return variants;
 }
@@ -57,7 +58,8 @@ Plan planOf(const ResamplerProblem& problem, std::string action,
   const Resampler& node = problem.node;
   Plan plan(node.type(), node.data);
   Calculator calculator(plan, problem.opset);
-  const bool hasDoubles = std::ranges::count(node.inputs, ElementType::Double, &Resampler::Input::type) > 0;
+  const bool hasDoubles =
+      std::ranges::count(node.inputs, ElementType::Double, &Resampler::Input::type) > 0;
   std::vector<Number> inputs;
   while (inputs.size() < node.inputs.size()) {
     const Number input = calculator.input(node, inputs.size());

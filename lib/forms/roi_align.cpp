@@ -14,7 +14,8 @@ namespace {
 class BoxAxis {
  public:
   // The tensors are [R,bins,1], or with `liesLast` [R,1,bins].
-  BoxAxis(const Resampler& node, const Number& data, const Number& boxes, size_t axis, bool liesLast)
+  BoxAxis(const Resampler& node, const Number& data, const Number& boxes, size_t axis,
+          bool liesLast)
       : node_(node),
         axis_(data, axis, data.type(), false),
         bins_(node.output[axis].factor),
@@ -42,7 +43,9 @@ class BoxAxis {
   // The weight of each input for each bin: [R,bins,inputs], or with `liesLast` [R,inputs,bins].
   [[nodiscard]] Number matrix() const {
     const Number inputs = lyingAlong(axis_.positions(), !liesLast_);
-    const auto weightOf = [&](const Number& x) { return counts(x) * tent(axis_.inside(x) - inputs); };
+    const auto weightOf = [&](const Number& x) {
+      return counts(x) * tent(axis_.inside(x) - inputs);
+    };
     Number sum = start_.like(0);
     if (node_.samplingRatio > 0) {
       const Number count = start_.like(static_cast<double>(node_.samplingRatio));
@@ -109,7 +112,8 @@ class BoxPooler {
   BoxPooler(const Resampler& node, const std::vector<Number>& inputs, Images reading)
       : node_(node),
         data_(inputs[0]),
-        boxes_(reshaped(inputs[1], {kRestDimension, 4, 1}) * node.spatialScale - (node.halfPixel ? 0.5 : 0)),
+        boxes_(reshaped(inputs[1], {kRestDimension, 4, 1}) * node.spatialScale -
+               (node.halfPixel ? 0.5 : 0)),
         rows_(node, data_, boxes_, 2, false),
         columns_(node, data_, boxes_, 3, true),
         images_(inputs[2]),
@@ -138,9 +142,12 @@ class BoxPooler {
       rows = reshaped(rows, {kRestDimension, node_.outputHeight, 1, height}) *
              reshaped(isOwn, {kRestDimension, 1, data_.length(0), 1});
     }
-    const Number stacked = reshaped(transposed(data_, {0, 2, 1, 3}), {kRestDimension, channels * width});
-    const Number pooled = stacked.then(op::MatMul{true}, {reshaped(rows, {kRestDimension, allRows})});
-    const Number lines = reshaped(pooled, {kRestDimension, channels * static_cast<double>(node_.outputHeight), width});
+    const Number stacked =
+        reshaped(transposed(data_, {0, 2, 1, 3}), {kRestDimension, channels * width});
+    const Number pooled =
+        stacked.then(op::MatMul{true}, {reshaped(rows, {kRestDimension, allRows})});
+    const Number lines = reshaped(
+        pooled, {kRestDimension, channels * static_cast<double>(node_.outputHeight), width});
     const Number bins = reshaped(lines.then(op::MatMul(), {columns_.matrix()}),
                                  {kRestDimension, node_.outputHeight, channels, node_.outputWidth});
     return transposed(bins, {0, 2, 1, 3});
@@ -149,8 +156,10 @@ class BoxPooler {
  private:
   [[nodiscard]] std::optional<Number> imagesAs(ElementType type) const {
     if (reading_ == Images::Unread) return std::nullopt;
-    const Number images = reading_ == Images::ByCast ? images_.as(type)
-                                                     : positionsBelow(data_.length(0), type).then(op::Gather{0}, {images_});
+    const Number images =
+        reading_ == Images::ByCast
+            ? images_.as(type)
+            : positionsBelow(data_.length(0), type).then(op::Gather{0}, {images_});
     return reshaped(images, {kRestDimension, 1, 1});
   }
 
@@ -182,8 +191,9 @@ Variants proposeForRoiAlign(Form form, const ResamplerProblem& problem) {
     if (reading == Images::Unread ? needsImages : !needsImages && !isFed) continue;
     for (const PixelLayout layout : gatherLayoutsFor(problem)) {
       const char* action =
-          gathers ? "replace it by Gather, Mul and Add for each sample"
-                  : "replace it by two MatMuls, whose work grows with the image and not with the boxes";
+          gathers
+              ? "replace it by Gather, Mul and Add for each sample"
+              : "replace it by two MatMuls, whose work grows with the image and not with the boxes";
       variants.plans.push_back(planOf(problem, action, [&](const std::vector<Number>& inputs) {
         const BoxPooler pooler(node, inputs, reading);
         return gathers ? pooler.byGather(layout) : pooler.byMatMul();

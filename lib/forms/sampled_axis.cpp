@@ -39,8 +39,8 @@ AxisTaps SampledAxis::linearTaps(const Number& x, bool isInside) const {
   const Number fraction = x - position;
   AxisTaps taps{{position, index, isInside ? 1 - fraction : tent(fraction)}};
   if (step.known() != 0)
-    taps.push_back({position + hasSecond, index + step,
-                    isInside ? fraction : tent(fraction - 1) * hasSecond});
+    taps.push_back(
+        {position + hasSecond, index + step, isInside ? fraction : tent(fraction - 1) * hasSecond});
   return taps;
 }
 

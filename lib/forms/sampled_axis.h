@@ -29,7 +29,9 @@ class SampledAxis {
   [[nodiscard]] Number first() const { return length_.like(-origin_); }
   [[nodiscard]] Number last() const { return length_ - (1 + origin_); }
   // The coordinates of all inputs, as a list.
-  [[nodiscard]] Number positions() const { return positionsBelow(count_, length_.type()) - origin_; }
+  [[nodiscard]] Number positions() const {
+    return positionsBelow(count_, length_.type()) - origin_;
+  }
 
   [[nodiscard]] Number inside(const Number& x) const { return clamped(x, first(), last()); }
   // What a GridSample reads for a coordinate with reflection.

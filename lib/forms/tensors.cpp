@@ -52,7 +52,8 @@ Number reshaped(const Number& tensor, const std::vector<Dimension>& shape) {
   std::vector<Number> parts;
   for (Dimension each : shape) {
     // onnx2tf takes a 0 in a computed shape for a dimension.
-    if (const auto* same = std::get_if<int64_t>(&each.value); same != nullptr && *same == kSameDimension)
+    if (const auto* same = std::get_if<int64_t>(&each.value);
+        same != nullptr && *same == kSameDimension)
       each = tensor.length(parts.size());
     const auto* number = std::get_if<int64_t>(&each.value);
     parts.push_back(number != nullptr ? tensor.calculator().tensor(Constant::integers({*number}))

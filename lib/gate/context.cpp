@@ -55,7 +55,8 @@ std::vector<Resampler> Context::resamplers() const {
 std::optional<Verdict> Context::judgeInChain(const Node& node) const {
   Resampler alone{{Resampler::Kind::Interpolation}, node.opset, {{}}};
   alone.chain = {&node};
-  if (node.output() != nullptr) alone.chainRank = graph.facts(*node.output()).shape.value_or(Terms()).size();
+  if (node.output() != nullptr)
+    alone.chainRank = graph.facts(*node.output()).shape.value_or(Terms()).size();
   return options.targets.judge(alone);
 }
 

@@ -44,17 +44,20 @@ std::string whyStuck(const Site& site, const Resize& resize) {
 Diagnostics replaceMissingResamplers(const Context& context, int opset, Nodes& replaced) {
   Diagnostics notes;
   for (const Node* each : context.graph.nodes()) {
-    const bool isOpen = isResamplerOperator(*each) && each->isStandard() && !replaced.contains(each);
+    const bool isOpen =
+        isResamplerOperator(*each) && each->isStandard() && !replaced.contains(each);
     const auto node = isOpen ? readResampler(context.graph, *each) : std::nullopt;
     if (!node || node->existsIn(opset, node->rank()) || !node->whyUnsupported().empty()) continue;
-    const auto replace =
-        ResamplerSearch(context, withStoredInputs(context.graph, *node), opset, context.options.targets).find();
+    const auto replace = ResamplerSearch(context, withStoredInputs(context.graph, *node), opset,
+                                         context.options.targets)
+                             .find();
     if (!replace) continue;
     replaced.insert(each);
-    notes += context.flag(each, Rule::OpsetConversion, "opset {} has no such {}", opset, node->name())
-                 .as(Severity::Note)
-                 .fix(*replace)
-                 .mandatory();
+    notes +=
+        context.flag(each, Rule::OpsetConversion, "opset {} has no such {}", opset, node->name())
+            .as(Severity::Note)
+            .fix(*replace)
+            .mandatory();
   }
   return notes;
 }

@@ -7,7 +7,8 @@
 namespace resize_fix {
 namespace {
 
-constexpr const char* kSpreadsInfinity = "; an infinity or NaN in the data would spread to more outputs";
+constexpr const char* kSpreadsInfinity =
+    "; an infinity or NaN in the data would spread to more outputs";
 constexpr const char* kNeedsFloat32 =
     "; its coordinates are float32 numbers, so exclude these nodes if you quantize the model or "
     "convert it to float16";
@@ -85,20 +86,20 @@ FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";
   // There was no Resize to be slower than.
-  return (node.kernel.quirks.isListed ? "" : slowness(plan, node, targets)) + weight(plan) + longestAxis(plan, node) +
-         (spreadsInfinity(plan, node)
-              ? kSpreadsInfinity
-              : "") +
-         (keepsFloatsSmall(plan) ? ""
-                                 : kNeedsFloat32);
+  return (node.kernel.quirks.isListed ? "" : slowness(plan, node, targets)) + weight(plan) +
+         longestAxis(plan, node) + (spreadsInfinity(plan, node) ? kSpreadsInfinity : "") +
+         (keepsFloatsSmall(plan) ? "" : kNeedsFloat32);
 }
 
 std::string drawbacksOf(const Plan& plan, const Resampler& node, const TargetSet& targets) {
-  const bool spreads = !node.is(Resampler::Kind::AffineGrid) && plan.has<op::MatMul, op::ReduceSum>();
+  const bool spreads =
+      !node.is(Resampler::Kind::AffineGrid) && plan.has<op::MatMul, op::ReduceSum>();
   // A target that computes in low precision has been checked at that precision.
   const bool hasPixelCoordinates = plan.has<op::OtherInput>() && plan.onlyResample() == nullptr &&
-                                   !node.is(Resampler::Kind::AffineGrid) && targets.lowPrecisions().empty();
-  return weight(plan) + (spreads ? kSpreadsInfinity : "") + (hasPixelCoordinates ? kNeedsFloat32 : "");
+                                   !node.is(Resampler::Kind::AffineGrid) &&
+                                   targets.lowPrecisions().empty();
+  return weight(plan) + (spreads ? kSpreadsInfinity : "") +
+         (hasPixelCoordinates ? kNeedsFloat32 : "");
 }
 
 }  // namespace resize_fix

@@ -29,8 +29,8 @@ struct Substitute {
   Operand operand;
 };
 
-// The same for a value that is no output of a graph, with no Identity in between. Its node goes once
-// nothing reads any of its outputs.
+// The same for a value that is no output of a graph, with no Identity in between. Its node goes
+// once nothing reads any of its outputs.
 struct Redirect {
   const Value* value;
   Operand operand;
@@ -62,10 +62,10 @@ struct Relabel { int opset; };
 }  // namespace edit
 
 // A Rewrite, a Replace, a WholeNode and a Relabel are for the node that their finding is about.
-using Edit =
-    std::variant<Rewrite, WholeNode, edit::Replace, edit::Rewire, edit::Substitute, edit::Redirect, edit::DeclareShape,
-                 edit::DeclareType, edit::SetDefault, edit::RemoveInput, edit::KeepAsLoaded,
-                 edit::Rename, edit::SetDocString, edit::SetMetadata, edit::Convert, edit::Relabel>;
+using Edit = std::variant<Rewrite, WholeNode, edit::Replace, edit::Rewire, edit::Substitute,
+                          edit::Redirect, edit::DeclareShape, edit::DeclareType, edit::SetDefault,
+                          edit::RemoveInput, edit::KeepAsLoaded, edit::Rename, edit::SetDocString,
+                          edit::SetMetadata, edit::Convert, edit::Relabel>;
 using Edits = std::vector<Edit>;
 
 // A finding as a pass returns it, with the edits of its fix.

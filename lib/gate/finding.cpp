@@ -30,8 +30,8 @@ std::string ResizeNode::signature() const {
       text += (text.empty() ? "" : ",") + (length < 0 ? "?" : std::to_string(length));
     return "[" + text + "]";
   };
-  return fmt::format("{}{}, {}, {} {} to {}", kind.empty() ? "" : kind + ", ", mode, sampling, type, describe(inputShape),
-                     describe(outputShape));
+  return fmt::format("{}{}, {}, {} {} to {}", kind.empty() ? "" : kind + ", ", mode, sampling, type,
+                     describe(inputShape), describe(outputShape));
 }
 
 std::optional<size_t> Report::placeOf(const NodeName& name) const {
@@ -45,7 +45,8 @@ std::optional<size_t> Report::placeOf(const NodeName& name) const {
 std::string Report::describeNodes() const {
   const std::string resizes = counted(resizeNodes, "Resize node");
   if (nodes.size() <= resizeNodes) return resizes;
-  return fmt::format("{} and {}", resizes, counted(nodes.size() - resizeNodes, "other resampling node"));
+  return fmt::format("{} and {}", resizes,
+                     counted(nodes.size() - resizeNodes, "other resampling node"));
 }
 
 size_t Report::faults() const {

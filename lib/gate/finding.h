@@ -120,7 +120,8 @@ struct Finding {
   [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
 };
 
-// One fix of a Resize or a resampler that was applied. Its nodes hold no tensors, since it outlives the graph.
+// One fix of a Resize or a resampler that was applied. Its nodes hold no tensors, since it outlives
+// the graph.
 struct LoggedEdit {
   // Of the node's output, which the node or its replacement has kept.
   std::string address;

@@ -43,12 +43,13 @@ struct Substituter {
       return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
-    if (step.is<op::Gather, op::GatherElements, op::WeightedMean, op::Lookup, op::Slice>() && ignores(named) &&
+    if (step.is<op::Gather, op::GatherElements, op::WeightedMean, op::Lookup, op::Slice>() &&
+        ignores(named) &&
         !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
-                                         written.steps[step.inputs.back()], plan, node,
-                                         gate.opset, resampler});
+                                         written.steps[step.inputs.back()], plan, node, gate.opset,
+                                         resampler});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -134,7 +135,9 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
 
   // Other plans may be right at some lengths only, which takes all the samples to see.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
-  const auto check = [&](const Resize& own, const Plan& steps) { return foretells ? foretellProof(own, steps) : prove(own, steps); };
+  const auto check = [&](const Resize& own, const Plan& steps) {
+    return foretells ? foretellProof(own, steps) : prove(own, steps);
+  };
   // Before the Q/DQ too, whose tolerance of a few steps could hide a wrong weight.
   Proof proof = check(node, written);
   if (!proof.holds()) return {{}, proof.why};
@@ -172,7 +175,8 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   return {Rewrite(form, node, std::move(written), std::move(fix), opset)};
 }
 
-Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool takesDoubted) const try {
+Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool takesDoubted) const
+    try {
   const Resize idle = node.asIdleResize();
   const Plan folded = withConstantsFolded(plan);
   Substituter substituter{*this, idle, form, folded, &node};
@@ -183,11 +187,14 @@ Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool
     return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;
   written.endAt(end);
-  if (const Proof proof = prove(node, written, onlyForetells); !proof.holds()) return {{}, proof.why};
+  if (const Proof proof = prove(node, written, onlyForetells); !proof.holds())
+    return {{}, proof.why};
   for (const auto& [target, precision] : targets.lowPrecisions()) {
     if (!holdsInPrecision(node, written, precision))
-      return {{}, fmt::format("{} may compute in {}, which has too few digits for coordinates on this image",
-                              target, nameOf(precision))};
+      return {{},
+              fmt::format(
+                  "{} may compute in {}, which has too few digits for coordinates on this image",
+                  target, nameOf(precision))};
   }
   Fix fix{FixKind::Exact, plan.action + drawbacksOf(written, node, targets), FixProof::Sampled};
   fix.cost.addedBytes = bytesOfWeights(written);

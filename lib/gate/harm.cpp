@@ -179,7 +179,8 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
   bool trustsOutputs = true;
   bool areKnown = true;
   for (const WrittenFix& change : changes) {
-    if (!change.oldShape || !change.entry.before || change.entry.fix.kind == FixKind::Exact) continue;
+    if (!change.oldShape || !change.entry.before || change.entry.fix.kind == FixKind::Exact)
+      continue;
     const Facts& now = graph.facts(*change.output);
     const bool isKnown =
         !change.entry.before->hasRuntimeParameters() || numbersOf(*change.oldShape);

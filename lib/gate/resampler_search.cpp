@@ -43,7 +43,8 @@ ResamplerSearch::ResamplerSearch(const Context& context, Resampler node, int ops
       gate_{targets, context.options.rules, opset, context.options.onlySurveys} {}
 
 std::optional<Rewrite> ResamplerSearch::findAmong(const Resampler& node,
-                                                  const std::vector<Form>& forms, bool takesDoubted) {
+                                                  const std::vector<Form>& forms,
+                                                  bool takesDoubted) {
   for (const Form form : forms) {
     if (!gate_.rules.includes(ruleOf(form))) continue;
     const auto decline = [&](std::string_view why) {
@@ -55,7 +56,8 @@ std::optional<Rewrite> ResamplerSearch::findAmong(const Resampler& node,
       Gate::Answer answer = gate_.pass(node, form, plan, takesDoubted);
       if (answer.rewrite) return std::move(answer.rewrite);
       decline(answer.refusal);
-      if (refusal_.empty() && !plan.has<op::Resample>() && !answer.isDoubted) refusal_ = answer.refusal;
+      if (refusal_.empty() && !plan.has<op::Resample>() && !answer.isDoubted)
+        refusal_ = answer.refusal;
     }
   }
   return std::nullopt;
@@ -88,7 +90,8 @@ std::optional<Resampler> ResamplerSearch::atOtherShapes() const {
     return read && read->rank() == node_.rank() ? read : std::nullopt;
   }
   // The indices of an interpolation hold all its other dimensions already.
-  if (facts[0].shape && facts[0].shape->size() == free.rank()) free.data[0] = facts[0].shape->front();
+  if (facts[0].shape && facts[0].shape->size() == free.rank())
+    free.data[0] = facts[0].shape->front();
   return free;
 }
 
@@ -108,7 +111,8 @@ std::optional<edit::Replace> ResamplerSearch::findRespelled() {
 std::optional<edit::Replace> ResamplerSearch::find() {
   if (auto respelled = findRespelled()) return respelled;
   auto rewrite = findFor(node_);
-  if (!rewrite && !node_.tables && node_.isStatic()) rewrite = findAmong(node_, formsFor(node_), true);
+  if (!rewrite && !node_.tables && node_.isStatic())
+    rewrite = findAmong(node_, formsFor(node_), true);
   const auto free = rewrite ? atOtherShapes() : std::nullopt;
   if (!free) {
     if (rewrite) rewrite->fix_.tie = Tie::None;
@@ -117,8 +121,12 @@ std::optional<edit::Replace> ResamplerSearch::find() {
   Resampler held = node_;
   if (const Resampler open = withBatchOf(node_, *free); holdsMore(node_, open)) {
     auto untied = findFor(open);
-    if (untied && untied->form() == rewrite->form() &&
-        untied->plan().has<op::Length>() == rewrite->plan().has<op::Length>())
+    // Other operators were not chosen for the declared shape since they are slower.
+    const auto kindOf = [](const Rewrite& each) {
+      return std::tuple(each.form(), each.plan().has<op::Length>(),
+                        each.plan().has<op::GatherElements>());
+    };
+    if (untied && kindOf(*untied) == kindOf(*rewrite))
       std::tie(rewrite, held) = std::pair(std::move(untied), open);
   }
   rewrite->fix_.tie = holdsMore(held, *free) ? Tie::Lengths : Tie::None;

@@ -23,8 +23,8 @@ class ResamplerSearch {
 
  private:
   [[nodiscard]] std::optional<Rewrite> findFor(const Resampler& node);
-  [[nodiscard]] std::optional<Rewrite> findAmong(const Resampler& node, const std::vector<Form>& forms,
-                                                 bool takesDoubted);
+  [[nodiscard]] std::optional<Rewrite> findAmong(const Resampler& node,
+                                                 const std::vector<Form>& forms, bool takesDoubted);
   [[nodiscard]] std::optional<Resampler> atOtherShapes() const;
   [[nodiscard]] std::optional<edit::Replace> editOf(std::optional<Rewrite> rewrite) const;
 

@@ -33,15 +33,14 @@ bool wastesConvolution(const Resize& resize) {
 Search::Search(const Site& site, const Resize& resize, int opset, const TargetSet& targets)
     : site_(site),
       gate_{targets, site.options().rules, opset, site.options().onlySurveys},
-      problem_{
-          resize,
-          opset,
-          site.options().sizes != SizesOption::Never,
-          targets.prefersEmptyRoiTensor(),
-          targets.prefersQuantized() ? quantizationOf(site, resize) : std::nullopt,
-          [gate = gate_](const Resize& part, const Plan& plan) {
-            return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
-          }} {
+      problem_{resize,
+               opset,
+               site.options().sizes != SizesOption::Never,
+               targets.prefersEmptyRoiTensor(),
+               targets.prefersQuantized() ? quantizationOf(site, resize) : std::nullopt,
+               [gate = gate_](const Resize& part, const Plan& plan) {
+                 return gate.pass(part, Form::WrapResize, plan).rewrite.has_value();
+               }} {
   if (isTiny(resize) || targets.costs().empty()) return;
   problem_.timeOf = [gate = gate_, resize](const Plan& part) {
     return gate.timeOf(resize, part.has<op::MatMul>() ? Form::MatMul : Form::WeightedGather, part);

@@ -40,7 +40,9 @@ bool allows(const OpSchema::FormalParameter& formal, const std::string& type) {
 
 }  // namespace
 
-OpsetConversion::OpsetConversion(const Graph& graph, int opset, const std::unordered_set<const Node*>& replaced) : graph_(graph), opset_(opset) {
+OpsetConversion::OpsetConversion(const Graph& graph, int opset,
+                                 const std::unordered_set<const Node*>& replaced)
+    : graph_(graph), opset_(opset) {
   for (const Scope& scope : graph.scopes()) {
     for (const Value* value : scope.values) {
       if (!value->removed) types_.insert(schemaName(graph.facts(*value)));

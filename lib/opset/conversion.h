@@ -17,7 +17,8 @@ struct Draft;
 class OpsetConversion {
  public:
   // Only plans; the graph is untouched until apply(). The nodes in `replaced` are left out.
-  OpsetConversion(const Graph& graph, int opset, const std::unordered_set<const Node*>& replaced = {});
+  OpsetConversion(const Graph& graph, int opset,
+                  const std::unordered_set<const Node*>& replaced = {});
   OpsetConversion(const OpsetConversion&) = delete;
   OpsetConversion& operator=(const OpsetConversion&) = delete;
   ~OpsetConversion();

@@ -108,8 +108,9 @@ class StepInterpreter {
   LazyTensor operator()(const op::Expand& expand) const {
     const LazyTensor& data = first();
     const Integers shape = broadcastOf(data.shape, expand.shape);
-    return {data.type, shape,
-            [&data, shape](int64_t index) { return data.at(broadcastIndex(data.shape, shape, index)); }};
+    return {data.type, shape, [&data, shape](int64_t index) {
+              return data.at(broadcastIndex(data.shape, shape, index));
+            }};
   }
 
   LazyTensor operator()(const op::Transpose& transpose) const {
@@ -134,9 +135,10 @@ class StepInterpreter {
   LazyTensor operator()(const op::Gather& gather) const {
     const LazyTensor& indices = second();
     demand(isInteger(indices.type), "its indices are no integers");
-    return along(gather.axis, indices.shape, [&indices, length = lengthOf(gather.axis)](int64_t output) {
-      return checkedIndex(indices.at(output), length);
-    });
+    return along(gather.axis, indices.shape,
+                 [&indices, length = lengthOf(gather.axis)](int64_t output) {
+                   return checkedIndex(indices.at(output), length);
+                 });
   }
 
   LazyTensor operator()(const op::GatherElements& gather) const {
@@ -190,7 +192,8 @@ class StepInterpreter {
     shape.insert(shape.end(), {rows, columns});
     return {left.type, shape, [=, &left, &right](int64_t index) {
               const int64_t matrix = index / columns / rows;
-              const int64_t row = broadcastIndex(lefts, batch, matrix) * rows + index / columns % rows;
+              const int64_t row =
+                  broadcastIndex(lefts, batch, matrix) * rows + index / columns % rows;
               const int64_t top = broadcastIndex(rights, batch, matrix) * inner;
               double total = 0;
               for (int64_t i = 0; i < inner; ++i) {
@@ -212,9 +215,9 @@ class StepInterpreter {
   LazyTensor operator()(const op::Range& /*range*/) const {
     demand(first().type == ElementType::Int64 && first().shape.empty() && first().at(0) >= 1,
            "a Range has no end");
-    return {ElementType::Int64,
-            {toInteger(first().at(0))},
-            [](int64_t index) { return static_cast<double>(index); }};
+    return {ElementType::Int64, {toInteger(first().at(0))}, [](int64_t index) {
+              return static_cast<double>(index);
+            }};
   }
 
   LazyTensor operator()(const op::Resample& resample) const {
@@ -228,7 +231,8 @@ class StepInterpreter {
            "its mode is not written");
     std::vector<LazyTensor> inputs;
     for (const LazyTensor* each : operands_)
-      inputs.push_back({each->type, each->shape, [each](int64_t index) { return each->at(index); }});
+      inputs.push_back(
+          {each->type, each->shape, [each](int64_t index) { return each->at(index); }});
     return resampled(resample.attributes, std::move(inputs));
   }
 
@@ -263,7 +267,8 @@ class StepInterpreter {
     const LazyTensor& data = first();
     const int64_t length = lengthOf(axis);
     Integers shape = data.shape;
-    shape.insert(shape.erase(shape.begin() + static_cast<ptrdiff_t>(axis)), axes.begin(), axes.end());
+    shape.insert(shape.erase(shape.begin() + static_cast<ptrdiff_t>(axis)), axes.begin(),
+                 axes.end());
     return {data.type, shape, [=, &data](int64_t index) {
               const SplitIndex at(shape, axis, axis + axes.size(), index);
               return data.at(at.with(inputOf(at.middle), length));
@@ -286,8 +291,8 @@ Interpreter::Interpreter(const Plan& plan, std::vector<LazyTensor> inputs, Eleme
     for (const StepId input : step.inputs) operands.push_back(&tensors_[input]);
     const auto* other = step.as<op::OtherInput>();
     LazyTensor& tensor = tensors_[id] =
-        step.is<op::Input>()   ? inputs.at(0)
-        : other != nullptr     ? inputs.at(other->index)
+        step.is<op::Input>()  ? inputs.at(0)
+        : other != nullptr    ? inputs.at(other->index)
         : step.is<Constant>() ? lazy(*step.as<Constant>())
                               : std::visit(StepInterpreter(operands, skipsZeros), step.operation);
     if (step.is<op::Reshape, op::ReshapeTo, op::Transpose, op::Slice, op::Expand>()) continue;
@@ -298,7 +303,8 @@ Interpreter::Interpreter(const Plan& plan, std::vector<LazyTensor> inputs, Eleme
     }
     tensor.at = [this, type, id, at = tensor.at](int64_t index) {
       ++work_;
-      if (const auto found = known_[id].find(index); found != known_[id].end()) return found->second;
+      if (const auto found = known_[id].find(index); found != known_[id].end())
+        return found->second;
       const double value = stored(type, at(index));
       return known_[id][index] = value;
     };
@@ -315,7 +321,8 @@ Plan withConstantsFolded(const Plan& plan) {
     const auto isConstant = [&](StepId input) { return folded.steps[input].is<Constant>(); };
     if (step.inputs.empty() || !std::ranges::all_of(step.inputs, isConstant)) continue;
     std::vector<LazyTensor> tensors;
-    for (const StepId input : step.inputs) tensors.push_back(lazy(*folded.steps[input].as<Constant>()));
+    for (const StepId input : step.inputs)
+      tensors.push_back(lazy(*folded.steps[input].as<Constant>()));
     Operands operands;
     for (const LazyTensor& tensor : tensors) operands.push_back(&tensor);
     const LazyTensor result = std::visit(StepInterpreter(operands, false), step.operation);

@@ -194,7 +194,8 @@ std::vector<bool> Plan::carriesData() const {
   isData.reserve(steps.size());
   for (const Step& step : steps)
     isData.push_back(step.is<op::Input>() ||
-                     (!step.is<Constant, op::Length, op::Parameter, op::OtherInput>() && isData[step.inputs[0]]));
+                     (!step.is<Constant, op::Length, op::Parameter, op::OtherInput>() &&
+                      isData[step.inputs[0]]));
   return isData;
 }
 

@@ -75,11 +75,13 @@ struct Range { bool usesNonZero = false; };
 // clang-format on
 }  // namespace op
 
-using Operation = std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad,
-                               op::Concat, op::Reshape, op::Transpose, op::DepthToSpace, op::Conv,
-                               op::MatMul, op::Cast, op::Quantize, op::Dequantize, op::Elementwise,
-                               op::Length, op::Range, op::ReduceMean, op::WeightedMean, op::Fill,
-                               op::Parameter, op::AssertAtMost, op::Lookup, op::OtherInput, op::GatherElements, op::Expand, op::ReshapeTo, op::AveragePool, op::ReduceSum, op::Mask, op::Resample>;
+using Operation =
+    std::variant<op::Input, Resize, Constant, op::Gather, op::Slice, op::Pad, op::Concat,
+                 op::Reshape, op::Transpose, op::DepthToSpace, op::Conv, op::MatMul, op::Cast,
+                 op::Quantize, op::Dequantize, op::Elementwise, op::Length, op::Range,
+                 op::ReduceMean, op::WeightedMean, op::Fill, op::Parameter, op::AssertAtMost,
+                 op::Lookup, op::OtherInput, op::GatherElements, op::Expand, op::ReshapeTo,
+                 op::AveragePool, op::ReduceSum, op::Mask, op::Resample>;
 
 // The place of a step in its plan, which also names its output.
 using StepId = size_t;

@@ -38,7 +38,8 @@ Resampler sizedFor(const Resampler& node, uint64_t round) {
 // axis.
 double toleranceOf(const Resampler& sized) {
   if (sized.is(Resampler::Kind::GridSample) && sized.mode == Mode::Nearest) return 0;
-  const double longest = std::ranges::max(sized.data | std::views::drop(2), {}, &Term::factor).factor;
+  const double longest =
+      std::ranges::max(sized.data | std::views::drop(2), {}, &Term::factor).factor;
   const double ofType = sized.type() == ElementType::BFloat16  ? 2e-2
                         : sized.type() == ElementType::Float16 ? 2e-3
                                                                : kWeightTolerance;
@@ -55,7 +56,8 @@ struct Sampled {
   // Empty if the plan gives the node's output at all samples. Throws EvaluationError.
   [[nodiscard]] std::string differenceIn(uint64_t rounds) const {
     int64_t work = 0;
-    for (uint64_t round = 0; round < rounds && (round < kFewestRounds || work < kMostWork); ++round) {
+    for (uint64_t round = 0; round < rounds && (round < kFewestRounds || work < kMostWork);
+         ++round) {
       const Resampler sized = sizedFor(node, round);
       const auto inputs = sampleInputs(sized, round, spreadOf(round), precision);
       const LazyTensor wanted = resampled(sized, inputs);
@@ -66,8 +68,8 @@ struct Sampled {
         const int64_t index = toInteger(noiseAt(~round, i) * static_cast<double>(got.size()));
         const double actual = got.at(index);
         const double expected = wanted.at(index);
-        if (!std::isnan(expected) &&
-            !(std::abs(actual - expected) <= toleranceAt(sized) * std::max(std::abs(expected), 1.0)))
+        if (!std::isnan(expected) && !(std::abs(actual - expected) <=
+                                       toleranceAt(sized) * std::max(std::abs(expected), 1.0)))
           return fmt::format("output {} is {:.6g}, not {:.6g}, on data of shape {}",
                              describe(termsOf(positionIn(got.shape, index))), actual, expected,
                              describe(sized.data));
@@ -85,7 +87,8 @@ Proof prove(const Resampler& node, const Plan& plan, bool isQuick) try {
     return round % 4 == 1 ? Spread::NotFinite : Spread::Everywhere;
   };
   const std::string difference =
-      Sampled{node, plan, ElementType::Float, spreadOf, toleranceOf}.differenceIn(isQuick ? 2 : kRounds);
+      Sampled{node, plan, ElementType::Float, spreadOf, toleranceOf}.differenceIn(
+          isQuick ? 2 : kRounds);
   return {difference.empty() ? Proof::Kind::EqualAtSamples : Proof::Kind::Differs, difference};
 } catch (const EvaluationError& error) {
   return {error.isWrong ? Proof::Kind::Differs : Proof::Kind::Unknown, error.what()};

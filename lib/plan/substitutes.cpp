@@ -69,10 +69,13 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
     if (operand != nullptr && shape && shape->size() > 2 && shape->size() <= 4)
       addFlatMatMul(plans.emplace_back(start), *operand, *shape);
   }
-  if (const auto* sum = step.as<op::ReduceSum>();
-      sum != nullptr && sum->axis + 2 == input.shape.size() && input.shape[sum->axis].isConstant()) {
+  if (const auto* sum = step.as<op::ReduceSum>(); sum != nullptr &&
+                                                  sum->axis + 2 == input.shape.size() &&
+                                                  input.shape[sum->axis].isConstant()) {
     const int64_t length = input.shape[sum->axis].integer();
-    plans.emplace_back(start).then(op::MatMul{true}, Constant{input.type, {1, length}, Numbers(static_cast<size_t>(length), 1)});
+    plans.emplace_back(start).then(
+        op::MatMul{true},
+        Constant{input.type, {1, length}, Numbers(static_cast<size_t>(length), 1)});
   }
   if (const auto* cast = step.as<op::Cast>(); cast != nullptr && cast->rounds && !cast->byFloor)
     plans.emplace_back(start).then(op::Cast{cast->to, true, true});

@@ -70,7 +70,8 @@ std::string nodesOf(const Outcome& outcome) {
                         isPending ? "would be " : "", nameOf(node.fate),
                         isFaulty[i] ? ", " + badge("faulty") : "", escaped(node.signature()));
   }
-  return "<h3>Resampling nodes</h3>" + table("nodes", {"Node", "Result", "Sampling and shapes"}, rows);
+  return "<h3>Resampling nodes</h3>" +
+         table("nodes", {"Node", "Result", "Sampling and shapes"}, rows);
 }
 
 std::string findingsOf(const Outcome& outcome, const Style& style) {

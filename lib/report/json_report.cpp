@@ -184,7 +184,8 @@ std::string jsonSection(const Outcome& outcome, const Style& /*style*/) {
   for (const Finding& finding : outcome.report.findings)
     findings.push_back(toJson(finding, outcome));
   const auto& nodes = outcome.report.nodes;
-  const auto others = std::ranges::find_if(nodes, [](const ResizeNode& node) { return !node.kind.empty(); });
+  const auto others =
+      std::ranges::find_if(nodes, [](const ResizeNode& node) { return !node.kind.empty(); });
   return "\n" + dump({
                     {"path", outcome.model},
                     {"status", nameOf(outcome.status())},

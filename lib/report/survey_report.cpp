@@ -33,8 +33,7 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   }
   constexpr const char* kLine = "{:<{}} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
   std::string text =
-      fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)),
-                  outcome.report.describeNodes(),
+      fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)), outcome.report.describeNodes(),
                   paint(fmt::format(kLine, "backend", nameWidth, "verdict  ", "refused", "on CPU",
                                     "wrong", kCostHeading, width, "basis"),
                         Ink::Bold, style.colour));

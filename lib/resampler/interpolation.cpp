@@ -24,8 +24,9 @@ constexpr int64_t kChainBudget = int64_t{1} << 27;
 bool copiesItsInput(const std::vector<Row>& rows, const Term& length) {
   int64_t output = 0;
   return length.is(static_cast<double>(rows.size())) &&
-         std::ranges::all_of(
-             rows, [&](const Row& row) { return distance(row, {output++, {1}}) < kChainTolerance; });
+         std::ranges::all_of(rows, [&](const Row& row) {
+           return distance(row, {output++, {1}}) < kChainTolerance;
+         });
 }
 
 // Makes `node` the interpolation that transposes its data and applies these rows. An axis with no
@@ -80,7 +81,8 @@ class TableFinder {
     for (size_t axis = 0; axis < origins.size(); ++axis) {
       if (origins[axis]) touched_[axis] = 1;
     }
-    for (bool isNewOrder = true; isNewOrder; isNewOrder = std::ranges::next_permutation(free).found) {
+    for (bool isNewOrder = true; isNewOrder;
+         isNewOrder = std::ranges::next_permutation(free).found) {
       order_.clear();
       for (size_t next = 0; const auto& origin : origins)
         order_.push_back(origin ? static_cast<int64_t>(*origin) : free.at(next++));

@@ -119,7 +119,7 @@ class LinearChain::Linker {
   template <typename FactorAt>
   void weigh(const Link& data, FactorAt factorAt) {
     link_.pull = [&chain = chain_, &data, shape = link_.shape, factorAt](int64_t index,
-                                                                        double factor) {
+                                                                         double factor) {
       if (const double own = factorAt(shape, index); own != 0)
         chain.pull(data, broadcastIndex(data.shape, shape, index), factor * own);
     };
@@ -187,12 +187,13 @@ class LinearChain::Linker {
     if (!axis || !join(parts)) return;
     link_.origins[*axis].reset();
     link_.pull = [&chain = chain_, parts, shape = link_.shape, axis = *axis](int64_t index,
-                                                                            double factor) {
+                                                                             double factor) {
       const SplitIndex at(shape, axis, axis + 1, index);
       int64_t position = at.middle;
       for (const Link* part : parts) {
         const int64_t length = part->shape[axis];
-        if (position >= 0 && position < length) chain.pull(*part, at.with(position, length), factor);
+        if (position >= 0 && position < length)
+          chain.pull(*part, at.with(position, length), factor);
         position -= length;
       }
     };
@@ -265,7 +266,8 @@ class LinearChain::Linker {
     link_.origins.assign(data.origins.begin(), at(data.origins, first));
     link_.origins.resize(first + count);
     link_.origins.insert(link_.origins.end(), at(data.origins, end), data.origins.end());
-    const auto length = static_cast<int64_t>(elementsOf({at(data.shape, first), at(data.shape, end)}));
+    const auto length =
+        static_cast<int64_t>(elementsOf({at(data.shape, first), at(data.shape, end)}));
     if (link_.origins.size() != link_.shape.size()) return;
     take(data, [=, shape = link_.shape,
                 places = std::make_shared<const Integers>(std::move(places))](int64_t index) {
@@ -316,7 +318,8 @@ class LinearChain::Linker {
     };
     const auto axes = listOr(3, "axes", leading);
     const auto steps = listOr(4, "steps", Integers(starts->size(), 1));
-    if (!axes || !steps || axes->size() != starts->size() || steps->size() != starts->size()) return;
+    if (!axes || !steps || axes->size() != starts->size() || steps->size() != starts->size())
+      return;
     Integers first(data.shape.size());
     Integers stride(data.shape.size(), 1);
     link_.origins = data.origins;
@@ -346,9 +349,8 @@ LinearChain::LinearChain(const Graph& graph, const Value& source, int64_t& budge
     : budget_(budget) {
   const auto shape = lengthsOrOnes(graph.facts(source));
   if (!shape) return;
-  Link& first = links_[&source] = {*shape, {}, [this](int64_t index, double factor) {
-                                     summands_.push_back({index, factor});
-                                   }};
+  Link& first = links_[&source] = {
+      *shape, {}, [this](int64_t index, double factor) { summands_.push_back({index, factor}); }};
   while (first.origins.size() < shape->size()) first.origins.emplace_back(first.origins.size());
   values_.push_back(&source);
   for (size_t next = 0; next < values_.size() && values_.size() < kLongestChain; ++next) {

@@ -25,7 +25,9 @@ class LinearChain {
   // The source first, and each tensor after those that it is computed from.
   [[nodiscard]] const Values& values() const { return values_; }
   [[nodiscard]] bool has(const Value* value) const { return links_.contains(value); }
-  [[nodiscard]] const Integers& shapeOf(const Value& value) const { return links_.at(&value).shape; }
+  [[nodiscard]] const Integers& shapeOf(const Value& value) const {
+    return links_.at(&value).shape;
+  }
   [[nodiscard]] const Origins& originsOf(const Value& value) const {
     return links_.at(&value).origins;
   }

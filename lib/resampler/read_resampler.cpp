@@ -162,9 +162,10 @@ Resampler withStoredInputs(const Graph& graph, Resampler node) {
   };
   for (size_t i = node.is(Kind::AffineGrid) ? 0 : 1; i < node.inputs.size(); ++i) {
     const Value& value = *node.inputs[i].value;
-    auto stored = isDecidedByFile(graph, value)
-                      ? computeFromStoredData(graph, value, limits::kStoredCoordinates, foldAffineGrid)
-                      : std::nullopt;
+    auto stored =
+        isDecidedByFile(graph, value)
+            ? computeFromStoredData(graph, value, limits::kStoredCoordinates, foldAffineGrid)
+            : std::nullopt;
     if (stored) node.inputs[i].stored = std::make_shared<const Constant>(std::move(*stored));
   }
   return node;

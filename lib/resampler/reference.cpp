@@ -180,8 +180,8 @@ BoxSamples::BoxSamples(const ResamplerAttributes& attributes, double start, doub
   };
   start_ = scaled(start);
   const double extent = rounded(scaled(end) - start_);
-  width_ = rounded((attributes.halfPixel ? extent : std::max(extent, 1.0)) /
-                   static_cast<double>(bins));
+  width_ =
+      rounded((attributes.halfPixel ? extent : std::max(extent, 1.0)) / static_cast<double>(bins));
   if (std::abs(start_) < kFarthest && std::abs(extent) < kFarthest)
     count_ = attributes.samplingRatio > 0 ? attributes.samplingRatio
                                           : std::max<int64_t>(toInteger(std::ceil(width_)), 0);

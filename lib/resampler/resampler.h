@@ -79,7 +79,9 @@ struct Resampler : ResamplerAttributes {
   [[nodiscard]] ElementType type() const { return inputs.front().type; }
   [[nodiscard]] size_t rank() const { return output.size(); }
   [[nodiscard]] Terms shapeOf(size_t input) const;
-  [[nodiscard]] bool isStatic() const { return rank() > 0 && integersOf(data) && integersOf(output); }
+  [[nodiscard]] bool isStatic() const {
+    return rank() > 0 && integersOf(data) && integersOf(output);
+  }
   // Why the tool cannot compute it, and so neither replace nor check it. It is empty if it can.
   [[nodiscard]] std::string_view whyUnsupported() const;
   // A Resize that leaves the data as it is. Limits on operations read the data's type and the

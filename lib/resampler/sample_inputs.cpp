@@ -65,11 +65,11 @@ std::array<double, 2> boxEnds(const Resampler& node, size_t axis, Spread spread,
   std::array<double, 2> ends{};
   for (int tries = 0; tries < kTries; ++tries) {
     const double start = coordinateOn(length, spread, dice);
-    const double extent = spread == Spread::AwayFromJumps
-                              ? dice.between(0.3, length + 1)
-                              : dice.among({coordinateOn(length, spread, dice) - start,
-                                            dice.between(0, 1), dice.between(0, length + 1),
-                                            static_cast<double>(bins * dice.below(4))});
+    const double extent =
+        spread == Spread::AwayFromJumps
+            ? dice.between(0.3, length + 1)
+            : dice.among({coordinateOn(length, spread, dice) - start, dice.between(0, 1),
+                          dice.between(0, length + 1), static_cast<double>(bins * dice.below(4))});
     ends = {start, start + extent};
     for (double& end : ends) {
       end = roundedTo(precision, end / node.spatialScale);
@@ -87,7 +87,8 @@ double madeUpElement(const Resampler& node, size_t input, uint64_t seed, Spread 
   const double noise = noiseAt(seed, index);
   if (input == 0) return std::floor(noise * 256) / 256 - (node.is(AffineGrid) ? 0.5 : 0);
   if (node.is(AffineGrid))
-    return index == 1 ? 1 : node.output[static_cast<size_t>(std::max<int64_t>(index - 1, 0))].factor;
+    return index == 1 ? 1
+                      : node.output[static_cast<size_t>(std::max<int64_t>(index - 1, 0))].factor;
   if (input == 2) return std::floor(noise * node.data[0].factor);
   if (node.is(RoiAlign)) {
     const auto ends = boxEnds(node, index % 2 == 0 ? 3 : 2, spread, precision,
@@ -102,7 +103,8 @@ double madeUpElement(const Resampler& node, size_t input, uint64_t seed, Spread 
 
 double noiseAt(uint64_t seed, int64_t index) {
   // The finalizer of SplitMix64.
-  uint64_t bits = (seed + 1) * 0x9E3779B97F4A7C15 + static_cast<uint64_t>(index) * 0xD1B54A32D192ED03;
+  uint64_t bits =
+      (seed + 1) * 0x9E3779B97F4A7C15 + static_cast<uint64_t>(index) * 0xD1B54A32D192ED03;
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
   return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
@@ -123,11 +125,12 @@ std::vector<LazyTensor> sampleInputs(const Resampler& node, uint64_t seed, Sprea
   for (const Resampler::Input& input : node.inputs) {
     const size_t place = tensors.size();
     const auto madeUp = [=, &node, type = input.type](int64_t index) {
-      return roundedTo(type, madeUpElement(node, place, 4 * seed + place, spread, precision, index));
+      return roundedTo(type,
+                       madeUpElement(node, place, 4 * seed + place, spread, precision, index));
     };
-    tensors.push_back(input.stored
-                          ? lazy(*input.stored)
-                          : LazyTensor{input.type, integersOf(node.shapeOf(place)).value(), madeUp});
+    tensors.push_back(
+        input.stored ? lazy(*input.stored)
+                     : LazyTensor{input.type, integersOf(node.shapeOf(place)).value(), madeUp});
   }
   return tensors;
 }

@@ -15,7 +15,8 @@ std::optional<Verdict> TargetSet::judge(const Resampler& node) const {
     // Other operators in a chain would not run there either, whatever became of the chain.
     if (!node.is(Resampler::Kind::Interpolation)) {
       if (member.has(ModelLimit::DynamicShapes) && !node.isStatic())
-        return Verdict::of(Failure::Refused, fmt::format("{} with dynamic shapes", node.name()), newest);
+        return Verdict::of(Failure::Refused, fmt::format("{} with dynamic shapes", node.name()),
+                           newest);
       if (std::ranges::count(target.missingTypes, node.type()) > 0)
         return Verdict::of(Failure::Refused, nameOf(node.type()) + " data", newest);
     }
@@ -43,7 +44,8 @@ std::vector<Complaint> TargetSet::complaintsAbout(const Resampler& node) const {
     alone.members_ = {member};
     const auto own = alone.judge(node);
     if (own && std::ranges::count(complaints, own->reason, &Complaint::reason) == 0)
-      complaints.push_back({std::string(member.target->name), own->rule(), own->reason, own->reason});
+      complaints.push_back(
+          {std::string(member.target->name), own->rule(), own->reason, own->reason});
   }
   return complaints;
 }
@@ -62,7 +64,8 @@ std::optional<Verdict> TargetSet::judgeArithmetic(const Graph& graph, const Node
 
 bool TargetSet::failsOnArithmetic() const {
   return std::ranges::any_of(members_, [](const Member& member) {
-    return std::ranges::any_of(member.releases, [](const Release* release) { return !release->arithmeticLimits.empty(); });
+    return std::ranges::any_of(
+        member.releases, [](const Release* release) { return !release->arithmeticLimits.empty(); });
   });
 }
 

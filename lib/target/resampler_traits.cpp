@@ -15,7 +15,8 @@ bool hasStoredTie(const Resampler& node) {
     const Term& length = node.data[node.rank() - 1 - index % (node.rank() - 2)];
     const double x = (grid->values[index] + 1) / 2 * (length.factor - (node.alignCorners ? 1 : 0));
     const double fraction = x - std::floor(x + (node.alignCorners ? 0 : 0.5));
-    if (length.isConstant() && std::abs(fraction - (node.alignCorners ? 0.5 : 0)) < 1e-5) return true;
+    if (length.isConstant() && std::abs(fraction - (node.alignCorners ? 0.5 : 0)) < 1e-5)
+      return true;
   }
   return false;
 }
@@ -32,8 +33,7 @@ ResamplerLimits onnxRuntimeResamplerLimits() {
   return {kNoMisnamedMode,
           {Failure::Refused, "RoiAlign from opset 22",
            [](const Resampler& node) { return roiAlign(node) && node.opset >= 22; }},
-          {Failure::Refused, "a GridSample of doubles before opset 20",
-           [](const Resampler& node) {
+          {Failure::Refused, "a GridSample of doubles before opset 20", [](const Resampler& node) {
              return gridSample(node) && hasDoubles(node) && (node.opset < 20 || node.isMicrosoft);
            }}};
 }

@@ -53,23 +53,30 @@ bool hasStoredTie(const Resampler& node);
 // Whether a RoiAlign may have a sample more than one pixel above or to the left of its image.
 bool mayReachBeforeImage(const Resampler& node);
 
-constexpr ResamplerLimit kNoMicrosoftGridSample{Failure::Refused, "com.microsoft's GridSample", microsoft};
+constexpr ResamplerLimit kNoMicrosoftGridSample{Failure::Refused, "com.microsoft's GridSample",
+                                                microsoft};
 constexpr ResamplerLimit kNoAffineGrid{Failure::Refused, "AffineGrid", affineGrid};
 constexpr ResamplerLimit kNoRoiAlign{Failure::Refused, "RoiAlign", roiAlign};
-constexpr ResamplerLimit kSamplesOnlyImages{Failure::Refused, "a GridSample at any rank but 4", samplesNoImage};
+constexpr ResamplerLimit kSamplesOnlyImages{Failure::Refused, "a GridSample at any rank but 4",
+                                            samplesNoImage};
 constexpr ResamplerLimit kNoMisnamedMode{
     Failure::Refused, "a GridSample whose mode has the name that it has in another opset",
     [](const Resampler& node) { return node.hasMisnamedMode; }};
 constexpr ResamplerLimit kReadsAbsentRatioAsOne{
-    Failure::Miscomputed, "a RoiAlign without a sampling_ratio, which it takes for 1", omitsSamplingRatio};
+    Failure::Miscomputed, "a RoiAlign without a sampling_ratio, which it takes for 1",
+    omitsSamplingRatio};
 constexpr ResamplerLimit kReadsRoiAlign10AsHalfPixel{
-    Failure::Miscomputed, "a RoiAlign before opset 16, which it shifts by half a pixel", roiAlign10};
+    Failure::Miscomputed, "a RoiAlign before opset 16, which it shifts by half a pixel",
+    roiAlign10};
 constexpr ResamplerLimit kRoundsTiesAwayFromZero{
-    Failure::Miscomputed, "a nearest GridSample whose constant grid has ties, which it rounds away from zero",
+    Failure::Miscomputed,
+    "a nearest GridSample whose constant grid has ties, which it rounds away from zero",
     hasStoredTie};
-constexpr ResamplerLimit kLeavesOperatorsToCpu{Failure::LeftToCpu, "GridSample, AffineGrid and RoiAlign", isOperator};
+constexpr ResamplerLimit kLeavesOperatorsToCpu{Failure::LeftToCpu,
+                                               "GridSample, AffineGrid and RoiAlign", isOperator};
 constexpr ResamplerLimit kLeavesAffineGridToCpu{Failure::LeftToCpu, "AffineGrid", affineGrid};
-constexpr ResamplerLimit kLeavesGatherNdToCpu{Failure::LeftToCpu, "the GatherND of an interpolation", hasGatherNd};
+constexpr ResamplerLimit kLeavesGatherNdToCpu{Failure::LeftToCpu,
+                                              "the GatherND of an interpolation", hasGatherNd};
 
 // What ONNX Runtime's CPU provider lacks, which also holds where it stands in for another provider.
 ResamplerLimits onnxRuntimeResamplerLimits();

@@ -35,7 +35,8 @@ struct Limit {
 };
 
 // The same for a GridSample, an AffineGrid, a RoiAlign or an interpolation without a Resize. A node
-// that is only doubted fails on some inputs or processors, and gets a note if nothing can replace it.
+// that is only doubted fails on some inputs or processors, and gets a note if nothing can replace
+// it.
 struct ResamplerLimit {
   Failure failure;
   std::string_view what;
@@ -132,7 +133,7 @@ enum class Preference : uint8_t {
   LimitsOfNamedBackend,
   // An initializer that is also an input counts as a constant, as the backend runs no other value.
   DefaultsAsConstants,
-  // Pixels of few channels are gathered fastest by a Gather on the last axis.
+  // Its GatherElements is slow, so pixels of few channels get a Gather on the last axis.
   GatherOnLastAxis,
 };
 

@@ -82,13 +82,17 @@ const std::vector<StepLimit> kRareSteps = {
 // The node that a step of the kind op::Resample is written as.
 Resampler resamplerIn(const StepInPlan& at) {
   const auto& resample = std::get<op::Resample>(at.step.operation);
-  Resampler node{resample.attributes, at.opset, {{nullptr, at.input.type}, {nullptr, at.input.type}},
-                 at.input.shape, at.step.shape};
+  Resampler node{resample.attributes,
+                 at.opset,
+                 {{nullptr, at.input.type}, {nullptr, at.input.type}},
+                 at.input.shape,
+                 at.step.shape};
   for (const auto& [name, value] : node.writtenIn(at.opset)) {
     if (resample.writesMode || name != "mode") node.writtenAttributes.insert(name);
   }
   // Only a plan of that one step reads the coordinates of the node that it is for.
-  if (at.resampler != nullptr && at.plan.onlyResample() != nullptr) node.inputs = at.resampler->inputs;
+  if (at.resampler != nullptr && at.plan.onlyResample() != nullptr)
+    node.inputs = at.resampler->inputs;
   return node;
 }
 
@@ -200,8 +204,8 @@ std::optional<Verdict> TargetSet::judgeFloatCoordinates() const {
   for (const Member& member : members_) {
     if (member.has(ModelLimit::LowPrecision))
       return Verdict::of(Failure::Miscomputed,
-                       "coordinates in floating point, which it may round to 16 bits by default",
-                       label(member, *member.releases.back()));
+                         "coordinates in floating point, which it may round to 16 bits by default",
+                         label(member, *member.releases.back()));
   }
   return std::nullopt;
 }
@@ -210,7 +214,7 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
                                           const Release& release) const {
   if (const int oldest = member.target->oldestOpset; resize.opset < oldest)
     return Verdict::of(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
-                     label(member, release));
+                       label(member, release));
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);
@@ -358,12 +362,12 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
       for (const StepLimit& limit : limits) {
         if ((!verdict || verdict->failure == Failure::Doubted) && limit.applies(step))
           verdict = Verdict::of(excuses(limit.failure, member) ? Failure::Doubted : limit.failure,
-                              limit.what, label(member, release), "that");
+                                limit.what, label(member, release), "that");
       }
     };
     if (std::ranges::count(member.target->missingTypes, step.step.type) > 0)
       return Verdict::of(Failure::Refused, nameOf(step.step.type) + " data",
-                       label(member, *member.releases.back()));
+                         label(member, *member.releases.back()));
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);
     apply(kRareSteps, *member.releases.back());
@@ -397,7 +401,8 @@ std::vector<Form> TargetSet::forms() const {
   std::vector<Form> forms{Respell, Fold, WrapResize, SplitAxes};
   const auto add = [&](const std::vector<Form>& more) {
     for (const Form form : more) {
-      if (std::ranges::count(forms, form) == 0 && infoOf(form).propose != nullptr) forms.push_back(form);
+      if (std::ranges::count(forms, form) == 0 && infoOf(form).propose != nullptr)
+        forms.push_back(form);
     }
   };
   for (const Member& member : members_) add(member.target->firstForms);

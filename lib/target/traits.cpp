@@ -187,7 +187,8 @@ StepLimits mobileStepLimits() {
       {Failure::LeftToCpu, "ReduceMean, Where and most elementwise operators",
        [](const StepInPlan& at) {
          const auto* each = at.step.as<op::Elementwise>();
-         return at.step.is<op::ReduceMean, op::ReduceSum, op::WeightedMean, op::Fill, op::Mask, op::GatherElements, op::Expand>() ||
+         return at.step.is<op::ReduceMean, op::ReduceSum, op::WeightedMean, op::Fill, op::Mask,
+                           op::GatherElements, op::Expand>() ||
                 (each != nullptr && each->name != "Mul" && each->name != "Add");
        }},
       {Failure::LeftToCpu, "ranks above 5",

@@ -7,7 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import batch, computed, files, forms, graphs, steps, survey, whole_models
+from tests.benchmarks import (
+    batch,
+    computed,
+    files,
+    forms,
+    graphs,
+    resamplers,
+    steps,
+    survey,
+    whole_models,
+)
 from tests.benchmarks.measure import ROOT
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
@@ -17,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "graphs": graphs.run,
     "forms": forms.run,
     "computed": computed.run,
+    "resamplers": resamplers.run,
     "yolo": whole_models.run_yolo,
     "faster": whole_models.run_faster,
     "faster-nodes": forms.run_faster,

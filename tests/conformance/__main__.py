@@ -12,6 +12,7 @@ from tests.conformance import (
     exporters,
     precision,
     refusals,
+    resamplers,
     runners,
     verdicts,
     zoo,
@@ -22,7 +23,7 @@ from tests.conformance.whole_models import run_whole_models
 from tests.support.shared import CORPUS, ZOO
 
 SOURCES = ("pytorch", "tensorflow", "float16", "precision")
-PARTS = ("nodes", "context", "widths", "zoo")
+PARTS = ("nodes", "resamplers", "context", "widths", "zoo")
 
 
 def main():
@@ -64,8 +65,8 @@ def main():
         "--only",
         action="append",
         choices=PARTS,
-        help="default all: nodes alone in float32; and with the backend's default settings, nodes "
-        "in context, common nodes at every width, and the models of ../shared/zoo",
+        help="default all: nodes alone in float32; and with the backend's default settings, "
+        "GridSample and its relatives, nodes in context, common nodes at every width, and the models of ../shared/zoo",
     )
     parser.add_argument(
         "--context", type=int, help="nodes in context; default 200, or 100 on a slow backend"
@@ -113,7 +114,12 @@ def main():
         tallies = [try_nodes(backend, arguments) for backend in chosen]
         passed += [not tally.failures for tally in tallies]
         passed.append(try_explain([each for tally in tallies for each in tally.refusals]))
-    if set(parts) != {"nodes"}:
+    if "resamplers" in parts:
+        print(backend_map.RESAMPLERS_HEADER)
+        # These nodes are not quantized, and FINN builds none of them.
+        floats = [each for each in chosen if not each.quantization and not each.hardware]
+        passed += [try_resamplers(backend, arguments) for backend in floats]
+    if set(parts) - {"nodes", "resamplers"}:
         print(backend_map.USE_HEADER)
         # FINN builds no neighbours here, and only lone nodes can be checked on it.
         passed += [try_use(backend, parts, arguments) for backend in chosen if not backend.hardware]
@@ -141,6 +147,17 @@ def try_use(backend, parts, arguments):
     if arguments.write_map:
         backend_map.record(backend, **counts)
     return not failures
+
+
+def try_resamplers(backend, arguments):
+    seed = backend_map.RESAMPLER_SEED if arguments.seed == backend_map.SEED else arguments.seed
+    trial = resamplers.run_resamplers(backend.paired_with(arguments.also), seed)
+    print(backend_map.resamplers_row_of(backend, trial.counts), flush=True)
+    for failure in trial.failures:
+        print(f"{backend.name}: {failure}\n", file=sys.stderr)
+    if arguments.write_map:
+        backend_map.record(backend, resamplers={**trial.counts, "seed": seed})
+    return not trial.failures
 
 
 def try_verdicts(backend, arguments):

@@ -14,6 +14,7 @@ DYNAMIC = 100
 UNUSUAL = 70
 SEED = 122604
 CONTEXT_SEED = 5_310_000
+RESAMPLER_SEED = 221_231
 RESULTS = Path(__file__).with_name("results.json")
 TEMPLATE = Path(__file__).with_name("backends.template.md")
 
@@ -78,6 +79,25 @@ def use_row_of(backend, results):
             for _, part, *keys in USE_COLUMNS
         ),
     )
+
+
+RESAMPLER_COLUMNS = {
+    "Before: correct": ["right before"],
+    "left alone": ["left alone"],
+    "After: correct": ["right"],
+    "reported": ["reported"],
+    "failing": ["failing", "worse"],
+    "not run": ["not run", "dynamic not run"],
+    "Dynamic: correct": ["dynamic right"],
+    "dynamic, reported": ["dynamic reported"],
+    "dynamic, failing": ["dynamic failing", "dynamic worse"],
+}
+RESAMPLERS_HEADER = header_of(*RESAMPLER_COLUMNS)
+
+
+def resamplers_row_of(backend, counts):
+    cells = (sum(counts.get(key, 0) for key in keys) for keys in RESAMPLER_COLUMNS.values())
+    return table_row(label_of(backend).replace("no-resize", "no-resample"), *cells)
 
 
 VERDICT_COLUMNS = {
@@ -171,6 +191,11 @@ def generated_files() -> dict[Path, bytes]:
         table_row(backend.name, *(feature_cell(features.get(name, {})) for name in FEATURES))
         for backend, features in comparable
     ]
+
+    def table_of(part, header, row_for):
+        rows = (row_for(backend, result[part]) for backend, result in measured if part in result)
+        return "\n".join([header, *rows])
+
     page = TEMPLATE.read_text().format(
         static=STATIC,
         dynamic=DYNAMIC,
@@ -180,26 +205,9 @@ def generated_files() -> dict[Path, bytes]:
             [USE_HEADER, *(use_row_of(*each) for each in measured if "context" in each[1])]
         ),
         features="\n".join([header_of(*FEATURES), table_row("*nodes*", *totals), *feature_rows]),
-        models="\n".join(
-            [
-                MODELS_HEADER,
-                *(
-                    models_row_of(backend, result["models"])
-                    for backend, result in measured
-                    if "models" in result
-                ),
-            ]
-        ),
-        verdicts="\n".join(
-            [
-                VERDICTS_HEADER,
-                *(
-                    verdicts_row_of(backend, result["verdicts"])
-                    for backend, result in measured
-                    if "verdicts" in result
-                ),
-            ]
-        ),
+        models=table_of("models", MODELS_HEADER, models_row_of),
+        resamplers=table_of("resamplers", RESAMPLERS_HEADER, resamplers_row_of),
+        verdicts=table_of("verdicts", VERDICTS_HEADER, verdicts_row_of),
         targets=run_tool("--list-targets").stdout.rstrip(),
     )
     drawn = [

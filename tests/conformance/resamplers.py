@@ -1,5 +1,7 @@
 """GridSample, AffineGrid and RoiAlign on a backend with its default settings."""
 
+import re
+
 import onnx
 
 from tests.conformance.context import Trial
@@ -12,6 +14,8 @@ DYNAMIC = 20
 DYNAMIC_RUNS = 3
 # On these, nine in ten nodes must be correct. On the others, a node may be reported instead.
 COMPLETE = {"ort", "openvino", "opencv", "tract", "mnn", "webgpu", "litert", "qnn_htp"}
+# The older ONNX Runtime that stands in where Wine fails on DirectML loads no model from opset 20.
+TOO_NEW = re.compile("max supported IR version|is till opset")
 
 
 class ResamplerTrial(Trial):
@@ -38,6 +42,8 @@ class ResamplerTrial(Trial):
         after = before if self.is_unchanged() else fault_in(self.fixed)
         if not before and not case.dynamic:
             self.counts.update(["right before"] + ["left alone"] * self.is_unchanged())
+        if after and self.worker.stand_in and TOO_NEW.search(after):
+            return "not run"
         details = f"before: {before}\nafter: {after}\n{result.stdout}"
         if after and not before:
             return self.fail("worse", case, details)

@@ -7,7 +7,19 @@ import pytest
 from tests.support.tool import ROOT
 
 LAYERS = [
-    *("support", "os", "io", "graph", "analysis", "opset", "resize", "resampler", "rule", "plan", "forms"),
+    *(
+        "support",
+        "os",
+        "io",
+        "graph",
+        "analysis",
+        "opset",
+        "resize",
+        "resampler",
+        "rule",
+        "plan",
+        "forms",
+    ),
     *("target", "gate", "execute", "diagnose", "report", "driver"),
 ]
 

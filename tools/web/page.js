@@ -8,6 +8,7 @@ import { runTool, Superseded, stopTool } from "./tool.js";
  * @property {"clean" | "fixed" | "faulty" | "failed"} status
  * @property {string | null} error
  * @property {number} resize_nodes
+ * @property {object[]} other_nodes
  * @property {{ rule: string, message: string, help: string | null, fixed: boolean, severity: string }[]} findings
  * @property {{ target: string, verdict: string, basis: string }[]} survey
  */
@@ -104,6 +105,7 @@ async function survey() {
     new Option("Choose one", ""),
     new Option("generic: only what is broken on every backend", "generic"),
     new Option("no-resize: replace every Resize", "no-resize"),
+    new Option("no-resample: also replace GridSample, AffineGrid and RoiAlign", "no-resample"),
     ...verdict.survey.map(({ target, verdict, basis }) => {
       // A pinned shape may change that.
       const state = verdict === "unfixable" ? "not fixable as it is" : verdict;
@@ -111,14 +113,14 @@ async function survey() {
     }),
   );
   target.value = chosen;
-  form.hidden = verdict.resize_nodes === 0;
+  form.hidden = verdict.resize_nodes + verdict.other_nodes.length === 0;
   awaitsData = absent !== undefined && !form.hidden;
   const next = awaitsData ? "To repair it, drop its external data files here too." : "Choose yours.";
   const right = verdict.survey.filter((row) => row.verdict === "right").length;
   say(
     form.hidden
-      ? `${model} has no Resize node, so there is nothing to repair.`
-      : `${model}: its Resize nodes are right on ${right} of ${verdict.survey.length} backends. ${next}`,
+      ? `${model} has no Resize or other resampling node, so there is nothing to repair.`
+      : `${model}: its resampling nodes are right on ${right} of ${verdict.survey.length} backends. ${next}`,
   );
 }
 

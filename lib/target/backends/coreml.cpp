@@ -154,9 +154,13 @@ Release mlProgram(std::string_view version, const StepLimits& own) {
           .arithmetics = {Arithmetic::Float32ByStep},
           .stepLimits = kMlProgramSteps + own,
           .resamplerLimits = {{Failure::LeftToCpu,
-                               "AffineGrid, RoiAlign, and a GridSample unless it is linear and 4-D, with aligned corners if it reflects",
+                               "AffineGrid, RoiAlign, and a GridSample unless it is linear and "
+                               "4-D, with aligned corners if it reflects",
                                [](const Resampler& node) {
-                                 return isOperator(node) && (!gridSample(node) || node.mode != Mode::Linear || samplesNoImage(node) || (reflects(node) && !node.alignCorners));
+                                 return isOperator(node) &&
+                                        (!gridSample(node) || node.mode != Mode::Linear ||
+                                         samplesNoImage(node) ||
+                                         (reflects(node) && !node.alignCorners));
                                }}}};
 }
 
@@ -174,7 +178,7 @@ Target backends::coreMl() {
                         .basis = Basis::Source,
                         .limits = kBothFormats + kNeuralNetwork,
                         .stepLimits = kNeuralNetworkSteps,
-.resamplerLimits = {kLeavesOperatorsToCpu}},
+                        .resamplerLimits = {kLeavesOperatorsToCpu}},
                        mlProgram("5", kBeforeCoreMl6),
                        mlProgram("6", {})},
           .stepLimits = mobileStepLimits() + kStepsInBothFormats,

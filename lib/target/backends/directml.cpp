@@ -149,10 +149,19 @@ Target backends::directMl() {
                     anyFloat32() +
                         std::vector{Arithmetic(Arithmetic::Float32ByStep, &kDirectmlNearest)}}},
       .stepLimits = kDirectmlSteps,
-      .resamplerLimits = {kNoMisnamedMode, kLeavesAffineGridToCpu,
+      .resamplerLimits = {kNoMisnamedMode,
+                          kLeavesAffineGridToCpu,
                           {Failure::LeftToCpu, "a GridSample from opset 20, and com.microsoft's",
-                           [](const Resampler& node) { return gridSample(node) && (node.opset >= 20 || node.isMicrosoft); }},
-                          {Failure::Refused, "RoiAlign from opset 22", [](const Resampler& node) { return roiAlign(node) && node.opset >= 22; }}},
+                           [](const Resampler& node) {
+                             return gridSample(node) && (node.opset >= 20 || node.isMicrosoft);
+                           }},
+                          {Failure::Miscomputed,
+                           "a RoiAlign with output_half_pixel, or before opset 16",
+                           [](const Resampler& node) { return roiAlign(node) && !node.halfPixel; }},
+                          {Failure::Refused, "RoiAlign from opset 22",
+                           [](const Resampler& node) {
+                             return roiAlign(node) && node.opset >= 22;
+                           }}},
       .missingTypes = {ElementType::String},
       .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "
                   "error 80070057, and on a dynamic shape only when the model is first run",

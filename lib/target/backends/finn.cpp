@@ -61,7 +61,10 @@ Target backends::finn() {
                    release("1.6.1", Basis::Run, {}, readers.back())},
       .stepLimits = {{Failure::Refused, "all but one Resize, since nothing else becomes hardware",
                       [](const StepInPlan& at) { return at.plan.onlyResize() == nullptr; }}},
-      .resamplerLimits = {{Failure::Refused, "any resampling but one Resize", [](const Resampler& node) { return isOperator(node) || hasGatherNd(node); }}},
+      .resamplerLimits = {{Failure::Refused, "any resampling but one Resize",
+                           [](const Resampler& node) {
+                             return isOperator(node) || hasGatherNd(node);
+                           }}},
       .modelLimits = {ModelLimit::DynamicShapes},
       .preferences = {Preference::ScalesAsWritten, Preference::EmptyRoiTensor},
       .errors = {.signatures = {"FINN", "FINNUserError", "InferUpsample",

@@ -108,7 +108,9 @@ const StepLimits kLitertSteps = {
        return sum != nullptr && sum->axis + 1 < at.step.shape.size();
      }},
     {Failure::Miscomputed, "a MatMul with a matrix that the graph computes",
-     [](const StepInPlan& at) { return at.step.is<op::MatMul>() && !at.operand.is<Constant>() && at.resampler == nullptr; }},
+     [](const StepInPlan& at) {
+       return at.step.is<op::MatMul>() && !at.operand.is<Constant>() && at.resampler == nullptr;
+     }},
     {Failure::Refused, "GatherElements on dynamic shapes",
      [](const StepInPlan& at) { return at.step.is<op::GatherElements>() && !hasStaticInput(at); }},
     {Failure::Refused, "float64",
@@ -187,8 +189,12 @@ Target backends::liteRt() {
       .stepLimits = kLitertSteps,
       .resamplerLimits = {{Failure::Refused, "a cubic GridSample", samplesCubic},
                           {Failure::Refused, "a GridSample with reflection", reflects},
-                          {Failure::Refused, "a 5-D GridSample that is nearest or has dynamic shapes",
-                           [](const Resampler& node) { return samplesNoImage(node) && (node.mode == Mode::Nearest || !node.isStatic()); }},
+                          {Failure::Refused,
+                           "a 5-D GridSample that is nearest or has dynamic shapes",
+                           [](const Resampler& node) {
+                             return samplesNoImage(node) &&
+                                    (node.mode == Mode::Nearest || !node.isStatic());
+                           }},
                           {Failure::Refused, "a GridSample of doubles", hasDoubles},
                           {Failure::Miscomputed, "RoiAlign", roiAlign}},
       .neighbourLimits =

@@ -140,10 +140,12 @@ Target backends::mnn() {
                         .arithmetics = {Arithmetic(Arithmetic::Float32ByStep, &kMnnNearest)},
                         .costs = &kMnnCosts}},
           .stepLimits = {kConvolvesOnlyImages, kCrashesOnZeroStep},
-          .resamplerLimits = {kNoAffineGrid, {Failure::Miscomputed, "a cubic GridSample", samplesCubic},
+          .resamplerLimits = {kNoAffineGrid,
+                              {Failure::Miscomputed, "a cubic GridSample", samplesCubic},
                               {Failure::Miscomputed, "a GridSample with reflection", reflects},
-                              kRoundsTiesAwayFromZero, kReadsRoiAlign10AsHalfPixel},
-          .preferences = {Preference::ScalesAsWritten},
+                              kRoundsTiesAwayFromZero,
+                              kReadsRoiAlign10AsHalfPixel},
+          .preferences = {Preference::ScalesAsWritten, Preference::GatherOnLastAxis},
           .errors = kMnnErrors};
 }
 

@@ -65,7 +65,8 @@ const StepLimits kNcnnStepLimits = {
        return (fills(at) || at.step.is<op::Conv>()) && at.step.type != ElementType::Float;
      }},
     {Failure::Refused, "Cast", stepIs<op::Cast>},
-    {Failure::Refused, "Gather and DepthToSpace", stepIs<op::Gather, op::GatherElements, op::DepthToSpace>},
+    {Failure::Refused, "Gather and DepthToSpace",
+     stepIs<op::Gather, op::GatherElements, op::DepthToSpace>},
     {Failure::Refused, "a Slice with a step",
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;
@@ -73,7 +74,8 @@ const StepLimits kNcnnStepLimits = {
     {Failure::Miscomputed, "a MatMul with one row of weights, which loses an axis next to a Conv",
      [](const StepInPlan& at) {
        const auto* product = at.step.as<op::MatMul>();
-       return product != nullptr && product->fromLeft && at.operand.shape[0].is(1) && at.resampler == nullptr;
+       return product != nullptr && product->fromLeft && at.operand.shape[0].is(1) &&
+              at.resampler == nullptr;
      }},
     {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
     {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
@@ -81,18 +83,25 @@ const StepLimits kNcnnStepLimits = {
        return at.input.shape.size() > 4 && !at.step.is<op::Input>() && !at.plan.has<Resize>();
      }},
     {Failure::Refused, "a grid at rank 5",
-     [](const StepInPlan& at) { return at.resampler != nullptr && affineGrid(*at.resampler) && at.step.shape.size() > 4; }},
+     [](const StepInPlan& at) {
+       return at.resampler != nullptr && affineGrid(*at.resampler) && at.step.shape.size() > 4;
+     }},
     {Failure::Miscomputed, "a ReduceSum over one axis", stepIs<op::ReduceSum>},
     kConvolvesOnlyImages,
     kNoShapeArithmetic,
 };
 
 const ResamplerLimits kNcnnResamplerLimits = {
-    kNoMicrosoftGridSample, kNoAffineGrid, kNoRoiAlign, kRoundsTiesAwayFromZero,
+    kNoMicrosoftGridSample,
+    kNoAffineGrid,
+    kNoRoiAlign,
+    kRoundsTiesAwayFromZero,
     {Failure::Miscomputed, "a cubic GridSample from opset 20, whose mode it does not know",
      [](const Resampler& node) { return samplesCubic(node) && node.opset >= 20; }},
     {Failure::Miscomputed, "a GridSample with a constant grid for several images",
-     [](const Resampler& node) { return gridSample(node) && node.inputs[1].stored && !node.data[0].is(1); }},
+     [](const Resampler& node) {
+       return gridSample(node) && node.inputs[1].stored && !node.data[0].is(1);
+     }},
     {Failure::Refused, "a GridSample of doubles", hasDoubles},
     {Failure::Refused, "the Gather or GatherND of an interpolation",
      [](const Resampler& node) { return chainHas(node, {"Gather", "GatherND"}); }},

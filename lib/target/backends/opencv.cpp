@@ -100,7 +100,8 @@ const ResamplerLimits kOpenCv4ResamplerLimits = {
 
 const ResamplerLimits kOpenCv5ResamplerLimits = {
     {Failure::Miscomputed, "a cubic GridSample", samplesCubic},
-    {Failure::Refused, "a GridSample of doubles", [](const Resampler& node) { return gridSample(node) && hasDoubles(node); }},
+    {Failure::Refused, "a GridSample of doubles",
+     [](const Resampler& node) { return gridSample(node) && hasDoubles(node); }},
 };
 
 // Whether the node's result is combined with data, element by element.
@@ -111,12 +112,13 @@ bool meetsData(const Graph& graph, const Node& node) {
   });
 }
 
-// Release 4 folds most shape arithmetic as it loads a model. What it does not fold becomes a matrix,
-// whatever its rank was.
+// Release 4 folds most shape arithmetic as it loads a model. What it does not fold becomes a
+// matrix, whatever its rank was.
 const std::vector<ArithmeticLimit> kOpenCv4ArithmeticLimits = {
     {Failure::Refused, "this operator on dimensions",
      [](const Graph& /*graph*/, const Node& node) {
-       return node.is({"Abs", "Neg", "Clip", "Range", "Size", "Split", "ReduceProd", "ReduceMax", "ReduceMin"});
+       return node.is({"Abs", "Neg", "Clip", "Range", "Size", "Split", "ReduceProd", "ReduceMax",
+                       "ReduceMin"});
      }},
     {Failure::Refused, "a Shape with a start or an end",
      [](const Graph& graph, const Node& node) {
@@ -239,7 +241,7 @@ Target backends::openCv() {
                                     }}},
                     .costs = &kOpenCv5Costs,
                     .resamplerLimits = kOpenCv5ResamplerLimits,
-.arithmeticLimits = kOpenCv5ArithmeticLimits}},
+                    .arithmeticLimits = kOpenCv5ArithmeticLimits}},
       // Release 4 repeats edges only at rank 4.
       .stepLimits = {kConvolvesOnlyImages, kDoubtsPad, kRepeatsOneEdgeAtMost, kCrashesOnZeroStep},
       .preferences = {Preference::ScalesAsWritten, Preference::DefaultsAsConstants},

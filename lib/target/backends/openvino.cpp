@@ -1,6 +1,6 @@
+#include "lib/graph/walk.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/sample.h"
-#include "lib/graph/walk.h"
 #include "lib/target/all_targets.h"
 #include "lib/target/traits.h"
 
@@ -74,7 +74,8 @@ constexpr StepLimit kDoubtsOnlyPad{
 bool isFollowedBy(const Node* node, std::initializer_list<std::string_view> operators) {
   bool isFound = false;
   if (node != nullptr)
-    downstreamOf({node->output()}, [&](const Use& use) { return !(isFound |= use.node->is(operators)); });
+    downstreamOf({node->output()},
+                 [&](const Use& use) { return !(isFound |= use.node->is(operators)); });
   return isFound;
 }
 
@@ -82,13 +83,18 @@ bool isFollowedBy(const Node* node, std::initializer_list<std::string_view> oper
 // stays in float32, so only there do other operators help.
 constexpr ResamplerLimit kRoundsAffineGrid{
     Failure::Doubted,
-    "the grid of an AffineGrid on a processor with bfloat16, to which it rounds that unless INFERENCE_PRECISION_HINT is f32",
-    [](const Resampler& node) { return affineGrid(node) && !node.inputs[0].stored && isFollowedBy(node.source, {"GridSample"}); }};
+    "the grid of an AffineGrid on a processor with bfloat16, to which it rounds that unless "
+    "INFERENCE_PRECISION_HINT is f32",
+    [](const Resampler& node) {
+      return affineGrid(node) && !node.inputs[0].stored &&
+             isFollowedBy(node.source, {"GridSample"});
+    }};
 constexpr StepLimit kRoundsAnyGrid{
     Failure::Miscomputed, "any other way to compute that grid, which it rounds too",
     [](const StepInPlan& at) {
       return at.resampler != nullptr && kRoundsAffineGrid.applies(*at.resampler) &&
-             (at.step.is<op::MatMul>() || isFollowedBy(at.node.source, {"Conv", "ConvTranspose", "MatMul", "Gemm"}));
+             (at.step.is<op::MatMul>() ||
+              isFollowedBy(at.node.source, {"Conv", "ConvTranspose", "MatMul", "Gemm"}));
     }};
 
 const Misreadings kOpenvinoMisreadings = {
@@ -143,7 +149,8 @@ Target backends::openVino() {
                         .arithmetics = {Arithmetic::Float32},
                         .costs = &kOpenVinoCosts}},
           .stepLimits = {kDoubtsOnlyPad, kCrashesOnZeroStep, kRoundsAnyGrid},
-          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kSamplesOnlyImages, kReadsAbsentRatioAsOne, kRoundsAffineGrid},
+          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kSamplesOnlyImages,
+                              kReadsAbsentRatioAsOne, kRoundsAffineGrid},
           // It computes in bfloat16 on a processor that has that type.
           .modelLimits = {ModelLimit::LowPrecision},
           .preferences = {Preference::ScalesAsWritten, Preference::GatherOnLastAxis},

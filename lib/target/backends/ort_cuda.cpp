@@ -62,7 +62,8 @@ Release cudaRelease(std::string_view version, const Limits& limits, const StepLi
   release.resamplerLimits = {kNoMisnamedMode, kLeavesAffineGridToCpu};
   if (version < "1.25")
     release.resamplerLimits.push_back(
-        {Failure::LeftToCpu, "GridSample from opset 20, and RoiAlign from opset 16", [](const Resampler& node) {
+        {Failure::LeftToCpu, "GridSample from opset 20, and RoiAlign from opset 16",
+         [](const Resampler& node) {
            return !node.isMicrosoft && isOperator(node) && node.opset >= (roiAlign(node) ? 16 : 20);
          }});
   return release;

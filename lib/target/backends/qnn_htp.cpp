@@ -281,7 +281,9 @@ const StepLimits kQnnHtpStepLimits = {
 };
 
 const ResamplerLimits kQnnHtpResamplerLimits = {
-    {Failure::Doubted, "a RoiAlign with a box that starts more than one pixel above or left of the image", mayReachBeforeImage},
+    {Failure::Doubted,
+     "a RoiAlign with a box that starts more than one pixel above or left of the image",
+     mayReachBeforeImage},
     {Failure::Miscomputed, "the GatherND of an interpolation", hasGatherNd},
 };
 

@@ -80,13 +80,18 @@ const ErrorPhrases kTensorrtErrors{.signatures = {"TensorRT", "TensorrtExecution
 }  // namespace
 
 Target backends::tensorRt() {
+  const Release full{"10.1", Basis::Source, kTensorrtLimits, kTensorrtMisreadings, anyFloat32()};
+  Release rtx = full;
+  rtx.version = "1.7.1";
+  rtx.resamplerLimits = {
+      {Failure::Refused, "RoiAlign, for which TensorRT-RTX has no plugin", roiAlign}};
   return {
       .name = "tensorrt",
       .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
       .aliases = {"trt", "tensorrt-rtx", "nv-tensorrt-rtx"},
-      .versionOf = "TensorRT",
+      .versionOf = "TensorRT-RTX (1.x), then TensorRT",
       .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
-      .releases = {{"10.1", Basis::Source, kTensorrtLimits, kTensorrtMisreadings, anyFloat32()}},
+      .releases = {rtx, full},
       .stepLimits = {kNoNonZero,
                      {Failure::Refused, "any operator but Cast and Resize on 8-bit integers",
                       [](const StepInPlan& at) {
@@ -94,12 +99,18 @@ Target backends::tensorRt() {
                                (at.step.type == ElementType::UInt8 ||
                                 at.step.type == ElementType::Int8);
                       }}},
-      .resamplerLimits = {kNoMicrosoftGridSample, kNoAffineGrid, kSamplesOnlyImages, kReadsAbsentRatioAsOne,
-                          {Failure::Miscomputed, "the modes linear and cubic of GridSample-20, which it takes for nearest",
-                           [](const Resampler& node) {
-                             return gridSample(node) && node.mode != Mode::Nearest && node.writtenAttributes.contains("mode") &&
-                                    (node.opset >= 20) != node.hasMisnamedMode;
-                           }}},
+      .resamplerLimits =
+          {kNoMicrosoftGridSample,
+           kNoAffineGrid,
+           kSamplesOnlyImages,
+           kReadsAbsentRatioAsOne,
+           {Failure::Miscomputed,
+            "the modes linear and cubic of GridSample-20, which it takes for nearest",
+            [](const Resampler& node) {
+              return gridSample(node) && node.mode != Mode::Nearest &&
+                     node.writtenAttributes.contains("mode") &&
+                     (node.opset >= 20) != node.hasMisnamedMode;
+            }}},
       .tensorLimits = {{Failure::Refused, "lengths that a float input decides", followsFloatInput}},
       .errors = kTensorrtErrors};
 }

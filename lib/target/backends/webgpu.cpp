@@ -25,7 +25,8 @@ const StepLimits kWebgpuSteps = {
      [](const StepInPlan& at) { return at.step.type == ElementType::Double; }},
     {Failure::LeftToCpu, "a Cast of int64 data",
      [](const StepInPlan& at) {
-       return at.step.is<op::Cast>() && at.input.is<op::OtherInput>() && at.input.type == ElementType::Int64;
+       return at.step.is<op::Cast>() && at.input.is<op::OtherInput>() &&
+              at.input.type == ElementType::Int64;
      }},
     {Failure::LeftToCpu, "Round",
      [](const StepInPlan& at) {
@@ -59,10 +60,13 @@ Target backends::webGpu() {
            }},
       } +
       release.limits;
-  release.resamplerLimits = ResamplerLimits{
-      {Failure::LeftToCpu, "a GridSample from opset 20, and com.microsoft's",
-       [](const Resampler& node) { return gridSample(node) && (node.opset >= 20 || node.isMicrosoft); }},
-      kLeavesAffineGridToCpu} + release.resamplerLimits + ResamplerLimits{{Failure::LeftToCpu, "RoiAlign", roiAlign}};
+  release.resamplerLimits =
+      ResamplerLimits{{Failure::LeftToCpu, "a GridSample from opset 20, and com.microsoft's",
+                       [](const Resampler& node) {
+                         return gridSample(node) && (node.opset >= 20 || node.isMicrosoft);
+                       }},
+                      kLeavesAffineGridToCpu} +
+      release.resamplerLimits + ResamplerLimits{{Failure::LeftToCpu, "RoiAlign", roiAlign}};
   release.arithmetics = {Arithmetic::Float32, Arithmetic::Float32ByInverse};
   return {.name = "webgpu",
           .summary = "ONNX Runtime's WebGPU provider",

@@ -80,7 +80,8 @@ Target backends::webNn() {
                                "DepthToSpace, for which the browser must take rank 6")},
           .stepLimits = mobileStepLimits() + kWebnnSteps,
           .resamplerLimits = {kLeavesOperatorsToCpu,
-                              {Failure::LeftToCpu, "an interpolation above rank 5", [](const Resampler& node) { return node.chainRank > 5; }}},
+                              {Failure::LeftToCpu, "an interpolation above rank 5",
+                               [](const Resampler& node) { return node.chainRank > 5; }}},
           .modelLimits = {ModelLimit::DynamicShapes},
           .errors = {.signatures = {"WebNN", "WebNNExecutionProvider"}}};
 }

@@ -69,6 +69,8 @@ std::vector<Operation> mistakesIn(const Operation& operation) {
   spoil(+[](op::DepthToSpace& spread) { ++spread.blocksize; });
   spoil(+[](op::Conv& conv) { ++conv.pads.front(), --conv.pads[conv.pads.size() / 2]; });
   spoil(+[](op::Conv& conv) { conv.group = 1; });
+  spoil(+[](op::AveragePool& pool) { --pool.kernel.back(); });
+  spoil(+[](op::AveragePool& pool) { ++pool.strides.back(); });
   spoil(+[](op::Cast& cast) { cast = {cast.rounds ? cast.to : ElementType::Bool}; });
   spoil(+[](op::Elementwise& elementwise) {
     elementwise.name = elementwise.name == "Mul" || elementwise.name == "Div" ? "Add" : "Mul";
@@ -93,6 +95,12 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
   Resize crop =
       nodeOf({2, 3, 6, 7}, {1, 1, 1.5, 2}, {.coordinates = Coordinates::Crop, .extrapolation = 5});
   crop.axes[3].roiEnd = Term::of(1.25);
+  // The means of inputs 0 to 2, 2 to 4 and 4 to 6.
+  Resize pool =
+      nodeOf({2, 3, 6, 7}, {1, 1, 1, 0.43}, {.mode = Mode::Linear, .quirks = {.isListed = true}});
+  const Numbers thirds(3, 1.0 / 3);
+  pool.axes[3].rows =
+      std::make_shared<std::vector<Row>>(std::vector<Row>{{0, thirds}, {2, thirds}, {4, thirds}});
   struct Case {
     Form form;
     Resize node;
@@ -114,6 +122,7 @@ TEST(Gate, RefusesEveryFormOnceItIsBroken) {
            {Form::ConvTranspose,
             nodeOf({2, 2, 12, 16}, {1, 1, 0.5, 0.25}, {.mode = Mode::Linear, .antialias = true})},
            {Form::ConvTranspose, nodeOf({2, 3, -1, -1}, {1, 1, 1.5, 0.75}, kBlends)},
+           {Form::AveragePool, pool},
            {Form::Gather, crop},
            {Form::WeightedGather,
             nodeOf({2, 3, 9, 11}, {1, 1, 1.3, 0.7}, {.mode = Mode::Cubic}, ElementType::Int8)},

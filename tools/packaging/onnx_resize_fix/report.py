@@ -35,6 +35,7 @@ class Finding(TypedDict):
     fixed: bool
     help: str | None
     node_index: int | None
+    other_node_index: int | None
     complaints: list[Complaint]
     in_baseline: bool
 
@@ -108,6 +109,10 @@ class ResizeNode(Node):
     result: Literal["kept", "rewritten", "replaced"]
 
 
+class OtherNode(ResizeNode):
+    kind: Literal["GridSample", "AffineGrid", "RoiAlign", "interpolation"]
+
+
 class SurveyRow(TypedDict):
     target: str
     release: str | None
@@ -143,6 +148,7 @@ class Model(TypedDict):
     unused_data_files: list[str]
     runner: Runner | None
     nodes: list[ResizeNode]
+    other_nodes: list[OtherNode]
     survey: list[SurveyRow]
     stale_baseline: list[BaselineEntry]
     whole_model: list[BackendRun]
