@@ -18,23 +18,28 @@ class GridMaker {
         axes_(static_cast<int64_t>(node.rank()) - 2),
         columns_(transposed(inputs[0], {0, 2, 1})) {}
 
+  // Each term has the rank of the output, so that no Reshape needs a computed shape.
   [[nodiscard]] Number byBroadcast() const {
-    // The points so far, as [N,points,axes], from the last axis on.
-    Number grid = sliceAt(columns_, 1, axes_);
-    Number points = size_.like(1);
+    std::vector<Dimension> point(node_.rank(), 1);
+    point.front() = kSameDimension;
+    point.back() = axes_;
+    Number grid = reshaped(sliceAt(columns_, 1, axes_), point);
     for (int64_t column = 0; column < axes_; ++column) {
-      const auto axis = static_cast<size_t>(axes_ - column);
-      const Number line =
-          sliceAt(columns_, 1, column) * reshaped(centresAlong(axis), {1, kRestDimension, 1});
-      if (column == 0) {
-        grid = line + grid;
-      } else {
-        grid = reshaped(line, {kSameDimension, orRest(lengthOf(axis)), 1, axes_}) +
-               reshaped(grid, {kSameDimension, 1, orRest(points), axes_});
-      }
-      points = points * lengthOf(axis);
+      std::vector<Dimension> shape = point;
+      shape[static_cast<size_t>(axes_ - column)] = kRestDimension;
+      grid = reshaped(lineOf(column), shape) + grid;
     }
-    return axes_ == 2 ? grid : asOutput(grid);
+    return grid;
+  }
+
+  // The same for a static volume, without an Add above rank 4.
+  [[nodiscard]] Number byBroadcastAtRank4() const {
+    Number points = lineOf(0) + sliceAt(columns_, 1, axes_);
+    for (int64_t column = 1; column < axes_; ++column) {
+      points = reshaped(lineOf(column), {kSameDimension, kRestDimension, 1, axes_}) +
+               reshaped(points, {kSameDimension, 1, kRestDimension, axes_});
+    }
+    return asOutput(points);
   }
 
   [[nodiscard]] Number byMatMul() const {
@@ -56,6 +61,12 @@ class GridMaker {
   }
 
  private:
+  // One column of theta times the coordinates along its axis, as [N,coordinates,axes].
+  [[nodiscard]] Number lineOf(int64_t column) const {
+    return sliceAt(columns_, 1, column) *
+           reshaped(centresAlong(static_cast<size_t>(axes_ - column)), {1, kRestDimension, 1});
+  }
+
   // Of an axis of the output.
   [[nodiscard]] Number lengthOf(size_t axis) const {
     const Term& length = node_.output[axis];
@@ -99,7 +110,8 @@ Variants proposeForAffineGrid(Form form, const ResamplerProblem& problem) {
                                               : "replace it by one Mul and one Add per axis";
   return {{planOf(problem, action, [&](const std::vector<Number>& inputs) {
     const GridMaker maker(node, inputs);
-    return form == Form::MatMul ? maker.byMatMul() : maker.byBroadcast();
+    if (form == Form::MatMul) return maker.byMatMul();
+    return node.rank() == 5 && integersOf(image) ? maker.byBroadcastAtRank4() : maker.byBroadcast();
   })}};
 }
 

@@ -5,7 +5,9 @@
 namespace resize_fix {
 
 SampledAxis::SampledAxis(const Number& data, size_t axis, ElementType type, bool isCentred)
-    : count_(data.length(axis, ElementType::Int32)), length_(count_.as(type)) {
+    : dimension_(data.length(axis)),
+      count_(data.length(axis, ElementType::Int32)),
+      length_(count_.as(type)) {
   if (isCentred) origin_ = std::floor((count_.known().value_or(1) - 1) / 2);
 }
 
@@ -20,6 +22,8 @@ Number SampledAxis::reflected(const Number& x, bool alignCorners) const {
 }
 
 Number SampledAxis::indexOf(const Number& position, const Number& highest) const {
+  // Qualcomm's NPU fails on a Min and a Max of integers that have the same bound.
+  if (highest.known() == 0) return position.as(ElementType::Int32) * 0;
   // A NaN gets through a Min or Max of floats, and its Cast may be any integer.
   // In the other order, onnx2tf may fuse the two into an activation that takes no integers.
   return (position.as(ElementType::Int32) + origin_).atMost(highest).atLeast(0);

@@ -30,7 +30,7 @@ class SampledAxis {
   [[nodiscard]] Number last() const { return length_ - (1 + origin_); }
   // The coordinates of all inputs, as a list.
   [[nodiscard]] Number positions() const {
-    return positionsBelow(count_, length_.type()) - origin_;
+    return positionsBelow(dimension_, length_.type()) - origin_;
   }
 
   [[nodiscard]] Number inside(const Number& x) const { return clamped(x, first(), last()); }
@@ -45,6 +45,8 @@ class SampledAxis {
  private:
   [[nodiscard]] Number indexOf(const Number& position, const Number& highest) const;
 
+  // In int64, as Shape gives it. Only then does tract know the length of a Range up to it.
+  Number dimension_;
   Number count_;
   Number length_;
   double origin_ = 0;

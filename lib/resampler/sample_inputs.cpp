@@ -19,7 +19,7 @@ class Dice {
   double among(const Numbers& values) {
     return values[static_cast<size_t>(below(std::ssize(values)))];
   }
-  double unusual() { return among({NAN, NAN, INFINITY, -INFINITY, 1e30, -1e30, 3e9, -3e9}); }
+  double unusual() { return among({NAN, NAN, NAN, NAN, INFINITY, -INFINITY, 1e30, -1e30, 3e9, -3e9}); }
 
  private:
   uint64_t seed_;
@@ -38,7 +38,7 @@ double coordinateOn(double length, Spread spread, Dice& dice) {
 }
 
 double gridValue(const Resampler& node, double length, Spread spread, Dice dice) {
-  if (spread == Spread::NotFinite && dice.below(2) == 0) return dice.unusual();
+  if (spread == Spread::NotFinite && dice.below(4) > 0) return dice.unusual();
   const double x = coordinateOn(length, spread, dice);
   return node.alignCorners ? 2 * x / std::max(length - 1, 1.0) - 1 : (2 * x + 1) / length - 1;
 }

@@ -91,7 +91,7 @@ def test_runner_and_verify_try_it_alone(tmp_path):
     onnx.save(model, tmp_path / "model.onnx")
     result = run_tool(
         *(tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", "--verify"),
-        *("--runner", spoiled("refuses=Gather").command),
+        *spoiled("refuses=Gather").flags,
         variables=VARIABLES,
     )
     assert (result.status, "1 node alone" in result.stdout) == (0, True), result.stdout

@@ -338,9 +338,9 @@ def test_explain(message, target):
 )
 def test_runner_finds_a_replacement(tmp_path, case, ways):
     onnx.save(case.model(), tmp_path / "model.onnx")
-    runner = spoiled(ways.format(type(case).__name__)).command
+    runner = spoiled(ways.format(type(case).__name__)).flags
     fixed = tmp_path / "fixed.onnx"
-    result = run_tool(tmp_path / "model.onnx", "-o", fixed, "--runner", runner, variables=VARIABLES)
+    result = run_tool(tmp_path / "model.onnx", "-o", fixed, *runner, variables=VARIABLES)
     assert (result.status, "confirmed by a run" in result.stdout) == (0, True), result.stdout
     assert not OPERATORS & operators_of(fixed)
     assert_computes(fixed, case)

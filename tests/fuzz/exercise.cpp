@@ -20,7 +20,7 @@ const Options& optionsOf(unsigned set) {
        .sizes = SizesOption::Always,
        .qdq = QdqOption::Float,
        .unsafeFixes = true},
-      {.targets = of({"no-resize"}), .unsafeFixes = true},
+      {.targets = of({"no-resample"}), .unsafeFixes = true},
       {.targets = of({"no-resize"}),
        .rules = {{}, {Rule::ConvTranspose, Rule::Gather, Rule::WeightedGather}}},
       {.targets = of({"ort-cpu"})},

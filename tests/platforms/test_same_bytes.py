@@ -6,12 +6,14 @@ import shlex
 import shutil
 from random import Random
 
+import onnx
 import pytest
 
 from tests.platforms.emulators import QEMU, run_script
 from tests.property.flags import draw_flags
 from tests.property.referee import Referee
 from tests.property.trial import runnable_graph
+from tests.support import resamplers
 from tests.support.packages import unpack
 from tests.support.shared import CASES, CORPUS, MORE_CASES
 from tests.support.tool import BINARY
@@ -41,7 +43,7 @@ def work(tmp_path_factory):
     return tmp_path_factory.mktemp("work")
 
 
-@pytest.fixture(scope="module", params=["shared", "drawn"])
+@pytest.fixture(scope="module", params=["shared", "drawn", "resamplers"])
 def runs(request, work):
     """Folders of models in `work`, each with the flags for a run."""
     if request.param == "shared":
@@ -54,6 +56,11 @@ def runs(request, work):
                     model, work / "shared" / "-".join(model.relative_to(folder.parent).parts)
                 )
         return [("shared", flags.split()) for flags in SHARED_FLAGS]
+    if request.param == "resamplers":
+        (work / "resamplers").mkdir()
+        for number, case in enumerate(resamplers.cases(70, 30) + resamplers.cases(170, 10, True)):
+            onnx.save(case.model(), work / f"resamplers/{number}.onnx")
+        return [("resamplers", ["--target", name]) for name in ("no-resample", "qnn-htp", "ncnn")]
     found = []
     with Referee() as referee:
         for number in GRAPHS:

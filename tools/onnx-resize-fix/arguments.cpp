@@ -52,8 +52,8 @@ class CommandLine {
  public:
   CommandLine()
       : app_(
-            "Makes the Resize nodes of an ONNX model run, and be right, on the backend that you "
-            "name.",
+            "Makes the Resize, GridSample, AffineGrid and RoiAlign nodes of an ONNX model run "
+            "correctly on the backend that you name.",
             "onnx-resize-fix") {
     app_.footer(kFooter);
     app_.get_formatter()->enable_footer_formatting(false);
@@ -173,8 +173,8 @@ class CommandLine {
            "The backends that the model must run on; default generic")
         ->delimiter(',');
     option("--runner", runner_, "COMMAND",
-           "Have this command run each Resize and the whole model on your own backend, and keep "
-           "forms that are right there")
+           "Have this command run each resampling node and the whole model on your own backend, "
+           "and keep forms that are right there")
         ->configurable(false);
     option("--opset", options.opset, "N", "Also convert the model to this opset");
     choice("--like", like_, "pytorch|tensorflow",

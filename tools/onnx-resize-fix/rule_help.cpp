@@ -29,6 +29,6 @@ std::string explainRuleOrError(std::string text) {
   if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos)
     return explain(findRule(text));
   throw Error(
-      "this is no rule, and no error that we know a Resize to cause; --survey MODEL shows what "
+      "this is no rule, and no error that we know resampling to cause; --survey MODEL shows what "
       "each backend makes of the model, and --runner tries your own");
 }

@@ -42,8 +42,10 @@ std::vector<Operation> slipsIn(const Operation& operation) {
       change(std::get<Kind>(slips.emplace_back(operation)));
   };
   spoil(+[](op::Elementwise& each) {
-    const bool isUnary = each.name == "Abs" || each.name == "Relu" || each.name == "Floor";
-    each.name = isUnary || each.name == "Mul" ? "Add" : "Mul";
+    const std::map<std::string_view, std::string_view> others{
+        {"Add", "Mul"}, {"Sub", "Mul"}, {"Mul", "Add"},  {"Div", "Mul"}, {"Min", "Max"},
+        {"Max", "Min"}, {"Abs", "Relu"}, {"Relu", "Abs"}, {"Floor", "Abs"}};
+    each.name = others.at(each.name);
   });
   spoil(+[](op::Gather& gather) { gather.axis ^= 1U; });
   spoil(+[](op::GatherElements& gather) { --gather.axis; });
