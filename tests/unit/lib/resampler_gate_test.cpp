@@ -90,7 +90,7 @@ std::vector<ResamplerCase> resamplerCases() {
           {Broadcast, resamplerOf({AffineGrid}, {2, 3, 4}, {2, 4, 5, 6, 3})},
           {MatMul, resamplerOf({AffineGrid}, {2, 2, 3}, {2, 4, 5, 2})},
           {WeightedGather, resamplerOf(boxes(1), {2, 3, 5, 7}, {4, 3, 2, 3})},
-          {MatMul, resamplerOf(boxes(1), {2, 3, 5, 7}, {4, 3, 2, 3})}};
+          {MatMul, resamplerOf(boxes(1), {3, 3, 5, 7}, {4, 3, 2, 3})}};
 }
 
 TEST(ResamplerGate, RefusesEveryFormOnceItIsBroken) {
