@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "lib/analysis/misfit.h"
 #include "lib/analysis/what_if.h"
 #include "lib/support/error.h"
 #include "lib/support/limits.h"
@@ -120,6 +121,21 @@ Diagnostics pinInputs(const Context& context) {
   for (const InputShape& pin : context.options.inputShapes) all += pinShape(context, pin);
   for (const InputValue& pin : context.options.inputValues) all += pinValue(context, pin);
   return all;
+}
+
+// A Shape that was computed at run time must not become a wrong constant.
+Diagnostics checkPinnedShapes(const Context& context) {
+  if (context.stateOf<PinnedAxes>().axes.empty()) return {};
+  for (const Node* node : context.graph.nodes()) {
+    const bool readsShape = node->is({"Shape", "Size"}) && node->input(0) != nullptr;
+    if (const Node* window = readsShape ? findMisinferred(context.graph, *node->input(0)) : nullptr)
+      throw Error(
+          "at the size that --input-shape gives, ONNX Runtime's optimizer gets the output shape of "
+          "{} wrong, and with it the result of {}; choose another size, or export the model "
+          "without ceil_mode and auto_pad",
+          window->label(), node->label());
+  }
+  return {};
 }
 
 // To a runtime, a name is a dynamic dimension, also where it spells a number.

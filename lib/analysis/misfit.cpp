@@ -9,6 +9,7 @@
 #include "lib/analysis/shape_rules.h"
 #include "lib/analysis/what_if.h"
 #include "lib/support/text.h"
+#include "lib/graph/walk.h"
 
 namespace resize_fix {
 namespace {
@@ -136,6 +137,20 @@ bool contradicts(const DeclaredShape& declared, const Terms& shape) {
   return !std::ranges::equal(declared, shape, [](const DeclaredLength& axis, const Term& length) {
     return axis.length.value_or(-1) < 0 || !length.isConstant() || axis.length == length.integer();
   });
+}
+
+const Node* findMisinferred(const Graph& graph, const Value& value) {
+  const auto isOpen = [&](const Value& each) {
+    const auto& shape = graph.facts(each).shape;
+    return shape && !integersOf(*shape) && std::ranges::none_of(*shape, &Term::varies);
+  };
+  for (const Value* each : upstreamOf({&value}, isOpen)) {
+    const Node* node = each->producer;
+    if (node != nullptr && slidesWindow(*node) && isOpen(*each) && node->input(0) != nullptr &&
+        graph.facts(*node->input(0)).staticShape())
+      return node;
+  }
+  return nullptr;
 }
 
 bool hasUnlikeBranches(const Graph& graph, const Node& node) {

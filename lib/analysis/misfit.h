@@ -11,6 +11,10 @@ bool misfits(const Graph& graph, const Node& node);
 // Whether a declared dimension or rank of the value is not the inferred one.
 bool contradicts(const DeclaredShape& declared, const Terms& shape);
 
+// ONNX Runtime folds a Shape to what onnx's inference says, also where the tensor comes out
+// otherwise. Returns the convolution or pool that would cause that for this value, or null.
+const Node* findMisinferred(const Graph& graph, const Value& value);
+
 // Whether the node is an If whose branches may give different shapes.
 bool hasUnlikeBranches(const Graph& graph, const Node& node);
 

@@ -276,6 +276,12 @@ bool keepsShape(const Node& node) {
                   "LayerNormalization"});
 }
 
+bool slidesWindow(const Node& node) {
+  return node.is({"Conv", "ConvTranspose", "QLinearConv", "ConvInteger", "MaxPool", "AveragePool",
+                  "LpPool"}) ||
+         isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
+}
+
 void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
                   Symbols& symbols) {
   if (outputs.empty() || factsAt(inputs, 0) == nullptr) return;
@@ -302,13 +308,10 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
       output.type = first.type;
   } else if (first.shape && output.shape && first.shape->size() == output.shape->size() &&
              first.shape->size() > 2) {
-    const bool window = node.is({"Conv", "ConvTranspose", "QLinearConv", "ConvInteger", "MaxPool",
-                                 "AveragePool", "LpPool"}) ||
-                        isMicrosoft(node, {"FusedConv", "QLinearAveragePool"});
-    if (window) refineWindow(node, inputs, *output.shape, symbols);
+    if (slidesWindow(node)) refineWindow(node, inputs, *output.shape, symbols);
     if (node.is({"Pad", "DepthToSpace", "SpaceToDepth"}))
       refineLengths(node, inputs, *output.shape, symbols);
-    if (!window && !node.is({"Pad", "Slice", "DepthToSpace", "SpaceToDepth"})) return;
+    if (!slidesWindow(node) && !node.is({"Pad", "Slice", "DepthToSpace", "SpaceToDepth"})) return;
     // A Pad or Slice by computed amounts may well give a fixed length, and a Slice of the batch
     // mostly takes one item.
     const auto isComputed = [&](size_t input) {

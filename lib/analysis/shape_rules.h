@@ -12,6 +12,9 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
 // The inputs that the node broadcasts against each other; none for other nodes.
 std::vector<size_t> broadcastInputs(const Node& node);
 
+// Whether it is a convolution or a pool.
+bool slidesWindow(const Node& node);
+
 // Whether the node's output has the shape of its first input, whatever that is.
 bool keepsShape(const Node& node);
 

@@ -162,7 +162,7 @@ Variants gridByGather(const ResamplerProblem& problem) {
           layout == PixelLayout::Elements ? "GatherElements" : "Gather",
           picks ? "" : ", Mul and Add",
           node.inputs[1].stored ? "are constant" : "the graph computes",
-          mayMask && !masks ? "; an infinity on the border would give NaN in the padding" : "");
+          node.padding == Padding::Zeros && !masks ? "; an infinity or a NaN on the border would spread into the padding" : "");
       variants.plans.push_back(planOf(problem, action, [&](const std::vector<Number>& inputs) {
         return GridSampler(node, inputs).byGather(layout, masks);
       }));

@@ -120,6 +120,17 @@ bool varies(const Context& context, const Resize& resize, const Value& data) {
   return !std::ranges::equal(resize.axes, free.axes, {}, knownIn, knownIn);
 }
 
+// The node whose output's shape the fix reads, and ONNX Runtime would get wrong.
+const Node* findMisreadShape(const Graph& graph, const Diagnostic& diagnostic) {
+  const auto* replace = findEdit<edit::Replace>(diagnostic);
+  const auto* rewrite = replace != nullptr ? &replace->rewrite : findEdit<Rewrite>(diagnostic);
+  if (rewrite == nullptr || !rewrite->plan().has<op::Length>()) return nullptr;
+  for (const Value* input : diagnostic.node->inputs) {
+    if (const Node* node = input != nullptr ? findMisinferred(graph, *input) : nullptr) return node;
+  }
+  return nullptr;
+}
+
 std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   const Diagnostic& diagnostic = change.diagnostic;
   LoggedEdit& entry = change.entry;
@@ -130,6 +141,12 @@ std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   // A finding without an edit of its own only reports what its companions do.
   if (change.output == nullptr || diagnostic.edits.empty()) return std::nullopt;
 
+  if (change.misreadShape != nullptr)
+    return Harm{Harm::Kind::Miswritten,
+                fmt::format("it needs the output shape of {}, which ONNX Runtime's optimizer gets "
+                            "wrong at this input size; choose another size, or export the model "
+                            "without ceil_mode and auto_pad",
+                            change.misreadShape->label())};
   if (findEdit<edit::Replace>(diagnostic) != nullptr) {
     const auto& shape = context.graph.facts(*change.output).shape;
     if (!shape || !change.oldShape || !clash(*shape, *change.oldShape)) return std::nullopt;
@@ -285,6 +302,7 @@ WrittenFix::WrittenFix(const Context& context, Diagnostic& diagnostic)
   output = node->output();
   data = node->input(0);
   entry.address = addressOf(*output);
+  misreadShape = findMisreadShape(context.graph, diagnostic);
   if (isResampler) {
     oldShape = context.graph.facts(*output).shape;
     return;

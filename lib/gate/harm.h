@@ -20,6 +20,8 @@ struct WrittenFix {
   LoggedEdit entry;
   // The shape that the node had when the model ran, as far as that is known.
   std::optional<Terms> oldShape{};
+  // See findMisinferred().
+  const Node* misreadShape = nullptr;
 };
 
 struct Harm {

@@ -326,6 +326,10 @@ bool existsIn(const Step& step, int opset) {
   if (const auto* resample = step.as<op::Resample>())
     return resample->attributes.existsIn(opset, step.shape.size());
   if (step.is<op::GatherElements>()) return opset >= 11;
+  // Min and Max broadcast from opset 8. For integers they need a Less of integers, from opset 9.
+  if (const auto* each = step.as<op::Elementwise>();
+      each != nullptr && (each->name == "Min" || each->name == "Max"))
+    return opset >= (isInteger(step.type) ? 9 : 8);
   return opset >= (step.is<op::Fill, op::Mask, op::Expand>() ? 9 : 7);
 }
 

@@ -4,6 +4,8 @@
 
 #include "lib/support/limits.h"
 
+#include "lib/analysis/stored_data.h"
+
 namespace resize_fix {
 
 std::string_view ResamplerAttributes::name() const {
@@ -86,6 +88,7 @@ Resize Resampler::asIdleResize() const {
   resize.type = type();
   resize.kernel.mode = Mode::Linear;
   resize.source = source;
+  resize.readsConstant = inputs[0].value != nullptr && followsFromStoredData(*inputs[0].value);
   for (const Term& length : data) resize.axes.push_back({length, Term::of(1)});
   return resize;
 }

@@ -74,7 +74,7 @@ BODIES = [
     (19, 7, 25, "y = AveragePool<kernel_shape = [2, 2], dilations = [1, 1]>(x)"),
     (
         16,
-        16,
+        8,
         25,
         'g = Slice(x, one, three, last) y = GridSample<mode = "bicubic">(x, g)',
     ),

@@ -344,3 +344,41 @@ def test_runner_finds_a_replacement(tmp_path, case, ways):
     assert (result.status, "confirmed by a run" in result.stdout) == (0, True), result.stdout
     assert not OPERATORS & operators_of(fixed)
     assert_computes(fixed, case)
+
+
+@pytest.mark.parametrize("mode", ["linear", "nearest", "cubic"])
+def test_stored_image_loads_in_opencv_4(fix, mode):
+    case = dataclasses.replace(WARP, mode=mode)
+    model, inputs = case.model(), case.inputs()
+    model.graph.initializer.append(onnx.numpy_helper.from_array(inputs.pop("x"), "x"))
+    del model.graph.input[0]
+    _, fixed = fix(model, "--target", "opencv@4")
+    with Worker("opencv-4", "opencv") as worker:
+        np.testing.assert_allclose(worker.run(fixed, inputs)[0], case.expected(), atol=2e-5)
+
+
+# From 5 inputs it gives 3 outputs, where onnx's inference says 4.
+UNEVEN_POOL = "p = MaxPool<kernel_shape=[2,2], strides=[2,2], pads=[1,1,1,1], ceil_mode=1>(x)"
+
+
+def test_no_replacement_reads_a_shape_that_onnx_runtime_folds_wrongly(fix):
+    model = onnx.parser.parse_model(f"""<ir_version: 8, opset_import: ["": 17]>
+        g (float[1,2,5,5] x, float[1,4,4,2] grid) => (float[1,2,4,4] y) {{
+            {UNEVEN_POOL}
+            y = GridSample(p, grid) }}""")
+    result, fixed = fix(model, "--target", "no-resample", status=1)
+    assert "optimizer gets wrong at this input size" in result.stdout
+    inputs = runtime.noise(model)
+    np.testing.assert_array_equal(runtime.run(fixed, inputs), runtime.run(model, inputs))
+
+
+def test_no_pin_makes_onnx_runtime_fold_a_shape_wrongly(fix, tmp_path):
+    model = onnx.parser.parse_model(f"""<ir_version: 8, opset_import: ["": 17]>
+        g (float[1,2,h,w] x) => (float[1,2,?,?] y) {{
+            {UNEVEN_POOL}
+            sizes = Shape(p)
+            y = Resize(x, , , sizes) }}""")
+    onnx.save(model, tmp_path / "pool.onnx")
+    result = run_tool(tmp_path / "pool.onnx", "--check", "--input-shape", "x:1,2,5,5")
+    assert (result.status, "gets the output shape of" in result.stderr) == (2, True)
+    fix(model, "--input-shape", "x:1,2,6,6")

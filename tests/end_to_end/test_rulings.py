@@ -357,7 +357,9 @@ def test_verbose_says_why_each_form_declines(fix):
         one_node("1,1,h,w", [1, 1, 1.7, 1.7], LINEAR), "--target", "opencv", "-v", status=1
     )
     forms = [row.split()[1] for row in run_tool("--list-rules").stdout.splitlines() if "RF6" in row]
-    assert len(forms) == 12
+    assert len(forms) == 15
+    # These two replace only a GridSample or an AffineGrid.
+    forms = set(forms) - {"grid-slices", "broadcast"}
     assert all(f": {form} declines: " in result.stderr for form in forms)
 
 

@@ -42,7 +42,7 @@ def test_rows_count_nodes_and_say_what_was_run(tmp_path):
     listed = [
         line.split()[0] for line in run_tool("--list-targets").stdout.splitlines() if line[0] != " "
     ]
-    assert list(rows) == listed[2:]
+    assert list(rows) == listed[3:]
 
     def counts(name):
         return [

@@ -54,13 +54,23 @@ def test_backend_is_the_target_and_verifies_the_result(name, tmp_path):
 
 
 @pytest.mark.skipif(not shared.ZOO.is_dir(), reason="../shared/zoo is absent")
-@pytest.mark.parametrize("name", ["opencv-4.13", "tract-0.23", "qnn-htp-float"])
-def test_verdict_is_true_and_the_saved_models_fail(name):
+@pytest.mark.parametrize(
+    ("name", "other", "failing"),
+    [
+        # Neither has IsNaN.
+        ("opencv-4.13", "dinov2.dynamo", 1),
+        ("mnn-3.6", "dinov2.dynamo", 1),
+        ("tract-0.23", "unet3d.dynamo", 0),
+        ("qnn-htp-float", "unet3d.dynamo", 0),
+    ],
+)
+def test_verdict_is_true_and_the_saved_models_fail(name, other, failing):
     """`tools/dev conformance --verdicts` does this for all models and backends."""
-    trial = verdicts.check_verdicts(backend_named(name), ["stn.torchscript", "unet3d.dynamo"])
+    trial = verdicts.check_verdicts(backend_named(name), ["stn.torchscript", other])
     assert trial.failures == []
-    assert (trial.counts["verified"], trial.counts["fails"]) == (1, 1)
-    assert trial.counts["saved"] == trial.counts["saved fails"] == trial.counts["saved small"] > 0
+    assert (trial.counts["verified"], trial.counts["fails"]) == (2 - failing, failing)
+    assert trial.counts["saved"] == trial.counts["saved fails"] == trial.counts["saved small"]
+    assert trial.counts["saved"] >= failing
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,7 @@ async function repair() {
   const data = files.size > 1 ? " Keep it in the folder of the original, and of any data files." : "";
   if (isFaulty) return say(`The model is still not right on ${target.value}. The report says why.${data}`, "bad");
   const done = verdict.status === "fixed" ? "Repaired" : "It has no fault";
-  say(`${done} for ${target.value}. This speaks of Resize alone, and the result was not run.${data}`, "good");
+  say(`${done} for ${target.value}. This speaks of resampling alone, and the result was not run.${data}`, "good");
 }
 
 /**

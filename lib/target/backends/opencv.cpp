@@ -219,7 +219,9 @@ Target backends::openCv() {
                                       return fills(at) && isInteger(at.step.type);
                                     }},
                                    {Failure::Refused, "most operators on a constant",
-                                    [](const StepInPlan& at) { return at.node.readsConstant; }}},
+                                    [](const StepInPlan& at) {
+ return at.node.readsConstant && (at.resampler == nullptr || at.step.is<op::GatherElements>() || at.resampler->inputs[1].stored);
+ }}},
                     .modelLimits = {ModelLimit::UnreadInputs},
                     .costs = &kOpenCv4Costs,
                     .resamplerLimits = kOpenCv4ResamplerLimits,
