@@ -8,8 +8,8 @@
 
 #include "lib/analysis/shape_rules.h"
 #include "lib/analysis/what_if.h"
-#include "lib/support/text.h"
 #include "lib/graph/walk.h"
+#include "lib/support/text.h"
 
 namespace resize_fix {
 namespace {

@@ -8,6 +8,8 @@
 
 #include "lib/rule/rule.h"
 #include "lib/support/text.h"
+#include "lib/target/profile/measurements.h"
+#include "lib/target/profile/profile_target.h"
 #include "lib/target/target_set.h"
 
 namespace resize_fix {
@@ -65,6 +67,11 @@ std::vector<Item> listedByAll(std::vector<Item> ErrorPhrases::* list) {
   return items;
 }
 
+std::string sectionOn(Rule rule) {
+  const std::string section = explain(rule);
+  return section.substr(0, section.find("\nErrors that it cures"));
+}
+
 class Message {
  public:
   explicit Message(std::string_view text) : words_(wordsOf(text)) {}
@@ -112,6 +119,23 @@ class Message {
     return rules;
   }
 
+  // How many of another message's words it has, or 0 unless that is nearly all. Numbers and the
+  // names of nodes differ from model to model.
+  [[nodiscard]] size_t likenessTo(std::string_view other) const {
+    std::set<std::string> words;
+    for (const std::string& word : split(wordsOf(other), ' ')) {
+      if (word.size() > 1 && word.find_first_of("0123456789") == std::string::npos)
+        words.insert(word);
+    }
+    const auto shared =
+        static_cast<size_t>(std::ranges::count_if(words, [&](const std::string& word) {
+          return words_.find(" " + word + " ") != std::string::npos;
+        }));
+    return shared >= 3 && 5 * shared >= 4 * words.size() ? shared * shared / words.size() : 0;
+  }
+
+  [[nodiscard]] bool isShort() const { return std::ranges::count(words_, ' ') < 30; }
+
   [[nodiscard]] bool namesResampler() const {
     return hasAny({"GridSample", "GridSampler", "grid_sample", "grid_sampler", "AffineGrid",
                    "affine_grid", "affine_grid_generator", "RoiAlign", "roi_align"});
@@ -157,10 +181,48 @@ class Message {
   std::string words_;
 };
 
+// From the errors that the profiles among these targets have recorded.
+std::optional<std::string> explainByProfile(const Message& message,
+                                            const std::vector<std::string>& targets) {
+  std::optional<std::string> answer;
+  size_t closest = 0;
+  for (const std::string& name : targets) {
+    const Measurements* measurements =
+        findTarget(isNamedAsProfile(name) ? name : name.substr(0, name.find('@')))
+            .releases.back()
+            .measurements;
+    if (measurements == nullptr) continue;
+    std::map<std::pair<size_t, std::string>, size_t> counts;
+    for (const Measurements::Objection& cause : measurements->causes()) {
+      if (cause.failure == Failure::Refused)
+        ++counts[{message.likenessTo(cause.message), cause.what}];
+    }
+    const auto best = std::ranges::max_element(
+        counts, {}, [](const auto& each) { return std::pair(each.first.first, each.second); });
+    if (best == counts.end() || best->first.first <= closest) continue;
+    closest = best->first.first;
+    answer = fmt::format(
+        "The profile of {0} has this error for {1}. If a resampling node is the cause, this finds "
+        "which, and mends it:\n\n"
+        "    onnx-resize-fix model.onnx -o fixed.onnx --target {0}\n\n{2}",
+        printable(shellWord(name)), printable(best->first.second), sectionOn(Rule::TargetRefuses));
+  }
+  return answer;
+}
+
 }  // namespace
 
-std::optional<std::string> explainError(std::string_view text) {
+std::optional<std::string> explainError(std::string_view text,
+                                        const std::vector<std::string>& targets) {
   const Message message(text);
+  if (auto answer = explainByProfile(message, targets)) return answer;
+  if (message.backend() == nullptr) {
+    // A long log has the words of many errors by chance.
+    std::vector<std::string_view> shipped = shippedProfileNames();
+    std::erase_if(shipped,
+                  [&](std::string_view name) { return !message.isShort() && !message.has(name); });
+    if (auto answer = explainByProfile(message, {shipped.begin(), shipped.end()})) return answer;
+  }
   const std::set<Rule> rules = message.rules();
   const Target* backend = message.backend();
   const bool needsTarget =
@@ -200,10 +262,7 @@ std::optional<std::string> explainError(std::string_view text) {
       "    onnx-resize-fix model.onnx -o fixed.onnx{}\n{}{}",
       message.namesResampler() ? "a resampling node" : "a Resize", options,
       notes.empty() ? "" : "\n", notes);
-  for (const Rule rule : rules) {
-    const std::string section = explain(rule);
-    answer += "\n" + section.substr(0, section.find("\nErrors that it cures"));
-  }
+  for (const Rule rule : rules) answer += "\n" + sectionOn(rule);
   return answer;
 }
 

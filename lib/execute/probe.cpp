@@ -53,9 +53,14 @@ ElementType precisionOf(double error) {
 
 }  // namespace
 
+Trial reluTrial(std::optional<ElementType> quantized) {
+  return {reluModel(quantized), {{Trial::inputName(0), signedNoise({1, 4, 8, 8}, 1)}}};
+}
+
 void probe(Device& device, const VerifyOptions& limits, std::optional<ElementType> quantized) {
-  Constant input = signedNoise({1, 4, 8, 8}, 1);
-  Run run = runOne(device, {reluModel(quantized), {{Trial::inputName(0), input}}});
+  const Trial relu = reluTrial(quantized);
+  Constant input = relu.inputs.at(Trial::inputName(0));
+  Run run = runOne(device, relu);
   const auto failure = [&](const std::string& why) {
     return DeviceError("{} fails on a model with one Relu and no Resize: {}", device.name, why);
   };

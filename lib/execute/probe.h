@@ -5,6 +5,9 @@
 // Small models that show what a device is like, whatever the user's model is.
 namespace resize_fix {
 
+// A model with one Relu, which has Q/DQ around it if a type is given.
+Trial reluTrial(std::optional<ElementType> quantized);
+
 // Runs a model with one Relu, and sets the device's precision. Throws DeviceError if that fails.
 // With `quantized`, a quantized model is tried first, for a device that has no floats.
 void probe(Device& device, const VerifyOptions& limits, std::optional<ElementType> quantized);

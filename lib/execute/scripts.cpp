@@ -8,16 +8,17 @@
 namespace resize_fix {
 namespace {
 
-std::string sourceOf(std::string_view module) {
+std::string_view sourceOf(std::string_view module) {
   static const std::map<std::string_view, std::string_view> kSources{
 #include "script_list.inc"
   };
-  return std::string(kSources.at(module));
+  const auto found = kSources.find(module);
+  return found != kSources.end() ? found->second : "";
 }
 
 // The script, with the backend's module and these definitions in place of its import.
 std::string assemble(std::string_view name, const PythonRunner& runner, const std::string& more) {
-  std::string script = sourceOf(name);
+  std::string script(sourceOf(name));
   const size_t import = script.find("from backend import");
   return script.replace(
       import, script.find('\n', import) - import,
@@ -25,6 +26,10 @@ std::string assemble(std::string_view name, const PythonRunner& runner, const st
 }
 
 }  // namespace
+
+std::string_view PythonRunner::source() const {
+  return sourceOf(module);
+}
 
 std::string PythonRunner::runnerScript() const {
   return assemble("main", *this, "");

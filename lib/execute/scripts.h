@@ -14,6 +14,8 @@ struct PythonRunner {
   // Its converter may leave an output with its channels at the other end.
   bool movesChannels = false;
 
+  // The module's text. It is empty if there is no such file.
+  [[nodiscard]] std::string_view source() const;
   // A runner as docs/runners.md describes them.
   [[nodiscard]] std::string runnerScript() const;
   // Shows a saved failure. `limits` are the largest differences allowed, one for each output.

@@ -13,12 +13,12 @@ double roundingOf(ElementType type) {
 }
 
 // What a weight may be off by, where a device computes it from coordinates that are data.
-double errorOfCoordinates(const NodePair& pair, std::optional<ElementType> precision) {
+double errorOfCoordinates(double largestCoordinate, std::optional<ElementType> precision) {
   const double digit = precision == ElementType::BFloat16  ? 0x1p-7
                        : precision == ElementType::Float16 ? 0x1p-9
                                                            : 0x1p-20;
   // Beyond this, a half pixel's shift could pass for rounding.
-  return std::min(digit * pair.largestCoordinate, 0.1);
+  return std::min(digit * largestCoordinate, 0.1);
 }
 
 // Of a value that a DQ makes.
@@ -63,7 +63,8 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
     return ofSteps(options, (selects       ? 0
                              : requantized ? 2
                                            : 1) +
-                                errorOfCoordinates(pair, precision) * (highest - lowest) / 2);
+                                errorOfCoordinates(pair.largestCoordinate, precision) *
+                                    (highest - lowest) / 2);
   }
   if (!pair.interpolates && !precision && !pair.inputGrid) return ofFloats(options, 0);
   // A coordinate in float32 is off by this much of its axis's length.
@@ -71,9 +72,25 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
   const double share =
       std::max(roundingOf(precision.value_or(expected.type)), roundingOf(expected.type)) +
       0x1p-22 * static_cast<double>(longest);
-  if (pair.isResampler) return ofFloats(options, share + errorOfCoordinates(pair, precision));
+  if (pair.isResampler)
+    return ofFloats(options, share + errorOfCoordinates(pair.largestCoordinate, precision));
   // Two values of the test data differ by at least 8e-3 of the largest.
   return ofFloats(options, pair.interpolates ? share : std::min(share, 3.2e-3));
+}
+
+Tolerance Tolerance::ofProbe(const VerifyOptions& options, const ProbeArithmetic& probe) {
+  if (!isFloating(probe.type)) return ofSteps(options, 0);
+  const ElementType narrowest =
+      roundingOf(probe.type) > roundingOf(probe.precision) ? probe.type : probe.precision;
+  const double share =
+      roundingOf(narrowest) + errorOfCoordinates(probe.largestCoordinate, narrowest);
+  // Two values of the test data differ by at least 1/128.
+  Tolerance tolerance = ofFloats(options, probe.interpolates ? share : std::min(share, 3.2e-3));
+  tolerance.absolute += std::exchange(tolerance.ofLargest, 0);
+  if (probe.step)
+    tolerance.absolute = std::max(
+        tolerance.absolute, ofSteps(options, probe.interpolates ? 2 : 0, *probe.step).absolute);
+  return tolerance;
 }
 
 Tolerance Tolerance::ofOutput(const VerifyOptions& options, const Graph& graph, const Value& output,

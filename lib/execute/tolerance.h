@@ -28,6 +28,16 @@ struct Tolerance {
   // nothing for ONNX Runtime's CPU provider.
   static Tolerance ofNode(const VerifyOptions& options, const NodePair& pair,
                           const Constant& expected, std::optional<ElementType> precision = {});
+  // What a probe of --write-profile computes with. Its data lies within -1 and 1.
+  struct ProbeArithmetic {
+    ElementType type;
+    ElementType precision;
+    // Set for data between a DQ and a Q.
+    std::optional<double> step;
+    bool interpolates;
+    double largestCoordinate;
+  };
+  static Tolerance ofProbe(const VerifyOptions& options, const ProbeArithmetic& probe);
   // For an output of a model, between two runs in ONNX Runtime.
   static Tolerance ofOutput(const VerifyOptions& options, const Graph& graph, const Value& output,
                             ElementType type);

@@ -157,12 +157,14 @@ Variants gridByGather(const ResamplerProblem& problem) {
   Variants variants;
   for (const bool masks : {true, false}) {
     for (const PixelLayout layout : masks && !mayMask ? std::vector<PixelLayout>() : layouts) {
-      const std::string action = fmt::format(
-          "replace it by {}{}, with indices that {}{}",
-          layout == PixelLayout::Elements ? "GatherElements" : "Gather",
-          picks ? "" : ", Mul and Add",
-          node.inputs[1].stored ? "are constant" : "the graph computes",
-          node.padding == Padding::Zeros && !masks ? "; an infinity or a NaN on the border would spread into the padding" : "");
+      const std::string action =
+          fmt::format("replace it by {}{}, with indices that {}{}",
+                      layout == PixelLayout::Elements ? "GatherElements" : "Gather",
+                      picks ? "" : ", Mul and Add",
+                      node.inputs[1].stored ? "are constant" : "the graph computes",
+                      node.padding == Padding::Zeros && !masks
+                          ? "; an infinity or a NaN on the border would spread into the padding"
+                          : "");
       variants.plans.push_back(planOf(problem, action, [&](const std::vector<Number>& inputs) {
         return GridSampler(node, inputs).byGather(layout, masks);
       }));

@@ -114,6 +114,8 @@ void silence();
 
 // Empty if it is not set.
 std::string variable(const char* name);
+// Empty if it is not known.
+std::string hostName();
 void setVariable(const char* name, const char* value);
 std::optional<std::filesystem::path> programPath();
 

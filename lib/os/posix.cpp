@@ -289,6 +289,11 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string hostName() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
+}
+
 void setVariable(const char* name, const char* value) {
   setenv(name, value, 1);
 }

@@ -448,6 +448,10 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string hostName() {
+  return variable("COMPUTERNAME");
+}
+
 void setVariable(const char* name, const char* value) {
   _putenv_s(name, value);
 }

@@ -8,23 +8,9 @@
 namespace resize_fix {
 namespace {
 
-// The random choices for one coordinate.
-class Dice {
- public:
-  Dice(uint64_t seed, int64_t index)
-      : seed_(static_cast<uint64_t>(noiseAt(seed, index) * 0x1p53)) {}
-
-  double between(double low, double high) { return low + (high - low) * noiseAt(seed_, ++rolls_); }
-  int64_t below(int64_t count) { return toInteger(between(0, static_cast<double>(count))); }
-  double among(const Numbers& values) {
-    return values[static_cast<size_t>(below(std::ssize(values)))];
-  }
-  double unusual() { return among({NAN, NAN, NAN, NAN, INFINITY, -INFINITY, 1e30, -1e30, 3e9, -3e9}); }
-
- private:
-  uint64_t seed_;
-  int64_t rolls_ = 0;
-};
+double unusualNumber(Dice& dice) {
+  return dice.among({NAN, NAN, NAN, NAN, INFINITY, -INFINITY, 1e30, -1e30, 3e9, -3e9});
+}
 
 // In pixels.
 double coordinateOn(double length, Spread spread, Dice& dice) {
@@ -38,7 +24,7 @@ double coordinateOn(double length, Spread spread, Dice& dice) {
 }
 
 double gridValue(const Resampler& node, double length, Spread spread, Dice dice) {
-  if (spread == Spread::NotFinite && dice.below(4) > 0) return dice.unusual();
+  if (spread == Spread::NotFinite && dice.below(4) > 0) return unusualNumber(dice);
   const double x = coordinateOn(length, spread, dice);
   return node.alignCorners ? 2 * x / std::max(length - 1, 1.0) - 1 : (2 * x + 1) / length - 1;
 }
@@ -73,7 +59,7 @@ std::array<double, 2> boxEnds(const Resampler& node, size_t axis, Spread spread,
     ends = {start, start + extent};
     for (double& end : ends) {
       end = roundedTo(precision, end / node.spatialScale);
-      if (spread == Spread::NotFinite && dice.below(4) == 0) end = dice.unusual();
+      if (spread == Spread::NotFinite && dice.below(4) == 0) end = unusualNumber(dice);
     }
     const BoxSamples samples(node, ends[0], ends[1], precision, bins);
     if (spread != Spread::AwayFromJumps || !isNearJump(samples, bins, length)) break;
@@ -100,15 +86,6 @@ double madeUpElement(const Resampler& node, size_t input, uint64_t seed, Spread 
 }
 
 }  // namespace
-
-double noiseAt(uint64_t seed, int64_t index) {
-  // The finalizer of SplitMix64.
-  uint64_t bits =
-      (seed + 1) * 0x9E3779B97F4A7C15 + static_cast<uint64_t>(index) * 0xD1B54A32D192ED03;
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
-  return static_cast<double>((bits ^ (bits >> 31U)) >> 11U) * 0x1p-53;
-}
 
 Resampler withLengths(Resampler node, const std::function<int64_t(const Term&)>& lengthOf) {
   for (Terms* shape : {&node.data, &node.output}) {

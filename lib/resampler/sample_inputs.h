@@ -2,6 +2,7 @@
 
 #include "lib/resampler/lazy_tensor.h"
 #include "lib/resampler/resampler.h"
+#include "lib/support/dice.h"
 
 // Made-up inputs for a resampler, for proofs and for runs on a device.
 namespace resize_fix {
@@ -24,8 +25,5 @@ Resampler withLengths(Resampler node, const std::function<int64_t(const Term&)>&
 // coordinates are rounded to `precision`. The result refers to the node.
 std::vector<LazyTensor> sampleInputs(const Resampler& node, uint64_t seed, Spread spread,
                                      ElementType precision);
-
-// A number from 0 up to below 1 that looks random, and is the same on every system.
-double noiseAt(uint64_t seed, int64_t index);
 
 }  // namespace resize_fix

@@ -21,6 +21,10 @@ std::optional<Verdict> TargetSet::judge(const Resampler& node) const {
         return Verdict::of(Failure::Refused, nameOf(node.type()) + " data", newest);
     }
     for (const Release* release : std::views::reverse(member.releases)) {
+      if (release->measurements != nullptr) {
+        if (auto verdict = measuredVerdict(member, *release, kindOf(node), node.opset))
+          return verdict;
+      }
       for (const auto* limits : {&release->resamplerLimits, &target.resamplerLimits}) {
         for (const ResamplerLimit& limit : *limits) {
           if (excuses(limit.failure, member) || !limit.applies(node)) continue;

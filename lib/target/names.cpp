@@ -7,6 +7,7 @@
 
 #include "lib/support/error.h"
 #include "lib/support/text.h"
+#include "lib/target/profile/profile_target.h"
 
 namespace resize_fix {
 namespace {
@@ -24,11 +25,14 @@ std::vector<std::string> backendNames() {
   for (const Target& target : allTargets()) {
     if (isBackend(target)) names.emplace_back(target.name);
   }
+  for (const std::string_view name : shippedProfileNames()) names.emplace_back(name);
   return names;
 }
 
 const Target& findTarget(std::string_view name) {
+  if (isNamedAsProfile(name)) return targetInFile(std::string(name));
   std::string wanted = lowercase(std::string(name));
+  if (const Target* shipped = findShippedProfile(wanted)) return *shipped;
   constexpr std::string_view kProvider = "executionprovider";
   const bool isProvider = wanted.ends_with(kProvider);
   if (isProvider) wanted.resize(wanted.size() - kProvider.size());
@@ -40,6 +44,8 @@ const Target& findTarget(std::string_view name) {
       names[spellings.emplace_back(each)] = target.name;
     }
   }
+  for (const std::string_view each : shippedProfileNames())
+    names[spellings.emplace_back(each)] = each;
   // Among so many short names, some are a letter away from any word.
   const auto isFar = [&](const std::string& each) {
     return !each.starts_with(wanted.substr(0, 1));
@@ -48,19 +54,29 @@ const Target& findTarget(std::string_view name) {
   if (const auto suggestion = wanted.size() > 2 ? closest(wanted, spellings) : std::nullopt)
     throw Error("unknown target '{}'; did you mean '{}'?", name, names.at(*suggestion));
   throw Error(
-      "unknown target '{}'; --list-targets shows them all, and no-resize or --runner suits any "
-      "other backend",
+      "unknown target '{}'; --list-targets shows them all, and no-resize, --runner or a profile "
+      "suits any other backend",
       name);
 }
 
 std::string labelOf(std::string_view typed) {
+  if (isNamedAsProfile(typed)) return std::string(typed);
   const size_t at = std::min(typed.find('@'), typed.size());
   return fmt::format("{}{}", findTarget(typed.substr(0, at)).name, typed.substr(at));
 }
 
+std::vector<const Target*> listedTargets() {
+  std::vector<const Target*> targets;
+  for (const Target& target : allTargets()) targets.push_back(&target);
+  for (const std::string_view name : shippedProfileNames())
+    targets.push_back(findShippedProfile(name));
+  return targets;
+}
+
 std::string listTargets() {
   std::string text;
-  for (const Target& target : allTargets()) {
+  for (const Target* each : listedTargets()) {
+    const Target& target = *each;
     text += fmt::format("{:<10} {}\n", target.name, target.summary);
     if (!isBackend(target)) continue;
     text += fmt::format("{:<10}   versions are those of {}\n", "", target.versionOf);

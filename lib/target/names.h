@@ -16,12 +16,15 @@ inline bool isBackend(const Target& target) {
 
 std::vector<std::string> backendNames();
 
-// By its name, an alias or the name of its provider in ONNX Runtime, in any letter case. Throws
-// Error, with a suggestion.
+// By its name, an alias or the name of its provider in ONNX Runtime, in any letter case, or by the
+// path of a profile. Throws Error, with a suggestion.
 const Target& findTarget(std::string_view name);
 
 // "qnn@2.7" as "qnn-htp@2.7". Throws as findTarget does.
 std::string labelOf(std::string_view typed);
+
+// All that have a name: allTargets(), and then the profiles that ship with the program.
+std::vector<const Target*> listedTargets();
 
 // The text of --list-targets.
 std::string listTargets();

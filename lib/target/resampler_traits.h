@@ -62,6 +62,9 @@ constexpr ResamplerLimit kSamplesOnlyImages{Failure::Refused, "a GridSample at a
 constexpr ResamplerLimit kNoMisnamedMode{
     Failure::Refused, "a GridSample whose mode has the name that it has in another opset",
     [](const Resampler& node) { return node.hasMisnamedMode; }};
+constexpr ResamplerLimit kWrongForCubicAtBorder{
+    Failure::Miscomputed, "a cubic GridSample with border padding",
+    [](const Resampler& node) { return samplesCubic(node) && node.padding == Padding::Border; }};
 constexpr ResamplerLimit kReadsAbsentRatioAsOne{
     Failure::Miscomputed, "a RoiAlign without a sampling_ratio, which it takes for 1",
     omitsSamplingRatio};

@@ -15,10 +15,12 @@
 // To add one, write a file in backends/ and list it in all_targets.h.
 namespace resize_fix {
 
-// What is only doubted is still used where nothing else will do.
-enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted };
+// What is only doubted is still used where nothing else will do. What a profile has not measured is
+// never used.
+enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted, Unmeasured };
 
 class Graph;
+class Measurements;
 struct Release;
 
 // A kind of node that fails. `what` completes "the backend refuses ...".
@@ -82,9 +84,11 @@ struct NeighbourLimit {
 // `what` completes "the backend ...".
 struct Misreading {
   std::string_view what;
-  void (*apply)(Resize&);
+  std::function<void(Resize&)> apply;
   // Shows only at odd lengths, so it is not held against scales or sizes that the run decides.
   bool rare = false;
+  // If set, it gives the words that follow `what` for a node that is misread.
+  std::function<std::string(const Resize&)> value{};
 };
 
 enum class Basis : uint8_t { Run, Source };
@@ -117,6 +121,8 @@ struct Release {
   const Costs* costs = nullptr;
   std::vector<ResamplerLimit> resamplerLimits{};
   std::vector<ArithmeticLimit> arithmeticLimits{};
+  // Set for a profile. They answer for nodes and steps as limits do.
+  const Measurements* measurements = nullptr;
 };
 
 // What a target would rather have, where there is a choice.
@@ -180,6 +186,7 @@ struct Target {
   }
 };
 
+// Those that are described in backends/.
 std::span<const Target> allTargets();
 
 template <typename Item>

@@ -8,6 +8,8 @@
 #include "lib/resize/sample.h"
 #include "lib/support/error.h"
 #include "lib/support/text.h"
+#include "lib/target/profile/measurements.h"
+#include "lib/target/profile/profile_target.h"
 #include "lib/target/traits.h"
 
 namespace resize_fix {
@@ -97,14 +99,12 @@ Resampler resamplerIn(const StepInPlan& at) {
 }
 
 // Why and where the release's result for one sample differs from the sample's meaning.
-std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize& sample,
-                                                                    const Target& target,
-                                                                    const Release& release,
-                                                                    bool open) {
+std::optional<std::pair<std::string, Difference>> misreadingOf(const Resize& sample,
+                                                               const Target& target,
+                                                               const Release& release, bool open) {
   Resize read = sample;
-  std::string_view cause = release.arithmetics.size() > 1
-                               ? "can round a tie the other way in float32"
-                               : "rounds a tie the other way in float32";
+  std::string cause = release.arithmetics.size() > 1 ? "can round a tie the other way in float32"
+                                                     : "rounds a tie the other way in float32";
   for (const Misreading& misreading : release.misreadings) {
     if (!open || !misreading.rare) misreading.apply(read);
   }
@@ -119,6 +119,7 @@ std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize
     misreading.apply(read);
     if (!findDifference(sample, read, Arithmetic::Exact, target.tolerance)) continue;
     cause = misreading.what;
+    if (misreading.value) cause += " " + misreading.value(sample);
     break;
   }
   return std::pair(cause, *difference);
@@ -128,7 +129,8 @@ std::optional<std::pair<std::string_view, Difference>> misreadingOf(const Resize
 
 Verdict Verdict::of(Failure failure, std::string_view what, std::string_view who,
                     std::string_view left) {
-  constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take"};
+  constexpr std::array kVerbs{"refuses", "refuses", "is wrong for", "may not take",
+                              "was not shown to compute"};
   return {failure, fmt::format("{} {} {}{}", who, kVerbs.at(static_cast<size_t>(failure)), what,
                                failure == Failure::LeftToCpu
                                    ? fmt::format(", and leaves {} to the CPU", left)
@@ -141,7 +143,7 @@ TargetSet::TargetSet(const std::vector<std::string>& names) {
 }
 
 void TargetSet::add(const std::string& name) {
-  const size_t at = name.find('@');
+  const size_t at = isNamedAsProfile(name) ? std::string::npos : name.find('@');
   const Target& target = findTarget(name.substr(0, at));
   if (at != std::string::npos && target.versionOf.empty())
     throw Error("the target '{}' has no versions", target.name);
@@ -165,7 +167,16 @@ void TargetSet::add(const std::string& name) {
 std::string TargetSet::label(const Member& member, const Release& release) {
   std::string text(member.target->name);
   if (member.target->releases.size() > 1) text += fmt::format("@{}", release.version);
+  if (release.measurements != nullptr) return text + " (from its profile)";
   return release.basis == Basis::Run ? text : fmt::format("{} ({})", text, kNotRun);
+}
+
+std::optional<Verdict> TargetSet::measuredVerdict(const Member& member, const Release& release,
+                                                  const std::optional<NodeKind>& kind, int opset) {
+  const auto objection = release.measurements->objectionTo(kind, opset);
+  if (!objection) return std::nullopt;
+  return withDetail(Verdict::of(objection->failure, objection->what, label(member, release)),
+                    objection->message);
 }
 
 std::optional<Verdict> TargetSet::judgeTensors(const Resize& resize) const {
@@ -215,6 +226,8 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
   if (const int oldest = member.target->oldestOpset; resize.opset < oldest)
     return Verdict::of(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
                        label(member, release));
+  if (release.measurements != nullptr)
+    return measuredVerdict(member, release, kindOf(resize), resize.opset);
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);
@@ -255,7 +268,8 @@ TargetSet TargetSet::withHelpOfCpu() const {
 std::vector<std::string> TargetSet::newestReleases() const {
   std::vector<std::string> names;
   for (const Member& member : members_) {
-    names.emplace_back(member.target->name);
+    names.emplace_back(isNamedAsProfile(member.target->name) ? member.target->source
+                                                             : member.target->name);
     if (member.target->releases.size() > 1)
       names.back() += fmt::format("@{}", member.releases.back()->version);
   }
@@ -370,6 +384,17 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
                          label(member, *member.releases.back()));
     apply(member.target->stepLimits, *member.releases.back());
     for (const Release* release : member.releases) apply(release->stepLimits, *release);
+    if (const Release& release = *member.releases.back();
+        release.measurements != nullptr && (!verdict || verdict->failure == Failure::Doubted)) {
+      const std::optional<NodeKind> kind = kindOf(step);
+      if (auto measured = measuredVerdict(member, release, kind, step.opset)) {
+        verdict = std::move(measured);
+      } else if (kind || resize != nullptr) {
+        if (const auto objection =
+                release.measurements->objectionToWriting(kind ? *kind : kindOf(*resize)))
+          verdict = Verdict::of(objection->failure, objection->what, label(member, release));
+      }
+    }
     apply(kRareSteps, *member.releases.back());
   }
   return verdict;
@@ -469,6 +494,14 @@ std::vector<std::string> TargetSet::names() const {
   names.reserve(members_.size());
   for (const Member& member : members_) names.emplace_back(member.target->name);
   return names;
+}
+
+std::vector<std::string> TargetSet::profileFiles() const {
+  std::vector<std::string> paths;
+  for (const Member& member : members_) {
+    if (isNamedAsProfile(member.target->name)) paths.emplace_back(member.target->source);
+  }
+  return paths;
 }
 
 std::vector<Target::Advice> TargetSet::adviceOn(const Resize& resize) const {

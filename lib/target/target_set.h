@@ -6,6 +6,7 @@
 
 #include "lib/target/complaint.h"
 #include "lib/target/names.h"
+#include "lib/target/profile/kind.h"
 #include "lib/target/target.h"
 
 namespace resize_fix {
@@ -32,8 +33,8 @@ struct Verdict {
 // The releases that one model must run on.
 class TargetSet {
  public:
-  // Each is NAME or NAME@VERSION, with a name or an alias; none means generic. Throws Error, with a
-  // suggestion.
+  // Each is NAME or NAME@VERSION, with a name or an alias, or the path of a profile; none means
+  // generic. Throws Error, with a suggestion.
   explicit TargetSet(const std::vector<std::string>& names = {});
 
   // Nothing if every release computes the node rightly.
@@ -112,6 +113,7 @@ class TargetSet {
   [[nodiscard]] size_t countReleases(Basis basis) const;
   // The bare name of each.
   [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::vector<std::string> profileFiles() const;
   [[nodiscard]] bool prefersSizes() const { return !prefers(Preference::ScalesAsWritten); }
   [[nodiscard]] std::vector<Target::Advice> adviceOn(const Resize& resize) const;
   // About versions that had to be stood in for.
@@ -128,6 +130,9 @@ class TargetSet {
   [[nodiscard]] bool prefers(Preference preference) const;
   [[nodiscard]] bool has(ModelLimit limit) const;
   static std::string label(const Member& member, const Release& release);
+  // For a release that has measurements.
+  static std::optional<Verdict> measuredVerdict(const Member& member, const Release& release,
+                                                const std::optional<NodeKind>& kind, int opset);
   [[nodiscard]] std::optional<Verdict> limitOn(const Resize& resize, const Member& member,
                                                const Release& release) const;
   [[nodiscard]] bool excuses(Failure failure, const Member& member) const {

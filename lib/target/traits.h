@@ -276,27 +276,27 @@ constexpr StepLimit kRepeatsOneEdgeAtMost{
 // Replaces the scales by the lengths that they give.
 void useOutputOverInput(Resize& resize);
 
-constexpr Misreading kUsesOutputOverInput{
+inline const Misreading kUsesOutputOverInput{
     "samples with output over input length in place of the scale", useOutputOverInput};
-constexpr Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
-                                             [](Resize& resize) {
-                                               if (resize10(resize))
-                                                 resize.kernel = {.mode = resize.kernel.mode};
-                                             }};
-constexpr Misreading kIgnoresAntialias{"ignores antialias",
-                                       [](Resize& resize) { resize.kernel.antialias = false; }};
-constexpr Misreading kIgnoresExcludeOutside{
+inline const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
+                                                [](Resize& resize) {
+                                                  if (resize10(resize))
+                                                    resize.kernel = {.mode = resize.kernel.mode};
+                                                }};
+inline const Misreading kIgnoresAntialias{"ignores antialias",
+                                          [](Resize& resize) { resize.kernel.antialias = false; }};
+inline const Misreading kIgnoresExcludeOutside{
     "ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }};
-constexpr Misreading kIgnoresCubicCoefficient{
+inline const Misreading kIgnoresCubicCoefficient{
     "ignores cubic_coeff_a", [](Resize& resize) { resize.kernel.cubicA = Kernel().cubicA; }};
-constexpr Misreading kIgnoresPolicy{"ignores keep_aspect_ratio_policy",
-                                    [](Resize& resize) { resize.policy = Policy::Stretch; }};
-constexpr Misreading kReadsSymmetricAsAsymmetric{
+inline const Misreading kIgnoresPolicy{"ignores keep_aspect_ratio_policy",
+                                       [](Resize& resize) { resize.policy = Policy::Stretch; }};
+inline const Misreading kReadsSymmetricAsAsymmetric{
     "reads half_pixel_symmetric as asymmetric", [](Resize& resize) {
       if (resize.kernel.coordinates == Coordinates::HalfPixelSymmetric)
         resize.kernel.coordinates = Coordinates::Asymmetric;
     }};
-constexpr Misreading kReadsPytorchAsHalfPixel{
+inline const Misreading kReadsPytorchAsHalfPixel{
     "reads pytorch_half_pixel as half_pixel for an output of length 1",
     [](Resize& resize) {
       if (resize.kernel.coordinates == Coordinates::PytorchHalfPixel)
@@ -304,7 +304,7 @@ constexpr Misreading kReadsPytorchAsHalfPixel{
     },
     true};
 
-constexpr Misreading kCopiesSameLength{
+inline const Misreading kCopiesSameLength{
     "copies an axis whose output has its input's length",
     [](Resize& resize) {
       for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {

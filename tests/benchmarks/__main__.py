@@ -13,6 +13,7 @@ from tests.benchmarks import (
     files,
     forms,
     graphs,
+    profiles,
     resamplers,
     steps,
     survey,
@@ -34,6 +35,7 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "steps": steps.run,
     "batch": batch.run,
     "survey": survey.run,
+    "profiles": profiles.run,
 }
 
 

@@ -1,4 +1,4 @@
-"""tools/dev conformance [BACKEND... | RUNNER... | pytorch | tensorflow | float16 | precision]"""
+"""tools/dev conformance [BACKEND... | RUNNER... | PROFILE... | SOURCE...]"""
 
 import argparse
 import sys
@@ -11,6 +11,7 @@ from tests.conformance import (
     converters,
     exporters,
     precision,
+    profiles,
     refusals,
     resamplers,
     runners,
@@ -34,7 +35,8 @@ def main():
         nargs="*",
         metavar="BACKEND",
         help=f"a name or its start; default all: {names}. Or, for the real exporters and "
-        f"converters: {', '.join(SOURCES)}. Or, for --runner: {', '.join(runners.RUNNERS)}",
+        f"converters: {', '.join(SOURCES)}. Or, for --runner: {', '.join(runners.RUNNERS)}. "
+        f"Or, for a profile: {', '.join(profiles.NAMES)}",
     )
     parser.add_argument(
         "--static", type=int, default=backend_map.STATIC, help="nodes with static shapes"
@@ -66,7 +68,8 @@ def main():
         action="append",
         choices=PARTS,
         help="default all: nodes alone in float32; and with the backend's default settings, "
-        "GridSample and its relatives, nodes in context, common nodes at every width, and the models of ../shared/zoo",
+        "GridSample and its relatives, nodes in context, common nodes at every width, "
+        "and the models of ../shared/zoo",
     )
     parser.add_argument(
         "--context", type=int, help="nodes in context; default 200, or 100 on a slow backend"
@@ -80,6 +83,8 @@ def main():
         return try_sources(arguments)
     if arguments.backends and set(arguments.backends) <= set(runners.RUNNERS):
         return try_runners(arguments)
+    if arguments.backends and set(arguments.backends) <= set(profiles.NAMES):
+        return try_profiles(arguments)
     if arguments.seed is None:
         arguments.seed = backend_map.SEED
     for prefix in arguments.backends:
@@ -228,6 +233,24 @@ def try_runners(arguments):
                 runners.RUNNERS[name](), Path(scratch), seed, arguments.static, arguments.dynamic
             )
         print(backend_map.table_row(name, *map(counts.__getitem__, runners.COLUMNS)), flush=True)
+        for failure in failures:
+            print(f"{name}: {failure}", file=sys.stderr)
+        failing += len(failures)
+    return int(failing > 0)
+
+
+def try_profiles(arguments):
+    seed = profiles.SEED if arguments.seed is None else arguments.seed
+    failing = 0
+    print(profiles.HEADER)
+    for name in map(profiles.NAMES.get, arguments.backends):
+        peer = name if name in profiles.WITH_TARGET else None
+        with tempfile.TemporaryDirectory() as scratch:
+            runner, profile = profiles.runner_and_profile(name, Path(scratch))
+            cases = profiles.static_cases(seed, profiles.STATIC)
+            counts, failures = profiles.sweep(runner, profile, cases, Path(scratch), peer)
+        print(backend_map.table_row(name, *map(counts.__getitem__, profiles.COLUMNS)), flush=True)
+        failures += profiles.missed_goals(counts)
         for failure in failures:
             print(f"{name}: {failure}", file=sys.stderr)
         failing += len(failures)

@@ -1,9 +1,11 @@
 """Random nodes with no target, and only a runner. The result is then run by that runner, on other
 data, against the oracle."""
 
+import contextlib
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from tests.support.tool import ROOT, environment_of, python_of, run_tool
 
 RECIPES = ROOT / "docs/recipes/runners"
 SEED = 122901
+PATIENCE = 60
 COLUMNS = ("right untreated", "right after", "nothing works", "failing", "most calls")
 HEADER = f"| Runner | {' | '.join(COLUMNS)} |\n" + "|---" * (len(COLUMNS) + 1) + "|"
 
@@ -33,24 +36,59 @@ class Runner:
 
     def run(self, model, runs, scratch):
         """The output for each set of inputs, or None."""
-        model = onnx.load(model)
-        names = {each.name: f"input_{i}" for i, each in enumerate(model.graph.input)}
-        model.graph.name = "main"
-        for each in model.graph.input:
-            each.name = names[each.name]
-        for node in model.graph.node:
-            node.input[:] = [names.get(name, name) for name in node.input]
-        folders = [scratch / f"run{i}" for i in range(len(runs))]
-        for folder, inputs in zip(folders, runs, strict=True):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            onnx.save(model, folder / "model.onnx")
-            for name, file in names.items():
-                np.save(folder / file, inputs[name])
+        return self.run_all([(model, inputs) for inputs in runs], scratch)
+
+    def run_all(self, trials, scratch):
+        """The same for pairs of a model's path and its inputs, in as few calls as crashes allow."""
+        folders = [scratch / f"run{i}" for i in range(len(trials))]
+        for folder, (model, inputs) in zip(folders, trials, strict=True):
+            write_trial(folder, onnx.load(model), inputs)
         variables = os.environ | {"RUNNER_LOG": ""}
-        subprocess.run([*self.words, *folders], capture_output=True, check=False, env=variables)
+        waiting = folders
+        while waiting:
+            call([*self.words, *waiting], waiting, variables)
+            # The first that has no answer has crashed or hung.
+            waiting = [each for each in waiting if not is_answered(each)][1:]
         outputs = (folder / "output_0.npy" for folder in folders)
         return [np.load(path) if path.exists() else None for path in outputs]
+
+
+def call(command, folders, variables):
+    """Ends a runner that gives no answer for too long."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=variables, start_new_session=True, **quiet) as process:
+        answered = -1
+        while answered < (answered := sum(map(is_answered, folders))):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(PATIENCE)
+                return
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def is_answered(folder):
+    return (folder / "output_0.npy").exists() or (folder / "error.txt").exists()
+
+
+def write_trial(folder, model, inputs):
+    names = {each.name: f"input_{i}" for i, each in enumerate(model.graph.input)}
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for name, file in names.items():
+        np.save(folder / file, inputs[name])
+    names[model.graph.output[0].name] = "output_0"
+    (folder / "outputs.txt").write_text("output_0\n")
+    model.graph.name = "main"
+    for each in [*model.graph.input, *model.graph.output]:
+        each.name = names.get(each.name, each.name)
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        node.output[:] = [names.get(name, name) for name in node.output]
+    onnx.save(model, folder / "model.onnx")
+
+
+def built_in(environment, module, tolerance=1e-4):
+    script = ROOT / "tests/runners/built_in.py"
+    return Runner([python_of(environment), script, module], tolerance)
 
 
 def spoiled(*ways):

@@ -29,7 +29,8 @@ def test_page_names_only_rules_targets_and_files_that_exist(page):
 
     def listed_after(option):
         lists = re.findall(rf"{option} ([a-z][\w@.,-]*\w)", text)
-        return {name.split("@")[0] for names in lists for name in names.split(",")}
+        names = {name.split("@")[0] for names in lists for name in names.split(",")}
+        return {name for name in names if not name.endswith(".json")}
 
     assert set(re.findall(r"RF\d{3}", text)) <= first_words("--list-rules")
     assert listed_after("--(?:select|ignore|explain)") <= first_words("--list-rules", column=1)

@@ -147,7 +147,7 @@ def test_aliases(alias, name):
         ("tensort", "tensorrt"),
         ("qnn-hpt", "qnn-htp"),
         ("tf-lite", "litert"),
-        ("tvm", None),
+        ("mlir", None),
         ("rocm", None),
         ("snpe", None),
     ],

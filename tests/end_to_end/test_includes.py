@@ -20,7 +20,7 @@ LAYERS = [
         "plan",
         "forms",
     ),
-    *("target", "gate", "execute", "diagnose", "report", "driver"),
+    *("target", "gate", "execute", "profiler", "diagnose", "report", "driver"),
 ]
 
 

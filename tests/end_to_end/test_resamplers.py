@@ -226,7 +226,8 @@ def test_subgraphs_and_functions(fix):
                         else_branch = two () => (float[1,2,4,4] d) { d = Neg(b) }>
         }
         <domain: "local", opset_import: ["": 17]>
-        warp<padding>(x, grid) => (y) { y = GridSample<padding_mode: string = @padding>(x, grid) }""")
+        warp<padding>(x, grid) => (y) {
+            y = GridSample<padding_mode: string = @padding>(x, grid) }""")
     _, fixed = fix(model, "--target", "no-resample")
     assert "= GridSample" not in onnx.printer.to_text(onnx.load(fixed))
     inputs = {"x": image(1, 2, 5, 6), "grid": image(1, 4, 4, 2) * 3 - 1.5, "flag": np.array(True)}

@@ -36,6 +36,7 @@ const Options& optionsOf(unsigned set) {
       {.targets = of({"coreml", "webnn"})},
       {.targets = of({"nnapi"})},
       {.targets = of({"xnnpack"})},
+      {.targets = of({"nncase", "tvm"})},
       {.targets = of({}), .opset = 9},
       {.targets = of({"ort-cpu", "qnn-htp@2"}), .opset = 21},
   }};

@@ -6,7 +6,7 @@
 namespace resize_fix::test {
 
 // How many sets of options exercise() can be given.
-constexpr unsigned kOptionSets = 19;
+constexpr unsigned kOptionSets = 20;
 
 // Reads `bytes` as a model, runs the pipeline and writes the result, all inside `folder`.
 // Bad input may be refused. Anything else throws: an exception that is no Error, fixes that do

@@ -65,9 +65,9 @@ def download(page, folder):
 def test_from_drop_to_download(page, tmp_path):
     shows(page, "", "empty")
     drop(page, VALID)
-    shows(page, "of 20 backends", "survey")
+    shows(page, "of 24 backends", "survey")
     report = page.frame_locator("#report")
-    expect(report.locator(".survey tbody tr")).to_have_count(20)
+    expect(report.locator(".survey tbody tr")).to_have_count(24)
     repair(page, "qnn-htp")
     shows(page, "Repaired for qnn-htp", "repaired")
     assert report.locator("img").first.evaluate("image => image.naturalWidth") > 0
@@ -157,3 +157,15 @@ def test_too_large(page, tmp_path):
         file.truncate((1 << 30) + 1)
     drop(page, tmp_path / "huge.onnx")
     shows(page, "too large for a browser tab")
+
+
+def test_dropped_profile_is_a_backend(page, tmp_path):
+    profile = shutil.copy(ROOT / "profiles/nncase.json", tmp_path / "board.json")
+    drop(page, profile)
+    shows(page, "Now drop a model")
+    drop(page, VALID)
+    shows(page, "of 25 backends")
+    repair(page, "board.json")
+    shows(page, "for board.json", "profile")
+    run_tool(VALID, "-o", tmp_path / "expected.onnx", "--target", profile)
+    assert download(page, tmp_path).read_bytes() == (tmp_path / "expected.onnx").read_bytes()

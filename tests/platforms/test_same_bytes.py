@@ -25,6 +25,7 @@ SHARED_FLAGS = [
     "--target opencv,tract",
     "--target ort-cpu --faster",
     "--target directml --opset 13",
+    "--target nncase,tvm",
 ]
 GRAPHS = range(7000, 7200)
 

@@ -6,11 +6,13 @@ import pytest
 SLOW_ENVIRONMENTS = (
     "iree",
     "litert",
+    "nncase",
     "pytorch",
     "qonnx",
     "rknn",
     "tensorrt",
     "tf2onnx",
+    "tpu-mlir",
     "tvm",
     "vulkan",
     "webgpu",

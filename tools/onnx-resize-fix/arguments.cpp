@@ -76,7 +76,7 @@ class CommandLine {
     }
     if (listsRules_) arguments_.answer = listRules();
     if (listsTargets_) arguments_.answer = listTargets();
-    if (explained_) arguments_.answer = explainRuleOrError(*explained_);
+    if (explained_) arguments_.answer = explainRuleOrError(*explained_, targets_);
     if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
     if (printsManPage_) arguments_.answer = manPage(manual());
     for (const std::string& input : std::exchange(arguments_.inputs, {})) {
@@ -159,7 +159,9 @@ class CommandLine {
         app_.add_flag("--in-place", arguments_.inPlace, "Replace each model that changes"),
         app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault"),
         app_.add_flag("--survey", arguments_.onlySurveys,
-                      "Show how each model would fare on every backend, or on each --target")};
+                      "Show how each model would fare on every backend, or on each --target"),
+        option("--write-profile", arguments_.newProfile, "FILE.json",
+               "Measure the backend of --runner or --verify-on once, for later use as a --target")};
 
     option("--config", config_, "FILE", "Read options from a TOML file; the command line wins");
     app_.option_defaults()->configurable(true);
@@ -169,8 +171,9 @@ class CommandLine {
   void declareFixes() {
     Options& options = arguments_.settings.options;
     app_.option_defaults()->group(kFixing);
-    option("--target", targets_, "NAME[@VERSION],...",
-           "The backends that the model must run on; default generic")
+    option(
+        "--target", targets_, "NAME[@VERSION],...",
+        "The backends that the model must run on, or their profiles (FILE.json); default generic")
         ->delimiter(',');
     option("--runner", runner_, "COMMAND",
            "Have this command run each resampling node and the whole model on your own backend, "
@@ -384,7 +387,7 @@ class CommandLine {
     if (!newBaseline_ && baseline_ && !typed_.contains("baseline"))
       arguments_.baseline = (folderOf(config_.value()) / *baseline_).lexically_normal();
     if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat)
-      arguments_.surveyed = backendNames();
+      arguments_.surveyed = backendNames() + arguments_.settings.options.targets.profileFiles();
     if (arguments_.format == &kGithubFormat && !arguments_.onlySurveys)
       arguments_.stepSummary = platform::variable("GITHUB_STEP_SUMMARY");
     if (!arguments_.onlySurveys) return;
@@ -414,12 +417,27 @@ class CommandLine {
            !arguments_.output.empty();
   }
 
+  void checkProfiling() const {
+    if (!arguments_.inputs.empty())
+      throw Error("--write-profile takes no model, since it runs small models of its own");
+    if (runner_.empty() == verify_.provider.empty())
+      throw Error(
+          "--write-profile needs one backend to measure; add either --runner or --verify-on");
+    for (const std::string& name : typed_) {
+      const Words taken{"write-profile",  "runner",      "verify-on",   "python",
+                        "verify-timeout", "verify-atol", "verify-rtol", "verify-steps",
+                        "verify-library", "config",      "quiet",       "verbose"};
+      if (std::ranges::count(taken, name) == 0) throw Error("--write-profile takes no --{}", name);
+    }
+  }
+
   void checkFiles() const {
     Words modes;
     for (const CLI::Option* mode : modes_) {
       if (mode->count() > 0) modes.push_back(mode->get_name());
     }
     if (modes.size() > 1) throw Error("{} excludes {}; see --help", modes[0], modes[1]);
+    if (arguments_.newProfile) return checkProfiling();
     const Words& inputs = arguments_.inputs;
     const bool batch = arguments_.inPlace || !outputFolder_.empty();
     if (inputs.empty())

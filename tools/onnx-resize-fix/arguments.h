@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::string> surveyed;
   std::filesystem::path baseline;
   bool writesBaseline = false;
+  // Set for --write-profile, which takes no model.
+  std::optional<std::string> newProfile;
   // The file to which the GitHub format appends its summary, if there is one.
   std::string stepSummary;
 

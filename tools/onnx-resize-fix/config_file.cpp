@@ -7,7 +7,10 @@
 #include <sstream>
 
 #include "lib/os/input_file.h"
+#include "lib/os/paths.h"
 #include "lib/support/error.h"
+#include "lib/support/text.h"
+#include "lib/target/profile/profile_target.h"
 
 namespace {
 
@@ -51,6 +54,18 @@ std::string asTyped(const toml::node& value) {
   return text.str();
 }
 
+// A profile belongs to the project, as the options file does, so its path starts there.
+std::vector<std::string> withProfilesBeside(const std::string& path,
+                                            const std::vector<std::string>& targets) {
+  std::vector<std::string> names;
+  for (const std::string& list : targets) {
+    for (const std::string& name : split(list, ','))
+      names.push_back(isNamedAsProfile(name) ? (folderOf(path) / name).lexically_normal().string()
+                                             : name);
+  }
+  return names;
+}
+
 Setting settingOf(const toml::key& key, const toml::node& value, const std::string& path) {
   Setting setting{
       .line = key.source().begin.line, .key = std::string(key), .isBoolean = value.is_boolean()};
@@ -75,6 +90,7 @@ Setting settingOf(const toml::key& key, const toml::node& value, const std::stri
   } else {
     add(value);
   }
+  if (setting.key == "target") setting.values = withProfilesBeside(path, setting.values);
   return setting;
 }
 

@@ -13,6 +13,7 @@
 #include "tools/onnx-resize-fix/model_options.h"
 #include "tools/onnx-resize-fix/overwrites.h"
 #include "tools/onnx-resize-fix/pool.h"
+#include "tools/onnx-resize-fix/profiling.h"
 #include "tools/onnx-resize-fix/reporter.h"
 #include "tools/onnx-resize-fix/standard_streams.h"
 #include "tools/onnx-resize-fix/terminal.h"
@@ -85,8 +86,8 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
   constexpr double kSecondsBetweenLines = 5;
   settings.progress = [&, next = kSecondsBetweenLines](std::string_view step,
                                                        double seconds) mutable {
-    if (arguments.quiet || (progress != nullptr && progress->showVerifying(step, seconds)) ||
-        seconds < next)
+    if (arguments.quiet ||
+        (progress != nullptr && progress->showStep("verifying", step, seconds)) || seconds < next)
       return;
     next = seconds + kSecondsBetweenLines;
     spdlog::info("{}: verifying, {:.0f} s: {}", name, seconds, step);
@@ -105,6 +106,7 @@ int run(const Arguments& arguments) {
   checkStandardStreams(arguments.inputs);
   if (arguments.answer) return print(stdout, *arguments.answer) ? 0 : kFailed;
   startLog(arguments);
+  if (arguments.newProfile) return print(stdout, profileBackend(arguments)) ? 0 : kFailed;
   std::vector<Task> tasks = planTasks(arguments);
   assignSettings(tasks, arguments);
   for (const Task& task : tasks) refuseOutputOnStandardStream(task.job.output);

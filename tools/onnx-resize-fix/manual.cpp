@@ -24,7 +24,7 @@ std::string choicesFor(const Option& option) {
     for (const KnownBackend& backend : knownBackends()) choices.emplace_back(backend.name);
   }
   if (option.name == "target") {
-    for (const Target& target : allTargets()) choices.emplace_back(target.name);
+    for (const Target* target : listedTargets()) choices.emplace_back(target->name);
   }
   if (option.value.starts_with("RULE")) {
     for (const RuleInfo& rule : allRules())

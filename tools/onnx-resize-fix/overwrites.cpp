@@ -73,6 +73,8 @@ class Destinations {
 };
 
 void protectFilesOf(const Settings& settings, const Destinations& destinations) {
+  for (const std::string& path : settings.options.targets.profileFiles())
+    destinations.protect(path, "a profile");
   if (settings.runner) {
     for (const std::string& word : settings.runner->command) {
       if (word != "-") destinations.protect(word, "a part of --runner");

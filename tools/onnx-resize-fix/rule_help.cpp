@@ -15,7 +15,7 @@ std::string listRules() {
   return text;
 }
 
-std::string explainRuleOrError(std::string text) {
+std::string explainRuleOrError(std::string text, const std::vector<std::string>& targets) {
   constexpr uint64_t kLongestLog = 1 << 24;
   if (text == "-") {
     // An error is at the end of a log.
@@ -25,7 +25,7 @@ std::string explainRuleOrError(std::string text) {
   }
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   if (const auto rule = ruleNamed(text)) return explain(*rule);
-  if (const auto explanation = explainError(text)) return *explanation;
+  if (const auto explanation = explainError(text, targets)) return *explanation;
   if (text.size() < 40 && text.find_first_of(" \n") == std::string::npos)
     return explain(findRule(text));
   throw Error(

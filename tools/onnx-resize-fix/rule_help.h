@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 // The text of --list-rules.
 std::string listRules();
 
 // The text of --explain; "-" reads standard input. Throws resize_fix::Error if it knows of neither.
-std::string explainRuleOrError(std::string text);
+std::string explainRuleOrError(std::string text, const std::vector<std::string>& targets);

@@ -26,11 +26,11 @@ void ProgressLine::showModels(size_t done, size_t total) {
   show(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
 }
 
-bool ProgressLine::showVerifying(std::string_view step, double seconds) {
+bool ProgressLine::showStep(std::string_view work, std::string_view step, double seconds) {
   // Padded, since it may be shorter than the last.
   if (seconds >= 1)
-    show(fmt::format("{:<{}}", fmt::format("verifying, {:.0f} s: {}", seconds, step),
-                     shown_.size()));
+    show(
+        fmt::format("{:<{}}", fmt::format("{}, {:.0f} s: {}", work, seconds, step), shown_.size()));
   return platform::isTerminal(stderr);
 }
 

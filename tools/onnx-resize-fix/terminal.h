@@ -19,7 +19,7 @@ class ProgressLine {
   void showCopy(uint64_t copied, uint64_t total);
   void showModels(size_t done, size_t total);
   // Returns false where there is no terminal to show it on.
-  bool showVerifying(std::string_view step, double seconds);
+  bool showStep(std::string_view work, std::string_view step, double seconds);
   // Before anything else is printed.
   void clear();
 

@@ -42,6 +42,9 @@ const report = element("report", HTMLIFrameElement);
 /** @type {Map<string, Blob>} */
 let files = new Map();
 let model = "";
+// The profiles that were dropped, by the names of their files. They stay for later models.
+/** @type {Map<string, Blob>} */
+const profiles = new Map();
 let awaitsData = false;
 let isReportOfRepair = false;
 
@@ -81,13 +84,14 @@ async function examine(options, output) {
   const onRead = (bytes) => {
     if (output) progress.value = (bytesBefore + bytes) / (2 * size);
   };
-  const first = await runTool({ words: ["--format=json", ...words], files }, onRead);
+  const all = new Map([...files, ...profiles]);
+  const first = await runTool({ words: ["--format=json", ...words], files: all }, onRead);
   if (!first.stdout) throw new Error(first.stderr.replace(/^error: /, ""));
   /** @type {Model} */
   const verdict = JSON.parse(first.stdout).models[0];
   if (verdict.error) throw new Error(verdict.error);
   bytesBefore = size;
-  const second = await runTool({ words: ["--format=html", ...words], files, output }, onRead);
+  const second = await runTool({ words: ["--format=html", ...words], files: all, output }, onRead);
   if (output && !second.output) throw new Error("out of memory");
   showReport(second.stdout);
   isReportOfRepair = output !== undefined;
@@ -96,7 +100,11 @@ async function examine(options, output) {
 
 /** @returns {Promise<void>} */
 async function survey() {
-  const { verdict } = await examine(["--survey"]);
+  let { verdict } = await examine(["--survey"]);
+  if (profiles.size > 0) {
+    const names = [...profiles.keys(), ...verdict.survey.map((row) => row.target)];
+    ({ verdict } = await examine(["--survey", `--target=${names.join(",")}`]));
+  }
   const absent = verdict.findings.find((finding) => finding.rule === "absent-data");
   const locations = absent?.message.match(/\('(.*)'\)/s)?.[1]?.split("', '") ?? [];
   if (locations.filter(supplyDataFile).length > 0) return survey();
@@ -125,7 +133,7 @@ async function survey() {
 }
 
 async function repair() {
-  const output = `${model.replace(/\.onnx$/i, "")}.${target.value}.onnx`;
+  const output = `${model.replace(/\.onnx$/i, "")}.${target.value.replace(/\.json$/i, "")}.onnx`;
   // A dropped folder may hold an earlier result.
   files.delete(output);
   const options = [`--output=${output}`, `--target=${target.value}`, ...pinOptions(pinFields)];
@@ -176,6 +184,8 @@ async function attempt(doing, work) {
   } catch (error) {
     if (error instanceof Superseded) return;
     const cause = error instanceof Error ? error.message : String(error);
+    // A damaged profile must not stop every later model.
+    profiles.delete(cause.match(/^the profile (.*?\.json):/i)?.[1] ?? "");
     const missing = cause.match(/data file '(.*)'(?:: No such file| is missing)/)?.[1];
     if (missing && supplyDataFile(missing)) return attempt(doing, work);
     awaitsData = missing !== undefined;
@@ -185,8 +195,28 @@ async function attempt(doing, work) {
   }
 }
 
+/**
+ * Moves the profiles out of what was dropped, and says whether there were any.
+ * @param {Map<string, Blob>} given
+ */
+async function takeProfiles(given) {
+  const before = given.size;
+  for (const [path, file] of given) {
+    // A model's folder may hold other JSON files.
+    if (!/\.json$/i.test(path) || !(await file.slice(0, 4096).text()).includes('"onnx-resize-fix profile"')) continue;
+    // A comma would part two targets.
+    profiles.set(path.replace(/.*\//, "").replaceAll(",", "_"), file);
+    given.delete(path);
+  }
+  return given.size < before;
+}
+
 /** @param {Map<string, Blob>} given */
-function take(given) {
+async function take(given) {
+  const hasProfiles = await takeProfiles(given);
+  if (given.size === 0 && hasProfiles) {
+    return model ? attempt("Surveying", survey) : say("That is a profile. Now drop a model to check against it.");
+  }
   if (given.size === 0) return;
   // macOS keeps a file's attributes in a side file whose name starts with "._".
   const models = [...given.keys()].filter((path) => /\.onnx$/i.test(path) && !/(^|\/)\._[^/]*$/.test(path));

@@ -66,6 +66,8 @@ def answer_in_child(folder: Path) -> None:
 
 if len(sys.argv) == 1:
     print(f"\nversion: {version(**OPTIONS)}", flush=True)
+# macOS does not allow a fork once its system libraries are loaded, and Windows has none.
+# A backend's module may rule it out too.
+forks = sys.platform == "linux" and load.__globals__.get("FORKS", True)
 for each in map(Path, sys.argv[1:]):
-    # macOS does not allow a fork once its system libraries are loaded, and Windows has none.
-    (answer_in_child if sys.platform == "linux" else answer_or_refuse)(each)
+    (answer_in_child if forks else answer_or_refuse)(each)

@@ -151,6 +151,7 @@ Target backends::directMl() {
       .stepLimits = kDirectmlSteps,
       .resamplerLimits = {kNoMisnamedMode,
                           kLeavesAffineGridToCpu,
+                          kWrongForCubicAtBorder,
                           {Failure::LeftToCpu, "a GridSample from opset 20, and com.microsoft's",
                            [](const Resampler& node) {
                              return gridSample(node) && (node.opset >= 20 || node.isMicrosoft);

@@ -111,6 +111,11 @@ const StepLimits kLitertSteps = {
      [](const StepInPlan& at) {
        return at.step.is<op::MatMul>() && !at.operand.is<Constant>() && at.resampler == nullptr;
      }},
+    {Failure::Refused, "a constant of rank 4 that selects the image of each box",
+     [](const StepInPlan& at) {
+       return at.resampler != nullptr && roiAlign(*at.resampler) && at.operand.is<Constant>() &&
+              at.step.is<op::Elementwise>() && at.operand.shape.size() == 4;
+     }},
     {Failure::Refused, "GatherElements on dynamic shapes",
      [](const StepInPlan& at) { return at.step.is<op::GatherElements>() && !hasStaticInput(at); }},
     {Failure::Refused, "float64",
@@ -187,16 +192,17 @@ Target backends::liteRt() {
       .releases =
           {{"2.6.9", Basis::Run, kLitertLimits, kLitertMisreadings, {Arithmetic::Float32ByStep}}},
       .stepLimits = kLitertSteps,
-      .resamplerLimits = {{Failure::Refused, "a cubic GridSample", samplesCubic},
-                          {Failure::Refused, "a GridSample with reflection", reflects},
-                          {Failure::Refused,
-                           "a 5-D GridSample that is nearest or has dynamic shapes",
-                           [](const Resampler& node) {
-                             return samplesNoImage(node) &&
-                                    (node.mode == Mode::Nearest || !node.isStatic());
-                           }},
-                          {Failure::Refused, "a GridSample of doubles", hasDoubles},
-                          {Failure::Miscomputed, "RoiAlign", roiAlign}},
+      .resamplerLimits =
+          {{Failure::Refused, "a cubic GridSample", samplesCubic},
+           {Failure::Refused, "a GridSample with reflection", reflects},
+           {Failure::Refused, "a 5-D GridSample that is nearest or has dynamic shapes",
+            [](const Resampler& node) {
+              return samplesNoImage(node) && (node.mode == Mode::Nearest || !node.isStatic());
+            }},
+           {Failure::Refused, "a GridSample of doubles", hasDoubles},
+           {Failure::Refused, "an AffineGrid with dynamic shapes",
+            [](const Resampler& node) { return affineGrid(node) && !node.isStatic(); }},
+           {Failure::Miscomputed, "RoiAlign", roiAlign}},
       .neighbourLimits =
           {{Failure::Miscomputed,
             "a crop at the top left corner next to a Resize, whose axes it can confuse",

@@ -220,8 +220,11 @@ Target backends::openCv() {
                                     }},
                                    {Failure::Refused, "most operators on a constant",
                                     [](const StepInPlan& at) {
- return at.node.readsConstant && (at.resampler == nullptr || at.step.is<op::GatherElements>() || at.resampler->inputs[1].stored);
- }}},
+                                      return at.node.readsConstant &&
+                                             (at.resampler == nullptr ||
+                                              at.step.is<op::GatherElements>() ||
+                                              at.resampler->inputs[1].stored);
+                                    }}},
                     .modelLimits = {ModelLimit::UnreadInputs},
                     .costs = &kOpenCv4Costs,
                     .resamplerLimits = kOpenCv4ResamplerLimits,

@@ -114,14 +114,8 @@ Target backends::tract() {
                             return at.step.is<op::Slice>() &&
                                    !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
                           }}},
-          .resamplerLimits = {kNoMicrosoftGridSample,
-                              kNoMisnamedMode,
-                              kNoAffineGrid,
-                              kNoRoiAlign,
-                              {Failure::Miscomputed, "a cubic GridSample with border padding",
-                               [](const Resampler& node) {
-                                 return samplesCubic(node) && node.padding == Padding::Border;
-                               }}},
+          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kNoAffineGrid, kNoRoiAlign,
+                              kWrongForCubicAtBorder},
           .modelLimits = {ModelLimit::JoinsThatMayNotFit},
           .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
 }

@@ -43,7 +43,7 @@ std::vector<Operation> slipsIn(const Operation& operation) {
   };
   spoil(+[](op::Elementwise& each) {
     const std::map<std::string_view, std::string_view> others{
-        {"Add", "Mul"}, {"Sub", "Mul"}, {"Mul", "Add"},  {"Div", "Mul"}, {"Min", "Max"},
+        {"Add", "Mul"}, {"Sub", "Mul"},  {"Mul", "Add"},  {"Div", "Mul"},  {"Min", "Max"},
         {"Max", "Min"}, {"Abs", "Relu"}, {"Relu", "Abs"}, {"Floor", "Abs"}};
     each.name = others.at(each.name);
   });

@@ -20,7 +20,17 @@ from onnx_resize_fix.report import Report
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["BINARY", "Options", "Report", "check", "explain", "fix", "html", "survey"]
+__all__ = [
+    "BINARY",
+    "Options",
+    "Report",
+    "check",
+    "explain",
+    "fix",
+    "html",
+    "survey",
+    "write_profile",
+]
 
 
 def _find_binary() -> str:
@@ -54,7 +64,7 @@ def _environment(words: Sequence[str]) -> dict[str, str]:
 class Options(TypedDict, total=False):
     """The command's options, with underscores for dashes."""
 
-    target: str | Sequence[str]
+    target: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
     runner: str | Sequence[str]
     opset: int
     like: Literal["pytorch", "tensorflow"]
@@ -109,9 +119,14 @@ def html(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> str:
     return _run(["--check", "--format=html"], paths, options)
 
 
-def explain(text: str) -> str:
+def explain(text: str, **options: Unpack[Options]) -> str:
     """Explains a rule, or an error that a backend printed. Raises ValueError for any other text."""
-    return _run(["--explain=-"], [], {}, text)
+    return _run(["--explain=-"], [], options, text)
+
+
+def write_profile(path: str | os.PathLike[str], **options: Unpack[Options]) -> str:
+    """Measures the backend of `runner` or `verify_on`, for use as a `target`. Returns a summary."""
+    return _run([f"--write-profile={os.fspath(path)}"], [], options)
 
 
 def _flags(name: str, value: object) -> list[str]:

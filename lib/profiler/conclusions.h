@@ -1,0 +1,42 @@
+#pragma once
+
+#include "lib/profiler/probes.h"
+#include "lib/target/profile/profile.h"
+
+namespace resize_fix {
+
+// Which interpretation a backend has for each set of attributes, and so what each answer shows.
+class Conclusions {
+ public:
+  explicit Conclusions(const std::vector<ProbeEntry>& probes);
+
+  enum class Lesson : uint8_t {
+    // The backend computed what the interpretations foretell.
+    Passed,
+    Failed,
+    // There is no answer, or a misreading that the backend has elsewhere would not have shown.
+    None,
+  };
+  [[nodiscard]] Lesson lessonOf(const ProbeEntry& probe) const;
+  // Those that no answer has ruled out.
+  [[nodiscard]] Interpretations remainingFor(const std::string& attributes) const;
+
+  // All of a profile that follows from the answers.
+  [[nodiscard]] Profile profile() const;
+
+ private:
+  struct Fit {
+    Mode mode;
+    // The interpretation that fits the most answers, and all that fit those answers.
+    size_t likeliest;
+    Interpretations remaining{};
+    // Those that fit another wrong answer.
+    Interpretations elsewhere{};
+  };
+  static Fit fitTo(const std::vector<const ProbeEntry*>& probes);
+
+  const std::vector<ProbeEntry>& probes_;
+  std::map<std::string, Fit> fits_;
+};
+
+}  // namespace resize_fix

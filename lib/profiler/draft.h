@@ -1,0 +1,45 @@
+#pragma once
+
+#include <onnx/onnx_pb.h>
+
+#include "lib/execute/device.h"
+#include "lib/graph/value_info.h"
+#include "lib/resampler/resampler.h"
+#include "lib/support/dice.h"
+
+namespace resize_fix {
+
+// A small model with one resampling node, as it is being put together.
+class Draft {
+ public:
+  // The name of the resampling node's output.
+  static constexpr const char* kResampled = "resampled";
+
+  explicit Draft(int opset);
+
+  // Each of these returns the name of the new tensor. The data has its shape but no values yet, and
+  // the axes in `dynamicAxes` get these names.
+  std::string addInput(Constant tensor, const std::map<size_t, std::string>& dynamicAxes = {});
+  std::string addConstant(const Constant& tensor);
+  std::string addNode(std::string_view op, const std::vector<std::string>& inputs,
+                      const Attributes& attributes = {}, std::string output = {},
+                      const std::string& domain = {});
+  // Makes the last node's result the model's output, whose type and shape are not declared yet.
+  void finish();
+
+  onnx::ModelProto model;
+  Tensors inputs;
+  // The step of its Q/DQ, if the data is quantized.
+  std::optional<double> step;
+  // For another node than a Resize: the node at the shapes of this run, and its other inputs.
+  std::optional<Resampler> resampler;
+  std::vector<Constant> coordinates;
+};
+
+enum class Shapes : uint8_t { Static, Dynamic, Either };
+
+// Half of these are nodes that exporters commonly write, and half are any legal node.
+Draft drawResize(Dice& dice, Shapes shapes);
+Draft drawResampler(Dice& dice);
+
+}  // namespace resize_fix

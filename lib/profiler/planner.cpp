@@ -1,0 +1,211 @@
+#include "lib/profiler/planner.h"
+
+#include <cmath>
+
+#include "lib/support/dice.h"
+
+namespace resize_fix {
+namespace {
+
+// The chance that a backend fails on each sort of combination.
+struct Priors {
+  double subject;
+  double featureOfFamily;
+  double feature;
+  double pair;
+};
+constexpr Priors kPriorsOfNodes{0.05, 0.04, 0.015, 0.004};
+constexpr Priors kPriorsOfSteps{0.05, 0.02, 0.006, 0};
+constexpr double kOtherPair = 0.0005;
+// The chance that a probe fails for a reason that no combination holds.
+constexpr double kOtherCauses = 0.005;
+// A probe is not run once the answers have cut its chance to this share.
+constexpr double kHopeless = 0.003;
+
+// Rounds start small, since the first answers change the most.
+size_t sizeOfRound(const ProbeBudget& budget, size_t done) {
+  if (budget.group == ProbeGroup::Opsets) return budget.most - done;
+  const size_t explored = budget.most - budget.checks;
+  if (done >= explored) return std::min(budget.most - done, (budget.checks + 1) / 2);
+  return std::min(explored - done, std::clamp(done * 2 / 3, budget.most / 15, budget.most / 5));
+}
+
+}  // namespace
+
+Planner::Planner(std::vector<ProbeEntry>& probes) : probes_(probes) {
+  for (const ProbeEntry& probe : probes) {
+    std::vector<size_t>& numbers = combinationsIn_.emplace_back();
+    for (const NodeKind& kind : probe.kinds) addCombinationsOf(kind, numbers);
+    std::ranges::sort(numbers);
+    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    double chance = 1;
+    for (const size_t number : numbers) chance *= 1 - combinations_[number].prior;
+    priorChances_.push_back(chance);
+  }
+}
+
+void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbers) {
+  const auto numberOf = [&](const std::string& word) {
+    return words_.try_emplace(word, words_.size() + 1).first->second;
+  };
+  const auto add = [&](uint64_t subject, uint64_t one, uint64_t other, double prior, double count) {
+    const uint64_t key = subject << 40U | std::min(one, other) << 20U | std::max(one, other);
+    const auto [entry, isNew] = numbers_.try_emplace(key, combinations_.size());
+    if (isNew) combinations_.push_back({prior});
+    combinations_[entry->second].count += count;
+    numbers.push_back(entry->second);
+  };
+  const Priors& priors = kind.resamples() ? kPriorsOfNodes : kPriorsOfSteps;
+  const uint64_t family = numberOf(kind.resamples() ? "any " + kind.family() : "any step");
+  const uint64_t subject = numberOf(kind.subject);
+  std::vector<uint64_t> features;
+  std::vector<bool> isMain;
+  for (const std::string& feature : kind.features) {
+    features.push_back(numberOf(feature));
+    isMain.push_back(kind.resamples() && !isMinorFeature(feature));
+  }
+  add(family, 0, 0, priors.subject, 0);
+  add(subject, 0, 0, priors.subject, 1);
+  for (size_t first = 0; first < features.size(); ++first) {
+    add(family, features[first], 0, priors.featureOfFamily, 0);
+    add(subject, features[first], 0, priors.feature, 1);
+    for (size_t second = 0; second < first; ++second) {
+      // The other pairs need not be cleared, but they vary the probes.
+      const bool isNeeded = isMain[first] && isMain[second];
+      if (kind.resamples())
+        add(family, features[first], features[second], isNeeded ? priors.pair : kOtherPair, 0);
+      add(subject, features[first], features[second], isNeeded ? priors.pair : kOtherPair,
+          isNeeded ? 1 : 0.005);
+    }
+  }
+}
+
+void Planner::weighAnswers(const Conclusions& conclusions) {
+  for (Combination& each : combinations_) {
+    each.worth = std::pow(each.count, 0.7);
+    each.chance = 1 - each.prior;
+  }
+  std::vector<size_t> failures;
+  for (size_t probe = 0; probe < probes_.size(); ++probe) {
+    const std::string& attributes = probes_[probe].attributes;
+    interpretations_[attributes] = conclusions.remainingFor(attributes);
+    const Conclusions::Lesson lesson = conclusions.lessonOf(probes_[probe]);
+    if (lesson == Conclusions::Lesson::Failed) failures.push_back(probe);
+    if (lesson != Conclusions::Lesson::Passed) continue;
+    for (const size_t number : combinationsIn_[probe]) {
+      combinations_[number].worth = 0;
+      combinations_[number].chance = 1;
+    }
+  }
+  spreadBlame(failures);
+}
+
+// Belief propagation: each failure raises the odds of its combinations, and the more so the less
+// its other combinations explain it.
+void Planner::spreadBlame(const std::vector<size_t>& failures) {
+  constexpr int kSweeps = 12;
+  std::vector<double> odds;
+  odds.reserve(combinations_.size());
+  for (const Combination& each : combinations_) odds.push_back(1 / each.chance - 1);
+  std::map<size_t, std::vector<double>> factors;
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (const size_t failure : failures) {
+      const std::vector<size_t>& numbers = combinationsIn_[failure];
+      std::vector<double>& own = factors.try_emplace(failure, numbers.size(), 1.0).first->second;
+      double allSound = 1 - kOtherCauses;
+      for (size_t place = 0; place < numbers.size(); ++place)
+        allSound /= 1 + (odds[numbers[place]] /= own[place]);
+      for (size_t place = 0; place < numbers.size(); ++place) {
+        double& each = odds[numbers[place]];
+        own[place] = 1 / (1 - allSound * (1 + each));
+        each *= own[place];
+      }
+    }
+  }
+  for (size_t number = 0; number < odds.size(); ++number)
+    combinations_[number].chance = 1 / (1 + odds[number]);
+}
+
+double Planner::chanceOf(size_t probe) const {
+  double chance = 1;
+  for (const size_t number : combinationsIn_[probe]) chance *= combinations_[number].chance;
+  return chance;
+}
+
+double Planner::valueOf(size_t probe) const {
+  constexpr double kWorthOfInterpretation = 30;
+  const ProbeEntry& entry = probes_[probe];
+  const double chance = chanceOf(probe);
+  if (entry.group != ProbeGroup::Opsets && chance < kHopeless * priorChances_[probe]) return 0;
+  // A probe that clears nothing new still tests what is trusted already.
+  double worth = 1 + noiseAt(0, entry.number);
+  for (const size_t number : combinationsIn_[probe]) worth += combinations_[number].worth;
+  const auto ruledOut = (entry.visible & interpretations_.at(entry.attributes)).count();
+  // A failure teaches something too, so a small chance counts for more than it is.
+  return std::pow(chance, 0.85) *
+         (worth + kWorthOfInterpretation * std::sqrt(static_cast<double>(ruledOut)));
+}
+
+// The rest of the round should neither repeat this probe nor take the same risks.
+void Planner::expectAnswerTo(size_t probe) {
+  const double chance = chanceOf(probe);
+  for (const size_t number : combinationsIn_[probe]) {
+    Combination& each = combinations_[number];
+    each.worth *= (1 - chance) / 2;
+    each.chance *= 1 - std::min(1 - each.chance, each.prior);
+  }
+  interpretations_.at(probes_[probe].attributes) &= ~probes_[probe].visible;
+}
+
+std::vector<size_t> Planner::checksAmong(std::vector<size_t> open,
+                                         const Measurements& measurements) const {
+  std::erase_if(open, [&](size_t probe) {
+    return std::ranges::any_of(probes_[probe].kinds, [&](const NodeKind& kind) {
+      return measurements.objectionTo(kind).has_value();
+    });
+  });
+  // The best come last. An operator that has had a surprise gets more of them.
+  std::ranges::stable_sort(open, {}, [&](size_t probe) {
+    const ProbeEntry& entry = probes_[probe];
+    const bool isSuspect = measurements.surprisesOf(entry.kinds.back().subject) > 0;
+    return std::pow(noiseAt(1, entry.number), isSuspect ? 0.25 : 1) * (2 - chanceOf(probe));
+  });
+  return open;
+}
+
+std::vector<ProbeEntry*> Planner::nextRound(const std::function<bool(const ProbeEntry&)>& canMake) {
+  const Conclusions conclusions(probes_);
+  weighAnswers(conclusions);
+  const Measurements measurements(conclusions.profile());
+  std::vector<ProbeEntry*> round;
+  for (const ProbeBudget& budget : kProbeBudgets) {
+    std::vector<size_t> open;
+    size_t done = 0;
+    for (size_t probe = 0; probe < probes_.size(); ++probe) {
+      if (probes_[probe].group != budget.group || probes_[probe].isDropped) continue;
+      done += probes_[probe].answer ? 1 : 0;
+      if (!probes_[probe].answer) open.push_back(probe);
+    }
+    const size_t end = round.size() + sizeOfRound(budget, std::min(done, budget.most));
+    // Once the checks run out, the rest of the budget goes on exploring.
+    std::vector<size_t> checks;
+    if (done + budget.checks >= budget.most && round.size() < end)
+      checks = checksAmong(open, measurements);
+    while (round.size() < end && !open.empty()) {
+      const auto best = checks.empty() ? std::ranges::max_element(
+                                             open, {}, [&](size_t probe) { return valueOf(probe); })
+                                       : std::ranges::find(open, checks.back());
+      const size_t probe = *best;
+      if (checks.empty() && valueOf(probe) <= 0) break;
+      if (!checks.empty()) checks.pop_back();
+      open.erase(best);
+      probes_[probe].isDropped = !canMake(probes_[probe]);
+      if (probes_[probe].isDropped) continue;
+      expectAnswerTo(probe);
+      round.push_back(&probes_[probe]);
+    }
+  }
+  return round;
+}
+
+}  // namespace resize_fix

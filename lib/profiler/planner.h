@@ -1,0 +1,55 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "lib/profiler/conclusions.h"
+#include "lib/target/profile/measurements.h"
+
+namespace resize_fix {
+
+// Chooses the probes of each round, from the answers so far.
+//
+// A probe that passes clears every combination of one or two features in it. One that fails makes
+// its other combinations suspect. So the planner estimates how likely each combination is to be at
+// fault, and takes the probes that can be expected to clear the most, and the commonest. The
+// last rounds check probes that the profile would already trust.
+class Planner {
+ public:
+  explicit Planner(std::vector<ProbeEntry>& probes);
+
+  // Empty once the budgets are spent, or nothing that is left could pass. `canMake` is asked once
+  // for each probe that is chosen.
+  std::vector<ProbeEntry*> nextRound(const std::function<bool(const ProbeEntry&)>& canMake);
+
+ private:
+  struct Combination {
+    // The chance that it is at fault, before any answer.
+    double prior;
+    // The number of drawn probes that have it. It is 0 for one that need not be cleared by itself.
+    double count = 0;
+    // These two hold for one round: what clearing it is worth, and the chance that it is sound.
+    double worth = 0;
+    double chance = 1;
+  };
+
+  void addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbers);
+  void weighAnswers(const Conclusions& conclusions);
+  void spreadBlame(const std::vector<size_t>& failures);
+  [[nodiscard]] double chanceOf(size_t probe) const;
+  [[nodiscard]] double valueOf(size_t probe) const;
+  [[nodiscard]] std::vector<size_t> checksAmong(std::vector<size_t> open,
+                                                const Measurements& measurements) const;
+  void expectAnswerTo(size_t probe);
+
+  std::vector<ProbeEntry>& probes_;
+  std::unordered_map<std::string, uint64_t> words_;
+  std::unordered_map<uint64_t, size_t> numbers_;
+  std::vector<Combination> combinations_;
+  // For each probe, the numbers of its combinations, and its chance to pass before any answer.
+  std::vector<std::vector<size_t>> combinationsIn_;
+  std::vector<double> priorChances_;
+  // By attributes: those that this round may still rule out.
+  std::map<std::string, Interpretations> interpretations_;
+};
+
+}  // namespace resize_fix

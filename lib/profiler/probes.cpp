@@ -1,0 +1,272 @@
+#include "lib/profiler/probes.h"
+
+#include "lib/execute/subject.h"
+#include "lib/forms/forms.h"
+#include "lib/forms/resampler_forms.h"
+#include "lib/gate/gate.h"
+#include "lib/plan/emit.h"
+#include "lib/profiler/draft.h"
+#include "lib/resampler/reference.h"
+#include "lib/resize/apply_tables.h"
+#include "lib/resize/compare.h"
+#include "lib/resize/read.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr int kFirstProbedOpset = 7;
+// Of a probe's output.
+constexpr size_t kMostProbeElements = 1 << 17;
+// Some compilers take seconds for each hundred nodes.
+constexpr size_t kMostProbeSteps = 700;
+
+Draft draftFor(const ProbeEntry& entry, Dice& dice) {
+  switch (entry.group) {
+    case ProbeGroup::Resizes:
+      return drawResize(dice, Shapes::Either);
+    case ProbeGroup::StaticReplacements:
+      return drawResize(dice, Shapes::Static);
+    case ProbeGroup::DynamicReplacements:
+      return drawResize(dice, Shapes::Dynamic);
+    case ProbeGroup::Resamplers:
+    case ProbeGroup::ResamplerReplacements:
+      return drawResampler(dice);
+    case ProbeGroup::Opsets:
+      break;
+  }
+  Draft draft(kFirstProbedOpset + static_cast<int>(entry.number));
+  draft.addNode("Relu", {draft.addInput({ElementType::Float, {1, 4, 8, 8}, {}})});
+  draft.finish();
+  return draft;
+}
+
+const Node& probedNodeOf(const Graph& graph) {
+  const std::vector<const Node*> nodes = graph.nodes();
+  const auto found = std::ranges::find_if(
+      nodes, [](const Node* node) { return isResize(*node) || isResamplerOperator(*node); });
+  return found != nodes.end() ? **found : *nodes.back();
+}
+
+bool dependsOnArithmetic(const Resize& resize) {
+  return std::ranges::any_of(possibleArithmetics(), [&](Arithmetic each) {
+    return findDifference(resize, resize, each).has_value();
+  });
+}
+
+// One such output would clear all the operations in a replacement, although it hides most errors.
+bool isSameWhenMirrored(const Constant& output) {
+  const auto row = std::span(output.values).first(static_cast<size_t>(output.shape.back()));
+  return std::equal(row.begin(), row.end(), row.rbegin(),
+                    [](double one, double other) { return std::abs(one - other) < 0.01; });
+}
+
+// Even bfloat16 and 8 bits hold each value, and the overshoot of cubic stays within -1 and 1.
+Constant dataLike(Constant data, int64_t seed) {
+  const double step = isFloating(data.type) ? 1.0 / 128 : 1;
+  const double middle = data.type == ElementType::UInt8 ? 128 : 0;
+  data.values.resize(elementsOf(data.shape));
+  for (int64_t index = 0; double& value : data.values)
+    value = middle + step * (std::floor(noiseAt(static_cast<uint64_t>(seed), index++) * 141) - 70);
+  return data;
+}
+
+// A draft in a graph, with its node replaced if its group is one of replacements.
+class ProbeMaker {
+ public:
+  // Without `proves`, a replacement is tried at only a few samples.
+  ProbeMaker(const ProbeEntry& entry, bool proves)
+      : entry_(entry),
+        dice_(static_cast<uint64_t>(entry.group), entry.number),
+        draft_(draftFor(entry, dice_)),
+        file_(draft_.model),
+        graph_(file_, inferenceFor),
+        node_(probedNodeOf(graph_)) {
+    if (isResize(node_)) resize_ = readResize(graph_, node_);
+    if (draft_.resampler)
+      resampler_ = withStoredInputs(graph_, readResampler(graph_, node_).value());
+    isUsable_ = !isResize(node_) || (resize_ && resize_->isRunnable());
+    if (!isUsable_ || entry.group == ProbeGroup::Opsets || entry.group == ProbeGroup::Resizes ||
+        entry.group == ProbeGroup::Resamplers)
+      return;
+    rewrite_ = drawReplacement(proves);
+    isUsable_ = rewrite_.has_value();
+  }
+
+  [[nodiscard]] std::optional<ProbeEntry> describe() const {
+    if (!isUsable_) return std::nullopt;
+    ProbeEntry entry = entry_;
+    entry.kinds = {kindOfOpset(node_.opset)};
+    if (rewrite_) {
+      addSteps(*rewrite_, entry.kinds);
+    } else if (resampler_) {
+      entry.kinds.push_back(kindOf(*resampler_).value());
+    } else if (resize_) {
+      const bool isKnown = resize_->isStatic() && !resize_->hasRuntimeParameters();
+      // The tool repairs a fixed size for a dynamic batch before any target sees it.
+      if (traits::changes(*resize_, 0)) return std::nullopt;
+      if (isKnown && dependsOnArithmetic(*resize_)) return std::nullopt;
+      entry.kinds.push_back(kindOf(*resize_));
+      entry.attributes = attributesOf(*resize_);
+      entry.mode = resize_->kernel.mode;
+      entry.own = Interpretation::of(*resize_).index();
+      if (isKnown) entry.visible = visibleIn(*resize_);
+    }
+    return entry;
+  }
+
+  std::optional<ProbeModel> make() && {
+    if (!isUsable_) return std::nullopt;
+    ProbeModel probe{{{}, draft_.inputs}, {}};
+    Constant& data = probe.trial.inputs.at(Trial::inputName(0));
+    data = dataLike(data, entry_.number);
+    if (!addExpected(data, probe) || probe.expected.values.size() > kMostProbeElements)
+      return std::nullopt;
+    if (rewrite_ && isSameWhenMirrored(probe.expected)) return std::nullopt;
+    probe.step = draft_.step;
+    const Facts output = graph_.facts(*graph_.nodes().back()->output());
+    if (rewrite_) replaceNode(*rewrite_);
+    probe.hasProducts = std::ranges::any_of(graph_.nodes(), [](const Node* each) {
+      return each->is({"Conv", "ConvTranspose", "MatMul", "AffineGrid"});
+    });
+    graph_.commit();
+    declareOutput(output.shape.value(), probe.expected);
+    probe.trial.model.bytes = file_.proto().SerializeAsString();
+    return probe;
+  }
+
+ private:
+  std::optional<Rewrite> drawReplacement(bool proves) {
+    static const TargetSet kAnyBackend;
+    static const RuleSelection kAllRules;
+    Gate gate{kAnyBackend, kAllRules, node_.opset, !proves};
+    if (dice_.chance(0.2)) gate.substitute = dice_.oneOf<size_t>({0, 1});
+    // Most forms apply to few nodes.
+    for (int tries = 0; tries < 16; ++tries) {
+      const std::vector<Form> forms = resampler_ ? formsFor(*resampler_) : allForms();
+      const Form form = forms[static_cast<size_t>(dice_.below(std::ssize(forms)))];
+      const std::vector<Plan> plans = plansOf(form);
+      if (plans.empty()) continue;
+      const Plan& plan =
+          plans[dice_.chance(0.6) ? 0 : static_cast<size_t>(dice_.below(std::ssize(plans)))];
+      if (plan.steps.size() > kMostProbeSteps || plan.result() == 0) continue;
+      return (resampler_ ? gate.pass(*resampler_, form, plan, true)
+                         : gate.pass(resize_.value(), form, plan, true))
+          .rewrite;
+    }
+    return std::nullopt;
+  }
+
+  // Those that keep a resampling operator are judged by the probes of that operator.
+  std::vector<Plan> plansOf(Form form) {
+    if (keepsResize(form) || form == Form::Fold || form == Form::GridSlices) return {};
+    if (resampler_) return propose(form, {*resampler_, node_.opset}).plans;
+    const auto variants = infoOf(form).propose;
+    if (variants == nullptr) return {};
+    const Problem problem{resize_.value(), node_.opset};
+    const bool casts = fitsInFloat(problem.resize.type) && dice_.chance(0.3);
+    return (casts ? inFloat(problem, variants) : variants(problem)).plans;
+  }
+
+  void addSteps(const Rewrite& rewrite, std::vector<NodeKind>& kinds) const {
+    const Plan& plan = rewrite.plan();
+    std::set<std::string> seen;
+    for (const Step& step : plan.steps) {
+      if (step.inputs.empty()) continue;
+      auto kind =
+          kindOf(StepInPlan{step, plan.steps[step.inputs[0]], plan.steps[step.inputs.back()], plan,
+                            rewrite.node(), node_.opset, resampler_ ? &*resampler_ : nullptr});
+      if (kind && seen.insert(kind->text()).second) kinds.push_back(std::move(*kind));
+    }
+  }
+
+  void replaceNode(const Rewrite& rewrite) {
+    if (resampler_) {
+      emit(rewrite.plan(), graph_, node_, Values(node_.inputs.begin(), node_.inputs.end()));
+    } else {
+      emit(rewrite.plan(), graph_, node_);
+    }
+    graph_.removeDead();
+  }
+
+  bool addExpected(const Constant& data, ProbeModel& probe) const {
+    if (draft_.resampler) {
+      const Resampler& sized = *draft_.resampler;
+      std::vector inputs{lazy(data)};
+      for (const Constant& each : draft_.coordinates) inputs.push_back(lazy(each));
+      probe.expected = resampled(sized, inputs).whole();
+      probe.largestCoordinate =
+          static_cast<double>(*std::max_element(data.shape.begin() + 2, data.shape.end()));
+      return true;
+    }
+    probe.expected = data;
+    if (!resize_) {
+      for (double& value : probe.expected.values) value = std::max(value, 0.0);
+      return true;
+    }
+    Subject pinned(ModelFile(draft_.model), probe.trial.inputs);
+    auto sized = readResize(pinned.graph(), *pinned.resizes().front());
+    if (!sized || !sized->isStatic() || !sized->isRunnable()) return false;
+    if ((!rewrite_ || resize_->hasFloatCoordinates()) && dependsOnArithmetic(*sized)) return false;
+    sized->source = nullptr;
+    sized->parameter = sized->roi = nullptr;
+    probe.expected = applyTables(*sized, data).value();
+    probe.expected.type = data.type;
+    probe.interpolates = sized->kernel.mode != Mode::Nearest;
+    // A backend's rounding could hide so small a gap.
+    if (const double gap = gapAtEndOfRow(*sized); !rewrite_ && gap > kWeightTolerance && gap < 0.1)
+      return false;
+    if (!rewrite_) probe.resize = sized;
+    return true;
+  }
+
+  void declareOutput(const Terms& shape, const Constant& expected) {
+    onnx::ValueInfoProto& output = *file_.proto().mutable_graph()->mutable_output(0);
+    writeValueInfo(output, Trial::kOutput, expected.type, expected.shape);
+    DeclaredShape declared = declaredShapeOf(expected.shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (!shape[axis].isConstant()) declared[axis] = {};
+    }
+    writeShape(output, declared);
+  }
+
+  const ProbeEntry& entry_;
+  Dice dice_;
+  Draft draft_;
+  ModelFile file_;
+  Graph graph_;
+  const Node& node_;
+  std::optional<Resize> resize_;
+  std::optional<Resampler> resampler_;
+  std::optional<Rewrite> rewrite_;
+  bool isUsable_ = false;
+};
+
+}  // namespace
+
+Interpretations visibleIn(const Resize& resize) {
+  Interpretations visible = possibleInterpretations(resize);
+  for (size_t index = 0; index < visible.size(); ++index)
+    visible[index] =
+        visible[index] && findDifference(resize, Interpretation::at(index).appliedTo(resize));
+  return visible;
+}
+
+std::vector<ProbeEntry> drawProbes(bool withDynamic) {
+  std::vector<ProbeEntry> entries;
+  for (const ProbeBudget& budget : kProbeBudgets) {
+    for (int64_t number = 0; number < budget.drawn; ++number) {
+      const ProbeEntry blank{budget.group, number};
+      auto entry = ProbeMaker(blank, false).describe();
+      if (entry && (withDynamic || std::ranges::none_of(entry->kinds, &NodeKind::isDynamic)))
+        entries.push_back(std::move(*entry));
+    }
+  }
+  return entries;
+}
+
+std::optional<ProbeModel> ProbeModel::of(const ProbeEntry& entry) {
+  return ProbeMaker(entry, true).make();
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "lib/execute/device.h"
+#include "lib/target/profile/measurements.h"
+
+namespace resize_fix {
+
+struct ProfileJob {
+  std::string path;
+  // The words of --runner, or the Python of --verify-on.
+  std::vector<std::string> command;
+  // Its tolerances replace the usual ones.
+  VerifyOptions limits;
+  // Gets a line for each round.
+  std::function<void(const std::string&)> log;
+};
+
+// Throws Error if the path cannot take a profile, so that this shows before a backend is started.
+void checkProfilePath(const std::string& path);
+
+// Measures the device, writes the profile, and returns a summary for the user. Throws Error, also
+// if the device stops answering; the answers so far are then kept for the next run.
+std::string writeProfile(Device& device, const ProfileJob& job);
+
+// What the backend gets wrong, the commonest causes first.
+std::string summaryOf(const Measurements& measurements);
+
+}  // namespace resize_fix

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "lib/graph/facts.h"
+
+namespace resize_fix {
+
+constexpr std::string_view kAfterConv = "a Conv before it";
+constexpr std::string_view kBeforeConv = "a Conv after it";
+
+// Collects the features of a NodeKind, each once.
+class Features {
+ public:
+  void add(std::string_view feature) {
+    if (std::ranges::count(list_, feature) == 0) list_.emplace_back(feature);
+  }
+  void addIf(bool holds, std::string_view feature) {
+    if (holds) add(feature);
+  }
+  // Backends split a long axis into tiles or vectors, and have failed just past these sizes.
+  void addLength(const Term& length) {
+    if (!length.isConstant()) return;
+    addIf(length.factor > 16, "a size over 16");
+    addIf(length.factor > 64, "a size over 64");
+    addIf(length.factor > 128, "a size over 128");
+  }
+
+  std::vector<std::string> list() && { return std::move(list_); }
+
+ private:
+  std::vector<std::string> list_;
+};
+
+}  // namespace resize_fix

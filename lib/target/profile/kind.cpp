@@ -1,0 +1,232 @@
+#include "lib/target/profile/kind.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "lib/analysis/stored_data.h"
+#include "lib/support/text.h"
+#include "lib/target/profile/features.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+namespace {
+
+// The opsets in which the operator was revised.
+std::string versionAmong(int opset, const std::vector<int>& revisions) {
+  const auto later = std::ranges::upper_bound(revisions, opset);
+  return fmt::format("version {}", later == revisions.begin() ? opset : *std::prev(later));
+}
+
+std::string layoutOf(const Resize& resize) {
+  using traits::changes;
+  if (!traits::changesBatchOrChannels(resize))
+    return resize.rank() == 4 ? "NCHW" : fmt::format("rank {}", resize.rank());
+  if (resize.rank() == 4 && !changes(resize, 0) && !changes(resize, 3)) return "NHWC";
+  return fmt::format("rank {} with axis {} resized", resize.rank(), changes(resize, 0) ? 0 : 1);
+}
+
+void addKernel(const Resize& resize, Features& features) {
+  const Kernel& kernel = resize.kernel;
+  if (resize.opset >= 11 && !resize.isUpsample) {
+    const bool rounds = kernel.mode == Mode::Nearest && kernel.rounding != Rounding::Legacy;
+    features.add(spell(kernel.coordinates));
+    if (rounds) features.add(spell(kernel.rounding));
+    features.addIf(!resize.spelling.modeWritten || !resize.spelling.coordinatesWritten ||
+                       (rounds && !resize.spelling.roundingWritten),
+                   "default attributes left out");
+  }
+  if (kernel.antialias) features.add(spell(kernel.mode));
+  features.addIf(kernel.excludeOutside, "exclude_outside");
+  features.addIf(kernel.mode == Mode::Cubic && kernel.cubicA != Kernel().cubicA, "cubic_coeff_a");
+  features.addIf(traits::crops(resize) && kernel.extrapolation != 0, "extrapolation_value");
+}
+
+void addLists(const Resize& resize, Features& features) {
+  const Spelling& spelling = resize.spelling;
+  features.add(resize.bySizes ? "sizes" : "scales");
+  features.addIf(!spelling.stored, "a computed list");
+  features.addIf(traits::isDecidedAtRunTime(resize), "a list known only at run time");
+  features.addIf(resize.hasRuntimeParameters() && resize.parameter != nullptr &&
+                     !followsFromStoredData(*resize.parameter),
+                 "a list from an input");
+  features.addIf(!std::ranges::all_of(resize.axes, &Axis::hasConstantRoi), "a roi from an input");
+  features.addIf(resize.opset >= 13 && spelling.emptyRoiTensor, "an empty roi tensor");
+  features.addIf(resize.bySizes && spelling.emptyScalesTensor, "an empty scales tensor");
+  features.addIf(spelling.unusedRoi, "an unused roi");
+  features.addIf(traits::readsConstantWithoutTensor(resize), "a Constant without a tensor");
+  if (traits::hasPolicy(resize)) features.add(spell(resize.policy));
+  if (!spelling.axes) return;
+  features.add("axes");
+  features.addIf(!std::ranges::is_sorted(resize.listedAxes()), "axes out of order");
+  features.addIf(traits::hasNegativeAxes(resize), "negative axes");
+}
+
+void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features& features) {
+  std::set<double> factors;
+  for (size_t axis = firstAxis; axis < endAxis; ++axis) {
+    const double factor = resize.roughScale(axis).value_or(0);
+    const Term input = resize.axes[axis].input;
+    factors.insert(factor);
+    features.addIf(input.is(1), "an input of size 1");
+    features.addIf(resize.outputLength(axis).is(1), "an output of size 1");
+    features.addIf(traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
+                                             resize.axes[axis].roiEnd.factor > 1),
+                   "a roi outside the image");
+    features.addIf(
+        traits::crops(resize) && resize.outputLength(axis).equals(input) && !resize.keeps(axis),
+        "a roi on an axis that keeps its size");
+    if (!traits::changes(resize, axis)) {
+      features.add("an unchanged image axis");
+      continue;
+    }
+    const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
+    features.addIf(traits::enlarges(resize, axis), "enlarging");
+    features.addIf(traits::shrinks(resize, axis), "shrinking");
+    features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, "a fractional factor");
+    features.addIf(resize.outputLength(axis).equals(input), "a scale that keeps the size");
+    features.addLength(input);
+    features.addIf(input.isConstant() && input.integer() % 16 == 1 && input.factor > 1,
+                   "a size of 16k+1");
+  }
+  features.addIf(factors.size() > 1, "unequal factors");
+  for (const double whole : {2, 4})
+    features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
+  features.addIf(!traits::hasWholeProducts(resize), "a fractional output size");
+}
+
+void addCounts(const Term& batch, const Term& channels, Features& features) {
+  features.addIf(!batch.is(1), "a batch");
+  features.addIf(!batch.isConstant(), "a dynamic batch");
+  features.addIf(channels.is(1), "one channel");
+  features.addIf(channels.isConstant() && channels.factor > 16, "over 16 channels");
+}
+
+void addRoiAlign(const Resampler& node, Features& features) {
+  features.add(versionAmong(node.opset, {10, 16, 22}));
+  features.add(node.halfPixel ? "half_pixel" : "output_half_pixel");
+  features.add(node.samplingRatio > 1 ? "sampling_ratio above 1"
+                                      : fmt::format("sampling_ratio {}", node.samplingRatio));
+  features.addIf(node.spatialScale != 1, "spatial_scale");
+  features.addIf(traits::omitsSamplingRatio(node), "default attributes left out");
+  features.addIf(node.opset >= 16 && !node.writtenAttributes.contains(kCoordinatesAttribute),
+                 "default attributes left out");
+  features.addIf(node.inputs[2].stored != nullptr, "constant batch indices");
+}
+
+void addGridSample(const Resampler& node, Features& features) {
+  features.add(node.isMicrosoft ? "com.microsoft" : versionAmong(node.opset, {16, 20, 22}));
+  features.add(fmt::format("{} padding", spell(node.padding)));
+  features.addIf(!node.writtenAttributes.contains("mode"), "default attributes left out");
+  features.addIf(node.hasMisnamedMode, "a mode of another opset");
+  features.addIf(traits::hasStoredTie(node), "ties in a constant grid");
+}
+
+}  // namespace
+
+std::string NodeKind::text() const {
+  return fmt::format("{}: {}", subject, fmt::join(features, ", "));
+}
+
+NodeKind NodeKind::parse(std::string_view text) {
+  size_t end = text.find(": ");
+  NodeKind kind{std::string(text.substr(0, end))};
+  while (end != std::string_view::npos && end + 2 < text.size()) {
+    text.remove_prefix(end + 2);
+    end = text.find(", ");
+    kind.features.emplace_back(text.substr(0, end));
+  }
+  return kind;
+}
+
+bool NodeKind::resamples() const {
+  constexpr auto kOperators =
+      std::to_array<std::string_view>({"Resize", "GridSample", "AffineGrid", "RoiAlign"});
+  return std::ranges::count(kOperators, family()) > 0;
+}
+
+bool NodeKind::isDynamic() const {
+  return std::ranges::any_of(features,
+                             [](const std::string& each) { return each.starts_with("a dynamic"); });
+}
+
+double gapAtEndOfRow(const Resize& resize) {
+  const size_t last = resize.rank() - 1;
+  if (resize.outputLength(last).is(1)) return 0;
+  const auto table = resize.table(last);
+  if (!table) return 1;
+  std::array<Row, 2> rows;
+  table->fill(table->size() - 1, rows[0]);
+  table->fill(table->size() - 2, rows[1]);
+  return distance(rows[0], rows[1]);
+}
+
+bool isMinorFeature(std::string_view feature) {
+  constexpr auto kStarts = std::to_array<std::string_view>(
+      {"a batch", "one channel", "over 16 channels", "a size o", "a Conv", "a factor of",
+       "unequal factors", "default attributes", "cubic_coeff_a", "extrapolation_value", "axes",
+       "negative axes", "an empty", "distinct outputs", "version"});
+  return std::ranges::any_of(kStarts,
+                             [&](std::string_view start) { return feature.starts_with(start); });
+}
+
+NodeKind kindOfOpset(int opset) {
+  return {std::string(kOpsetSubject), {std::to_string(opset)}};
+}
+
+NodeKind kindOf(const Resize& resize) {
+  Features features;
+  features.add(resize.isUpsample ? (resize.opset < 9 ? "Upsample-7" : "Upsample-9")
+                                 : versionAmong(resize.opset, {10, 11, 13, 18, 19}));
+  const std::string layout = layoutOf(resize);
+  features.add(layout);
+  features.add(resize.quantized ? "quantized " + nameOf(*resize.quantized) : nameOf(resize.type));
+  addKernel(resize, features);
+  addLists(resize, features);
+  if (resize.rank() > 2) {
+    const size_t shift = layout == "NHWC" ? 1 : 0;
+    addFactors(resize, 2 - shift, resize.rank() - shift, features);
+    features.addIf(gapAtEndOfRow(resize) > kWeightTolerance,
+                   "distinct outputs at the end of a row");
+    addCounts(resize.axes[0].input, resize.axes[shift > 0 ? 3 : 1].input, features);
+    features.addIf(!std::all_of(resize.axes.begin() + 1, resize.axes.end(),
+                                [](const Axis& axis) { return axis.input.isConstant(); }),
+                   "a dynamic image");
+  }
+  features.addIf(resize.readsConstant, "constant data");
+  features.addIf(resize.betweenTransposes, "a Transpose on each side");
+  features.addIf(traits::comesAfter(resize, {"Conv"}), kAfterConv);
+  features.addIf(traits::leadsTo(resize, {"Conv"}), kBeforeConv);
+  // Backends have a kernel of its own for antialias, which shows nothing about the others.
+  return {
+      fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),
+      std::move(features).list()};
+}
+
+std::optional<NodeKind> kindOf(const Resampler& node) {
+  if (!traits::isOperator(node)) {
+    if (traits::hasGatherNd(node)) return NodeKind{"GatherND"};
+    return traits::chainHas(node, {"Gather"}) ? std::optional(NodeKind{"Gather"}) : std::nullopt;
+  }
+  Features features;
+  std::string subject(node.name());
+  if (traits::gridSample(node)) {
+    subject += fmt::format(" {}", spell(node.mode));
+    addGridSample(node, features);
+  } else if (traits::roiAlign(node)) {
+    subject += node.takesMax ? " max" : "";
+    addRoiAlign(node, features);
+  }
+  if (!traits::roiAlign(node)) {
+    features.add(fmt::format("rank {}", node.rank()));
+    features.add(fmt::format("align_corners {:d}", node.alignCorners));
+  }
+  features.add(nameOf(node.type()));
+  features.addIf(node.inputs[traits::affineGrid(node) ? 0 : 1].stored != nullptr,
+                 "constant coordinates");
+  features.addIf(!node.isStatic(), "a dynamic shape");
+  features.addIf(node.rank() > 0 && !node.data[0].is(1), "a batch");
+  return NodeKind{subject, std::move(features).list()};
+}
+
+}  // namespace resize_fix

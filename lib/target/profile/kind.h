@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/target/target.h"
+
+namespace resize_fix {
+
+// A node or an operation, reduced to the features in which backends are known to differ. Profiles
+// store these words, so none may be renamed or get another meaning.
+struct NodeKind {
+  // An operator, with its mode where that selects the kernel: "Resize linear".
+  std::string subject;
+  std::vector<std::string> features{};
+
+  // "Resize linear: half_pixel, NCHW, scales"
+  [[nodiscard]] std::string text() const;
+  static NodeKind parse(std::string_view text);
+
+  // The subject without its mode.
+  [[nodiscard]] std::string family() const { return subject.substr(0, subject.find(' ')); }
+  // Whether it is a resampling operator, and not an operation that replaces one.
+  [[nodiscard]] bool resamples() const;
+  // Whether an input's shape is known only at run time.
+  [[nodiscard]] bool isDynamic() const;
+};
+
+constexpr std::string_view kOpsetSubject = "opset";
+
+// How far the weights of the last two outputs of the last axis are apart. Where they are equal, a
+// backend that is wrong at the end of each row may still pass.
+double gapAtEndOfRow(const Resize& resize);
+
+// Whether faults seldom need this feature together with another one.
+bool isMinorFeature(std::string_view feature);
+
+NodeKind kindOfOpset(int opset);
+NodeKind kindOf(const Resize& resize);
+// Nothing for an interpolation that gathers nothing.
+std::optional<NodeKind> kindOf(const Resampler& node);
+// Nothing for a step that is written as no node, or as a resampling operator.
+std::optional<NodeKind> kindOf(const StepInPlan& at);
+
+}  // namespace resize_fix

@@ -1,0 +1,258 @@
+#include "lib/target/profile/measurements.h"
+
+#include <fmt/ranges.h>
+
+#include "lib/resize/compare.h"
+#include "lib/support/error.h"
+
+namespace resize_fix {
+namespace {
+
+constexpr size_t kMostFeatures = 32;
+// From so many on, the cause is most likely something that no feature names.
+constexpr size_t kTooManySurprises = 3;
+
+std::string describeKind(const NodeKind& kind) {
+  if (kind.subject == kOpsetSubject)
+    return fmt::format("models of opset {}", fmt::join(kind.features, " "));
+  const std::string family = kind.family();
+  const std::string subject =
+      kind.subject == "Resize antialias" ? "antialiased Resize"
+      : kind.resamples() && family != kind.subject
+          ? fmt::format("{} in {} mode", family, kind.subject.substr(family.size() + 1))
+          : kind.subject;
+  return kind.features.empty()
+             ? subject
+             : fmt::format("{} with {}", subject, fmt::join(kind.features, " and "));
+}
+
+}  // namespace
+
+void Measurements::Subject::forEachUnproved(Mask among, Depth depth,
+                                            const std::function<bool(const Mask&)>& visit) const {
+  constexpr std::array<size_t, kDepths.size()> kSizes{0, 1, 2, 2, 3};
+  if (depth == Depth::MainPairs) among &= mainFeatures;
+  std::vector<size_t> members;
+  for (size_t number = 0; number < features.size(); ++number) {
+    if (among[number]) members.push_back(number);
+  }
+  const std::function<bool(Mask, size_t, size_t)> extend = [&](Mask chosen, size_t from,
+                                                               size_t missing) {
+    const auto hasIt = [&](const Mask& each) { return (each & chosen) == chosen; };
+    if (missing == 0) return std::ranges::any_of(passed, hasIt) || visit(chosen);
+    for (size_t place = from; place < members.size(); ++place) {
+      if (!extend(Mask(chosen).set(members[place]), place + 1, missing - 1)) return false;
+    }
+    return true;
+  };
+  extend({}, 0, kSizes.at(static_cast<size_t>(depth)));
+}
+
+bool Measurements::Subject::hasUnproved(const Mask& among, Depth depth) const {
+  bool isFound = false;
+  forEachUnproved(among, depth, [&](const Mask& /*combination*/) {
+    isFound = true;
+    return false;
+  });
+  return isFound;
+}
+
+std::string Measurements::Subject::describe(const Mask& combination) const {
+  NodeKind kind{name};
+  for (size_t number = 0; number < features.size(); ++number) {
+    if (combination[number]) kind.features.push_back(features[number]);
+  }
+  return describeKind(kind);
+}
+
+Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
+  for (const auto* texts : {&profile_.correct, &profile_.misread}) {
+    for (const std::string& text : *texts) {
+      const NodeKind kind = NodeKind::parse(text);
+      const auto [subject, features] = enter(kind);
+      subject->passed.push_back(features);
+      takesDynamicShapes_ |= kind.isDynamic();
+    }
+  }
+  for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
+}
+
+void Measurements::addFailure(const Profile::FailedProbe& probe) {
+  FailedProbe failure{&probe};
+  for (const std::string& text : probe.kinds) {
+    const auto [subject, features] = failure.kinds.emplace_back(enter(NodeKind::parse(text)));
+    subject->suspects.push_back({features, failures_.size()});
+    for (const Depth depth : kDepths) {
+      if (depth < failure.depth && subject->hasUnproved(features, depth)) failure.depth = depth;
+    }
+  }
+  for (const auto& [subject, features] : failure.kinds)
+    subject->surprises += failure.depth > Depth::Pairs ? 1 : 0;
+  failures_.push_back(std::move(failure));
+}
+
+std::pair<Measurements::Subject*, Measurements::Mask> Measurements::enter(const NodeKind& kind) {
+  const auto [found, isNewSubject] = subjects_.try_emplace(kind.subject, Subject{kind.subject});
+  Subject& subject = found->second;
+  if (isNewSubject && kind.resamples()) subject.usualDepth = Depth::MainPairs;
+  Mask mask;
+  for (const std::string& feature : kind.features) {
+    const auto [entry, isNew] = subject.numbers.try_emplace(feature, subject.features.size());
+    if (entry->second >= mask.size() || kind.features.size() > kMostFeatures)
+      throw Error("it is damaged: an operator has more features than any that the tool writes");
+    mask.set(entry->second);
+    if (!isNew) continue;
+    subject.features.push_back(feature);
+    subject.mainFeatures[entry->second] = !isMinorFeature(feature);
+  }
+  return {&subject, mask};
+}
+
+std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, const Mask& among,
+                                                       Depth depth) const {
+  std::optional<Blame> best;
+  subject.forEachUnproved(among, depth, [&](const Mask& combination) {
+    std::vector<const Profile::FailedProbe*> probes;
+    for (const Suspect& suspect : subject.suspects) {
+      const FailedProbe& failure = failures_[suspect.failure];
+      if (failure.depth == depth && (suspect.features & combination) == combination)
+        probes.push_back(failure.probe);
+    }
+    if (best && probes.size() <= best->failures) return true;
+    best = {{Failure::Unmeasured, subject.describe(combination)}, probes.size()};
+    // One failure may have had any of its combinations for a cause.
+    if (probes.size() < 2) return true;
+    const auto refusals =
+        std::ranges::partition(probes, std::not_fn(&Profile::FailedProbe::wasRefused));
+    best->objection.failure =
+        2 * refusals.size() > probes.size() ? Failure::Refused : Failure::Miscomputed;
+    if (best->objection.failure == Failure::Refused)
+      best->objection.message =
+          (*std::ranges::min_element(refusals, {}, &Profile::FailedProbe::message))->message;
+    return true;
+  });
+  return best;
+}
+
+std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
+    const Subject& subject, const Mask& features) const {
+  const bool resamples = subject.usualDepth == Depth::MainPairs;
+  const auto unreliable = [&] {
+    return Objection{
+        resamples ? Failure::Unmeasured : Failure::Doubted,
+        subject.describe({}) + " reliably: it failed on nodes like others that passed"};
+  };
+  if (resamples && subject.surprises >= kTooManySurprises) return unreliable();
+  std::optional<Objection> doubt;
+  for (const Suspect& suspect : subject.suspects) {
+    const Depth depth = failures_[suspect.failure].depth;
+    const Mask shared = features & suspect.features;
+    if (depth == Depth::Beyond) {
+      if (shared.count() + 2 >= suspect.features.count()) doubt = unreliable();
+    } else if (const auto blamed =
+                   depth > subject.usualDepth ? blame(subject, shared, depth) : std::nullopt) {
+      return blamed->objection;
+    }
+  }
+  return doubt;
+}
+
+std::optional<Measurements::Objection> Measurements::objectionTo(const NodeKind& kind) const {
+  return objectionUpTo(kind, Depth::Features);
+}
+
+std::optional<Measurements::Objection> Measurements::objectionToWriting(
+    const NodeKind& kind) const {
+  auto objection = objectionUpTo(kind, kind.resamples() ? Depth::Pairs : Depth::MainPairs);
+  if (objection && !kind.resamples()) objection->failure = Failure::Doubted;
+  return objection;
+}
+
+std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKind& kind,
+                                                                   Depth least) const {
+  const auto found = subjects_.find(kind.subject);
+  if (found == subjects_.end()) return Objection{Failure::Unmeasured, describeKind({kind.subject})};
+  const Subject& subject = found->second;
+  Mask features;
+  std::optional<Objection> unmeasured;
+  for (const std::string& feature : kind.features) {
+    if (const auto number = subject.numbers.find(feature); number != subject.numbers.end()) {
+      features.set(number->second);
+    } else if (!unmeasured) {
+      unmeasured = {Failure::Unmeasured, describeKind({kind.subject, {feature}})};
+    }
+  }
+  for (const Depth depth : kDepths) {
+    const auto blamed = depth <= std::max(subject.usualDepth, least)
+                            ? blame(subject, features, depth)
+                            : std::nullopt;
+    if (blamed && blamed->objection.failure != Failure::Unmeasured) return blamed->objection;
+    if (blamed && !unmeasured) unmeasured = blamed->objection;
+  }
+  return unmeasured ? unmeasured : objectionFromSurprises(subject, features);
+}
+
+size_t Measurements::surprisesOf(const std::string& subject) const {
+  const auto found = subjects_.find(subject);
+  return found != subjects_.end() ? found->second.surprises : 0;
+}
+
+std::optional<Measurements::Objection> Measurements::objectionTo(
+    const std::optional<NodeKind>& kind, int opset) const {
+  if (!kind) return std::nullopt;
+  auto objection = objectionTo(kindOfOpset(opset));
+  if (!objection) return objectionTo(*kind);
+  for (int distance = 1; distance < 32; ++distance) {
+    for (const int other : {opset - distance, opset + distance}) {
+      if (objectionTo(kindOfOpset(other))) continue;
+      return Objection{objection->failure,
+                       fmt::format("models of opset {} (add --opset {})", opset, other)};
+    }
+  }
+  return objection;
+}
+
+std::optional<Interpretation> Measurements::misreadingOf(const Resize& resize) const {
+  const auto found = profile_.interpretations.find(attributesOf(resize));
+  const Interpretations possible = possibleInterpretations(resize);
+  const size_t own = Interpretation::of(resize).index();
+  const Mode mode = resize.kernel.mode;
+  if (found != profile_.interpretations.end() &&
+      found->second == std::vector{Interpretation::at(own).text(mode)})
+    return std::nullopt;
+  std::optional<Interpretation> misreading;
+  auto likeliest = static_cast<ptrdiff_t>(Interpretation::kCount);
+  for (size_t index = 0; index < possible.size(); ++index) {
+    if (!possible[index] || index == own) continue;
+    const Interpretation each = Interpretation::at(index);
+    ptrdiff_t place = 0;
+    if (found != profile_.interpretations.end()) {
+      place = std::ranges::find(found->second, each.text(mode)) - found->second.begin();
+      if (place == std::ssize(found->second)) continue;
+    }
+    const Resize read = each.appliedTo(resize);
+    const auto differs = [&](Arithmetic arithmetic) {
+      return findDifference(resize, read, arithmetic).has_value();
+    };
+    if (place < likeliest && std::ranges::any_of(possibleArithmetics(), differs))
+      std::tie(misreading, likeliest) = std::pair(each, place);
+  }
+  return misreading;
+}
+
+std::vector<Measurements::Objection> Measurements::causes() const {
+  std::vector<Objection> causes;
+  for (const FailedProbe& failure : failures_) {
+    Blame best{{Failure::Miscomputed, "a model like others that passed"}, 0};
+    for (const auto& [subject, features] : failure.kinds) {
+      const auto blamed =
+          failure.depth != Depth::Beyond ? blame(*subject, features, failure.depth) : std::nullopt;
+      if (blamed && blamed->failures > best.failures) best = *blamed;
+    }
+    causes.push_back({failure.probe->wasRefused ? Failure::Refused : Failure::Miscomputed,
+                      best.objection.what, failure.probe->message});
+  }
+  return causes;
+}
+
+}  // namespace resize_fix

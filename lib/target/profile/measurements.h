@@ -1,0 +1,106 @@
+#pragma once
+
+#include <bitset>
+#include <unordered_map>
+
+#include "lib/target/profile/interpretation.h"
+#include "lib/target/profile/profile.h"
+
+namespace resize_fix {
+
+// What follows from a profile for nodes that were not among its probes.
+//
+// An operation is trusted if each of its features was in a probe that passed. A resampling node
+// also needs that for each pair of its main features. A probe that failed although it would be
+// trusted is a surprise: its fault needs other features together. Those combinations of its
+// features that never passed are then distrusted too, and so is a resampling operator that has
+// several surprises.
+class Measurements {
+ public:
+  // Throws Error if the profile has more features than any real one.
+  explicit Measurements(Profile profile);
+  Measurements(const Measurements&) = delete;
+  Measurements& operator=(const Measurements&) = delete;
+
+  struct Objection {
+    Failure failure;
+    // Completes "the backend refuses ...".
+    std::string what;
+    // What the backend said, or nothing.
+    std::string message{};
+  };
+  [[nodiscard]] std::optional<Objection> objectionTo(const NodeKind& kind) const;
+  // For what is trusted, and the tool would write. It tries many rewrites, and would find each gap
+  // in the measurements. So a Resize needs all pairs of its features to have passed, and another
+  // operation is doubted without its main pairs.
+  [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
+  // As the first, in a model of this opset.
+  [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
+                                                     int opset) const;
+  // For a node with known lengths: an interpretation that the backend may have, and that gives
+  // other values than the node's own.
+  [[nodiscard]] std::optional<Interpretation> misreadingOf(const Resize& resize) const;
+
+  // For each failed probe, in the profile's order, the simplest cause that fits it.
+  [[nodiscard]] std::vector<Objection> causes() const;
+  [[nodiscard]] size_t surprisesOf(const std::string& subject) const;
+  [[nodiscard]] bool takesDynamicShapes() const { return takesDynamicShapes_; }
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+
+ private:
+  // A set of one subject's features, by their numbers.
+  using Mask = std::bitset<256>;
+  // Which combinations of features are looked at, from the simplest.
+  enum class Depth : uint8_t { Operator, Features, MainPairs, Pairs, Triples, Beyond };
+  static constexpr std::array kDepths{Depth::Operator, Depth::Features, Depth::MainPairs,
+                                      Depth::Pairs, Depth::Triples};
+
+  struct Suspect {
+    Mask features;
+    // Its place in failures_.
+    size_t failure;
+  };
+  struct Subject {
+    std::string name;
+    Depth usualDepth = Depth::Features;
+    std::vector<std::string> features{};
+    std::unordered_map<std::string, size_t> numbers{};
+    Mask mainFeatures{};
+    std::vector<Mask> passed{};
+    std::vector<Suspect> suspects{};
+    size_t surprises = 0;
+
+    // Each combination of these features that never passed, until `visit` returns false.
+    void forEachUnproved(Mask among, Depth depth,
+                         const std::function<bool(const Mask&)>& visit) const;
+    [[nodiscard]] bool hasUnproved(const Mask& among, Depth depth) const;
+    [[nodiscard]] std::string describe(const Mask& combination) const;
+  };
+  struct FailedProbe {
+    const Profile::FailedProbe* probe;
+    std::vector<std::pair<Subject*, Mask>> kinds{};
+    // The first at which it has a combination that never passed.
+    Depth depth = Depth::Beyond;
+  };
+  struct Blame {
+    Objection objection;
+    // The number of failed probes that point to it.
+    size_t failures;
+  };
+
+  [[nodiscard]] std::optional<Objection> objectionUpTo(const NodeKind& kind, Depth least) const;
+  std::pair<Subject*, Mask> enter(const NodeKind& kind);
+  void addFailure(const Profile::FailedProbe& probe);
+  // Of the combinations that never passed, the one that the most failed probes have.
+  [[nodiscard]] std::optional<Blame> blame(const Subject& subject, const Mask& among,
+                                           Depth depth) const;
+  [[nodiscard]] std::optional<Objection> objectionFromSurprises(const Subject& subject,
+                                                                const Mask& features) const;
+
+  Profile profile_;
+  std::map<std::string, Subject> subjects_;
+  std::vector<FailedProbe> failures_;
+  bool takesDynamicShapes_ = false;
+};
+
+}  // namespace resize_fix

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "lib/target/profile/kind.h"
+
+namespace resize_fix {
+
+// What a backend did with small models. docs/profile.schema.json describes the file.
+struct Profile {
+  // A model that was refused, or whose output no interpretation explains.
+  struct FailedProbe {
+    // The text of the kinds in it, without those that are among the correct ones.
+    std::set<std::string> kinds;
+    bool wasRefused = false;
+    std::string message{};
+
+    bool operator<(const FailedProbe& other) const;
+  };
+
+  // Both are empty for a runner.
+  std::string backend;
+  std::string backendVersion;
+  // The narrowest type that it computes floats in.
+  ElementType precision = ElementType::Float;
+  size_t probes = 0;
+  // The text of each NodeKind in a model that came out correct, or else as the interpretations say.
+  std::set<std::string> correct;
+  std::set<std::string> misread;
+  // By attributesOf() a Resize, the text of each interpretation that fits. The first is the
+  // likeliest.
+  std::map<std::string, std::vector<std::string>> interpretations;
+  std::set<FailedProbe> failures;
+
+  // One entry per line, in sorted order.
+  [[nodiscard]] std::string toJson() const;
+  // The text is untrusted. Throws Error.
+  static Profile fromJson(std::string_view text);
+};
+
+constexpr uint64_t kLargestProfile = 2 << 20;
+
+// Whether the text starts as a profile does, even if it is damaged.
+bool startsAsProfile(std::string_view text);
+
+}  // namespace resize_fix

@@ -1,0 +1,156 @@
+// The NodeKind of each operation that replaces a resampling node.
+#include <fmt/format.h>
+
+#include "lib/target/profile/features.h"
+#include "lib/target/profile/kind.h"
+#include "lib/target/traits.h"
+
+namespace resize_fix {
+namespace {
+
+// Each call adds the features of one operation, and returns its subject.
+class StepDescriber {
+ public:
+  StepDescriber(const StepInPlan& at, Features& features) : at_(at), features_(features) {}
+
+  std::string operator()(const op::Gather& gather) const {
+    return gathering("Gather", gather.axis);
+  }
+  std::string operator()(const op::GatherElements& gather) const {
+    return gathering("GatherElements", gather.axis);
+  }
+  std::string operator()(const op::Slice& slice) const {
+    features_.addIf(slice.step != 1, "a stride");
+    return along("Slice", slice.axis);
+  }
+  std::string operator()(const op::Concat& concat) const {
+    features_.addIf(at_.operand.is<Constant>(), "a constant part");
+    features_.addIf(at_.step.inputs.size() > 8, "over 8 parts");
+    return along("Concat", concat.axis);
+  }
+  std::string operator()(const op::ReduceSum& sum) const { return along("ReduceSum", sum.axis); }
+  std::string operator()(const op::WeightedMean& mean) const {
+    return along("Gather+ReduceMean", mean.axis);
+  }
+  std::string operator()(const op::Fill& fill) const { return along("Where", fill.axis); }
+  std::string operator()(const op::Pad& pad) const {
+    const size_t rank = pad.pads.size() / 2;
+    for (size_t axis = 0; axis < rank; ++axis) {
+      if (pad.pads[axis] + pad.pads[rank + axis] > 0) along("", axis);
+    }
+    features_.addIf(std::ranges::max(pad.pads) > 1, "pads over 1");
+    return pad.fill ? "Pad constant" : "Pad edge";
+  }
+  std::string operator()(const op::Conv& conv) const {
+    features_.add(conv.group > 1 ? "groups" : "one group");
+    features_.addIf(std::ranges::max(conv.pads) > 0, "pads");
+    features_.addIf(std::ranges::min(conv.strides) != std::ranges::max(conv.strides),
+                    "unequal strides");
+    features_.addIf(std::ranges::max(conv.strides) > 2, "a stride over 2");
+    return conv.transposed ? "ConvTranspose" : "Conv";
+  }
+  std::string operator()(const op::MatMul& product) const {
+    features_.add(fmt::format("a {} matrix of rank {}",
+                              at_.operand.is<Constant>() ? "constant" : "computed",
+                              at_.operand.shape.size()));
+    return product.fromLeft ? "MatMul from the left" : "MatMul";
+  }
+  std::string operator()(const op::Cast& cast) const {
+    features_.add(fmt::format("{} to {}", nameOf(at_.input.type), nameOf(cast.to)));
+    return !cast.rounds ? "Cast" : cast.byFloor ? "Floor+Cast" : "Round+Cast";
+  }
+  std::string operator()(const op::Elementwise& elementwise) const {
+    const size_t rank = at_.operand.shape.size();
+    if (at_.step.inputs.size() > 1 && !at_.step.shape.empty())
+      features_.add(fmt::format("a {} operand of {} rank",
+                                at_.operand.is<Constant>() ? "constant" : "computed",
+                                rank == 0                      ? "no"
+                                : rank < at_.step.shape.size() ? "lower"
+                                                               : "full"));
+    return std::string(elementwise.name);
+  }
+  std::string operator()(const op::Transpose& transpose) const {
+    features_.addIf(transpose.perm.front() != 0, "the first axis moved");
+    return "Transpose";
+  }
+  std::string operator()(const op::Length& length) const {
+    return length.bySlice ? "Shape+Slice" : "Shape+Gather";
+  }
+  std::string operator()(const op::Parameter& parameter) const {
+    return parameter.bySlice ? "Slice of a list" : "Gather of a list";
+  }
+  std::string operator()(const op::Range& range) const {
+    return range.usesNonZero ? "NonZero" : "Range";
+  }
+  std::string operator()(const op::AssertAtMost& check) const {
+    constexpr std::array kGuards{"Range as a guard", "Reshape as a guard", "Gather as a guard"};
+    return kGuards.at(static_cast<size_t>(check.by));
+  }
+  std::string operator()(const op::Reshape& /*reshape*/) const { return "Reshape"; }
+  std::string operator()(const op::ReshapeTo& /*reshape*/) const { return "Reshape computed"; }
+  std::string operator()(const op::Expand& /*expand*/) const { return "Expand"; }
+  std::string operator()(const op::DepthToSpace& /*spread*/) const { return "DepthToSpace"; }
+  std::string operator()(const op::AveragePool& /*pool*/) const { return "AveragePool"; }
+  std::string operator()(const op::ReduceMean& /*mean*/) const { return "ReduceMean"; }
+  std::string operator()(const op::Mask& /*mask*/) const { return "Greater+Where"; }
+  std::string operator()(const op::Lookup& /*lookup*/) const { return "Gather from a table"; }
+  template <typename Other>
+  std::string operator()(const Other& /*other*/) const {
+    return "";
+  }
+
+ private:
+  std::string along(std::string subject, size_t axis) const {
+    const size_t rank = at_.input.shape.size();
+    features_.add(fmt::format("axis {} of {}", axis, rank));
+    if (axis < rank && axis < at_.step.shape.size()) {
+      features_.addIf(at_.input.shape[axis].is(1), "an input of size 1");
+      features_.addIf(at_.step.shape[axis].is(1), "an output of size 1");
+    }
+    return subject;
+  }
+
+  std::string gathering(std::string subject, size_t axis) const {
+    features_.add(fmt::format("{} {} indices", at_.operand.is<Constant>() ? "constant" : "computed",
+                              nameOf(at_.operand.type)));
+    return along(std::move(subject), axis);
+  }
+
+  const StepInPlan& at_;
+  Features& features_;
+};
+
+bool givesOutputOfNode(const StepInPlan& at) {
+  const Terms output = at.resampler != nullptr ? at.resampler->output : at.node.outputShape();
+  return at.step.type == at.node.type && integersOf(output) &&
+         integersOf(output) == integersOf(at.step.shape);
+}
+
+}  // namespace
+
+std::optional<NodeKind> kindOf(const StepInPlan& at) {
+  // No probe has this, since a search through such plans would find each gap in the measurements.
+  if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
+    return NodeKind{"a Resize among other operators"};
+  Features features;
+  std::string subject = std::visit(StepDescriber(at, features), at.step.operation);
+  if (subject.empty()) return std::nullopt;
+  // Most operators were revised in these opsets.
+  features.add(at.opset < 11   ? "opsets up to 10"
+               : at.opset < 13 ? "opsets 11 and 12"
+                               : "opsets from 13");
+  features.add(nameOf(at.step.type));
+  features.add(fmt::format("rank {}", traits::rankOf(at)));
+  features.addIf(!traits::hasStaticInput(at) || !integersOf(at.step.shape), "a dynamic shape");
+  if (at.input.is<op::Input>() && !traits::readsShape(at)) {
+    features.addIf(at.node.quantized.has_value(), "a DequantizeLinear before it");
+    features.addIf(at.node.readsConstant, "constant data");
+    features.addIf(traits::comesAfter(at.node, {"Conv"}), kAfterConv);
+    features.addIf(!at.input.shape.empty() && !at.input.shape[0].is(1), "a batch");
+    for (const Term& length : at.input.shape) features.addLength(length);
+  }
+  features.addIf(givesOutputOfNode(at) && traits::leadsTo(at.node, {"Conv"}), kBeforeConv);
+  return NodeKind{std::move(subject), std::move(features).list()};
+}
+
+}  // namespace resize_fix

@@ -1,0 +1,186 @@
+"""A profile as a target, and as untrusted input."""
+
+import json
+import os
+import shutil
+
+import jsonschema
+import numpy as np
+import onnx
+import pytest
+
+from tests.conformance import profiles
+from tests.support import runtime
+from tests.support.text_models import operators_of
+from tests.support.tool import ROOT, VALID, python_of, run_tool
+
+SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
+NODE = "version 13, NCHW, float32, asymmetric, floor, scales, enlarging, a factor of 2, one channel"
+GATHER = "constant int64 indices, axis {} of 4, opsets from 13, float32, rank 4"
+# Users have files like this one, so every later release must read it in the same way.
+VERSION_1 = {
+    "format": "onnx-resize-fix profile",
+    "version": 1,
+    "backend": "",
+    "backend_version": "",
+    "precision": "float32",
+    "probes": 5,
+    "interpretations": {"nearest, asymmetric, floor": ["half_pixel, round_prefer_ceil"]},
+    "correct": [
+        "opset: 13",
+        f"Resize nearest: {NODE}",
+        *(f"Gather: {GATHER.format(axis)}" for axis in (2, 3)),
+    ],
+    "misread": [f"Resize nearest: {NODE}, a fractional factor"],
+    "failures": [
+        {"kinds": [f"Resize linear: {each}"], "outcome": "refused", "message": "no <b>\x1b[2J{}"}
+        for each in ("scales", "sizes")
+    ],
+}
+
+
+def resize(mode, scale, opset=13, channels=1):
+    return f"""<ir_version: 8, opset_import: ["": {opset}]>
+        g (float[1,{channels},4,4] x) => (float[1,{channels},?,?] y)
+        <float[4] s = {{1,1,{scale},{scale}}}> {{
+            y = Resize<mode="{mode}", coordinate_transformation_mode="asymmetric",
+                       nearest_mode="floor">(x, , s) }}"""
+
+
+@pytest.fixture
+def profile(tmp_path):
+    (tmp_path / "board@2.json").write_text(json.dumps(VERSION_1))
+    return tmp_path / "board@2.json"
+
+
+def test_node_stays_where_the_misreading_makes_no_difference(fix, profile):
+    jsonschema.validate(VERSION_1, SCHEMA)
+    result, fixed = fix(resize("nearest", 2), "--target", profile)
+    assert (result.rules, operators_of(fixed)) == (set(), {"Resize"})
+
+
+def test_misread_node_is_replaced_by_what_was_measured(fix, profile):
+    model = onnx.parser.parse_model(resize("nearest", 2.5))
+    result, fixed = fix(model, "--target", profile)
+    assert (
+        "board@2.json (from its profile) may sample as half_pixel, round_prefer_ceil"
+        in result.stdout
+    )
+    assert operators_of(fixed) == {"Gather"}
+    inputs = runtime.noise(model)
+    np.testing.assert_array_equal(runtime.run(fixed, inputs), runtime.run(model, inputs))
+
+
+@pytest.mark.parametrize(
+    ("model", "said", "status"),
+    [
+        (
+            resize("nearest", 2, channels=24),
+            "was not shown to compute Resize in nearest mode with over 16",
+            0,
+        ),
+        (resize("cubic", 2), "was not shown to compute Resize in cubic mode", 1),
+        (resize("nearest", 2, opset=17), "models of opset 17 (add --opset 13)", 1),
+        (resize("linear", 2), "refuses Resize in linear mode: no <b>\\x1b[2J{}", 1),
+    ],
+)
+def test_what_was_not_measured_is_replaced_or_reported(fix, profile, model, said, status):
+    stored = json.loads(profile.read_text())
+    stored["correct"] += [f"Gather: {GATHER.format(2)}, a size over 16"]
+    profile.write_text(json.dumps(stored))
+    assert said in fix(model, "--target", profile, status=status)[0].stdout
+
+
+@pytest.mark.parametrize("form", ["text", "json", "sarif", "github", "html"])
+def test_its_text_stays_text(tmp_path, profile, form):
+    onnx.save(onnx.parser.parse_model(resize("linear", 2)), tmp_path / "m.onnx")
+    result = run_tool("--check", tmp_path / "m.onnx", "--target", profile, "--format", form)
+    assert (result.status, "\x1b" in result.stdout, "[2J{}" in result.stdout) == (1, False, True)
+    assert form != "html" or "no <b>" not in result.stdout
+
+
+def test_result_does_not_depend_on_where_the_profile_is(tmp_path, profile):
+    onnx.save(onnx.parser.parse_model(resize("nearest", 2.5)), tmp_path / "m.onnx")
+    (tmp_path / "project/backends").mkdir(parents=True)
+    shutil.copy(profile, tmp_path / "project/backends")
+    options = tmp_path / "project/options.toml"
+    options.write_text(f'target = ["backends/{profile.name}", "opencv"]')
+    run_tool(tmp_path / "m.onnx", "-o", tmp_path / "a.onnx", "--target", f"{profile},opencv")
+    assert run_tool(tmp_path / "m.onnx", "-o", tmp_path / "b.onnx", "--config", options).status == 0
+    assert (tmp_path / "a.onnx").read_bytes() == (tmp_path / "b.onnx").read_bytes()
+    for flags in (["--config", options], ["--target", f"mnn,{profile}"]):
+        report = run_tool("--survey", tmp_path / "m.onnx", "--format=json", *flags).json
+        row = report["models"][0]["survey"][-1]
+        assert (row["target"], row["verdict"]) == (profile.name, "fixable")
+
+
+def test_no_output_overwrites_it(profile):
+    result = run_tool(VALID, "-o", profile, "--target", profile)
+    assert (result.status, json.loads(profile.read_text())) == (2, VERSION_1)
+
+
+def changed(**fields):
+    return json.dumps(VERSION_1 | fields)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "it is damaged"),
+        (json.dumps(VERSION_1)[:300], "it is damaged"),
+        ("[" * 1_000_000, "it is damaged"),
+        ("[" * 500_000 + "]" * 500_000, "not written by --write-profile"),
+        ('{"name": "a package"}', "not written by --write-profile"),
+        (" " * 3_000_000, "a profile has at most 2097152"),
+        (changed(version=2), "it has version 2, and this release reads version 1"),
+        (changed(version="1"), "its version is no whole number"),
+        (changed(precision="int4"), "its precision is none of"),
+        (changed(correct="Gather"), "where a list belongs"),
+        (changed(correct=[["Gather"]]), "where a text"),
+        (changed(correct=["x" * 2000]), "where a text"),
+        (changed(correct=["x"] * 20_000), "more than 10000 entries"),
+        (changed(correct=[f"Gather: {number}" for number in range(300)]), "more features"),
+        (changed(failures=[{"kinds": []}]), "it is damaged"),
+        (changed(failures=VERSION_1["failures"] * 400), "at most 600"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_bad_file_gets_a_clear_error(tmp_path, text, said):
+    (tmp_path / "bad.json").write_text(text)
+    result = run_tool(VALID, "-o", tmp_path / "out.onnx", "--target", tmp_path / "bad.json")
+    assert (result.status, (tmp_path / "out.onnx").exists()) == (2, False)
+    assert f"the profile {tmp_path}/bad.json: " in result.stderr
+    assert said in result.stderr
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: None])
+def test_what_is_no_file_gets_a_clear_error(tmp_path, make):
+    make(tmp_path / "bad.json")
+    result = run_tool("--check", VALID, "--target", tmp_path / "bad.json", patience=20)
+    assert (result.status, "bad.json: " in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", profiles.SHIPPED)
+def test_shipped_profile_is_valid_and_shows_nothing_of_its_machine(name):
+    text = (ROOT / f"profiles/{name}.json").read_text()
+    jsonschema.validate(json.loads(text), SCHEMA)
+    assert (json.loads(text)["backend"], "/" in text) == (name, False)
+
+
+@pytest.mark.parametrize("name", profiles.SHIPPED)
+def test_shipped_profile_keeps_the_meaning_of_nodes(fix, name):
+    for case in profiles.static_cases(24, 8):
+        result, fixed = fix(case.model, "--target", name, status=None)
+        if result.status == 0 and "Resize" not in operators_of(fixed):
+            np.testing.assert_allclose(runtime.run(fixed, case.inputs)[0], case.expected, atol=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", profiles.SHIPPED)
+def test_shipped_profile_holds_on_its_backend(tmp_path, name):
+    runner, target = profiles.runner_and_profile(name, tmp_path)
+    counts, failures = profiles.sweep(runner, target, profiles.static_cases(25, 12), tmp_path)
+    assert (failures, counts["correct after"] >= 11) == ([], True)
+    flags = ["--verify-on", name, "--python", python_of(name)]
+    result = run_tool(VALID, "-o", tmp_path / "fixed.onnx", *flags)
+    assert (result.status, f"verified on {name}" in result.stdout) == (0, True), result.stdout

@@ -1,0 +1,146 @@
+"""--write-profile: what it finds out, and how it survives a bad day."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import socket
+import subprocess
+import time
+
+import jsonschema
+import onnx
+import pytest
+
+from tests.conformance import profiles
+from tests.conformance.runners import Runner, spoiled
+from tests.support.tool import BINARY, ROOT, VALID, python_of, run_tool
+
+SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
+(TEN_LINES,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/profiles.md").read_text(), re.S)
+
+
+def write(runner, path, **variables):
+    return run_tool(*runner.flags, "--write-profile", path, variables=os.environ | variables)
+
+
+def runner_of(folder, script):
+    (folder / "run.py").write_text(script)
+    return Runner([python_of("test"), folder / "run.py"])
+
+
+def test_profile_alone_fixes_nodes_for_a_backend_that_nobody_has_seen(tmp_path):
+    runner = spoiled("asymmetric", "no-sizes", "no-axes", "no=Gather")
+    profile, log = tmp_path / "board.json", tmp_path / "log"
+    result = write(runner, profile, RUNNER_LOG=str(log))
+    assert result.status == 0, result.stderr
+    calls = [json.loads(line) for line in log.read_text().splitlines()]
+    assert f"in {len(calls)} calls" in result.stdout
+    assert (len(calls) <= 14, sum(map(len, calls)) <= 600) == (True, True)
+    for said in ("samples half_pixel as asymmetric", "with sizes", "Gather is not implemented"):
+        assert said in result.stdout
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["board.json", "log"]
+    jsonschema.validate(json.loads(profile.read_text()), SCHEMA)
+
+    cases = [*profiles.static_cases(23, 60), *profiles.resampler_cases(23, 10)]
+    counts, failures = profiles.sweep(runner, profile, cases, tmp_path)
+    assert failures == []
+    assert counts["correct after"] >= 0.95 * len(cases)
+    assert counts["left alone"] >= counts["correct before"] / 2 > 0
+
+    explained = run_tool("--explain", "Error: sizes are not implemented", "--target", profile)
+    assert f"--target {profile}" in explained.stdout
+
+
+def test_fault_at_one_width_or_after_a_conv_is_found_and_nothing_private_is_stored(tmp_path):
+    script = TEN_LINES.replace(
+        "        session =",
+        """\
+        import onnx, socket
+        operators = [each.op_type for each in onnx.load(folder / "model.onnx").graph.node]
+        if "Resize" in operators and inputs["input_0"].shape[-1] > 64:
+            raise RuntimeError(f"too wide for {socket.gethostname()} at 10.1.2.3, see {__file__}")
+        if operators[:2] == ["Conv", "Resize"]:
+            raise RuntimeError("lab-board.example.com cannot fuse <b>these</b>")
+        session =""",
+    )
+    result = write(runner_of(tmp_path, script), tmp_path / "board.json")
+    assert result.status == 0, result.stderr
+    text = (tmp_path / "board.json").read_text()
+    assert "too wide for" in text
+    for private in ("/", "10.1.2.3", "example.com", "run.py", f" {socket.gethostname()} "):
+        assert private not in text
+
+    def check(width, first):
+        model = f"""<ir_version: 8, opset_import: ["": 13]>
+            g (float[1,1,8,{width}] x) => (float[1,1,16,{2 * width}] y)
+            <float[4] s = {{1,1,2,2}}, float[1,1,1,1] w = {{2}}> {{
+                t = {first}
+                y = Resize<mode="linear", coordinate_transformation_mode="half_pixel">(t, , s) }}"""
+        (tmp_path / "m.onnx").write_bytes(onnx.parser.parse_model(model).SerializeToString())
+        return run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "board.json").status
+
+    assert [check(8, "Relu(x)"), check(200, "Relu(x)"), check(8, "Conv(x, w)")] == [0, 1, 1]
+
+
+def test_run_goes_on_after_a_lost_device_and_after_ctrl_c(tmp_path):
+    # Each call takes one from the number in the file. At 0 the device is gone, and at -1 it hangs.
+    script = f"""
+import sys, time
+from pathlib import Path
+left = Path({str(tmp_path / "left")!r})
+count = int(left.read_text())
+left.write_text(str(count - 1 if count > 0 else count))
+if count < 0:
+    left.with_name("hangs").touch()
+    time.sleep(100)
+if count == 0:
+    for folder in sys.argv[1:]:
+        Path(folder, "error.txt").write_text("no device")
+    sys.exit()
+if count == 1001:
+    left.write_text("-1")
+{TEN_LINES}"""
+    runner, profile = runner_of(tmp_path, script), tmp_path / "board.json"
+    (tmp_path / "left").write_text("4")
+    lost = write(runner, profile)
+    assert (lost.status, profile.exists()) == (2, False)
+    (kept,) = re.findall(r"no longer runs .* no device\. The (\d+) answers so far", lost.stderr)
+
+    (tmp_path / "left").write_text("1002")
+    command = [BINARY, *runner.flags, "--write-profile", profile]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not (tmp_path / "hangs").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+    assert (process.returncode, profile.exists()) == (-signal.SIGINT, False)
+
+    (tmp_path / "left").write_text("1000")
+    resumed = write(runner, profile)
+    assert (resumed.status, f"going on from the {kept} answers" in resumed.stderr) == (0, True)
+    assert "no device" not in profile.read_text()
+    assert not list(tmp_path.glob("*.partial"))
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("--write-profile p.json", "add either --runner or --verify-on"),
+        ("--write-profile p.json --runner true --verify-on tract", "add either"),
+        (f"--write-profile p.json --runner true {VALID}", "takes no model"),
+        ("--write-profile p.json --runner true --check", "excludes"),
+        ("--write-profile p.json --runner true --target mnn", "takes no --target"),
+        ("--write-profile p.txt --runner true", "must end in .json"),
+        ("--write-profile package.json --runner true", "which is not a profile"),
+        ("--write-profile p.json --runner false", "fails on a model with one Relu"),
+    ],
+)
+def test_mistakes_write_nothing(tmp_path, words, said):
+    (tmp_path / "package.json").write_text("{}")
+    command = [BINARY, *shlex.split(words)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, said in done.stderr) == (2, True), done.stderr
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
+        ("package.json", "{}")
+    ]
