@@ -14,13 +14,14 @@ int64_t irVersionFor(int opset) {
 
 }  // namespace
 
-Draft::Draft(int opset) {
+ProbeDraft::ProbeDraft(int opset) {
   model.set_ir_version(irVersionFor(opset));
   model.add_opset_import()->set_version(opset);
   model.mutable_graph()->set_name(Trial::kGraphName);
 }
 
-std::string Draft::addInput(Constant tensor, const std::map<size_t, std::string>& dynamicAxes) {
+std::string ProbeDraft::addInput(Constant tensor,
+                                 const std::map<size_t, std::string>& dynamicAxes) {
   std::string name = Trial::inputName(inputs.size());
   onnx::ValueInfoProto& input = *model.mutable_graph()->add_input();
   writeValueInfo(input, name, tensor.type, tensor.shape);
@@ -31,16 +32,16 @@ std::string Draft::addInput(Constant tensor, const std::map<size_t, std::string>
   return name;
 }
 
-std::string Draft::addConstant(const Constant& tensor) {
+std::string ProbeDraft::addConstant(const Constant& tensor) {
   onnx::TensorProto& initializer = *model.mutable_graph()->add_initializer();
   encode(tensor, initializer);
   initializer.set_name(fmt::format("constant_{}", model.graph().initializer_size()));
   return initializer.name();
 }
 
-std::string Draft::addNode(std::string_view op, const std::vector<std::string>& inputs,
-                           const Attributes& attributes, std::string output,
-                           const std::string& domain) {
+std::string ProbeDraft::addNode(std::string_view op, const std::vector<std::string>& inputs,
+                                const Attributes& attributes, std::string output,
+                                const std::string& domain) {
   onnx::NodeProto& node = *model.mutable_graph()->add_node();
   node.set_op_type(std::string(op));
   node.set_name(fmt::format("node_{}", model.graph().node_size()));
@@ -64,7 +65,7 @@ std::string Draft::addNode(std::string_view op, const std::vector<std::string>& 
   return node.output(0);
 }
 
-void Draft::finish() {
+void ProbeDraft::finish() {
   onnx::GraphProto& graph = *model.mutable_graph();
   graph.mutable_node()->rbegin()->set_output(0, Trial::kOutput);
   graph.add_output()->set_name(Trial::kOutput);

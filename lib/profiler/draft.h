@@ -10,12 +10,12 @@
 namespace resize_fix {
 
 // A small model with one resampling node, as it is being put together.
-class Draft {
+class ProbeDraft {
  public:
   // The name of the resampling node's output.
   static constexpr const char* kResampled = "resampled";
 
-  explicit Draft(int opset);
+  explicit ProbeDraft(int opset);
 
   // Each of these returns the name of the new tensor. The data has its shape but no values yet, and
   // the axes in `dynamicAxes` get these names.
@@ -39,7 +39,7 @@ class Draft {
 enum class Shapes : uint8_t { Static, Dynamic, Either };
 
 // Half of these are nodes that exporters commonly write, and half are any legal node.
-Draft drawResize(Dice& dice, Shapes shapes);
-Draft drawResampler(Dice& dice);
+ProbeDraft drawResize(Dice& dice, Shapes shapes);
+ProbeDraft drawResampler(Dice& dice);
 
 }  // namespace resize_fix

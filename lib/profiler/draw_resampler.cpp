@@ -63,9 +63,9 @@ Attributes drawAttributes(const Resampler& node, Dice& dice) {
 
 }  // namespace
 
-Draft drawResampler(Dice& dice) {
+ProbeDraft drawResampler(Dice& dice) {
   const Resampler node = drawOperator(dice);
-  Draft draft(node.opset);
+  ProbeDraft draft(node.opset);
   const bool isDynamic = !node.is(Operator::AffineGrid) && dice.chance(0.2);
   std::map<size_t, std::string> dataAxes;
   if (isDynamic) dataAxes = {{0, "batch"}, {2, "height"}, {3, "width"}};
@@ -84,7 +84,7 @@ Draft drawResampler(Dice& dice) {
     inputs.push_back(index >= firstStored ? draft.addConstant(tensor)
                                           : draft.addInput(tensor, otherAxes));
   }
-  draft.addNode(node.name(), inputs, drawAttributes(node, dice), Draft::kResampled,
+  draft.addNode(node.name(), inputs, drawAttributes(node, dice), ProbeDraft::kResampled,
                 node.isMicrosoft ? "com.microsoft" : "");
   draft.finish();
   draft.resampler = node;

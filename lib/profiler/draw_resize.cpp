@@ -22,7 +22,7 @@ class ResizeDrawer {
                                        17, 18, 18, 18, 18, 18, 19, 19, 19, 19, 19, 19, 19, 21})),
         draft_(opset_) {}
 
-  Draft draw() && {
+  ProbeDraft draw() && {
     drawShape();
     drawKernel();
     drawListedAxes();
@@ -33,8 +33,8 @@ class ResizeDrawer {
     if (dice_.chance(convolutions)) data = addIdleConv(data);
     if (quantized_) data = addQdq(data);
     const std::vector<std::string> inputs = drawInputsFor(data);
-    data =
-        draft_.addNode(opset_ < 10 ? "Upsample" : "Resize", inputs, attributes_, Draft::kResampled);
+    data = draft_.addNode(opset_ < 10 ? "Upsample" : "Resize", inputs, attributes_,
+                          ProbeDraft::kResampled);
     if (quantized_) addQdq(data);
     if (dice_.chance(convolutions)) addIdleConv(data);
     draft_.finish();
@@ -238,7 +238,7 @@ class ResizeDrawer {
   bool isDynamic_;
   double shareOfCrops_;
   int opset_;
-  Draft draft_;
+  ProbeDraft draft_;
   Integers shape_;
   std::vector<size_t> imageAxes_;
   std::vector<size_t> listed_;
@@ -252,7 +252,7 @@ class ResizeDrawer {
 
 }  // namespace
 
-Draft drawResize(Dice& dice, Shapes shapes) {
+ProbeDraft drawResize(Dice& dice, Shapes shapes) {
   return ResizeDrawer(dice, shapes).draw();
 }
 

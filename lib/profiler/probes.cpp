@@ -21,7 +21,7 @@ constexpr size_t kMostProbeElements = 1 << 17;
 // Some compilers take seconds for each hundred nodes.
 constexpr size_t kMostProbeSteps = 700;
 
-Draft draftFor(const ProbeEntry& entry, Dice& dice) {
+ProbeDraft draftFor(const ProbeEntry& entry, Dice& dice) {
   switch (entry.group) {
     case ProbeGroup::Resizes:
       return drawResize(dice, Shapes::Either);
@@ -35,7 +35,7 @@ Draft draftFor(const ProbeEntry& entry, Dice& dice) {
     case ProbeGroup::Opsets:
       break;
   }
-  Draft draft(kFirstProbedOpset + static_cast<int>(entry.number));
+  ProbeDraft draft(kFirstProbedOpset + static_cast<int>(entry.number));
   draft.addNode("Relu", {draft.addInput({ElementType::Float, {1, 4, 8, 8}, {}})});
   draft.finish();
   return draft;
@@ -232,7 +232,7 @@ class ProbeMaker {
 
   const ProbeEntry& entry_;
   Dice dice_;
-  Draft draft_;
+  ProbeDraft draft_;
   ModelFile file_;
   Graph graph_;
   const Node& node_;

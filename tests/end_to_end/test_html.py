@@ -63,7 +63,7 @@ def test_page_is_whole_by_itself_and_names_stay_text(browser, tmp_path, scheme, 
     assert HOSTILE in page.locator(".nodes").inner_text()
     assert page.locator("h2").inner_text().endswith("<b>.onnx")
     assert (page.locator(".survey tbody tr").count(), page.locator(".nodes tbody tr").count()) == (
-        20,
+        24,
         3,
     )
     assert page.evaluate("[...document.images].filter(each => each.naturalWidth == 32).length") >= 6

@@ -56,7 +56,7 @@ def profile(tmp_path):
 def test_node_stays_where_the_misreading_makes_no_difference(fix, profile):
     jsonschema.validate(VERSION_1, SCHEMA)
     result, fixed = fix(resize("nearest", 2), "--target", profile)
-    assert (result.rules, operators_of(fixed)) == (set(), {"Resize"})
+    assert (result.rules, operators_of(fixed)) == ([], {"Resize"})
 
 
 def test_misread_node_is_replaced_by_what_was_measured(fix, profile):

@@ -163,6 +163,11 @@ std::optional<Measurements::Objection> Measurements::objectionTo(const NodeKind&
 
 std::optional<Measurements::Objection> Measurements::objectionToWriting(
     const NodeKind& kind) const {
+  const auto has = [&](const char* feature) {
+    return std::ranges::count(kind.features, feature) > 0;
+  };
+  if (kind.resamples() && !has("enlarging") && !has("shrinking"))
+    return Objection{Failure::Unmeasured, "a Resize that changes nothing"};
   auto objection = objectionUpTo(kind, kind.resamples() ? Depth::Pairs : Depth::MainPairs);
   if (objection && !kind.resamples()) objection->failure = Failure::Doubted;
   return objection;
