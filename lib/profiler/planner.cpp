@@ -22,6 +22,10 @@ constexpr double kOtherCauses = 0.005;
 // A probe is not run once the answers have cut its chance to this share.
 constexpr double kHopeless = 0.003;
 
+double worthOf(double count, bool isNeeded) {
+  return std::pow(isNeeded ? count : count * 0.005, 0.7);
+}
+
 // Rounds start small, since the first answers change the most.
 size_t sizeOfRound(const ProbeBudget& budget, size_t done) {
   if (budget.group == ProbeGroup::Opsets) return budget.most - done;
@@ -48,11 +52,11 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
   const auto numberOf = [&](const std::string& word) {
     return words_.try_emplace(word, words_.size() + 1).first->second;
   };
-  const auto add = [&](uint64_t subject, uint64_t one, uint64_t other, double prior, double count) {
+  const auto add = [&](uint64_t subject, uint64_t one, uint64_t other, double prior, Need need) {
     const uint64_t key = subject << 40U | std::min(one, other) << 20U | std::max(one, other);
     const auto [entry, isNew] = numbers_.try_emplace(key, combinations_.size());
-    if (isNew) combinations_.push_back({prior});
-    combinations_[entry->second].count += count;
+    if (isNew) combinations_.push_back({prior, need});
+    ++combinations_[entry->second].count;
     numbers.push_back(entry->second);
   };
   const Priors& priors = kind.resamples() ? kPriorsOfNodes : kPriorsOfSteps;
@@ -64,25 +68,25 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
     features.push_back(numberOf(feature));
     isMain.push_back(kind.resamples() && !isMinorFeature(feature));
   }
-  add(family, 0, 0, priors.subject, 0);
-  add(subject, 0, 0, priors.subject, 1);
+  add(family, 0, 0, priors.subject, Need::Never);
+  add(subject, 0, 0, priors.subject, Need::Always);
   for (size_t first = 0; first < features.size(); ++first) {
-    add(family, features[first], 0, priors.featureOfFamily, 0);
-    add(subject, features[first], 0, priors.feature, 1);
+    add(family, features[first], 0, priors.featureOfFamily, Need::Never);
+    add(subject, features[first], 0, priors.feature, Need::Always);
     for (size_t second = 0; second < first; ++second) {
-      // The other pairs need not be cleared, but they vary the probes.
-      const bool isNeeded = isMain[first] && isMain[second];
-      if (kind.resamples())
-        add(family, features[first], features[second], isNeeded ? priors.pair : kOtherPair, 0);
-      add(subject, features[first], features[second], isNeeded ? priors.pair : kOtherPair,
-          isNeeded ? 1 : 0.005);
+      const bool isMainPair = isMain[first] && isMain[second];
+      const double prior = isMainPair ? priors.pair : kOtherPair;
+      if (kind.resamples()) add(family, features[first], features[second], prior, Need::Never);
+      add(subject, features[first], features[second], prior,
+          isMainPair ? Need::Always : Need::AfterSurprise);
     }
   }
 }
 
 void Planner::weighAnswers(const Conclusions& conclusions) {
   for (Combination& each : combinations_) {
-    each.worth = std::pow(each.count, 0.7);
+    // A pair that need not be cleared is still worth a little, which varies the probes.
+    each.worth = each.need == Need::Never ? 0 : worthOf(each.count, each.need == Need::Always);
     each.chance = 1 - each.prior;
   }
   std::vector<size_t> failures;
@@ -97,7 +101,20 @@ void Planner::weighAnswers(const Conclusions& conclusions) {
       combinations_[number].chance = 1;
     }
   }
+  for (const size_t failure : failures) reopenIfSurprise(failure);
   spreadBlame(failures);
+}
+
+// The profile distrusts each pair of a surprise that never passed, and most of those are sound.
+void Planner::reopenIfSurprise(size_t failure) {
+  const auto isExplained = [&](size_t number) {
+    return combinations_[number].need == Need::Always && combinations_[number].worth > 0;
+  };
+  if (std::ranges::any_of(combinationsIn_[failure], isExplained)) return;
+  for (const size_t number : combinationsIn_[failure]) {
+    Combination& each = combinations_[number];
+    if (each.worth > 0) each.worth = worthOf(each.count, true);
+  }
 }
 
 // Belief propagation: each failure raises the odds of its combinations, and the more so the less

@@ -22,10 +22,13 @@ class Planner {
   std::vector<ProbeEntry*> nextRound(const std::function<bool(const ProbeEntry&)>& canMake);
 
  private:
+  // When a combination has to pass before the profile trusts a node that has it.
+  enum class Need : uint8_t { Never, AfterSurprise, Always };
   struct Combination {
     // The chance that it is at fault, before any answer.
     double prior;
-    // The number of drawn probes that have it. It is 0 for one that need not be cleared by itself.
+    Need need;
+    // The number of drawn probes that have it.
     double count = 0;
     // These two hold for one round: what clearing it is worth, and the chance that it is sound.
     double worth = 0;
@@ -34,6 +37,7 @@ class Planner {
 
   void addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbers);
   void weighAnswers(const Conclusions& conclusions);
+  void reopenIfSurprise(size_t failure);
   void spreadBlame(const std::vector<size_t>& failures);
   [[nodiscard]] double chanceOf(size_t probe) const;
   [[nodiscard]] double valueOf(size_t probe) const;

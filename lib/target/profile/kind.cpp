@@ -45,11 +45,12 @@ void addKernel(const Resize& resize, Features& features) {
 void addLists(const Resize& resize, Features& features) {
   const Spelling& spelling = resize.spelling;
   features.add(resize.bySizes ? "sizes" : "scales");
-  features.addIf(!spelling.stored, "a computed list");
+  const bool isFromInput = resize.hasRuntimeParameters() && resize.parameter != nullptr &&
+                           !followsFromStoredData(*resize.parameter);
+  // A backend may take a list from an input, and refuse the operators that compute one.
+  features.addIf(!spelling.stored && !isFromInput, "a computed list");
   features.addIf(traits::isDecidedAtRunTime(resize), "a list known only at run time");
-  features.addIf(resize.hasRuntimeParameters() && resize.parameter != nullptr &&
-                     !followsFromStoredData(*resize.parameter),
-                 "a list from an input");
+  features.addIf(isFromInput, "a list from an input");
   features.addIf(!std::ranges::all_of(resize.axes, &Axis::hasConstantRoi), "a roi from an input");
   features.addIf(resize.opset >= 13 && spelling.emptyRoiTensor, "an empty roi tensor");
   features.addIf(resize.bySizes && spelling.emptyScalesTensor, "an empty scales tensor");
