@@ -136,25 +136,25 @@ std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, c
 
 std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
     const Subject& subject, const Mask& features) const {
-  const bool resamples = subject.usualDepth == Depth::MainPairs;
   const auto unreliable = [&] {
     return Objection{
-        resamples ? Failure::Unmeasured : Failure::Doubted,
+        Failure::Unmeasured,
         subject.describe({}) + " reliably: it failed on nodes like others that passed"};
   };
+  const bool resamples = subject.usualDepth == Depth::MainPairs;
   if (resamples && subject.surprises >= kTooManySurprises) return unreliable();
-  std::optional<Objection> doubt;
   for (const Suspect& suspect : subject.suspects) {
     const Depth depth = failures_[suspect.failure].depth;
     const Mask shared = features & suspect.features;
     if (depth == Depth::Beyond) {
-      if (shared.count() + 2 >= suspect.features.count()) doubt = unreliable();
+      // No combination explains this failure, so whatever has most of its features is distrusted.
+      if (4 * shared.count() > 3 * suspect.features.count()) return unreliable();
     } else if (const auto blamed =
                    depth > subject.usualDepth ? blame(subject, shared, depth) : std::nullopt) {
       return blamed->objection;
     }
   }
-  return doubt;
+  return std::nullopt;
 }
 
 std::optional<Measurements::Objection> Measurements::objectionTo(const NodeKind& kind) const {
