@@ -110,7 +110,12 @@ if count == 1001:
 
     (tmp_path / "left").write_text("1002")
     command = [BINARY, *runner.flags, "--write-profile", profile]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.DEVNULL,
+        # A shell's background job ignores the signal, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while not (tmp_path / "hangs").exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)

@@ -8,7 +8,10 @@ from onnx import ModelProto
 from tests.property.scope import bodies_of
 from tests.support.tool import run_tool
 
-TARGETS_THAT_NEED_STATIC_SHAPES = {"qnn-htp", "qnn-gpu", "qonnx", "finn", "nnapi", "webnn", "rknn"}
+TARGETS_THAT_NEED_STATIC_SHAPES = {
+    *("qnn-htp", "qnn-gpu", "qonnx", "finn", "nnapi", "webnn", "rknn"),
+    "tpu-mlir",  # No probe with a dynamic shape passed there.
+}
 # Their fixes rewrite a node that the target cannot take, or that the user asked to have rewritten.
 RULES_THAT_REWRITE = {
     "target-refuses",
