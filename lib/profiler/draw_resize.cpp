@@ -180,7 +180,10 @@ class ResizeDrawer {
     for (size_t place = 0; place < listed_.size(); ++place) {
       const bool isImage = std::ranges::count(imageAxes_, listed_[place]) > 0;
       roi[place] = isImage ? dice_.among({0, 0.1, 0.25, -0.2, -0.3}) : 0;
-      if (isImage) roi[listed_.size() + place] = dice_.among({0.75, 0.9, 1, 1.2, 1.3});
+      if (!isImage) continue;
+      // With both ends outside the image, a short output is all fill, and shows no fault.
+      const double end = dice_.among({0.75, 0.9, 1, 1.2, 1.3});
+      roi[listed_.size() + place] = roi[place] < 0 && end > 1 ? 2 - end : end;
     }
     for (double& end : roi) end = roundedTo(ElementType::Float, end);
     return Constant::list(ElementType::Float, roi);

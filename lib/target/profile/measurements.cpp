@@ -135,7 +135,7 @@ std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, c
 }
 
 std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
-    const Subject& subject, const Mask& features) const {
+    const Subject& subject, const Mask& features, bool isToBeWritten) const {
   const auto unreliable = [&] {
     return Objection{
         Failure::Unmeasured,
@@ -144,7 +144,8 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
   const bool resamples = subject.usualDepth == Depth::MainPairs;
   if (resamples && subject.surprises >= kTooManySurprises) return unreliable();
   for (const Suspect& suspect : subject.suspects) {
-    const Depth depth = failures_[suspect.failure].depth;
+    const FailedProbe& failure = failures_[suspect.failure];
+    const Depth depth = failure.depth;
     const Mask shared = features & suspect.features;
     if (depth == Depth::Beyond) {
       // No combination explains this failure, so whatever has most of its features is distrusted.
@@ -152,6 +153,10 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
     } else if (const auto blamed =
                    depth > subject.usualDepth ? blame(subject, shared, depth) : std::nullopt) {
       return blamed->objection;
+    } else if (isToBeWritten && resamples && depth > Depth::Features &&
+               !failure.probe->wasRefused && subject.hasUnproved(shared, Depth::Triples)) {
+      // The cause of this wrong output may be three features, and not the pair that is blamed.
+      return unreliable();
     }
   }
   return std::nullopt;
@@ -194,7 +199,8 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
     if (blamed && blamed->objection.failure != Failure::Unmeasured) return blamed->objection;
     if (blamed && !unmeasured) unmeasured = blamed->objection;
   }
-  return unmeasured ? unmeasured : objectionFromSurprises(subject, features);
+  return unmeasured ? unmeasured
+                    : objectionFromSurprises(subject, features, least > Depth::Features);
 }
 
 size_t Measurements::surprisesOf(const std::string& subject) const {

@@ -31,8 +31,8 @@ class Measurements {
   };
   [[nodiscard]] std::optional<Objection> objectionTo(const NodeKind& kind) const;
   // For what is trusted, and the tool would write. It tries many rewrites, and would find each gap
-  // in the measurements. So a Resize needs all pairs of its features to have passed, and another
-  // operation is doubted without its main pairs.
+  // in the measurements. So a Resize needs all pairs of its features to have passed, and each
+  // triple that it shares with a wrong probe. Another operation is doubted without its main pairs.
   [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
   // As the first, in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
@@ -95,7 +95,8 @@ class Measurements {
   [[nodiscard]] std::optional<Blame> blame(const Subject& subject, const Mask& among,
                                            Depth depth) const;
   [[nodiscard]] std::optional<Objection> objectionFromSurprises(const Subject& subject,
-                                                                const Mask& features) const;
+                                                                const Mask& features,
+                                                                bool isToBeWritten) const;
 
   Profile profile_;
   std::map<std::string, Subject> subjects_;
