@@ -1,6 +1,8 @@
-"""Runs onnx-resize-fix, and returns its JSON report.
+"""Makes the resampling nodes of an ONNX model run correctly on the backend that you name.
 
-A model that fails raises nothing: look at the report's "exit_status". Bad options raise ValueError.
+`repair` returns a model, and raises RepairError if it cannot. `fix`, `check` and `survey` return the
+JSON report, and raise nothing for a model that fails: look at its "exit_status". Bad options raise
+ValueError.
 """
 
 from __future__ import annotations
@@ -13,21 +15,40 @@ import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata, util
-from typing import TYPE_CHECKING, Literal, TypedDict, cast
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
 
+from onnx_resize_fix._display import DisplayedReport
+from onnx_resize_fix._workspace import FilePath, ModelSource, Workspace, is_path
 from onnx_resize_fix.report import Report
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from onnx import ModelProto
     from typing_extensions import Unpack
+
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> str:
+        if name != "__version__":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _run(["--version"], [], {}).split()[-1]
+
+
+InMemory = TypeVar("InMemory", "ModelProto", bytes)
 
 __all__ = [
     "BINARY",
     "Options",
+    "RepairError",
     "Report",
     "check",
     "explain",
     "fix",
     "html",
+    "repair",
     "survey",
     "write_profile",
 ]
@@ -48,6 +69,7 @@ def _find_binary() -> str:
 
 
 BINARY = _find_binary()
+_TAKE_ARRAYS = ("verify_input", "expect")
 
 
 def _environment(words: Sequence[str]) -> dict[str, str]:
@@ -80,8 +102,8 @@ class Options(TypedDict, total=False):
     verify_on: str
     python: str | os.PathLike[str]
     save_failure: str | os.PathLike[str]
-    verify_input: Mapping[str, str | os.PathLike[str]] | str | os.PathLike[str]
-    expect: Mapping[str, str | os.PathLike[str]]
+    verify_input: Mapping[str, FilePath | ArrayLike] | str | os.PathLike[str]
+    expect: Mapping[str, FilePath | ArrayLike]
     verify_timeout: float
     verify_atol: float
     verify_rtol: float
@@ -93,9 +115,43 @@ class Options(TypedDict, total=False):
     jobs: int
 
 
-def fix(
-    model: str | os.PathLike[str], output: str | os.PathLike[str], **options: Unpack[Options]
-) -> Report:
+class RepairError(RuntimeError):
+    """`report` says what went wrong. `model` has the fixes that could be made, or is None."""
+
+    def __init__(self, report: Report, model: ModelProto | bytes | None = None) -> None:
+        super().__init__(report)
+        self.report = report
+        self.model = model
+
+
+def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
+    """Returns a repaired copy of a ModelProto, or of a serialized model.
+
+    Raises RepairError if a fault remains, or if the model cannot be read or fails to verify.
+    """
+    if is_path(model):
+        raise TypeError("repair takes an onnx.ModelProto or bytes; for a file, call fix")
+    with TemporaryDirectory() as folder:
+        output = Path(folder, "fixed.onnx")
+        text = _run_in(Workspace(folder), ["--format=json", f"--output={output}"], [model], options)
+        report = _parse(text)
+        repaired = _load_like(model, output) if output.exists() else None
+    if report["exit_status"] != 0 or repaired is None:
+        raise RepairError(report, repaired)
+    return cast("InMemory", repaired)
+
+
+def _load_like(model: ModelProto | bytes, path: Path) -> Any:
+    if not isinstance(model, (bytes, bytearray, memoryview)):
+        import onnx
+
+        return onnx.load(path)
+    if any(path.parent.glob(f"{path.stem}*data")):
+        raise ValueError("the result is above 2 GiB, too large for bytes; pass an onnx.ModelProto")
+    return path.read_bytes()
+
+
+def fix(model: ModelSource, output: FilePath, **options: Unpack[Options]) -> Report:
     """Repairs one model. Nothing is written if the exit status is 2 or 3."""
     return _report(
         ["--output", os.path.join(".", output) if output == "-" else os.fspath(output)],
@@ -104,17 +160,17 @@ def fix(
     )
 
 
-def check(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report:
-    """Reports on models, and on those in folders."""
+def check(*paths: ModelSource, **options: Unpack[Options]) -> Report:
+    """Reports on models, which may be files, folders, ModelProtos or bytes."""
     return _report(["--check"], paths, options)
 
 
-def survey(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> Report:
+def survey(*paths: ModelSource, **options: Unpack[Options]) -> Report:
     """Fills each model's "survey", with a row for every backend, or for each target given."""
     return _report(["--survey"], paths, options)
 
 
-def html(*paths: str | os.PathLike[str], **options: Unpack[Options]) -> str:
+def html(*paths: ModelSource, **options: Unpack[Options]) -> str:
     """What check() finds, with the survey and pictures, as one page. It holds failures too."""
     return _run(["--check", "--format=html"], paths, options)
 
@@ -151,12 +207,41 @@ def _flags(name: str, value: object) -> list[str]:
     return [f"{flag}={value}"]
 
 
-def _report(mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options) -> Report:
-    return cast(Report, json.loads(_run(["--format=json", *mode], paths, options)))
+def _report(mode: list[str], models: Sequence[ModelSource], options: Options) -> Report:
+    return _parse(_run(["--format=json", *mode], models, options))
 
 
-def _run(
-    mode: list[str], paths: Sequence[str | os.PathLike[str]], options: Options, text: str = ""
+def _parse(text: str) -> Report:
+    return cast(Report, DisplayedReport(json.loads(text)))
+
+
+def _run(mode: list[str], models: Sequence[ModelSource], options: Options, text: str = "") -> str:
+    has_arrays = any(isinstance(options.get(name), Mapping) for name in _TAKE_ARRAYS)
+    if all(map(is_path, models)) and not has_arrays:
+        return _call(mode, cast("Sequence[FilePath]", models), options, text)
+    with TemporaryDirectory() as folder:
+        return _run_in(Workspace(folder), mode, models, options)
+
+
+def _run_in(
+    workspace: Workspace, mode: list[str], models: Sequence[ModelSource], options: Options
+) -> str:
+    if not all(map(is_path, models)) and (options.get("baseline") or options.get("write_baseline")):
+        raise ValueError("a baseline names models by their paths, so pass the model as a file")
+    saved = {
+        name: workspace.paths_of_arrays(value)
+        for name, value in options.items()
+        if name in _TAKE_ARRAYS and isinstance(value, Mapping)
+    }
+    paths = [workspace.path_of_model(model) for model in models]
+    printed = _call(mode, paths, {**options, **saved})
+    # The folder will be gone, so the report names only the files in it.
+    prefix = os.path.join(workspace.folder, "")
+    return printed.replace(json.dumps(prefix, ensure_ascii=False)[1:-1], "").replace(prefix, "")
+
+
+def _call(
+    mode: list[str], paths: Sequence[FilePath], options: Mapping[str, object], text: str = ""
 ) -> str:
     flags = [flag for name, value in options.items() for flag in _flags(name, value)]
     command = [BINARY, *mode, *flags, "--", *(os.fspath(path) for path in paths)]

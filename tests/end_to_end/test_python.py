@@ -1,0 +1,142 @@
+"""The Python package on models and arrays in memory. tests/install tries it from the wheel."""
+
+import importlib
+import json
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+import onnx
+import pytest
+
+from tests.support import runtime
+from tests.support.team import FLOOR, PLAIN, chain
+from tests.support.tool import BINARY, BROKEN, ROOT, VALID, run_tool
+from tests.support.worker import Worker
+
+PACKAGES = ROOT / "tools/packaging"
+
+
+@pytest.fixture
+def tool(monkeypatch, tmp_path):
+    """The package with the development build. It must leave no temporary file behind."""
+    monkeypatch.syspath_prepend(PACKAGES)
+    package = importlib.import_module("onnx_resize_fix")
+    monkeypatch.setattr(package, "BINARY", str(BINARY))
+    (temporary := tmp_path / "temporäry folder").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    yield package
+    assert list(temporary.iterdir()) == []
+
+
+def test_repair_returns_the_kind_that_it_got_and_what_the_command_writes(tool, tmp_path):
+    run_tool(BROKEN, "-o", tmp_path / "fixed.onnx", "--target", "opencv")
+    model = onnx.load(BROKEN)
+    assert tool.repair(model, target="opencv") == onnx.load(tmp_path / "fixed.onnx")
+    assert model == onnx.load(BROKEN)
+    serialized = tool.repair(BROKEN.read_bytes(), target="opencv")
+    assert serialized == (tmp_path / "fixed.onnx").read_bytes()
+
+
+def test_fault_that_remains_raises_with_the_report_and_the_other_fixes(tool):
+    model = onnx.parser.parse_model(chain(PLAIN, shape="n,3,h,w"))
+    with pytest.raises(tool.RepairError, match="--input-shape") as raised:
+        tool.repair(model, target="qnn-htp")
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.report["exit_status"], error.report["models"][0]["path"]) == (1, "model.onnx")
+    assert isinstance(error.model, onnx.ModelProto)
+    assert "temporäry" not in str(error)
+
+
+def test_mistakes_are_named(tool):
+    with pytest.raises(tool.RepairError) as raised:
+        tool.repair(b"no model")
+    assert (raised.value.report["exit_status"], raised.value.model) == (2, None)
+    with pytest.raises(TypeError, match="call fix"):
+        tool.repair(str(VALID))
+    with pytest.raises(TypeError, match="not GraphProto"):
+        tool.check(onnx.load(VALID).graph)
+    with pytest.raises(ValueError, match="unknown target"):
+        tool.repair(onnx.load(VALID), target="qualcomm")
+    with pytest.raises(ValueError, match="as a file"):
+        tool.check(onnx.load(VALID), baseline="known.json")
+
+
+def test_fix_check_and_survey_take_models_beside_paths(tool, tmp_path):
+    report = tool.check(onnx.load(BROKEN), VALID, VALID.read_bytes())
+    assert [(each["path"], each["status"]) for each in report["models"]] == [
+        ("model.onnx", "faulty"),
+        (str(VALID), "clean"),
+        ("model-2.onnx", "clean"),
+    ]
+    assert tool.fix(onnx.load(BROKEN), tmp_path / "fixed.onnx")["exit_status"] == 0
+    assert tool.check(tmp_path / "fixed.onnx")["exit_status"] == 0
+    (row,) = tool.survey(onnx.load(VALID), target="opencv")["models"][0]["survey"]
+    assert row["verdict"] == "fixable"
+
+
+def test_inputs_and_expected_outputs_may_be_arrays(tool):
+    model = onnx.load(VALID)
+    inputs = {name: np.asfortranarray(data) for name, data in runtime.noise(model).items()}
+    (output,), name = runtime.run(model, inputs), model.graph.output[0].name
+    tool.repair(model, verify_input=inputs, expect={name: output})
+    assert tool.check(VALID, verify_input=inputs, expect={name: output + 1})["exit_status"] == 3
+
+
+def test_report_is_a_dictionary_that_prints_readably_and_keeps_names_as_text(tool):
+    model = onnx.load(BROKEN)
+    model.graph.node[-1].name = "<script>\x1b[2J"
+    report = tool.survey(model, target=["ort-cpu", "opencv"])
+    assert json.loads(json.dumps(report)) == report
+    for shown in (str(report), report._repr_html_()):
+        assert all(each in shown for each in ("1 fault", "RF201", "opencv", "fixable"))
+        assert "\x1b" not in shown
+    assert "&lt;script&gt;" in report._repr_html_()
+    assert "<script" not in report._repr_html_()
+
+
+def test_version_is_the_programs(tool):
+    assert run_tool("--version").stdout == f"onnx-resize-fix {tool.__version__}\n"
+
+
+@pytest.mark.slow
+def test_model_above_2_gib_comes_back_whole(tool):
+    model = onnx.load(BROKEN)
+    size = 750 << 20
+    for number in range(3):
+        weights = model.graph.initializer.add(name=f"w{number}", dims=[size])
+        weights.data_type, weights.raw_data = onnx.TensorProto.UINT8, bytes([number + 1]) * size
+        model.graph.node.add(op_type="Identity", input=[weights.name], output=[f"o{number}"])
+        output = onnx.helper.make_tensor_value_info(f"o{number}", weights.data_type, [size])
+        model.graph.output.append(output)
+    repaired = tool.repair(model)
+    assert "DequantizeLinear" not in {each.op_type for each in repaired.graph.node}
+    for each in (model, repaired):
+        large = [tensor for tensor in each.graph.initializer if tensor.dims == [size]]
+        counts = [tensor.raw_data.count(number + 1) for number, tensor in enumerate(large)]
+        assert counts == [size] * 3
+        assert not any(tensor.external_data for tensor in large)
+
+
+def test_export_recipe_gives_a_model_that_is_correct_on_opencv(tmp_path):
+    # The layout that `pip install --target` makes.
+    shutil.copytree(PACKAGES / "onnx_resize_fix", tmp_path / "onnx_resize_fix")
+    (tmp_path / "bin").symlink_to(BINARY.parent)
+    model = onnx.parser.parse_model(chain(FLOOR))
+    onnx.save(model, tmp_path / "exported.onnx")
+    recipe = ROOT / "docs/recipes/finish_export.py"
+    subprocess.run(
+        [sys.executable, recipe, "exported.onnx", "result.onnx", "opencv"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        check=True,
+    )
+    inputs = runtime.noise(model)
+    (wanted,) = runtime.run(model, inputs)
+    with Worker("opencv-4", "opencv") as opencv:
+        assert not np.array_equal(opencv.run(tmp_path / "exported.onnx", inputs)[0], wanted)
+        np.testing.assert_array_equal(opencv.run(tmp_path / "result.onnx", inputs)[0], wanted)

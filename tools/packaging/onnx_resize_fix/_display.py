@@ -1,0 +1,109 @@
+"""Shows a report to a person, with print() or in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from onnx_resize_fix.report import Finding, Model
+
+SEVERITIES = ("error", "warning", "note")
+SURVEY_COLUMNS = ("backend", "verdict", "refused", "on CPU", "wrong", "basis")
+
+
+class DisplayedReport(dict[str, Any]):
+    """The report's dictionary, with nothing added but its looks."""
+
+    def __str__(self) -> str:
+        return "\n\n".join("\n".join(map(_printable, _lines(model))) for model in self["models"])
+
+    def _repr_html_(self) -> str:
+        return "".join(map(_section, self["models"]))
+
+
+def _printable(text: str) -> str:
+    """Names from a model may hold control characters."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _summary(model: Model) -> Iterator[str]:
+    faults = [each for each in model["findings"] if each["severity"] != "note"]
+    fixed = sum(each["fixed"] for each in faults)
+    if model["error"]:
+        yield f"{model['path']}: {model['error']}"
+    elif faults:
+        noun = "fault" if len(faults) == 1 else "faults"
+        yield f"{model['path']}: {len(faults)} {noun}, {fixed} fixed, {len(faults) - fixed} left"
+    else:
+        yield f"{model['path']}: no faults"
+    if model["ties_shape"]:
+        yield "With the fixes, the model accepts only the input shape that it declares."
+    if verification := model["verification"]:
+        reason = verification["reason"]
+        yield verification["verdict"] + (f": {reason}" if reason else "")
+        yield from (f"  {line}" for line in (*verification["checks"], *verification["caveats"]))
+
+
+def _findings(model: Model) -> list[Finding]:
+    return sorted(model["findings"], key=lambda each: SEVERITIES.index(each["severity"]))
+
+
+def _heading(finding: Finding) -> str:
+    return f"{finding['severity']}[{finding['code']} {finding['rule']}]"
+
+
+def _remedies(finding: Finding) -> Iterator[str]:
+    if fix := finding["fix"]:
+        state = "fixed" if finding["fixed"] else "fix" if finding["fixable"] else "not fixed"
+        yield f"{state} ({fix['kind']}): {fix['action']}"
+    if finding["help"]:
+        yield f"help: {finding['help']}"
+
+
+def _survey(model: Model) -> list[tuple[str, ...]]:
+    return [
+        (
+            row["target"],
+            "correct" if row["verdict"] == "right" else row["verdict"],
+            *map(str, (row["refused"], row["left_to_cpu"], row["wrong"])),
+            row["basis"],
+        )
+        for row in model["survey"]
+    ]
+
+
+def _lines(model: Model) -> Iterator[str]:
+    yield from _summary(model)
+    if rows := _survey(model):
+        rows.insert(0, SURVEY_COLUMNS)
+        widths = [max(len(row[column]) for row in rows) for column in range(len(SURVEY_COLUMNS))]
+        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    for finding in _findings(model):
+        yield f"{_heading(finding)}: {finding['message']}"
+        if finding["place"]:
+            yield f"  --> {finding['place']}"
+        yield from (f"  {line}" for line in _remedies(finding))
+
+
+def _table(columns: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+    def line(tag: str, cells: tuple[str, ...]) -> str:
+        # A notebook aligns cells to the right, and reads text between dollar signs as a formula.
+        start = f'<{tag} style="text-align: left" class="tex2jax_ignore mathjax_ignore">'
+        return f"<tr>{''.join(f'{start}{escape(_printable(each))}</{tag}>' for each in cells)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table>{line('th', columns)}{body}</table>" if rows else ""
+
+
+def _section(model: Model) -> str:
+    first, *others = (escape(_printable(line)) for line in _summary(model))
+    findings: list[tuple[str, ...]] = [
+        (_heading(each), each["place"] or "", each["message"], "; ".join(_remedies(each)))
+        for each in _findings(model)
+    ]
+    return (
+        f"<p>{'<br>'.join([f'<b>{first}</b>', *others])}</p>"
+        + _table(SURVEY_COLUMNS, _survey(model))
+        + _table(("finding", "node", "problem", "fix"), findings)
+    )
