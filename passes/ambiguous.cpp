@@ -13,8 +13,8 @@ const RuleInfo rules::kAmbiguous{.rule = Rule::Ambiguous,
                                  .severity = Severity::Note,
                                  .summary = "Implementations disagree about what the node computes",
                                  .explanation = R"(
-The tool takes the specification's formula in exact arithmetic, the output length from a float32
-product, and ONNX Runtime's reading of `align_corners`, Upsample and Resize-10. Where shapes are static
+The tool takes the specification's formula in exact arithmetic, the output size from a float32
+product, and ONNX Runtime's interpretation of `align_corners`, Upsample and Resize-10. Where shapes are static
 and sizes settle the question without moving a value, the node gets sizes. Name a `--target` to have the
 rest rewritten, or `--opset 11` to have an old node's sampling written out.)"};
 
@@ -30,7 +30,8 @@ Diagnostics settleLength(const Site& site) {
         option && (!site.targets().judge(*option) || site.targets().judge(*resize));
     if (const auto rewrite = isNoWorse ? respelled(*resize, *option) : std::nullopt)
       return site
-          .flag(Rule::Ambiguous, "onnx infers other lengths for it than the {} that runtimes give",
+          .flag(Rule::Ambiguous,
+                "onnx infers other dimensions for it than the {} that runtimes give",
                 describe(resize->outputShape()))
           .fix({FixKind::Exact, "write it as " + option->describe(), rewrite->fix().proof},
                {*rewrite})
@@ -49,7 +50,8 @@ Diagnostics checkAmbiguity(const Site& site) {
   if (!doubt) return {};
   return site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
       .help(resize->opset < 11
-                ? "--opset 11 writes out ONNX Runtime's reading; or name your backend with --target"
+                ? "--opset 11 writes out ONNX Runtime's interpretation; or name your backend with "
+                  "--target"
                 : "name your backend with --target to have it checked and rewritten");
 }
 

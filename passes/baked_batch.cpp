@@ -6,17 +6,18 @@
 
 namespace resize_fix {
 
-const RuleInfo rules::kBakedBatch{.rule = Rule::BakedBatch,
-                                  .code = "RF307",
-                                  .name = "baked-batch",
-                                  .severity = Severity::Warning,
-                                  .summary = "Sizes fix a batch or channel length that is dynamic",
-                                  .explanation = R"(
+const RuleInfo rules::kBakedBatch{
+    .rule = Rule::BakedBatch,
+    .code = "RF307",
+    .name = "baked-batch",
+    .severity = Severity::Warning,
+    .summary = "Sizes fix a batch or channel dimension that is dynamic",
+    .explanation = R"(
 The tracer wrote its example's batch size into `sizes`. Given any other batch, the node resamples along
-the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's length.
-Axis 0 counts as a batch only if its size is 1 while another axis is resized, or a recorded or
-neighbouring shape keeps its length: it may as well be the height of an HWC image.)",
-                                  .changesOutput = true};
+the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's dimension.
+Axis 0 counts as a batch only if its size is 1 while another axis is resized, or a declared or neighbouring
+shape keeps its size: it may as well be the height of an HWC image.)",
+    .changesOutput = true};
 
 namespace {
 
@@ -70,11 +71,11 @@ Diagnostics checkBakedBatch(const Site& site) {
   Diagnostic found =
       site.flag(Rule::BakedBatch,
                 "{} fix the {} at {}, but the input's is {}: any other is resampled to that",
-                describeParameter(site, resize), first == 0 ? "batch length" : "channel count",
+                describeParameter(site, resize), first == 0 ? "batch size" : "channel count",
                 resize.axes[first].scaleOrSize.integer(),
                 resize.axes[first].input.varies ? "dynamic" : "pinned otherwise");
   return offerLengths(found, site, resize, lengths,
-                      {FixKind::Unsafe, "keep the input's own length there"});
+                      {FixKind::Unsafe, "keep the input's own size there"});
 }
 
 }  // namespace resize_fix

@@ -9,10 +9,10 @@ const RuleInfo rules::kBakedSize{
     .code = "RF308",
     .name = "baked-size",
     .severity = Severity::Warning,
-    .summary = "Sizes fix a length that a dynamic neighbour contradicts",
+    .summary = "Sizes fix a dimension that a dynamic neighbour contradicts",
     .explanation = R"(
-The output is added or joined to a tensor whose length follows the model's input, so the model runs at
-one size only. The unsafe fix takes the length from that tensor. Any other fixed size is ordinary
+The output is added or joined to a tensor whose dimension follows the model's input, so the model runs at
+one size only. The unsafe fix takes the size from that tensor. Any other fixed size is ordinary
 preprocessing, and is not reported.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1."},
     .changesOutput = true};
@@ -40,7 +40,7 @@ Diagnostics checkBakedSize(const Site& site) {
                                describeParameter(site, resize), axis,
                                resize.axes[axis].scaleOrSize.integer(), expected.source);
   return offerLengths(found, site, resize, lengths,
-                      {FixKind::Unsafe, "take the lengths from that tensor"});
+                      {FixKind::Unsafe, "take the dimensions from that tensor"});
 }
 
 }  // namespace resize_fix

@@ -20,7 +20,7 @@ const RuleInfo rules::kComputedParameter{
     .summary = "A chain of operators computes scales or sizes that are known",
     .explanation = R"(
 Exporters compute sizes with Shape, Slice and Concat even in a static model, and other tools then fold
-those wrongly or quantize them. Where each size is the input's length times a fixed factor, the chain becomes
+those wrongly or quantize them. Where each size is the input's dimension times a fixed factor, the chain becomes
 constant scales. Otherwise it becomes a constant, unless that would take away an input shape that the model accepts:
 see `scales-to-sizes`. The rule `shape-arithmetic` is for the model's other dimensions.)"};
 
@@ -63,7 +63,8 @@ Diagnostics foldFixedScales(const Site& site, const Resize& resize, const Resize
   const auto rewrite = respelled(resize, scales);
   if (!rewrite || !site.mayTidy(resize, scales)) return {};
   return site
-      .flag(Rule::ComputedParameter, "its sizes, from {}, are always the input's lengths times {}",
+      .flag(Rule::ComputedParameter,
+            "its sizes, from {}, are always the input's dimensions times {}",
             describeMaker(*resize.parameter), describe(scales.scalesOrSizes()))
       .fix({FixKind::Exact, "pass those factors as constant scales", rewrite->fix().proof},
            {*rewrite});

@@ -13,11 +13,11 @@ const RuleInfo rules::kCropLength{
     .code = "RF312",
     .name = "crop-length",
     .severity = Severity::Warning,
-    .summary = "A crop by scales was meant to have the specification's length",
+    .summary = "A crop by scales was meant to have the specification's output size",
     .explanation = R"(
-The specification multiplies the output length of `tf_crop_and_resize` by the extent of the roi, and the
-runtimes do not. Here a recorded or neighbouring shape follows the specification. The unsafe fix writes
-that length as `sizes`; without it, neither length is written into the model.)",
+The specification multiplies the output size of `tf_crop_and_resize` by the extent of the roi, and the
+runtimes do not. Here a declared or neighbouring shape follows the specification. The unsafe fix writes
+that dimension as `sizes`; without it, neither dimension is written into the model.)",
     .changesOutput = true};
 
 namespace {
@@ -75,11 +75,11 @@ Diagnostics checkCropLength(const Site& site) {
   if (witness == nullptr) return {};
   Diagnostic found = site.flag(Rule::CropLength,
                                "runtimes give this crop the shape {}, but '{}' fits the "
-                               "specification's {}, length x roi x scale",
+                               "specification's {}, input size x roi x scale",
                                describe(resize->outputShape()), witness->name, describe(specified));
   found.disputesShape = true;
   return offerLengths(found, site, *resize, lengths,
-                      {FixKind::Unsafe, "resize to the specification's lengths"});
+                      {FixKind::Unsafe, "resize to the specification's dimensions"});
 }
 
 }  // namespace resize_fix

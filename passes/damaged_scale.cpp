@@ -16,7 +16,7 @@ const RuleInfo rules::kDamagedScale{.rule = Rule::DamagedScale,
                                     .explanation = R"(
 This is what is left when an optimizer folds quantized scales. If each scale lies within half an 8-bit
 step of a multiple of 1/4, or a shape confirms it, the scales are restored. Axis 0 counts as a batch only
-if another axis is resized, and its length is 1 or a recorded or neighbouring shape keeps it.)",
+if another axis is resized, and its dimension is 1 or a declared or neighbouring shape keeps it.)",
                                     .cures = {"'Linear' mode only supports:"},
                                     .changesOutput = true};
 

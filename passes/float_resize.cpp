@@ -11,7 +11,7 @@ const RuleInfo rules::kFloatResize{
     .severity = Severity::Note,
     .summary = "The Q/DQ pairs around an interpolating Resize were deleted on request",
     .explanation = R"(
-`--qdq float` runs the node at full precision, which moves its outputs by a step or so. Quantizers fold a
+`--qdq float` runs the node at full precision, which moves its outputs by about one quantization step. Quantizers fold a
 Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behind.)"};
 
 namespace {
@@ -68,7 +68,8 @@ Diagnostics deleteQdqPairs(const Site& site) {
                           "ONNX Runtime would drop its DQ and Q, and interpolate in 8 bits")
               : site.flag(Rule::FloatResize, "it interpolates between Q/DQ pairs"))
       .fix({.kind = FixKind::Repair,
-            .action = "delete the pairs, as --qdq float asks; outputs move by a step or so",
+            .action = "delete the pairs, as '--qdq=float' asks; outputs move by about one "
+                      "quantization step",
             .intent = Intent::Unquantized},
            edits);
 }

@@ -10,10 +10,10 @@ const RuleInfo rules::kInvalidScale{
     .code = "RF304",
     .name = "invalid-scale",
     .severity = Severity::Error,
-    .summary = "A scale is zero, negative, not finite, or gives no usable length",
+    .summary = "A scale is zero, negative, not finite, or gives no usable size",
     .explanation = R"(
 It is repaired as an invalid size is: 0 or -1 on the batch or channel axis becomes 1, and elsewhere a
-shape must show the length.)",
+shape must show the dimension.)",
     .cures = {"Scale value should be greater than 0."},
     .changesOutput = true};
 

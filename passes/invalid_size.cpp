@@ -18,8 +18,8 @@ const RuleInfo rules::kInvalidSize{.rule = Rule::InvalidSize,
                                    .summary = "A size is zero, negative or too large",
                                    .explanation = R"(
 Constant folders write 0 or -1 for a dimension that they do not know; the cleanup of qonnx 0.3.0 does.
-On the batch or channel axis the repair is the input's own length. Elsewhere a recorded or neighbouring
-shape must show the length.)",
+On the batch or channel axis the repair is the input's own dimension. Elsewhere a declared or neighbouring
+shape must show the dimension.)",
                                    .cures = {"Scale value should be greater than 0."},
                                    .changesOutput = true};
 
@@ -37,15 +37,15 @@ std::string defectOf(const Resize& resize, size_t axis) {
   if (std::isinf(value)) return "it is infinite";
   if (value <= 0) return value == 0 ? "it is zero" : "it is negative";
   return !resize.bySizes && value < 1 ? "it leaves no output"
-                                      : fmt::format("the length is above {}", limits::kLength);
+                                      : fmt::format("the size is above {}", limits::kLength);
 }
 
 std::optional<Expectation> replacementFor(const Site& site, const Resize& resize,
                                           const Evidence& evidence, size_t axis) {
   const Axis& own = resize.axes[axis];
   const bool marksUnknown = own.scaleOrSize.is(0) || own.scaleOrSize.is(-1);
-  Expectation unchanged{
-      own.input, axis == 0 ? "the input's own batch length" : "the input's own channel count"};
+  Expectation unchanged{own.input,
+                        axis == 0 ? "the input's own batch size" : "the input's own channel count"};
   const bool isOuter = marksUnknown && resize.rank() > 2 &&
                        (resizesAnAxisAfter(resize, axis) || evidence.keepsLength(axis));
   if (isOuter && axis == 0) return unchanged;
@@ -88,11 +88,10 @@ Diagnostics checkRunnable(const Site& site) {
     if (!replacement) continue;
     lengths.emplace(axis, *replacement);
     const Term& length = replacement->length;
-    action +=
-        fmt::format("{}give axis {} {}{}", action.empty() ? "" : "; ", axis,
-                    length.isConstant() ? fmt::format("the length {}, from ", length.integer())
-                                        : "the length from ",
-                    replacement->source);
+    action += fmt::format("{}give axis {} {}{}", action.empty() ? "" : "; ", axis,
+                          length.isConstant() ? fmt::format("the size {}, from ", length.integer())
+                                              : "the size from ",
+                          replacement->source);
   }
   if (defects.empty())
     defects =
@@ -104,8 +103,8 @@ Diagnostics checkRunnable(const Site& site) {
           repairable && !lengths.empty() ? withLengths(site, resize, lengths) : std::nullopt)
     return found.fix(FixKind::Repair, action, *whole);
   return found.help(
-      "no recorded or neighbouring shape shows the length that was meant; correct the step that "
-      "made the value");
+      "no declared or neighbouring shape shows the size that was meant; correct the tool that "
+      "wrote the value");
 }
 
 }  // namespace resize_fix

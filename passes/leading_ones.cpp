@@ -14,8 +14,8 @@ const RuleInfo rules::kLeadingOnes{.rule = Rule::LeadingOnes,
                                    .severity = Severity::Warning,
                                    .summary = "Sizes start with 1, 1 as scales do",
                                    .explanation = R"(
-Sizes are lengths, so these shrink the batch and the channels to 1. The fix keeps the input's lengths there, and is
-unsafe. This is a fault where a recorded or neighbouring shape keeps them too, and otherwise a note.)",
+Sizes are the output's dimensions, so these shrink the batch and the channels to 1. The fix keeps the input's dimensions there, and is
+unsafe. This is a fault where a declared or neighbouring shape keeps them too, and otherwise a note.)",
                                    .cures = {"'Linear' mode only supports:"},
                                    .changesOutput = true};
 
@@ -68,11 +68,11 @@ Diagnostics checkLeadingOnes(const Site& site) {
   Diagnostic found =
       site.flag(Rule::LeadingOnes, "{} shrink the first two axes of its input {} to 1{}",
                 describeParameter(site, *resize), describe(resize->inputShape()),
-                isEvident ? ", though a recorded or neighbouring shape keeps them" : "");
+                isEvident ? ", though a declared or neighbouring shape keeps them" : "");
   // The shapes that speak against the node must not be brought into line with it.
   found.asNoteIf(!isEvident).disputesShape = isEvident;
   return offerLengths(found, site, *resize, lengths,
-                      {FixKind::Unsafe, "keep the input's own lengths there"});
+                      {FixKind::Unsafe, "keep the input's own dimensions there"});
 }
 
 }  // namespace resize_fix

@@ -14,7 +14,7 @@ const RuleInfo rules::kMissingInput{
     .severity = Severity::Error,
     .summary = "The node lacks data, scales and sizes, or the roi of a crop",
     .explanation = R"(
-Missing scales and sizes are restored where a recorded or neighbouring shape gives every length.)",
+Missing scales and sizes are restored where a declared or neighbouring shape gives every dimension.)",
     .cures = {"Either scales or sizes MUST be provided as input.",
               "Either `sizes` or `scales` must be provided, but not both of them"},
     .changesOutput = true};
@@ -39,10 +39,10 @@ Diagnostic restoreMissingParameter(const Site& site, const Terms& shape) {
   const bool resizesAnother = std::ranges::any_of(
       lengths, [&](const auto& entry) { return !entry.second.length.equals(shape[entry.first]); });
   if (!unchanged || lengths.empty() || (lengths.size() < listed.size() && !resizesAnother))
-    return found.help("no recorded or neighbouring shape shows the output's lengths");
+    return found.help("no declared or neighbouring shape shows the output's dimensions");
   return offerLengths(
       found, site, *unchanged, lengths,
-      {FixKind::Repair, "take the lengths from " + lengths.rbegin()->second.source});
+      {FixKind::Repair, "take the dimensions from " + lengths.rbegin()->second.source});
 }
 
 }  // namespace

@@ -20,10 +20,10 @@ const RuleInfo rules::kMixedTypes{
     .severity = Severity::Error,
     .summary = "Types disagree in the chain that feeds a Resize, or just after it",
     .explanation = R"(
-Hand-built chains join int32 lengths to an int64 Shape, or take the Floor of an integer. Float16 converters
-leave out a Cast on one side of a Resize, and record types that the graph does not compute. Lengths are cast
+Hand-built chains join int32 dimensions to an int64 Shape, or take the Floor of an integer. Float16 converters
+leave out a Cast on one side of a Resize, and declare types that the graph does not compute. Dimensions are cast
 to the wider type, a Floor of whole numbers is dropped, data is cast to the type of what it is combined
-with, and records are corrected.)",
+with, and declared types are corrected.)",
     .cures = {"Type parameter (T) of Optype (Concat) bound to different types",
               "Type 'tensor(int64)' of input parameter (...) of operator (Floor)",
               "of output arg (...) of node (...) does not match expected type"},
@@ -64,9 +64,9 @@ Diagnostics checkDeclaredType(const Site& site, const Value& value) {
     declared = typeIn(*record) != type && typeIn(*record) != Unknown ? typeIn(*record) : declared;
   if (type == Unknown || type == declared) return {};
   return site
-      .flag(Rule::MixedTypes, "'{}' is {}, but is recorded as {}", value.name, nameOf(type),
+      .flag(Rule::MixedTypes, "'{}' is {}, but is declared as {}", value.name, nameOf(type),
             nameOf(declared))
-      .fix(FixKind::Exact, "correct the record", edit::DeclareType{&value, type});
+      .fix(FixKind::Exact, "correct its value_info", edit::DeclareType{&value, type});
 }
 
 // Whole numbers need no rounding, unless a division has already cut them short.

@@ -20,7 +20,7 @@ const RuleInfo rules::kNarrowLengths{
     .severity = Severity::Warning,
     .summary = "Scales or sizes are computed in float16",
     .explanation = R"(
-Float16 holds no odd length above 2,048, and 13 x (25/13) comes out as 24. The chain is computed in float32
+Float16 holds no odd size above 2,048, and 13 x (25/13) comes out as 24. The chain is computed in float32
 again. A constant that float16 has rounded gets the value that a shape shows, or else a plain fraction that rounds to
 it, such as 0.7 for 0.7002.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1"},

@@ -14,12 +14,12 @@ const RuleInfo rules::kOddLengths{
     .code = "RF314",
     .name = "odd-lengths",
     .severity = Severity::Note,
-    .summary = "The output fits its skip connection only at some lengths",
+    .summary = "The output fits its skip connection only at some input sizes",
     .explanation = R"(
-Twice a halved length misses the length itself where that is odd, as in most YOLO exports. The note says
-which lengths work. The unsafe fix resizes to the skip connection's lengths, which changes nothing where
-the model ran. It is offered only where the targets can run the result. tract refuses such a model at every
-length, so there this is an error, and the fix a repair.)"};
+An odd size that is halved and then doubled no longer fits its skip connection, as in most YOLO exports. The note says
+which input sizes work. The unsafe fix resizes to the skip connection's dimensions, which changes nothing where
+the model ran. It is offered only where the targets can run the result. tract refuses such a model at every input
+size, so there this is an error, and the fix a repair.)"};
 
 Diagnostics checkOddLengths(const Site& site) {
   // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
@@ -61,10 +61,10 @@ Diagnostics checkOddLengths(const Site& site) {
   fitted.isUpsample = false;
   fitted.kernel = resize->kernel.at(2);
   const auto whole = withLengths(site, *sizes, lengths);
-  Diagnostic found =
-      site.flag(Rule::OddLengths, "its output fits {}, where {}, but not at every length{}",
-                lengths.begin()->second.source, describe(requirements),
-                isRefused ? ", so the target refuses the model" : "");
+  Diagnostic found = site.flag(Rule::OddLengths,
+                               "the model runs only if {}; otherwise this output does not fit {}{}",
+                               describe(requirements), lengths.begin()->second.source,
+                               isRefused ? ", so the target refuses the model" : "");
   found.finding.requirements = requirements;
   if (isRefused) found.as(Severity::Error);
   if (!whole || options.sizes == SizesOption::Never || options.opset.value_or(kOpset) < kOpset ||
@@ -80,7 +80,7 @@ Diagnostics checkOddLengths(const Site& site) {
         .value_or(found);
   }
   return found.fix(isRefused ? FixKind::Repair : FixKind::Unsafe,
-                   "take the lengths from that tensor", *whole);
+                   "take the dimensions from that tensor", *whole);
 }
 
 }  // namespace resize_fix

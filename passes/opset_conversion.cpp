@@ -15,7 +15,7 @@ const RuleInfo rules::kOpsetConversion{.rule = Rule::OpsetConversion,
 `--opset` keeps each Resize's sampling table, which onnx's converter does not: from 10 to 11 it turns
 `asymmetric` into `half_pixel`. Another operator is converted only where that is known to keep its
 meaning, and the result fits the new opset's schema. Any that is not is named, and the model keeps its
-opset. A target that misreads Upsample or Resize-10 has the model raised to opset 11 in the same way. So has a
+opset. A target that miscomputes Upsample or Resize-10 has the model raised to opset 11 in the same way. So has a
 model from before opset 11 that needs a fix and has an If whose branches differ in shape: runtimes load that only
 while they cannot infer the shapes.)"};
 

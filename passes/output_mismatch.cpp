@@ -15,9 +15,9 @@ const RuleInfo rules::kOutputMismatch{
     .summary = "The output does not fit the tensor that it is combined with",
     .explanation = R"(
 706 x (224/706) is 223 in float32, and the Add that follows wants 224. Where the product is less than 1
-away from the wanted length, or the recorded shape agrees with the neighbour, the node gets that length.
+away from the wanted size, or the declared shape agrees with the neighbour, the node gets that dimension.
 A larger gap could as well mean a missing Pad or Slice, so closing it is an unsafe fix.
-Where several Resize nodes are joined with a tensor that is not resized, that tensor shows the length.)",
+Where several Resize nodes are joined with a tensor that is not resized, that tensor shows the dimension.)",
     .cures = {"[ShapeInferenceError] Incompatible dimensions",
               "Non concat axis dimensions must match"},
     .changesOutput = true};
@@ -53,7 +53,7 @@ Diagnostics checkOutputMismatch(const Site& site) {
   };
   const auto& [axis, expected] = *lengths.begin();
   Diagnostic found =
-      site.flag(Rule::OutputMismatch, "{} give axis {} the length {}, but it is {} in {}",
+      site.flag(Rule::OutputMismatch, "{} give axis {} the size {}, but it is {} in {}",
                 describeParameter(site, resize), axis, resize.outputLength(axis).integer(),
                 expected.length.integer(), expected.source);
   const bool disputed = std::ranges::any_of(lengths, [&](const auto& entry) {
@@ -64,7 +64,7 @@ Diagnostics checkOutputMismatch(const Site& site) {
   });
   if (disputed) return found.help("its neighbours do not agree with each other either");
   const FixKind kind = std::ranges::all_of(lengths, isEvident) ? FixKind::Repair : FixKind::Unsafe;
-  return offerLengths(found, site, resize, lengths, {kind, "resize to the neighbour's lengths"});
+  return offerLengths(found, site, resize, lengths, {kind, "resize to the neighbour's dimensions"});
 }
 
 }  // namespace resize_fix

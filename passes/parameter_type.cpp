@@ -16,7 +16,7 @@ const RuleInfo rules::kParameterType{
     .explanation = R"(
 Float16 converters retype `scales` along with the data. The fix takes the float32 from before a Cast
 where the file still has it. Otherwise it widens the value; if float16 has rounded it so far that the
-length would miss a recorded or neighbouring shape, it takes the simplest value that rounds alike.)",
+dimension would miss a declared or neighbouring shape, it takes the simplest value that rounds alike.)",
     .cures = {"Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Resize)",
               "Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Upsample)",
               "Type Error: Type 'tensor(double)' of input parameter (...) of operator (Resize)",
@@ -45,7 +45,7 @@ Diagnostic settleSlotAgainstType(const Site& site, size_t slot, bool slotIsSizes
     reason = "which gives " + forSizes.value_or(forScales.value_or(""));
   } else if (isPlausible(scales) != isPlausible(sizes)) {
     asSizes = isPlausible(sizes);
-    reason = "the only reading that keeps batch and channels";
+    reason = "the only interpretation that keeps batch and channels";
   }
   const bool legacy = slotsOf(site.node).sizes == Slots::kNone;
   Diagnostic found =

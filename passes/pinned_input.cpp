@@ -20,7 +20,7 @@ const RuleInfo rules::kPinnedInput{.rule = Rule::PinnedInput,
                                    .severity = Severity::Note,
                                    .summary = "An input was given a shape or a value on request",
                                    .explanation = R"(
-`--input-shape` sets some or all of an input's lengths, and the recorded shapes that follow from them.
+`--input-shape` sets some or all of an input's dimensions, and the declared shapes that follow from them.
 `--input-value` turns a small input into a constant, so the model no longer takes it.
 A dimension that is named "1" counts as 1, and is written as a number for a target that needs static shapes.)"};
 
@@ -62,8 +62,8 @@ Diagnostics pinShape(const Context& context, const InputShape& pin) {
     // Constants all through the model may rest on a length that it fixes.
     if (const int64_t fixed = shape[axis].length.value_or(0); fixed > 0 && fixed != lengths[axis])
       throw Error(
-          "--input-shape gives axis {} of '{}' the length {}, but the model fixes it at {}: {}",
-          axis, name, lengths[axis], fixed, before);
+          "--input-shape gives axis {} of '{}' the size {}, but the model fixes it at {}: {}", axis,
+          name, lengths[axis], fixed, before);
     if (shape[axis].length != lengths[axis]) pinned.insert(axis);
     shape[axis] = {lengths[axis], ""};
   }

@@ -11,11 +11,11 @@ const RuleInfo rules::kPlaceholder{
     .code = "RF102",
     .name = "placeholder",
     .severity = Severity::Error,
-    .summary = "An unused input is not spelled as its opset asks",
+    .summary = "An unused input is not written as its opset asks",
     .explanation = R"(
 In opsets 11 and 12 an unused `roi` or `scales` must be an empty tensor; from opset 13 it is an empty
 name. An empty tensor behind a Cast or Identity looks to a runtime like a second size input, and
-`sizes` may never be an empty tensor. A spelling that runtimes accept as it is gets only a note.)",
+`sizes` may never be an empty tensor. What runtimes accept as it is gets only a note.)",
     .cures = {"input ... is marked single but has an empty string in the graph",
               "Either `sizes` or `scales` must be provided, but not both of them"}};
 

@@ -27,8 +27,8 @@ run; nearest mode runs and drops a channel or a row. Folding the pair would keep
 takes the floats from before it, and leaves the pair to its other consumers. Quantized operators in the chain,
 such as QLinearConcat, are computed in floating point again.
 
-Where only integers are stored, each scale becomes the only multiple of 1/4 within half a step, or the
-simplest value that gives a recorded or neighbouring shape. Anything else is an unsafe fix. A
+Where only integers are stored, each scale becomes the only multiple of 1/4 within half a quantization step, or the
+simplest value that gives a declared or neighbouring shape. Anything else is an unsafe fix. A
 QuantizeLinear and a DequantizeLinear with different parameters are no pair: the integers between them count as stored.)",
     .cures = {"'Linear' mode only supports:",
               "Input channels C is not equal to kernel channels * group."},
@@ -134,8 +134,9 @@ Diagnostics restore(const Site& site, size_t slot, const char* role) {
   auto constant = chain.evaluate(Pick::Likeliest).constant();
   Recovered recovered{{}, !chain.allStoredSnap(), "from before the QuantizeLinear"};
   if (chain.hasStoredIntegers()) {
-    recovered.evidence = recovered.guessed ? "with the simplest values that round alike"
-                                           : "with the only multiples of 1/4 within half a step";
+    recovered.evidence = recovered.guessed
+                             ? "with the simplest values that round alike"
+                             : "with the only multiples of 1/4 within half a quantization step";
     if (const auto intervals = constant && slot != slots.sizes ? intervalsOf(chain) : std::nullopt;
         constant && intervals) {
       recovered = recover(site.graph, node, *intervals, slot == slots.scales);

@@ -6,11 +6,12 @@ const RuleInfo rules::kRecordedShape{.rule = Rule::RecordedShape,
                                      .code = "RF509",
                                      .name = "recorded-shape",
                                      .severity = Severity::Note,
-                                     .summary = "The node's shape is known only from a record",
+                                     .summary = "The node's shape is known only from a value_info",
                                      .explanation = R"(
-The tool cannot work out what a custom operator gives. If the model's inputs are static, it takes the
-recorded shape of that operator's output, and each finding that rests on it says so. A node that the
-target takes as it stands is not tidied on a record. After `--input-shape`, a record that the pinned lengths do not
+The tool cannot work out what a custom operator gives. If the model's inputs are static, it takes the declared
+shape of that operator's output, and each finding that rests on it says so. A node that the
+target takes as it stands is not tidied on that basis. After `--input-shape`,
+a declared shape that the pinned dimensions do not
 bear out is taken for the exporter's example, and cleared.)"};
 
 Diagnostics checkRecordedShape(const Site& site) {

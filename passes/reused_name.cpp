@@ -16,9 +16,9 @@ const RuleInfo rules::kReusedName{
     .code = "RF315",
     .name = "reused-name",
     .severity = Severity::Error,
-    .summary = "A dimension's name is reused for another length after a Resize",
+    .summary = "A dimension's name is reused for another dimension after a Resize",
     .explanation = R"(
-ONNX Runtime takes tensors whose recorded shapes have the same names for equally large, and gives one the
+ONNX Runtime takes tensors whose declared shapes have the same names for equally large, and gives one the
 other's memory. The wrong names are removed. Where only the model's outputs have them, nothing fails, so
 that is a note and they stay.)",
     .cures = {"Shape mismatch attempting to re-use buffer"}};
@@ -113,8 +113,8 @@ Diagnostics checkDimensionNames(const Context& context) {
   const Value& first = *wrong.front().first;
   Diagnostic found =
       context.flag(nullptr, Rule::ReusedName,
-                   "{} after a Resize {} the name of another length, starting with '{}' {}",
-                   counted(wrong.size(), "recorded shape"), wrong.size() == 1 ? "uses" : "use",
+                   "{} after a Resize {} the name of another dimension, starting with '{}' {}",
+                   counted(wrong.size(), "declared shape"), wrong.size() == 1 ? "uses" : "use",
                    first.name, describe(declaredShape(first).value_or(DeclaredShape())));
   // Programs read the names of a model's outputs, and no memory is shared by them.
   const auto isOnlyReturned = [](const auto& entry) {

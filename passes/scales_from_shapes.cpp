@@ -20,13 +20,13 @@ const RuleInfo rules::kScalesFromShapes{
     .severity = Severity::Warning,
     .summary = "Scales are a wanted size over the input's shape",
     .explanation = R"(
-In float32, 11 x (13/11) is just under 13, so at some lengths the output comes out one short. The node gets
+In float32, 11 x (13/11) is just under 13, so at some input sizes the output comes out one short. The node gets
 the wanted sizes themselves, and the model opset 11 if it is older. Nearest in opset 10 rounds up where it
 shrinks and down where it enlarges, so where it could do either, it becomes two nodes.
 
 Where the larger or smaller of such ratios scales several axes, as in "resize the shorter side to 256", the scales
 stay. The graph then raises a ratio by its last bits wherever it would come out short, and nowhere else.
-A node stays as it is if what follows it fits only the short length.)",
+A node stays as it is if what follows it fits only the short size.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1"},
     .changesOutput = true};
 
@@ -92,7 +92,7 @@ std::optional<Wanted> findWanted(const Site& site) {
 Diagnostic flagShortScales(const Site& site, const Resize& resize) {
   return site.flag(Rule::ScalesFromShapes,
                    "its scales ('{}', from {}) are a wanted size over the input's shape, which in "
-                   "float32 comes out one short at some lengths",
+                   "float32 comes out one short at some input sizes",
                    resize.parameter->name, describeMaker(*resize.parameter));
 }
 
@@ -262,7 +262,7 @@ Diagnostics checkScalesFromShapes(const Site& site) {
         {.kind = FixKind::Repair, .action = "resize to the wanted size", .tie = Tie::Lengths},
         {*whole});
   if (site.options().sizes == SizesOption::Never)
-    return found.help("only sizes cure it; drop --sizes never");
+    return found.help("only sizes cure it, so leave out '--sizes=never'");
   if (site.node.opset < kOpsetOfSizes) return {};
   return found.fix(FixKind::Repair, kPassSizes, withWantedSizes(site, *wanted));
 }

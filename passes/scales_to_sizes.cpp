@@ -28,7 +28,7 @@ its inputs. Pass `--sizes always` to have sizes anyway, or `--sizes never` to ke
 namespace {
 
 std::string whyNot(const Resize& resize, const std::optional<Resize>& sizes) {
-  if (!sizes) return "length x scale is not whole for every input";
+  if (!sizes) return "input size x scale is not whole for every input";
   const double error = largestError(resize, *sizes).value_or(1);
   if (error <= kWeightTolerance) return "float32 would round a tie the other way with sizes";
   return fmt::format(
@@ -81,19 +81,19 @@ Diagnostics checkScalesToSizes(const Site& site) {
     if (site.targets().judge(*resize)) return {};
     return found.help(
         "they stay, since with sizes the model would accept only its declared input shape; to have "
-        "sizes anyway, pass --sizes always");
+        "sizes anyway, pass '--sizes=always'");
   }
 
   Fix fix{FixKind::Exact, "compute sizes from the input's shape", rewrite->fix().proof};
   if (sizes->isStatic()) fix.action = "write sizes " + describe(sizes->scalesOrSizes());
   if (sizes->isStatic() && !always && !site.targets().judge(*resize))
-    found.help("to keep the scales, pass --sizes never");
+    found.help("to keep the scales, pass '--sizes=never'");
   const auto doubt = ambiguityOf(*resize);
   if (doubt && !ambiguityOf(*sizes) && site.options().rules.includes(Rule::Ambiguous))
-    found.with(
-        site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
-            .fix({FixKind::Exact, "pin it down with sizes, as ONNX Runtime reads it", fix.proof},
-                 {}));
+    found.with(site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
+                   .fix({FixKind::Exact, "pin it down with sizes, as ONNX Runtime interprets it",
+                         fix.proof},
+                        {}));
   return found.fix(fix, {*rewrite});
 }
 

@@ -9,7 +9,7 @@ const RuleInfo rules::kSlowResize{
     .code = "RF512",
     .name = "slow-resize",
     .severity = Severity::Note,
-    .summary = "The node is right, but other operators are much faster",
+    .summary = "The node is correct, but other operators are much faster",
     .explanation = R"(
 `--faster` replaces it where an exact plan takes under half its time on every target, and saves at least
 0.1 ms. Both are estimates, from rates measured on one thread of one machine; time the result on yours.
@@ -29,10 +29,11 @@ Diagnostics checkSpeed(const Site& site) {
                           ? findFaster(site, *resize)
                           : std::nullopt;
   if (!faster || -faster->time.added < kNoticeableNanoseconds) return {};
-  Diagnostic found = site.flag(Rule::SlowResize, "it is right, but {}", gainOf(*faster));
+  Diagnostic found = site.flag(Rule::SlowResize, "it is correct, but {}", gainOf(*faster));
   if (tiesAgainstWish(site, *faster))
     return found.help(
-        "they would tie the model to its input shape, so --sizes never keeps the node");
+        "with them, the model would accept only its declared input shape, which '--sizes=never' "
+        "forbids");
   return asked ? found.fix(faster->rewrite).requested() : found.help("--faster replaces it");
 }
 

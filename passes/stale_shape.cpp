@@ -16,9 +16,9 @@ const RuleInfo rules::kStaleShape{
     .code = "RF309",
     .name = "stale-shape",
     .severity = Severity::Warning,
-    .summary = "A recorded shape contradicts what the graph computes",
+    .summary = "A declared shape contradicts what the graph computes",
     .explanation = R"(
-A record never changes a node that runs: the record is corrected. Shapes further downstream are brought
+A declared shape never changes a node that runs: the `value_info` is corrected. Shapes further downstream are brought
 up to date under a note.)",
     .cures = {"Inferred shape and existing shape differ in dimension"}};
 
@@ -60,7 +60,7 @@ class ValueInfoUpdater {
     if (downstream_.empty()) return std::move(found_);
     Diagnostic found = context_.flag(
         nullptr, Rule::StaleShape, "{} out of date, starting with '{}'",
-        counted(downstream_.size(), "recorded shape") + (downstream_.size() == 1 ? " is" : " are"),
+        counted(downstream_.size(), "declared shape") + (downstream_.size() == 1 ? " is" : " are"),
         downstream_[0].first->name);
     Edits edits;
     for (const auto& [value, shape] : downstream_)
@@ -167,9 +167,9 @@ class ValueInfoUpdater {
         found_ +=
             context_
                 .flag(value.producer, Rule::StaleShape,
-                      "its output '{}' is recorded as {}, but is {}", value.name,
+                      "its output '{}' is declared as {}, but is {}", value.name,
                       describe(*declared), describe(*shape))
-                .fix(FixKind::Exact, "correct the record", edit::DeclareShape{&value, updated});
+                .fix(FixKind::Exact, "correct its value_info", edit::DeclareShape{&value, updated});
       }
       return;
     }

@@ -12,10 +12,10 @@ const RuleInfo rules::kTargetFallsBack{
     .severity = Severity::Warning,
     .summary = "The target leaves the node to the CPU",
     .explanation = R"(
-The result is right, but the graph is cut in two and its tensors cross to the CPU and back. The node is
+The result is correct, but the graph is cut in two and its tensors cross to the CPU and back. The node is
 rewritten as for `target-refuses` wherever all that replaces it stays on the device; otherwise it stays, and
-so does the fault. XNNPACK is itself the CPU, so there the node stays with a note, unless another spelling
-keeps it on XNNPACK or other operators take under half its time.)",
+so does the fault. XNNPACK is itself the CPU, so there the node stays with a note, unless equivalent attributes
+keep it on XNNPACK or other operators take under half its time.)",
     .cures = {"This session contains graph nodes that are assigned to the default CPU EP",
               "Some nodes were not assigned to the preferred execution providers",
               "OpType:Resize with domain:com.ms.internal.nhwc was inserted ... but was not "
@@ -42,7 +42,7 @@ Diagnostics checkFallback(const Site& site) {
   Diagnostic found = site.flag(Rule::TargetFallsBack, "{}", problem);
   if (rewrite) return found.fix(*rewrite);
   return found.as(Severity::Note)
-      .help("it is right there, and nothing that could replace it is much faster");
+      .help("it is correct there, and nothing that could replace it is much faster");
 }
 
 }  // namespace resize_fix

@@ -10,7 +10,7 @@ const RuleInfo rules::kTargetMiscomputes{
     .severity = Severity::Warning,
     .summary = "The target runs the node and gets other values",
     .explanation = R"(
-The backend ignores an attribute, samples with output over input length in place of the scale, or rounds
+The backend ignores an attribute, samples with output size over input size in place of the scale, or rounds
 a tie the other way. The finding shows the first outputs that differ. The node is rewritten as for
 `target-refuses`.)"};
 

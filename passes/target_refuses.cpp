@@ -24,9 +24,9 @@ const RuleInfo rules::kTargetRefuses{
     .severity = Severity::Error,
     .summary = "The target refuses the node",
     .explanation = R"(
-The node is rewritten to a form that the target accepts and whose sampling table is equal: one that keeps
-a Resize, or else the fastest. Rules RF601 and up are those forms. With `--unsafe-fixes`, a node that has no exact form gets the nearest
-spelling, with its largest error stated, if that is less than leaving the node to the backend would give.
+The node gets a replacement that the target accepts and whose sampling table is equal: one that keeps
+a Resize, or else the fastest. Rules RF601 and up are those replacements. With `--unsafe-fixes`, a node that has no exact replacement gets the nearest
+attributes, with its largest error stated, if that is less than leaving the node to the backend would give.
 
 The node is judged as it is in the file, so this is also a fault where a fix that only tidies would cure it.)",
     .cures = {"QNN.backendValidateOpConfig() failed", "'Linear' mode only supports:",

@@ -16,11 +16,11 @@ Diagnostics checkTableSize(const Site& site) {
   const auto resize = site.read();
   if (!resize || !resize->isRunnable() || site.context.affords(site.node, *resize)) return {};
   return site
-      .flag(
-          Rule::TooLarge,
-          "its sampling table, for {} to {}, is past the limit of {} weights an axis or {} a model",
-          describe(resize->inputShape()), describe(resize->outputShape()), limits::kTableEntries,
-          limits::kModelTableEntries)
+      .flag(Rule::TooLarge,
+            "its sampling table, for {} to {}, is past the limit of {} weights per axis or {} a "
+            "model",
+            describe(resize->inputShape()), describe(resize->outputShape()), limits::kTableEntries,
+            limits::kModelTableEntries)
       .asNoteIf(site.targets().isGeneric());
 }
 

@@ -13,8 +13,8 @@ const RuleInfo rules::kUnavailableAttribute{
     .summary = "An attribute or its value does not exist in this opset",
     .explanation = R"(
 `tf_half_pixel_for_nn` was removed in opset 13, `antialias` and `keep_aspect_ratio_policy` came in 18,
-and `half_pixel_symmetric` in 19. Version converters relabel a model without looking. The fix is another
-spelling with the same sampling table or, where there is none, other operators.)",
+and `half_pixel_symmetric` in 19. Version converters relabel a model without looking. The fix is other
+attributes with the same sampling table or, where there are none, other operators.)",
     .cures = {"Unrecognized attribute: ... for operator Resize"}};
 
 namespace {

@@ -9,7 +9,7 @@ const RuleInfo rules::kUnexpectedOutput{
     .code = "RF318",
     .name = "unexpected-output",
     .severity = Severity::Warning,
-    .summary = "Another reading of the node gives the expected output",
+    .summary = "Another interpretation of the node gives the expected output",
     .explanation = R"(
 With `--expect`, the model gave other outputs than yours, and gives yours once this node samples in another
 way. One sample is evidence and no proof, so the fix is unsafe.)",

@@ -99,7 +99,7 @@ Diagnostics checkFrameworkSampling(const Context& context) {
     if (!judged.waiting.contains(serial)) all += reportDoubts(site, *framework, departure);
     Diagnostic found =
         site.flag(Rule::UnlikeFramework, "it does not compute what {} did{}: {}",
-                  nameOf(*framework), resize->hasTables() ? "" : ", at some or all lengths",
+                  nameOf(*framework), resize->hasTables() ? "" : ", at some or all input sizes",
                   fmt::join(departure.causes, "; "))
             .asNoteIf(!isAsked || departure.isGuess);
     if (isAsked && !departure.causes.empty()) {

@@ -56,14 +56,14 @@ Diagnostics repairMissed(const Site& site, const Resize& resize, Framework frame
   if (lengths.empty()) return {};
   const auto& [axis, wanted] = *lengths.begin();
   Diagnostic found =
-      site.flag(Rule::UnlikeFramework, "in float32, {} give axis {} the length {}, where {} had {}",
+      site.flag(Rule::UnlikeFramework, "in float32, {} give axis {} the size {}, where {} had {}",
                 describeParameter(site, resize), axis, resize.outputLength(axis).integer(),
                 nameOf(framework), wanted.length.integer());
   if (!site.options().like)
-    return found.as(Severity::Note).help(optionFor(framework) + " gives it that length").lasting();
+    return found.as(Severity::Note).help(optionFor(framework) + " gives it that size").lasting();
   return offerLengths(
              found, site, resize, lengths,
-             {.kind = FixKind::Repair, .action = "resize to that length", .tie = Tie::Lengths})
+             {.kind = FixKind::Repair, .action = "resize to that size", .tie = Tie::Lengths})
       .requested()
       .lasting();
 }
@@ -76,7 +76,7 @@ Diagnostics reportDisputed(const Site& site, const Resize& resize) {
     if (!scale || !length) continue;
     return site
         .flag(Rule::UnlikeFramework,
-              "it may not compute what PyTorch did: there a scale_factor of {} takes the length {} "
+              "it may not compute what PyTorch did: there a scale_factor of {} takes the size {} "
               "to {}, and here to {}",
               scale->value(), *length, std::floor(*length * scale->value()),
               scaledLength(*length, resize.axes[axis].scaleOrSize.factor))
@@ -102,13 +102,12 @@ Diagnostics reportShortLengths(const Site& site, const Resize& resize) {
     const int64_t longest = (scale->denominator - 1) / (scale->numerator % scale->denominator);
     if (longest < 2) continue;
     return site
-        .flag(
-            Rule::UnlikeFramework,
-            "it may not compute what PyTorch did where axis {} has up to {} inputs: a scale of {} "
-            "then only {} the length, and one of the two may ignore it",
-            axis, longest, scale->value(), whole == 1 ? "keeps" : "doubles")
+        .flag(Rule::UnlikeFramework,
+              "it may not compute what PyTorch did where axis {} has up to {} inputs: a scale of "
+              "{} then only {} the dimension, and one of the two may ignore it",
+              axis, longest, scale->value(), whole == 1 ? "keeps" : "doubles")
         .asNoteIf(!site.options().like || static_cast<double>(longest) < kHardlyOccurs)
-        .help("--like pytorch matches it once --input-shape pins the lengths")
+        .help("--like pytorch matches it once --input-shape pins the dimensions")
         .lasting();
   }
   return {};

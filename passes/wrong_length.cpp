@@ -17,7 +17,7 @@ const RuleInfo rules::kWrongLength{
     .severity = Severity::Error,
     .summary = "Scales, sizes or roi have the wrong number of values",
     .explanation = R"(
-They need one value an axis, or one for each of `axes`. A list of another length is repaired only where
+They need one value per axis, or one for each of `axes`. A list of another length is repaired only where
 a shape confirms which axes it means. Otherwise taking it for the last axes is an unsafe fix.)",
     .cures = {"Number of elements of input ... must be same as rank of input 'X'",
               "size of roi array should be 2 * N"},
@@ -130,7 +130,7 @@ Diagnostics checkListLengths(const Site& site) {
   if (shape) all += checkListLength(site, hasSizes ? slots.sizes : slots.scales, *shape, wanted);
   if (!all.empty()) return all;
   return site.flag(Rule::WrongLength,
-                   "its scales, sizes or roi are not lists with one value an axis");
+                   "its scales, sizes or roi are not lists with one value per axis");
 }
 
 }  // namespace resize_fix

@@ -57,7 +57,7 @@ Values Evidence::follow(const Value& value) {
       if (axes[axis] && !(*declared)[axis].name.empty())
         names_[*axes[axis]].insert((*declared)[axis].name);
       if (const auto own = axes[axis]; own && length > 0 && !declared_[*own])
-        declared_[*own] = {Term::ofLength(length), fmt::format("the recorded shape {} of '{}'",
+        declared_[*own] = {Term::ofLength(length), fmt::format("the declared shape {} of '{}'",
                                                                describe(*declared), value.name)};
     }
   }
@@ -204,7 +204,7 @@ std::optional<Requirement> Requirement::of(const Graph& graph, const Relation& r
         fmt::format("axis {} of '{}'{}", axis, input->name, name.empty() ? "" : " (" + name + ")"),
         *multiples};
   }
-  return Requirement{"the length before the strides", *multiples};
+  return Requirement{"the size before the strides", *multiples};
 }
 
 std::string describe(const std::vector<Requirement>& requirements) {

@@ -19,7 +19,7 @@ const RuleInfo rules::kFailsOnBackend{
     .explanation = R"(
 With `--verify-on` or `--runner`, the whole model runs on the backend. If it is refused, crashes, hangs or
 is wrong, smaller and smaller parts of it are run, to find the node that causes this. That may be any
-operator. A Resize is then written in another form, if one works beside its neighbours. For other
+operator. A Resize then gets another replacement, if one works beside its neighbours. For other
 operators, `--save-failure DIR` writes a small model for the backend's bug tracker.
 
 As a note, it says that a Resize was left as it was, since its replacement failed on the backend.)"};

@@ -166,7 +166,7 @@ class Healer::Round {
       for (const Remedy& remedy : patient.remedies)
         parts.insert(parts.end(), remedy.parts.begin(), remedy.parts.end());
     }
-    result_.run("other forms between their neighbours", parts, [](size_t) { return true; });
+    result_.run("other replacements between their neighbours", parts, [](size_t) { return true; });
     // Later layers may hide a small error, which the node alone shows.
     std::vector<std::vector<Attempt*>> lists;
     for (Patient& patient : patients_) {
@@ -175,7 +175,7 @@ class Healer::Round {
         for (Attempt* attempt : remedy.attempts) lists.push_back({attempt});
       }
     }
-    healer_.trials_.run("those forms alone", lists);
+    healer_.trials_.run("those replacements alone", lists);
     for (Patient& patient : patients_) {
       for (const Remedy& remedy : std::exchange(patient.remedies, {})) {
         if (!patient.cure && std::ranges::all_of(remedy.attempts, &Attempt::isRight))

@@ -15,6 +15,9 @@
 namespace resize_fix {
 namespace {
 
+constexpr std::string_view kConverterAdvice =
+    "Run this in place of onnx's version converter, with the opset that you want for N.";
+
 // Errors that are not one backend's.
 const std::vector<KnownError> kCommonErrors = {
     {"left to the CPU", {Rule::TargetFallsBack}},
@@ -22,7 +25,13 @@ const std::vector<KnownError> kCommonErrors = {
      {},
      "For a model from TensorFlow, it is --like tensorflow.",
      "--like pytorch"},
-    {"Tensor-likes are not close", {}, "", "--like pytorch"}};
+    {"Tensor-likes are not close", {}, "", "--like pytorch"},
+    {"No Adapter To Version", {Rule::OpsetConversion}, kConverterAdvice, "--opset N"},
+    {"No Adapter From Version", {Rule::OpsetConversion}, kConverterAdvice, "--opset N"},
+    {"No Previous Version of Resize exists",
+     {Rule::OpsetConversion},
+     kConverterAdvice,
+     "--opset N"}};
 
 // In lower case, each between single spaces and without a final s, so that neither punctuation,
 // line breaks, colours nor "support" for "supports" matter.
@@ -202,9 +211,9 @@ std::optional<std::string> explainByProfile(const Message& message,
     if (best == counts.end() || best->first.first <= closest) continue;
     closest = best->first.first;
     answer = fmt::format(
-        "The profile of {0} has this error for {1}. If a resampling node is the cause, this finds "
-        "which, and mends it:\n\n"
-        "    onnx-resize-fix model.onnx -o fixed.onnx --target {0}\n\n{2}",
+        "The profile of {0} has this error for {1}. If a resampling node is the cause, this "
+        "command finds and fixes it:\n\n    onnx-resize-fix model.onnx -o fixed.onnx --target "
+        "{0}\n\n{2}",
         printable(shellWord(name)), printable(best->first.second), sectionOn(Rule::TargetRefuses));
   }
   return answer;
@@ -245,8 +254,8 @@ std::optional<std::string> explainError(std::string_view text,
   } else if (needsTarget) {
     options = message.namesResampler() ? " --target no-resample" : " --target no-resize";
     notes =
-        "That suits any backend. If yours is in --list-targets, name it; --runner tries forms on "
-        "your own.\n";
+        "That suits any backend. If yours is in --list-targets, name it; --runner tries "
+        "replacements on your own.\n";
   }
   bool isAdvised = false;
   for (const KnownError& error : message.knownErrors()) {
@@ -258,8 +267,8 @@ std::optional<std::string> explainError(std::string_view text,
   if (rules.empty() && !isAdvised) return std::nullopt;
 
   std::string answer = fmt::format(
-      "If {} is the cause, this finds which, and mends it:\n\n"
-      "    onnx-resize-fix model.onnx -o fixed.onnx{}\n{}{}",
+      "If {} is the cause, this command finds and fixes it:\n\n    onnx-resize-fix model.onnx -o "
+      "fixed.onnx{}\n{}{}",
       message.namesResampler() ? "a resampling node" : "a Resize", options,
       notes.empty() ? "" : "\n", notes);
   for (const Rule rule : rules) answer += "\n" + sectionOn(rule);

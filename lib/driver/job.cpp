@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "lib/diagnose/conclusion.h"
+#include "lib/driver/list_model.h"
 #include "lib/driver/other_replacements.h"
 #include "lib/driver/survey.h"
 #include "lib/execute/expect.h"
@@ -206,6 +207,7 @@ Outcome runJob(const Job& job, const Options& options,
     };
     // A runner tries the other replacements itself.
     const auto original = !runner && mayOfferOtherReplacements(own) ? model : std::nullopt;
+    Listing before = job.listsChanges ? listModel(model.value()) : Listing();
     if (verifyOptions || runner) {
       Request request = runner ? forRunner(own) : own;
       if (!runner && !verifyOptions->provider.empty())
@@ -216,6 +218,8 @@ Outcome runJob(const Job& job, const Options& options,
       outcome.report = fix(own);
     }
     if (original) offerOtherReplacements(*original, own, quietly, outcome.report);
+    if (job.listsChanges && model.value().changed())
+      outcome.changes = mergeListings(std::move(before), listModel(model.value()));
     if (job.output.empty() || !outcome.whatStoppedIt().empty() ||
         (job.writesOnlyChanges && !model.value().changed()))
       return outcome;

@@ -20,6 +20,8 @@ struct Job {
   size_t surveyThreads = 1;
   // In a batch, a pin is for the models that have its input.
   bool skipsAbsentInputs = false;
+  // Whether to fill Outcome::changes.
+  bool listsChanges = false;
 };
 
 // What process() does, with the members of its Settings.

@@ -203,7 +203,7 @@ void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
     }
   }
   comparison_.verification.checks.push_back(
-      "the whole result with the optimizer against without, where values decide nothing: " +
+      "the whole result with the optimizer on and off (for information): " +
       (error.empty() ? deviations.describe() : "it fails. " + error));
 }
 

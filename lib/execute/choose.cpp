@@ -292,7 +292,7 @@ void Chosen::addTo(Report& report, const ModelFile& original) const {
     if (fix.kind == FixKind::Unsafe ||
         (fix.proof == FixProof::None && !isAboutTarget(finding.rule)))
       continue;
-    if (fix.proof == FixProof::Sampled) fix.action += ", proved at sample lengths";
+    if (fix.proof == FixProof::Sampled) fix.action += ", proved at sample sizes";
     fix.proof = FixProof::Run;
   }
   for (const Finding& fault : faults) {

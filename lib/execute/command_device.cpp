@@ -70,7 +70,7 @@ Run readAnswer(const fs::path& folder) {
     Run run;
     for (size_t index = 0; has(folder, name = outputFile(index)); ++index) {
       const InputFile file = open();
-      if (file.size() > kLargestOutput) throw Error("it is larger than any right answer");
+      if (file.size() > kLargestOutput) throw Error("it is larger than any correct answer");
       run.outputs.emplace(Trial::outputName(index), fromNumpy(file.read(0, file.size())));
     }
     return run;

@@ -49,7 +49,7 @@ class Expectations {
         start, change_.options.like.has_value());
     std::string cut;
     try {
-      time_.begin("trying other readings of the Resize nodes", 0.8);
+      time_.begin("trying other interpretations of the Resize nodes", 0.8);
       search.run();
     } catch (const OutOfTime&) {
       verification_.unchecked.emplace_back("further readings");
@@ -85,7 +85,7 @@ class Expectations {
     const std::string best = search.describeBest();
     if (search.runs() > 0 || !cut.empty())
       reason += fmt::format(
-          ", and no reading of the Resize nodes explains that ({}{}); the closest is {}",
+          ", and no interpretation of the Resize nodes explains that ({}{}); the closest is {}",
           counted(search.runs(), "run"), cut,
           best.empty() ? "the model as it is"
                        : fmt::format("{}, off {}", best, search.fit().deviation.describe()));

@@ -60,7 +60,7 @@ std::vector<Misread> misreadingsOf(const Resize& resize) {
   // Many backends have this one beside another.
   std::vector<Misread> twice(all.begin() + first, all.end());
   for (Misread& each : twice) {
-    each.what += ", with output over input length in place of the scale";
+    each.what += ", with output size over input size in place of the scale";
     traits::useOutputOverInput(each.resize);
   }
   // The backends' own go before other attributes, except those that name a backend's special case.

@@ -264,7 +264,7 @@ std::vector<NodeSample> samplesOf(const NodePair& pair, Subject& meant, const Su
   std::vector<NodeSample> samples;
   if (!resize->isStatic() || resize->hasRuntimeParameters()) {
     samples = mostTelling(sampler);
-    if (samples.empty()) throw Error("no inputs were found that decide its lengths");
+    if (samples.empty()) throw Error("no inputs were found that decide its dimensions");
   } else if (const auto sample = sampler.at(0)) {
     samples.push_back(*sample);
   } else {

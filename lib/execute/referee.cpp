@@ -152,7 +152,7 @@ std::optional<std::string> Referee::faultIn(Constant output, const Device& devic
   }
   const std::string fit = misreadingIn(output, tolerance);
   if (sample_.resampled) return where;
-  return fmt::format("{}; {}", where, fit.empty() ? "no known misreading fits" : "it " + fit);
+  return fmt::format("{}; {}", where, fit.empty() ? "no known interpretation fits" : "it " + fit);
 }
 
 }  // namespace resize_fix

@@ -115,12 +115,13 @@ Variants proposeForAffineGrid(Form form, const ResamplerProblem& problem) {
   })}};
 }
 
-const RuleInfo rules::kBroadcast{.rule = Rule::Broadcast,
-                                 .code = "RF615",
-                                 .name = "broadcast",
-                                 .severity = Severity::Note,
-                                 .summary = "Form: an AffineGrid as one Mul and one Add per axis",
-                                 .explanation = R"(
+const RuleInfo rules::kBroadcast{
+    .rule = Rule::Broadcast,
+    .code = "RF615",
+    .name = "broadcast",
+    .severity = Severity::Note,
+    .summary = "Replacement: an AffineGrid as one Mul and one Add per axis",
+    .explanation = R"(
 Each column of theta is multiplied by the coordinates along one axis, and broadcasting adds the results
 up to the grid. Its constants are as long as the axes, and the size may be dynamic.)"};
 

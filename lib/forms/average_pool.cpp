@@ -31,7 +31,7 @@ const RuleInfo rules::kAveragePool{
     .code = "RF613",
     .name = "average-pool",
     .severity = Severity::Note,
-    .summary = "Form: AveragePool, for an interpolation that is written without a Resize",
+    .summary = "Replacement: AveragePool, for an interpolation that is written without a Resize",
     .explanation = R"(
 Adaptive pooling and `area` often have windows of one size at a fixed stride, even where the input is no
 multiple of the output. The image must be static.)"};

@@ -89,9 +89,9 @@ std::optional<ElementType> arithmeticType(ElementType data) {
 Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addSteps,
                     const std::string& action, const std::vector<AxisSteps>& ways) {
   const Resize& resize = problem.resize;
-  if (!resize.hasTables()) return declined("the lengths of a resized axis are not static");
+  if (!resize.hasTables()) return declined("the dimensions of a resized axis are not static");
   if (wanted == Tables::Interpolate && resize.kernel.mode == Mode::Nearest)
-    return declined("it only picks inputs");
+    return declined("it only copies inputs");
   std::vector<AxisTable> tables;
   for (const size_t axis : cheapestOrder(resize)) {
     if (!resize.table(axis)->isIdentity()) tables.push_back(AxisTable::of(resize, axis));
@@ -99,7 +99,7 @@ Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addS
   const bool picks =
       std::ranges::all_of(tables, [](const AxisTable& table) { return table.taps() == 1; });
   if (picks != (wanted == Tables::OnlyPick))
-    return declined("it {}", picks ? "only picks inputs" : "interpolates");
+    return declined("it {}", picks ? "only copies inputs" : "interpolates");
   const auto type = picks ? resize.type : arithmeticType(resize.type);
   if (!type) return declined("{} cannot be interpolated", nameOf(resize.type));
 

@@ -98,7 +98,7 @@ Variants computedAxisByAxis(const Problem& problem, const ComputedSteps& addStep
                             const std::string& action) {
   const Resize& resize = problem.resize;
   if (resize.rank() == 0) return declined("its rank is not known");
-  if (resize.hasTables()) return declined("the lengths of its resized axes are static");
+  if (resize.hasTables()) return declined("the dimensions of its resized axes are static");
   const auto type = workingType(resize);
   if (!type) return declined("{} cannot be interpolated or filled", nameOf(resize.type));
   return only(planOf(problem, addSteps, *type), action);

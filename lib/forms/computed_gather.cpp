@@ -73,9 +73,9 @@ const RuleInfo rules::kComputedGather{
     .code = "RF610",
     .name = "computed-gather",
     .severity = Severity::Note,
-    .summary = "Form: Gather with indices and weights that the graph computes",
+    .summary = "Replacement: Gather with indices and weights that the graph computes",
     .explanation = R"(
-For any node with dynamic lengths, or with scales, sizes or a roi that the run decides. Its work grows with
+For any node with dynamic dimensions, or with scales, sizes or a roi known only at run time. Its work grows with
 the output and the taps. It needs opset 9, and a backend that runs shape arithmetic.)"};
 
 const FormInfo forms::kComputedGather{

@@ -119,7 +119,7 @@ static Variants convolution(const Problem& problem) {
   if (!(goesByAxis ? std::ranges::all_of(cheapestOrder(resize), addAxis)
                    : addConvolution(plan, resize, filters)))
     return declined("it would take more than {} weights", kMostWeights);
-  if (goesByAxis) return only(std::move(plan), "replace it by one depthwise convolution an axis");
+  if (goesByAxis) return only(std::move(plan), "replace it by one depthwise convolution per axis");
   return only(std::move(plan), enlarges ? "replace it by a depthwise ConvTranspose"
                                         : "replace it by a depthwise Conv");
 }
@@ -129,11 +129,11 @@ const RuleInfo rules::kConvTranspose{
     .code = "RF606",
     .name = "conv-transpose",
     .severity = Severity::Note,
-    .summary = "Form: ConvTranspose or Conv, where the table repeats",
+    .summary = "Replacement: ConvTranspose or Conv, where the table repeats",
     .explanation = R"(
-It is depthwise, and needs a known channel count. Lengths may be dynamic, for scales of k, 1/k or a fraction
+It is depthwise, and needs a known channel count. Dimensions may be dynamic, for scales of k, 1/k or a fraction
 such as 3/2, up to 8 over 16. It takes
-no nearest node whose kernel would hold a 0, since that turns an infinity beside a pick into NaN.)"};
+no nearest node whose kernel would hold a 0, since that turns an infinity beside a copied input into NaN.)"};
 
 const FormInfo forms::kConvTranspose{.rule = Rule::ConvTranspose, .propose = convolution};
 

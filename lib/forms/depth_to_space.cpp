@@ -30,7 +30,7 @@ const RuleInfo rules::kDepthToSpace{
     .code = "RF605",
     .name = "depth-to-space",
     .severity = Severity::Note,
-    .summary = "Form: Concat and DepthToSpace, where each pixel is repeated",
+    .summary = "Replacement: Concat and DepthToSpace, where each pixel is repeated",
     .explanation = R"(
 For rank 4 and one whole factor on both image axes. It has no weights and no shape arithmetic, and works
 on dynamic shapes.)"};

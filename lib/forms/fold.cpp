@@ -9,12 +9,13 @@ static Variants needsData(const Problem& /*problem*/) {
   return declined("it needs the data");
 }
 
-const RuleInfo rules::kFold{.rule = Rule::Fold,
-                            .code = "RF612",
-                            .name = "fold",
-                            .severity = Severity::Note,
-                            .summary = "Form: the output itself, where the data is a constant",
-                            .explanation = R"(
+const RuleInfo rules::kFold{
+    .rule = Rule::Fold,
+    .code = "RF612",
+    .name = "fold",
+    .severity = Severity::Note,
+    .summary = "Replacement: the output itself, where the data is a constant",
+    .explanation = R"(
 It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
 Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)"};
 

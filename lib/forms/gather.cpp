@@ -10,16 +10,17 @@ static Variants gather(const Problem& problem) {
   const auto addSteps = [](Plan& plan, const AxisTable& table) {
     return addGathers(plan, plan.result(), table);
   };
-  return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by one Gather an axis",
+  return axisByAxis(problem, Tables::OnlyPick, addSteps, "replace it by one Gather per axis",
                     waysToGather());
 }
 
-const RuleInfo rules::kGather{.rule = Rule::Gather,
-                              .code = "RF607",
-                              .name = "gather",
-                              .severity = Severity::Note,
-                              .summary = "Form: one Gather an axis, where inputs are only picked",
-                              .explanation = R"(
+const RuleInfo rules::kGather{
+    .rule = Rule::Gather,
+    .code = "RF607",
+    .name = "gather",
+    .severity = Severity::Note,
+    .summary = "Replacement: one Gather per axis, where inputs are only copied",
+    .explanation = R"(
 Exact for every type. The resized axes must be static.)"};
 
 const FormInfo forms::kGather{.rule = Rule::Gather, .propose = gather, .madeOf = Form::Gather};

@@ -206,7 +206,7 @@ const RuleInfo rules::kGridSlices{
     .code = "RF614",
     .name = "grid-slices",
     .severity = Severity::Note,
-    .summary = "Form: a 5-D GridSample as a 4-D one of all its slices",
+    .summary = "Replacement: a 5-D GridSample as a 4-D one of all its slices",
     .explanation = R"(
 The depth joins the channels, one 4-D GridSample reads every slice, and the slices are then weighted
 and added. Its work grows with the depth, which must be static. It is tried before Gather where the

@@ -133,9 +133,9 @@ std::vector<AxisSteps> waysToMultiply(bool mixes) {
 static Variants matMul(const Problem& problem) {
   if (!problem.resize.hasTables() && problem.resize.kernel.mode != Mode::Nearest)
     return computedAxisByAxis(problem, addComputedMatMul,
-                              "replace it by one MatMul an axis, with a matrix that the graph "
-                              "computes, which grows with the square of the length");
-  constexpr std::string_view kAction = "one MatMul an axis";
+                              "replace it by one MatMul per axis, with a matrix that the graph "
+                              "computes, which grows with the square of the axis's size");
+  constexpr std::string_view kAction = "one MatMul per axis";
   const auto plansOf = [&](bool mixes) {
     return axisByAxis(problem, Tables::Interpolate, addOneMatMul,
                       fmt::format("replace it by {}", kAction), waysToMultiply(mixes));
@@ -157,7 +157,7 @@ const RuleInfo rules::kMatMul{.rule = Rule::MatMul,
                               .code = "RF609",
                               .name = "matmul",
                               .severity = Severity::Note,
-                              .summary = "Form: MatMul, with the table as a matrix",
+                              .summary = "Replacement: MatMul, with the table as a matrix",
                               .explanation = R"(
 One matrix serves a static axis of at most 512 inputs. On a backend that was timed, an axis may instead be
 cut into up to 64 bands, or gathered. On dynamic axes it is the last resort: the graph computes the matrix.

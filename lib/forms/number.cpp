@@ -41,7 +41,7 @@ Number Calculator::input(const Resampler& node, size_t index) {
 Number Number::length(size_t axis, ElementType type) const {
   const Term length = shape().at(axis);
   if (length.isConstant()) return calculator_->constant(type, length.factor);
-  return apply(op::Length{axis, type}, fmt::format("length {} {}", axis, nameOf(type)), {*this});
+  return apply(op::Length{axis, type}, fmt::format("dimension {} {}", axis, nameOf(type)), {*this});
 }
 
 StepId Number::step() const {

@@ -101,7 +101,7 @@ void forEachSpelling(const Problem& problem, const Resize& wanted,
 
 static Variants respell(const Problem& problem) {
   Variants found =
-      declined("no spelling in opset {} has its table and suits the targets", problem.opset);
+      declined("no attributes in opset {} compute the same and suit the targets", problem.opset);
   forEachSpelling(problem, problem.resize, [&](const Resize& candidate) {
     if (!problem.passes(problem.resize, Plan::of(candidate))) return true;
     const Spelling& spelling = candidate.spelling;
@@ -119,7 +119,8 @@ const RuleInfo rules::kRespell{
     .code = "RF601",
     .name = "respell",
     .severity = Severity::Note,
-    .summary = "Form: one Resize with other attributes, scales for sizes, or sizes for scales",
+    .summary =
+        "Replacement: one Resize with other attributes, scales for sizes, or sizes for scales",
     .explanation = R"(
 It costs nothing, and is always tried first.)"};
 

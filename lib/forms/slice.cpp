@@ -38,16 +38,17 @@ static Variants stridedSlice(const Problem& problem) {
     plan.then(*slice);
   }
   if (plan.result() == 0) return declined("no axis is known to change");
-  return only(plan, "replace it by one Slice an axis");
+  return only(plan, "replace it by one Slice per axis");
 }
 
-const RuleInfo rules::kSlice{.rule = Rule::Slice,
-                             .code = "RF604",
-                             .name = "slice",
-                             .severity = Severity::Note,
-                             .summary = "Form: Slice, where inputs are picked at a fixed step",
-                             .explanation = R"(
-Works on dynamic lengths for factors of 1/k, down to 1/16.)"};
+const RuleInfo rules::kSlice{
+    .rule = Rule::Slice,
+    .code = "RF604",
+    .name = "slice",
+    .severity = Severity::Note,
+    .summary = "Replacement: Slice, where inputs are copied at a fixed stride",
+    .explanation = R"(
+Works on dynamic dimensions for factors of 1/k, down to 1/16.)"};
 
 const FormInfo forms::kSlice{.rule = Rule::Slice, .propose = stridedSlice, .madeOf = Form::Slice};
 

@@ -18,7 +18,7 @@ const RuleInfo rules::kSliceConcat{
     .code = "RF611",
     .name = "slice-concat",
     .severity = Severity::Note,
-    .summary = "Form: Slice and Concat, where inputs are only picked",
+    .summary = "Replacement: Slice and Concat, where inputs are only copied",
     .explanation = R"(
 For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024
 runs. The resized axes must be static.)"};

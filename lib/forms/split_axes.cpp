@@ -8,7 +8,7 @@ namespace resize_fix {
 
 static Variants splitAxes(const Problem& problem) {
   const auto plain = detached(problem.resize);
-  if (!plain) return declined("only the run decides its scales, sizes or roi");
+  if (!plain) return declined("its scales, sizes or roi are known only at run time");
   const std::vector<size_t> axes = cheapestOrder(*plain);
   if (axes.size() < 2) return declined("it changes only one axis");
   if (problem.quantization && plain->kernel.mode == Mode::Cubic)
@@ -30,16 +30,16 @@ static Variants splitAxes(const Problem& problem) {
     if (plain->rank() <= 4 || problem.passes(*plain, plan))
       return only(plan, fmt::format("resize one axis at a time, with {} nodes", axes.size()));
   }
-  return declined("one Resize an axis does not suit the targets");
+  return declined("one Resize per axis does not suit the targets");
 }
 
 const RuleInfo rules::kSplitAxes{.rule = Rule::SplitAxes,
                                  .code = "RF603",
                                  .name = "split-axes",
                                  .severity = Severity::Note,
-                                 .summary = "Form: one Resize an axis",
+                                 .summary = "Replacement: one Resize per axis",
                                  .explanation = R"(
-Each axis gets a spelling of its own, at rank 4 if the backend needs that.)"};
+Each axis gets attributes of its own, at rank 4 if the backend needs that.)"};
 
 const FormInfo forms::kSplitAxes{
     .rule = Rule::SplitAxes, .propose = splitAxes, .keepsResize = true};

@@ -91,9 +91,9 @@ const RuleInfo rules::kWeightedGather{.rule = Rule::WeightedGather,
                                       .code = "RF608",
                                       .name = "weighted-gather",
                                       .severity = Severity::Note,
-                                      .summary = "Form: Gather, Mul and Add for each tap",
+                                      .summary = "Replacement: Gather, Mul and Add for each tap",
                                       .explanation = R"(
-Its size grows only with the output length, so it suits axes of any length. The resized axes must be
+Its size grows only with the output size, so it suits axes of any size. The resized axes must be
 static. Integer data is interpolated in floating point and rounded to the nearest, as onnx's reference
 does; ONNX Runtime's own Resize truncates.)"};
 

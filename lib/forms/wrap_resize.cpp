@@ -186,11 +186,11 @@ const RuleInfo rules::kWrapResize{
     .code = "RF602",
     .name = "wrap-resize",
     .severity = Severity::Note,
-    .summary = "Form: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it",
+    .summary = "Replacement: a Resize with a Transpose, Reshape, Cast, Pad or Slice around it",
     .explanation = R"(
 Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
-and Slice make length x scale whole, for backends that sample with output over input length. A
-Reshape that changes nothing, on dynamic lengths, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"};
+and Slice make input size x scale whole, for backends that sample with output size over input size. A
+Reshape that changes nothing, on dynamic dimensions, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"};
 
 const FormInfo forms::kWrapResize{
     .rule = Rule::WrapResize, .propose = wrapResize, .keepsResize = true};

@@ -30,7 +30,7 @@ Diagnostic Context::diagnose(const Node* node, Rule rule, std::string problem) c
   if (node != nullptr) finding.node = nameOf(*node);
   if (const Value* record =
           node != nullptr && isResize(*node) ? Site{*this, graph, *node}.record() : nullptr)
-    finding.problem += fmt::format(" (going by the recorded shape of '{}', behind the custom {})",
+    finding.problem += fmt::format(" (going by the declared shape of '{}', behind the custom {})",
                                    record->name, record->producer->label());
   return {node, std::move(finding)};
 }

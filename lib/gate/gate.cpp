@@ -40,7 +40,8 @@ struct Substituter {
 
   [[nodiscard]] std::optional<Verdict> objectionTo(const Step& step) const {
     if (!existsIn(step, gate.opset))
-      return Verdict{Failure::Refused, fmt::format("opset {} lacks one of its steps", gate.opset)};
+      return Verdict{Failure::Refused,
+                     fmt::format("opset {} lacks one of its operators", gate.opset)};
     // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
     if (step.is<op::Gather, op::GatherElements, op::WeightedMean, op::Lookup, op::Slice>() &&
@@ -166,8 +167,8 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   }
   if (proof.steps > 2) {
     fix.kind = FixKind::Repair;
-    fix.action +=
-        fmt::format(", each rounded to 16 bits, which adds up to at most {} steps", proof.steps);
+    fix.action += fmt::format(
+        ", each rounded to 16 bits, which adds up to at most {} quantization steps", proof.steps);
   }
   written.mayUseCastLike = !targets.namesBackend() && !plan.quantization;
   noteMovedValues(moved, node, fix);

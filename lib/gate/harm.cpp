@@ -278,7 +278,7 @@ std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& ch
   if (readers.empty()) return std::nullopt;
   return Harm{
       Harm::Kind::Misfit,
-      fmt::format("{} takes only one length, which the fix may change; --unsafe-fixes applies it",
+      fmt::format("{} takes only one size, which the fix may change; --unsafe-fixes applies it",
                   readers.front()->label())};
 }
 

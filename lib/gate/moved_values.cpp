@@ -130,8 +130,8 @@ size_t countDifferences(const Evaluation& first, const Evaluation& second, bool 
 
 std::string MovedValues::describe() const {
   if (count == SIZE_MAX)
-    return fmt::format("at some lengths, values may come out other than in ONNX Runtime, which {}",
-                       cause);
+    return fmt::format(
+        "at some input sizes, values may come out other than in ONNX Runtime, which {}", cause);
   return fmt::format("{}{} of its values come{} out other than in ONNX Runtime, which {}",
                      isUpperBound ? "up to " : "", count, count == 1 ? "s" : "", cause);
 }
@@ -152,7 +152,7 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
       moved.areWrong |= countDifferences(meant, after, false) > 0;
       moved.count = count;
       if (!moved.isUpperBound)
-        moved.cause = onnxRuntimeMiscomputes(sample) ? "copies an axis that keeps its length"
+        moved.cause = onnxRuntimeMiscomputes(sample) ? "copies an axis that keeps its size"
                                                      : "rounds ties in float32";
     }
     return !moved.areWrong;

@@ -41,8 +41,8 @@ InputShape InputShape::parse(std::string_view text) {
     const int64_t length = numberIn<int64_t>(part).value_or(0);
     if (!leavesDynamic(part) && (length < 1 || length > limits::kLength))
       throw Error(
-          "--input-shape '{}': '{}' is not a length; write a positive whole number for each axis, "
-          "or a name, ? or -1 to leave it dynamic",
+          "--input-shape '{}': '{}' is not a size; write a positive whole number for each axis, or "
+          "a name, ? or -1 to leave it dynamic",
           text, part);
     shape.lengths.push_back(leavesDynamic(part) ? -1 : length);
   }

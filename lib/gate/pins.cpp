@@ -147,7 +147,8 @@ std::string commandWith(const Options& options, const Pins& pins) {
       add("--input-shape", input->name, lengths);
     }
   }
-  return fmt::format("run this, with your own numbers for these: {}", fmt::join(words, " "));
+  return fmt::format("run this, with your own numbers in place of the examples: {}",
+                     fmt::join(words, " "));
 }
 
 // The node, and the next few Resize nodes.

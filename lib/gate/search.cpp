@@ -102,8 +102,8 @@ std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
     if (!plan.has<op::Range>() && arithmetic <= kMostArithmetic)
       quantized.emplace_back(plan).quantization = problem_.quantization;
     plan.action +=
-        ", in floating point between the DQ and the Q, since no integer form that the target takes "
-        "is accurate enough";
+        ", in floating point between the DQ and the Q, since no integer replacement that the "
+        "target takes is accurate enough";
   }
   std::erase_if(plans, [](const Plan& plan) { return plan.has<Resize>(); });
   return quantized + plans;

@@ -34,7 +34,7 @@ bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& dia
   diagnostic.finding.requirements = requirements;
   diagnostic.fix({.kind = FixKind::Unsafe,
                   .action = fmt::format("use the constant scales {}, which give the same where {}; "
-                                        "at other lengths the model may fail or be wrong",
+                                        "at other input sizes the model may fail or be wrong",
                                         describe(scales->scalesOrSizes()), describe(requirements)),
                   .intent = Intent::Approximated},
                  {WholeNode{*scales}});
@@ -93,7 +93,7 @@ Diagnostic leaveOrApproximate(const Site& site, const Resize& resize, Diagnostic
   if (!nearest) return diagnostic;
   const std::string action = fmt::format(
       "write it as {}; the largest error is {:.3g} of the data's range{}{}",
-      nearest->resize.describe(), nearest->error, resize.isStatic() ? "" : ", at the lengths tried",
+      nearest->resize.describe(), nearest->error, resize.isStatic() ? "" : ", at the sizes tried",
       resize.kernel.mode == Mode::Nearest && nearest->resize.kernel.mode != Mode::Nearest
           ? ", but an infinity would spread to its neighbours"
           : "");

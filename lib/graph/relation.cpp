@@ -48,7 +48,7 @@ std::optional<Multiples> Relation::whereProportional() const {
 }
 
 std::string Multiples::describe() const {
-  if (period == 1) return "any length";
+  if (period == 1) return "any size";
   return fmt::format("{}a multiple of {}", rest > 0 ? fmt::format("{} more than ", rest) : "",
                      period);
 }

@@ -32,7 +32,7 @@ auto samplingsFrom(Evaluation& x, size_t axis) {
 
 std::shared_ptr<Sampling>& samplingOf(Evaluation& x, size_t axis) {
   const auto first = samplingsFrom(x, axis);
-  require(x.merged[axis] == 1, "a step works on an axis that a Reshape made", false);
+  require(x.merged[axis] == 1, "an operation works on an axis that a Reshape made", false);
   return *first;
 }
 
@@ -427,7 +427,7 @@ class Evaluator {
   }
 
   static void follow(const auto& /*other*/, Evaluation& /*x*/) {
-    require(false, "a step cannot take data");
+    require(false, "an operation cannot take data");
   }
 
  private:

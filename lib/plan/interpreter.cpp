@@ -237,7 +237,7 @@ class StepInterpreter {
   }
 
   LazyTensor operator()(const auto& /*other*/) const {
-    throw EvaluationError("a step cannot be interpreted", false);
+    throw EvaluationError("an operation cannot be interpreted", false);
   }
 
  private:

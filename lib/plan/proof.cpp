@@ -76,7 +76,7 @@ Proof compareQuantized(const Evaluation& wanted, const Evaluation& got,
   const double steps = std::ceil(error / grid.scale - 1e-3);
   if (steps <= (quantization.has8Bits() ? kMostStepsOf8Bits : kMostStepsOf16Bits))
     return {Equal, "", static_cast<int>(steps)};
-  return {Differs, fmt::format("quantized, it could be {} steps off", steps)};
+  return {Differs, fmt::format("quantized, it could be {} quantization steps off", steps)};
 }
 
 // The first output whose row is not the node's. Where the node's coordinates come from floats that
@@ -111,17 +111,17 @@ Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
   if (got.type != wanted.type || got.merged != wanted.merged)
     return {Differs, "its type or rank differs"};
   if (picks && got.spreadsInfinity)
-    return {Differs, "it picks by arithmetic, which spreads an infinity"};
+    return {Differs, "it copies by arithmetic, which spreads an infinity"};
   const double tolerance = picks ? 0 : node.type == ElementType::Float16 ? 1e-3 : kWeightTolerance;
   if (!(got.residual <= tolerance))
-    return {Differs, "its kernel is no product of one kernel an axis"};
+    return {Differs, "its kernel is no product of one kernel per axis"};
 
   Proof proof{Equal};
   for (size_t axis = 0; axis < sample.rank(); ++axis) {
     const Sampling& right = *wanted.axes[axis];
     const Sampling& actual = *got.axes[axis];
     if (actual.source != axis || actual.size() != right.size())
-      return {Differs, fmt::format("axis {} has another length or place", axis)};
+      return {Differs, fmt::format("axis {} has another size or place", axis)};
     const auto wrong = plan.quantization && !picks
                            ? std::nullopt
                            : firstWrongRow(node, sample, axis, right, actual, tolerance);

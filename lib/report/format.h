@@ -76,6 +76,8 @@ extern const Format kGroupedFormat;
 // Text for --survey: a table for one model, and a grid of models and targets for a batch.
 extern const Format kSurveyFormat;
 extern const Format kSurveyGridFormat;
+// Text for --diff, from Outcome::changes.
+extern const Format kDiffFormat;
 extern const Format kJsonFormat;
 extern const Format kSarifFormat;
 // Annotations, the worst first.

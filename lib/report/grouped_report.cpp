@@ -14,8 +14,9 @@ constexpr size_t kMostPaths = 3;
 constexpr size_t kMostCauses = 3;
 
 // What the summary line of each model would have said, and a batch must not hide.
-constexpr const char* kTied = "now tied to their input shape (--sizes never keeps the scales)";
-constexpr const char* kTiedAnyway = "now tied to their input shape (even with --sizes never)";
+constexpr const char* kTied =
+    "can now take only the declared input shape; to keep the scales, pass '--sizes=never'";
+constexpr const char* kTiedAnyway = "can now take only the declared input shape";
 constexpr const char* kMoved = "fixed by a guess or an approximation, or with values that move";
 constexpr const char* kVerified = "verified";
 constexpr const char* kFailing = "wrong or refused on the backend";

@@ -6,7 +6,9 @@
 
 #include "lib/report/error_plot.h"
 #include "lib/report/format.h"
+#include "lib/report/graph_picture.h"
 #include "lib/report/html_style.h"
+#include "lib/report/html_text.h"
 #include "lib/report/like_findings.h"
 #include "lib/report/picture.h"
 #include "lib/report/text_parts.h"
@@ -14,15 +16,6 @@
 
 namespace resize_fix {
 namespace {
-
-std::string escaped(std::string_view untrusted) {
-  std::string text;
-  for (const char letter : printable(untrusted)) {
-    const bool isMarkup = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    text += isMarkup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return text;
-}
 
 // One of our own words, in the colour of its class.
 std::string badge(std::string_view word) {
@@ -48,7 +41,7 @@ std::string surveyOf(const Outcome& outcome) {
         fmt::format(R"(<tr><th>{}{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)"
                     "\n",
                     row.label, row.runs == SurveyRow::Runs::None ? "<small>not run</small>" : "",
-                    badge(nameOf(row.verdict)), count(row.refused), count(row.leftToCpu),
+                    badge(wordFor(row.verdict)), count(row.refused), count(row.leftToCpu),
                     count(row.wrong), describeCost(row), nameOf(row.runs));
   return "<h3>Where it works</h3>" +
          table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Basis"},
@@ -76,9 +69,7 @@ std::string nodesOf(const Outcome& outcome) {
 
 std::string findingsOf(const Outcome& outcome, const Style& style) {
   std::string text;
-  std::vector<const Finding*> shown = shownFindings(outcome, style);
-  std::ranges::stable_sort(shown, std::greater(), &Finding::severity);
-  for (const LikeFindings& like : groupLike(shown)) {
+  for (const LikeFindings& like : groupLike(shownFindings(outcome, style))) {
     const Finding& finding = *like.front();
     const RuleInfo& rule = infoOf(finding.rule);
     text += fmt::format(R"(<div class="card"><p>{} <b>{} {}</b>{}</p>)",
@@ -95,6 +86,13 @@ std::string findingsOf(const Outcome& outcome, const Style& style) {
     text += "</div>\n";
   }
   return text.empty() ? text : "<h3>Findings</h3>" + text;
+}
+
+std::string changesOf(const Outcome& outcome) {
+  const std::string cards = drawChanges(outcome.changes);
+  if (cards.empty()) return "";
+  return fmt::format("<h3>What {} in the graph</h3>{}",
+                     outcome.written ? "changed" : "would change", cards);
 }
 
 std::string plotsOf(const Outcome& outcome) {
@@ -229,8 +227,8 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
   const std::string findings = findingsOf(outcome, style);
   const std::string survey = surveyOf(outcome);
   return text + plotsOf(outcome) + (outcome.isOnlySurveyed ? survey : findings) +
-         picturesOf(outcome) + (outcome.isOnlySurveyed ? findings : survey) + nodesOf(outcome) +
-         "</div></details>\n";
+         picturesOf(outcome) + changesOf(outcome) + (outcome.isOnlySurveyed ? findings : survey) +
+         nodesOf(outcome) + "</div></details>\n";
 }
 
 std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
@@ -240,7 +238,7 @@ std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
   std::string unrun;
   for (const SurveyRow& each : outcome.survey) {
     row += fmt::format(
-        R"(<td class="{0}" title="{1}: {0}">{2}</td>)", nameOf(each.verdict), each.target,
+        R"(<td class="{0}" title="{1}: {0}">{2}</td>)", wordFor(each.verdict), each.target,
         std::array{"&#10003;", "f", "&#10007;"}.at(static_cast<size_t>(each.verdict)));
     if (each.runs == SurveyRow::Runs::None) unrun += (unrun.empty() ? "" : ", ") + each.target;
   }
@@ -254,7 +252,7 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
   const std::string unrun = digest.groups.rbegin()->first.substr(std::string_view("unrun ").size());
   targets.insert(targets.begin(), counted(tally.modelCount(), "model"));
   return fmt::format(
-      R"(<section id="overview"><p><b class="right">&#10003;</b> right, <b class="fixable">f</b> fixable, <b class="unfixable">&#10007;</b> unfixable.{}</p>{}</section>)",
+      R"(<section id="overview"><p><b class="correct">&#10003;</b> correct, <b class="fixable">f</b> fixable, <b class="unfixable">&#10007;</b> unfixable.{}</p>{}</section>)",
       unrun.empty() ? ""
                     : fmt::format(R"( <span class="dim">{}: {}.</span>)", unrun,
                                   nameOf(SurveyRow::Runs::None)),

@@ -24,7 +24,7 @@ a { color: var(--link) }
 summary { cursor: pointer }
 main > details { border-top: 1px solid var(--line); padding: .6rem 0 }
 .dim, figcaption, footer { color: var(--dim) }
-.right, .clean, .fixed { color: var(--good) }
+.correct, .clean, .fixed { color: var(--good) }
 .fixable, .warning { color: var(--fair) }
 .unfixable, .error, .faulty, .failed, .differs { color: var(--bad) }
 .note { color: var(--link) }
@@ -53,6 +53,12 @@ img { display: block; width: 100%; height: auto; aspect-ratio: 1; image-renderin
 .plot .bad { stroke: var(--bad); stroke-width: 5 }
 .plot .mark { stroke: var(--bad); stroke-dasharray: 2 3 }
 .plot .first { stroke-width: 2; stroke-dasharray: none }
+.sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); gap: .6rem }
+.graph { display: block; max-width: 100%; font-size: 12px; text-anchor: middle; fill: var(--text) }
+.graph path { fill: none; stroke: var(--dim) }
+.graph .node { fill: var(--page); stroke: var(--link) }
+.graph .tensor { fill: var(--panel) }
+pre { overflow-x: auto; font-size: .8rem }
 footer { margin-top: 2rem; font-size: .85rem }
 th small { display: none; color: var(--dim); font-weight: 400 }
 @media (max-width: 40rem) {

@@ -7,6 +7,7 @@
 
 #include "lib/execute/verification.h"
 #include "lib/gate/finding.h"
+#include "lib/report/listing.h"
 
 namespace resize_fix {
 
@@ -82,6 +83,8 @@ struct Outcome {
   std::vector<BaselineEntry> staleEntries{};
   // From --runner, and then from --verify-on.
   std::vector<BackendRun> backendRuns{};
+  // The model's lines before and after the fixes, if the job asked for them and anything changed.
+  Listing changes{};
 
   [[nodiscard]] Status status() const;
   [[nodiscard]] int exitStatus() const;

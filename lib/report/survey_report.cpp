@@ -12,6 +12,12 @@ using Verdict = SurveyRow::Verdict;
 constexpr std::array kVerdicts{Verdict::Right, Verdict::Fixable, Verdict::Unfixable};
 constexpr size_t kCellWidth = 3;
 constexpr size_t kNameWidth = 9;
+constexpr std::string_view kLegend = R"(
+refused, on CPU, wrong: how many nodes the backend refuses, leaves to the CPU, or gets wrong.
+one shape: the fixed model would accept only the input shape that it declares.
+basis: whether we ran that backend, or only read its source.
+Only resampling nodes were checked. For the details, pass '--check --target NAME'.
+)";
 
 std::string inInkOf(Verdict verdict, std::string_view text, const Style& style) {
   constexpr std::array kInks{Ink::Green, Ink::Yellow, Ink::Red};
@@ -41,14 +47,13 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   for (const SurveyRow& row : outcome.survey) {
     hasFaults |= row.verdict != Verdict::Right;
     text += fmt::format(kLine, row.label, nameWidth,
-                        inInkOf(row.verdict, fmt::format("{:<9}", nameOf(row.verdict)), style),
+                        inInkOf(row.verdict, fmt::format("{:<9}", wordFor(row.verdict)), style),
                         countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
                         describeCost(row), width, nameOf(row.runs)) +
             "\n";
   }
   if (style.quiet || !hasFaults) return text;
-  return text +
-         "\nThis speaks of resampling alone. --check --target NAME shows a backend's findings.\n";
+  return text + std::string(kLegend);
 }
 
 size_t longestOf(const std::vector<std::string>& names) {
@@ -102,9 +107,9 @@ std::vector<Remark> verdictsOf(const Outcome& outcome, const Style& /*style*/) {
 
 std::string totalsOf(const Tally& tally, const Digest& digest, const Style& style) {
   const std::vector<std::string>& targets = style.surveyed;
-  constexpr const char* kLine = "{:<{}} {:>7} {:>9} {:>11}  {}";
+  constexpr const char* kLine = "{:<{}} {:>9} {:>9} {:>11}  {}";
   const size_t width = longestOf(targets);
-  std::string text = fmt::format("\n{}\n", paint(fmt::format(kLine, "backend", width, ". right",
+  std::string text = fmt::format("\n{}\n", paint(fmt::format(kLine, "backend", width, ". correct",
                                                              "f fixable", "X unfixable", "basis"),
                                                  Ink::Bold, style.colour));
   for (size_t column = 0; column < targets.size(); ++column) {
@@ -120,16 +125,21 @@ std::string totalsOf(const Tally& tally, const Digest& digest, const Style& styl
   }
   const size_t failed = tally.models.at(static_cast<size_t>(Status::Failed));
   return fmt::format(
-      "{}\n{}{}. This speaks of resampling alone; name one model for its table.\n", text,
-      counted(tally.modelCount(), "model"),
+      "{}\n{}{}. Only resampling nodes were checked. For a table with more detail, name one "
+      "model.\n",
+      text, counted(tally.modelCount(), "model"),
       failed > 0 ? fmt::format(", of which {} could not be surveyed (?)", failed) : "");
 }
 
 }  // namespace
 
+std::string_view wordFor(SurveyRow::Verdict verdict) {
+  return verdict == Verdict::Right ? "correct" : nameOf(verdict);
+}
+
 std::string describeCost(const SurveyRow& row) {
   if (row.unfixable > 0)
-    return fmt::format("{} left{}", row.unfixable, row.pinnable > 0 ? "; try pinning" : "");
+    return fmt::format("{} left{}", row.unfixable, row.pinnable > 0 ? "; needs a fixed shape" : "");
   std::vector<std::string> parts;
   if (row.rewritten > 0) parts.push_back(fmt::format("{} rewritten", row.rewritten));
   if (row.replaced > 0) parts.push_back(fmt::format("{} replaced", row.replaced));
@@ -139,7 +149,7 @@ std::string describeCost(const SurveyRow& row) {
     parts.push_back(fmt::format("est. {:+.{}f} ms", added / 1e6, std::abs(added) < 1e6 ? 2 : 0));
   if (row.cost.addedBytes >= 1024)
     parts.push_back(fmt::format("+{} KiB", row.cost.addedBytes / 1024));
-  if (row.tie != Tie::None && !parts.empty()) parts.emplace_back("ties shape");
+  if (row.tie != Tie::None && !parts.empty()) parts.emplace_back("one shape");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -23,9 +23,12 @@ inline std::string modelOf(const Outcome& outcome) {
   return outcome.model == "-" ? "standard input" : outcome.model;
 }
 
+constexpr std::string_view kHowToKeepScales = "To keep the scales, pass '--sizes=never'.";
+
 // "error[RF201 quantized-scales]:"
 std::string headingOf(Severity severity, Rule rule, bool colour);
 bool isShown(const Finding& finding, const Outcome& outcome, const Style& style);
+// Errors come first, then warnings, then notes.
 std::vector<const Finding*> shownFindings(const Outcome& outcome, const Style& style);
 // "2 Resize nodes, 1 fault fixed, 0 left; wrote fixed.onnx"
 std::string summarize(const Outcome& outcome);
@@ -33,6 +36,10 @@ std::string summarize(const Outcome& outcome);
 std::string formatAftermath(const Outcome& outcome, const Style& style);
 // How many models have each status.
 std::string formatStatuses(const Tally& tally, const Style& style);
+// The line behind its mark in a diff: "-", "+" or a space.
+std::string markedText(const ListedLine& line);
+// As nameOf, but for people: the JSON report's "right" is "correct".
+std::string_view wordFor(SurveyRow::Verdict verdict);
 // "2 replaced, est. +0.25 ms, +12 KiB", or what stays unfixed.
 std::string describeCost(const SurveyRow& row);
 

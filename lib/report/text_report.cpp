@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "lib/report/like_findings.h"
 #include "lib/report/text_parts.h"
 #include "lib/support/text.h"
@@ -52,7 +54,7 @@ std::string formatRunner(const Outcome& outcome, const Style& style) {
   if (style.quiet || runner.calls == 0 || runner.nodes == 0) return "";
   const bool fixes = outcome.report.faults() > outcome.report.faultsLeft();
   return fmt::format(
-      "{} {}{} right{}, each alone{}, to the rounding of {}; {} in {}\n\n",
+      "{} {}{} correct{}, each alone{}, to the rounding of {}; {} in {}\n\n",
       paint("runner:", Ink::Green, style.colour),
       runner.right < runner.nodes ? fmt::format("only {} of ", runner.right) : "",
       counted(runner.nodes, "node"), fixes ? " once fixed" : "",
@@ -112,6 +114,7 @@ std::vector<const Finding*> shownFindings(const Outcome& outcome, const Style& s
   for (const Finding& finding : outcome.report.findings) {
     if (isShown(finding, outcome, style)) shown.push_back(&finding);
   }
+  std::ranges::stable_sort(shown, std::greater(), &Finding::severity);
   return shown;
 }
 
@@ -137,10 +140,10 @@ std::string summarize(const Outcome& outcome) {
   if (const size_t notes = report.findings.size() - report.faults(); notes > 0)
     text += ", " + counted(notes, "note");
   if (outcome.written) {
-    constexpr std::array kTies{"", ", now tied to its input shape (--sizes never keeps the scales)",
-                               ", now tied to its input shape (even with --sizes never)"};
-    return text + "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output) +
-           kTies.at(static_cast<size_t>(report.tie));
+    text += "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output);
+    if (report.tie == Tie::None) return text;
+    return fmt::format("{}, which accepts only the input shape that it declares{}", text,
+                       report.tie == Tie::Sizes ? fmt::format(". {}", kHowToKeepScales) : "");
   }
   if (outcome.output.empty()) return text;
   return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");

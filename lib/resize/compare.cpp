@@ -62,7 +62,7 @@ std::optional<Difference> findDifference(const Resize& wanted, const Resize& got
 
 std::string Difference::describe(std::string_view other) const {
   if (!got || got->size() != wanted.size())
-    return fmt::format("axis {} should have length {}; {} gives it {}", axis, wanted.size(), other,
+    return fmt::format("axis {} should have size {}; {} gives it {}", axis, wanted.size(), other,
                        got ? got->size() : 0);
   bool onlyPicks = true;
   const int64_t first = output < 6 ? 0 : output - 2;
@@ -147,13 +147,14 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
     sameShape &= span && span->input == span->output;
     if (!span) {
       if (usesLengths && !resize.bySizes && scale.isConstant() && !repeats(axis))
-        return fmt::format("with {}, implementations disagree wherever length x scale is not whole",
-                           spell(kernel.coordinates));
+        return fmt::format(
+            "with {}, implementations disagree wherever input size x scale is not whole",
+            spell(kernel.coordinates));
       continue;
     }
     if (const auto length = resize.lengthByRoi(axis))
       return fmt::format(
-          "the specification gives axis {} of this crop the length {}, and runtimes {}", axis,
+          "the specification gives axis {} of this crop the size {}, and runtimes {}", axis,
           *length, span->output);
     const double product =
         static_cast<double>(span->input) * (resize.bySizes ? span->scale.value() : scale.factor);
@@ -162,7 +163,7 @@ std::optional<std::string> ambiguityOf(const Resize& resize) {
                          static_cast<float>(scale.factor), span->output, toInteger(product));
     if (usesLengths && std::abs(product - static_cast<double>(span->output)) > 1e-3)
       return fmt::format(
-          "with {}, the reference takes the output length for {:.6g} and runtimes for {}",
+          "with {}, the reference takes the output size for {:.6g} and runtimes for {}",
           spell(kernel.coordinates), product, span->output);
     const Table exact(kernel, *span);
     if (const auto output = exact.firstDifference(Table(kernel, *span, Arithmetic::Float32)))

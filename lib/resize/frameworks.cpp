@@ -66,7 +66,7 @@ void correctTies(Corrector& corrector) {
   }
   departure.reading = next;
   departure.causes.emplace_back(
-      "where an output lies exactly between two picks, the framework's float32 step decides");
+      "where an output lies exactly between two inputs, the framework's float32 rounding decides");
 }
 
 void correctLegacyNearest(Corrector& corrector) {
@@ -174,7 +174,7 @@ void correctForPyTorch(Corrector& corrector, const Graph& graph, const Node& exp
     if (floors && takesSmallImageKernel(corrector.node, graph))
       correctWholeFactors(
           corrector, 2,
-          "on a small image, PyTorch ignores a factor that only keeps or doubles a length");
+          "on a small image, PyTorch ignores a factor that only keeps or doubles a dimension");
     if (floors || (own.coordinates == HalfPixel && own.rounding == Rounding::PreferCeil))
       correctTies(corrector);
     return;
@@ -186,12 +186,12 @@ void correctForPyTorch(Corrector& corrector, const Graph& graph, const Node& exp
         "PyTorch has no asymmetric interpolation, so this may be an export from before opset 11",
         toHalfPixel);
   } else if (own.coordinates == PytorchHalfPixel) {
-    corrector.correct("an output of length 1 reads the first input, and in PyTorch the middle",
+    corrector.correct("an output of size 1 reads the first input, and in PyTorch the middle",
                       toHalfPixel);
   }
   if (own.antialias) correctAntialias(corrector, exported);
   if (own.mode == Mode::Linear && !own.antialias)
-    correctWholeFactors(corrector, 1, "PyTorch's linear copies an axis that keeps its length");
+    correctWholeFactors(corrector, 1, "PyTorch's linear copies an axis that keeps its size");
 }
 
 void correctForTensorFlow(Corrector& corrector) {
@@ -208,7 +208,7 @@ void correctForTensorFlow(Corrector& corrector) {
     correctTies(corrector);
   }
   if (own.coordinates == PytorchHalfPixel)
-    corrector.correct("an output of length 1 reads the first input, and in TensorFlow the middle",
+    corrector.correct("an output of size 1 reads the first input, and in TensorFlow the middle",
                       [](Reading& reading) { reading.kernel.coordinates = HalfPixel; });
   if (own.mode == Mode::Cubic && !own.antialias)
     corrector.correct(hasCentres ? "with half_pixel_centers, TensorFlow's cubic has a = -0.5, and "

@@ -52,7 +52,7 @@ Recovered recover(const Graph& graph, const Node& node, const std::vector<Interv
   if (recovered.guessed) {
     recovered.evidence = "the simplest values that round alike, though no shape confirms them";
   } else if (recovered.evidence.empty()) {
-    recovered.evidence = "the only multiples of 1/4 within half a step";
+    recovered.evidence = "the only multiples of 1/4 within half a quantization step";
   }
   return recovered;
 }

@@ -208,7 +208,7 @@ std::string describeCrop(const Resize& resize) {
                           each.roiStart.factor, each.roiEnd.factor);
   }
   return fmt::format(
-      "the node should sample{}{}", text.empty() ? " its roi" : text + " of the input's length",
+      "the node should sample{}{}", text.empty() ? " its roi" : text + " of the input's size",
       extrapolates(resize)
           ? fmt::format(", and give the fill {} outside the input", resize.kernel.extrapolation)
           : "");

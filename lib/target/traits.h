@@ -169,7 +169,7 @@ constexpr Limit kShrinkingCubicBetweenTransposes{
 
 constexpr Limit kCopiedCubicBetweenTransposes{
     Failure::Miscomputed,
-    "cubic between two Transposes with a scale that changes no length, which ONNX Runtime's "
+    "cubic between two Transposes with a scale that changes no dimension, which ONNX Runtime's "
     "optimizer turns into a copy",
     [](const Resize& resize) {
       const auto isCopied = [&](size_t axis) {
@@ -277,7 +277,7 @@ constexpr StepLimit kRepeatsOneEdgeAtMost{
 void useOutputOverInput(Resize& resize);
 
 inline const Misreading kUsesOutputOverInput{
-    "samples with output over input length in place of the scale", useOutputOverInput};
+    "samples with output size over input size in place of the scale", useOutputOverInput};
 inline const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
                                                 [](Resize& resize) {
                                                   if (resize10(resize))
@@ -297,7 +297,7 @@ inline const Misreading kReadsSymmetricAsAsymmetric{
         resize.kernel.coordinates = Coordinates::Asymmetric;
     }};
 inline const Misreading kReadsPytorchAsHalfPixel{
-    "reads pytorch_half_pixel as half_pixel for an output of length 1",
+    "reads pytorch_half_pixel as half_pixel for an output of size 1",
     [](Resize& resize) {
       if (resize.kernel.coordinates == Coordinates::PytorchHalfPixel)
         resize.kernel.coordinates = Coordinates::HalfPixel;
@@ -305,7 +305,7 @@ inline const Misreading kReadsPytorchAsHalfPixel{
     true};
 
 inline const Misreading kCopiesSameLength{
-    "copies an axis whose output has its input's length",
+    "copies an axis whose output has its input's size",
     [](Resize& resize) {
       for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {
         if (resize.outputLength(axis).equals(resize.axes[axis].input))

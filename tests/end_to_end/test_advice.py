@@ -21,7 +21,7 @@ from tests.support.text_models import dimensions_of, image, model_text, operator
 from tests.support.tool import BROKEN, ROOT, VALID, run_tool
 from tests.support.worker import Worker
 
-COMMAND = r"with your own numbers for these: (.*)"
+COMMAND = r"with your own numbers in place of the examples: (.*)"
 TWICE = "float[4] s = {1,1,2,2}"
 LINEAR = 'y = Resize<mode="linear">(x, , s)'
 CUBIC = Node([1, 3, 90, 160], 19, [1, 1, 2, 2], attributes={"mode": "cubic"})
@@ -241,11 +241,11 @@ def test_pin_that_a_runner_asks_for(user):
 def test_survey_suggests_pinning_exactly_where_check_does(text, helps, tmp_path):
     model = save(tmp_path / "model.onnx", text)
     rows = [line for line in run_tool("--survey", model).stdout.splitlines() if "unfixable" in line]
-    assert any("try pinning" in row for row in rows) == helps
+    assert any("needs a fixed shape" in row for row in rows) == helps
     assert rows
     for row in rows:
         checked = run_tool("--check", model, "--target", row.split()[0])
-        assert ("try pinning" in row) == bool(re.search(COMMAND, checked.stdout)), row
+        assert ("needs a fixed shape" in row) == bool(re.search(COMMAND, checked.stdout)), row
 
 
 @pytest.mark.parametrize(

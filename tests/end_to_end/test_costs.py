@@ -89,7 +89,7 @@ def test_faster_says_why_sizes_never_keeps_a_node(fix):
     result, fixed = fix(
         nodes.model_of(CUBIC), "--target", "ort-cpu", "--faster", "--sizes", "never"
     )
-    assert "--sizes never keeps the node" in result.stdout
+    assert "which '--sizes=never' forbids" in result.stdout
     assert "Resize" in operators_of(fixed)
 
 

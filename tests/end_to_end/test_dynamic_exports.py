@@ -142,7 +142,7 @@ def behind_custom(inputs):
 
 def test_record_behind_a_custom_operator_is_used_and_named(fix):
     result, fixed = fix(behind_custom("float[1,2,4,6] x"), "--target", "qnn-htp,no-resize")
-    assert "going by the recorded shape of 'a'" in result.stdout
+    assert "going by the declared shape of 'a'" in result.stdout
     model = onnx.load(fixed)
     model.graph.node[0].op_type, model.graph.node[0].domain = "Identity", ""
     data = image(1, 2, 4, 6)

@@ -62,6 +62,39 @@ def test_errors_of_the_pages_for_users(page, error, rule, options, around):
     assert (rule in rules, command) == (True, options)
 
 
+@pytest.mark.parametrize(("opset", "wanted"), [(10, 9), (11, 10), (18, 17)])
+def test_errors_of_the_version_converter_lead_to_a_command_that_converts(opset, wanted, tmp_path):
+    model = onnx.parser.parse_model(f"""<ir_version: 8, opset_import: ["": {opset}]>
+        g (float[1,3,4,4] x) => (float[1,3,8,8] y) <float[4] s = {{1,1,2,2}}, float[0] roi = {{}}> {{
+            y = Resize(x, {"roi," if opset > 10 else ""} s) }}""")
+    with pytest.raises(RuntimeError) as raised:
+        onnx.version_converter.convert_version(model, wanted)
+    _, options = explained(str(raised.value))
+    onnx.save(model, tmp_path / "m.onnx")
+    words = options.replace("N", str(wanted)).split()
+    assert run_tool(tmp_path / "m.onnx", "-o", tmp_path / "fixed.onnx", *words).status == 0
+    assert onnx.load(tmp_path / "fixed.onnx").opset_import[0].version == wanted
+
+
+@pytest.mark.parametrize(
+    ("error", "options"),
+    [
+        (
+            "OpenCV(4.13.0) error: (-215:Assertion failed) !isDynamicShape in function 'parseShape'",
+            "--target opencv",
+        ),
+        ("> Node [Floor@ai.onnx]:(onnx_node!/Floor) parse error: OpenCV(4.7.0)", "--target opencv"),
+        (
+            "This version of TensorRT only support round_prefer_floor nearest mode in "
+            "tf_half_pixel_for_nn!",
+            "--target tensorrt",
+        ),
+    ],
+)
+def test_errors_that_do_not_name_the_resize(error, options):
+    assert explained(error)[1] == options
+
+
 def test_error_4005_is_the_gpus():
     error = """QNN.backendValidateOpConfig() failed for node `/model.10/Resize`
         of type `Resize` with error code 4005"""

@@ -72,6 +72,30 @@ def test_page_is_whole_by_itself_and_names_stay_text(browser, tmp_path, scheme, 
     assert contrast * (1 if scheme == "light" else -1) > 150
 
 
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1100), ("dark", 375)])
+def test_each_kind_of_change_is_drawn_before_and_after(browser, tmp_path, scheme, width):
+    model = onnx.parser.parse_model(chain(LINEAR, PLAIN, shape="1,3,8,8"))
+    model.graph.node.insert(1, onnx.helper.make_node("Relu", model.graph.node[0].output, [HOSTILE]))
+    model.graph.node[2].input[0] = HOSTILE
+    onnx.save(model, tmp_path / "model.onnx")
+    flags = ("--target", "no-resize", "--select", "gather,weighted-gather")
+    report = report_of(tmp_path, tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", *flags)
+    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    page.goto(report.as_uri())
+    page.screenshot(path=ROOT / f"build/screenshots/changes-{scheme}-{width}.png", full_page=True)
+
+    def drawn(side):
+        boxes = page.locator(f".sides figure:nth-child({side}) g:has(.node) text")
+        return sorted(boxes.all_text_contents())
+
+    written = sorted(each.op_type for each in onnx.load(tmp_path / "fixed.onnx").graph.node)
+    written.remove("Relu")
+    assert (drawn(1), drawn(2)) == (["Resize", "Resize"], written)
+    assert HOSTILE in page.locator(".graph title").all_text_contents()
+    assert page.locator("script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_error_is_plotted_along_the_model_and_the_first_bad_node_is_marked(browser, tmp_path):
     model = layers("Relu", *["Sin"] * 30, "Tanh", *["Sin"] * 9, "Softsign")
     model.graph.node[31].name = HOSTILE

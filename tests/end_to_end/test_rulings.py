@@ -59,7 +59,7 @@ def test_scale_picks_what_the_runtime_picks(scale, coordinates, rounding, fix):
 def test_third_is_replaced_on_dynamic_lengths_and_reported_as_sampled(fix):
     model = one_node("h,w,3", [1 / 3, 1 / 3, 1], FLOOR)
     result, fixed = fix(model, *NO_RESIZE)
-    assert "(proved at sample lengths)" in result.stdout
+    assert "(proved at sample sizes)" in result.stdout
     assert last_fix(fixed, *NO_RESIZE)["proof"] == "sampled"
     for shape in ([3, 5, 3], [480, 641, 3]):
         np.testing.assert_array_equal(*outputs(model, fixed, shape))
@@ -367,10 +367,10 @@ def test_verbose_says_why_each_form_declines(fix):
     ("shape", "flags", "said"),
     [
         ("1,3,4,4", [], None),
-        ("1,3,4,4", ["--sizes", "always"], "(--sizes never keeps the scales)"),
+        ("1,3,4,4", ["--sizes", "always"], "declares. To keep the scales, pass '--sizes=never'."),
         ("1,3,4,4", ["--sizes", "never"], None),
         ("1,3,h,w", ["--sizes", "always"], None),
-        ("n,3,4,4", NO_RESIZE, "(even with --sizes never)"),
+        ("n,3,4,4", NO_RESIZE, "declares"),
         ("1,3,h,w", NO_RESIZE, None),
     ],
 )
@@ -378,6 +378,6 @@ def test_summary_says_when_a_model_is_tied_to_its_shape(shape, flags, said, tmp_
     onnx.save(one_node(shape, [1, 1, 2.0, 2], LINEAR), tmp_path / "model.onnx")
     result = run_tool(tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", "-q", *flags)
     if said:
-        assert result.stdout.endswith(f"now tied to its input shape {said}\n")
+        assert result.stdout.endswith(f"which accepts only the input shape that it {said}\n")
     else:
         assert result.stdout == ""

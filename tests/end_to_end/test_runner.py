@@ -68,7 +68,7 @@ def test_backend_that_lacks_an_operator_gets_a_plan(missing, dynamic, tmp_path):
 def test_node_that_is_right_is_left_as_it_is(fix, calls):
     result, fixed = fix(VALID, *spoiled().flags)
     assert fixed.read_bytes() == VALID.read_bytes()
-    assert "runner: 1 node right" in result.stdout
+    assert "runner: 1 node correct" in result.stdout
     assert calls()[:2] == [[["Relu"]], [["Resize"]]]
 
 
@@ -76,7 +76,7 @@ def test_node_that_is_right_is_left_as_it_is(fix, calls):
     ("node", "way", "said"),
     [
         (LINEAR, "asymmetric", "it samples as asymmetric"),
-        (LINEAR, "drifts", "no known misreading fits"),
+        (LINEAR, "drifts", "no known interpretation fits"),
         (NEAREST, "ceil", "it samples as half_pixel with ceil"),
         (NEAREST, "last-pixel,float16", "1 of 390 values are off"),
         (NEAREST, "no-sizes", "sizes are not implemented"),
@@ -212,7 +212,7 @@ def test_quantized_node_is_right_on_the_npu(dtype, tmp_path):
 def test_yolo_is_right_on_the_npu(tmp_path):
     source, fixed = CORPUS / "exported/yolov8n_op11_static.onnx", tmp_path / "fixed.onnx"
     result = run_tool(source, "-o", fixed, *qnn_htp().flags)
-    assert (result.status, "runner: 2 nodes right" in result.stdout) == (0, True), result.stdout
+    assert (result.status, "runner: 2 nodes correct" in result.stdout) == (0, True), result.stdout
     inputs = {"images": np.random.default_rng(0).random([1, 3, 640, 640], np.float32)}
     with Worker("qnn", "qnn_htp") as worker:
         (actual,) = worker.run(fixed, inputs)

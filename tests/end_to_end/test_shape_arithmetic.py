@@ -62,7 +62,7 @@ def test_chain_that_opencv_fails_on_is_a_fault(fix, height):
     model = flattening(height)
     result, fixed = fix(model, "--target", "opencv@4")
     assert "error[RF204" in result.stdout
-    assert "tied to its input shape" in result.stdout
+    assert "accepts only the input shape" in result.stdout
     with Worker("opencv-4", "opencv") as opencv:
         np.testing.assert_array_equal(opencv.run(fixed, INPUTS)[0], runtime.run(model, INPUTS)[0])
 

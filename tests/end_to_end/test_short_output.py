@@ -41,7 +41,7 @@ def test_a_long_batch_is_by_rule_and_hides_no_tie(tmp_path):
         ["fixed", "20"],
     ]
     assert len(lines) < 20
-    assert "20 models now tied to their input shape" in run_tool(*flags, "-q").stdout
+    assert "20 models can now take only the declared input shape" in run_tool(*flags, "-q").stdout
     assert run_tool(*flags, "-v").rules.count("target-miscomputes") == 40
 
 
@@ -96,7 +96,7 @@ def test_what_should_be_and_what_is_computed_never_read_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("target", "scales", "words"),
     [
-        ("mnn", "2, 2", "sample axis 2 from -0.5 to 1 of the input's length, and give the fill 7"),
+        ("mnn", "2, 2", "sample axis 2 from -0.5 to 1 of the input's size, and give the fill 7"),
         (
             "ort-cpu",
             "1, 2",

@@ -65,7 +65,7 @@ def test_rows_count_nodes_and_say_what_was_run(tmp_path):
 
 def test_targets_narrow_it_and_pins_count(tmp_path):
     model = save(tmp_path / "m.onnx", chain(PLAIN, shape="n,3,h,w"))
-    assert "try pinning" in run_tool("--survey", model, "--target", "qnn").stdout
+    assert "needs a fixed shape" in run_tool("--survey", model, "--target", "qnn").stdout
     rows = rows_of(model, "--target", "qnn@2.7,mnn", "--input-shape", "x:1,3,8,8")
     assert {name: row["verdict"] for name, row in rows.items()} == {
         "qnn-htp": "right",

@@ -21,7 +21,7 @@ RULES_THAT_REWRITE = {
     "opset-conversion",
     "slow-resize",
 }
-SUMMARY_OF_A_TIE = re.compile("tied to its input shape|accepts only the input shape")
+SUMMARY_OF_A_TIE = re.compile("accepts only the input shape")
 
 
 def with_free_batch(model, inputs):

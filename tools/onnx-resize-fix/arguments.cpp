@@ -158,6 +158,8 @@ class CommandLine {
                "Write each model under this folder, keeping the folder structure"),
         app_.add_flag("--in-place", arguments_.inPlace, "Replace each model that changes"),
         app_.add_flag("--check", check_, "Only report, and exit 1 if there is any fault"),
+        app_.add_flag("--diff", arguments_.showsDiff,
+                      "Print the nodes that would change, write nothing, and exit as --check does"),
         app_.add_flag("--survey", arguments_.onlySurveys,
                       "Show how each model would fare on every backend, or on each --target"),
         option("--write-profile", arguments_.newProfile, "FILE.json",
@@ -177,25 +179,27 @@ class CommandLine {
         ->delimiter(',');
     option("--runner", runner_, "COMMAND",
            "Have this command run each resampling node and the whole model on your own backend, "
-           "and keep forms that are right there")
+           "and keep replacements that are correct there")
         ->configurable(false);
     option("--opset", options.opset, "N", "Also convert the model to this opset");
     choice("--like", like_, "pytorch|tensorflow",
            "Make each Resize compute what this framework did");
     option("--input-shape", inputShapes_, "NAME:n,3,640,640",
-           "Pin an input's shape; a name, ? or -1 stays dynamic; repeatable");
+           "Give an input a fixed shape; a dimension written as a name, ? or -1 stays dynamic; "
+           "repeatable");
     option("--input-value", inputValues_, "NAME:V,...",
            "Turn a small input into a constant; repeatable");
     choice("--sizes", sizes_, "auto|always|never",
-           "Scales to sizes, where exact: as the target prefers, also for dynamic shapes, or not");
+           "When to write scales as sizes, where that is exact: if the target prefers sizes "
+           "(auto), also for dynamic shapes (always), or never");
     choice("--qdq", qdq_, "exact|float|keep",
-           "Q/DQ around linear and cubic: shield them from ONNX Runtime's optimizer, delete them, "
-           "or leave them");
+           "What to do with Q/DQ around a linear or cubic Resize: keep ONNX Runtime's optimizer "
+           "from dropping them (exact), delete them (float), or leave them (keep)");
     app_.add_flag("--unsafe-fixes", options.unsafeFixes,
                   "Also apply fixes that guess or approximate");
     app_.add_flag(
         "--faster", options.faster,
-        "Also replace a Resize that is right, where other operators take under half its time");
+        "Also replace a Resize that is correct, where other operators take under half its time");
     option("--select", selected_, "RULE,...", "Use only these rules, by code or name")
         ->delimiter(',');
     option("--ignore", ignored_, "RULE,...", "Neither report nor fix these")->delimiter(',');
@@ -217,12 +221,14 @@ class CommandLine {
     option("--verify-input", verifyInputs_, "NAME=FILE",
            "Use this .npy or .pb file for an input, or an .npz file for several; repeatable");
     option("--expect", expected_, "OUTPUT=FILE",
-           "The right output for those inputs; finds the sampling that gives it; repeatable");
+           "The correct output for those inputs; the tool looks for the Resize attributes that "
+           "give it; repeatable");
     option("--verify-timeout", verify_.seconds, "SECONDS",
            "The time to spend on verifying one model; default 60, and 0 is no limit");
     option("--verify-atol", verify_.absolute, "X", "The absolute tolerance for floats");
     option("--verify-rtol", verify_.relative, "X", "The relative tolerance for floats");
-    option("--verify-steps", verify_.steps, "N", "The tolerance for quantized data");
+    option("--verify-steps", verify_.steps, "N",
+           "The tolerance for quantized data, in quantization steps");
     option("--verify-library", verify_.library, "PATH",
            "ONNX Runtime's library, if it is not found; or set ONNX_RESIZE_FIX_RUNTIME")
         ->configurable(false);
@@ -386,6 +392,12 @@ class CommandLine {
     arguments_.baseline = newBaseline_.value_or(baseline_.value_or(""));
     if (!newBaseline_ && baseline_ && !typed_.contains("baseline"))
       arguments_.baseline = (folderOf(config_.value()) / *baseline_).lexically_normal();
+    if (arguments_.showsDiff) {
+      if (typed_.contains("format") && format_ != "text")
+        throw Error(
+            "--diff prints text; for a picture of the changes, use '--check --format html'");
+      arguments_.format = &kDiffFormat;
+    }
     if (arguments_.onlySurveys || arguments_.format == &kHtmlFormat)
       arguments_.surveyed = backendNames() + arguments_.settings.options.targets.profileFiles();
     if (arguments_.format == &kGithubFormat && !arguments_.onlySurveys)
@@ -413,8 +425,8 @@ class CommandLine {
   }
 
   [[nodiscard]] bool saysWhatToDo() const {
-    return check_ || arguments_.onlySurveys || arguments_.inPlace || !outputFolder_.empty() ||
-           !arguments_.output.empty();
+    return check_ || arguments_.showsDiff || arguments_.onlySurveys || arguments_.inPlace ||
+           !outputFolder_.empty() || !arguments_.output.empty();
   }
 
   void checkProfiling() const {
@@ -446,7 +458,7 @@ class CommandLine {
     if (!saysWhatToDo() && !newBaseline_)
       throw Error(
           "say where the result goes with -o PATH, --output-dir DIR or --in-place, or only report "
-          "with --check or --survey");
+          "with --check, --diff or --survey");
     if (!arguments_.output.empty() && inputs.size() > 1)
       throw Error("-o takes one model, but {} are named; use --output-dir", inputs.size());
     if (batch && std::ranges::count(inputs, "-") > 0)

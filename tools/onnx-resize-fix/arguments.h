@@ -16,6 +16,7 @@ struct Arguments {
   std::filesystem::path outputFolder;
   bool inPlace = false;
   bool onlySurveys = false;
+  bool showsDiff = false;
   // The targets to survey, for --survey or an HTML report.
   std::vector<std::string> surveyed;
   std::filesystem::path baseline;

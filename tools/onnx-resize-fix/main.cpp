@@ -95,6 +95,8 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
   spdlog::debug("{}: reading", name);
   Job job = task.job;
   job.surveyed = arguments.surveyed;
+  job.listsChanges =
+      arguments.showsDiff || (arguments.format == &kHtmlFormat && !arguments.onlySurveys);
   // In a batch the cores are busy with other models.
   job.surveyThreads = progress != nullptr ? arguments.processes : 1;
   Outcome outcome = process(job, settings);

@@ -116,7 +116,7 @@ async function survey() {
     new Option("no-resample: also replace GridSample, AffineGrid and RoiAlign", "no-resample"),
     ...verdict.survey.map(({ target, verdict, basis }) => {
       // A pinned shape may change that.
-      const state = verdict === "unfixable" ? "not fixable as it is" : verdict;
+      const state = { right: "correct", unfixable: "not fixable as it is" }[verdict] ?? verdict;
       return new Option(`${target}: ${state}${basis === "run" ? "" : ` (${basis})`}`, target);
     }),
   );
@@ -128,7 +128,7 @@ async function survey() {
   say(
     form.hidden
       ? `${model} has no Resize or other resampling node, so there is nothing to repair.`
-      : `${model}: its resampling nodes are right on ${right} of ${verdict.survey.length} backends. ${next}`,
+      : `${model}: its resampling nodes are correct on ${right} of ${verdict.survey.length} backends. ${next}`,
   );
 }
 
@@ -150,7 +150,7 @@ async function repair() {
   download.textContent = `Download ${download.download}${isFaulty ? " anyway" : ""}`;
   download.hidden = false;
   const data = files.size > 1 ? " Keep it in the folder of the original, and of any data files." : "";
-  if (isFaulty) return say(`The model is still not right on ${target.value}. The report says why.${data}`, "bad");
+  if (isFaulty) return say(`The model is still not correct on ${target.value}. The report says why.${data}`, "bad");
   const done = verdict.status === "fixed" ? "Repaired" : "It has no fault";
   say(`${done} for ${target.value}. This speaks of resampling alone, and the result was not run.${data}`, "good");
 }

@@ -91,7 +91,7 @@ const StepLimits kStepsInBothFormats = {
      [](const StepInPlan& at) {
        return at.step.is<op::Slice, op::Reshape>() && !hasStaticInput(at);
      }},
-    {Failure::LeftToCpu, "a convolution of a length above 16384",
+    {Failure::LeftToCpu, "a convolution of a dimension above 16384",
      [](const StepInPlan& at) {
        const auto isLong = [](const Term& length) {
          return length.isConstant() && length.factor > 16384;

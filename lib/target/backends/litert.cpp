@@ -25,11 +25,11 @@ bool roundsLengthUp(const Resize& resize) {
 const Limits kLitertLimits = {
     {Failure::Refused, "ranks below 3 and above 5",
      [](const Resize& resize) { return resize.rank() < 3 || resize.rank() > 5; }},
-    {Failure::Refused, "cubic at rank 5, or on dynamic lengths",
+    {Failure::Refused, "cubic at rank 5, or on dynamic dimensions",
      [](const Resize& resize) {
        return cubic(resize) && (resize.rank() == 5 || !hasStaticImage(resize));
      }},
-    {Failure::Refused, "dynamic lengths at any rank but 4",
+    {Failure::Refused, "dynamic dimensions at any rank but 4",
      [](const Resize& resize) { return resize.rank() != 4 && !resize.isStatic(); }},
     onCoordinates(Failure::Refused,
                   [](const Resize& resize) {
@@ -52,8 +52,7 @@ const Limits kLitertLimits = {
        return listsAxes(resize) && (!std::ranges::is_sorted(axes) || axes.size() < 2 ||
                                     axes.front() + axes.size() != resize.rank());
      }},
-    {Failure::Miscomputed, "scales that give a fractional length which it rounds up",
-     roundsLengthUp},
+    {Failure::Miscomputed, "scales that give a fractional size which it rounds up", roundsLengthUp},
     {Failure::Refused, kElementType,
      typeIsNot<ElementType::Float, ElementType::Float16, ElementType::UInt8, ElementType::Int8,
                ElementType::Int16>},
@@ -96,13 +95,13 @@ bool isJoinedOnWrongAxis(const StepInPlan& at) {
 
 const StepLimits kLitertSteps = {
     {Failure::Miscomputed, "a Concat of the rows of a resized NHWC image", isJoinedOnWrongAxis},
-    {Failure::Refused, "a ConvTranspose on dynamic lengths",
+    {Failure::Refused, "a ConvTranspose on dynamic dimensions",
      [](const StepInPlan& at) { return convolvesTransposed(at) && !hasStaticInput(at); }},
-    {Failure::Miscomputed, "a convolution on dynamic lengths at any rank but 4",
+    {Failure::Miscomputed, "a convolution on dynamic dimensions at any rank but 4",
      [](const StepInPlan& at) { return convolvesNoImage(at) && !hasStaticInput(at); }},
     {Failure::Miscomputed, "a Slice next to a Resize or convolution, whose channels it has moved",
      [](const StepInPlan& at) { return at.step.is<op::Slice>() && at.resampler == nullptr; }},
-    {Failure::Refused, "a number of taps that the run decides, except on the last axis",
+    {Failure::Refused, "a number of taps known only at run time, except on the last axis",
      [](const StepInPlan& at) {
        const auto* sum = at.step.as<op::WeightedMean>();
        return sum != nullptr && sum->axis + 1 < at.step.shape.size();

@@ -64,7 +64,7 @@ const Limits kMnnLimits = {
 const Misreadings kMnnMisreadings = {
     kIgnoresPolicy,
     kReadsResize10AsOpset11,
-    {"samples Upsample with output over input length in place of the scale",
+    {"samples Upsample with output size over input size in place of the scale",
      [](Resize& resize) {
        if (upsample(resize)) useOutputOverInput(resize);
      }},

@@ -67,7 +67,7 @@ const StepLimits kNcnnStepLimits = {
     {Failure::Refused, "Cast", stepIs<op::Cast>},
     {Failure::Refused, "Gather and DepthToSpace",
      stepIs<op::Gather, op::GatherElements, op::DepthToSpace>},
-    {Failure::Refused, "a Slice with a step",
+    {Failure::Refused, "a Slice with a stride",
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step > 1;
      }},
@@ -77,7 +77,7 @@ const StepLimits kNcnnStepLimits = {
        return product != nullptr && product->fromLeft && at.operand.shape[0].is(1) &&
               at.resampler == nullptr;
      }},
-    {Failure::Miscomputed, "a step that moves, merges or changes the batch", touchesBatch},
+    {Failure::Miscomputed, "an operation that moves, merges or changes the batch", touchesBatch},
     {Failure::Miscomputed, "rank 5, unless a Resize shows which axis is the batch",
      [](const StepInPlan& at) {
        return at.input.shape.size() > 4 && !at.step.is<op::Input>() && !at.plan.has<Resize>();

@@ -189,6 +189,10 @@ constexpr Costs kOpenCv5Costs{.step = 769,
                               .linearBeforeConv = {2.26, 11.5, 0},
                               .cubicBeforeConv = {20.8, 35.8, 0}};
 
+constexpr std::string_view kNeedsFixedShape =
+    "OpenCV 4 cannot compute with dynamic dimensions. If the model has any, add '--input-shape "
+    "NAME:1,3,640,640', with the name and shape of your input.";
+
 }  // namespace
 
 Target backends::openCv() {
@@ -257,7 +261,13 @@ Target backends::openCv() {
                   [](const Resize& resize) { return linear(resize) && !hasStaticImage(resize); },
                   "5"}},
       .errors = {.signatures = {"OpenCV", "cv2", "cv::dnn", "getMemoryShapes"},
-                 .refusals = {"HCHW layout is expected"}}};
+                 .refusals = {"HCHW layout is expected"},
+                 .known = {{"isDynamicShape in function parseShape",
+                            {Rule::ShapeArithmetic, Rule::ComputedParameter},
+                            kNeedsFixedShape},
+                           {"Floor@ai.onnx ... parse error",
+                            {Rule::ShapeArithmetic, Rule::ComputedParameter},
+                            kNeedsFixedShape}}}};
 }
 
 }  // namespace resize_fix

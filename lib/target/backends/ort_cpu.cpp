@@ -76,7 +76,7 @@ const Misreadings kShortcuts = {
          useOutputOverInput(resize);
      },
      true},
-    {"copies, with antialias or for cubic in NHWC, an axis whose output has its input's length",
+    {"copies, with antialias or for cubic in NHWC, an axis whose output has its input's size",
      [](Resize& resize) {
        const bool filters =
            antialiased(resize) || (cubic(resize) && isChannelsLast(resize) && !isPlanar(resize));
@@ -172,8 +172,8 @@ Target backends::ortCpu() {
                 .versionOf = "ONNX Runtime",
                 .source = "onnxruntime/core/providers/cpu/tensor/upsamplebase.h, upsample.cc"};
   target.advice = {
-      {"only the run decides its scales, and ONNX Runtime copies the input if they are so close to "
-       "1 that no length changes",
+      {"its scales are known only at run time, and ONNX Runtime copies the input if they are so "
+       "close to 1 that no dimension changes",
        "if yours can be, add --target no-resize, or {}",
        [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
   target.errors = {

@@ -84,8 +84,7 @@ const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& res
 // Seen when running 2.7.0.
 const Limits kPluginQuirks = {
     // Its shapes are those of a newer onnx's inference, in which 20 x 0.7f is 13.
-    {Failure::Miscomputed,
-     "a scale that gives a whole length only in float32, which it rounds down",
+    {Failure::Miscomputed, "a scale that gives a whole size only in float32, which it rounds down",
      [](const Resize& resize) {
        return !resize.bySizes && std::ranges::any_of(resize.axes, [](const Axis& axis) {
          const double length = axis.input.factor;
@@ -139,7 +138,7 @@ const Limits kPluginQuirks = {
 const Limits kPluginCubic = {
     {Failure::LeftToCpu, "cubic at rank 5",
      [](const Resize& resize) { return cubic(resize) && resize.rank() == 5; }},
-    {Failure::LeftToCpu, "cubic with scales that are not output over input length",
+    {Failure::LeftToCpu, "cubic with scales that are not output size over input size",
      [](const Resize& resize) {
        if (!cubic(resize) || resize.bySizes) return false;
        if (listsAxes(resize) && resize.spelling.axes != Integers{0, 1, 2} &&
@@ -185,7 +184,7 @@ const Misreadings kPlugin = {
      [](Resize& resize) {
        if (nearest(resize)) readAsNearestNeighbor(resize);
      }},
-    {"reads pytorch_half_pixel as half_pixel for an output of length 1",
+    {"reads pytorch_half_pixel as half_pixel for an output of size 1",
      [](Resize& resize) {
        if (coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || !resize.quantized))
          resize.kernel.coordinates = HalfPixel;
@@ -258,7 +257,7 @@ const StepLimits kQnnHtpStepLimits = {
      }},
     {Failure::Miscomputed, "a quantized Gather of 32 or more runs of 8, 16 or 32 bytes",
      spoilsQuantizedGather},
-    {Failure::Miscomputed, "an 8-bit Gather of over 256 elements from a last axis of odd length",
+    {Failure::Miscomputed, "an 8-bit Gather of over 256 elements from a last axis of odd size",
      [](const StepInPlan& at) {
        return bytesOfQuantizedGather(at) == 1 &&
               at.step.as<op::Gather>()->axis + 1 == at.step.shape.size() &&

@@ -49,7 +49,7 @@ const Limits kRknnLimits = {
               (linear(resize) || resize.rank() != 4 || factorOf(resize, 2) > 8 ||
                factorOf(resize, 3) > 8);
      }},
-    {Failure::LeftToCpu, "linear between lengths of which neither is a multiple of the other",
+    {Failure::LeftToCpu, "linear between dimensions of which neither is a multiple of the other",
      [](const Resize& resize) { return linear(resize) && hasUnevenLengths(resize); }},
     // The list has only whole factors up to 8, and no asymmetric. The compiler also takes larger
     // whole factors, at which asymmetric and half_pixel copy the same inputs.
@@ -62,7 +62,7 @@ const Limits kRknnLimits = {
 
 const Misreadings kRknnMisreadings = {
     kIgnoresAntialias,
-    {"may sample with output over input length in place of the scale", useOutputOverInput},
+    {"may sample with output size over input size in place of the scale", useOutputOverInput},
     {"has no nearest_mode, and may sample as asymmetric with floor",
      [](Resize& resize) {
        if (nearest(resize)) resize.kernel = {Mode::Nearest, Asymmetric, Rounding::Floor};
@@ -91,7 +91,7 @@ const StepLimits kRknnSteps = {
        return !builds && kComputesUpToRank4.applies(at);
      }},
     {Failure::Refused,
-     "a Reshape at rank 5 whose last two lengths are 1, on which the compiler hangs",
+     "a Reshape at rank 5 whose last two dimensions are 1, on which the compiler hangs",
      [](const StepInPlan& at) { return isColumnAtRank5(at.node) && at.step.is<op::Reshape>(); }},
     {Failure::Refused, "a MatMul on an image that is one pixel high or wide, or is not NCHW",
      [](const StepInPlan& at) {
@@ -119,7 +119,7 @@ const StepLimits kRknnSteps = {
     {Failure::LeftToCpu, "Pad", stepIs<op::Pad>},
     {Failure::LeftToCpu, "a change of rank, which any tensor but an image needs",
      [](const StepInPlan& at) { return at.step.shape.size() != 4 || at.input.shape.size() != 4; }},
-    {Failure::LeftToCpu, "a Slice with steps",
+    {Failure::LeftToCpu, "a Slice with strides",
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->step != 1;
      }},

@@ -69,13 +69,15 @@ const Misreadings kTensorrtMisreadings = {
        resize.kernel.rounding = Rounding::Ceil;
      }},
     // Certain for scales that the run decides; the library behind the importer is closed.
-    {"may sample with output over input length in place of the scale", useOutputOverInput, true},
+    {"may sample with output size over input size in place of the scale", useOutputOverInput, true},
 };
 
-const ErrorPhrases kTensorrtErrors{.signatures = {"TensorRT", "TensorrtExecutionProvider", "TRT",
-                                                  "trtexec", "checkResize", "importResize"},
-                                   .refusals = {"TensorRT only supports ... transformation modes",
-                                                "Antialiasing is not supported currently"}};
+const ErrorPhrases kTensorrtErrors{
+    .signatures = {"TensorRT", "TensorrtExecutionProvider", "TRT", "trtexec", "checkResize",
+                   "importResize"},
+    .refusals = {"TensorRT only supports ... transformation modes",
+                 "Antialiasing is not supported currently",
+                 "only support round_prefer_floor nearest mode in tf_half_pixel_for_nn"}};
 
 }  // namespace
 
@@ -85,34 +87,34 @@ Target backends::tensorRt() {
   rtx.version = "1.7.1";
   rtx.resamplerLimits = {
       {Failure::Refused, "RoiAlign, for which TensorRT-RTX has no plugin", roiAlign}};
-  return {
-      .name = "tensorrt",
-      .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
-      .aliases = {"trt", "tensorrt-rtx", "nv-tensorrt-rtx"},
-      .versionOf = "TensorRT-RTX (1.x), then TensorRT",
-      .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
-      .releases = {rtx, full},
-      .stepLimits = {kNoNonZero,
-                     {Failure::Refused, "any operator but Cast and Resize on 8-bit integers",
-                      [](const StepInPlan& at) {
-                        return !at.step.is<op::Input, op::Cast, op::Length, Resize>() &&
-                               (at.step.type == ElementType::UInt8 ||
-                                at.step.type == ElementType::Int8);
-                      }}},
-      .resamplerLimits =
-          {kNoMicrosoftGridSample,
-           kNoAffineGrid,
-           kSamplesOnlyImages,
-           kReadsAbsentRatioAsOne,
-           {Failure::Miscomputed,
-            "the modes linear and cubic of GridSample-20, which it takes for nearest",
-            [](const Resampler& node) {
-              return gridSample(node) && node.mode != Mode::Nearest &&
-                     node.writtenAttributes.contains("mode") &&
-                     (node.opset >= 20) != node.hasMisnamedMode;
-            }}},
-      .tensorLimits = {{Failure::Refused, "lengths that a float input decides", followsFloatInput}},
-      .errors = kTensorrtErrors};
+  return {.name = "tensorrt",
+          .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
+          .aliases = {"trt", "tensorrt-rtx", "nv-tensorrt-rtx"},
+          .versionOf = "TensorRT-RTX (1.x), then TensorRT",
+          .source = "onnx-tensorrt: onnxOpImporters.cpp, onnxOpCheckers.cpp",
+          .releases = {rtx, full},
+          .stepLimits = {kNoNonZero,
+                         {Failure::Refused, "any operator but Cast and Resize on 8-bit integers",
+                          [](const StepInPlan& at) {
+                            return !at.step.is<op::Input, op::Cast, op::Length, Resize>() &&
+                                   (at.step.type == ElementType::UInt8 ||
+                                    at.step.type == ElementType::Int8);
+                          }}},
+          .resamplerLimits =
+              {kNoMicrosoftGridSample,
+               kNoAffineGrid,
+               kSamplesOnlyImages,
+               kReadsAbsentRatioAsOne,
+               {Failure::Miscomputed,
+                "the modes linear and cubic of GridSample-20, which it takes for nearest",
+                [](const Resampler& node) {
+                  return gridSample(node) && node.mode != Mode::Nearest &&
+                         node.writtenAttributes.contains("mode") &&
+                         (node.opset >= 20) != node.hasMisnamedMode;
+                }}},
+          .tensorLimits = {{Failure::Refused, "dimensions that a float input decides",
+                            followsFloatInput}},
+          .errors = kTensorrtErrors};
 }
 
 }  // namespace resize_fix

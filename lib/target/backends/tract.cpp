@@ -19,18 +19,18 @@ const Limits kTractLimits = {
      [](const Resize& resize) {
        return resize.bySizes && !resize.isStatic() && resize.listedAxes().size() < resize.rank();
      }},
-    wrongCrop("align_corners or a crop where length x scale is not whole, which it does not round",
-              [](const Resize& resize) {
-                return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
-              }),
-    {Failure::Miscomputed,
-     "pytorch_half_pixel with an output of length 1, which it samples at -0.5",
+    wrongCrop(
+        "align_corners or a crop where input size x scale is not whole, which it does not round",
+        [](const Resize& resize) {
+          return coordinatesIn(resize, {AlignCorners, Crop}) && !hasWholeProducts(resize);
+        }),
+    {Failure::Miscomputed, "pytorch_half_pixel with an output of size 1, which it samples at -0.5",
      [](const Resize& resize) {
        return coordinatesIn(resize, {PytorchHalfPixel}) && (cubic(resize) || antialiased(resize)) &&
               mayHaveOneOutput(resize);
      }},
     {Failure::Refused,
-     "a scale that is not whole, or a keep_aspect_ratio_policy, on a dynamic length",
+     "a scale that is not whole, or a keep_aspect_ratio_policy, on a dynamic dimension",
      [](const Resize& resize) {
        return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
          const Axis& each = resize.axes[axis];
@@ -82,42 +82,43 @@ const Costs kCostsInModels = [] {
 }  // namespace
 
 Target backends::tract() {
-  return {.name = "tract",
-          .summary = "Sonos's tract",
-          .versionOf = "tract",
-          .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
-          .releases = {{.version = "0.23.9",
-                        .basis = Basis::Run,
-                        .limits = kTractLimits,
-                        .misreadings = {kRoundsResize10},
-                        .arithmetics = {Arithmetic::Float32Throughout},
-                        .costs = &kCostsInModels}},
-          .stepLimits = {{Failure::Refused, "rounding a double",
-                          [](const StepInPlan& at) {
-                            return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
-                                   at.input.type == ElementType::Double;
-                          }},
-                         kNoNonZero,
-                         {Failure::Refused,
-                          "a Range of no symbolic length, once another tool has declared its shape",
-                          [](const StepInPlan& at) {
-                            return at.step.is<op::AssertAtMost>() &&
-                                   !assertsBy(at, op::AssertAtMost::By::Gather);
-                          }},
-                         {Failure::Refused,
-                          "a MatMul in bands, for each of which it repeats the operators before it",
-                          [](const StepInPlan& at) {
-                            return at.step.is<op::MatMul>() && at.input.is<op::Slice>();
-                          }},
-                         {Failure::Refused, "a Slice of a dynamic length",
-                          [](const StepInPlan& at) {
-                            return at.step.is<op::Slice>() &&
-                                   !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
-                          }}},
-          .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kNoAffineGrid, kNoRoiAlign,
-                              kWrongForCubicAtBorder},
-          .modelLimits = {ModelLimit::JoinsThatMayNotFit},
-          .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
+  return {
+      .name = "tract",
+      .summary = "Sonos's tract",
+      .versionOf = "tract",
+      .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",
+      .releases = {{.version = "0.23.9",
+                    .basis = Basis::Run,
+                    .limits = kTractLimits,
+                    .misreadings = {kRoundsResize10},
+                    .arithmetics = {Arithmetic::Float32Throughout},
+                    .costs = &kCostsInModels}},
+      .stepLimits = {{Failure::Refused, "rounding a double",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Cast>() && at.step.as<op::Cast>()->rounds &&
+                               at.input.type == ElementType::Double;
+                      }},
+                     kNoNonZero,
+                     {Failure::Refused,
+                      "a Range of no symbolic dimension, once another tool has declared its shape",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::AssertAtMost>() &&
+                               !assertsBy(at, op::AssertAtMost::By::Gather);
+                      }},
+                     {Failure::Refused,
+                      "a MatMul in bands, for each of which it repeats the operators before it",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::MatMul>() && at.input.is<op::Slice>();
+                      }},
+                     {Failure::Refused, "a Slice of a dynamic dimension",
+                      [](const StepInPlan& at) {
+                        return at.step.is<op::Slice>() &&
+                               !at.input.shape[at.step.as<op::Slice>()->axis].isConstant();
+                      }}},
+      .resamplerLimits = {kNoMicrosoftGridSample, kNoMisnamedMode, kNoAffineGrid, kNoRoiAlign,
+                          kWrongForCubicAtBorder},
+      .modelLimits = {ModelLimit::JoinsThatMayNotFit},
+      .errors = {.signatures = {"tract", "TractError", "ToTypedTranslator"}}};
 }
 
 }  // namespace resize_fix

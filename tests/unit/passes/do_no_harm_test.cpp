@@ -24,7 +24,7 @@ TEST(Ties, ScalesBecomeSizesOnlyWhereConstantsFixEveryDimension) {
         followedBy("y = Reshape(r, p)", "float[?,?]", std::string(", int64[2] p = ") + shape));
   };
   EXPECT_TRUE(hasSizes(reshapedTo("{1, 128}")));
-  EXPECT_THAT(reshapedTo("{1, 128}").report(), Not(HasSubstr("tied")));
+  EXPECT_THAT(reshapedTo("{1, 128}").report(), Not(HasSubstr("accepts only the input shape")));
   EXPECT_TRUE(reshapedTo("{-1, 128}").isUntouched());
   EXPECT_TRUE(reshapedTo("{1, -1}").isUntouched());
   // A constant with a batch of 1 broadcasts.
@@ -79,7 +79,7 @@ TEST(Ties, ARewriteHoldsAtOtherShapesWhereThatCostsNoMore) {
           "float[1,1,2,2]", kScales,
           R"(coordinate_transformation_mode = "tf_half_pixel_for_nn", nearest_mode = "floor")"),
       13);
-  EXPECT_THAT(fixed.report(), Not(HasSubstr("tied")));
+  EXPECT_THAT(fixed.report(), Not(HasSubstr("accepts only the input shape")));
   // The same attributes on a dynamic input stand for the result at another shape.
   std::string text = fixed.text();
   text = text.substr(text.find("g ("));
@@ -109,13 +109,13 @@ TEST(Ties, AreReportedWhereALengthIsRightByChance) {
   EXPECT_THAT(Fixed(oneResize("float[1,2,4,6]", "int64[4] s = {1, 2, 4, 6}", kLinear), 19,
                     forTarget("no-resize"))
                   .report(),
-              HasSubstr("tied"));
+              HasSubstr("accepts only the input shape"));
   EXPECT_THAT(Fixed(R"(g (float[n,2,4,6] x) => (float[?,?,?,?] y) { p = GlobalAveragePool(x)
                     t = Shape(x)
                     y = Resize(p, "", "", t) })",
                     19, forTarget("no-resize"))
                   .report(),
-              HasSubstr("tied"));
+              HasSubstr("accepts only the input shape"));
 }
 
 TEST(Ties, AFormThatHoldsAtOtherShapesIsStillJudgedAtTheDeclaredOne) {
@@ -138,7 +138,7 @@ TEST(Ties, AreReportedForAComputedSizeOfTheLastAxis) {
       y = Resize<mode = "linear">(x, "", "", t) })",
                     19, forTarget("xnnpack"));
   EXPECT_THAT(fixed.cured(), ElementsAre("target-miscomputes"));
-  EXPECT_THAT(fixed.report(), HasSubstr("tied"));
+  EXPECT_THAT(fixed.report(), HasSubstr("accepts only the input shape"));
 }
 
 TEST(Ties, AChainThatTheTargetFoldsStays) {

@@ -66,10 +66,10 @@ TEST(ScalesToSizes, WhereTheTablesAreEqual) {
         oneResize("float[1,1,7]", "float[3] s = {1, 1, 1.5}",
                   R"(mode = "linear", coordinate_transformation_mode = "align_corners")")}) {
     EXPECT_TRUE(Fixed(model).isUntouched());
-    EXPECT_THAT(Fixed(model).report(), HasSubstr("--sizes always"));
+    EXPECT_THAT(Fixed(model).report(), HasSubstr("--sizes=always"));
     const Fixed fixed(model, 19, withSizes(SizesOption::Always));
     EXPECT_THAT(fixed.text(), HasSubstr("y_sizes"));
-    EXPECT_THAT(fixed.report(), HasSubstr("tied to its input shape"));
+    EXPECT_THAT(fixed.report(), HasSubstr("accepts only the input shape"));
     EXPECT_TRUE(fixed.computesAsBefore({}, 0));
     EXPECT_TRUE(Fixed(model, 19, withSizes(SizesOption::Never)).isUntouched());
   }
