@@ -12,8 +12,8 @@ ROOT = Path(__file__).resolve().parents[1]
 INTRODUCTION = """# Rules
 
 `onnx-resize-fix --explain RULE` prints the same text; `tools/dev docs` writes this page from it.
-Errors and warnings are faults, and decide the exit status. Notes do not. A form is one way to
-rewrite a node for a target.
+Errors and warnings are faults, and decide the exit status. Notes do not. The kind `form` is a
+replacement: one way to rewrite a node for a target.
 
 | Code | Name | Kind | Finds |
 |---|---|---|---|

@@ -48,10 +48,11 @@ def test_usage_names_every_option_and_target():
         assert f"`{target}`" in readme
 
 
-def test_readme_shows_what_the_tool_prints(tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+def test_page_shows_what_the_tool_prints(tmp_path, page):
     (tmp_path / "models").symlink_to(ROOT / "models")
     shown = re.findall(
-        r"^\$ onnx-resize-fix (.*)\n((?:(?!\$ |```).*\n)*)", PAGES[0].read_text(), re.M
+        r"^\$ onnx-resize-fix (.*)\n((?:(?!\$ |```).*\n)*)", (ROOT / page).read_text(), re.M
     )
     assert shown
     for arguments, output in shown:

@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -140,3 +141,10 @@ def test_export_recipe_gives_a_model_that_is_correct_on_opencv(tmp_path):
     with Worker("opencv-4", "opencv") as opencv:
         assert not np.array_equal(opencv.run(tmp_path / "exported.onnx", inputs)[0], wanted)
         np.testing.assert_array_equal(opencv.run(tmp_path / "result.onnx", inputs)[0], wanted)
+
+
+def test_examples_of_the_manual_run(tool, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    exec("\n".join(examples), {})
+    assert capsys.readouterr().out.startswith("model.onnx: no faults\nverified\n")
