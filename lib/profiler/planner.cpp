@@ -1,6 +1,7 @@
 #include "lib/profiler/planner.h"
 
 #include <cmath>
+#include <set>
 
 #include "lib/support/dice.h"
 
@@ -55,7 +56,7 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
   const auto add = [&](uint64_t subject, uint64_t one, uint64_t other, double prior, Need need) {
     const uint64_t key = subject << 40U | std::min(one, other) << 20U | std::max(one, other);
     const auto [entry, isNew] = numbers_.try_emplace(key, combinations_.size());
-    if (isNew) combinations_.push_back({prior, need});
+    if (isNew) combinations_.push_back({prior, need, one != 0 && other == 0});
     ++combinations_[entry->second].count;
     numbers.push_back(entry->second);
   };
@@ -103,6 +104,37 @@ void Planner::weighAnswers(const Conclusions& conclusions) {
   }
   for (const size_t failure : failures) reopenIfSurprise(failure);
   spreadBlame(failures);
+  acquitUntried(failures);
+}
+
+// The first probes have many new features each, so a backend that lacks much fails most of them,
+// and the blame settles on some common feature that they share. A feature therefore keeps a fair
+// chance until it has failed as the only one in doubt, or has failed often.
+void Planner::acquitUntried(const std::vector<size_t>& failures) {
+  constexpr size_t kEnoughFailures = 5;
+  constexpr double kFairChance = 0.6;
+  std::map<size_t, size_t> counts;
+  std::set<size_t> tried;
+  for (const size_t failure : failures) {
+    if (!probes_[failure].kinds.back().resamples()) continue;
+    std::vector<size_t> inDoubt = combinationsIn_[failure];
+    std::erase_if(inDoubt, [&](size_t number) {
+      return !combinations_[number].isFeature || combinations_[number].chance == 1;
+    });
+    const auto isOfSubject = [&](size_t number) {
+      return combinations_[number].need == Need::Always;
+    };
+    const bool isAlone = std::ranges::count_if(inDoubt, isOfSubject) == 1;
+    for (const size_t number : inDoubt) {
+      // A feature of the whole family collects the failures of each of its modes.
+      if (++counts[number] >= (isOfSubject(number) ? 1 : 3) * kEnoughFailures || isAlone)
+        tried.insert(number);
+    }
+  }
+  for (const auto& [number, count] : counts) {
+    double& chance = combinations_[number].chance;
+    if (!tried.contains(number)) chance = std::max(chance, kFairChance);
+  }
 }
 
 // The profile distrusts each pair of a surprise that never passed, and most of those are sound.

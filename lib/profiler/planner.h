@@ -28,6 +28,8 @@ class Planner {
     // The chance that it is at fault, before any answer.
     double prior;
     Need need;
+    // It is one feature, and neither a pair nor the operator itself.
+    bool isFeature;
     // The number of drawn probes that have it.
     double count = 0;
     // These two hold for one round: what clearing it is worth, and the chance that it is sound.
@@ -38,6 +40,7 @@ class Planner {
   void addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbers);
   void weighAnswers(const Conclusions& conclusions);
   void reopenIfSurprise(size_t failure);
+  void acquitUntried(const std::vector<size_t>& failures);
   void spreadBlame(const std::vector<size_t>& failures);
   [[nodiscard]] double chanceOf(size_t probe) const;
   [[nodiscard]] double valueOf(size_t probe) const;

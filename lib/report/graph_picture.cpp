@@ -42,6 +42,7 @@ std::vector<GraphPart> changedParts(const Listing& lines, const TensorNames& ini
     }
   }
   std::set<size_t> members;
+  TensorNames given;
   for (size_t place = 0; place < lines.size(); ++place) {
     const ListedLine& line = lines[place];
     for (const auto* names : {&line.inputs, &line.outputs}) {
@@ -49,8 +50,11 @@ std::vector<GraphPart> changedParts(const Listing& lines, const TensorNames& ini
         const bool takesPart =
             line.change != ListedLine::Change::None || initializers.contains(name);
         if (!takesPart || !producers.contains(name)) continue;
-        leaders[leaderOf(place)] = leaderOf(producers.at(name));
         members.insert(place);
+        // Distant nodes often share an initializer, so only its first reader gets it.
+        if (names == &line.inputs && initializers.contains(name) && !given.insert(name).second)
+          continue;
+        leaders[leaderOf(place)] = leaderOf(producers.at(name));
       }
     }
   }

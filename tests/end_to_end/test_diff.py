@@ -40,7 +40,8 @@ def test_lines_are_onnx_text_for_the_nodes_that_a_run_removes_and_adds(tmp_path)
 
     for mark, path in (("-", model), ("+", tmp_path / "fixed.onnx")):
         parsed = [onnx.parser.parse_node(each) for each in marked(diff, mark) if each.endswith(")")]
-        assert list(map(outline, parsed)) == list(map(outline, onnx.load(path).graph.node))
+        *changed, kept = onnx.load(path).graph.node
+        assert (list(map(outline, parsed)), kept.op_type) == (list(map(outline, changed)), "Sum")
 
 
 def test_hunks_count_their_lines_and_leave_out_distant_nodes(tmp_path):
@@ -72,7 +73,7 @@ def test_subgraphs_and_functions_are_covered(tmp_path):
     [
         (BROKEN, [], 1, True),
         (VALID, [], 0, False),
-        (VALID, ["--sizes", "always"], 0, True),
+        (VALID, ["--opset", "18"], 0, True),
         (VALID, ["--target", "finn"], 1, False),
         (VALID.with_name("absent.onnx"), [], 2, False),
     ],

@@ -75,8 +75,7 @@ def test_page_is_whole_by_itself_and_names_stay_text(browser, tmp_path, scheme, 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1100), ("dark", 375)])
 def test_each_kind_of_change_is_drawn_before_and_after(browser, tmp_path, scheme, width):
     model = onnx.parser.parse_model(chain(LINEAR, PLAIN, shape="1,3,8,8"))
-    model.graph.node.insert(1, onnx.helper.make_node("Relu", model.graph.node[0].output, [HOSTILE]))
-    model.graph.node[2].input[0] = HOSTILE
+    model.graph.node[0].output[0] = model.graph.node[2].input[0] = HOSTILE
     onnx.save(model, tmp_path / "model.onnx")
     flags = ("--target", "no-resize", "--select", "gather,weighted-gather")
     report = report_of(tmp_path, tmp_path / "model.onnx", "-o", tmp_path / "fixed.onnx", *flags)
@@ -89,8 +88,9 @@ def test_each_kind_of_change_is_drawn_before_and_after(browser, tmp_path, scheme
         return sorted(boxes.all_text_contents())
 
     written = sorted(each.op_type for each in onnx.load(tmp_path / "fixed.onnx").graph.node)
-    written.remove("Relu")
+    written.remove("Sum")
     assert (drawn(1), drawn(2)) == (["Resize", "Resize"], written)
+    assert page.locator(".sides").count() == 2
     assert HOSTILE in page.locator(".graph title").all_text_contents()
     assert page.locator("script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -91,7 +91,8 @@ def test_inputs_and_expected_outputs_may_be_arrays(tool):
 def test_report_is_a_dictionary_that_prints_readably_and_keeps_names_as_text(tool):
     model = onnx.load(BROKEN)
     model.graph.node[-1].name = "<script>\x1b[2J"
-    report = tool.survey(model, target=["ort-cpu", "opencv"])
+    report = tool.check(model)
+    report["models"] += tool.survey(model, target=["ort-cpu", "opencv"])["models"]
     assert json.loads(json.dumps(report)) == report
     for shown in (str(report), report._repr_html_()):
         assert all(each in shown for each in ("1 fault", "RF201", "opencv", "fixable"))

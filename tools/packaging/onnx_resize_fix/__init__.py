@@ -237,7 +237,7 @@ def _run_in(
     printed = _call(mode, paths, {**options, **saved})
     # The folder will be gone, so the report names only the files in it.
     prefix = os.path.join(workspace.folder, "")
-    return printed.replace(json.dumps(prefix, ensure_ascii=False)[1:-1], "").replace(prefix, "")
+    return printed.replace(json.dumps(prefix)[1:-1], "").replace(prefix, "")
 
 
 def _call(
