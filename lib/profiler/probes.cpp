@@ -10,6 +10,7 @@
 #include "lib/resize/apply_tables.h"
 #include "lib/resize/compare.h"
 #include "lib/resize/read.h"
+#include "lib/target/profile/features.h"
 #include "lib/target/traits.h"
 
 namespace resize_fix {
@@ -107,6 +108,11 @@ class ProbeMaker {
       if (traits::changes(*resize_, 0)) return std::nullopt;
       if (isKnown && dependsOnArithmetic(*resize_)) return std::nullopt;
       entry.kinds.push_back(kindOf(*resize_));
+      // A dynamic node may have this feature, but a probe shows only what it has in its one run.
+      const auto sized = isKnown ? resize_ : atShapesOfRun();
+      if (!sized) return std::nullopt;
+      if (gapAtEndOfRow(*sized) <= kWeightTolerance)
+        std::erase(entry.kinds.back().features, kDistinctEnd);
       entry.attributes = attributesOf(*resize_);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();
@@ -117,9 +123,8 @@ class ProbeMaker {
 
   std::optional<ProbeModel> make() && {
     if (!isUsable_) return std::nullopt;
-    ProbeModel probe{{{}, draft_.inputs}, {}};
-    Constant& data = probe.trial.inputs.at(Trial::inputName(0));
-    data = dataLike(data, entry_.number);
+    ProbeModel probe{{{}, inputsOfRun()}, {}};
+    const Constant& data = probe.trial.inputs.at(Trial::inputName(0));
     if (!addExpected(data, probe) || probe.expected.values.size() > kMostProbeElements)
       return std::nullopt;
     if (rewrite_ && isSameWhenMirrored(probe.expected)) return std::nullopt;
@@ -189,6 +194,22 @@ class ProbeMaker {
     graph_.removeDead();
   }
 
+  [[nodiscard]] Tensors inputsOfRun() const {
+    Tensors inputs = draft_.inputs;
+    Constant& data = inputs.at(Trial::inputName(0));
+    data = dataLike(data, entry_.number);
+    return inputs;
+  }
+
+  [[nodiscard]] std::optional<Resize> atShapesOfRun() const {
+    Subject pinned(ModelFile(draft_.model), inputsOfRun());
+    auto sized = readResize(pinned.graph(), *pinned.resizes().front());
+    if (!sized || !sized->isStatic() || !sized->isRunnable()) return std::nullopt;
+    sized->source = nullptr;
+    sized->parameter = sized->roi = nullptr;
+    return sized;
+  }
+
   bool addExpected(const Constant& data, ProbeModel& probe) const {
     if (draft_.resampler) {
       const Resampler& sized = *draft_.resampler;
@@ -204,20 +225,18 @@ class ProbeMaker {
       for (double& value : probe.expected.values) value = std::max(value, 0.0);
       return true;
     }
-    Subject pinned(ModelFile(draft_.model), probe.trial.inputs);
-    auto sized = readResize(pinned.graph(), *pinned.resizes().front());
-    if (!sized || !sized->isStatic() || !sized->isRunnable()) return false;
+    const auto sized = atShapesOfRun();
+    if (!sized) return false;
     if ((!rewrite_ || resize_->hasFloatCoordinates()) && dependsOnArithmetic(*sized)) return false;
-    sized->source = nullptr;
-    sized->parameter = sized->roi = nullptr;
     probe.expected = applyTables(*sized, data).value();
     probe.expected.type = data.type;
     probe.interpolates = sized->kernel.mode != Mode::Nearest;
-    // A backend's rounding could hide so small a gap.
-    if (const double gap = gapAtEndOfRow(*sized); !rewrite_ && gap > kWeightTolerance && gap < 0.1)
-      return false;
-    if (!rewrite_) probe.resize = sized;
-    return true;
+    if (rewrite_) return true;
+    probe.resize = sized;
+    // Outputs that are meant to be distinct must differ by more than a backend's rounding.
+    const Numbers& values = probe.expected.values;
+    return gapAtEndOfRow(*sized) <= kWeightTolerance ||
+           std::abs(values.back() - values[values.size() - 2]) > 0.03;
   }
 
   void declareOutput(const Terms& shape, const Constant& expected) {

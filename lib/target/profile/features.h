@@ -10,6 +10,7 @@ namespace resize_fix {
 
 constexpr std::string_view kAfterConv = "a Conv before it";
 constexpr std::string_view kBeforeConv = "a Conv after it";
+constexpr std::string_view kDistinctEnd = "distinct outputs at the end of a row";
 
 // Collects the features of a NodeKind, each once.
 class Features {

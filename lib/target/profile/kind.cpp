@@ -187,8 +187,7 @@ NodeKind kindOf(const Resize& resize) {
   if (resize.rank() > 2) {
     const size_t shift = layout == "NHWC" ? 1 : 0;
     addFactors(resize, 2 - shift, resize.rank() - shift, features);
-    features.addIf(gapAtEndOfRow(resize) > kWeightTolerance,
-                   "distinct outputs at the end of a row");
+    features.addIf(gapAtEndOfRow(resize) > kWeightTolerance, kDistinctEnd);
     addCounts(resize.axes[0].input, resize.axes[shift > 0 ? 3 : 1].input, features);
     features.addIf(!std::all_of(resize.axes.begin() + 1, resize.axes.end(),
                                 [](const Axis& axis) { return axis.input.isConstant(); }),
