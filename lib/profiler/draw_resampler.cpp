@@ -66,7 +66,8 @@ Attributes drawAttributes(const Resampler& node, Dice& dice) {
 ProbeDraft drawResampler(Dice& dice) {
   const Resampler node = drawOperator(dice);
   ProbeDraft draft(node.opset);
-  const bool isDynamic = !node.is(Operator::AffineGrid) && dice.chance(0.2);
+  // A run with one item would show nothing about other batch sizes.
+  const bool isDynamic = !node.is(Operator::AffineGrid) && node.data[0].is(2) && dice.chance(0.6);
   std::map<size_t, std::string> dataAxes;
   if (isDynamic) dataAxes = {{0, "batch"}, {2, "height"}, {3, "width"}};
   std::vector inputs{draft.addInput({node.type(), integersOf(node.data).value(), {}}, dataAxes)};

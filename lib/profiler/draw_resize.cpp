@@ -9,6 +9,9 @@
 namespace resize_fix {
 namespace {
 
+// Above the limits of 16, 32 and 64 that accelerators have.
+constexpr int64_t kManyChannels = 72;
+
 class ResizeDrawer {
  public:
   ResizeDrawer(Dice& dice, Shapes shapes)
@@ -29,7 +32,10 @@ class ResizeDrawer {
     drawType();
     const bool mayConvolve = type_ == ElementType::Float && !quantized_ && !hasChannelsLast_;
     const double convolutions = !mayConvolve ? 0 : isCommon_ ? 0.6 : 0.15;
-    std::string data = draft_.addInput({type_, shape_, {}}, drawDynamicAxes());
+    const std::map<size_t, std::string> dynamicAxes = drawDynamicAxes();
+    // A run with one item would show nothing about other batch sizes.
+    if (dynamicAxes.contains(0)) shape_[0] = 2;
+    std::string data = draft_.addInput({type_, shape_, {}}, dynamicAxes);
     if (dice_.chance(convolutions)) data = addIdleConv(data);
     if (quantized_) data = addQdq(data);
     const std::vector<std::string> inputs = drawInputsFor(data);
@@ -48,7 +54,7 @@ class ResizeDrawer {
     const size_t channels = hasChannelsLast_ ? 3 : 1;
     shape_.resize(rank);
     shape_[0] = dice_.chance(0.3) ? 2 : 1;
-    shape_[channels] = dice_.chance(isCommon_ ? 0.5 : 0.08) ? 24 : 1 + dice_.below(4);
+    shape_[channels] = dice_.chance(isCommon_ ? 0.5 : 0.08) ? kManyChannels : 1 + dice_.below(4);
     for (size_t axis = 1; axis < rank; ++axis) {
       if (axis == channels) continue;
       imageAxes_.push_back(axis);
@@ -131,9 +137,9 @@ class ResizeDrawer {
   }
 
   double drawFactor() {
-    if (isCommon_) return dice_.among({2, 2, 2, 2, 4, 4, 0.5, 3, 1.5});
+    if (isCommon_) return dice_.among({2, 2, 2, 2, 4, 4, 0.5, 3, 1.5, 16});
     return dice_.among(
-        {2, 2, 2, 3, 4, 0.5, 0.5, 0.25, 1.5, 1.7, 0.6, 0.7, 1.25, 2.5, 1.0 / 3, 1.1, 1});
+        {2, 2, 2, 3, 4, 0.5, 0.5, 0.25, 1.5, 1.7, 0.6, 0.7, 1.25, 2.5, 1.0 / 3, 1.1, 1, 16});
   }
 
   Constant drawList() {

@@ -65,7 +65,8 @@ def test_errors_of_the_pages_for_users(page, error, rule, options, around):
 @pytest.mark.parametrize(("opset", "wanted"), [(10, 9), (11, 10), (18, 17)])
 def test_errors_of_the_version_converter_lead_to_a_command_that_converts(opset, wanted, tmp_path):
     model = onnx.parser.parse_model(f"""<ir_version: 8, opset_import: ["": {opset}]>
-        g (float[1,3,4,4] x) => (float[1,3,8,8] y) <float[4] s = {{1,1,2,2}}, float[0] roi = {{}}> {{
+        g (float[1,3,4,4] x) => (float[1,3,8,8] y)
+        <float[4] s = {{1,1,2,2}}, float[0] roi = {{}}> {{
             y = Resize(x, {"roi," if opset > 10 else ""} s) }}""")
     with pytest.raises(RuntimeError) as raised:
         onnx.version_converter.convert_version(model, wanted)
@@ -80,7 +81,7 @@ def test_errors_of_the_version_converter_lead_to_a_command_that_converts(opset, 
     ("error", "options"),
     [
         (
-            "OpenCV(4.13.0) error: (-215:Assertion failed) !isDynamicShape in function 'parseShape'",
+            "OpenCV(4.13.0) (-215:Assertion failed) !isDynamicShape in function 'parseShape'",
             "--target opencv",
         ),
         ("> Node [Floor@ai.onnx]:(onnx_node!/Floor) parse error: OpenCV(4.7.0)", "--target opencv"),

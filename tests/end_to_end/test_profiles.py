@@ -123,6 +123,14 @@ def changed(**fields):
     return json.dumps(VERSION_1 | fields)
 
 
+@pytest.mark.parametrize("names", [[], ["half-pixel"]])
+def test_interpretation_that_cannot_be_read_vouches_for_nothing(tmp_path, names):
+    onnx.save(onnx.parser.parse_model(resize("nearest", 2.5)), tmp_path / "m.onnx")
+    (tmp_path / "p.json").write_text(changed(interpretations={"nearest, asymmetric, floor": names}))
+    result = run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "p.json")
+    assert (result.status, "may sample as" in result.stdout) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -84,6 +84,38 @@ def test_fault_at_one_width_or_after_a_conv_is_found_and_nothing_private_is_stor
     assert [check(8, "Relu(x)"), check(200, "Relu(x)"), check(8, "Conv(x, w)")] == [0, 1, 1]
 
 
+def test_limits_on_batch_channels_and_factor_are_found(tmp_path):
+    script = TEN_LINES.replace(
+        '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])',
+        """\
+        data, output = inputs["input_0"], session.run(None, inputs)[0]
+        model = (folder / "model.onnx").read_bytes()
+        if b"Resize" in model or b"Upsample" in model:
+            assert b"cubic" not in model or len(data) == 1, "batch"
+            assert b"linear" not in model or data.shape[1] <= 64, "channels"
+            assert output.shape[-1] <= 8 * data.shape[-1], "factor"
+        np.save(folder / "output_0.npy", output)""",
+    )
+    assert write(runner_of(tmp_path, script), tmp_path / "board.json").status == 0
+
+    def check(mode, shape, factor):
+        model = f"""<ir_version: 8, opset_import: ["": 13]>
+            g (float[{shape},8,8] x) => (float[?,?,?,?] y)
+            <float[4] s = {{1,1,{factor},{factor}}}> {{
+                y = Resize<mode="{mode}", coordinate_transformation_mode="half_pixel">(x, , s) }}"""
+        (tmp_path / "m.onnx").write_bytes(onnx.parser.parse_model(model).SerializeToString())
+        return run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "board.json").status
+
+    refused = [
+        ("cubic", "2,3", 2),
+        ("cubic", "n,3", 2),
+        ("linear", "1,128", 2),
+        ("linear", "1,3", 16),
+    ]
+    assert [check(*each) for each in refused] == [1, 1, 1, 1]
+    assert check("linear", "1,3", 2) == 0
+
+
 def test_run_goes_on_after_a_lost_device_and_after_ctrl_c(tmp_path):
     # Each call takes one from the number in the file. At 0 the device is gone, and at -1 it hangs.
     script = f"""

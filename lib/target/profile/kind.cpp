@@ -84,6 +84,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
     features.addIf(traits::enlarges(resize, axis), "enlarging");
     features.addIf(traits::shrinks(resize, axis), "shrinking");
+    features.addIf(factor > 8, "a factor over 8");
     features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, "a fractional factor");
     features.addIf(resize.outputLength(axis).equals(input), "a scale that keeps the size");
     features.addLength(input);
@@ -164,7 +165,7 @@ double gapAtEndOfRow(const Resize& resize) {
 
 bool isMinorFeature(std::string_view feature) {
   constexpr auto kStarts = std::to_array<std::string_view>(
-      {"a batch", "one channel", "over 16 channels", "a size o", "a Conv", "a factor of",
+      {"a batch", "one channel", "over 16 channels", "a size o", "a Conv", "a factor o",
        "unequal factors", "default attributes", "cubic_coeff_a", "extrapolation_value", "axes",
        "negative axes", "an empty", "distinct outputs", "version"});
   return std::ranges::any_of(kStarts,

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "lib/resize/compare.h"
 #include "lib/support/error.h"
 
@@ -24,6 +26,13 @@ std::string describeKind(const NodeKind& kind) {
   return kind.features.empty()
              ? subject
              : fmt::format("{} with {}", subject, fmt::join(kind.features, " and "));
+}
+
+bool namesInterpretations(const std::vector<std::string>& texts, Mode mode) {
+  std::set<std::string> unknown(texts.begin(), texts.end());
+  for (size_t index = 0; index < Interpretation::kCount; ++index)
+    unknown.erase(Interpretation::at(index).text(mode));
+  return !texts.empty() && unknown.empty();
 }
 
 }  // namespace
@@ -224,13 +233,16 @@ std::optional<Measurements::Objection> Measurements::objectionTo(
 }
 
 std::optional<Interpretation> Measurements::misreadingOf(const Resize& resize) const {
-  const auto found = profile_.interpretations.find(attributesOf(resize));
+  auto found = profile_.interpretations.find(attributesOf(resize));
   const Interpretations possible = possibleInterpretations(resize);
   const size_t own = Interpretation::of(resize).index();
   const Mode mode = resize.kernel.mode;
   if (found != profile_.interpretations.end() &&
       found->second == std::vector{Interpretation::at(own).text(mode)})
     return std::nullopt;
+  // A list that this release cannot read rules out nothing.
+  if (found != profile_.interpretations.end() && !namesInterpretations(found->second, mode))
+    found = profile_.interpretations.end();
   std::optional<Interpretation> misreading;
   auto likeliest = static_cast<ptrdiff_t>(Interpretation::kCount);
   for (size_t index = 0; index < possible.size(); ++index) {

@@ -1,8 +1,8 @@
 """Makes the resampling nodes of an ONNX model run correctly on the backend that you name.
 
-`repair` returns a model, and raises RepairError if it cannot. `fix`, `check` and `survey` return the
-JSON report, and raise nothing for a model that fails: look at its "exit_status". Bad options raise
-ValueError.
+`repair` returns a model, and raises RepairError if it cannot. `fix`, `check` and `survey` return
+the JSON report, and raise nothing for a model that fails: look at its "exit_status". Bad options
+raise ValueError.
 """
 
 from __future__ import annotations

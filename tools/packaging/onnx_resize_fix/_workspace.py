@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Union
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-FilePath = Union[str, "os.PathLike[str]"]  # noqa: UP007, since Python 3.9 evaluates this.
-ModelSource = Union[FilePath, bytes, "ModelProto"]  # noqa: UP007
+FilePath = Union[str, "os.PathLike[str]"]
+ModelSource = Union[FilePath, bytes, "ModelProto"]
 
 
 def is_path(source: object) -> bool:
