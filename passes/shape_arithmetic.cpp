@@ -7,6 +7,7 @@
 #include "lib/analysis/fold.h"
 #include "lib/analysis/quantized_chain.h"
 #include "lib/analysis/stored_data.h"
+#include "lib/graph/walk.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"
 

@@ -43,7 +43,7 @@ std::optional<size_t> Report::placeOf(const NodeName& name) const {
 }
 
 std::string Report::describeNodes() const {
-  const std::string resizes = counted(resizeNodes, "Resize node");
+  std::string resizes = counted(resizeNodes, "Resize node");
   if (nodes.size() <= resizeNodes) return resizes;
   return fmt::format("{} and {}", resizes,
                      counted(nodes.size() - resizeNodes, "other resampling node"));

@@ -321,6 +321,7 @@ Plan withConstantsFolded(const Plan& plan) {
     const auto isConstant = [&](StepId input) { return folded.steps[input].is<Constant>(); };
     if (step.inputs.empty() || !std::ranges::all_of(step.inputs, isConstant)) continue;
     std::vector<LazyTensor> tensors;
+    tensors.reserve(step.inputs.size());
     for (const StepId input : step.inputs)
       tensors.push_back(lazy(*folded.steps[input].as<Constant>()));
     Operands operands;

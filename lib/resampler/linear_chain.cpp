@@ -97,7 +97,7 @@ class LinearChain::Linker {
 
   // Each element is one of `data`, at the place that `placeOf` gives.
   template <typename PlaceOf>
-  void take(const Link& data, PlaceOf placeOf) {
+  void take(const Link& data, const PlaceOf& placeOf) {
     link_.pull = [&chain = chain_, &data, placeOf](int64_t index, double factor) {
       chain.pull(data, placeOf(index), factor);
     };
@@ -117,7 +117,7 @@ class LinearChain::Linker {
 
   // Each element of `data` is multiplied by what `factorAt` gives for its place in the output.
   template <typename FactorAt>
-  void weigh(const Link& data, FactorAt factorAt) {
+  void weigh(const Link& data, const FactorAt& factorAt) {
     link_.pull = [&chain = chain_, &data, shape = link_.shape, factorAt](int64_t index,
                                                                          double factor) {
       if (const double own = factorAt(shape, index); own != 0)

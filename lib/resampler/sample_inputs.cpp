@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "lib/resampler/reference.h"
 
@@ -9,7 +10,9 @@ namespace resize_fix {
 namespace {
 
 double unusualNumber(Dice& dice) {
-  return dice.among({NAN, NAN, NAN, NAN, INFINITY, -INFINITY, 1e30, -1e30, 3e9, -3e9});
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return dice.among({kNan, kNan, kNan, kNan, kInfinity, -kInfinity, 1e30, -1e30, 3e9, -3e9});
 }
 
 // In pixels.

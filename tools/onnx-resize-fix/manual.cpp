@@ -5,7 +5,7 @@
 #include "lib/execute/known_backends.h"
 #include "lib/report/format.h"
 #include "lib/support/text.h"
-#include "lib/target/target.h"
+#include "lib/target/names.h"
 
 namespace {
 
