@@ -256,7 +256,7 @@ TEST(Forms, SayWhyTheyDecline) {
            {Form::Gather, dynamic, "not static"},
            {Form::SliceConcat, nodeOf({4}, {2}, kBlends), "interpolates"},
            {Form::SliceConcat, nodeOf({4000}, {2}, kPicksDown), "too large"},
-           {Form::WeightedGather, picks, "only picks"},
+           {Form::WeightedGather, picks, "only copies"},
            {Form::WeightedGather, nodeOf({4}, {2}, kBlends, ElementType::Bool),
             "cannot be interpolated"},
            {Form::MatMul, nodeOf({4000}, {2}, kBlends), "too large"},
