@@ -209,7 +209,9 @@ class Suite:
             stays = self.backend.stays_dynamic
             needless = stays == "all" or (stays and dynamic.has_only_shapes_and_constants)
             self.require(not needless, "it was not kept dynamic", dynamic, result.stdout)
-        commands = re.findall(r"with your own numbers for these: (.*)", result.stdout)
+        commands = re.findall(
+            r"with your own numbers in place of the examples: (.*)", result.stdout
+        )
         pasted = run_tool(*shlex.split(commands[0])[1:]) if commands else result
         pinned = self.fix(*dynamic.pins(shown))
         if self.gives_up(pinned):

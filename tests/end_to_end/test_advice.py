@@ -349,18 +349,18 @@ def parameter_of(path):
 @pytest.mark.parametrize(
     ("text", "flags", "advice", "parameter"),
     [
-        (STATIC, [], "pass (--sizes always)", "sizes"),
+        (STATIC, [], "pass '(--sizes=always)'", "sizes"),
         (upsample(2), ["--sizes", "always"], "add (--opset 11)", "sizes"),
         (
             chain(PLAIN, shape="n,3,4,4"),
             ["--input-shape", "x:1,3,4,4"],
-            "pass (--sizes never)",
+            "scales, pass '(--sizes=never)'",
             "scales",
         ),
         (
             chain(PLAIN, shape="n,3,4,4"),
             ["--input-shape", "x:1,3,4,4"],
-            r"\((--sizes never) keeps",
+            "To keep the scales, pass '(--sizes=never)'",
             "scales",
         ),
     ],
@@ -377,7 +377,7 @@ def test_advice_on_scales_and_sizes(text, flags, advice, parameter, user):
     [
         (upsample(1.5), ["--sizes", "always"], "add --opset"),
         (upsample(2), ["--sizes", "always", "--opset", 10], "add --opset"),
-        (STATIC, ["--sizes", "always"], "pass --sizes never"),
+        (STATIC, ["--sizes", "always"], "help: to keep the scales"),
         (nodes.model_of(CUBIC), ["--target", "ort-cpu", "--sizes", "never"], "--faster replaces"),
     ],
     ids=["not exact", "opset given", "sizes given", "would tie"],
@@ -392,7 +392,7 @@ def test_sizes_cure_scales_from_shapes_once_allowed(user):
     body = f"""a = Shape(x) b = Shape(k) af = Cast<to=1>(a) bf = Cast<to=1>(b)
         s = Div(bf, af) {LINEAR}"""
     user.start(model_text("float[1,2,h,w] x, float[1,2,p,q] k", body), "--sizes", "never")
-    assert user.advice("drop (--sizes never)")
+    assert user.advice("leave out '(--sizes=never)'")
     user.succeeds(user.run())
     inputs = {"x": image(1, 2, 11, 11), "k": image(1, 2, 13, 13)}
     assert runtime.run(user.fixed, inputs)[0].shape == (1, 2, 13, 13)

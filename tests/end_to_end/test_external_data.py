@@ -60,7 +60,7 @@ def test_check_needs_only_the_data_that_a_resize_reads(tmp_path, output):
     rules = run_tool("--check", source).rules
     (source.parent / "bias").rename(tmp_path / "bias")
     result = run_tool("--check", source)
-    assert result.status == 1 and result.rules == ["absent-data", *rules]
+    assert result.status == 1 and result.rules == [*rules, "absent-data"]
     assert run_tool(source, "-o", output).status == 2 and not output.exists()
     (source.parent / "sizes").rename(tmp_path / "sizes")
     result = run_tool("--check", source)

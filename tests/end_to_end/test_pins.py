@@ -122,7 +122,7 @@ def test_suggested_command_works_when_pasted(text, flags, pins, tmp_path):
     model = saved(text, tmp_path / "my model.onnx")
     result = run_tool(model, "-o", tmp_path / "fixed.onnx", *flags)
     assert result.status == 1
-    (command,) = re.findall(r"for these: (.*)", result.stdout)
+    (command,) = re.findall(r"of the examples: (.*)", result.stdout)
     assert command.endswith(pins)
     assert command.count("--input-") == 1
     done = subprocess.run(

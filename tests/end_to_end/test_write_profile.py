@@ -93,7 +93,7 @@ def test_limits_on_batch_channels_and_factor_are_found(tmp_path):
         if b"Resize" in model or b"Upsample" in model:
             assert b"cubic" not in model or len(data) == 1, "batch"
             assert b"linear" not in model or data.shape[1] <= 64, "channels"
-            assert output.shape[-1] <= 8 * data.shape[-1], "factor"
+            assert max(np.divide(output.shape, data.shape)) <= 8, "factor"
         np.save(folder / "output_0.npy", output)""",
     )
     assert write(runner_of(tmp_path, script), tmp_path / "board.json").status == 0
