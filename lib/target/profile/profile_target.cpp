@@ -33,9 +33,6 @@ class MeasuredTarget {
                     .misreadings = {misreading()},
                     .arithmetics = possibleArithmetics(),
                     .measurements = &measurements_};
-    // No probe is without an operator, and some compilers fail on such a model.
-    release.stepLimits = {{Failure::Doubted, "a replacement that is only an Identity",
-                           [](const StepInPlan& at) { return at.step.is<op::Input>(); }}};
     if (!measurements_.takesDynamicShapes())
       release.modelLimits.push_back(ModelLimit::DynamicShapes);
     if (profile.precision != ElementType::Float)
