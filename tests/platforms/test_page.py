@@ -87,7 +87,7 @@ def test_sample_on_a_dark_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.emulate_media(color_scheme="dark")
     page.click("#sample")
-    shows(page, "sample.onnx: its Resize nodes", "phone")
+    shows(page, "sample.onnx: its resampling nodes", "phone")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
@@ -99,9 +99,9 @@ def test_damaged_file_and_then_a_whole_one(page, tmp_path):
     shows(page, f"<img src=x>.onnx: {error}", "damaged")
     expect(page.locator("#form")).to_be_hidden()
     page.set_input_files("#files", BROKEN)
-    shows(page, "quantized-scales.onnx: its Resize nodes")
+    shows(page, "quantized-scales.onnx: its resampling nodes")
     drop(page, shutil.copy(VALID, tmp_path / "model.pb"))
-    shows(page, "model.pb: its Resize nodes")
+    shows(page, "model.pb: its resampling nodes")
 
 
 def test_asks_for_a_shape(page, tmp_path):
