@@ -18,7 +18,7 @@ namespace {
 
 constexpr int kFirstProbedOpset = 7;
 // Of a probe's output.
-constexpr size_t kMostProbeElements = 1 << 18;
+constexpr size_t kMostProbeElements = 1 << 16;
 // Some compilers take seconds for each hundred nodes.
 constexpr size_t kMostProbeSteps = 700;
 
