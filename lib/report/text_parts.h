@@ -23,8 +23,6 @@ inline std::string modelOf(const Outcome& outcome) {
   return outcome.model == "-" ? "standard input" : outcome.model;
 }
 
-constexpr std::string_view kHowToKeepScales = "To keep the scales, pass '--sizes=never'.";
-
 // "error[RF201 quantized-scales]:"
 std::string headingOf(Severity severity, Rule rule, bool colour);
 bool isShown(const Finding& finding, const Outcome& outcome, const Style& style);

@@ -142,8 +142,8 @@ std::string summarize(const Outcome& outcome) {
   if (outcome.written) {
     text += "; wrote " + (outcome.output == "-" ? "standard output" : outcome.output);
     if (report.tie == Tie::None) return text;
-    return fmt::format("{}, which accepts only the input shape that it declares{}", text,
-                       report.tie == Tie::Sizes ? fmt::format(". {}", kHowToKeepScales) : "");
+    text += ", which accepts only the input shape that it declares";
+    return report.tie == Tie::Sizes ? text + ". To keep the scales, pass '--sizes=never'." : text;
   }
   if (outcome.output.empty()) return text;
   return text + (outcome.whatStoppedIt().empty() ? "; unchanged" : "; wrote nothing");
