@@ -130,7 +130,7 @@ class Message {
 
   // How many of another message's words it has, or 0 unless that is nearly all. Numbers and the
   // names of nodes differ from model to model.
-  [[nodiscard]] size_t likenessTo(std::string_view other) const {
+  [[nodiscard]] size_t likenessTo(std::string_view other, size_t fewestWords) const {
     std::set<std::string> words;
     for (const std::string& word : split(wordsOf(other), ' ')) {
       if (word.size() > 1 && word.find_first_of("0123456789") == std::string::npos)
@@ -140,7 +140,8 @@ class Message {
         static_cast<size_t>(std::ranges::count_if(words, [&](const std::string& word) {
           return words_.find(" " + word + " ") != std::string::npos;
         }));
-    return shared >= 3 && 5 * shared >= 4 * words.size() ? shared * shared / words.size() : 0;
+    return shared >= fewestWords && 5 * shared >= 4 * words.size() ? shared * shared / words.size()
+                                                                   : 0;
   }
 
   [[nodiscard]] bool isShort() const { return std::ranges::count(words_, ' ') < 30; }
@@ -192,7 +193,8 @@ class Message {
 
 // From the errors that the profiles among these targets have recorded.
 std::optional<std::string> explainByProfile(const Message& message,
-                                            const std::vector<std::string>& targets) {
+                                            const std::vector<std::string>& targets,
+                                            size_t fewestWords) {
   std::optional<std::string> answer;
   size_t closest = 0;
   for (const std::string& name : targets) {
@@ -204,7 +206,7 @@ std::optional<std::string> explainByProfile(const Message& message,
     std::map<std::pair<size_t, std::string>, size_t> counts;
     for (const Measurements::Objection& cause : measurements->causes()) {
       if (cause.failure == Failure::Refused)
-        ++counts[{message.likenessTo(cause.message), cause.what}];
+        ++counts[{message.likenessTo(cause.message, fewestWords), cause.what}];
     }
     const auto best = std::ranges::max_element(
         counts, {}, [](const auto& each) { return std::pair(each.first.first, each.second); });
@@ -224,13 +226,13 @@ std::optional<std::string> explainByProfile(const Message& message,
 std::optional<std::string> explainError(std::string_view text,
                                         const std::vector<std::string>& targets) {
   const Message message(text);
-  if (auto answer = explainByProfile(message, targets)) return answer;
+  if (auto answer = explainByProfile(message, targets, 3)) return answer;
   if (message.backend() == nullptr) {
-    // A long log has the words of many errors by chance.
+    // A long log has the words of many errors by chance, and a few words fit many programs.
     std::vector<std::string_view> shipped = shippedProfileNames();
     std::erase_if(shipped,
                   [&](std::string_view name) { return !message.isShort() && !message.has(name); });
-    if (auto answer = explainByProfile(message, {shipped.begin(), shipped.end()})) return answer;
+    if (auto answer = explainByProfile(message, {shipped.begin(), shipped.end()}, 5)) return answer;
   }
   const std::set<Rule> rules = message.rules();
   const Target* backend = message.backend();

@@ -1,5 +1,7 @@
 #include "lib/profiler/conclusions.h"
 
+#include "lib/target/profile/features.h"
+
 namespace resize_fix {
 
 Conclusions::Conclusions(const std::vector<ProbeEntry>& probes) : probes_(probes) {
@@ -66,9 +68,11 @@ Profile Conclusions::profile() const {
   for (const ProbeEntry& probe : probes_) {
     profile.probes += probe.answer ? 1 : 0;
     if (lessonOf(probe) != Lesson::Passed) continue;
-    for (const NodeKind& kind : probe.kinds) {
+    for (NodeKind kind : probe.kinds) {
       const bool isMisread =
           kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
+      // Under the backend's own interpretation, those outputs may be equal.
+      if (isMisread) std::erase(kind.features, kDistinctEnd);
       (isMisread ? profile.misread : profile.correct).insert(kind.text());
     }
   }

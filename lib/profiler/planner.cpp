@@ -67,13 +67,15 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
   std::vector<bool> isMain;
   for (const std::string& feature : kind.features) {
     features.push_back(numberOf(feature));
-    isMain.push_back(kind.resamples() && !isMinorFeature(feature));
+    isMain.push_back(kind.needsPairs() && !isMinorFeature(feature));
   }
   add(family, 0, 0, priors.subject, Need::Never);
   add(subject, 0, 0, priors.subject, Need::Always);
   for (size_t first = 0; first < features.size(); ++first) {
     add(family, features[first], 0, priors.featureOfFamily, Need::Never);
+    if (kind.subject == kCopySubject && !isFeatureOfCopies(kind.features[first])) continue;
     add(subject, features[first], 0, priors.feature, Need::Always);
+    if (kind.subject == kCopySubject) continue;
     for (size_t second = 0; second < first; ++second) {
       const bool isMainPair = isMain[first] && isMain[second];
       const double prior = isMainPair ? priors.pair : kOtherPair;
@@ -116,7 +118,6 @@ void Planner::acquitUntried(const std::vector<size_t>& failures) {
   std::map<size_t, size_t> counts;
   std::set<size_t> tried;
   for (const size_t failure : failures) {
-    if (!probes_[failure].kinds.back().resamples()) continue;
     std::vector<size_t> inDoubt = combinationsIn_[failure];
     std::erase_if(inDoubt, [&](size_t number) {
       return !combinations_[number].isFeature || combinations_[number].chance == 1;

@@ -17,6 +17,7 @@ namespace resize_fix {
 namespace {
 
 constexpr int kFirstProbedOpset = 7;
+constexpr int kCommonOpset = 13;
 // Of a probe's output.
 constexpr size_t kMostProbeElements = 1 << 16;
 // Some compilers take seconds for each hundred nodes.
@@ -36,8 +37,10 @@ ProbeDraft draftFor(const ProbeEntry& entry, Dice& dice) {
     case ProbeGroup::Opsets:
       break;
   }
-  ProbeDraft draft(kFirstProbedOpset + static_cast<int>(entry.number));
-  draft.addNode("Relu", {draft.addInput({ElementType::Float, {1, 4, 8, 8}, {}})});
+  const bool isIdle = entry.number == 0;
+  ProbeDraft draft(isIdle ? kCommonOpset : kFirstProbedOpset + static_cast<int>(entry.number) - 1);
+  draft.addNode(isIdle ? "Identity" : "Relu",
+                {draft.addInput({ElementType::Float, {1, 4, 8, 8}, {}})});
   draft.finish();
   return draft;
 }
@@ -100,6 +103,8 @@ class ProbeMaker {
     entry.kinds = {kindOfOpset(node_.opset)};
     if (rewrite_) {
       addSteps(*rewrite_, entry.kinds);
+    } else if (node_.is({"Identity"})) {
+      entry.kinds = {kindOfIdleModel()};
     } else if (resampler_) {
       entry.kinds.push_back(kindOf(*resampler_).value());
     } else if (resize_) {
@@ -111,6 +116,7 @@ class ProbeMaker {
       // A dynamic node may have this feature, but a probe shows only what it has in its one run.
       const auto sized = isKnown ? resize_ : atShapesOfRun();
       if (!sized) return std::nullopt;
+      if (kindOf(*sized).subject != entry.kinds.back().subject) return std::nullopt;
       if (gapAtEndOfRow(*sized) <= kWeightTolerance)
         std::erase(entry.kinds.back().features, kDistinctEnd);
       entry.attributes = attributesOf(*resize_);
@@ -221,10 +227,10 @@ class ProbeMaker {
       return true;
     }
     probe.expected = data;
-    if (!resize_) {
+    if (node_.is({"Relu"})) {
       for (double& value : probe.expected.values) value = std::max(value, 0.0);
-      return true;
     }
+    if (!resize_) return true;
     const auto sized = atShapesOfRun();
     if (!sized) return false;
     if ((!rewrite_ || resize_->hasFloatCoordinates()) && dependsOnArithmetic(*sized)) return false;

@@ -8,6 +8,7 @@
 namespace resize_fix {
 
 enum class ProbeGroup : uint8_t {
+  // A Relu in each opset, and first an Identity.
   Opsets,
   Resizes,
   StaticReplacements,
@@ -26,7 +27,7 @@ struct ProbeBudget {
 };
 // With the models that show the precision and that the backend is still there, at most 600 are run.
 constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
-    {ProbeGroup::Opsets, 21, 21, 0},
+    {ProbeGroup::Opsets, 22, 22, 0},
     {ProbeGroup::Resizes, 6000, 325, 60},
     {ProbeGroup::StaticReplacements, 1200, 115, 24},
     {ProbeGroup::DynamicReplacements, 200, 30, 6},

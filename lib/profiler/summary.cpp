@@ -67,6 +67,21 @@ std::string listMisreadings(const Profile& profile) {
   return text;
 }
 
+std::string listTroubles(const Measurements& measurements) {
+  const auto crashes = std::ranges::count_if(measurements.profile().failures, [](const auto& each) {
+    return each.message.starts_with(kCrashed) || each.message == kHung;
+  });
+  std::string text = crashes == 0 ? ""
+                                  : fmt::format("\nIt crashed or hung on {}.\n",
+                                                counted(static_cast<size_t>(crashes), "model"));
+  for (const std::string& mode : measurements.distrustedModes())
+    text += fmt::format(
+        "\nIt failed on {} in models like others that passed, so all such nodes will be "
+        "replaced.\n",
+        mode);
+  return text;
+}
+
 }  // namespace
 
 std::string summaryOf(const Measurements& measurements) {
@@ -74,7 +89,8 @@ std::string summaryOf(const Measurements& measurements) {
   const std::vector<Measurements::Objection> causes = measurements.causes();
   const std::string faults = listMisreadings(profile) +
                              listCauses(causes, Failure::Miscomputed, "It is silently wrong for:") +
-                             listCauses(causes, Failure::Refused, "It refuses:");
+                             listCauses(causes, Failure::Refused, "It refuses:") +
+                             listTroubles(measurements);
   return fmt::format("The backend computes in {}, and {} dynamic shapes.\n{}",
                      nameOf(profile.precision),
                      measurements.takesDynamicShapes() ? "takes" : "was not shown to take",

@@ -110,8 +110,8 @@ class Profiler {
 
   [[nodiscard]] ProbeAnswer answerOf(const ProbeModel& model, Run run) const {
     constexpr auto kRefused = ProbeAnswer::Outcome::Refused;
-    if (run.ending == Run::Ending::Hung) return {kRefused, "it gave no answer in time"};
-    if (run.broke()) return {kRefused, "it crashed"};
+    if (run.ending == Run::Ending::Hung) return {kRefused, kHung};
+    if (run.broke()) return {kRefused, kCrashed};
     if (!run) return {kRefused, scrubber_.scrubbed(run.error)};
     return model.judge(std::move(run.outputs.at(Trial::kOutput)), precisions_, job_.limits,
                        device_.script.movesChannels);

@@ -5,6 +5,10 @@
 
 namespace resize_fix {
 
+// What a profile records in place of the backend's message.
+constexpr const char* kCrashed = "it crashed";
+constexpr const char* kHung = "it gave no answer in time";
+
 struct ProfileJob {
   std::string path;
   // The words of --runner, or the Python of --verify-on.

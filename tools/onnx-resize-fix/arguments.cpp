@@ -76,7 +76,10 @@ class CommandLine {
     }
     if (listsRules_) arguments_.answer = listRules();
     if (listsTargets_) arguments_.answer = listTargets();
-    if (explained_) arguments_.answer = explainRuleOrError(*explained_, targets_);
+    if (explained_) {
+      if (config_ && targets_.empty()) fallBackOn(readConfig(*config_).settings);
+      arguments_.answer = explainRuleOrError(*explained_, targets_);
+    }
     if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
     if (printsManPage_) arguments_.answer = manPage(manual());
     for (const std::string& input : std::exchange(arguments_.inputs, {})) {

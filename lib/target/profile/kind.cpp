@@ -19,11 +19,38 @@ std::string versionAmong(int opset, const std::vector<int>& revisions) {
 }
 
 std::string layoutOf(const Resize& resize) {
-  using traits::changes;
-  if (!traits::changesBatchOrChannels(resize))
+  const auto changes = [&](size_t axis) {
+    return traits::changes(resize, axis) ||
+           (traits::crops(resize) && axis < resize.rank() && resize.axes[axis].hasConstantRoi() &&
+            !(resize.axes[axis].roiStart.is(0) && resize.axes[axis].roiEnd.is(1)));
+  };
+  if (!changes(0) && !changes(1))
     return resize.rank() == 4 ? "NCHW" : fmt::format("rank {}", resize.rank());
-  if (resize.rank() == 4 && !changes(resize, 0) && !changes(resize, 3)) return "NHWC";
-  return fmt::format("rank {} with axis {} resized", resize.rank(), changes(resize, 0) ? 0 : 1);
+  // Backends that tell the layout from the shapes need axis 1 to get another size.
+  if (resize.rank() == 4 && !changes(0) && !changes(3))
+    return resize.outputLength(1).equals(resize.axes[1].input) ? "NHWC with the same height"
+                                                               : "NHWC";
+  return fmt::format("rank {} with axis {} resized", resize.rank(), changes(0) ? 0 : 1);
+}
+
+bool keepsShape(const Resize& resize) {
+  return std::ranges::equal(resize.inputShape(), resize.outputShape(), &Term::equals);
+}
+
+// Such a node is correct under nearly every fault, so it shows nothing about other nodes.
+bool onlyCopies(const Resize& resize) {
+  return keepsShape(resize) && std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+           const auto table = resize.table(axis);
+           return table && table->isIdentity();
+         });
+}
+
+// 10 x 0.7f is 7 in float32, and just under 7 in float64.
+bool dependsOnPrecision(const Resize& resize, size_t axis) {
+  const Axis& each = resize.axes[axis];
+  if (resize.bySizes || !each.input.isConstant() || !each.scaleOrSize.isConstant()) return false;
+  return scaledLength(each.input.factor, each.scaleOrSize.factor) !=
+         std::floor(each.input.factor * each.scaleOrSize.factor);
 }
 
 void addKernel(const Resize& resize, Features& features) {
@@ -87,10 +114,13 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     features.addIf(factor > 8, "a factor over 8");
     features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, "a fractional factor");
     features.addIf(resize.outputLength(axis).equals(input), "a scale that keeps the size");
+    features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addLength(input);
     features.addIf(input.isConstant() && input.integer() % 16 == 1 && input.factor > 1,
                    "a size of 16k+1");
   }
+  // Many backends then copy the input, without looking further.
+  features.addIf(keepsShape(resize), "other values in the input's shape");
   features.addIf(factors.size() > 1, "unequal factors");
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
@@ -147,6 +177,14 @@ bool NodeKind::resamples() const {
   return std::ranges::count(kOperators, family()) > 0;
 }
 
+bool NodeKind::needsPairs() const {
+  return resamples() && subject != kCopySubject;
+}
+
+bool NodeKind::has(std::string_view feature) const {
+  return std::ranges::count(features, feature) > 0;
+}
+
 bool NodeKind::isDynamic() const {
   return std::ranges::any_of(features,
                              [](const std::string& each) { return each.starts_with("a dynamic"); });
@@ -172,8 +210,23 @@ bool isMinorFeature(std::string_view feature) {
                              [&](std::string_view start) { return feature.starts_with(start); });
 }
 
+bool isFeatureOfCopies(std::string_view feature) {
+  return feature.starts_with("mode ") || feature.starts_with("sizes ") ||
+         feature.starts_with("scales ");
+}
+
 NodeKind kindOfOpset(int opset) {
   return {std::string(kOpsetSubject), {std::to_string(opset)}};
+}
+
+bool isWholeModel(const Resize& resize) {
+  const Node* node = resize.source;
+  return node != nullptr && node->scope->isMain() && node->input(0)->inputIndex &&
+         !node->output()->outputOf.empty();
+}
+
+NodeKind kindOfIdleModel() {
+  return {"a model that only copies its input"};
 }
 
 NodeKind kindOf(const Resize& resize) {
@@ -185,8 +238,18 @@ NodeKind kindOf(const Resize& resize) {
   features.add(resize.quantized ? "quantized " + nameOf(*resize.quantized) : nameOf(resize.type));
   addKernel(resize, features);
   addLists(resize, features);
-  if (resize.rank() > 2) {
-    const size_t shift = layout == "NHWC" ? 1 : 0;
+  const bool copies = onlyCopies(resize);
+  if (copies) {
+    features.add(fmt::format("mode {}", spell(resize.kernel.mode)));
+    // A compiler may remove some of these nodes, and then refuse a model that has no other.
+    features.add(fmt::format("{}{}",
+                             resize.bySizes                 ? "sizes equal to the input's"
+                             : resize.changedAxes().empty() ? "scales of 1"
+                                                            : "scales near 1",
+                             isWholeModel(resize) ? " as the whole model" : ""));
+    features.addIf(!resize.isStatic(), "a dynamic image");
+  } else if (resize.rank() > 2) {
+    const size_t shift = layout.starts_with("NHWC") ? 1 : 0;
     addFactors(resize, 2 - shift, resize.rank() - shift, features);
     features.addIf(gapAtEndOfRow(resize) > kWeightTolerance, kDistinctEnd);
     addCounts(resize.axes[0].input, resize.axes[shift > 0 ? 3 : 1].input, features);
@@ -198,6 +261,7 @@ NodeKind kindOf(const Resize& resize) {
   features.addIf(resize.betweenTransposes, "a Transpose on each side");
   features.addIf(traits::comesAfter(resize, {"Conv"}), kAfterConv);
   features.addIf(traits::leadsTo(resize, {"Conv"}), kBeforeConv);
+  if (copies) return {std::string(kCopySubject), std::move(features).list()};
   // Backends have a kernel of its own for antialias, which shows nothing about the others.
   return {
       fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),

@@ -20,6 +20,7 @@ std::string describeKind(const NodeKind& kind) {
   const std::string family = kind.family();
   const std::string subject =
       kind.subject == "Resize antialias" ? "antialiased Resize"
+      : kind.subject == kCopySubject     ? "a Resize that copies its input"
       : kind.resamples() && family != kind.subject
           ? fmt::format("{} in {} mode", family, kind.subject.substr(family.size() + 1))
           : kind.subject;
@@ -66,6 +67,10 @@ bool Measurements::Subject::hasUnproved(const Mask& among, Depth depth) const {
   return isFound;
 }
 
+bool Measurements::Subject::isDistrusted() const {
+  return usualDepth == Depth::MainPairs && surprises >= kTooManySurprises;
+}
+
 std::string Measurements::Subject::describe(const Mask& combination) const {
   NodeKind kind{name};
   for (size_t number = 0; number < features.size(); ++number) {
@@ -81,6 +86,9 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
       const auto [subject, features] = enter(kind);
       subject->passed.push_back(features);
       takesDynamicShapes_ |= kind.isDynamic();
+      if (kind.family() != "Resize" || kind.subject == kCopySubject) continue;
+      const auto [copies, lent] = enter({std::string(kCopySubject), kind.features});
+      copies->passed.push_back(lent);
     }
   }
   for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
@@ -95,15 +103,17 @@ void Measurements::addFailure(const Profile::FailedProbe& probe) {
       if (depth < failure.depth && subject->hasUnproved(features, depth)) failure.depth = depth;
     }
   }
-  for (const auto& [subject, features] : failure.kinds)
+  for (const auto& [subject, features] : failure.kinds) {
     subject->surprises += failure.depth > Depth::Pairs ? 1 : 0;
+    subject->isErratic |= failure.depth > Depth::Features;
+  }
   failures_.push_back(std::move(failure));
 }
 
 std::pair<Measurements::Subject*, Measurements::Mask> Measurements::enter(const NodeKind& kind) {
   const auto [found, isNewSubject] = subjects_.try_emplace(kind.subject, Subject{kind.subject});
   Subject& subject = found->second;
-  if (isNewSubject && kind.resamples()) subject.usualDepth = Depth::MainPairs;
+  if (isNewSubject && kind.needsPairs()) subject.usualDepth = Depth::MainPairs;
   Mask mask;
   for (const std::string& feature : kind.features) {
     const auto [entry, isNew] = subject.numbers.try_emplace(feature, subject.features.size());
@@ -151,7 +161,7 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
         subject.describe({}) + " reliably: it failed on nodes like others that passed"};
   };
   const bool resamples = subject.usualDepth == Depth::MainPairs;
-  if (resamples && subject.surprises >= kTooManySurprises) return unreliable();
+  if (subject.isDistrusted()) return unreliable();
   for (const Suspect& suspect : subject.suspects) {
     const FailedProbe& failure = failures_[suspect.failure];
     const Depth depth = failure.depth;
@@ -177,20 +187,25 @@ std::optional<Measurements::Objection> Measurements::objectionTo(const NodeKind&
 
 std::optional<Measurements::Objection> Measurements::objectionToWriting(
     const NodeKind& kind) const {
-  const auto has = [&](const char* feature) {
-    return std::ranges::count(kind.features, feature) > 0;
-  };
-  if (kind.resamples() && !has("enlarging") && !has("shrinking"))
+  if (!kind.resamples()) {
+    const auto found = subjects_.find(kind.subject);
+    if (found == subjects_.end() || !found->second.isErratic) return std::nullopt;
+    return Objection{Failure::Doubted, kind.subject};
+  }
+  if (kind.subject == kCopySubject)
     return Objection{Failure::Unmeasured, "a Resize that changes nothing"};
-  auto objection = objectionUpTo(kind, kind.resamples() ? Depth::Pairs : Depth::MainPairs);
-  if (objection && !kind.resamples()) objection->failure = Failure::Doubted;
-  return objection;
+  if (auto objection = objectionUpTo(kind, Depth::Pairs)) return objection;
+  if (kind.has("a fractional factor") || kind.has("shrinking"))
+    return Objection{Failure::Doubted, "a Resize that does not enlarge by a whole factor"};
+  return std::nullopt;
 }
 
 std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKind& kind,
                                                                    Depth least) const {
   const auto found = subjects_.find(kind.subject);
-  if (found == subjects_.end()) return Objection{Failure::Unmeasured, describeKind({kind.subject})};
+  if (found == subjects_.end())
+    return Objection{Failure::Unmeasured,
+                     describeKind(kind.subject == kOpsetSubject ? kind : NodeKind{kind.subject})};
   const Subject& subject = found->second;
   Mask features;
   std::optional<Objection> unmeasured;
@@ -210,6 +225,14 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
   }
   return unmeasured ? unmeasured
                     : objectionFromSurprises(subject, features, least > Depth::Features);
+}
+
+std::vector<std::string> Measurements::distrustedModes() const {
+  std::vector<std::string> modes;
+  for (const auto& [name, subject] : subjects_) {
+    if (subject.isDistrusted()) modes.push_back(subject.describe({}));
+  }
+  return modes;
 }
 
 size_t Measurements::surprisesOf(const std::string& subject) const {
@@ -268,9 +291,13 @@ std::vector<Measurements::Objection> Measurements::causes() const {
   for (const FailedProbe& failure : failures_) {
     Blame best{{Failure::Miscomputed, "a model like others that passed"}, 0};
     for (const auto& [subject, features] : failure.kinds) {
-      const auto blamed =
+      auto blamed =
           failure.depth != Depth::Beyond ? blame(*subject, features, failure.depth) : std::nullopt;
-      if (blamed && blamed->failures > best.failures) best = *blamed;
+      if (!blamed) continue;
+      // An operator that the backend's message names is the likeliest cause.
+      if (failure.probe->message.find(subject->name) != std::string::npos)
+        blamed->failures += failures_.size();
+      if (blamed->failures > best.failures) best = *blamed;
     }
     causes.push_back({failure.probe->wasRefused ? Failure::Refused : Failure::Miscomputed,
                       best.objection.what, failure.probe->message});

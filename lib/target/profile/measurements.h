@@ -32,7 +32,8 @@ class Measurements {
   [[nodiscard]] std::optional<Objection> objectionTo(const NodeKind& kind) const;
   // For what is trusted, and the tool would write. It tries many rewrites, and would find each gap
   // in the measurements. So a Resize needs all pairs of its features to have passed, and each
-  // triple that it shares with a wrong probe. Another operation is doubted without its main pairs.
+  // triple that it shares with a wrong probe, and is doubted unless it enlarges by a whole factor.
+  // Another operation is doubted if it was in a failure that no single feature explains.
   [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
   // As the first, in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
@@ -43,6 +44,8 @@ class Measurements {
 
   // For each failed probe, in the profile's order, the simplest cause that fits it.
   [[nodiscard]] std::vector<Objection> causes() const;
+  // Those with so many surprises that none of their nodes is kept.
+  [[nodiscard]] std::vector<std::string> distrustedModes() const;
   [[nodiscard]] size_t surprisesOf(const std::string& subject) const;
   [[nodiscard]] bool takesDynamicShapes() const { return takesDynamicShapes_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
@@ -69,11 +72,14 @@ class Measurements {
     std::vector<Mask> passed{};
     std::vector<Suspect> suspects{};
     size_t surprises = 0;
+    // It was in a failure that no single feature explains.
+    bool isErratic = false;
 
     // Each combination of these features that never passed, until `visit` returns false.
     void forEachUnproved(Mask among, Depth depth,
                          const std::function<bool(const Mask&)>& visit) const;
     [[nodiscard]] bool hasUnproved(const Mask& among, Depth depth) const;
+    [[nodiscard]] bool isDistrusted() const;
     [[nodiscard]] std::string describe(const Mask& combination) const;
   };
   struct FailedProbe {

@@ -14,6 +14,7 @@ class StepDescriber {
   StepDescriber(const StepInPlan& at, Features& features) : at_(at), features_(features) {}
 
   std::string operator()(const op::Gather& gather) const {
+    if (const auto* indices = at_.operand.as<Constant>()) addPattern(indices->values, gather.axis);
     return gathering("Gather", gather.axis);
   }
   std::string operator()(const op::GatherElements& gather) const {
@@ -110,6 +111,19 @@ class StepDescriber {
     return subject;
   }
 
+  // Compilers remove a Gather that copies, and fuse two that repeat into an upsampling.
+  void addPattern(const Numbers& indices, size_t axis) const {
+    const Term& input = at_.input.shape[axis];
+    if (!input.isConstant() || input.integer() < 1) return;
+    const int64_t times = std::ssize(indices) / input.integer();
+    if (times * input.integer() != std::ssize(indices)) return;
+    for (int64_t place = 0; const double index : indices) {
+      if (static_cast<int64_t>(index) != place++ / times) return;
+    }
+    features_.addIf(times == 1, "indices that copy");
+    features_.addIf(times > 1 && at_.input.is<op::Gather>(), "repeated indices after a Gather");
+  }
+
   std::string gathering(std::string subject, size_t axis) const {
     features_.add(fmt::format("{} {} indices", at_.operand.is<Constant>() ? "constant" : "computed",
                               nameOf(at_.operand.type)));
@@ -129,6 +143,7 @@ bool givesOutputOfNode(const StepInPlan& at) {
 }  // namespace
 
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
+  if (at.plan.result() == 0 && isWholeModel(at.node)) return kindOfIdleModel();
   // No probe has this, since a search through such plans would find each gap in the measurements.
   if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
     return NodeKind{"a Resize among other operators"};
