@@ -18,7 +18,14 @@ const RuleInfo rules::kAbsentData{.rule = Rule::AbsentData,
                                   .summary = "A file of external data is not there",
                                   .explanation = R"(
 `--check` needs no weights, so it goes on. It stops with an error only if a Resize needs a value from that
-file. Writing or verifying the model always needs it.)"};
+file. Writing or verifying the model always needs it.)",
+                                  .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] sum)
+<int64[4] sizes = {1, 3, 8, 8}, float[1,3,8,8] bias = ["location" : "weights.bin"]> {
+  y = Resize(x, "", "", sizes)
+  sum = Add(y, bias)
+})onnx"}};
 
 namespace {
 
@@ -56,7 +63,7 @@ Diagnostics checkAbsentData(const Context& context) {
   }
   return context
       .flag(nullptr, Rule::AbsentData,
-            "its external data is missing ('{}'), and no Resize needs it",
+            "the model's external data is missing ('{}'), and no Resize needs it",
             fmt::join(file.absentFiles(), "', '"))
       .help("writing or verifying the model does need it")
       .lasting();

@@ -16,7 +16,13 @@ const RuleInfo rules::kAmbiguous{.rule = Rule::Ambiguous,
 The tool takes the specification's formula in exact arithmetic, the output size from a float32
 product, and ONNX Runtime's interpretation of `align_corners`, Upsample and Resize-10. Where shapes are static
 and sizes settle the question without moving a value, the node gets sizes. Name a `--target` to have the
-rest rewritten, or `--opset 11` to have an old node's sampling written out.)"};
+rest rewritten, or `--opset 11` to have an old node's sampling written out.)",
+                                 .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 10]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "linear">(x, scales)
+})onnx"}};
 
 namespace {
 
@@ -31,7 +37,7 @@ Diagnostics settleLength(const Site& site) {
     if (const auto rewrite = isNoWorse ? respelled(*resize, *option) : std::nullopt)
       return site
           .flag(Rule::Ambiguous,
-                "onnx infers other dimensions for it than the {} that runtimes give",
+                "onnx infers other dimensions for the output than the {} that runtimes give",
                 describe(resize->outputShape()))
           .fix({FixKind::Exact, "write it as " + option->describe(), rewrite->fix().proof},
                {*rewrite})
@@ -50,13 +56,13 @@ Diagnostics checkAmbiguity(const Site& site) {
   if (!doubt) return {};
   return site.flag(Rule::Ambiguous, "the node is ambiguous: {}", *doubt)
       .help(resize->opset < 11
-                ? "--opset 11 writes out ONNX Runtime's interpretation; or name your backend with "
-                  "--target"
-                : "name your backend with --target to have it checked and rewritten");
+                ? "to write out ONNX Runtime's interpretation, pass '--opset 11'; or name your "
+                  "backend with '--target'"
+                : "name your backend with '--target' to have it checked and rewritten");
 }
 
 // onnx infers 6 for 10 x 0.7f, and runtimes give 7. A model that is all Resize does not care, but
-// what has replaced a later node may hold the 7, as may a shape recorded after a pin. The checker
+// what has replaced a later node may hold the 7, as may a shape declared after a pin. The checker
 // then refuses it.
 Diagnostics checkInferredLengths(const Context& context) {
   const auto isReplaced = [](const Value* output) {

@@ -17,7 +17,13 @@ The tracer wrote its example's batch size into `sizes`. Given any other batch, t
 the batch: items are dropped or repeated without an error. The unsafe fix keeps the input's dimension.
 Axis 0 counts as a batch only if its size is 1 while another axis is resized, or a declared or neighbouring
 shape keeps its size: it may as well be the height of an HWC image.)",
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.options = "--unsafe-fixes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[n,3,4,4] x) => (float[n,3,8,8] y)
+<int64[4] sizes = {1, 3, 8, 8}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 

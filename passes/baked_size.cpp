@@ -15,7 +15,15 @@ The output is added or joined to a tensor whose dimension follows the model's in
 one size only. The unsafe fix takes the size from that tensor. Any other fixed size is ordinary
 preprocessing, and is not reported.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1."},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.options = "--unsafe-fixes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] sum)
+<int64[4] sizes = {1, 3, 8, 8}> {
+  small = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
+  y = Resize(small, "", "", sizes)
+  sum = Add(y, x)
+})onnx"}};
 
 Diagnostics checkBakedSize(const Site& site) {
   const auto sound = site.readSound();

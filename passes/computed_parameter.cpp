@@ -22,7 +22,15 @@ const RuleInfo rules::kComputedParameter{
 Exporters compute sizes with Shape, Slice and Concat even in a static model, and other tools then fold
 those wrongly or quantize them. Where each size is the input's dimension times a fixed factor, the chain becomes
 constant scales. Otherwise it becomes a constant, unless that would take away an input shape that the model accepts:
-see `scales-to-sizes`. The rule `shape-arithmetic` is for the model's other dimensions.)"};
+see `scales-to-sizes`. The rule `shape-arithmetic` is for the model's other dimensions.)",
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] y)
+<int64[4] factors = {1, 1, 2, 2}> {
+  shape = Shape(x)
+  sizes = Mul(shape, factors)
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -64,7 +72,7 @@ Diagnostics foldFixedScales(const Site& site, const Resize& resize, const Resize
   if (!rewrite || !site.mayTidy(resize, scales)) return {};
   return site
       .flag(Rule::ComputedParameter,
-            "its sizes, from {}, are always the input's dimensions times {}",
+            "the sizes, from {}, are always the input's dimensions times {}",
             describeMaker(*resize.parameter), describe(scales.scalesOrSizes()))
       .fix({FixKind::Exact, "pass those factors as constant scales", rewrite->fix().proof},
            {*rewrite});
@@ -100,7 +108,7 @@ Diagnostics checkComputedParameters(const Site& site) {
         !(lacksArithmetic || site.mayTie() || staysKnown(site, *resize, *list.value)))
       continue;
     all += list.store(
-        site, site.flag(Rule::ComputedParameter, "its {} input is computed by {}, but is always {}",
+        site, site.flag(Rule::ComputedParameter, "the {} input is computed by {}, but is always {}",
                         list.role, list.value->producer->label(), list.describeValues()));
     all.back().isRequested = lacksArithmetic;
   }

@@ -13,7 +13,13 @@ const RuleInfo rules::kConstantNode{.rule = Rule::ConstantNode,
                                     .explanation = R"(
 The value becomes an initializer. ONNX Runtime's QNN quantizer configuration quantizes the output of
 every Constant node, scales included, and leaves initializers alone. So running the tool before the
-quantizer prevents `quantized-scales`.)"};
+quantizer prevents `quantized-scales`.)",
+                                    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y) {
+  scales = Constant<value = float[4] {1, 1, 2, 2}>()
+  y = Resize(x, "", scales)
+})onnx"}};
 
 Diagnostics checkConstantNodes(const Site& site) {
   // A function has no initializers, nor has a subgraph before IR version 4.
@@ -23,7 +29,7 @@ Diagnostics checkConstantNodes(const Site& site) {
     if (const Node* node = list.value->madeBy({"Constant"}))
       all +=
           list.store(site, site.flag(Rule::ConstantNode,
-                                     "its {} input comes from {}, which a quantizer would quantize",
+                                     "the {} input comes from {}, which a quantizer would quantize",
                                      list.role, node->label()));
   }
   return all;

@@ -1,4 +1,4 @@
-// The specification multiplies a crop's length by the extent of its roi, and runtimes do not.
+// The specification multiplies a crop's size by the extent of its roi, and runtimes do not.
 #include <algorithm>
 
 #include "lib/analysis/what_if.h"
@@ -18,7 +18,14 @@ const RuleInfo rules::kCropLength{
 The specification multiplies the output size of `tf_crop_and_resize` by the extent of the roi, and the
 runtimes do not. Here a declared or neighbouring shape follows the specification. The unsafe fix writes
 that dimension as `sizes`; without it, neither dimension is written into the model.)",
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.options = "--unsafe-fixes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,4,4] y)
+<float[8] roi = {0, 0, 0, 0, 1, 1, 0.5, 0.5}, float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<coordinate_transformation_mode = "tf_crop_and_resize",
+             mode = "linear">(x, roi, scales)
+})onnx"}};
 
 namespace {
 

@@ -18,7 +18,13 @@ This is what is left when an optimizer folds quantized scales. If each scale lie
 step of a multiple of 1/4, or a shape confirms it, the scales are restored. Axis 0 counts as a batch only
 if another axis is resized, and its dimension is 1 or a declared or neighbouring shape keeps it.)",
                                     .cures = {"'Linear' mode only supports:"},
-                                    .changesOutput = true};
+                                    .changesOutput = true,
+                                    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {0.996, 0.996, 2, 2}> {
+  y = Resize<mode = "linear">(x, "", scales)
+})onnx"}};
 
 namespace {
 

@@ -12,7 +12,17 @@ const RuleInfo rules::kFloatResize{
     .summary = "The Q/DQ pairs around an interpolating Resize were deleted on request",
     .explanation = R"(
 `--qdq float` runs the node at full precision, which moves its outputs by about one quantization step. Quantizers fold a
-Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behind.)"};
+Relu or Clip into a pair whose range starts at 0; such a pair leaves a Clip behind.)",
+    .example = {.options = "--qdq float", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}, float step = {0.01}, uint8 zero = {0}, float finer = {0.005}> {
+  q = QuantizeLinear(x, step, zero)
+  data = DequantizeLinear(q, step, zero)
+  large = Resize<mode = "linear">(data, "", scales)
+  r = QuantizeLinear(large, finer, zero)
+  y = DequantizeLinear(r, finer, zero)
+})onnx"}};
 
 namespace {
 
@@ -66,7 +76,7 @@ Diagnostics deleteQdqPairs(const Site& site) {
   return (wouldDropPairs(graph, resize)
               ? site.flag(Rule::DroppedQdq,
                           "ONNX Runtime would drop its DQ and Q, and interpolate in 8 bits")
-              : site.flag(Rule::FloatResize, "it interpolates between Q/DQ pairs"))
+              : site.flag(Rule::FloatResize, "the Resize interpolates between Q/DQ pairs"))
       .fix({.kind = FixKind::Repair,
             .action = "delete the pairs, as '--qdq=float' asks; outputs move by about one "
                       "quantization step",

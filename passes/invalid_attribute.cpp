@@ -23,7 +23,13 @@ scales has no effect, and is removed.)",
     .cures = {"mode attribute is ... It can only be nearest(default) or linear or cubic.",
               "coordinate_transform_mode:[...] is not supported!", "StringToNearestMode",
               "Unknown value for `keep_aspect_ratio_policy`",
-              "Op (Resize) [ShapeInferenceError] Unexpected axis value"}};
+              "Op (Resize) [ShapeInferenceError] Unexpected axis value"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "bilinear">(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -50,7 +56,7 @@ Diagnostics checkValue(const Site& site, const char* name) {
   rewire.removedAttributes.emplace_back(name);
   if (unused)
     return found.fix(FixKind::Repair, "remove it, since only nearest mode reads it", rewire);
-  return found.help(fmt::format("it must be one of {}", fmt::join(spellings(Enum()), ", ")));
+  return found.help(fmt::format("the value must be one of {}", fmt::join(spellings(Enum()), ", ")));
 }
 
 }  // namespace

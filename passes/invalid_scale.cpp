@@ -15,7 +15,13 @@ const RuleInfo rules::kInvalidScale{
 It is repaired as an invalid size is: 0 or -1 on the batch or channel axis becomes 1, and elsewhere a
 shape must show the dimension.)",
     .cures = {"Scale value should be greater than 0."},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {-1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 Diagnostics checkFiniteRoi(const Site& site) {
   const auto resize = site.read();

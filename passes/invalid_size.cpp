@@ -21,7 +21,13 @@ Constant folders write 0 or -1 for a dimension that they do not know; the cleanu
 On the batch or channel axis the repair is the input's own dimension. Elsewhere a declared or neighbouring
 shape must show the dimension.)",
                                    .cures = {"Scale value should be greater than 0."},
-                                   .changesOutput = true};
+                                   .changesOutput = true,
+                                   .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int64[4] sizes = {0, 3, 8, 8}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -52,10 +58,10 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
 
   const bool known = axis < resize.rank() && site.facts(0)->shape;
   auto expected = known ? evidence.fixedLength(axis) : std::nullopt;
-  // A dynamic length may have been recorded at the example's, so there only a neighbour counts.
+  // A dynamic dimension may have been declared at the example's, so there only a neighbour counts.
   if (expected && (own.input.isConstant() || expected->neighbour != nullptr || axis > 1))
     return expected;
-  // In NHWC the second axis is the height, and the last one keeps its length.
+  // In NHWC the second axis is the height, and the last one keeps its size.
   const size_t last = resize.rank() - 1;
   const bool channelsLast = resize.rank() == 4 && resize.keeps(last) && !resize.keeps(2) &&
                             resize.axes[last].input.isConstant() &&

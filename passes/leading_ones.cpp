@@ -17,7 +17,13 @@ const RuleInfo rules::kLeadingOnes{.rule = Rule::LeadingOnes,
 Sizes are the output's dimensions, so these shrink the batch and the channels to 1. The fix keeps the input's dimensions there, and is
 unsafe. This is a fault where a declared or neighbouring shape keeps them too, and otherwise a note.)",
                                    .cures = {"'Linear' mode only supports:"},
-                                   .changesOutput = true};
+                                   .changesOutput = true,
+                                   .example = {.options = "--unsafe-fixes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int64[4] sizes = {1, 1, 8, 8}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 

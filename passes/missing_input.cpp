@@ -17,12 +17,17 @@ const RuleInfo rules::kMissingInput{
 Missing scales and sizes are restored where a declared or neighbouring shape gives every dimension.)",
     .cures = {"Either scales or sizes MUST be provided as input.",
               "Either `sizes` or `scales` must be provided, but not both of them"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y) {
+  y = Resize(x)
+})onnx"}};
 
 namespace {
 
 Diagnostic restoreMissingParameter(const Site& site, const Terms& shape) {
-  Diagnostic found = site.flag(Rule::MissingInput, "it has neither scales nor sizes");
+  Diagnostic found = site.flag(Rule::MissingInput, "the node has neither scales nor sizes");
   const auto listed = listedAxes(site.node, shape.size()).value_or(std::vector<size_t>());
   const auto unchanged = readWith(site.graph, site.node, Terms(listed.size(), Term::of(1)), false);
   const Evidence evidence = site.evidence(true);
@@ -53,12 +58,12 @@ Diagnostics checkMissingInputs(const Site& site) {
   if (site.facts(0) == nullptr || node.output() == nullptr || node.outputs.size() > 1 ||
       node.inputs.size() > 4)
     return site.flag(Rule::MissingInput,
-                     "it must have a data input, at most three more, and one output");
+                     "the node must have a data input, at most three more, and one output");
   const Slots slots = slotsOf(node);
   Diagnostics all;
   if (node.attribute<std::string>(kCoordinatesAttribute) == spell(Coordinates::Crop) &&
       !isGiven(site.facts(slots.roi)))
-    all += site.flag(Rule::MissingInput, "it crops, but has no roi");
+    all += site.flag(Rule::MissingInput, "the Resize crops, but has no roi");
   const bool hasAttribute = node.input(slots.scales) == nullptr && scalesAttributeOf(node);
   if (!hasAttribute && !isGiven(site.facts(slots.scales)) && !isGiven(site.facts(slots.sizes)))
     all += restoreMissingParameter(site, site.facts(0)->shape.value_or(Terms()));

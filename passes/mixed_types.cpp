@@ -1,6 +1,6 @@
 // Makes types agree in the chain that computes a node's scales or sizes, and just after the node.
 //
-//   Concat(Shape(x), int32 lengths)  ->  Concat(Shape(x), Cast<int64>(lengths))
+//   Concat(Shape(x), int32 dimensions)  ->  Concat(Shape(x), Cast<int64>(lengths))
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -27,7 +27,15 @@ with, and declared types are corrected.)",
     .cures = {"Type parameter (T) of Optype (Concat) bound to different types",
               "Type 'tensor(int64)' of input parameter (...) of operator (Floor)",
               "of output arg (...) of node (...) does not match expected type"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int32[2] image = {8, 8}> {
+  counts = Shape<end = 2>(x)
+  sizes = Concat<axis = 0>(counts, image)
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -73,8 +81,9 @@ Diagnostics checkDeclaredType(const Site& site, const Value& value) {
 Diagnostic dropRounding(const Site& site, const Node& node, ElementType type) {
   const bool isLost = !node.is({"Floor"}) && origin(*node.input(0)).madeBy({"Div"}) != nullptr;
   return site
-      .flag(Rule::MixedTypes, "in the chain that feeds it, {} rounds {}, and takes only floats",
-            node.label(), nameOf(type))
+      .flag(Rule::MixedTypes,
+            "in the chain that feeds the Resize, {} rounds {}, and takes only floats", node.label(),
+            nameOf(type))
       .fix(isLost ? FixKind::Unsafe : FixKind::Repair,
            isLost ? "drop it, though the division before it rounds down" : "drop it",
            edit::Substitute{node.output(), node.input(0)});
@@ -97,7 +106,7 @@ Diagnostics checkGroup(const Site& site, const Node& node, const TypeGroup& grou
   if (std::ranges::count(types, Double) > 0) type = Double;
   if (node.is({"Concat"}) && wanted != Unknown) type = wanted;
   Diagnostic found = site.flag(
-      Rule::MixedTypes, "in the chain that feeds it, {} {}", node.label(),
+      Rule::MixedTypes, "in the chain that feeds the Resize, {} {}", node.label(),
       types.size() > 1 ? fmt::format("mixes {} and {}", nameOf(types[0]), nameOf(types[1]))
                        : "cannot take " + nameOf(types[0]));
   if (!allows(type)) return found;
@@ -219,8 +228,8 @@ Diagnostics checkDataTypes(const Site& site) {
           continue;
         }
         const auto [other, holder] = *clash;
-        all += site.flag(Rule::MixedTypes, "its data is {}, but {} has '{}' as {}", nameOf(type),
-                         node->label(), holder->name, nameOf(other))
+        all += site.flag(Rule::MixedTypes, "the node's data is {}, but {} has '{}' as {}",
+                         nameOf(type), node->label(), holder->name, nameOf(other))
                    .fix(FixKind::Repair, fmt::format("cast it to {} there", nameOf(other)),
                         withCasts(site.graph, *node, group.inputs, other));
       }

@@ -24,7 +24,18 @@ Float16 holds no odd size above 2,048, and 13 x (25/13) comes out as 24. The cha
 again. A constant that float16 has rounded gets the value that a shape shows, or else a plain fraction that rounds to
 it, such as 0.7 for 0.7002.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] y)
+<float[4] factors = {1, 1, 2, 2}> {
+  shape = Shape(x)
+  half = Cast<to = 10>(shape)
+  twice = Cast<to = 10>(factors)
+  product = Mul(half, twice)
+  sizes = Cast<to = 7>(product)
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -122,7 +133,7 @@ Diagnostics checkNarrowLengths(const Site& site) {
     Widener widener(site, *parameter);
     if (const Value* rounded = widener.findRounded())
       return site
-          .flag(Rule::NarrowLengths, "its {} '{}' are rounded to {} on the way, in {}",
+          .flag(Rule::NarrowLengths, "the {} '{}' are rounded to {} on the way, in {}",
                 roleOf(slot == slots.sizes), parameter->name,
                 nameOf(site.graph.facts(*rounded).type), describeMaker(*rounded))
           .fix(FixKind::Repair, "compute them in float32",

@@ -12,16 +12,23 @@ const RuleInfo rules::kNewerVersion{
     .explanation = R"(
 The model is read with the newest operator definitions that this release has, and is written with its own
 IR version and opset. Resize is unchanged from opset 19 to 29. `--opset` stops at any operator whose newer
-meaning is not known.)"};
+meaning is not known.)",
+    .example = {.model = R"onnx(
+<ir_version: 13, opset_import: ["" : 28]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int64[4] sizes = {1, 3, 8, 8}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 Diagnostics checkNewerVersion(const Context& context) {
   Diagnostics all;
   const auto note = [&](const char* what, int64_t version, int64_t newest) {
     if (version <= newest) return;
-    all += context
-               .flag(nullptr, Rule::NewerVersion, "its {} {} is newer than this release knows ({})",
-                     what, version, newest)
-               .help("it is read with the newest definitions that this release has");
+    all +=
+        context
+            .flag(nullptr, Rule::NewerVersion,
+                  "the model's {} {} is newer than this release knows ({})", what, version, newest)
+            .help("the model is read with the newest definitions that this release has");
   };
   note("IR version", context.graph.irVersion(), newestIrVersion());
   note("opset", context.graph.opset(), newestOpset());

@@ -1,6 +1,6 @@
-//   Add(Resize(MaxPool(x), 2), x)  fits only where x's lengths are even
+//   Add(Resize(MaxPool(x), 2), x)  fits only where x's dimensions are even
 //
-// The fix takes the lengths from the skip connection.
+// The fix takes the dimensions from the skip connection.
 #include <cmath>
 
 #include "lib/gate/convert.h"
@@ -19,10 +19,18 @@ const RuleInfo rules::kOddLengths{
 An odd size that is halved and then doubled no longer fits its skip connection, as in most YOLO exports. The note says
 which input sizes work. The unsafe fix resizes to the skip connection's dimensions, which changes nothing where
 the model ran. It is offered only where the targets can run the result. tract refuses such a model at every input
-size, so there this is an error, and the fix a repair.)"};
+size, so there this is an error, and the fix a repair.)",
+    .example = {.options = "--unsafe-fixes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] sum)
+<float[4] scales = {1, 1, 2, 2}> {
+  small = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
+  y = Resize(small, "", scales)
+  sum = Add(y, x)
+})onnx"}};
 
 Diagnostics checkOddLengths(const Site& site) {
-  // The fix changes nothing at the lengths that fit, so there it is the one way to run at all.
+  // The fix changes nothing at the dimensions that fit, so there it is the one way to run at all.
   const bool isRefused = site.targets().needsLengthsToFit();
   if (site.options().onlySurveys && !isRefused && !site.options().unsafeFixes) return {};
   const auto resize = site.hasOpenFault() ? std::nullopt : site.readRunnable();

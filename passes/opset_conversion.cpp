@@ -17,14 +17,20 @@ const RuleInfo rules::kOpsetConversion{.rule = Rule::OpsetConversion,
 meaning, and the result fits the new opset's schema. Any that is not is named, and the model keeps its
 opset. A target that miscomputes Upsample or Resize-10 has the model raised to opset 11 in the same way. So has a
 model from before opset 11 that needs a fix and has an If whose branches differ in shape: runtimes load that only
-while they cannot infer the shapes.)"};
+while they cannot infer the shapes.)",
+                                       .example = {.options = "--opset 13", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 10]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "linear">(x, scales)
+})onnx"}};
 
 Diagnostics convertToRequestedOpset(const Context& context) {
   const int current = context.graph.opset();
   const int wanted = context.options.opset.value_or(current);
   // A model of custom operators alone has no opset to convert.
   if (wanted == current || current == 0) return {};
-  return convertOpset(context, wanted, fmt::format("--opset asks for {}", wanted));
+  return convertOpset(context, wanted, fmt::format("'--opset' asks for {}", wanted));
 }
 
 Diagnostics raiseOpsetForBranches(const Context& context) {
@@ -39,7 +45,7 @@ Diagnostics raiseOpsetForBranches(const Context& context) {
   return conversion ? *conversion : Diagnostics();
 }
 
-// A repair that waits for the conversion may change a length, so no table may rest on that length.
+// A repair that waits for the conversion may change a size, so no table may rest on that size.
 Diagnostics raiseOpsetForRepairs(const Context& context) {
   if (!context.needsNewerIf() && !context.options.pins()) return {};
   Assumptions open;
@@ -58,7 +64,8 @@ Diagnostics checkPinnedBranches(const Context& context) {
     throw Error(
         "with pinned inputs, runtimes would see that the branches of {} differ in shape. Only "
         "opset 11 "
-        "allows that, and the model was not converted to it; run with --opset 11 alone to see why",
+        "allows that, and the model was not converted to it; run with '--opset 11' alone to see "
+        "why",
         node->label());
   return {};
 }

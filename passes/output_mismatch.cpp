@@ -20,7 +20,14 @@ A larger gap could as well mean a missing Pad or Slice, so closing it is an unsa
 Where several Resize nodes are joined with a tensor that is not resized, that tensor shows the dimension.)",
     .cures = {"[ShapeInferenceError] Incompatible dimensions",
               "Non concat axis dimensions must match"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,706] x, float[1,1,224] skip) => (float[1,1,224] sum)
+<float[3] scales = {1, 1, 0.31728044}> {
+  y = Resize(x, "", scales)
+  sum = Add(y, skip)
+})onnx"}};
 
 Diagnostics checkOutputMismatch(const Site& site) {
   const auto sound = site.hasOpenFault(Rule::BakedBatch) ? std::nullopt : site.read();
@@ -62,7 +69,7 @@ Diagnostics checkOutputMismatch(const Site& site) {
              !evidence.isEcho(each);
     });
   });
-  if (disputed) return found.help("its neighbours do not agree with each other either");
+  if (disputed) return found.help("the node's neighbours do not agree with each other either");
   const FixKind kind = std::ranges::all_of(lengths, isEvident) ? FixKind::Repair : FixKind::Unsafe;
   return offerLengths(found, site, resize, lengths, {kind, "resize to the neighbour's dimensions"});
 }

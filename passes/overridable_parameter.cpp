@@ -18,7 +18,13 @@ From IR version 4 such an initializer is only a default, so it counts as a run-t
 and leaves the inputs, only where the named target needs a constant. That is a fault, unless the backend itself
 takes the default for a constant. A default that cannot run is corrected where a
 shape shows how, and the input stays. Otherwise the fault remains, since callers may feed the input, and the help
-gives the `--input-value` that removes it.)"};
+gives the `--input-value` that removes it.)",
+    .example = {.options = "--target qnn-htp", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x, float[4] scales) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "linear">(x, "", scales)
+})onnx"}};
 
 namespace {
 

@@ -20,7 +20,13 @@ dimension would miss a declared or neighbouring shape, it takes the simplest val
     .cures = {"Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Resize)",
               "Type Error: Type 'tensor(float16)' of input parameter (...) of operator (Upsample)",
               "Type Error: Type 'tensor(double)' of input parameter (...) of operator (Resize)",
-              "Type Error: Type 'tensor(int32)' of input parameter (...) of operator (Resize)"}};
+              "Type Error: Type 'tensor(int32)' of input parameter (...) of operator (Resize)"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<double[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -50,7 +56,7 @@ Diagnostic settleSlotAgainstType(const Site& site, size_t slot, bool slotIsSizes
   const bool legacy = slotsOf(site.node).sizes == Slots::kNone;
   Diagnostic found =
       site.flag(asSizes == slotIsSizes ? Rule::ParameterType : Rule::SwappedParameters,
-                "its {} input '{}' is {}{}", roleOf(slotIsSizes), value->name, nameOf(facts.type),
+                "the {} input '{}' is {}{}", roleOf(slotIsSizes), value->name, nameOf(facts.type),
                 facts.values ? " " + describe(*facts.values) : "");
   if (asSizes && legacy) return found.help("before opset 11 there are no sizes");
   return found.fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair,
@@ -63,7 +69,7 @@ Diagnostic retype(const Site& site, size_t slot, bool sizes) {
   const Value* value = site.node.input(slot);
   const Facts facts = *site.facts(slot);
   Diagnostic found =
-      site.flag(Rule::ParameterType, "its {} '{}' are {}, but must be {}", roleOf(sizes),
+      site.flag(Rule::ParameterType, "the {} '{}' are {}, but must be {}", roleOf(sizes),
                 value->name, nameOf(facts.type), nameOf(typeFor(sizes)));
   if (!isDecodable(facts.type)) return found;
   if (const Node* cast = value->madeBy({"Cast"});

@@ -23,7 +23,13 @@ between two Transposes, because ONNX Runtime's optimizer moves the first past th
 sizes give the same table. So does a static node with constant sizes, where a list for every axis would fix the
 batch size: see `scales-to-sizes`.)",
                                    .cures = {"Number of elements in scales should be equal to rank "
-                                             "of the data when axes is not provided."}};
+                                             "of the data when axes is not provided."},
+                                   .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[2] scales = {2, 2}> {
+  y = Resize<axes = [2, 3]>(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -46,7 +52,7 @@ std::optional<Rewrite> atFullRank(const Resize& resize, const Resize& free) {
 
 // The same with lists that the graph puts together from those that the node has.
 WholeNode spreadOut(const Site& site, const Resize& resize, Resize free) {
-  // In a shared function, the axes that it passes on have each call's own lengths.
+  // In a shared function, the axes that it passes on have each call's own dimensions.
   for (Axis& axis : free.axes) {
     if (free.bySizes && !axis.listed && site.node.scope->root->shared) axis.scaleOrSize = {};
   }
@@ -83,7 +89,7 @@ Diagnostics checkPartialAxes(const Site& site) {
   const Node* transpose =
       resize->rank() == 4 && axes != Integers{0, 1, 2, 3} ? transposeMovedPast(site.node) : nullptr;
   Diagnostic found = site.flag(
-      Rule::PartialAxes, "it lists axes [{}]{}", fmt::join(axes, ","),
+      Rule::PartialAxes, "the Resize lists axes [{}]{}", fmt::join(axes, ","),
       transpose != nullptr ? fmt::format(", which ONNX Runtime ignores when it moves {}{} past it",
                                          transpose->is({"Transpose"}) ? "" : "the NHWC layout of ",
                                          transpose->label())
@@ -92,7 +98,7 @@ Diagnostics checkPartialAxes(const Site& site) {
   if (!isFault && (!site.tidies() || site.targets().refusesEveryResize())) return {};
   if (isFault) found.as(Severity::Error);
 
-  constexpr const char* kAction = "write its lists out for every axis";
+  constexpr const char* kAction = "write the scales, sizes and roi out for every axis";
   const Resize free = site.mayTie() ? *resize : site.atOtherShapes(*resize);
   const bool canSpread = resize->policy == Policy::Stretch && resize->parameter != nullptr;
   auto full = atFullRank(*resize, free);

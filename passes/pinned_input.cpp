@@ -14,15 +14,22 @@
 
 namespace resize_fix {
 
-const RuleInfo rules::kPinnedInput{.rule = Rule::PinnedInput,
-                                   .code = "RF506",
-                                   .name = "pinned-input",
-                                   .severity = Severity::Note,
-                                   .summary = "An input was given a shape or a value on request",
-                                   .explanation = R"(
+const RuleInfo rules::kPinnedInput{
+    .rule = Rule::PinnedInput,
+    .code = "RF506",
+    .name = "pinned-input",
+    .severity = Severity::Note,
+    .summary = "An input was given a shape or a value on request",
+    .explanation = R"(
 `--input-shape` sets some or all of an input's dimensions, and the declared shapes that follow from them.
 `--input-value` turns a small input into a constant, so the model no longer takes it.
-A dimension that is named "1" counts as 1, and is written as a number for a target that needs static shapes.)"};
+A dimension that is named "1" counts as 1, and is written as a number for a target that needs static shapes.)",
+    .example = {.options = "--input-shape x:1,3,4,4", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -59,7 +66,7 @@ Diagnostics pinShape(const Context& context, const InputShape& pin) {
   auto& pinned = context.stateOf<PinnedAxes>().axes;
   for (size_t axis = 0; axis < lengths.size(); ++axis) {
     if (lengths[axis] < 0) continue;
-    // Constants all through the model may rest on a length that it fixes.
+    // Constants all through the model may rest on a size that it fixes.
     if (const int64_t fixed = shape[axis].length.value_or(0); fixed > 0 && fixed != lengths[axis])
       throw Error(
           "--input-shape gives axis {} of '{}' the size {}, but the model fixes it at {}: {}", axis,
@@ -73,7 +80,7 @@ Diagnostics pinShape(const Context& context, const InputShape& pin) {
       .mandatory();
 }
 
-// The input's shape, with the one length that it may leave open made to fit `count` values.
+// The input's shape, with the one size that it may leave dynamic made to fit `count` values.
 Integers shapeFor(const Value& input, const Facts& facts, int64_t count) {
   if (!facts.shape) return {count};
   Terms shape = *facts.shape;
@@ -157,7 +164,7 @@ Diagnostics pinNumberedNames(const Context& context) {
 }
 
 // Behind a custom operator the declared shapes of a static model are believed. These were made for
-// the exporter's example, so only those stay that the pinned lengths bear out.
+// the exporter's example, so only those stay that the pinned dimensions bear out.
 Diagnostics dropStaleDeclarations(const Context& context) {
   const Graph& graph = context.graph;
   const auto& axes = context.stateOf<PinnedAxes>().axes;

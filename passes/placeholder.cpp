@@ -17,7 +17,13 @@ In opsets 11 and 12 an unused `roi` or `scales` must be an empty tensor; from op
 name. An empty tensor behind a Cast or Identity looks to a runtime like a second size input, and
 `sizes` may never be an empty tensor. What runtimes accept as it is gets only a note.)",
     .cures = {"input ... is marked single but has an empty string in the graph",
-              "Either `sizes` or `scales` must be provided, but not both of them"}};
+              "Either `sizes` or `scales` must be provided, but not both of them"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 11]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 namespace {
 

@@ -32,7 +32,15 @@ simplest value that gives a declared or neighbouring shape. Anything else is an 
 QuantizeLinear and a DequantizeLinear with different parameters are no pair: the integers between them count as stored.)",
     .cures = {"'Linear' mode only supports:",
               "Input channels C is not equal to kernel channels * group."},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] factors = {1, 1, 2, 2}, float step = {0.00784314}, uint8 zero = {0}> {
+  integers = QuantizeLinear(factors, step, zero)
+  scales = DequantizeLinear(integers, step, zero)
+  y = Resize<mode = "linear">(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -80,7 +88,7 @@ Diagnostics unfuse(const Site& site, const Value& list) {
       continue;
     if (const auto plain = inFloatingPoint(site.graph, *node))
       return site
-          .flag(Rule::QuantizedScales, "its input '{}' is computed by {}, quantized", list.name,
+          .flag(Rule::QuantizedScales, "the input '{}' is computed by {}, quantized", list.name,
                 node->input(0)->producer->label())
           .fix(FixKind::Repair, "do that in floating point", edit::Substitute{value, *plain});
   }
@@ -112,7 +120,7 @@ Diagnostics checkQuantizedDefaults(const Site& site, const Value& list, const ch
   const auto actual = computeFromStoredData(site.graph, list, limits::kFoldedElements);
   if (actual && actual->values == chain.evaluate(Pick::Likeliest).numbers()) return {};
   Diagnostic found =
-      site.flag(Rule::QuantizedScales, "its {} input '{}' is quantized, unless callers feed {}",
+      site.flag(Rule::QuantizedScales, "the {} input '{}' is quantized, unless callers feed {}",
                 role, list.name, namesOf(defaults));
   unfed.reset();
   return leaveOrFreeze(found, site, defaults);
@@ -123,7 +131,7 @@ Diagnostics restore(const Site& site, size_t slot, const char* role) {
   const Slots slots = slotsOf(node);
   const QuantizedChain chain(site.graph, *node.input(slot));
   if (chain.dequantize() == nullptr) return checkQuantizedDefaults(site, *node.input(slot), role);
-  Diagnostic found = site.flag(Rule::QuantizedScales, "its {} input '{}' is quantized, by {}", role,
+  Diagnostic found = site.flag(Rule::QuantizedScales, "the {} input '{}' is quantized, by {}", role,
                                node.input(slot)->name, chain.dequantize()->label());
   if (slot == slots.roi &&
       node.attribute<std::string>(kCoordinatesAttribute) != spell(Coordinates::Crop))
@@ -145,7 +153,7 @@ Diagnostics restore(const Site& site, size_t slot, const char* role) {
   }
   if (!constant && !chain.canRebuildAt(node))
     return found.help(
-        "they are computed at run time, outside this function; exclude those nodes from "
+        "the values are computed at run time, outside this function; exclude those nodes from "
         "quantization");
   edit::Rewire rewire =
       edit::Rewire::of(node, slot, constant ? Operand::constant(*constant, role) : chain.rebuild());

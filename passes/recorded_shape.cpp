@@ -12,7 +12,14 @@ The tool cannot work out what a custom operator gives. If the model's inputs are
 shape of that operator's output, and each finding that rests on it says so. A node that the
 target takes as it stands is not tidied on that basis. After `--input-shape`,
 a declared shape that the pinned dimensions do not
-bear out is taken for the exporter's example, and cleared.)"};
+bear out is taken for the exporter's example, and cleared.)",
+                                     .example = {.options = "--target openvino", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19, "custom" : 1]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int64[4] sizes = {1, 3, 8, 8}, float[1,3,4,4] filtered> {
+  filtered = custom.Filter(x)
+  y = Resize(filtered, "", "", sizes)
+})onnx"}};
 
 Diagnostics checkRecordedShape(const Site& site) {
   if (site.options().onlySurveys || site.targets().isGeneric() || site.record() == nullptr ||
@@ -20,7 +27,7 @@ Diagnostics checkRecordedShape(const Site& site) {
     return {};
   const auto resize = site.readRunnable();
   if (!resize) return {};
-  return site.flag(Rule::RecordedShape, "it suits the targets for an input of {}",
+  return site.flag(Rule::RecordedShape, "the Resize suits the targets for an input of {}",
                    describe(resize->inputShape()));
 }
 

@@ -14,7 +14,15 @@ const RuleInfo rules::kRepeatedNode{
     .explanation = R"(
 Float16 converters add one Cast for each Resize that shares a list, all with the same name and output. Of
 nodes that are alike in every field, the first is kept. A Cast that only shares its name gets a new one.)",
-    .cures = {"two nodes with same node name", "Duplicate definition of name"}};
+    .cures = {"two nodes with same node name", "Duplicate definition of name"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<double[4] factors = {1, 1, 2, 2}> {
+  [cast] scales = Cast<to = 1>(factors)
+  [cast] scales = Cast<to = 1>(factors)
+  y = Resize(x, "", scales)
+})onnx"}};
 
 Diagnostics checkRepeatedNodes(const Context& context) {
   Diagnostics all;

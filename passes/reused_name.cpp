@@ -21,7 +21,14 @@ const RuleInfo rules::kReusedName{
 ONNX Runtime takes tensors whose declared shapes have the same names for equally large, and gives one the
 other's memory. The wrong names are removed. Where only the model's outputs have them, nothing fails, so
 that is a note and they stay.)",
-    .cures = {"Shape mismatch attempting to re-use buffer"}};
+    .cures = {"Shape mismatch attempting to re-use buffer"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] positive)
+<float[4] scales = {1, 1, 2, 2}, float[1,3,h,w] y> {
+  y = Resize(x, "", scales)
+  positive = Relu(y)
+})onnx"}};
 
 namespace {
 
@@ -58,7 +65,7 @@ class NameChecker {
     }
   }
 
-  // Lengths that differ only where a stride rounds are meant to be the same.
+  // Dimensions that differ only where a stride rounds are meant to be the same.
   [[nodiscard]] bool isOtherLength(const Term& length, const Term& named) const {
     if (const auto relation = symbols_.relate(named, length))
       return std::abs(relation->slope() - 1) > 1e-3;
@@ -99,7 +106,7 @@ class NameChecker {
     std::optional<DeclaredShape> firstShape;
   };
   std::unordered_map<std::string, Meaning> named_;
-  // For the root of a Resize's output length, the length that it was resized from.
+  // For the root of a Resize's output size, the size that it was resized from.
   std::unordered_multimap<int32_t, Term> resizedFrom_;
   std::unordered_set<const Value*> resized_;
 };

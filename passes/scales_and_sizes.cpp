@@ -17,7 +17,13 @@ const RuleInfo rules::kScalesAndSizes{
 Only one is allowed. If both compute the same, or a shape confirms just one, the other is dropped.
 Otherwise keeping `sizes`, as most backends would, is an unsafe fix.)",
     .cures = {"Only one of scales or sizes must be provided as input.",
-              "Either `sizes` or `scales` must be provided, but not both of them"}};
+              "Either `sizes` or `scales` must be provided, but not both of them"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}, int64[4] sizes = {1, 3, 8, 8}> {
+  y = Resize(x, "", scales, sizes)
+})onnx"}};
 
 namespace {
 
@@ -31,7 +37,7 @@ bool computeTheSame(const Resize& scales, Resize sizes) {
 
 Diagnostics checkScalesAndSizes(const Site& site) {
   const Slots slots = slotsOf(site.node);
-  // One whose length the run decides may be empty then.
+  // One whose size is dynamic may be empty then.
   if (givenLists(site).size() < 2 || !isGiven(site.facts(slots.scales)) ||
       !isGiven(site.facts(slots.sizes)) || !site.facts(slots.scales)->elementCount() ||
       !site.facts(slots.sizes)->elementCount())
@@ -60,7 +66,7 @@ Diagnostics checkScalesAndSizes(const Site& site) {
                                     : "'" + site.node.input(slot)->name + "'";
   };
   return site
-      .flag(Rule::ScalesAndSizes, "it has both scales {} and sizes {}", shown(slots.scales),
+      .flag(Rule::ScalesAndSizes, "the Resize has both scales {} and sizes {}", shown(slots.scales),
             shown(slots.sizes))
       .fix(reason.empty() ? FixKind::Unsafe : FixKind::Repair,
            fmt::format("keep the {}, {}", roleOf(keepSizes),

@@ -1,6 +1,6 @@
 //   scales = Cast(wanted) / Cast(Shape(x))  ->  sizes = wanted
 //
-// In float32, 11 x (13/11) is just under 13, so such scales come out one short at some lengths.
+// In float32, 11 x (13/11) is just under 13, so such scales come out one short at some dimensions.
 #include <algorithm>
 #include <cmath>
 
@@ -28,7 +28,16 @@ Where the larger or smaller of such ratios scales several axes, as in "resize th
 stay. The graph then raises a ratio by its last bits wherever it would come out short, and nowhere else.
 A node stays as it is if what follows it fits only the short size.)",
     .cures = {"Attempting to broadcast an axis by a dimension other than 1"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] y)
+<float[4] wanted = {1, 3, 13, 13}> {
+  shape = Shape(x)
+  floats = Cast<to = 1>(shape)
+  scales = Div(wanted, floats)
+  y = Resize<mode = "linear">(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -91,12 +100,12 @@ std::optional<Wanted> findWanted(const Site& site) {
 
 Diagnostic flagShortScales(const Site& site, const Resize& resize) {
   return site.flag(Rule::ScalesFromShapes,
-                   "its scales ('{}', from {}) are a wanted size over the input's shape, which in "
-                   "float32 comes out one short at some input sizes",
+                   "the output is one too short at some input sizes, since the scales ('{}', from "
+                   "{}) are a wanted size over the input's shape, in float32",
                    resize.parameter->name, describeMaker(*resize.parameter));
 }
 
-// Constants do in any opset, but hold the lengths of the model's inputs.
+// Constants do in any opset, but hold the dimensions of the model's inputs.
 std::optional<WholeNode> withConstants(const Site& site, const Wanted& wanted) {
   WantedLengths lengths;
   for (const auto& [axis, size] : wanted.sizes) {
@@ -122,7 +131,7 @@ WholeNode withWantedSizes(const Site& site, const Wanted& wanted) {
       size = graph.symbols().multiply(resize.axes[axis].input, size);
       continue;
     }
-    // From before its Cast, where there is one: float16 holds few lengths.
+    // From before its Cast, where there is one: float16 holds few dimensions.
     Element number = found->second.source(graph);
     if (number.tensor->madeBy({"Cast"}) != nullptr)
       number = number.operand(graph, 0).value_or(number);
@@ -138,7 +147,7 @@ bool mayShrink(const Site& site, const Wanted& wanted) {
   return std::ranges::any_of(wanted.sizes, [&](const auto& entry) {
     const auto relation = site.graph.symbols().relate(wanted.resize.axes[entry.first].input,
                                                       entry.second.term(site.graph));
-    // Padding matters most at the shortest lengths.
+    // Padding matters most at the shortest dimensions.
     for (int root = 1; relation && root <= 1024; ++root) {
       if (relation->to.at(root) < relation->from.at(root)) return true;
     }
@@ -178,7 +187,7 @@ bool selects(const Value& value) {
                        "Tile", "Cast"}) != nullptr;
 }
 
-// The wanted sizes and the lengths, if the value is the one over the other in float32.
+// The wanted sizes and the dimensions, if the value is the one over the other in float32.
 std::optional<std::pair<const Value*, const Value*>> asRatio(const Site& site, const Resize& resize,
                                                              const Value& value) {
   const Graph& graph = site.graph;
@@ -209,7 +218,7 @@ std::optional<std::pair<const Value*, const Value*>> asRatio(const Site& site, c
   return count > 0 ? std::optional(std::pair(sizes, lengths)) : std::nullopt;
 }
 
-// Whether it is known before the run that each length times its ratio reaches the wanted size.
+// Whether it is known before the run that each dimension times its ratio reaches the wanted size.
 bool reaches(const Graph& graph, const Value& ratio, const Value& sizes, const Value& lengths) {
   const auto ratios = graph.facts(ratio).numbers();
   const auto wanted = graph.facts(sizes).numbers();
@@ -286,7 +295,7 @@ Diagnostics checkScalesFromShapesInOldOpset(const Context& context) {
   auto conversion = tryOpset(context, kOpsetOfSizes, "only a later one has sizes", nodes);
   if (!conversion) {
     for (Diagnostic& each : all)
-      each.help("only sizes cure it, and --opset 11 says why the model cannot have them")
+      each.help("only sizes cure it, and '--opset 11' says why the model cannot have them")
           .finding.fix.reset();
     return all;
   }

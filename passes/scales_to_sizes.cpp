@@ -1,6 +1,6 @@
 //   x [1,3,4,4]:  scales [1,1,2,2]  ->  sizes [1,3,8,8]
 //
-// Sizes sample with output over input length. That is the scale only where length x scale is
+// Sizes sample with output over input size. That is the scale only where size x scale is
 // whole, so the tables are compared.
 #include <algorithm>
 
@@ -23,7 +23,13 @@ Sizes mean the same to every backend. They replace scales only where the samplin
 With sizes, a model accepts only its declared input shape, while OpenCV, MNN and ncnn accept others, and people edit
 the batch size. So scales become sizes by default only where that takes nothing away: the node could not run, the
 shape is pinned, the target needs static shapes, or constants elsewhere in the model already fix every dimension of
-its inputs. Pass `--sizes always` to have sizes anyway, or `--sizes never` to keep the scales.)"};
+its inputs. Pass `--sizes always` to have sizes anyway, or `--sizes never` to keep the scales.)",
+                                     .example = {.options = "--sizes always", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -51,13 +57,15 @@ Diagnostics checkScalesToSizes(const Site& site) {
     return {};
 
   Diagnostic found =
-      site.flag(Rule::ScalesToSizes, "it has scales {}", describe(resize->scalesOrSizes()));
+      site.flag(Rule::ScalesToSizes, "the Resize has scales {}, which are less portable than sizes",
+                describe(resize->scalesOrSizes()));
   if (slotsOf(site.node).sizes == Slots::kNone) {
     if (!always) return {};
     const auto sizes = resize->withSizes();
     if (!sizes || largestError(*resize, *sizes).value_or(1) > kWeightTolerance)
-      return found.help("they stay: " + whyNot(*resize, sizes));
-    return found.help(fmt::format("they stay: opset {} has no sizes; {} --opset 11", resize->opset,
+      return found.help("the scales stay: " + whyNot(*resize, sizes));
+    return found.help(fmt::format("the scales stay: opset {} has no sizes; {} '--opset 11'",
+                                  resize->opset,
                                   site.options().opset ? "change the opset to" : "add"));
   }
   // Sizes that are computed anyway need not hold a static batch.
@@ -74,13 +82,14 @@ Diagnostics checkScalesToSizes(const Site& site) {
   if (!rewrite) {
     if (!always && (site.targets().judge(*resize) || (sizes && onnxRuntimeMiscomputes(*sizes))))
       return {};
-    return found.help("they stay: " + whyNot(*resize, sizes));
+    return found.help("the scales stay: " + whyNot(*resize, sizes));
   }
   if (!site.mayTidy(*resize, *sizes)) return {};
   if (!site.mayTie() && !site.atOtherShapes(*resize).isStatic()) {
     if (site.targets().judge(*resize)) return {};
     return found.help(
-        "they stay, since with sizes the model would accept only its declared input shape; to have "
+        "the scales stay, since with sizes the model would accept only its declared input shape; "
+        "to have "
         "sizes anyway, pass '--sizes=always'");
   }
 

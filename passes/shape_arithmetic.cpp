@@ -27,7 +27,16 @@ folded. Q/DQ pairs on such a chain are left out, since they hide the shape from 
 down. It is an error where the target would fail.
 
 A model that does not resample is changed only with `--input-shape`. Tensors of more than 256 elements are never
-folded, so no weights are duplicated.)"};
+folded, so no weights are duplicated.)",
+    .example = {.options = "--target qnn-htp", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,192] flat)
+<int64[4] sizes = {1, 3, 8, 8}, int64[1] rest = {-1}> {
+  y = Resize<mode = "linear">(x, "", "", sizes)
+  batch = Shape<end = 1>(y)
+  shape = Concat<axis = 0>(batch, rest)
+  flat = Reshape(y, shape)
+})onnx"}};
 
 namespace {
 
@@ -95,7 +104,7 @@ class ShapeFolder {
     if (all_.failing == nullptr)
       return context_
           .flag(nullptr, Rule::ShapeArithmetic,
-                "the model computes {} that the file already decides", count)
+                "the model computes {} whose values are already known", count)
           .fix(fix, edits_);
     return context_
         .flag(all_.failing, Rule::ShapeArithmetic, "{}; the model computes {} in such ways",
@@ -164,8 +173,8 @@ Diagnostics unquantizeCast(const Context& context, const Node& cast) {
                                   : "a backend takes the shapes that follow from them for dynamic";
   return context
       .flag(&cast, Rule::ShapeArithmetic,
-            "it makes the dimensions {} from quantized numbers, so {}", describe(meant->values),
-            outcome)
+            "the node makes the dimensions {} from quantized numbers, so {}",
+            describe(meant->values), outcome)
       .as(isDamaged || context.options.targets.needsStaticShapes() ? Severity::Error
                                                                    : Severity::Note)
       .fix(isDamaged ? FixKind::Repair : FixKind::Exact, "replace them by a constant",

@@ -14,7 +14,13 @@ const RuleInfo rules::kShrinkingUpsample{
     .summary = "An Upsample has a scale below 1",
     .explanation = R"(
 Upsample can only enlarge. The model is raised to opset 10, whose Resize can shrink.)",
-    .cures = {"Scale value should be greater than or equal to 1."}};
+    .cures = {"Scale value should be greater than or equal to 1."},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 9]>
+example (float[1,3,4,4] x) => (float[1,3,2,2] y)
+<float[4] scales = {1, 1, 0.5, 0.5}> {
+  y = Upsample<mode = "linear">(x, scales)
+})onnx"}};
 
 Diagnostics checkShrinkingUpsample(const Site& site) {
   const auto resize = site.node.opset < 10 ? site.read() : std::nullopt;

@@ -1,4 +1,4 @@
-// Nodes that are right, but slow: the backend's own Resize loses to a plan of ours.
+// Nodes that are correct, but slow: the backend's own Resize loses to a plan of ours.
 #include "lib/gate/faster.h"
 #include "passes/checks.h"
 
@@ -13,7 +13,13 @@ const RuleInfo rules::kSlowResize{
     .explanation = R"(
 `--faster` replaces it where an exact plan takes under half its time on every target, and saves at least
 0.1 ms. Both are estimates, from rates measured on one thread of one machine; time the result on yours.
-It applies to data that the backend resizes in float32, on the targets that were timed.)"};
+It applies to data that the backend resizes in float32, on the targets that were timed.)",
+    .example = {.options = "--target ort-cpu --faster", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,32,32] x) => (float[1,3,64,64] y)
+<int64[4] sizes = {1, 3, 64, 64}> {
+  y = Resize<mode = "cubic">(x, "", "", sizes)
+})onnx"}};
 
 Diagnostics checkSpeed(const Site& site) {
   // A note is not worth the time that it takes to plan a long table.
@@ -29,12 +35,13 @@ Diagnostics checkSpeed(const Site& site) {
                           ? findFaster(site, *resize)
                           : std::nullopt;
   if (!faster || -faster->time.added < kNoticeableNanoseconds) return {};
-  Diagnostic found = site.flag(Rule::SlowResize, "it is correct, but {}", gainOf(*faster));
+  Diagnostic found = site.flag(Rule::SlowResize, "the Resize is correct, but {}", gainOf(*faster));
   if (tiesAgainstWish(site, *faster))
     return found.help(
         "with them, the model would accept only its declared input shape, which '--sizes=never' "
         "forbids");
-  return asked ? found.fix(faster->rewrite).requested() : found.help("--faster replaces it");
+  return asked ? found.fix(faster->rewrite).requested()
+               : found.help("to replace the node, pass '--faster'");
 }
 
 Diagnostics checkUntimedTargets(const Context& context) {
@@ -48,8 +55,8 @@ Diagnostics checkUntimedTargets(const Context& context) {
       timed += fmt::format("{}{}", timed.empty() ? "" : ", ", target.name);
   }
   return context
-      .flag(nullptr, Rule::SlowResize, "--faster does nothing unless every target was timed")
-      .help("--target must name only backends from this list: " + timed);
+      .flag(nullptr, Rule::SlowResize, "'--faster' does nothing unless every target was timed")
+      .help("'--target' must name only backends from this list: " + timed);
 }
 
 }  // namespace resize_fix

@@ -20,17 +20,25 @@ const RuleInfo rules::kStaleShape{
     .explanation = R"(
 A declared shape never changes a node that runs: the `value_info` is corrected. Shapes further downstream are brought
 up to date under a note.)",
-    .cures = {"Inferred shape and existing shape differ in dimension"}};
+    .cures = {"Inferred shape and existing shape differ in dimension"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] positive)
+<float[4] scales = {1, 1, 2, 2}, float[1,3,6,6] y> {
+  y = Resize(x, "", scales)
+  positive = Relu(y)
+})onnx"}};
 
 namespace {
 
 enum class Reach : uint8_t {
   None,
-  // Follows a Resize, so a wrong fixed length is corrected.
+  // Follows a Resize, so a wrong fixed dimension is corrected.
   Resized,
-  // Follows a Resize whose shape was other than recorded, so a length may have become dynamic.
+  // Follows a Resize whose shape was other than declared, so a size may have become dynamic.
   Reshaped,
-  // Follows a record that is known to mislead, so only the lengths that we can confirm stay.
+  // Follows a declared shape that is known to mislead, so only the dimensions that we can confirm
+  // stay.
   Unconfirmed,
 };
 
@@ -97,7 +105,7 @@ class ValueInfoUpdater {
     }
   }
 
-  // Takes out of the declaration each length that we cannot confirm. Returns whether there is one.
+  // Takes out of the declaration each size that we cannot confirm. Returns whether there is one.
   bool open(const Value& value, const onnx::ValueInfoProto& entry) {
     auto declared = shapeIn(entry);
     const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
@@ -167,7 +175,7 @@ class ValueInfoUpdater {
         found_ +=
             context_
                 .flag(value.producer, Rule::StaleShape,
-                      "its output '{}' is declared as {}, but is {}", value.name,
+                      "the output '{}' is declared as {}, but is {}", value.name,
                       describe(*declared), describe(*shape))
                 .fix(FixKind::Exact, "correct its value_info", edit::DeclareShape{&value, updated});
       }
@@ -208,7 +216,7 @@ class ValueInfoUpdater {
 Diagnostics checkDeclaredShapes(const Context& context) {
   if (context.resizeOutputs().empty() && !context.options.pins() && context.graph.editCount() == 0)
     return {};
-  // A length on which onnx and the runtimes disagree cannot be recorded: one of them would object.
+  // A size on which onnx and the runtimes disagree cannot be declared: one of them would object.
   Assumptions disputed;
   for (const Site& site : context.sites()) {
     const auto resize = site.readRunnable();

@@ -14,7 +14,22 @@ const RuleInfo rules::kStrayCast{
     .explanation = R"(
 ONNX Runtime's float16 converter puts all of its Casts into the main graph, also those for a Resize inside an
 If or a Loop. Each is moved to the subgraph that has its input.)",
-    .cures = {"is not a graph input, initializer, or output of a previous node"}};
+    .cures = {"is not a graph input, initializer, or output of a previous node"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float16[1,3,4,4] x, bool flag) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  wide = Cast<to = 1>(positive)
+  y = If(flag) <
+    then_branch = first () => (float[1,3,8,8] a) {
+      positive = Relu(x)
+      a = Resize(wide, "", scales)
+    },
+    else_branch = second () => (float[1,3,8,8] b) {
+      same = Cast<to = 1>(x)
+      b = Resize(same, "", scales)
+    }>
+})onnx"}};
 
 Diagnostics checkStrayCasts(const Context& context) {
   const std::vector<std::string>& outputs = context.graph.movedCasts();

@@ -20,7 +20,13 @@ or its own batch and channel entries, show what it is. Where it could be either,
 So is moving the scales of `Resize(X, scales)` in opset 11 and later, unless opset 10's sampling and
 the newer default agree.)",
     .cures = {"Type Error: Type 'tensor(float)' of input parameter (...) of operator (Resize)",
-              "Type Error: Type 'tensor(int64)' of input parameter (...) of operator (Resize)"}};
+              "Type Error: Type 'tensor(int64)' of input parameter (...) of operator (Resize)"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<int64[4] sizes = {1, 3, 8, 8}> {
+  y = Resize(x, "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -74,7 +80,7 @@ Diagnostics swapBack(const Site& site) {
     return {};
   edit::Rewire rewire{&site.node, operandsOf(site.node)};
   std::swap(rewire.inputs[slots.scales], rewire.inputs[slots.sizes]);
-  return site.flag(Rule::SwappedParameters, "its scales are integers and its sizes are floats")
+  return site.flag(Rule::SwappedParameters, "the scales are integers and the sizes are floats")
       .fix(FixKind::Repair, "swap them", rewire);
 }
 

@@ -11,7 +11,13 @@ const RuleInfo rules::kTargetAdvice{.rule = Rule::TargetAdvice,
                                     .explanation = R"(
 Either the cause lies outside the model, or only an unusual input would show it, so nothing is changed.
 The note says what to do.)",
-                                    .cures = {"80070057 The parameter is incorrect."}};
+                                    .cures = {"80070057 The parameter is incorrect."},
+                                    .example = {.options = "--target opencv@5", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,h,w] x) => (float[1,3,?,?] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "linear", coordinate_transformation_mode = "half_pixel">(x, "", scales)
+})onnx"}};
 
 Diagnostics checkAdvice(const Site& site) {
   const auto resize =

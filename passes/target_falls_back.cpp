@@ -21,7 +21,13 @@ keep it on XNNPACK or other operators take under half its time.)",
               "OpType:Resize with domain:com.ms.internal.nhwc was inserted ... but was not "
               "selected by that EP",
               "OpType:Upsample with domain:com.ms.internal.nhwc was inserted ... but was not "
-              "selected by that EP"}};
+              "selected by that EP"},
+    .example = {.options = "--target qnn-htp@2.7", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,4,4,3] x) => (float[1,8,8,3] y)
+<int64[4] sizes = {1, 8, 8, 3}> {
+  y = Resize<mode = "linear">(x, "", "", sizes)
+})onnx"}};
 
 Diagnostics checkFallback(const Site& site) {
   const auto resize = site.targets().hasFallback() ? readCorrect(site) : std::nullopt;
@@ -42,7 +48,7 @@ Diagnostics checkFallback(const Site& site) {
   Diagnostic found = site.flag(Rule::TargetFallsBack, "{}", problem);
   if (rewrite) return found.fix(*rewrite);
   return found.as(Severity::Note)
-      .help("it is correct there, and nothing that could replace it is much faster");
+      .help("the node is correct there, and nothing that could replace it is much faster");
 }
 
 }  // namespace resize_fix

@@ -31,7 +31,13 @@ attributes, with its largest error stated, if that is less than leaving the node
 The node is judged as it is in the file, so this is also a fault where a fix that only tidies would cure it.)",
     .cures = {"QNN.backendValidateOpConfig() failed", "'Linear' mode only supports:",
               "'Cubic' mode only supports:", "Could not find an implementation for Resize",
-              "Found unspecified tensor shapes"}};
+              "Found unspecified tensor shapes"},
+    .example = {.options = "--target opencv", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[2] scales = {2, 2}> {
+  y = Resize<mode = "linear", axes = [2, 3]>(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -145,7 +151,7 @@ Cure findCure(const Site& site, const Resize& resize) {
              : Cure();
 }
 
-// Where nothing stays on the NPU, a model that builds and is right is still the better one.
+// Where nothing stays on the NPU, a model that builds and is correct is still the better one.
 std::optional<Diagnostic> replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
   if (!site.targets().runsRestOnCpu()) return std::nullopt;
   const TargetSet lenient = site.targets().withHelpOfCpu();
@@ -181,8 +187,8 @@ Diagnostics checkTargets(const Site& site) {
         (unafforded && unafforded->isRunnable()))
       return {};
     return site.flag(Rule::TargetRefuses,
-                     "it cannot be checked for the target, since only the run shows whether it has "
-                     "scales or sizes");
+                     "the Resize cannot be checked for the target, since whether it has scales or "
+                     "sizes is known only at run time");
   }
 
   const auto verdict = judge(site, *resize);

@@ -25,7 +25,7 @@ struct FollowedForResamplers {
 
 std::string subjectOf(const Resampler& node) {
   if (node.chain.empty()) return "";
-  return fmt::format("it ends {} that interpolate from {} to {} without a Resize, and ",
+  return fmt::format("{} interpolate from {} to {} without a Resize, and ",
                      counted(node.chain.size(), "node"), describe(node.data),
                      describe(node.output));
 }
@@ -33,14 +33,14 @@ std::string subjectOf(const Resampler& node) {
 std::string helpForResampler(const Context& context, const Resampler& node,
                              const std::string& refusal) {
   if (const std::string_view why = node.whyUnsupported(); !why.empty())
-    return fmt::format("it is left as it is, since {}", why);
+    return fmt::format("the node is left as it is, since {}", why);
   if (const std::string pin = node.isStatic() ? "" : pinAllShapes(context.graph, context.options);
       !pin.empty())
     return "no replacement suits the target at every input shape; " +
            (context.options.onlySurveys ? std::string(kPinningHelps) : pin);
   if (refusal.empty())
-    return "no replacement that the target takes computes the same; -v says why each declines";
-  return fmt::format("no replacement suits the target, since {}; -v has the reason for each",
+    return "no replacement that the target takes computes the same; '-v' says why each declines";
+  return fmt::format("no replacement suits the target, since {}; '-v' has the reason for each",
                      refusal);
 }
 
@@ -83,7 +83,7 @@ Diagnostics checkResampler(const Context& context, const Resampler& node) {
   found.finding.complaints.clear();
   return found.as(Severity::Note)
       .help(
-          "it is left as it is, since it is correct there otherwise, and no replacement does "
+          "the node is left as it is, since it is correct there otherwise, and no replacement does "
           "better");
 }
 
@@ -124,7 +124,8 @@ Diagnostics checkDynamicInterpolations(const Context& context) {
     if (!pin.empty())
       return context
           .flag(node, Rule::TargetAdvice,
-                "it may be part of an interpolation on dynamic dimensions, and {}", verdict->reason)
+                "the node may be part of an interpolation on dynamic dimensions, and {}",
+                verdict->reason)
           .as(Severity::Note)
           .help("only a static shape lets the tool check and replace it; " + pin);
   }
@@ -140,10 +141,9 @@ Diagnostics checkResamplers(const Context& context) {
     return all;
   for (const Node* node :
        options.targets.isGeneric() ? std::vector<const Node*>() : context.graph.nodes()) {
-    if (isResamplerOperator(*node) && node->isReachable() && !readResampler(context.graph, *node))
-      all += context.flag(node, Rule::TargetRefuses,
-                          "it is not valid: it lacks an input, an attribute has no meaning, or the "
-                          "shapes of its inputs do not fit");
+    if (!isResamplerOperator(*node) || !node->isReachable()) continue;
+    if (const auto why = whyNoResampler(context.graph, *node))
+      all += context.flag(node, Rule::TargetRefuses, "the node is not valid: {}", *why);
   }
   std::unordered_set<const Node*> fixed;
   for (Resampler node : context.resamplers()) {

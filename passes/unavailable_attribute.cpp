@@ -15,7 +15,14 @@ const RuleInfo rules::kUnavailableAttribute{
 `tf_half_pixel_for_nn` was removed in opset 13, `antialias` and `keep_aspect_ratio_policy` came in 18,
 and `half_pixel_symmetric` in 19. Version converters relabel a model without looking. The fix is other
 attributes with the same sampling table or, where there are none, other operators.)",
-    .cures = {"Unrecognized attribute: ... for operator Resize"}};
+    .cures = {"Unrecognized attribute: ... for operator Resize"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 13]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<coordinate_transformation_mode = "tf_half_pixel_for_nn",
+             nearest_mode = "floor">(x, "", scales)
+})onnx"}};
 
 namespace {
 

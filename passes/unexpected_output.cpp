@@ -13,7 +13,19 @@ const RuleInfo rules::kUnexpectedOutput{
     .explanation = R"(
 With `--expect`, the model gave other outputs than yours, and gives yours once this node samples in another
 way. One sample is evidence and no proof, so the fix is unsafe.)",
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.options = "--verify-input x=x.npy --expect y=y.npy --unsafe-fixes",
+                .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,3] x) => (float[1,1,5] y)
+<int64[3] sizes = {1, 1, 5}> {
+  y = Resize<mode = "linear">(x, "", "", sizes)
+})onnx",
+                .script = R"python(
+import numpy
+
+numpy.save("x.npy", numpy.float32([[[0, 4, 2]]]))
+numpy.save("y.npy", numpy.float32([[[0, 2, 4, 3, 2]]])))python"}};
 
 Diagnostics followProposals(const Context& context) {
   const Proposals& proposals = context.options.proposals;
@@ -27,10 +39,10 @@ Diagnostics followProposals(const Context& context) {
                            &LoggedEdit::rule) > 0)
       continue;
     const auto& [reading, evidence] = found->second;
-    resamplings.push_back(
-        {site, *resize, reading,
-         site.flag(Rule::UnexpectedOutput, "it is {}, but {}", resize->describe(), evidence),
-         evidence.empty() ? FixKind::Repair : FixKind::Unsafe});
+    resamplings.push_back({site, *resize, reading,
+                           site.flag(Rule::UnexpectedOutput, "the Resize is {}, but {}",
+                                     resize->describe(), evidence),
+                           evidence.empty() ? FixKind::Repair : FixKind::Unsafe});
   }
   return resample(context, std::move(resamplings));
 }

@@ -22,14 +22,20 @@ for what the model was trained with. The node then gets that sampling, in a newe
 as other operators where no Resize can say it. "My ONNX model differs from PyTorch" in the manual lists the
 differences.)",
     .cures = {"Not equal to tolerance", "Tensor-likes are not close!"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.options = "--like pytorch", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 10]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "linear">(x, scales)
+})onnx"}};
 
 namespace {
 
 // By serial. A node is judged once, as the exporter wrote it: later passes may respell it.
 struct Judged {
   std::unordered_set<size_t> nodes;
-  // Those that --like has held against its framework, and that are right or have been put right.
+  // Those that --like has held against its framework, and that are correct or have been corrected.
   std::unordered_set<size_t> matched;
   // Those that will be both once their fix is applied, with the repairs that they had before.
   std::unordered_map<size_t, size_t> waiting;
@@ -46,14 +52,15 @@ Departure departureOf(Framework framework, const Site& site, const Resize& resiz
 Diagnostics reportDoubts(const Site& site, Framework framework, const Departure& departure) {
   const auto doubt = [&](const std::string& why) {
     return site
-        .flag(Rule::UnlikeFramework, "it may not compute what {} did: {}", nameOf(framework), why)
+        .flag(Rule::UnlikeFramework, "the Resize may not compute what {} did: {}",
+              nameOf(framework), why)
         .lasting();
   };
   Diagnostics all;
   if (!departure.loss.empty())
     all += doubt(departure.loss)
                .asNoteIf(!site.options().like || exporterOf(site.graph, site.node) != framework)
-               .help("export with opset 11 or later, or find the sampling with --expect");
+               .help("export with opset 11 or later, or find the sampling with '--expect'");
   if (!departure.bug.empty())
     all += doubt(departure.bug)
                .as(Severity::Note)
@@ -98,7 +105,7 @@ Diagnostics checkFrameworkSampling(const Context& context) {
     const Departure departure = isProposed ? Departure() : departureOf(*framework, site, *resize);
     if (!judged.waiting.contains(serial)) all += reportDoubts(site, *framework, departure);
     Diagnostic found =
-        site.flag(Rule::UnlikeFramework, "it does not compute what {} did{}: {}",
+        site.flag(Rule::UnlikeFramework, "the Resize does not compute what {} did{}: {}",
                   nameOf(*framework), resize->hasTables() ? "" : ", at some or all input sizes",
                   fmt::join(departure.causes, "; "))
             .asNoteIf(!isAsked || departure.isGuess);
@@ -110,7 +117,7 @@ Diagnostics checkFrameworkSampling(const Context& context) {
       continue;
     }
     if (!departure.causes.empty() && !departure.isGuess)
-      all += found.help(optionFor(*framework) + " makes it do so").lasting();
+      all += found.help("to make it do so, pass '" + optionFor(*framework) + "'").lasting();
     judged.nodes.insert(serial);
     if (!departure.isGuess) judged.matched.insert(serial);
   }

@@ -1,7 +1,7 @@
-// The part of the rule unlike-framework that is about lengths.
+// The part of the rule unlike-framework that is about dimensions.
 //
-// Frameworks take an output's length from a size, or from a product in double. A runtime takes it
-// from a product in float32, where 11 x (13/11) is just under 13, and 90 x 0.7 just reaches 63.
+// Frameworks take an output's dimension from a size, or from a product in double. A runtime takes
+// it from a product in float32, where 11 x (13/11) is just under 13, and 90 x 0.7 just reaches 63.
 #include <algorithm>
 #include <cmath>
 
@@ -22,7 +22,7 @@ std::optional<double> typedFactor(const Ratio& scale) {
   return 1000 % scale.denominator == 0 ? std::optional(scale.value()) : std::nullopt;
 }
 
-// Where the scale stands for a whole length that its float32 just misses.
+// Where the scale stands for a whole size that its float32 just misses.
 std::optional<int64_t> missedLength(const Resize& resize, const Span& span) {
   const double product = static_cast<double>(span.input) * span.written;
   const auto next = static_cast<double>(span.output + 1);
@@ -32,7 +32,7 @@ std::optional<int64_t> missedLength(const Resize& resize, const Span& span) {
   return misses ? std::optional(span.output + 1) : std::nullopt;
 }
 
-// The first length at which the factor gives another in PyTorch than the scale does in a runtime.
+// The first size at which the factor gives another in PyTorch than the scale does in a runtime.
 std::optional<double> disputedLength(const Axis& axis, const Ratio& scale) {
   const auto factor = typedFactor(scale);
   const auto disputes = [&](double length) {
@@ -68,7 +68,7 @@ Diagnostics repairMissed(const Site& site, const Resize& resize, Framework frame
       .lasting();
 }
 
-// Only a user who typed the factor would see the other length, and the file does not say.
+// Only a user who typed the factor would see the other size, and the file does not say.
 Diagnostics reportDisputed(const Site& site, const Resize& resize) {
   for (const size_t axis : resize.changedAxes()) {
     const auto scale = resize.hasWholeFactor(axis) ? std::nullopt : resize.fixedScale(axis);
@@ -76,7 +76,8 @@ Diagnostics reportDisputed(const Site& site, const Resize& resize) {
     if (!scale || !length) continue;
     return site
         .flag(Rule::UnlikeFramework,
-              "it may not compute what PyTorch did: there a scale_factor of {} takes the size {} "
+              "the Resize may not compute what PyTorch did: there a scale_factor of {} takes the "
+              "size {} "
               "to {}, and here to {}",
               scale->value(), *length, std::floor(*length * scale->value()),
               scaledLength(*length, resize.axes[axis].scaleOrSize.factor))
@@ -87,7 +88,7 @@ Diagnostics reportDisputed(const Site& site, const Resize& resize) {
   return {};
 }
 
-// A static length is matched with the node's sampling. For a dynamic one that would take a table
+// A static dimension is matched with the node's sampling. For a dynamic one that would take a table
 // that the graph computes, at ten times the cost, for inputs that hardly occur.
 Diagnostics reportShortLengths(const Site& site, const Resize& resize) {
   constexpr double kHardlyOccurs = 8;
@@ -103,11 +104,12 @@ Diagnostics reportShortLengths(const Site& site, const Resize& resize) {
     if (longest < 2) continue;
     return site
         .flag(Rule::UnlikeFramework,
-              "it may not compute what PyTorch did where axis {} has up to {} inputs: a scale of "
+              "the Resize may not compute what PyTorch did where axis {} has up to {} inputs: a "
+              "scale of "
               "{} then only {} the dimension, and one of the two may ignore it",
               axis, longest, scale->value(), whole == 1 ? "keeps" : "doubles")
         .asNoteIf(!site.options().like || static_cast<double>(longest) < kHardlyOccurs)
-        .help("--like pytorch matches it once --input-shape pins the dimensions")
+        .help("to match PyTorch, pass '--like pytorch' and pin the dimensions with '--input-shape'")
         .lasting();
   }
   return {};

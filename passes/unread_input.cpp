@@ -12,7 +12,14 @@ const RuleInfo rules::kUnreadInput{
     .explanation = R"(
 Once the sizes are constants, nothing reads it. OpenCV 4 and ncnn fail on such a model, so for those
 targets it no longer takes that input. For all others it stays.)",
-    .cures = {"inputs.size() == requiredOutputs in function 'getMemoryShapes'"}};
+    .cures = {"inputs.size() == requiredOutputs in function 'getMemoryShapes'"},
+    .example = {.options = "--target ncnn", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x, float[1,3,8,8] like) => (float[1,3,8,8] y) {
+  sizes = Shape(like)
+  y = Resize<mode = "linear",
+             coordinate_transformation_mode = "asymmetric">(x, "", "", sizes)
+})onnx"}};
 
 namespace {
 
@@ -41,7 +48,8 @@ Diagnostics checkUnreadInputs(const Context& context) {
                  .flag(nullptr, Rule::UnreadInput,
                        "nothing reads the input '{}' any more, and a target fails on such a model",
                        input->name)
-                 .fix(FixKind::Exact, "remove it, so do not pass it", edit::RemoveInput{input});
+                 .fix(FixKind::Exact, "remove the input, so callers must no longer pass it",
+                      edit::RemoveInput{input});
   }
   return all;
 }

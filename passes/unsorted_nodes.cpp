@@ -12,7 +12,14 @@ const RuleInfo rules::kUnsortedNodes{
     .explanation = R"(
 Float16 converters append their Cast nodes at the end of the graph. ONNX Runtime sorts them when it
 loads the model; onnx's checker and most other backends do not. The fix moves only the late nodes.)",
-    .cures = {"Nodes in a graph must be topologically sorted"}};
+    .cures = {"Nodes in a graph must be topologically sorted"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(positive, "", scales)
+  positive = Relu(x)
+})onnx"}};
 
 Diagnostics checkNodeOrder(const Context& context) {
   Diagnostics all;

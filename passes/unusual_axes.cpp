@@ -12,7 +12,13 @@ const RuleInfo rules::kUnusualAxes{
     .explanation = R"(
 ONNX allows linear and cubic on any axes, so the node is valid. ONNX Runtime refuses it, and
 `--target ort-cpu` rewrites it.)",
-    .cures = {"'Linear' mode only supports:", "'Cubic' mode only supports:"}};
+    .cures = {"'Linear' mode only supports:", "'Cubic' mode only supports:"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[4,4,3] x) => (float[8,8,3] y)
+<float[3] scales = {2, 2, 1}> {
+  y = Resize<mode = "cubic">(x, "", scales)
+})onnx"}};
 
 Diagnostics checkUnusualAxes(const Site& site) {
   const bool isJudged =
@@ -20,10 +26,10 @@ Diagnostics checkUnusualAxes(const Site& site) {
   const auto resize = isJudged ? std::nullopt : site.readRunnable();
   if (!resize || !traits::interpolatesUnusualAxes(*resize)) return {};
   return site
-      .flag(Rule::UnusualAxes, "it is valid, but ONNX Runtime refuses {} from {} to {}",
+      .flag(Rule::UnusualAxes, "ONNX Runtime refuses {} from {} to {}, although the node is valid",
             spell(resize->kernel.mode), describe(resize->inputShape()),
             describe(resize->outputShape()))
-      .help("--target ort-cpu rewrites it");
+      .help("to rewrite the node, pass '--target ort-cpu'");
 }
 
 }  // namespace resize_fix

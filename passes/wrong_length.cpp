@@ -21,7 +21,13 @@ They need one value per axis, or one for each of `axes`. A list of another lengt
 a shape confirms which axes it means. Otherwise taking it for the last axes is an unsafe fix.)",
     .cures = {"Number of elements of input ... must be same as rank of input 'X'",
               "size of roi array should be 2 * N"},
-    .changesOutput = true};
+    .changesOutput = true,
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[2] scales = {2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 namespace {
 
@@ -121,7 +127,7 @@ Diagnostics checkListLengths(const Site& site) {
   if (site.hasOpenFault() || site.read()) return {};
   const Slots slots = slotsOf(site.node);
   const bool hasSizes = isGiven(site.facts(slots.sizes));
-  // Only the run shows which of the two is empty.
+  // Which of the two is empty is known only at run time.
   if (hasSizes && isGiven(site.facts(slots.scales))) return {};
   const auto shape = site.facts(0)->shape;
   const size_t wanted =
@@ -130,7 +136,7 @@ Diagnostics checkListLengths(const Site& site) {
   if (shape) all += checkListLength(site, hasSizes ? slots.sizes : slots.scales, *shape, wanted);
   if (!all.empty()) return all;
   return site.flag(Rule::WrongLength,
-                   "its scales, sizes or roi are not lists with one value per axis");
+                   "the scales, sizes or roi are not lists with one value per axis");
 }
 
 }  // namespace resize_fix

@@ -18,7 +18,13 @@ Upsample ended with opset 9 and Resize began with opset 10; Upsample's scales be
 rounding down when enlarging and up when shrinking.
 Before opset 7, an Upsample with `height_scale` and `width_scale` is valid and stays as it is.)",
     .cures = {"Op registered for Upsample is deprecated in domain_version of",
-              "No Op registered for Resize with domain_version of"}};
+              "No Op registered for Resize with domain_version of"},
+    .example = {.model = R"onnx(
+<ir_version: 9, opset_import: ["" : 13]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Upsample(x, scales)
+})onnx"}};
 
 // Upsample(x, "", scales), and the like: the inputs of a later version.
 Diagnostics checkExtraInputs(const Site& site) {
@@ -28,7 +34,7 @@ Diagnostics checkExtraInputs(const Site& site) {
   const std::vector<size_t> given = givenLists(site);
   Diagnostic found =
       site.flag(Rule::WrongOperator,
-                "it has {} inputs, but this version of {} takes only the data and scales",
+                "the node has {} inputs, but this version of {} takes only the data and scales",
                 node.inputs.size(), node.op());
   if (given.size() != 1) return found;
   return found.fix(FixKind::Repair, "keep the one list that it is given",

@@ -1,4 +1,4 @@
-# Builds every program and the page. For a tag, also publishes them; by hand, only builds and tests.
+# Builds every program, and the page with the manual. For a tag, also publishes them; by hand, only builds and tests.
 name: Release
 on:
   push:
@@ -19,6 +19,9 @@ jobs:
         if: github.ref_type == 'tag'
         run: grep --fixed-strings "project(onnx-resize-fix VERSION ${GITHUB_REF_NAME#v} " CMakeLists.txt
       - run: tools/dev package ${{ matrix.platform }}
+        env:
+          MANUAL_URL: https://${{ github.repository_owner }}.github.io/${{ github.event.repository.name }}/manual/
+          SOURCE_URL: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.platform }}
@@ -91,7 +94,7 @@ jobs:
         with:
           packages-dir: wheels
 
-  page:
+  page-and-manual:
     if: github.ref_type == 'tag'
     needs: test
     runs-on: ubuntu-24.04

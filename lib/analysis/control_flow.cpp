@@ -37,7 +37,7 @@ size_t scanStates(const Node& scan) {
          static_cast<size_t>(std::clamp<int64_t>(scanned, 0, std::ssize(scan.inputs)));
 }
 
-// Removes the scanned axis, and returns its length.
+// Removes the scanned axis, and returns its size.
 Term removeAxis(Facts& facts, int64_t axis) {
   const auto index = facts.shape ? resolveAxis(axis, facts.shape->size()) : std::nullopt;
   if (!index) {
@@ -90,7 +90,7 @@ void ShapeInference::bindBody(const Scope& body) {
   if (isScan(owner)) settleLoop(body, 0, 0, std::min(scanStates(owner), body.inputs.size()));
 }
 
-// Assumes that each carried value keeps its first shape, and gives up the lengths that the body
+// Assumes that each carried value keeps its first shape, and gives up the dimensions that the body
 // does not give back, until the rest hold for every turn.
 void ShapeInference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
                                 size_t states) {
@@ -99,7 +99,7 @@ void ShapeInference::settleLoop(const Scope& body, size_t firstState, size_t fir
   for (size_t i = 0; i < states; ++i) {
     assumed.push_back(facts(*body.inputs[firstState + i]));
   }
-  // Lengths that were given up are held as unknown here, and as fresh symbols in the body.
+  // Dimensions that were given up are held as unknown here, and as fresh symbols in the body.
   const auto giveUp = [](Facts& state, const Facts& result) {
     if (!state.shape) return false;
     const bool sameRank = result.shape && result.shape->size() == state.shape->size();

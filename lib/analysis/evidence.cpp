@@ -104,7 +104,7 @@ Evidence::AxisMap Evidence::axesAfter(const Use& use, AxisMap axes) {
                                                     : std::nullopt;
     });
   } else if (node.is({"Conv"}) && axes.size() > 2) {
-    // Lengths that no window can keep by chance show which axes this one keeps.
+    // Dimensions that no window can keep by chance show which axes this one keeps.
     InputFacts inputs = graph_.inputFacts(node);
     const Facts probe{.type = ElementType::Float, .shape = Terms(axes.size(), Term::of(100'003))};
     inputs[0] = &probe;
@@ -119,7 +119,7 @@ Evidence::AxisMap Evidence::axesAfter(const Use& use, AxisMap axes) {
   return axes;
 }
 
-// An axis is followed further only where no neighbour decides its length.
+// An axis is followed further only where no neighbour decides its size.
 void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operands, AxisMap& axes) {
   const Node& node = *use.node;
   const bool broadcasts = !node.is({"Concat"});
@@ -174,7 +174,7 @@ bool Evidence::keepsLength(size_t axis) const {
   if (std::ranges::any_of(neighbours_[axis], isSame) ||
       (declared_[axis] && isSame(*declared_[axis])))
     return true;
-  // A name stands for the length of the model's input that has it.
+  // A name stands for the size of the model's input that has it.
   for (const Value* input : graph_.main().inputs) {
     const auto declared = input->initializer == nullptr ? shapeIn(*input->inputInfo) : std::nullopt;
     const auto shape = declared ? graph_.facts(*input).shape : std::nullopt;

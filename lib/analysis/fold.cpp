@@ -23,7 +23,7 @@ struct Small {
     return Small{*shape, facts->values.value_or(Terms(static_cast<size_t>(count)))};
   }
 
-  // Positions are aligned at the last axis, and a length of 1 is broadcast.
+  // Positions are aligned at the last axis, and a size of 1 is broadcast.
   [[nodiscard]] Term at(const Integers& position) const {
     if (position.size() < shape.size()) return {};
     int64_t flat = 0;
@@ -249,7 +249,7 @@ class Folder {
   }
 
   MaybeTerms product(const Small& data) {
-    // A product of many dynamic lengths may overflow.
+    // A product of many dynamic dimensions may overflow.
     const auto dynamic =
         std::ssize(data.values) - std::ranges::count_if(data.values, &Term::isConstant);
     if (!isInteger(type_) || output_.values.size() != 1 || dynamic > 4) return std::nullopt;

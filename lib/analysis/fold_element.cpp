@@ -93,7 +93,7 @@ Term onSymbols(std::string_view op, const Term& left, const Term& right, Element
   if (op == "Add" && left.symbol == right.symbol)
     return {left.factor + right.factor, left.symbol, left.varies};
   if (op == "Equal" && left.equals(right)) return Term::of(1);
-  // Exporters compare a length with -1 before an Expand.
+  // Exporters compare a size with -1 before an Expand.
   if (op == "Equal" && !left.isUnknown() && right.isConstant() && right.factor < 0)
     return Term::of(0);
   return {};
@@ -105,7 +105,7 @@ Term storedAs(const Term& term, ElementType type) {
   if (term.isUnknown()) return term;
   if (!term.isConstant()) {
     // Only multiples that survive rounding are followed, which in floats may be halves or
-    // quarters, and only those that leave the type room for a length of some thousands.
+    // quarters, and only those that leave the type room for a size of some thousands.
     const bool wide = type == ElementType::Int64 || type == ElementType::Double;
     const bool narrow = type == ElementType::Int32 || type == ElementType::Float;
     const double largest = wide ? 0x1p24 : narrow ? 0x1p12 : 0;

@@ -55,7 +55,7 @@ bool breaksReshape(const Graph& graph, const Facts& data, const Facts& output, c
   return infers ? rest.factor != std::floor(rest.factor) : rest.factor != 1;
 }
 
-// Whether one letter stands for two lengths. Axes are counted from either end up to an ellipsis.
+// Whether one letter stands for two dimensions. Axes are counted from either end up to an ellipsis.
 bool breaksEinsum(const Node& node, const InputFacts& inputs) {
   const onnx::AttributeProto* attribute = node.findAttribute("equation");
   std::string equation = attribute != nullptr ? attribute->s() : "";

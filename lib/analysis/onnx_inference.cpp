@@ -57,7 +57,7 @@ void writeType(const Facts& facts, SymbolNames& names, onnx::TypeProto& type) {
   if (facts.shape) names.write(*facts.shape, *type.mutable_tensor_type()->mutable_shape());
 }
 
-// Names mean nothing beyond one node, so a container keeps only its fixed lengths.
+// Names mean nothing beyond one node, so a container keeps only its fixed dimensions.
 void dropNames(onnx::TypeProto& type) {
   if (type.has_sequence_type()) dropNames(*type.mutable_sequence_type()->mutable_elem_type());
   if (type.has_optional_type()) dropNames(*type.mutable_optional_type()->mutable_elem_type());
@@ -139,7 +139,7 @@ class NodeContext final : public onnx::InferenceContext {
 };
 
 // onnx's inference trusts its node: it divides by strides, indexes by rank and allocates by
-// length. It is only called for nodes that give it no way to crash.
+// size. It is only called for nodes that give it no way to crash.
 bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFacts& inputs) {
   const auto& formal = schema.inputs();
   for (size_t i = 0; i < inputs.size() && !formal.empty(); ++i) {

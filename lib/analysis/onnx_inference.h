@@ -10,7 +10,7 @@ std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs);
 // The node, with the attributes that its function's call gives it.
 onnx::NodeProto resolvedProto(const Node& node);
 
-// Lengths that are not numbers come back unknown.
+// Dimensions that are not numbers come back unknown.
 Facts factsOfType(const onnx::TypeProto& type);
 onnx::TypeProto typeOfFacts(const Facts& facts);
 

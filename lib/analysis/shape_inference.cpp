@@ -162,7 +162,7 @@ Facts ShapeInference::declaredFacts(const Value& input) {
     facts.shape.emplace();
     for (const DeclaredLength& axis : *declared) {
       const bool fixed = input.scope->isMain() && axis.length.value_or(-1) >= 0;
-      // Some exporters write a dynamic length as 0, which only an initializer shows to be real.
+      // Some exporters write a dynamic dimension as 0, which only an initializer shows to be real.
       const bool real =
           fixed && (axis.length != 0 || input.initializer != nullptr || declared->size() == 1);
       facts.shape->push_back(real ? Term::ofLength(axis.length.value_or(0))
@@ -172,7 +172,7 @@ Facts ShapeInference::declaredFacts(const Value& input) {
   return facts;
 }
 
-// Where inference found nothing, value_info supplies the type and rank. It supplies lengths only
+// Where inference found nothing, value_info supplies the type and rank. It supplies dimensions only
 // behind a custom operator.
 void ShapeInference::remember(const Value& value, Facts facts) {
   if (value.assumedFacts != nullptr) facts = *value.assumedFacts;

@@ -27,7 +27,7 @@ bool hasShape(const Facts* facts) {
   return facts != nullptr && facts->shape;
 }
 
-// Equal lengths of two tensors that must agree.
+// Equal dimensions of two tensors that must agree.
 Term agreed(const Term& first, const Term& second) {
   if (first.isConstant() && second.isConstant() && !first.equals(second)) return {};
   return second.isConstant() || first.isUnknown() ? second : first;
@@ -97,7 +97,7 @@ std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Te
   return shape;
 }
 
-// Follows a symbolic length through a window. A length on which onnx's inference and the runtimes
+// Follows a symbolic dimension through a window. A size on which onnx's inference and the runtimes
 // disagree is unknown.
 void refineWindow(const Node& node, const InputFacts& inputs, Terms& output, Symbols& symbols) {
   const Terms& input = *inputs[0]->shape;
@@ -154,7 +154,7 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output, Sym
   }
 }
 
-// Follows symbolic lengths through Pad, DepthToSpace and SpaceToDepth.
+// Follows symbolic dimensions through Pad, DepthToSpace and SpaceToDepth.
 void refineLengths(const Node& node, const InputFacts& inputs, Terms& output, Symbols& symbols) {
   const Terms& input = *inputs[0]->shape;
   const int64_t block = node.attribute<int64_t>("blocksize").value_or(0);
@@ -174,7 +174,7 @@ void refineLengths(const Node& node, const InputFacts& inputs, Terms& output, Sy
   }
 }
 
-// Range(0, length, 1), as the indices that we compute start with.
+// Range(0, size, 1), as the indices that we compute start with.
 std::optional<Term> countedLength(const InputFacts& inputs) {
   Terms scalars;
   for (const Facts* input : inputs) {
@@ -312,7 +312,7 @@ void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>
     if (node.is({"Pad", "DepthToSpace", "SpaceToDepth"}))
       refineLengths(node, inputs, *output.shape, symbols);
     if (!slidesWindow(node) && !node.is({"Pad", "Slice", "DepthToSpace", "SpaceToDepth"})) return;
-    // A Pad or Slice by computed amounts may well give a fixed length, and a Slice of the batch
+    // A Pad or Slice by computed amounts may well give a fixed dimension, and a Slice of the batch
     // mostly takes one item.
     const auto isComputed = [&](size_t input) {
       return factsAt(inputs, input) != nullptr && !inputs[input]->numbers();

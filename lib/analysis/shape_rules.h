@@ -4,7 +4,7 @@
 
 namespace resize_fix {
 
-// Adds what onnx's inference lacks: symbols through convolutions and Reshape, which lengths vary
+// Adds what onnx's inference lacks: symbols through convolutions and Reshape, which dimensions vary
 // with the model's inputs, and the custom operators of quantizers.
 void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
                   Symbols& symbols);

@@ -22,7 +22,14 @@ is wrong, smaller and smaller parts of it are run, to find the node that causes 
 operator. A Resize then gets another replacement, if one works beside its neighbours. For other
 operators, `--save-failure DIR` writes a small model for the backend's bug tracker.
 
-As a note, it says that a Resize was left as it was, since its replacement failed on the backend.)"};
+As a note, it says that a Resize was left as it was, since its replacement failed on the backend.)",
+    .example = {.options = "--verify-on opencv", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] upper)
+<int64[4] sizes = {1, 3, 8, 8}> {
+  y = Resize<mode = "linear", coordinate_transformation_mode = "half_pixel">(x, "", "", sizes)
+  upper = Trilu(y)
+})onnx"}};
 
 namespace {
 
@@ -54,7 +61,7 @@ std::string helpFor(const FailingPart& failure, const Report& report) {
   if (failure.anyNodeFails) {
     parts.emplace_back(
         "a Relu in its place is refused too, so the cause is the model's opset or IR version, or "
-        "the rank or dynamic shape of this node's input; see --opset and --input-shape");
+        "the rank or dynamic shape of this node's input; see '--opset' and '--input-shape'");
   } else if (!failure.nodes.empty()) {
     parts.emplace_back(!isResampling(failure, report)
                            ? "this tool has no other way to write this operator"
@@ -64,7 +71,7 @@ std::string helpFor(const FailingPart& failure, const Report& report) {
     parts.push_back(fmt::format("the search passed over {}",
                                 counted(failure.alike, "other " + failure.node.op + " node")));
   if (failure.folder.empty())
-    parts.emplace_back("--save-failure DIR writes a small model for a bug report");
+    parts.emplace_back("'--save-failure DIR' writes a small model for a bug report");
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

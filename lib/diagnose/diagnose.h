@@ -18,7 +18,7 @@ struct Diagnosis {
   bool isOnlyRounding = false;
   // The original is correct on the device, and no way was found to keep the result so.
   bool isWorse = false;
-  // Some lengths of its inputs were made up.
+  // Some dimensions of its inputs were made up.
   bool isSampled = false;
   // What was not compared, and why the search for further failures ended early.
   std::vector<std::string> unchecked{};

@@ -122,7 +122,7 @@ class PartWriter {
     declare(*graph_.add_output(), *part_.output, part_.output->name);
   }
 
-  // The lengths that follow the model's inputs stay dynamic, since some faults need that.
+  // The dimensions that follow the model's inputs stay dynamic, since some faults need that.
   void declare(onnx::ValueInfoProto& info, const Value& value, const std::string& name) {
     const Constant& tensor = reference_.at(value.name);
     writeValueInfo(info, name, tensor.type, tensor.shape);
@@ -163,7 +163,7 @@ class PartWriter {
     return copied;
   }
 
-  // The names of dynamic lengths would contradict those that the inputs now have.
+  // The names of dynamic dimensions would contradict those that the inputs now have.
   void copyRecordedShape(const Value* value) {
     const auto shape =
         value != nullptr && value != part_.output ? declaredShape(*value) : std::nullopt;

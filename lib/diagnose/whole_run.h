@@ -21,7 +21,7 @@ struct WholeRun {
 };
 
 // Gives the bench the user's inputs, or up to two made-up sets that the model takes. Returns
-// whether it has chosen some of their lengths. Throws Error.
+// whether it has chosen some of their dimensions. Throws Error.
 bool chooseSamples(Specimen& result, Subject& pinnedOriginal);
 
 // A model to run, and the one whose reference it is compared with.

@@ -76,11 +76,6 @@ std::vector<Item> listedByAll(std::vector<Item> ErrorPhrases::* list) {
   return items;
 }
 
-std::string sectionOn(Rule rule) {
-  const std::string section = explain(rule);
-  return section.substr(0, section.find("\nErrors that it cures"));
-}
-
 class Message {
  public:
   explicit Message(std::string_view text) : words_(wordsOf(text)) {}
@@ -216,7 +211,8 @@ std::optional<std::string> explainByProfile(const Message& message,
         "The profile of {0} has this error for {1}. If a resampling node is the cause, this "
         "command finds and fixes it:\n\n    onnx-resize-fix model.onnx -o fixed.onnx --target "
         "{0}\n\n{2}",
-        printable(shellWord(name)), printable(best->first.second), sectionOn(Rule::TargetRefuses));
+        printable(shellWord(name)), printable(best->first.second),
+        describeRule(Rule::TargetRefuses));
   }
   return answer;
 }
@@ -273,7 +269,7 @@ std::optional<std::string> explainError(std::string_view text,
       "fixed.onnx{}\n{}{}",
       message.namesResampler() ? "a resampling node" : "a Resize", options,
       notes.empty() ? "" : "\n", notes);
-  for (const Rule rule : rules) answer += "\n" + sectionOn(rule);
+  for (const Rule rule : rules) answer += "\n" + describeRule(rule);
   return answer;
 }
 

@@ -69,7 +69,7 @@ ResizeNode entryOf(const Resampler& node) {
           lengthsOf(node.output),  ResizeNode::Fate::Kept, std::string(node.name())};
 }
 
-// The lengths that all these tensors have.
+// The dimensions that all these tensors have.
 std::optional<Integers> commonLengths(const Graph& graph, const Values& values) {
   std::optional<Integers> lengths;
   for (const Value* value : values) {

@@ -8,7 +8,7 @@
 namespace resize_fix {
 
 // The model's Resize nodes and resamplers, from loading to what became of them. A node in a
-// function is listed once, with the lengths on which its calls agree.
+// function is listed once, with the dimensions on which its calls agree.
 class Inventory {
  public:
   explicit Inventory(const Context& context);

@@ -10,7 +10,4 @@ namespace resize_fix {
 // output. Long lists are cut short, and weights, which no fix changes, are left out.
 Listing listModel(const ModelFile& model);
 
-// All the lines of both listings, in order. Those that only one of them has are marked.
-Listing mergeListings(Listing before, Listing after);
-
 }  // namespace resize_fix

@@ -82,8 +82,8 @@ void offerOtherReplacements(const ModelFile& original, const Request& options,
   }
   for (const auto& [node, others] : names)
     chosen.at(node)->help =
-        fmt::format("if your device refuses that, try another replacement: --select {}",
-                    fmt::join(others, ", or --select "));
+        fmt::format("if your device refuses that, try another replacement: '--select {}'",
+                    fmt::join(others, "', or '--select "));
 }
 
 }  // namespace resize_fix

@@ -95,8 +95,8 @@ class Runner {
   bool isRepaired_ = false;
 };
 
-// A survey takes no time to see which lengths follow the model's inputs. But static lengths behind
-// a Resize to a fixed size say nothing of an input whose image is dynamic.
+// A survey takes no time to see which dimensions follow the model's inputs. But static dimensions
+// behind a Resize to a fixed size say nothing of an input whose image is dynamic.
 Tie tieOf(const Report& report, const Graph& graph, bool isSurvey) {
   const auto hasStaticImage = [&](const Value* input) {
     const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;

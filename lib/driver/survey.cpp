@@ -55,7 +55,10 @@ void count(const Report& report, SurveyRow& row) {
 SurveyRow rowOf(const Report& report, const TargetSet& target, const std::string& typed) {
   using Runs = SurveyRow::Runs;
   using Verdict = SurveyRow::Verdict;
-  SurveyRow row{.target = target.names().front(), .label = labelOf(typed), .tie = report.tie};
+  SurveyRow row{.target = target.names().front(),
+                .label = labelOf(typed),
+                .title = titleOf(typed),
+                .tie = report.tie};
   if (target.countReleases(Basis::Run) > 0)
     row.runs = target.countReleases(Basis::Source) > 0 ? Runs::Some : Runs::All;
   if (report.faults() == 0) return row;

@@ -95,8 +95,8 @@ class Chooser {
       addFault(
           candidate,
           {Failure::Refused,
-           fmt::format("it could not be tried on {}: {}", device_.name, error.what())},
-          pinHelp().empty() ? "without a run, --target judges it from what we know" : pinHelp());
+           fmt::format("the node could not be tried on {}: {}", device_.name, error.what())},
+          pinHelp().empty() ? "without a run, '--target' judges it from what we know" : pinHelp());
     }
   }
 
@@ -123,7 +123,7 @@ class Chooser {
                      candidate.isReplaced ? "what would replace it" : "it");
   }
 
-  // For each node that is not right yet. Returns whether any of them can be written that way.
+  // For each node that is not correct yet. Returns whether any of them can be written that way.
   bool addWay(Choice choice, const std::string& name) {
     Request options = chosen_.options;
     for (const Candidate& candidate : candidates_) {
@@ -231,13 +231,13 @@ class Chooser {
     const auto& ways = candidate.ways;
     std::vector<std::string> parts{"no other way to write it computes the same and is allowed"};
     if (ways.size() > 1)
-      parts[0] = fmt::format("nothing works there: {} failed too, and -v says how. As {}, {}",
+      parts[0] = fmt::format("nothing works there: {} failed too, and '-v' says how. As {}, {}",
                              counted(ways.size() - 1, "other plan"), ways.back().name,
                              verdictOn(*ways.back().attempt, "it").reason);
     const Attempt& first = *ways[0].attempt;
     const bool wasRefused = first.verdict->failure == Failure::Refused && !first.broke;
     if (wasRefused && !chosen_.options.opset && first_.subject.graph().opset() < kWidelyRead)
-      parts.push_back(fmt::format("if it lacks old operators, add --opset {}", kWidelyRead));
+      parts.push_back(fmt::format("if it lacks old operators, add '--opset {}'", kWidelyRead));
     if (const std::string pins = candidate.samples.size() > 1 ? pinHelp() : ""; !pins.empty())
       parts.push_back(pins);
     return fmt::format("{}", fmt::join(parts, "; "));

@@ -13,7 +13,7 @@ struct Chosen {
   // With a choice for each node that needs one.
   Request options;
   RunnerSummary summary{};
-  // For the nodes that are right in no way, or could not be tried.
+  // For the nodes that are correct in no way, or could not be tried.
   std::vector<Finding> faults{};
   // The nodes that it ran rightly, as findings name them.
   std::set<std::string> confirmed{};

@@ -7,12 +7,12 @@ namespace resize_fix {
 
 // One run of a node. Its maps are by address.
 struct NodeSample {
-  // At the lengths of this run.
+  // At the dimensions of this run.
   // For a resampler it is that node's asIdleResize().
   Resize resize;
   // Its inputs, of which only the parameters have values, and its output.
   Tensors tensors;
-  // With lengths as dynamic as they are in the user's model.
+  // With dimensions as dynamic as they are in the user's model.
   std::map<std::string, DeclaredShape> declared{};
   // The output of a resampler for this data.
   std::function<Constant(const Constant&)> resampled{};

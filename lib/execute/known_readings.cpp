@@ -10,7 +10,7 @@ Kernel nearest(Coordinates coordinates, Rounding rounding, Quirks quirks = {}) {
   return {.coordinates = coordinates, .rounding = rounding, .quirks = quirks};
 }
 
-// Given a size, PyTorch and OpenCV sample with the lengths, and given a factor with that.
+// Given a size, PyTorch and OpenCV sample with the dimensions, and given a factor with that.
 std::vector<KnownReading> nearestOfLibraries() {
   using enum Rounding;
   constexpr auto kInFloat32 = Quirks::Step::Float32;

@@ -12,7 +12,8 @@ struct Misread {
   Arithmetic arithmetic = Arithmetic::Exact;
 };
 
-// For a node with known lengths: each misreading that changes its output, the plainest first.
+// For a node with known dimensions: each wrong interpretation that changes its output, the plainest
+// first.
 std::vector<Misread> misreadingsOf(const Resize& resize);
 
 }  // namespace resize_fix

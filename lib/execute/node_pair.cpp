@@ -69,7 +69,7 @@ std::optional<Grid> includeQuantize(Subject& original, const Subject& result, co
 }
 
 std::optional<NodePair> pairOf(const Resampler& node, Subject& original, Subject& result) {
-  // The length that stands in for a dynamic one is below this.
+  // The size that stands in for a dynamic one is below this.
   constexpr double kLongestSample = 64;
   const std::string resized = addressOf(*node.source->output());
   if (result.find(resized) == nullptr) return std::nullopt;

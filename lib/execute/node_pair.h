@@ -24,7 +24,8 @@ struct NodePair {
   bool interpolates;
   // The node as the last repair meant it, where the log has that.
   std::optional<Resize> meant;
-  // It now takes its lengths from a skip connection, so it differs where the original did not fit.
+  // It now takes its dimensions from a skip connection, so it differs where the original did not
+  // fit.
   bool followsNeighbour;
   bool isResampler = false;
   // The largest coordinate that a resampler computes from its inputs, in pixels.
@@ -32,7 +33,7 @@ struct NodePair {
 
   [[nodiscard]] bool isRewritten() const { return before != after; }
   // What the node is to compute on data of this shape. `written` is the node as the repairs wrote
-  // it, which only supplies the numbers that the run decides.
+  // it, which only supplies the numbers known only at run time.
   [[nodiscard]] std::optional<Resize> meaningAt(const Terms& shape,
                                                 std::optional<Resize> written) const;
 };

@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kSamples = 3;
 constexpr int64_t kMostNodeElements = int64_t{1} << 27;
 
-// The index of the sample that doubles each length, for which many backends have a kernel of its
+// The index of the sample that doubles each size, for which many backends have a kernel of its
 // own.
 constexpr size_t kDoubling = 74;
 // The first of four samples with the shortest inputs.
@@ -30,7 +30,8 @@ bool isTryable(const Terms& shape) {
   return count > 0 && count <= kMostNodeElements;
 }
 
-// Lengths to aim for. Where the run decides, a batch and channels are passed on, and stay small.
+// Dimensions to aim for. Where they are dynamic, a batch and channels are passed on, and stay
+// small.
 Resize wishOf(Resize resize, size_t index) {
   if (resize.axes.empty()) resize.axes.resize(4);
   for (size_t i = 0; i < resize.rank(); ++i) {
@@ -75,9 +76,9 @@ class Sampler {
         resize->tableEntries() > limits::kModelTableEntries)
       return std::nullopt;
     for (size_t axis = 0; axis < open_.rank(); ++axis) {
-      // What a dynamic node means does not change with the lengths that it is tried at.
+      // What a dynamic node means does not change with the dimensions that it is tried at.
       resize->axes[axis].isSample = !open_.span(axis);
-      // The model ties these lengths in a way that the excerpt does not show.
+      // The model ties these dimensions in a way that the excerpt does not show.
       const auto factor = open_.bySizes ? open_.fixedScale(axis) : std::nullopt;
       if (factor && std::abs(resize->axes[axis].input.factor * factor->value() -
                              resize->outputLength(axis).factor) > 0.5)
@@ -115,7 +116,7 @@ class Sampler {
     return resize;
   }
 
-  // Lengths that are equal in every run get one name.
+  // Dimensions that are equal in every run get one name.
   void declare(NodeSample& sample) const {
     Terms named;
     for (const auto& [address, valuesMatter] :
@@ -185,7 +186,7 @@ class Sampler {
     for (double& each : tensor.values) each = roundedTo(tensor.type, each);
   }
 
-  // An integer may be a factor or a length.
+  // An integer may be a factor or a size.
   static double madeUp(ElementType type, size_t index, size_t position) {
     if (index == kDoubling && type != ElementType::Bool) return 2;
     const auto turn = static_cast<double>((index / 2 + 2 * position) % 5);
@@ -222,7 +223,7 @@ std::vector<NodeSample> mostTelling(const Sampler& sampler) {
   constexpr size_t kCandidates = 41;
   std::vector<std::pair<NodeSample, std::set<std::string>>> candidates;
   std::vector<size_t> indices{kDoubling};
-  // In strides, so that equal candidates give a spread of lengths.
+  // In strides, so that equal candidates give a spread of dimensions.
   for (size_t turn = 0; turn < kCandidates; ++turn)
     indices.push_back((9 + 11 * turn) % kCandidates);
   indices.insert(indices.end(), {kShortest, kShortest + 1, kShortest + 2, kShortest + 3});

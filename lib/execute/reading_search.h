@@ -12,7 +12,7 @@ class ReadingSearch {
   struct Suspect {
     std::string address;
     std::string place;
-    // At the lengths that it has in the sample.
+    // At the dimensions that it has in the sample.
     Resize resize;
   };
   using Trial = std::function<Fit(const Proposals&)>;

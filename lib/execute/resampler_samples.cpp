@@ -81,7 +81,7 @@ class ResamplerSampler {
   Subject& meant_;
   SampleLengths lengths_;
   std::shared_ptr<const Resampler> sized_;
-  // Lengths that are equal in every run get one name.
+  // Dimensions that are equal in every run get one name.
   Terms named_;
 };
 

@@ -7,14 +7,15 @@
 
 namespace resize_fix {
 
-// Gives each dynamic length a number, such that lengths which follow from one another still do.
+// Gives each dynamic dimension a number, such that dimensions which follow from one another still
+// do.
 class SampleLengths {
  public:
-  // With `isEven`, each length is a multiple of the model's strides.
+  // With `isEven`, each size is a multiple of the model's strides.
   SampleLengths(const Symbols& symbols, size_t index, bool isEven)
       : symbols_(symbols), turn_(index), isEven_(isEven) {}
 
-  // The first wish for a length decides it.
+  // The first wish for a size decides it.
   int64_t of(const Term& length, std::optional<double> wish = {}) {
     if (length.isConstant()) return length.integer();
     if (!wish) wish = static_cast<double>(7 + ++turn_ * 5 % 23);

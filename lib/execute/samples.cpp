@@ -15,7 +15,7 @@ namespace resize_fix {
 namespace {
 
 constexpr double kMostElements = 1 << 28;
-// Odd lengths show the most. Encoders want multiples of 32, and vision transformers of 14.
+// Odd dimensions show the most. Encoders want multiples of 32, and vision transformers of 14.
 constexpr auto kImages = std::to_array<std::pair<int64_t, int64_t>>({{37, 45},
                                                                      {64, 96},
                                                                      {32, 32},
@@ -45,7 +45,7 @@ const Value& beforeCasts(const Value& value) {
   return *source;
 }
 
-// Noise may be 0, or close to it. These do as lengths and as factors alike.
+// Noise may be 0, or close to it. These do as dimensions and as factors alike.
 void makePositive(Constant& tensor, size_t serial) {
   for (size_t length = 3 + serial; double& value : tensor.values) {
     value = isFloating(tensor.type) ? roundedTo(tensor.type, 1.25 + std::floor(value * 4) / 4)
@@ -152,7 +152,7 @@ void Samples::give(const Value* input, Constant tensor, const std::string& path)
 }
 
 Tensors Samples::make(const Lengths& lengths, size_t serial) {
-  // Axes that share a name share a length, also with an input that was given.
+  // Axes that share a name share a size, also with an input that was given.
   std::map<std::string, int64_t> named;
   for (const auto& [name, tensor] : given_) {
     const DeclaredShape declared = shapeIn(*model_.find(name)->inputInfo).value_or(DeclaredShape());

@@ -10,7 +10,7 @@ namespace resize_fix {
 // integers may be indices, so they are 0 or 1.
 Constant noise(ElementType type, const Integers& shape, uint64_t seed);
 
-// Sets of inputs to try on a model. A file does not say which lengths its dynamic axes can take.
+// Sets of inputs to try on a model. A file does not say which dimensions its dynamic axes can take.
 class Samples {
  public:
   // Throws Error if a file does not suit its input, or an input cannot be made up.
@@ -24,7 +24,7 @@ class Samples {
   void keepBatch() { opensBatch_ = false; }
   // The inputs that the user gave. Throws Error if that is not all of them.
   [[nodiscard]] const Tensors& allGiven() const;
-  // Whether some length is ours to choose.
+  // Whether some size is ours to choose.
   [[nodiscard]] bool isDynamic() const { return opensBatch_ || opensChannels_ || opensImage_; }
 
  private:

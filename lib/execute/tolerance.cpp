@@ -67,7 +67,7 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
                                     (highest - lowest) / 2);
   }
   if (!pair.interpolates && !precision && !pair.inputGrid) return ofFloats(options, 0);
-  // A coordinate in float32 is off by this much of its axis's length.
+  // A coordinate in float32 is off by this much of its axis's size.
   const int64_t longest = expected.shape.empty() ? 1 : std::ranges::max(expected.shape);
   const double share =
       std::max(roundingOf(precision.value_or(expected.type)), roundingOf(expected.type)) +

@@ -23,7 +23,7 @@ class Trials {
 
   // For what stands for the pair's node in its result. Throws Error if that cannot be run.
   Attempt& attemptOf(const NodePair& pair, const std::vector<NodeSample>& samples);
-  // In one call. Of each list, those after the first that is right may stay unjudged.
+  // In one call. Of each list, those after the first that is correct may stay unjudged.
   void run(std::string_view what, const std::vector<std::vector<Attempt*>>& lists);
 
  private:

@@ -120,8 +120,8 @@ inline std::string_view nameOf(Verification::Result result) {
 
 // What --runner ran.
 struct RunnerSummary {
-  // The nodes to try, those that it gets right as they are written, and those of them that were
-  // only sampled.
+  // The nodes to try, those that it computes correctly as they are written, and those of them that
+  // were only sampled.
   size_t nodes = 0;
   size_t right = 0;
   size_t sampled = 0;

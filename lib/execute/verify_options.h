@@ -24,7 +24,7 @@ struct VerifyOptions {
   std::optional<double> steps{};
   // Whether the plugin's folder may supply ONNX Runtime. Not for a path from an options file.
   bool searchesBesidePlugin = true;
-  // An output's name, and a file with its right value for `inputs`.
+  // An output's name, and a file with its correct value for `inputs`.
   std::vector<std::pair<std::string, std::string>> expected{};
   // For one model. 0 is no limit.
   double seconds = 60;

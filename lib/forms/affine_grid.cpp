@@ -123,7 +123,13 @@ const RuleInfo rules::kBroadcast{
     .summary = "Replacement: an AffineGrid as one Mul and one Add per axis",
     .explanation = R"(
 Each column of theta is multiplied by the coordinates along one axis, and broadcasting adds the results
-up to the grid. Its constants are as long as the axes, and the size may be dynamic.)"};
+up to the grid. Its constants are as long as the axes, and the size may be dynamic.)",
+    .example = {.options = "--target no-resample --select broadcast", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 20]>
+example (float[1,2,3] theta) => (float[1,2,2,2] grid)
+<int64[4] size = {1, 1, 2, 2}> {
+  grid = AffineGrid(theta, size)
+})onnx"}};
 
 const FormInfo forms::kBroadcast{.rule = Rule::Broadcast};
 

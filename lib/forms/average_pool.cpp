@@ -34,7 +34,18 @@ const RuleInfo rules::kAveragePool{
     .summary = "Replacement: AveragePool, for an interpolation that is written without a Resize",
     .explanation = R"(
 Adaptive pooling and `area` often have windows of one size at a fixed stride, even where the input is no
-multiple of the output. The image must be static.)"};
+multiple of the output. The image must be static.)",
+    .example = {.options = "--target ncnn --select average-pool", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,6,4] x) => (float[1,3,2,4] y)
+<int64[2] first = {0, 3}, int64[2] second = {1, 4}, int64[2] third = {2, 5}, float three = {3}> {
+  a = Gather<axis = 2>(x, first)
+  b = Gather<axis = 2>(x, second)
+  c = Gather<axis = 2>(x, third)
+  two = Add(a, b)
+  sum = Add(two, c)
+  y = Div(sum, three)
+})onnx"}};
 
 const FormInfo forms::kAveragePool{.rule = Rule::AveragePool, .propose = averagePool};
 

@@ -10,7 +10,8 @@ namespace {
 // For each axis along which a crop leaves the input: whether each output lies inside.
 using Insides = std::vector<std::pair<size_t, StepId>>;
 
-// An axis whose lengths are known, beside those that are not. Outputs outside read the first input.
+// An axis whose dimensions are known, beside those that are not. Outputs outside read the first
+// input.
 StepId addStaticAxis(Plan& plan, StepId data, AxisTable table, Insides& insides) {
   if (table.allOutside) table.rows.clear();
   Numbers isInside(static_cast<size_t>(table.outsideBefore), 0);
@@ -36,7 +37,7 @@ std::optional<ElementType> workingType(const Resize& resize) {
 }
 
 // A Gather along the last axis is by far the slowest, so it should see the others at their
-// shortest. Where only the run shows which way one goes, that is done before if it shrinks, and
+// shortest. Where the direction is known only at run time, that is done before if it shrinks, and
 // else after.
 std::vector<std::pair<size_t, ComputedSpan::Part>> partsOf(const Resize& resize) {
   using enum ComputedSpan::Part;

@@ -6,7 +6,7 @@
 // What the forms that have the graph compute its tables have in common.
 namespace resize_fix {
 
-// Adds the steps that interpolate or pick along one axis of `data`.
+// Adds the steps that interpolate or copy along one axis of `data`.
 using ComputedSteps =
     std::function<StepId(Plan&, StepId data, size_t axis, const ComputedTable& table)>;
 

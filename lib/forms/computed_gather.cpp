@@ -1,6 +1,6 @@
-//   Resize(x, sizes = Shape(skip))  ->  Gather(x, indices computed from the lengths), weighted
+//   Resize(x, sizes = Shape(skip))  ->  Gather(x, indices computed from the dimensions), weighted
 //
-// For any node with dynamic lengths. The graph computes the table when it runs.
+// For any node with dynamic dimensions. The graph computes the table when it runs.
 #include "lib/forms/computed_axes.h"
 #include "lib/forms/layouts.h"
 
@@ -76,7 +76,14 @@ const RuleInfo rules::kComputedGather{
     .summary = "Replacement: Gather with indices and weights that the graph computes",
     .explanation = R"(
 For any node with dynamic dimensions, or with scales, sizes or a roi known only at run time. Its work grows with
-the output and the taps. It needs opset 9, and a backend that runs shape arithmetic.)"};
+the output and the taps. It needs opset 9, and a backend that runs shape arithmetic.)",
+    .example = {.options = "--target no-resize", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,w] x) => (float[1,1,6] y)
+<int64[3] sizes = {1, 1, 6}> {
+  y = Resize<coordinate_transformation_mode = "asymmetric",
+             nearest_mode = "floor">(x, "", "", sizes)
+})onnx"}};
 
 const FormInfo forms::kComputedGather{
     .rule = Rule::ComputedGather, .propose = computedGather, .madeOf = Form::Gather};

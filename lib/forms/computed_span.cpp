@@ -19,7 +19,7 @@ bool isExactInFloat32(const Ratio& scale) {
          roundedTo(ElementType::Float, scale.value()) == scale.value();
 }
 
-// Whether the fraction gives the length that the float32 product does, on every supported axis.
+// Whether the fraction gives the size that the float32 product does, on every supported axis.
 // With larger terms, the product comes within its own rounding of the next whole number.
 bool givesSameLengths(const Ratio& scale) {
   return givesWholeProducts(scale) &&

@@ -23,7 +23,7 @@ class ComputedTable {
   };
 
   [[nodiscard]] Number allInputs() const { return span_.upTo(span_.input()); }
-  // The input that each output of a nearest node picks.
+  // The input that each output of a nearest node copies.
   [[nodiscard]] Number picks() const;
   // Whether antialias may widen the kernel, so that its taps are many, or not known.
   [[nodiscard]] bool widens() const { return widens_; }

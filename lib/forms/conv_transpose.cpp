@@ -1,6 +1,6 @@
 //   Resize<linear>(x, 2)  ->  ConvTranspose(Pad<edge>(x), [1/4, 3/4, 3/4, 1/4], strides = 2)
 //
-// A table that repeats is a convolution of each channel, for any length. One that shrinks is a
+// A table that repeats is a convolution of each channel, for any size. One that shrinks is a
 // Conv. For a fraction such as 3/2, a Slice keeps every second output of a ConvTranspose by 3.
 
 #include <ranges>
@@ -133,7 +133,13 @@ const RuleInfo rules::kConvTranspose{
     .explanation = R"(
 It is depthwise, and needs a known channel count. Dimensions may be dynamic, for scales of k, 1/k or a fraction
 such as 3/2, up to 8 over 16. It takes
-no nearest node whose kernel would hold a 0, since that turns an infinity beside a copied input into NaN.)"};
+no nearest node whose kernel would hold a 0, since that turns an infinity beside a copied input into NaN.)",
+    .example = {.options = "--target no-resize --select conv-transpose", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kConvTranspose{.rule = Rule::ConvTranspose, .propose = convolution};
 

@@ -33,7 +33,13 @@ const RuleInfo rules::kDepthToSpace{
     .summary = "Replacement: Concat and DepthToSpace, where each pixel is repeated",
     .explanation = R"(
 For rank 4 and one whole factor on both image axes. It has no weights and no shape arithmetic, and works
-on dynamic shapes.)"};
+on dynamic shapes.)",
+    .example = {.options = "--target no-resize --select depth-to-space", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kDepthToSpace{.rule = Rule::DepthToSpace, .propose = depthToSpace};
 

@@ -53,7 +53,8 @@ std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   const auto factor = span ? span->scale : resize.fixedScale(axis);
   if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
     return std::nullopt;
-  // A fraction is first enlarged by its whole numerator. At static lengths, Gather does less work.
+  // A fraction is first enlarged by its whole numerator. At static dimensions, Gather does less
+  // work.
   const bool isFraction = factor->numerator > 1 && factor->denominator > 1;
   if (isFraction && (factor->numerator > kLargestNumerator || resize.hasTables()))
     return std::nullopt;

@@ -31,7 +31,7 @@ Number floatCoordinates(const ComputedSpan& span) {
     const Number first = (start * (1 - isSingle) + (start + end) * 0.5 * isSingle) * (inputs - 1);
     const Number x =
         first + exactQuotient(index * (end - start) * (inputs - 1), (outputs - 1).atLeast(1));
-    // On a long axis that is only passed on, rounding would pick the input before.
+    // On a long axis that is only passed on, rounding would select the input before.
     const Number changes =
         (start.magnitude() + (end - 1).magnitude() + (outputs - inputs).magnitude()).isAbove(0);
     return x * changes + index * (1 - changes);

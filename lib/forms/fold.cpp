@@ -17,7 +17,14 @@ const RuleInfo rules::kFold{
     .summary = "Replacement: the output itself, where the data is a constant",
     .explanation = R"(
 It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
-Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)"};
+Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)",
+    .example = {.options = "--target no-resize", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,4] x) => (float[1,1,4] sum)
+<float[1,1,2] table = {0, 4}, int64[3] sizes = {1, 1, 4}> {
+  y = Resize<mode = "linear">(table, "", "", sizes)
+  sum = Add(x, y)
+})onnx"}};
 
 const FormInfo forms::kFold{.rule = Rule::Fold, .propose = needsData};
 

@@ -7,8 +7,8 @@
 #include "lib/forms/form.h"
 #include "lib/plan/plan.h"
 
-// A form proposes plans for a Resize. It sees no graph and no target, and need not be right: the
-// gate proves each plan before it is written.
+// A replacement (a Form) proposes plans for a Resize. It sees no graph and no target, and need not
+// be correct: the gate proves each plan before it is written.
 namespace resize_fix {
 
 struct Problem {
@@ -48,14 +48,14 @@ Variants inFloat(const Problem& problem, const std::function<Variants(const Prob
 // Whether a float holds every value of this other type.
 bool fitsInFloat(ElementType type);
 
-// Calls `visit` with each Resize of the problem's opset that asks for the lengths of `wanted`, the
-// closest to how it is written first, until it returns false.
+// Calls `visit` with each Resize of the problem's opset that asks for the dimensions of `wanted`,
+// the closest to how it is written first, until it returns false.
 void forEachSpelling(const Problem& problem, const Resize& wanted,
                      const std::function<bool(const Resize&)>& visit);
 
-// The node at full rank, with lists of its own. Nothing if only the run decides them.
+// The node at full rank, with lists of its own. Nothing if they are known only at run time.
 std::optional<Resize> detached(const Resize& resize);
-// An axis of this length that the node leaves alone.
+// An axis of this size that the node leaves alone.
 Axis keptAxis(const Resize& resize, const Term& length);
 // A plan that passes for a detached node: one Resize, with the fewest operators around it.
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize,

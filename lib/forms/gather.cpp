@@ -21,7 +21,13 @@ const RuleInfo rules::kGather{
     .severity = Severity::Note,
     .summary = "Replacement: one Gather per axis, where inputs are only copied",
     .explanation = R"(
-Exact for every type. The resized axes must be static.)"};
+Exact for every type. The resized axes must be static.)",
+    .example = {.options = "--target no-resize", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,6,6] y)
+<int64[4] sizes = {1, 3, 6, 6}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 const FormInfo forms::kGather{.rule = Rule::Gather, .propose = gather, .madeOf = Form::Gather};
 

@@ -5,7 +5,7 @@
 
 namespace resize_fix {
 
-// How the pixels of data [N,C,...] are gathered. docs/performance.md has the times.
+// How the pixels of data [N,C,...] are gathered. tests/benchmarks has the times.
 enum class PixelLayout : uint8_t {
   // GatherElements on [N,C,pixels]. It needs no shape of the batch, and ONNX Runtime's is fast.
   Elements,

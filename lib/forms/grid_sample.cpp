@@ -210,7 +210,12 @@ const RuleInfo rules::kGridSlices{
     .explanation = R"(
 The depth joins the channels, one 4-D GridSample reads every slice, and the slices are then weighted
 and added. Its work grows with the depth, which must be static. It is tried before Gather where the
-depth is at most 8, as in a bilateral grid.)"};
+depth is at most 8, as in a bilateral grid.)",
+    .example = {.options = "--target openvino", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 20]>
+example (float[1,2,4,4,4] x, float[1,1,3,3,3] grid) => (float[1,2,1,3,3] y) {
+  y = GridSample(x, grid)
+})onnx"}};
 
 const FormInfo forms::kGridSlices{.rule = Rule::GridSlices};
 

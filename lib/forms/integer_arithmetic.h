@@ -29,7 +29,7 @@ Division divideProduct(const Number& times, const Number& along, const Number& p
 // be negative.
 Division timesConstant(const Number& count, double factor);
 
-// floor(count * scale) where the product is rounded to float32 first, as runtimes compute a length.
+// floor(count * scale) where the product is rounded to float32 first, as runtimes compute a size.
 Number floorOfFloatProduct(const Number& count, double scale);
 
 // dividend / divisor as a float of this type, for a dividend up to the divisor, which is below

@@ -107,7 +107,7 @@ bool addOneMatMul(Plan& plan, const AxisTable& table) {
          addMatMuls(plan, table, table.inputLength, false);
 }
 
-// With `mixes`, an axis may be gathered even where it blends.
+// With `mixes`, an axis may be gathered even where it interpolates.
 std::vector<AxisSteps> waysToMultiply(bool mixes) {
   std::vector<AxisSteps> ways;
   for (const AxisSteps& way : waysToGather()) {
@@ -118,7 +118,7 @@ std::vector<AxisSteps> waysToMultiply(bool mixes) {
   for (const bool fromLeft : {false, true}) {
     for (const int64_t width : {16, 32, 64, 128}) {
       ways.emplace_back([=](Plan& plan, const AxisTable& table) {
-        // Many taps need wider bands. Past the axis's length, wider ones are all the same.
+        // Many taps need wider bands. Past the axis's size, wider ones are all the same.
         const int64_t widened = width * (1 + static_cast<int64_t>(table.taps()) / 16);
         return (width == 16 || widened < 2 * table.inputLength) &&
                addMatMuls(plan, table, widened, fromLeft);
@@ -153,15 +153,22 @@ static Variants matMul(const Problem& problem) {
   return variants;
 }
 
-const RuleInfo rules::kMatMul{.rule = Rule::MatMul,
-                              .code = "RF609",
-                              .name = "matmul",
-                              .severity = Severity::Note,
-                              .summary = "Replacement: MatMul, with the table as a matrix",
-                              .explanation = R"(
+const RuleInfo rules::kMatMul{
+    .rule = Rule::MatMul,
+    .code = "RF609",
+    .name = "matmul",
+    .severity = Severity::Note,
+    .summary = "Replacement: MatMul, with the table as a matrix",
+    .explanation = R"(
 One matrix serves a static axis of at most 512 inputs. On a backend that was timed, an axis may instead be
 cut into up to 64 bands, or gathered. On dynamic axes it is the last resort: the graph computes the matrix.
-An infinity or NaN in the data spreads along its row or column, and the finding says so.)"};
+An infinity or NaN in the data spreads along its row or column, and the finding says so.)",
+    .example = {.options = "--target no-resize --select matmul", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,2] x) => (float[1,1,4] y)
+<int64[3] sizes = {1, 1, 4}> {
+  y = Resize<mode = "linear">(x, "", "", sizes)
+})onnx"}};
 
 const FormInfo forms::kMatMul{.rule = Rule::MatMul, .propose = matMul};
 

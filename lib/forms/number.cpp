@@ -106,7 +106,7 @@ Number Number::with(std::string_view name, const Number& other) const {
     return *this;
   if ((name == "Add" && known_ == 0) || (name == "Mul" && known_ == 1)) return other;
   if (name == "Mul" && (known_ == 0) != (other.known_ == 0)) {
-    // Zeros of the other's shape. tract fails on a product with 0 whose length it does not know.
+    // Zeros of the other's shape. tract fails on a product with 0 whose size it does not know.
     const Number& shaped = known_ == 0 ? other : *this;
     const bool isScalar = shaped.known_ || calculator_->plan_.steps[shaped.step_].shape.empty();
     return isScalar ? like(0) : shaped.with("Sub", shaped);

@@ -10,7 +10,7 @@
 namespace resize_fix {
 namespace {
 
-// The ways to ask for the node's lengths, its own first.
+// The ways to ask for the node's dimensions, its own first.
 std::vector<Resize> listsFor(const Problem& problem, const Resize& wanted) {
   std::vector<Resize> options;
   const bool usesOpset18 = wanted.spelling.axes || wanted.policy != Policy::Stretch;
@@ -122,7 +122,13 @@ const RuleInfo rules::kRespell{
     .summary =
         "Replacement: one Resize with other attributes, scales for sizes, or sizes for scales",
     .explanation = R"(
-It costs nothing, and is always tried first.)"};
+It costs nothing, and is always tried first.)",
+    .example = {.options = "--target ncnn", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,8,8] y)
+<float[4] scales = {1, 1, 2, 2}> {
+  y = Resize<mode = "nearest", nearest_mode = "round_prefer_ceil">(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kRespell{.rule = Rule::Respell, .propose = respell, .keepsResize = true};
 

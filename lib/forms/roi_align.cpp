@@ -90,7 +90,7 @@ class BoxAxis {
     return nearest - clamped((nearest * bins_ - extent_).floor(), -1, 0);
   }
 
-  // 1 for a coordinate from -1 to the axis's length, and otherwise 0.
+  // 1 for a coordinate from -1 to the axis's size, and otherwise 0.
   [[nodiscard]] Number counts(const Number& x) const {
     return clamped((x + 1).atMost(axis_.length() - x).floor() + 1, 0, 1);
   }

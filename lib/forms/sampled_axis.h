@@ -45,7 +45,7 @@ class SampledAxis {
  private:
   [[nodiscard]] Number indexOf(const Number& position, const Number& highest) const;
 
-  // In int64, as Shape gives it. Only then does tract know the length of a Range up to it.
+  // In int64, as Shape gives it. Only then does tract know the size of a Range up to it.
   Number dimension_;
   Number count_;
   Number length_;

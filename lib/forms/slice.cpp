@@ -48,7 +48,13 @@ const RuleInfo rules::kSlice{
     .severity = Severity::Note,
     .summary = "Replacement: Slice, where inputs are copied at a fixed stride",
     .explanation = R"(
-Works on dynamic dimensions for factors of 1/k, down to 1/16.)"};
+Works on dynamic dimensions for factors of 1/k, down to 1/16.)",
+    .example = {.options = "--target no-resize", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,3,4,4] x) => (float[1,3,2,2] y)
+<float[4] scales = {1, 1, 0.5, 0.5}> {
+  y = Resize(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kSlice{.rule = Rule::Slice, .propose = stridedSlice, .madeOf = Form::Slice};
 

@@ -21,7 +21,13 @@ const RuleInfo rules::kSliceConcat{
     .summary = "Replacement: Slice and Concat, where inputs are only copied",
     .explanation = R"(
 For backends without Gather. Each run of adjacent inputs is one Slice, so an axis may have at most 1,024
-runs. The resized axes must be static.)"};
+runs. The resized axes must be static.)",
+    .example = {.options = "--target no-resize --ignore gather", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,3] x) => (float[1,1,4] y)
+<int64[3] sizes = {1, 1, 4}> {
+  y = Resize(x, "", "", sizes)
+})onnx"}};
 
 const FormInfo forms::kSliceConcat{
     .rule = Rule::SliceConcat, .propose = sliceConcat, .madeOf = Form::Slice};

@@ -8,7 +8,7 @@ namespace resize_fix {
 
 static Variants splitAxes(const Problem& problem) {
   const auto plain = detached(problem.resize);
-  if (!plain) return declined("its scales, sizes or roi are known only at run time");
+  if (!plain) return declined("the scales, sizes or roi are known only at run time");
   const std::vector<size_t> axes = cheapestOrder(*plain);
   if (axes.size() < 2) return declined("it changes only one axis");
   if (problem.quantization && plain->kernel.mode == Mode::Cubic)
@@ -33,13 +33,20 @@ static Variants splitAxes(const Problem& problem) {
   return declined("one Resize per axis does not suit the targets");
 }
 
-const RuleInfo rules::kSplitAxes{.rule = Rule::SplitAxes,
-                                 .code = "RF603",
-                                 .name = "split-axes",
-                                 .severity = Severity::Note,
-                                 .summary = "Replacement: one Resize per axis",
-                                 .explanation = R"(
-Each axis gets attributes of its own, at rank 4 if the backend needs that.)"};
+const RuleInfo rules::kSplitAxes{
+    .rule = Rule::SplitAxes,
+    .code = "RF603",
+    .name = "split-axes",
+    .severity = Severity::Note,
+    .summary = "Replacement: one Resize per axis",
+    .explanation = R"(
+Each axis gets attributes of its own, at rank 4 if the backend needs that.)",
+    .example = {.options = "--target ort-cpu --select split-axes", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,2,3,3,3] x) => (float[1,2,6,6,6] y)
+<float[5] scales = {1, 1, 2, 2, 2}> {
+  y = Resize<mode = "cubic">(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kSplitAxes{
     .rule = Rule::SplitAxes, .propose = splitAxes, .keepsResize = true};

@@ -22,9 +22,9 @@ Number productOf(const Number& tensor, size_t first, size_t end);
 
 // A scalar that is known stays as it is, since it is broadcast against anything.
 Number reshaped(const Number& tensor, const std::vector<Dimension>& shape);
-// It is written as a Reshape where only axes of length 1 move.
+// It is written as a Reshape where only axes of size 1 move.
 Number transposed(const Number& tensor, const Integers& order);
-// Keeps the axis, with a length of 1.
+// Keeps the axis, with a size of 1.
 Number sliceAt(const Number& tensor, size_t axis, int64_t position);
 // 0, 1, ... up to below `length`, as a list of this type.
 Number positionsBelow(const Number& length, ElementType type);

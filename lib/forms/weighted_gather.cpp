@@ -1,6 +1,6 @@
 //   Resize<linear>(x)  ->  Gather(x, lower) * weights + Gather(x, upper) * (1 - weights)
 //
-// One term for each tap, so its size grows only with the output's length.
+// One term for each tap, so its size grows only with the output's dimension.
 
 #include <cmath>
 
@@ -95,7 +95,13 @@ const RuleInfo rules::kWeightedGather{.rule = Rule::WeightedGather,
                                       .explanation = R"(
 Its size grows only with the output size, so it suits axes of any size. The resized axes must be
 static. Integer data is interpolated in floating point and rounded to the nearest, as onnx's reference
-does; ONNX Runtime's own Resize truncates.)"};
+does; ONNX Runtime's own Resize truncates.)",
+                                      .example = {.options = "--target no-resize", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,1,4] x) => (float[1,1,6] y)
+<int64[3] sizes = {1, 1, 6}> {
+  y = Resize<mode = "linear">(x, "", "", sizes)
+})onnx"}};
 
 const FormInfo forms::kWeightedGather{
     .rule = Rule::WeightedGather, .propose = weightedGather, .madeOf = Form::Gather};

@@ -84,7 +84,7 @@ MaybeWrapped asImage(Wrapped wrapped) {
   return wrapped.within("Reshape", image, mergeAxes(*output));
 }
 
-// [N, C, L] as [N, C, L, 1], which needs no static length.
+// [N, C, L] as [N, C, L, 1], which needs no static dimension.
 MaybeWrapped withUnitAxis(Wrapped wrapped) {
   if (wrapped.inner.rank() != 3 || wrapped.inner.isStatic() || !wrapped.inner.keeps(0))
     return std::nullopt;
@@ -93,7 +93,7 @@ MaybeWrapped withUnitAxis(Wrapped wrapped) {
 }
 
 // ONNX Runtime's optimizer moves a Transpose past a Reshape only if it can tell that this changes
-// nothing, and with two dynamic lengths it cannot.
+// nothing, and with two dynamic dimensions it cannot.
 MaybeWrapped behindReshape(Wrapped wrapped) {
   const auto isDynamic = [](const Axis& axis) { return axis.input.varies; };
   if (std::ranges::count_if(wrapped.inner.axes, isDynamic) < 2 ||
@@ -104,7 +104,7 @@ MaybeWrapped behindReshape(Wrapped wrapped) {
   return wrapped;
 }
 
-// Repeats the last inputs until length x scale is whole, and cuts off the extra outputs.
+// Repeats the last inputs until size x scale is whole, and cuts off the extra outputs.
 MaybeWrapped paddedToWholeProduct(Wrapped wrapped) {
   constexpr int64_t kMostPadding = 9;
   const Resize before = wrapped.inner;
@@ -143,7 +143,7 @@ std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, si
   std::vector<Wrapped> options{{resize}};
   std::vector wraps{castToFloat, withChangedAxesLast, withUnitAxis,         asImage<0>,
                     asImage<1>,  asImage<1, true>,    paddedToWholeProduct, behindReshape};
-  // Lists that the run decides fit only the axes as they are.
+  // Lists known only at run time fit only the axes as they are.
   if (resize.hasRuntimeParameters()) wraps = {castToFloat, behindReshape};
   for (const auto wrap : wraps) {
     for (size_t i = 0, count = options.size(); i < count; ++i) {
@@ -190,7 +190,13 @@ const RuleInfo rules::kWrapResize{
     .explanation = R"(
 Transpose and Reshape bring the resized axes last at rank 4. Cast lends a type that the backend has. Pad
 and Slice make input size x scale whole, for backends that sample with output size over input size. A
-Reshape that changes nothing, on dynamic dimensions, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)"};
+Reshape that changes nothing, on dynamic dimensions, keeps ONNX Runtime's optimizer from moving a Transpose past the node.)",
+    .example = {.options = "--target opencv", .model = R"onnx(
+<ir_version: 9, opset_import: ["" : 19]>
+example (float[1,4,4,3] x) => (float[1,8,8,3] y)
+<float[4] scales = {1, 2, 2, 1}> {
+  y = Resize<mode = "linear">(x, "", scales)
+})onnx"}};
 
 const FormInfo forms::kWrapResize{
     .rule = Rule::WrapResize, .propose = wrapResize, .keepsResize = true};

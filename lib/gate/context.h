@@ -138,7 +138,7 @@ struct Site {
   // takes, split a function that has other calls, or rest on a declared shape without need.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;
   // Whether the dimensions of the model's inputs may be written into the node although it works as
-  // it is. "Do no harm" in docs/architecture.md lists the cases.
+  // it is. "Do no harm" in CONTRIBUTING.md lists the cases.
   [[nodiscard]] bool mayTie() const;
   [[nodiscard]] Resize atOtherShapes(const Resize& resize) const {
     return context.atOtherShapes(resize, *node.input(0));

@@ -24,8 +24,7 @@ std::string slowness(const Plan& plan, const Resize& node, const TargetSet& targ
     const TimeBeside time = timeBeside(plan, node, *costs);
     if (time.ratio < most || time.added < kNoticeableNanoseconds) continue;
     most = time.ratio;
-    worst = fmt::format("; that is slower than a Resize, by an estimate {:.0f} times on {}", most,
-                        name);
+    worst = fmt::format("; that takes about {:.0f} times as long as a Resize on {}", most, name);
   }
   return worst;
 }

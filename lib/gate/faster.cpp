@@ -38,8 +38,7 @@ bool tiesAgainstWish(const Site& site, const Search::Faster& faster) {
 }
 
 std::string gainOf(const Search::Faster& faster) {
-  return fmt::format("other operators would be faster, by an estimate {:.1f} times",
-                     1 / faster.time.ratio);
+  return fmt::format("other operators would be about {:.1f} times as fast", 1 / faster.time.ratio);
 }
 
 }  // namespace resize_fix

@@ -19,11 +19,11 @@ enum class FixKind : uint8_t {
 
 // What the gate proved of a fix. None for one that does not pass it, such as the repair of a node
 // that had no meaning.
-// Run where a runner also got it right.
+// Run where a runner also computed it correctly.
 enum class FixProof : uint8_t { None, Sampled, Equal, Run };
 
 // Whether a fix leaves a model working at its declared input shape only: through sizes in place of
-// scales, or through other constants that hold its lengths.
+// scales, or through other constants that hold its dimensions.
 enum class Tie : uint8_t { None, Sizes, Lengths };
 
 // What a fix does to a node's numbers on purpose.
@@ -82,7 +82,7 @@ struct ResizeNode {
   std::string mode;
   // The attributes that say where it samples, such as "asymmetric, floor".
   std::string sampling;
-  // These are as the repairs leave them. A dynamic length is -1, and an unknown rank is nothing.
+  // These are as the repairs leave them. A dynamic dimension is -1, and an unknown rank is nothing.
   std::string type{};
   std::optional<std::vector<int64_t>> inputShape{};
   std::optional<std::vector<int64_t>> outputShape{};
@@ -97,6 +97,9 @@ struct ResizeNode {
 };
 
 std::string_view nameOf(ResizeNode::Fate fate);
+
+// In a help text, the rest after these words is a command to copy.
+constexpr std::string_view kBeforeCommand = "with your own numbers in place of the examples: ";
 
 struct Finding {
   Rule rule;

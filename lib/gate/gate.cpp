@@ -91,7 +91,7 @@ void noteMovedValues(const MovedValues& moved, const Resize& node, Fix& fix) {
   fix.movedValues = moved.count;
 }
 
-// Whether the plan holds lengths of the input that the node did not need.
+// Whether the plan holds dimensions of the input that the node did not need.
 Tie tieOf(const Resize& node, const Plan& plan) {
   const auto isKnown = [&](size_t axis) { return node.axes[axis].input.isConstant(); };
   Tie tie = plan.has<op::Range>() && std::ranges::any_of(node.changedAxes(), isKnown) ? Tie::Lengths
@@ -134,7 +134,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     if (const auto verdict = targets.judgeFloatCoordinates()) return {{}, verdict->reason};
   }
 
-  // Other plans may be right at some lengths only, which takes all the samples to see.
+  // Other plans may be correct at some dimensions only, which takes all the samples to see.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
   const auto check = [&](const Resize& own, const Plan& steps) {
     return foretells ? foretellProof(own, steps) : prove(own, steps);

@@ -32,7 +32,7 @@ Kernel effectiveKernel(const Resize& resize) {
   return kernel;
 }
 
-// Numbers that only the run knows cannot be compared, but for a fixed fraction of the input.
+// Numbers known only at run time cannot be compared, but for a fixed fraction of the input.
 bool readsAs(const Resize& read, const Resize& meant) {
   const auto holds = [](const Term& mine, const Term& wanted) {
     // A scale or a roi is written as a float32.
@@ -167,7 +167,8 @@ std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   return std::nullopt;
 }
 
-// The dimensions that a node's inputs leave open. With fewer, it can only be seen to fit less well.
+// The dimensions that a node's inputs leave dynamic. With fewer, it can only be seen to fit less
+// well.
 size_t unknownsOf(const Graph& graph, const Node& node) {
   size_t unknowns = 0;
   for (const Facts* input : graph.inputFacts(node)) {
@@ -229,7 +230,7 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
 
   const WhatIf asBefore(std::move(old));
   for (const auto& [node, unknowns] : broken) {
-    // Where only the run knew the old shape, it may have fitted.
+    // Where the old shape was known only at run time, it may have fitted.
     const bool fitted =
         areKnown ? unknownsOf(graph, *node) <= unknowns : !context.allowsUnsafeFixes();
     if (fitted && !misfits(graph, *node))
@@ -246,8 +247,8 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
   return std::nullopt;
 }
 
-// A dynamic length fits anything. But if a later node takes only one length, the model runs at only
-// one input size, and nothing says that the new formula gives the old length there.
+// A dynamic dimension fits anything. But if a later node takes only one size, the model runs at
+// only one input size, and nothing says that the new formula gives the old dimension there.
 std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& change) {
   const Graph& graph = context.graph;
   if (!change.oldShape || change.entry.madeItRun || !infoOf(change.entry.rule).changesOutput ||
@@ -263,7 +264,7 @@ std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& ch
     return std::nullopt;
   std::vector<const Node*> readers;
   downstreamOf({change.output}, [&](const Use& use) { return readers.emplace_back(use.node); });
-  // Most strides and window sizes divide both lengths.
+  // Most strides and window sizes divide both dimensions.
   for (const int64_t length : {6720, 13440}) {
     Facts probe = now;
     for (size_t axis = 0; axis < old.size(); ++axis) {
@@ -278,8 +279,9 @@ std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& ch
   if (readers.empty()) return std::nullopt;
   return Harm{
       Harm::Kind::Misfit,
-      fmt::format("{} takes only one size, which the fix may change; --unsafe-fixes applies it",
-                  readers.front()->label())};
+      fmt::format(
+          "{} takes only one size, which the fix may change; to apply it, pass '--unsafe-fixes'",
+          readers.front()->label())};
 }
 
 // A runtime runs quantized or float16 scales as they come out, though we do not fold them.

@@ -4,7 +4,7 @@
 
 #include "lib/gate/context.h"
 
-// The checks that each edit must pass once it is written. "Do no harm" in docs/architecture.md
+// The checks that each edit must pass once it is written. "Do no harm" in CONTRIBUTING.md
 // states them.
 namespace resize_fix {
 

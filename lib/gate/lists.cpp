@@ -218,7 +218,7 @@ Diagnostic leaveOrFreeze(Diagnostic fault, const Site& site, const Values& defau
     pins += " --input-value " +
             shellWord(fmt::format("{}:{}", each->name, fmt::join(values.value_or(Numbers()), ",")));
   }
-  return fault.help("if no caller does, it can be repaired with" + pins);
+  return fault.help("if no caller does, it can be repaired with these options:" + pins);
 }
 
 std::string namesOf(const Values& values) {

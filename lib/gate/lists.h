@@ -31,8 +31,8 @@ std::optional<Resize> readInputAs(const Site& site, size_t input, bool asSizes);
 Edit withList(const Site& site, const Numbers& values, bool asSizes);
 edit::Rewire withList(const Site& site, const Value& tensor, bool asSizes);
 
-// Gives some axes of the output new lengths, and leaves the sampling of the others as it is.
-// A length is constant, or the input's own, or else that of the expectation's neighbour.
+// Gives some axes of the output new dimensions, and leaves the sampling of the others as it is.
+// A size is constant, or the input's own, or else that of the expectation's neighbour.
 using WantedLengths = std::map<size_t, Expectation>;
 std::optional<WholeNode> withLengths(const Site& site, const Resize& resize,
                                      const WantedLengths& lengths);
@@ -62,7 +62,8 @@ Diagnostic leaveOrFreeze(Diagnostic fault, const Site& site, const Values& defau
 // "'a', 'b'"
 std::string namesOf(const Values& values);
 
-// Whether onnx infers other lengths from the scales than runtimes give: 6 and not 7 for 10 x 0.7f.
+// Whether onnx infers other dimensions from the scales than runtimes give: 6 and not 7 for 10 x
+// 0.7f.
 bool isMisinferredByOnnx(const Resize& resize);
 
 }  // namespace resize_fix

@@ -21,17 +21,17 @@ bool isPowerOfTwo(const Ratio& scale) {
   return std::exp2(std::ilogb(scale.value())) == scale.value();
 }
 
-// Whether float32 picks another input than the formula does, at some length of a dynamic axis.
+// Whether float32 selects another input than the formula does, at some size of a dynamic axis.
 bool picksOtherwise(const Resize& node, size_t axis) {
   using enum Coordinates;
   const auto scale = node.fixedScale(axis);
-  // These coordinates depend on the length, so that they come as close to a tie as any rounding.
+  // These coordinates depend on the size, so that they come as close to a tie as any rounding.
   if (!scale || traits::coordinatesIn(node, {AlignCorners, Crop}) ||
       (node.kernel.coordinates == HalfPixelSymmetric && scale->denominator > 1))
     return true;
   if (isPowerOfTwo(*scale)) return false;
-  // The picks repeat, and float32 is relatively finest, and absolutely coarsest, just below a power
-  // of two. So the periods around each power show all that can happen.
+  // The selected inputs repeat, and float32 is relatively finest, and absolutely coarsest, just
+  // below a power of two. So the periods around each power show all that can happen.
   constexpr int64_t kWidestWindow = 1024;
   const int64_t window = std::min(2 * scale->numerator, kWidestWindow);
   const int64_t periods =
@@ -131,14 +131,14 @@ size_t countDifferences(const Evaluation& first, const Evaluation& second, bool 
 std::string MovedValues::describe() const {
   if (count == SIZE_MAX)
     return fmt::format(
-        "at some input sizes, values may come out other than in ONNX Runtime, which {}", cause);
-  return fmt::format("{}{} of its values come{} out other than in ONNX Runtime, which {}",
+        "at some input sizes, values may differ from those of ONNX Runtime, which {}", cause);
+  return fmt::format("{}{} of its values differ{} from those of ONNX Runtime, which {}",
                      isUpperBound ? "up to " : "", count, count == 1 ? "s" : "", cause);
 }
 
 MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof) {
   MovedValues moved;
-  // Only the same formula is proved for all dynamic lengths, and a runtime computes that alike.
+  // Only the same formula is proved for all dynamic dimensions, and a runtime computes that alike.
   if (proof.kind == Proof::Kind::Equal && !node.hasTables()) return moved;
   moved.cause = sweepingCause(node, plan);
   moved.isUpperBound = !moved.cause.empty();
@@ -157,7 +157,7 @@ MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& pro
     }
     return !moved.areWrong;
   });
-  // A scale that the run decides may change no length, whatever the samples showed.
+  // A scale known only at run time may change no size, whatever the samples showed.
   if (moved.count == 0 && !node.bySizes && node.hasRuntimeParameters() && !plan.has<Resize>())
     return {.count = SIZE_MAX, .cause = "copies an input that has the output's shape"};
   if (moved.count == 0 && movesOnLongAxes(node, plan))

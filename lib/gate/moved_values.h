@@ -7,7 +7,7 @@
 namespace resize_fix {
 
 struct MovedValues {
-  // SIZE_MAX where the lengths are dynamic.
+  // SIZE_MAX where the dimensions are dynamic.
   size_t count = 0;
   // It depends on the data how many of those do.
   bool isUpperBound = false;

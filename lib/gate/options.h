@@ -44,7 +44,7 @@ struct Options {
   std::string command{};
   // Makes each Resize compute what this framework did.
   std::optional<Framework> like{};
-  // Also replaces a Resize that is right, where a plan takes under half its time.
+  // Also replaces a Resize that is correct, where a plan takes under half its time.
   bool faster = false;
 
   [[nodiscard]] bool pins() const { return !inputShapes.empty() || !inputValues.empty(); }

@@ -76,7 +76,7 @@ const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double leng
 }
 
 // A stride may hide a small change from the constant that refuses a large one. So the nearest
-// lengths at which a Resize sees a difference must not fit either.
+// dimensions at which a Resize sees a difference must not fit either.
 bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
   const double declared = (*graph_.facts(input).shape)[axis].factor;
   const int32_t root = (*factsOf(input).shape)[axis].symbol;
@@ -118,7 +118,7 @@ bool OtherShapes::areImpossible() {
       if (shape[axis].isConstant()) dimensions.emplace_back(&input, axis);
     }
   }
-  // Doubling keeps every length a multiple of the model's strides.
+  // Doubling keeps every size a multiple of the model's strides.
   const auto isFixed = [&](const auto& dimension) {
     const auto& [input, axis] = dimension;
     const double twice = 2 * (*graph_.facts(*input).shape)[axis].factor;

@@ -39,7 +39,7 @@ class OtherShapes {
   const Graph& graph_;
   std::optional<bool> areImpossible_;
   std::optional<std::unordered_map<const Value*, Facts>> facts_;
-  // In those facts, a later symbol that follows from no other is a length that inference lost.
+  // In those facts, a later symbol that follows from no other is a size that inference lost.
   int32_t lastRoot_ = 0;
 };
 

@@ -19,7 +19,7 @@ constexpr size_t kMostInputs = 6;
 // A larger input is data, which no user wants to turn into a constant.
 constexpr int64_t kMostPinnedValues = 16;
 
-// What one input is taken to be. A shape's unknown lengths stay dynamic.
+// What one input is taken to be. A shape's unknown dimensions stay dynamic.
 struct Pin {
   const Value* input;
   Terms shape;
@@ -69,7 +69,7 @@ Assumptions assumptionsOf(const Graph& graph, const Pins& pins) {
 }
 
 // For an input that is the node's own list, one that doubles the image. For any other, a ratio or a
-// length.
+// size.
 Numbers exampleValues(const Site& site, const Resize& resize, const Value& input) {
   const Facts& facts = site.graph.facts(input);
   const auto isList = [&](const Value* list) {
@@ -147,8 +147,7 @@ std::string commandWith(const Options& options, const Pins& pins) {
       add("--input-shape", input->name, lengths);
     }
   }
-  return fmt::format("run this, with your own numbers in place of the examples: {}",
-                     fmt::join(words, " "));
+  return fmt::format("run this, {}{}", kBeforeCommand, fmt::join(words, " "));
 }
 
 // The node, and the next few Resize nodes.
@@ -231,7 +230,7 @@ Suggestion suggest(const Site& first) {
     if (isAsGood) pins = std::move(fewer);
     return isAsGood;
   };
-  // A list of sizes holds a batch length, which the input must then have.
+  // A list of sizes holds a batch dimension, which the input must then have.
   const bool fixesBatch = std::ranges::any_of(pins, [&](const Pin& pin) {
     return pin.values && pin.values->size() > 2 && isInteger(graph.facts(*pin.input).type);
   });

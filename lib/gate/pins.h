@@ -9,7 +9,7 @@
 namespace resize_fix {
 
 // What ends the help of a survey in place of a command.
-constexpr std::string_view kPinningHelps = "pin the inputs; --check gives the command";
+constexpr std::string_view kPinningHelps = "pin the inputs; '--check' gives the command";
 
 // Whether the targets take the node, or a rewrite of it.
 bool isSolvable(const Site& site);

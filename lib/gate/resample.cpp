@@ -102,9 +102,9 @@ Diagnostics resample(const Context& context, std::vector<Resampling> nodes) {
     const std::string sampling = describeResampling(resize, reading);
     if (!rewrites[i]) {
       const std::string pin = pinToMakeStatic(site);
-      all += diagnostic.help(
-          fmt::format("it should {}, but no replacement that the opset and the targets take does{}",
-                      sampling, pin.empty() ? "" : " for every shape; " + pin));
+      all += diagnostic.help(fmt::format(
+          "the Resize should {}, but no replacement that the opset and the targets take does{}",
+          sampling, pin.empty() ? "" : " for every shape; " + pin));
       continue;
     }
     Fix fix = rewrites[i]->fix();

@@ -20,8 +20,8 @@ Resampler withBatchOf(Resampler node, const Resampler& free) {
   return node;
 }
 
-// Whether the node holds a dimension as known that is open in `free`. Channels do not count, since
-// the weights of any real model fix them.
+// Whether the node holds a dimension as known that is dynamic in `free`. Channels do not count,
+// since the weights of any real model fix them.
 bool holdsMore(const Resampler& node, const Resampler& free) {
   const auto holds = [](const Terms& own, const Terms& open, bool skipsChannels) {
     for (size_t axis = 0; axis < own.size(); ++axis) {

@@ -71,7 +71,7 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
   const Resize& resize = problem_.resize;
   if (resize.isStatic() && resize.hasTables()) return findAmong(forms);
 
-  // A backend that we don't know may refuse a ConvTranspose on dynamic lengths, as onnx2tf does.
+  // A backend that we don't know may refuse a ConvTranspose on dynamic dimensions, as onnx2tf does.
   const bool isGuessing = gate_.targets.isGuessing();
   const auto lastResorts = std::ranges::stable_partition(forms, [&](Form form) {
     if (form != Form::ConvTranspose) return form != Form::MatMul || resize.hasTables();
@@ -216,7 +216,7 @@ std::optional<Search::Approximation> Search::approximate() const {
   const double errorIfLeft = gate_.targets.errorIfLeft(problem_.resize);
   if (errorIfLeft == 0) return best;
   forEachSpelling(problem_, problem_.resize, [&](const Resize& candidate) {
-    // Integers that are only picked may be labels, which a blend would ruin.
+    // Integers that are only copied may be labels, which interpolation would ruin.
     const Resize& node = problem_.resize;
     if (isInteger(node.type) && node.kernel.mode == Mode::Nearest &&
         candidate.kernel.mode != Mode::Nearest)

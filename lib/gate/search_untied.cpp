@@ -8,18 +8,18 @@ namespace {
 constexpr double kMostExtraCost = 1.1;
 
 // Whether the node resizes the axis, or would at another shape: a size may equal the declared
-// length by chance. Sizes must name a batch and channels too, so those do not count.
+// size by chance. Sizes must name a batch and channels too, so those do not count.
 bool isResized(const Resize& declared, const Resize& free, size_t axis) {
   return !declared.keeps(axis) || (axis > 1 && declared.keeps(1) && !free.keeps(axis));
 }
 
-// What was found for static nodes. It takes a proof at many lengths, and a function that is called
-// thousands of times holds the same node in each call.
+// What was found for static nodes. It takes a proof at many dimensions, and a function that is
+// called thousands of times holds the same node in each call.
 struct Untied {
   std::unordered_map<std::string, Rewrite> rewrites;
 };
 
-// The node with the batch left open, and with `alsoImage` the resized and spatial axes too.
+// The node with the batch left dynamic, and with `alsoImage` the resized and spatial axes too.
 // Channels are fixed by weights in any real model.
 Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
   const Resize declared = resize;
@@ -30,7 +30,7 @@ Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
       if (alsoImage) resize.axes[axis] = open;
       continue;
     }
-    // A constant size on such an axis holds the node to its declared length already.
+    // A constant size on such an axis holds the node to its declared dimension already.
     const bool isPassedOn = free.keeps(axis) || (free.bySizes && !open.scaleOrSize.isConstant());
     // A last axis whose size is computed may be a batch that was transposed there.
     const bool isComputed = declared.bySizes && !declared.spelling.stored;

@@ -10,8 +10,8 @@
 namespace resize_fix {
 namespace {
 
-// Sizes that follow the input's lengths, such as a skip connection's, are a constant scale at most
-// lengths. Returns whether that was offered.
+// Sizes that follow the input's dimensions, such as a skip connection's, are a constant scale at
+// most dimensions. Returns whether that was offered.
 bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& diagnostic) {
   if (!resize.bySizes || !std::ranges::all_of(resize.axes, &Axis::hasConstantRoi)) return false;
   Resize others = resize;
@@ -56,29 +56,32 @@ std::string helpFor(const Site& site, const Resize& resize) {
   const Value* shapeless = isKnown ? nullptr : inputWithoutShape(site.graph);
   const bool mayPin = !isKnown && (shapeless == nullptr || !site.targets().needsStaticShapes());
   if (const std::string pin = mayPin ? pinToSolve(site) : ""; !pin.empty())
-    return "the target needs fixed input shapes or values; " + pin;
+    return "the target needs a fixed input shape or value; " + pin;
   if (site.options().onlySurveys) return "";
   if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
     const TargetSet newest(names);
     if (!newest.judge(resize) || Search(site, resize, resize.opset, newest).find())
       return fmt::format(
           "no replacement suits every release; if yours is the newest, change the target to "
-          "--target {}",
+          "'--target {}'",
           fmt::join(names, ","));
   }
   if (shapeless != nullptr)
-    return fmt::format("the input '{}' has no shape; give it one with --input-shape {}",
-                       shapeless->name, shellWord(shapeless->name + ":DIMENSIONS"));
+    return fmt::format(
+        "the input '{}' has no shape; give it one with this option: --input-shape {}",
+        shapeless->name, shellWord(shapeless->name + ":DIMENSIONS"));
   if (resize.hasRuntimeParameters() && resize.parameter != nullptr &&
       pinAllShapes(site.graph, site.options()).empty())
     return fmt::format(
-        "its scales, sizes or roi are known only at run time ('{}', from {}); export the model "
+        "the scales, sizes or roi are known only at run time ('{}', from {}); export the model "
         "with constants",
         resize.parameter->name, describeMaker(*resize.parameter));
   if (isKnown)
-    return "no replacement that the target takes computes the same; -v says why each declines";
-  return "pinning the inputs does not help: no replacement that the target takes computes the "
-         "same, or a custom operator, a loop or the data decides its shape";
+    return "no replacement that the target takes computes the same; '-v' says why each declines";
+  return pinToMakeStatic(site).empty()
+             ? "pinning the inputs does not help: the node's shapes would stay dynamic"
+             : "pinning the inputs does not help: even then, no replacement that the target takes "
+               "computes the same";
 }
 
 Diagnostic leaveOrApproximate(const Site& site, const Resize& resize, Diagnostic diagnostic) {

@@ -15,7 +15,7 @@ namespace resize_fix {
 using Integers = std::vector<int64_t>;
 using Numbers = std::vector<double>;
 
-// A tensor of parameters: lengths, scales, indices or interpolation weights.
+// A tensor of parameters: dimensions, scales, indices or interpolation weights.
 struct Constant {
   ElementType type = ElementType::Float;
   Integers shape;

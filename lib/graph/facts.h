@@ -18,7 +18,7 @@ namespace resize_fix {
 struct Value;
 
 // A number as far as it is known before the model runs: a constant, or a multiple of a symbol.
-// A symbol stands for a length, so for a whole number.
+// A symbol stands for a size, so for a whole number.
 struct Term {
   static constexpr int32_t kUnknown = -1;
 
@@ -49,14 +49,14 @@ std::string describe(const Terms& terms);
 std::string describe(const Numbers& numbers);
 
 // Hands out symbols, and keeps track of those that follow from others: products, which a Reshape
-// with -1 needs, and what strides and scales make of a length.
+// with -1 needs, and what strides and scales make of a size.
 class Symbols {
  public:
   Term fresh(bool varies = false);
   Term multiply(const Term& left, const Term& right);
   // Unknown unless the divisor's symbols cancel.
   Term divide(const Term& dividend, const Term& divisor);
-  // floor((length + plus) / over), of a length that is not constant. Equal formulas give equal
+  // floor((length + plus) / over), of a size that is not constant. Equal formulas give equal
   // Terms.
   Term floorOf(Term length, int64_t plus = 0, int64_t over = 1);
 

@@ -78,7 +78,7 @@ struct Node {
   // Orders findings. A node that we add takes that of the node it was added for.
   size_t serial = 0;
   bool added = false;
-  // The file gives its output other lengths than runtimes do, so none is taken as known.
+  // The file gives its output other dimensions than runtimes do, so none is taken as known.
   bool hasDisputedShape = false;
   bool removed = false;
 

@@ -25,7 +25,7 @@ double Derivation::slope() const {
 }
 
 bool Relation::isProportionalEvery(int period, int rest) const {
-  // Far from the short lengths, which padding distorts.
+  // Far from the short dimensions, which padding distorts.
   constexpr int kFirstRepeat = 16;
   for (int repeat = kFirstRepeat; repeat < kFirstRepeat + kLongestPeriod; ++repeat) {
     const double root = period * repeat + rest;
@@ -38,7 +38,7 @@ std::optional<Multiples> Relation::whereProportional() const {
   for (int period = 1; period <= kLongestPeriod; ++period) {
     if (isProportionalEvery(period, 0)) return Multiples{period, 0};
   }
-  // Networks whose convolutions do not pad want lengths such as 572.
+  // Networks whose convolutions do not pad want dimensions such as 572.
   for (int period = 2; period <= kLongestPeriod; period *= 2) {
     for (int rest = 1; rest < period; ++rest) {
       if (isProportionalEvery(period, rest)) return Multiples{period, rest};

@@ -7,7 +7,7 @@
 
 namespace resize_fix {
 
-// How a length follows from an earlier one, its root: through strides, padding and scales.
+// How a size follows from an earlier one, its root: through strides, padding and scales.
 struct Derivation {
   // floor((times * x + plus) / over)
   struct Link {
@@ -21,7 +21,7 @@ struct Derivation {
   std::vector<Link> links{};
 
   [[nodiscard]] double at(double rootLength) const;
-  // The length over the root's, for long ones.
+  // The size over the root's, for long ones.
   [[nodiscard]] double slope() const;
 };
 
@@ -37,14 +37,14 @@ struct Multiples {
   }
 };
 
-// Two lengths that have one root, such as a pooled length and its skip connection's.
+// Two dimensions that have one root, such as a pooled dimension and its skip connection's.
 struct Relation {
   Derivation from;
   Derivation to;
 
   [[nodiscard]] double slope() const { return to.slope() / from.slope(); }
   [[nodiscard]] bool isAlwaysProportional() const { return isProportionalEvery(1, 0); }
-  // The lengths of the root at which `to` is exactly `from` times the slope, if there are any.
+  // The dimensions of the root at which `to` is exactly `from` times the slope, if there are any.
   [[nodiscard]] std::optional<Multiples> whereProportional() const;
   [[nodiscard]] bool isProportionalEvery(int period, int rest) const;
 };

@@ -28,7 +28,7 @@ std::optional<DeclaredShape> declaredShape(const Value& value);
 ElementType declaredType(const Value& value);
 
 DeclaredShape declaredShapeOf(const Integers& shape);
-// Dynamic lengths are named d0, d1 and so on, by their places in `named`, to which new ones are
+// Dynamic dimensions are named d0, d1 and so on, by their places in `named`, to which new ones are
 // added.
 DeclaredShape declaredShapeOf(const Terms& shape, Terms& named);
 // "[n,3,8,?]"

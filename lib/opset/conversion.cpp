@@ -183,7 +183,7 @@ void OpsetConversion::write(Graph& graph, const Draft& draft) const {
   };
   if (draft.flattenAt) {
     const Value* result = runOn(add("Flatten", inputs, {{"axis", *draft.flattenAt}}));
-    // So that a length of 0 stays one.
+    // So that a size of 0 stays one.
     const Attributes zeros = opset_ >= 14 ? Attributes{{"allowzero", int64_t{1}}} : Attributes();
     graph.replace(node, {add("Reshape", {result, add("Shape", inputs)}, zeros)});
   } else if (!draft.perm.empty()) {

@@ -103,6 +103,8 @@ Descriptor duplicate(std::FILE* stream);
 // Opens the null device for a closed stream, so that no other file takes its place.
 bool fillIfClosed(std::FILE* stream);
 bool isTerminal(std::FILE* stream);
+// In columns, or 0 if the stream is no terminal.
+size_t widthOf(std::FILE* stream);
 // False if the terminal would show escape sequences as text.
 bool enableColour(std::FILE* terminal);
 // UTF-8, flushed.

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -268,6 +269,11 @@ bool fillIfClosed(std::FILE* stream) {
 
 bool isTerminal(std::FILE* stream) {
   return isatty(fileno(stream)) != 0;
+}
+
+size_t widthOf(std::FILE* stream) {
+  winsize size{};
+  return isTerminal(stream) && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 bool enableColour(std::FILE* /*terminal*/) {

@@ -423,6 +423,12 @@ bool isTerminal(std::FILE* stream) {
   return GetConsoleMode(handleOf(stream), &mode);
 }
 
+size_t widthOf(std::FILE* stream) {
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  if (!GetConsoleScreenBufferInfo(handleOf(stream), &screen)) return 0;
+  return static_cast<size_t>(screen.srWindow.Right - screen.srWindow.Left) + 1;
+}
+
 bool enableColour(std::FILE* terminal) {
   DWORD mode = 0;
   return GetConsoleMode(handleOf(terminal), &mode) &&

@@ -44,7 +44,7 @@ struct Dequantize { Grid grid; };
 struct Elementwise { std::string_view name; };
 // Over the first axis, which it drops.
 struct ReduceMean {};
-// It keeps the axis, with a length of 1.
+// It keeps the axis, with a size of 1.
 struct ReduceSum { size_t axis; };
 // Where: its first input where its second is 1, and 0 where that is 0.
 struct Mask {};

@@ -14,14 +14,14 @@ using enum Proof::Kind;
 
 // A table that repeats only after more inputs than this has parts that no sample shows.
 constexpr int64_t kLongestPeriod = 16;
-// Expressions of the lengths are the same at each place in a period, so they need fewer samples.
+// Expressions of the dimensions are the same at each place in a period, so they need fewer samples.
 constexpr int64_t kFewestForExpressions = 3;
 constexpr double kCostlyEntries = 1 << 16;
 // Past these, a plan runs in floats. An NPU's floats are coarser than 16 bits, so those get more.
 constexpr int kMostStepsOf8Bits = 2;
 constexpr int kMostStepsOf16Bits = 256;
 
-// The same attributes, lists and roi, so that no length needs to be tried.
+// The same attributes, lists and roi, so that no size needs to be tried.
 bool hasSameFormula(const Resize& node, const Resize& other) {
   const auto same = [&](const Axis& mine, const Axis& theirs) {
     // Upsample only enlarges, so its rounding is known whatever the scale.
@@ -95,7 +95,7 @@ std::optional<int64_t> firstWrongRow(const Resize& node, const Resize& sample, s
   return wrong.empty() ? std::nullopt : std::optional(wrong[0]);
 }
 
-// Whether the samples have shown all that each constant scale does to a dynamic length.
+// Whether the samples have shown all that each constant scale does to a dynamic dimension.
 bool coversScales(const Resize& node, const Terms& longest) {
   return std::ranges::all_of(node.changedAxes(), [&](size_t axis) {
     const auto scale = node.axes[axis].input.isConstant() ? std::nullopt : node.fixedScale(axis);
@@ -103,7 +103,7 @@ bool coversScales(const Resize& node, const Terms& longest) {
   });
 }
 
-// Equal if the axes that `node` leaves open have the same formulas, and not only the same rows.
+// Equal if the axes that `node` leaves dynamic have the same formulas, and not only the same rows.
 Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
   const Evaluation wanted = evaluate(sample);
   const Evaluation got = evaluate(plan, node, sample);

@@ -6,8 +6,8 @@ namespace resize_fix {
 
 struct Proof {
   enum class Kind : uint8_t {
-    Equal,           // for all inputs: the lengths are known, or the formulas are the same
-    EqualAtSamples,  // at every sample of what only the run decides
+    Equal,           // for all inputs: the dimensions are known, or the formulas are the same
+    EqualAtSamples,  // at every sample of what is known only at run time
     Differs,
     Unknown,
   };

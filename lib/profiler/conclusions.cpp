@@ -3,6 +3,21 @@
 #include "lib/target/profile/features.h"
 
 namespace resize_fix {
+namespace {
+
+// Pairs of a subject and a feature.
+std::set<std::pair<std::string, std::string>> featuresOfCorrect(
+    const std::vector<ProbeEntry>& probes) {
+  std::set<std::pair<std::string, std::string>> features;
+  for (const ProbeEntry& probe : probes) {
+    if (!probe.answer || probe.answer->outcome != ProbeAnswer::Outcome::Correct) continue;
+    const NodeKind& kind = probe.kinds.back();
+    for (const std::string& feature : kind.features) features.emplace(kind.subject, feature);
+  }
+  return features;
+}
+
+}  // namespace
 
 Conclusions::Conclusions(const std::vector<ProbeEntry>& probes) : probes_(probes) {
   std::map<std::string, std::vector<const ProbeEntry*>> fitting;
@@ -65,14 +80,18 @@ Profile Conclusions::profile() const {
         texts.push_back(Interpretation::at(index).text(fit.mode));
     }
   }
+  const auto shown = featuresOfCorrect(probes_);
   for (const ProbeEntry& probe : probes_) {
     profile.probes += probe.answer ? 1 : 0;
     if (lessonOf(probe) != Lesson::Passed) continue;
     for (NodeKind kind : probe.kinds) {
       const bool isMisread =
           kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
-      // Under the backend's own interpretation, those outputs may be equal.
-      if (isMisread) std::erase(kind.features, kDistinctEnd);
+      // These show in the correct output, but may have no effect where the backend samples.
+      for (const std::string_view feature : {kDistinctEnd, kExcludeOutside, kCubicCoefficient}) {
+        if (isMisread && !shown.contains({kind.subject, std::string(feature)}))
+          std::erase(kind.features, feature);
+      }
       (isMisread ? profile.misread : profile.correct).insert(kind.text());
     }
   }

@@ -58,7 +58,7 @@ class ResizeDrawer {
     for (size_t axis = 1; axis < rank; ++axis) {
       if (axis == channels) continue;
       imageAxes_.push_back(axis);
-      shape_[axis] = !isCommon_ && dice_.chance(0.07) ? 1 : 2 + dice_.below(rank == 5 ? 7 : 13);
+      shape_[axis] = !isCommon_ && dice_.chance(0.12) ? 1 : 2 + dice_.below(rank == 5 ? 7 : 13);
     }
     if (dice_.chance(isCommon_ ? 0.65 : 0.4)) {
       const size_t axis = dice_.chance(0.7) ? imageAxes_.back() : imageAxes_.front();
@@ -151,6 +151,8 @@ class ResizeDrawer {
       const bool isImage = std::ranges::count(imageAxes_, axis) > 0;
       double factor = !isImage ? 1 : shared > 0 ? shared : drawFactor();
       if (factor * length < 1.01 || (opset_ < 10 && factor < 1)) factor = isImage ? 2 : 1;
+      // One axis then has an input and an output of size 1, on which formulas divide by 0.
+      if (isImage && length == 1 && dice_.chance(0.4)) factor = 1;
       const double size =
           isImage && hasAnySizes ? dice_.between(1, 2 * length + 4) : length * factor;
       list.values.push_back(bySizes_ ? std::floor(size) : roundedTo(list.type, factor));

@@ -1,4 +1,5 @@
-// Compares a backend's output for a probe with the correct one, and with each known misreading.
+// Compares a backend's output for a probe with the correct one, and with each known wrong
+// interpretation.
 #include "lib/execute/deviation.h"
 #include "lib/execute/misreadings.h"
 #include "lib/profiler/probes.h"

@@ -1,7 +1,7 @@
 #include "lib/profiler/planner.h"
 
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "lib/support/dice.h"
 
@@ -111,30 +111,25 @@ void Planner::weighAnswers(const Conclusions& conclusions) {
 
 // The first probes have many new features each, so a backend that lacks much fails most of them,
 // and the blame settles on some common feature that they share. A feature therefore keeps a fair
-// chance until it has failed as the only one in doubt, or has failed often.
+// chance until it has had a whole failure, where each is shared among the features in doubt.
 void Planner::acquitUntried(const std::vector<size_t>& failures) {
-  constexpr size_t kEnoughFailures = 5;
   constexpr double kFairChance = 0.6;
-  std::map<size_t, size_t> counts;
-  std::set<size_t> tried;
+  const auto isOfSubject = [&](size_t number) {
+    return combinations_[number].need == Need::Always;
+  };
+  std::map<size_t, double> shares;
   for (const size_t failure : failures) {
     std::vector<size_t> inDoubt = combinationsIn_[failure];
     std::erase_if(inDoubt, [&](size_t number) {
       return !combinations_[number].isFeature || combinations_[number].chance == 1;
     });
-    const auto isOfSubject = [&](size_t number) {
-      return combinations_[number].need == Need::Always;
-    };
-    const bool isAlone = std::ranges::count_if(inDoubt, isOfSubject) == 1;
-    for (const size_t number : inDoubt) {
-      // A feature of the whole family collects the failures of each of its modes.
-      if (++counts[number] >= (isOfSubject(number) ? 1 : 3) * kEnoughFailures || isAlone)
-        tried.insert(number);
-    }
+    const auto count = static_cast<double>(std::ranges::count_if(inDoubt, isOfSubject));
+    for (const size_t number : inDoubt) shares[number] += 1 / std::max(count, 1.0);
   }
-  for (const auto& [number, count] : counts) {
+  for (const auto& [number, share] : shares) {
     double& chance = combinations_[number].chance;
-    if (!tried.contains(number)) chance = std::max(chance, kFairChance);
+    // A feature of the whole family collects the failures of each of its modes.
+    if (share < (isOfSubject(number) ? 1 : 2)) chance = std::max(chance, kFairChance);
   }
 }
 

@@ -58,6 +58,28 @@ bool dependsOnArithmetic(const Resize& resize) {
   });
 }
 
+// A backend that ignores such an attribute would pass, and be trusted with it.
+bool hasIdleAttribute(const Resize& resize) {
+  constexpr double kVisible = 0.02;
+  const auto isIdle = [&](const Misreading& ignores) {
+    Resize without = resize;
+    ignores.apply(without);
+    return without.kernel != resize.kernel && largestError(resize, without).value_or(1) < kVisible;
+  };
+  return isIdle(traits::kIgnoresExcludeOutside) || isIdle(traits::kIgnoresCubicCoefficient);
+}
+
+// A dynamic node has each feature that some run may give it, but a probe shows only those of its
+// one run. False if that run copies its input, and so would pass under nearly every fault.
+bool narrowToRun(NodeKind& kind, const Resize& sized) {
+  const NodeKind run = kindOf(sized);
+  for (const std::string_view feature :
+       {kEnlarging, kShrinking, kFractionalFactor, kFractionalSize, kDistinctEnd}) {
+    if (!run.has(feature)) std::erase(kind.features, feature);
+  }
+  return kind.subject == kCopySubject || !onlyCopies(sized);
+}
+
 // One such output would clear all the operations in a replacement, although it hides most errors.
 bool isSameWhenMirrored(const Constant& output) {
   const auto row = std::span(output.values).first(static_cast<size_t>(output.shape.back()));
@@ -113,12 +135,9 @@ class ProbeMaker {
       if (traits::changes(*resize_, 0)) return std::nullopt;
       if (isKnown && dependsOnArithmetic(*resize_)) return std::nullopt;
       entry.kinds.push_back(kindOf(*resize_));
-      // A dynamic node may have this feature, but a probe shows only what it has in its one run.
       const auto sized = isKnown ? resize_ : atShapesOfRun();
-      if (!sized) return std::nullopt;
-      if (kindOf(*sized).subject != entry.kinds.back().subject) return std::nullopt;
-      if (gapAtEndOfRow(*sized) <= kWeightTolerance)
-        std::erase(entry.kinds.back().features, kDistinctEnd);
+      if (!sized || hasIdleAttribute(*sized) || !narrowToRun(entry.kinds.back(), *sized))
+        return std::nullopt;
       entry.attributes = attributesOf(*resize_);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();
@@ -232,7 +251,8 @@ class ProbeMaker {
     }
     if (!resize_) return true;
     const auto sized = atShapesOfRun();
-    if (!sized) return false;
+    if (!sized || elementsOf(integersOf(sized->outputShape()).value()) > kMostProbeElements)
+      return false;
     if ((!rewrite_ || resize_->hasFloatCoordinates()) && dependsOnArithmetic(*sized)) return false;
     probe.expected = applyTables(*sized, data).value();
     probe.expected.type = data.type;

@@ -39,7 +39,7 @@ constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
 struct ProbeAnswer {
   enum class Outcome : uint8_t { Correct, Wrong, Refused };
   Outcome outcome;
-  // The backend's error, or the known misreading that fits.
+  // The backend's error, or the known wrong interpretation that fits.
   std::string message{};
   // For a Resize: those under which the output is what the backend gave.
   Interpretations fits{};
@@ -88,7 +88,7 @@ struct ProbeModel {
                                   const VerifyOptions& limits, bool movesChannels) const;
 };
 
-// The interpretations that would change the output of a node with known lengths.
+// The interpretations that would change the output of a node with known dimensions.
 Interpretations visibleIn(const Resize& resize);
 
 }  // namespace resize_fix

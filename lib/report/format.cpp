@@ -6,7 +6,7 @@ namespace resize_fix {
 
 std::pair<std::string, std::string> describeFix(const Finding& finding, const Outcome& outcome) {
   const Fix& fix = finding.fix.value();
-  if (!finding.applied) return {"not fixed (unsafe):", "--unsafe-fixes would " + fix.action};
+  if (!finding.applied) return {"not fixed (unsafe):", "'--unsafe-fixes' would " + fix.action};
   constexpr std::array kProofs{"", " (proved at sample sizes)", "", " (confirmed by a run)"};
   return {fmt::format("{} ({}):", outcome.written ? "fixed" : "fix", nameOf(fix.kind)),
           fix.action + kProofs.at(static_cast<size_t>(fix.proof))};

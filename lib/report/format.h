@@ -20,6 +20,8 @@ struct Style {
   std::vector<std::string> surveyed{};
   // If this is set, it receives the annotations that GitHub would not show, as Markdown.
   std::function<void(const std::string&)> writeSummary{};
+  // Of the terminal, in columns. With 0, lines are not wrapped, so that they can be searched.
+  size_t width = 0;
 };
 
 // What one model adds to the end of the report.

@@ -5,6 +5,7 @@
 #include "lib/report/format.h"
 #include "lib/report/like_findings.h"
 #include "lib/report/text_parts.h"
+#include "lib/report/wrap.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -144,10 +145,11 @@ std::string groupedClosing(const Tally& tally, const Digest& digest, const Style
                           paint(counted(found->second.remarks, "model"), Ink::Bold, style.colour),
                           fact, pathsOf(found->second, style));
   }
+  text = wrapped(text, style.width);
   if (style.quiet) return text;
   if (hasFindings)
     text += paint("help:", Ink::Cyan, style.colour) +
-            " name one model to see its findings, or add -v for all\n";
+            " name one model to see its findings, or add '-v' for all\n";
   return text + formatStatuses(tally, style);
 }
 

@@ -2,15 +2,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "lib/report/error_plot.h"
 #include "lib/report/format.h"
+#include "lib/report/gallery.h"
 #include "lib/report/graph_picture.h"
 #include "lib/report/html_style.h"
 #include "lib/report/html_text.h"
 #include "lib/report/like_findings.h"
-#include "lib/report/picture.h"
 #include "lib/report/text_parts.h"
 #include "lib/support/text.h"
 
@@ -20,6 +19,11 @@ namespace {
 // One of our own words, in the colour of its class.
 std::string badge(std::string_view word) {
   return fmt::format(R"(<b class="{0}">{0}</b>)", word);
+}
+
+// The web page picks the parts that it shows by these names.
+std::string part(std::string_view name, const std::string& html) {
+  return html.empty() ? "" : fmt::format(R"(<section data-part="{}">{}</section>)", name, html);
 }
 
 std::string table(std::string_view kind, const std::vector<std::string>& headings,
@@ -32,20 +36,24 @@ std::string table(std::string_view kind, const std::vector<std::string>& heading
 
 std::string surveyOf(const Outcome& outcome) {
   if (outcome.survey.empty()) return "";
-  const auto count = [](size_t nodes) {
-    return fmt::format(R"(<td class="count">{}</td>)", nodes > 0 ? std::to_string(nodes) : "");
-  };
   std::string rows;
-  for (const SurveyRow& row : outcome.survey)
-    rows +=
-        fmt::format(R"(<tr><th>{}{}</th><td>{}</td>{}{}{}<td>{}</td><td class="dim">{}</td></tr>)"
-                    "\n",
-                    row.label, row.runs == SurveyRow::Runs::None ? "<small>not run</small>" : "",
-                    badge(wordFor(row.verdict)), count(row.refused), count(row.leftToCpu),
-                    count(row.wrong), describeCost(row), nameOf(row.runs));
+  for (const SurveyRow& row : outcome.survey) {
+    std::vector<std::string> faults;
+    for (const auto& [nodes, what] :
+         {std::pair(row.refused, "refused"), std::pair(row.leftToCpu, "left to the CPU"),
+          std::pair(row.wrong, "wrong")}) {
+      if (nodes > 0) faults.push_back(fmt::format("{} {}", counted(nodes, "node"), what));
+    }
+    rows += fmt::format(
+        R"(<tr data-target="{}"><th>{}<code>{}</code><small>{}</small></th><td>{}</td><td>{}</td><td>{}</td></tr>)"
+        "\n",
+        escaped(row.target), escaped(row.title), escaped(row.label),
+        row.runs == SurveyRow::Runs::All ? "" : nameOf(row.runs), badge(wordFor(row.verdict)),
+        fmt::join(faults, ", "), describeCost(row));
+  }
   return "<h3>Where it works</h3>" +
-         table("survey", {"Backend", "Verdict", "Refused", "On CPU", "Wrong", "The fix", "Basis"},
-               rows);
+         table("survey", {"Backend", "Verdict", "As it is", "The fix"}, rows) +
+         R"(<p class="dim">We ran each backend, unless its row says otherwise. "One shape" means that the fixed model would accept only the input shape that it declares.</p>)";
 }
 
 std::string nodesOf(const Outcome& outcome) {
@@ -82,7 +90,8 @@ std::string findingsOf(const Outcome& outcome, const Style& style) {
       const auto [label, action] = describeFix(finding, outcome);
       text += fmt::format("<p><b>{}</b> {}</p>", label, escaped(action));
     }
-    if (!finding.help.empty()) text += "<p><b>help:</b> " + escaped(finding.help) + "</p>";
+    if (!finding.help.empty())
+      text += R"(<p class="help"><b>help:</b> )" + escaped(finding.help) + "</p>";
     text += "</div>\n";
   }
   return text.empty() ? text : "<h3>Findings</h3>" + text;
@@ -113,89 +122,6 @@ std::string plotsOf(const Outcome& outcome) {
   return text;
 }
 
-// Nodes and backends that give the same pictures share one.
-class Gallery {
- public:
-  void add(const Finding& finding, const Report& report) {
-    for (const Complaint& complaint : finding.complaints) {
-      if (!complaint.example) continue;
-      // Like nodes are drawn once.
-      const std::string node =
-          finding.resize ? report.nodes[*finding.resize].signature() : finding.place;
-      const auto [known, isNew] = places_.try_emplace(node + complaint.reason);
-      if (isNew) known->second = placeFor(draw(complaint.example()));
-      Exhibit& exhibit = exhibits_[known->second];
-      exhibit.causes.emplace(complaint.cause);
-      if (exhibit.seen.insert(finding.place).second) exhibit.nodes.push_back(finding.place);
-    }
-  }
-
-  [[nodiscard]] std::string html() const {
-    std::string text;
-    for (const bool isKnown : {true, false}) {
-      for (const Exhibit& each : exhibits_) {
-        if (!each.pictures.wanted.empty() && each.pictures.got.empty() != isKnown)
-          text += cardOf(each);
-      }
-    }
-    return text.empty() ? text : "<h3>What goes silently wrong</h3>" + text;
-  }
-
- private:
-  struct Exhibit {
-    Pictures pictures;
-    std::set<std::string> causes{};
-    std::vector<std::string> nodes{};
-    std::set<std::string> seen{};
-  };
-
-  size_t placeFor(Pictures pictures) {
-    const auto [found, isNew] = byPictures_.try_emplace(
-        pictures.window + hashOf(pictures.wanted + pictures.got), exhibits_.size());
-    if (isNew) exhibits_.push_back({std::move(pictures)});
-    return found->second;
-  }
-
-  static std::string cardOf(const Exhibit& exhibit) {
-    const Pictures& pictures = exhibit.pictures;
-    const auto figure = [&](const std::string& source, std::string_view caption) {
-      return fmt::format(
-          R"(<figure><img src="{0}" width="{1}" height="{2}" alt="{3}"><figcaption>{3}</figcaption></figure>)",
-          source, pictures.width, pictures.height, caption);
-    };
-    std::string text =
-        R"(<div class="card"><div class="pictures">)" + figure(pictures.wanted, "As it should be");
-    if (pictures.got.empty()) {
-      text +=
-          R"(<p class="dim">The backend gives other values, by no formula that we know, so they cannot be drawn.</p>)";
-    } else {
-      text +=
-          figure(pictures.got, "As the backend computes it") +
-          figure(pictures.difference, fmt::format("Their difference: up to {:.3g}% of the range",
-                                                  100 * pictures.largestDifference));
-    }
-    text += "</div>";
-    for (const std::string& cause : exhibit.causes) text += "<p>" + escaped(cause) + "</p>";
-    return fmt::format(R"({}<p class="dim">{}. A test pattern, at {}.</p></div>)"
-                       "\n",
-                       text, escaped(fmt::format("{}", fmt::join(exhibit.nodes, ", "))),
-                       pictures.window);
-  }
-
-  std::vector<Exhibit> exhibits_;
-  std::map<std::string, size_t> places_;
-  std::map<std::string, size_t> byPictures_;
-};
-
-std::string picturesOf(const Outcome& outcome) {
-  Gallery gallery;
-  for (const Finding& finding : outcome.report.findings) gallery.add(finding, outcome.report);
-  for (const SurveyRow& row : outcome.survey) {
-    for (const Finding& fault : row.faults) gallery.add(fault, outcome.report);
-  }
-  return gallery.html();
-}
-
 std::string htmlOpening(const Style& /*style*/) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -223,12 +149,15 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
   for (const std::string& line : split(formatAftermath(outcome, {}), '\n')) {
     if (!line.empty()) text += "<p>" + escaped(line) + "</p>";
   }
+  const std::string findings = part("findings", findingsOf(outcome, style));
+  const std::string pictures = part("pictures", picturesOf(outcome));
+  const std::string changes = part("changes", changesOf(outcome));
+  const std::string survey = part("survey", surveyOf(outcome));
   // What was asked about comes first.
-  const std::string findings = findingsOf(outcome, style);
-  const std::string survey = surveyOf(outcome);
-  return text + plotsOf(outcome) + (outcome.isOnlySurveyed ? survey : findings) +
-         picturesOf(outcome) + changesOf(outcome) + (outcome.isOnlySurveyed ? findings : survey) +
-         nodesOf(outcome) + "</div></details>\n";
+  return text + plotsOf(outcome) +
+         (outcome.isOnlySurveyed ? pictures + survey + changes + findings
+                                 : findings + pictures + changes + survey) +
+         part("nodes", nodesOf(outcome)) + "</div></details>\n";
 }
 
 std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
@@ -238,7 +167,7 @@ std::vector<Remark> gridRowOf(const Outcome& outcome, const Style& style) {
   std::string unrun;
   for (const SurveyRow& each : outcome.survey) {
     row += fmt::format(
-        R"(<td class="{0}" title="{1}: {0}">{2}</td>)", wordFor(each.verdict), each.target,
+        R"(<td class="{0}" title="{1}: {0}">{2}</td>)", wordFor(each.verdict), escaped(each.title),
         std::array{"&#10003;", "f", "&#10007;"}.at(static_cast<size_t>(each.verdict)));
     if (each.runs == SurveyRow::Runs::None) unrun += (unrun.empty() ? "" : ", ") + each.target;
   }
@@ -250,6 +179,7 @@ std::string overviewOf(std::vector<std::string> targets, const Tally& tally, con
   std::string rows;
   for (const Remark& remark : digest.groups.at("rows").first) rows += remark.text;
   const std::string unrun = digest.groups.rbegin()->first.substr(std::string_view("unrun ").size());
+  std::ranges::transform(targets, targets.begin(), escaped);
   targets.insert(targets.begin(), counted(tally.modelCount(), "model"));
   return fmt::format(
       R"(<section id="overview"><p><b class="correct">&#10003;</b> correct, <b class="fixable">f</b> fixable, <b class="unfixable">&#10007;</b> unfixable.{}</p>{}</section>)",

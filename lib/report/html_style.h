@@ -33,7 +33,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); text-align: left;
   white-space: nowrap }
 thead th { color: var(--dim); font-weight: 500; vertical-align: bottom }
-td.count { text-align: center }
+.survey th, .survey td { white-space: normal; overflow-wrap: break-word }
+.survey code { margin-left: .5rem; color: var(--dim); font-size: .8rem; font-weight: 400; white-space: nowrap; display: inline-block }
 .grid tbody th { white-space: normal; font-weight: 400; min-width: 11rem }
 .nodes th, .nodes td { white-space: normal; min-width: 6rem }
 .grid td { padding: .25rem .2rem; text-align: center; font-weight: 600 }
@@ -41,7 +42,7 @@ td.count { text-align: center }
   border: 0; vertical-align: middle }
 .card { background: var(--panel); border: 1px solid var(--line); border-radius: 6px;
   padding: .6rem .8rem; margin: .6rem 0 }
-.pictures { display: grid; grid-template-columns: repeat(3, minmax(0, 14rem)); gap: .6rem;
+.pictures { display: grid; grid-template-columns: repeat(4, minmax(0, 14rem)); gap: .6rem;
   margin: .5rem 0 }
 figure { margin: 0 }
 figcaption { font-size: .85rem }
@@ -58,13 +59,14 @@ img { display: block; width: 100%; height: auto; aspect-ratio: 1; image-renderin
 .graph path { fill: none; stroke: var(--dim) }
 .graph .node { fill: var(--page); stroke: var(--link) }
 .graph .tensor { fill: var(--panel) }
-pre { overflow-x: auto; font-size: .8rem }
+pre { white-space: pre-wrap; font-size: .8rem }
 footer { margin-top: 2rem; font-size: .85rem }
-th small { display: none; color: var(--dim); font-weight: 400 }
+th small { display: block; color: var(--dim); font-weight: 400 }
 @media (max-width: 40rem) {
   body { font-size: 14px; padding: .6rem }
   th, td { padding: .25rem .35rem }
-  th small { display: block }
+  .pictures { grid-template-columns: repeat(2, minmax(0, 1fr)) }
+  .survey code { display: block; margin: 0 }
 }
 )";
 

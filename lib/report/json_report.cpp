@@ -47,7 +47,10 @@ Json toJson(const SurveyRow& row) {
           : Json();
   return {
       {"target", row.target},
-      {"release", row.label != row.target ? Json(row.label.substr(row.target.size() + 1)) : Json()},
+      {"title", row.title},
+      {"release", row.label.starts_with(row.target + "@") && !row.target.ends_with(".json")
+                      ? Json(row.label.substr(row.target.size() + 1))
+                      : Json()},
       {"verdict", nameOf(row.verdict)},
       {"refused", row.refused},
       {"left_to_cpu", row.leftToCpu},

@@ -21,4 +21,7 @@ struct ListedLine {
 };
 using Listing = std::vector<ListedLine>;
 
+// All the lines of both listings, in order. Those that only one of them has are marked.
+Listing mergeListings(Listing before, Listing after);
+
 }  // namespace resize_fix

@@ -20,6 +20,8 @@ struct SurveyRow {
   // Its bare name, and the same with the version that was asked for.
   std::string target;
   std::string label;
+  // For people who do not know our names: "Qualcomm NPU".
+  std::string title{};
   Runs runs = Runs::None;
   Verdict verdict = Verdict::Right;
   // Nodes of the model as it is, each under the gravest of its faults.

@@ -13,7 +13,7 @@ constexpr int64_t kWindow = 32;
 
 using Colour = std::array<double, 3>;
 
-// The pattern is squares with fine lines over them, so that any wrong pick shows. Both are made of
+// The pattern is squares with fine lines over them, so that any wrong pixel shows. Both are made of
 // one function of each axis, so each axis is resized by itself, however many taps it has.
 struct Stripe {
   double square = 0;
@@ -43,6 +43,28 @@ Window windowOn(const Table& wanted, const std::optional<Table>& got) {
           std::max<int64_t>(1, std::llround(inputsAnOutput * static_cast<double>(shown) / 4))};
 }
 
+void addInput(Stripe& stripe, int64_t input, double weight, const Window& window) {
+  stripe.square += weight * static_cast<double>(input / window.square % 2);
+  stripe.line += weight * static_cast<double>(input % 5) / 4;
+}
+
+// The inputs that lie under the window, or a sample of them if they are many.
+Stripes inputStripesOf(const Table& table, const Window& window) {
+  constexpr int64_t kMostInputs = 128;
+  const auto under = [&](int64_t output) {
+    return static_cast<double>(output) * static_cast<double>(table.span().input) /
+           static_cast<double>(table.size());
+  };
+  const auto first = static_cast<int64_t>(under(std::min(window.first, table.size() - 1)));
+  const auto end =
+      static_cast<int64_t>(std::ceil(under(std::min(window.first + window.length, table.size()))));
+  const int64_t stride = (end - first + kMostInputs - 1) / kMostInputs;
+  Stripes stripes;
+  for (int64_t input = first; input < end; input += stride)
+    addInput(stripes.emplace_back(), input, 1, window);
+  return stripes;
+}
+
 Stripes stripesOf(const Table& table, const Window& window) {
   Stripes stripes;
   Row row;
@@ -51,10 +73,8 @@ Stripes stripesOf(const Table& table, const Window& window) {
     if (stripe.isMissing) continue;
     table.fill(output, row);
     stripe.isOutside = row.isOutside();
-    for (int64_t input = row.first; input < row.end(); ++input) {
-      stripe.square += row.weightOf(input) * static_cast<double>(input / window.square % 2);
-      stripe.line += row.weightOf(input) * static_cast<double>(input % 5) / 4;
-    }
+    for (int64_t input = row.first; input < row.end(); ++input)
+      addInput(stripe, input, row.weightOf(input), window);
   }
   return stripes;
 }
@@ -121,6 +141,7 @@ Pictures draw(const Miscomputation& example) {
   const Table unchanged(Kernel(), {kWindow, kWindow});
   std::array<Stripes, 2> wanted{stripesOf(unchanged, windowOn(unchanged, {}))};
   std::array<Stripes, 2> got = wanted;
+  std::array<Stripes, 2> input = wanted;
   bool isKnown = example.got.has_value();
   const std::vector<size_t> axes = axesToShow(example);
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -130,6 +151,7 @@ Pictures draw(const Miscomputation& example) {
         example.got ? example.got->table(axes[i], example.arithmetic) : std::nullopt;
     const Window window = windowOn(*right, actual);
     const size_t side = i + 2 - axes.size();
+    input.at(side) = inputStripesOf(*right, window);
     wanted.at(side) = stripesOf(*right, window);
     isKnown &= actual.has_value();
     if (actual) got.at(side) = stripesOf(*actual, window);
@@ -144,6 +166,7 @@ Pictures draw(const Miscomputation& example) {
   constexpr Colour kDark{16, 42, 84};
   constexpr Colour kLight{255, 232, 150};
   const Numbers right = imageOf(wanted[0], wanted[1], example.wanted.kernel.extrapolation);
+  pictures.input = encode(imageOf(input[0], input[1], 0), input[1].size(), kDark, kLight);
   pictures.wanted = encode(right, wanted[1].size(), kDark, kLight);
   if (!isKnown) return pictures;
   Numbers image = imageOf(got[0], got[1], example.got->kernel.extrapolation);

@@ -10,6 +10,7 @@ namespace resize_fix {
 struct Pictures {
   // Each is a data: address for an <img>. The last two are empty where the backend's values are
   // not known, and all are if the node has no table to draw.
+  std::string input{};
   std::string wanted{};
   std::string got{};
   std::string difference{};

@@ -3,6 +3,7 @@
 
 #include "lib/report/format.h"
 #include "lib/report/text_parts.h"
+#include "lib/report/wrap.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -53,7 +54,7 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
             "\n";
   }
   if (style.quiet || !hasFaults) return text;
-  return text + std::string(kLegend);
+  return text + wrapped(kLegend, style.width);
 }
 
 size_t longestOf(const std::vector<std::string>& names) {

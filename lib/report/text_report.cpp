@@ -4,6 +4,7 @@
 
 #include "lib/report/like_findings.h"
 #include "lib/report/text_parts.h"
+#include "lib/report/wrap.h"
 #include "lib/support/text.h"
 
 namespace resize_fix {
@@ -75,9 +76,8 @@ std::string textSection(const Outcome& outcome, const Style& style) {
   text += formatAftermath(outcome, style);
   const bool isTied = outcome.written && outcome.report.tie != Tie::None;
   if (style.quiet && text.empty() && !isTied) return text;
-  return text +
-         paint(printable(modelOf(outcome) + ": " + summarize(outcome)), Ink::Bold, style.colour) +
-         "\n";
+  text += paint(printable(modelOf(outcome) + ": " + summarize(outcome)), Ink::Bold, style.colour);
+  return wrapped(text + "\n", style.width);
 }
 
 std::string textClosing(const Tally& tally, const Digest& /*digest*/, const Style& style) {

@@ -33,7 +33,7 @@ int64_t transposedIndex(const Integers& input, const Integers& order, int64_t in
 struct SplitIndex {
   SplitIndex(const Integers& shape, size_t firstAxis, size_t endAxis, int64_t index);
 
-  // The place in a tensor in which one axis of this length stands for those axes.
+  // The place in a tensor in which one axis of this size stands for those axes.
   [[nodiscard]] int64_t with(int64_t position, int64_t length) const {
     return (before * length + position) * run + after;
   }

@@ -225,7 +225,7 @@ class LinearChain::Linker {
     };
   }
 
-  // An axis stays untouched if it keeps its length, and the axes before it their product.
+  // An axis stays untouched if it keeps its size, and the axes before it their product.
   void reshape(const Link& data) {
     if (elementsOf(data.shape) != elementsOf(link_.shape)) return;
     const Terms& before = graph_.facts(*node_.input(0)).shape.value();
@@ -257,7 +257,7 @@ class LinearChain::Linker {
     take(data, [&data, order](int64_t index) { return transposedIndex(data.shape, order, index); });
   }
 
-  // Takes the axes from `first` to `end` of the data as one, and picks `places` along it. Those
+  // Takes the axes from `first` to `end` of the data as one, and gathers `places` along it. Those
   // fill `count` axes of the output.
   void pick(const Link& data, size_t first, size_t end, size_t count, Integers places) {
     const auto at = [](const auto& list, size_t axis) {

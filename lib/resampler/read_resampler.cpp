@@ -13,8 +13,8 @@ namespace {
 
 using Kind = ResamplerAttributes::Kind;
 
-void expectValid(bool holds) {
-  if (!holds) throw Error("the node is not valid");
+void expectValid(bool holds, std::string_view otherwise) {
+  if (!holds) throw Error("{}", otherwise);
 }
 
 template <typename Enum>
@@ -34,8 +34,9 @@ class ResamplerReader {
                    : node_.op() == "RoiAlign" ? Kind::RoiAlign
                                               : Kind::AffineGrid;
     expectValid(inputs_.size() == (result_.is(Kind::RoiAlign) ? 3 : 2) &&
-                std::ranges::count(inputs_, nullptr) == 0 && node_.outputs.size() == 1 &&
-                node_.output() != nullptr);
+                    std::ranges::count(inputs_, nullptr) == 0 && node_.outputs.size() == 1 &&
+                    node_.output() != nullptr,
+                "it has the wrong number of inputs or outputs");
     result_.isMicrosoft = !node_.isStandard();
     result_.opset = result_.isMicrosoft ? graph_.opset() : node_.opset;
     result_.source = &node_;
@@ -56,14 +57,17 @@ class ResamplerReader {
 
   Terms shapeAt(size_t input, size_t rank) {
     Terms shape = inputs_[input]->shape.value_or(Terms(rank));
-    expectValid(shape.size() == rank);
+    if (shape.size() != rank)
+      throw Error("input {} has rank {}, but needs rank {}", input, shape.size(), rank);
     for (Term& length : shape) length = named(length);
     return shape;
   }
 
   // Of two dimensions that must be equal, the one that says more.
   static Term same(const Term& first, const Term& second) {
-    expectValid(!first.isConstant() || !second.isConstant() || first.equals(second));
+    if (first.isConstant() && second.isConstant() && !first.equals(second))
+      throw Error("an input has a dimension of {} where {} is needed", first.integer(),
+                  second.integer());
     return second.isConstant() ? second : first;
   }
 
@@ -78,7 +82,7 @@ class ResamplerReader {
     const auto& known = inputs_[0]->shape ? inputs_[0]->shape : inputs_[1]->shape;
     if (!known && !hasOldNames) return;
     const size_t rank = known ? known->size() : 4;
-    expectValid(rank >= 3);
+    expectValid(rank >= 3, "its data has fewer than 3 axes");
     result_.data = shapeAt(0, rank);
     const Terms grid = shapeAt(1, rank);
     same(grid.back(), Term::of(static_cast<double>(rank - 2)));
@@ -98,10 +102,14 @@ class ResamplerReader {
     result_.spatialScale = node_.attribute<float>("spatial_scale").value_or(1);
     result_.outputHeight = node_.attribute<int64_t>("output_height").value_or(1);
     result_.outputWidth = node_.attribute<int64_t>("output_width").value_or(1);
-    expectValid((mode == "avg" || result_.takesMax) &&
-                (result_.halfPixel || coordinates == "output_half_pixel") &&
-                result_.samplingRatio >= 0 && std::isfinite(result_.spatialScale) &&
-                result_.spatialScale != 0 && result_.outputHeight > 0 && result_.outputWidth > 0);
+    expectValid(mode == "avg" || result_.takesMax, "its mode is neither avg nor max");
+    expectValid(result_.halfPixel || coordinates == "output_half_pixel",
+                "its coordinate_transformation_mode is unknown");
+    expectValid(result_.samplingRatio >= 0, "its sampling_ratio is negative");
+    expectValid(std::isfinite(result_.spatialScale) && result_.spatialScale != 0,
+                "its spatial_scale is 0 or not finite");
+    expectValid(result_.outputHeight > 0 && result_.outputWidth > 0,
+                "its output_height or output_width is not positive");
     result_.data = shapeAt(0, 4);
     const Terms boxes = shapeAt(1, 2);
     same(boxes[1], Term::of(4));
@@ -115,14 +123,14 @@ class ResamplerReader {
     const int64_t rank =
         inputs_[1]->elementCount().value_or(showsAxes ? (*theta)[1].integer() + 2 : 0);
     if (rank == 0) return;
-    expectValid(rank == 4 || rank == 5);
+    expectValid(rank == 4 || rank == 5, "its size has neither 4 nor 5 values");
     const Terms size = inputs_[1]->values.value_or(Terms(static_cast<size_t>(rank)));
     const Terms shape = shapeAt(0, 3);
     result_.data = {shape[0], same(shape[1], Term::ofLength(rank - 2)),
                     same(shape[2], Term::ofLength(rank - 1))};
     result_.output = {shape[0]};
     for (size_t axis = 2; axis < size.size(); ++axis) {
-      expectValid(size[axis].factor >= 0);
+      expectValid(size[axis].factor >= 0, "its size is negative");
       result_.output.push_back(named(size[axis]));
     }
     result_.output.push_back(result_.data[1]);
@@ -150,6 +158,13 @@ std::optional<Resampler> readResampler(const Graph& graph, const Node& node,
 
 std::optional<Resampler> readResampler(const Graph& graph, const Node& node) {
   return readResampler(graph, node, graph.inputFacts(node));
+}
+
+std::optional<std::string> whyNoResampler(const Graph& graph, const Node& node) try {
+  ResamplerReader(graph, node, graph.inputFacts(node)).read();
+  return std::nullopt;
+} catch (const Error& error) {
+  return error.what();
 }
 
 Resampler withStoredInputs(const Graph& graph, Resampler node) {

@@ -94,6 +94,8 @@ bool isResamplerOperator(const Node& node);
 
 // Nothing if the node lacks an input, has an invalid attribute, or has shapes that do not fit.
 std::optional<Resampler> readResampler(const Graph& graph, const Node& node);
+// Why that gives nothing, if it does.
+std::optional<std::string> whyNoResampler(const Graph& graph, const Node& node);
 // The same with other facts about its inputs.
 std::optional<Resampler> readResampler(const Graph& graph, const Node& node,
                                        const InputFacts& inputs);

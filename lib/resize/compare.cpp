@@ -11,7 +11,7 @@
 namespace resize_fix {
 namespace {
 
-// What an output picks, in a list of those.
+// The input that an output copies, in a list of those.
 std::string describePick(const Row& row, float fill) {
   return row.isOutside() ? fmt::format("fill({})", fill) : std::to_string(row.first);
 }

@@ -7,7 +7,7 @@
 
 namespace resize_fix {
 
-// The first place where two nodes with known lengths differ.
+// The first place where two nodes with known dimensions differ.
 struct Difference {
   size_t axis;
   int64_t output;
@@ -22,7 +22,7 @@ std::optional<Difference> findDifference(const Resize& wanted, const Resize& got
                                          Arithmetic gotArithmetic = Arithmetic::Exact,
                                          double tolerance = kWeightTolerance);
 
-// A node with known lengths, and what a backend computes in its place.
+// A node with known dimensions, and what a backend computes in its place.
 struct Miscomputation {
   Resize wanted;
   // Nothing where all that we know is that it is wrong.

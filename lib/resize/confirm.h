@@ -8,7 +8,7 @@ namespace resize_fix {
 
 bool contradicts(const Evidence& evidence, const Resize& reading);
 
-// What shows the interpretation to be correct: a length for each axis that it changes.
+// What shows the interpretation to be correct: a size for each axis that it changes.
 std::optional<std::string> confirmation(const Evidence& evidence, const Resize& reading);
 
 }  // namespace resize_fix

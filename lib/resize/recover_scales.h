@@ -12,7 +12,7 @@ struct Recovered {
   std::string evidence;
 };
 
-// One value for each interval. `areScales` lets recorded and neighbouring shapes decide.
+// One value for each interval. `areScales` lets declared and neighbouring shapes decide.
 Recovered recover(const Graph& graph, const Node& node, const std::vector<Interval>& intervals,
                   bool areScales);
 

@@ -18,9 +18,9 @@ struct Axis {
   Term roiEnd = Term::of(1);
   // False for an axis that `axes` leaves out.
   bool listed = true;
-  // Its length or scale stands in for one that the run decides.
+  // Its size or scale stands in for one known only at run time.
   bool isSample = false;
-  // From the input's length to its size, where that is known but is no fixed scale.
+  // From the input's dimension to its size, where that is known but is no fixed scale.
   std::optional<Relation> relation{};
   // Its table, which counts only with Quirks::isListed.
   ListedRows rows{};
@@ -75,29 +75,29 @@ struct Resize {
   [[nodiscard]] Terms scalesOrSizes() const;
   // The axis of each place in the node's lists.
   [[nodiscard]] std::vector<size_t> listedAxes() const;
-  // Unknown where only the run decides.
+  // Unknown where it is known only at run time.
   [[nodiscard]] Term outputLength(size_t axis) const;
   [[nodiscard]] Terms outputShape() const;
 
-  // Every scale or size could be run: positive, finite, and giving a length within the limits.
+  // Every scale or size could be run: positive, finite, and giving a dimension within the limits.
   [[nodiscard]] bool isRunnable() const;
-  // Every length is known.
+  // Every size is known.
   [[nodiscard]] bool isStatic() const;
   // Some scale, size or roi is known only at run time.
   [[nodiscard]] bool hasRuntimeParameters() const;
-  // A crop by scales: the length that the specification gives the axis, where runtimes differ.
+  // A crop by scales: the size that the specification gives the axis, where runtimes differ.
   [[nodiscard]] std::optional<int64_t> lengthByRoi(size_t axis) const;
 
   // The axis is certainly left as it is.
   [[nodiscard]] bool keeps(size_t axis) const;
   [[nodiscard]] std::vector<size_t> changedAxes() const;
-  // The lengths of every axis that it changes are known.
+  // The dimensions of every axis that it changes are known.
   [[nodiscard]] bool hasTables() const;
-  // Nothing if the axis has a length or roi that is not known, or no elements.
+  // Nothing if the axis has a size or roi that is not known, or no elements.
   [[nodiscard]] std::optional<Span> span(size_t axis) const;
   [[nodiscard]] std::optional<Table> table(size_t axis,
                                            Arithmetic arithmetic = Arithmetic::Exact) const;
-  // A scale that holds for every input length.
+  // A scale that holds for every input size.
   [[nodiscard]] std::optional<Ratio> fixedScale(size_t axis) const;
   [[nodiscard]] bool hasWholeFactor(size_t axis) const;
   // The scale, or what it comes close to on long axes. Nothing if it could be any.
@@ -107,13 +107,14 @@ struct Resize {
   // Integers cannot say where the node samples: a scale or roi is known only at run time, or the
   // node follows a framework's float32 rounding.
   [[nodiscard]] bool hasFloatCoordinates() const;
-  // Weights in the tables of the axes whose lengths are known.
+  // Weights in the tables of the axes whose dimensions are known.
   [[nodiscard]] double tableEntries() const;
 
   // Works out the `relation` of each axis.
   void relate(const Symbols& symbols);
 
-  // The same lengths, asked for the other way, at full rank. The tables may differ: compare them.
+  // The same dimensions, asked for the other way, at full rank. The tables may differ: compare
+  // them.
   [[nodiscard]] std::optional<Resize> withSizes() const;
   [[nodiscard]] std::optional<Resize> withScales() const;
   // With this list, of an entry for every axis, in place of its own.

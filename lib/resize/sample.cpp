@@ -8,12 +8,12 @@
 namespace resize_fix {
 namespace {
 
-// The table of a plain fraction repeats, apart from its edges, so the short lengths show all of it.
-// The long ones are where float32 begins to miss ties.
+// The table of a plain fraction repeats, apart from its edges, so the short dimensions show all of
+// it. The long ones are where float32 begins to miss ties.
 constexpr size_t kShortLengths = 64;
 constexpr auto kLongLengths = std::to_array<double>({75, 97, 100, 131, 224, 250, 333, 640, 1001});
 constexpr size_t kLengths = kShortLengths + kLongLengths.size();
-// Inputs for a fixed size, as multiples of it: it may be above every other length tried.
+// Inputs for a fixed size, as multiples of it: it may be above every other dimension tried.
 constexpr auto kTimesTheSize = std::to_array<double>({2.1, 3.5, 1});
 constexpr auto kScales =
     std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.25, 1, 1.0625, 4, 0.75});
@@ -25,7 +25,7 @@ constexpr int64_t kLongestPeriod = 1 << 16;
 // pairs.
 constexpr size_t kPairsOfSizes = 256;
 
-// Sets the input's length, to about `length`, and the size that goes with it.
+// Sets the input's dimension, to about `length`, and the size that goes with it.
 void followRelation(Axis& axis, const Relation& relation, double length, size_t turn) {
   const double stride = std::ceil(1 / relation.from.slope());
   double root =
@@ -37,7 +37,7 @@ void followRelation(Axis& axis, const Relation& relation, double length, size_t 
   axis.scaleOrSize = Term::of(relation.to.at(root));
 }
 
-// The value of the symbol in the axis's length.
+// The value of the symbol in the axis's size.
 double symbolFor(const Axis& axis, bool bySizes, size_t index, size_t turn) {
   turn %= kLengths;
   // Starting at 4 makes the first difference found one that is worth showing.
@@ -87,7 +87,7 @@ Resize sampleOf(const Resize& resize, size_t index, Relations relations) {
 
 void forEachSample(const Resize& resize, const std::function<bool(const Resize&)>& visit,
                    Relations relations) {
-  // Two lengths show whether anything depends on an axis that the node only passes on.
+  // Two dimensions show whether anything depends on an axis that the node only passes on.
   size_t count = resize.isStatic() ? 1 : 2;
   if (!resize.hasTables()) count = kLengths + kTimesTheSize.size();
   if (resize.bySizes && resize.kernel.mode == Mode::Nearest && resize.hasRuntimeParameters())

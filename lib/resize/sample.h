@@ -4,12 +4,12 @@
 
 #include "lib/resize/resize.h"
 
-// A sample is a node with a number in place of each length, scale, size and roi that only the run
-// decides. Every unknown varies by itself.
+// A sample is a node with a number in place of each dimension, scale, size and roi that only the
+// run decides. Every unknown varies by itself.
 namespace resize_fix {
 
-// A proof lets a size vary even where it is related to the input's length. A backend need only be
-// right at sizes that can occur.
+// A proof lets a size vary even where it is related to the input's dimension. A backend need only
+// be correct at sizes that can occur.
 enum class Relations : uint8_t { Ignored, Followed };
 
 Resize sampleOf(const Resize& resize, size_t index, Relations relations = Relations::Ignored);

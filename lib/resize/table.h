@@ -26,7 +26,7 @@ struct Ratio {
   bool operator==(const Ratio&) const = default;
 };
 
-// What a roi means on a dynamic length, if it is this plain: 0.3f to 0.9f is 3 to 9 tenths.
+// What a roi means on a dynamic dimension, if it is this plain: 0.3f to 0.9f is 3 to 9 tenths.
 struct PlainRoi {
   int64_t start;
   int64_t end;
@@ -36,11 +36,11 @@ struct PlainRoi {
   bool operator==(const PlainRoi&) const = default;
 };
 
-// With any other roi on a dynamic length, the first and last coordinate are rounded down to a whole
-// number of these parts of an input, so that a graph can compute in integers.
+// With any other roi on a dynamic dimension, the first and last coordinate are rounded down to a
+// whole number of these parts of an input, so that a graph can compute in integers.
 constexpr int64_t kPartsOfInput = int64_t{1} << 22;
 
-// One axis, with its lengths known.
+// One axis, with its dimensions known.
 struct Span {
   int64_t input = 1;
   int64_t output = 1;
@@ -49,7 +49,7 @@ struct Span {
   double roiEnd = 1;
   // The float32 that `scale` stands for; 0 for sizes.
   float written = 0;
-  // The length stands in for a dynamic one, for which the fraction alone says what is picked.
+  // The size stands in for a dynamic one, for which the fraction alone says which input is copied.
   bool isSample = false;
 
   bool operator==(const Span&) const = default;
@@ -126,7 +126,7 @@ class Table {
   [[nodiscard]] std::vector<Row> rows() const;
 
   [[nodiscard]] bool isIdentity() const;
-  // The identity by its formula, and not only at this length.
+  // The identity by its formula, and not only at this size.
   [[nodiscard]] bool copies() const { return copies_; }
   // The first output that differs by more than `tolerance`; 0 if the sizes differ.
   [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,

@@ -59,7 +59,7 @@ Operand placeholderAt(const Graph& graph, const Node& node, size_t slot) {
   return plain ? current : Operand::placeholder();
 }
 
-// Joins constants and numbers that only the run knows into one list.
+// Joins constants and numbers known only at run time into one list.
 class ListMaker {
  public:
   ListMaker(const Graph& graph, ElementType type, const char* role)

@@ -5,7 +5,7 @@
 
 namespace resize_fix {
 
-// Where the graph has one number of a list that only the run knows.
+// Where the graph has one number of a list known only at run time.
 struct Source {
   const Value* tensor;
   // Of one of its elements, or with `isDimension` of one of its axes.
@@ -16,7 +16,7 @@ struct Source {
 
 // A whole node, with all that it takes to write it. A list that has no tensor in `resize` is made
 // anew: each of its numbers has a source, or else is a constant or a fixed fraction of the input's
-// length.
+// size.
 struct WholeNode {
   Resize resize;
   // By axis.

@@ -56,7 +56,7 @@ RULE(SlowResize)
 RULE(FailsOnBackend)
 RULE(ShapeArithmetic)
 
-// In the order in which they are tried where costs do not decide. docs/performance.md says why.
+// In the order in which they are tried where costs do not decide. tests/benchmarks says why.
 FORM(Respell)
 FORM(Fold)
 FORM(WrapResize)

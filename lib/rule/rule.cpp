@@ -63,12 +63,21 @@ std::string_view nameOf(Severity severity) {
   return severity == Severity::Warning ? "warning" : "error";
 }
 
+std::string describeRule(Rule rule) {
+  const RuleInfo& info = infoOf(rule);
+  return fmt::format("## {} {}\n\n{}.\n{}\n", info.code, info.name, info.summary, info.explanation);
+}
+
 std::string explain(Rule rule) {
   const RuleInfo& info = infoOf(rule);
-  std::string text =
-      fmt::format("## {} {}\n\n{}.\n{}\n", info.code, info.name, info.summary, info.explanation);
+  std::string text = describeRule(rule);
   if (!info.cures.empty()) text += "\nErrors that it cures:\n\n";
   for (const std::string_view error : info.cures) text += fmt::format("    {}\n", error);
+  const RuleExample& example = info.example;
+  text += fmt::format("\nAn example{}:\n\n```{}\n```\n",
+                      example.options.empty() ? "" : fmt::format(", with `{}`", example.options),
+                      example.model);
+  if (!example.script.empty()) text += fmt::format("\n```python{}\n```\n", example.script);
   return text;
 }
 

@@ -26,7 +26,16 @@ constexpr size_t kRuleCount =
     }
         .size();
 
-// The one source of --list-rules, --explain and docs/rules.md. Codes and names never change.
+// A model for which the rule has a finding, or which gets that replacement.
+struct RuleExample {
+  std::string_view options{};
+  // In ONNX's text syntax.
+  std::string_view model;
+  // Python that writes the other files that the options name.
+  std::string_view script{};
+};
+
+// The one source of --list-rules, --explain and docs/rules. Codes and names never change.
 struct RuleInfo {
   Rule rule;
   std::string_view code;
@@ -39,6 +48,7 @@ struct RuleInfo {
   std::vector<std::string_view> cures{};
   // Its repair gives a node other scales or sizes than it had, and so another output.
   bool changesOutput = false;
+  RuleExample example;
 };
 
 namespace rules {
@@ -57,7 +67,9 @@ std::optional<Rule> ruleNamed(std::string_view word);
 Rule findRule(std::string_view word);
 
 std::string_view nameOf(Severity severity);
-// A Markdown section.
+// What the rule finds and why, as a Markdown section.
+std::string describeRule(Rule rule);
+// The same, with the errors that it cures and an example.
 std::string explain(Rule rule);
 
 // --select and --ignore. Forms are chosen apart from the other rules, so that selecting one form

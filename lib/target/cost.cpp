@@ -22,7 +22,7 @@ Terms typical(Terms shape) {
   return shape;
 }
 
-// An axis whose scale only the run decides is taken to double.
+// An axis whose scale is known only at run time is taken to double.
 Terms typicalOutput(const Resize& node, Terms shape) {
   for (size_t axis = 0; axis < std::min(shape.size(), node.rank()); ++axis) {
     const Term length = node.outputLength(axis);
@@ -86,7 +86,7 @@ double timeOfTranspose(const Integers& perm, const Terms& output, const Costs& c
   return timeAt(rate, count, count / countOf(output, rank - 1));
 }
 
-// Of a step on the data, in a plan whose lengths are all known.
+// Of a step on the data, in a plan whose dimensions are all known.
 double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
   const Terms& input = plan.steps[step.inputs[0]].shape;
   const Terms& operand = plan.steps[step.inputs.back()].shape;
@@ -155,7 +155,7 @@ double timeOf(const Plan& plan, const Resize& node, const Costs& costs) {
     Terms& shape = sized.steps.back().shape;
     if (const auto* resize = step.as<Resize>())
       shape = typicalOutput(*resize, sized.steps[step.inputs[0]].shape);
-    // What is still unknown is the length that a computed table gives, wherever that axis is now.
+    // What is still unknown is the size that a computed table gives, wherever that axis is now.
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis].isConstant() || output.empty()) continue;
       shape[axis] =

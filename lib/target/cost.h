@@ -32,7 +32,7 @@ namespace measured {
 extern const Costs kOnnxRuntime;
 }
 
-// In nanoseconds. A dynamic length counts as one that is typical of its axis.
+// In nanoseconds. A dynamic dimension counts as one that is typical of its axis.
 double timeOf(const Plan& plan, const Resize& node, const Costs& costs);
 
 // The plan's time over the node's, and how many nanoseconds it adds.

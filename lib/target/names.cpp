@@ -65,6 +65,14 @@ std::string labelOf(std::string_view typed) {
   return fmt::format("{}{}", findTarget(typed.substr(0, at)).name, typed.substr(at));
 }
 
+std::string titleOf(std::string_view typed) {
+  if (isNamedAsProfile(typed)) return std::string(typed);
+  const size_t at = std::min(typed.find('@'), typed.size());
+  const Target& target = findTarget(typed.substr(0, at));
+  const std::string_view title = target.title.empty() ? target.name : target.title;
+  return at < typed.size() ? fmt::format("{} {}", title, typed.substr(at + 1)) : std::string(title);
+}
+
 std::vector<const Target*> listedTargets() {
   std::vector<const Target*> targets;
   for (const Target& target : allTargets()) targets.push_back(&target);

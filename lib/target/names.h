@@ -22,6 +22,8 @@ const Target& findTarget(std::string_view name);
 
 // "qnn@2.7" as "qnn-htp@2.7". Throws as findTarget does.
 std::string labelOf(std::string_view typed);
+// The same with the backend's plain name: "Qualcomm NPU 2.7".
+std::string titleOf(std::string_view typed);
 
 // All that have a name: allTargets(), and then the profiles that ship with the program.
 std::vector<const Target*> listedTargets();

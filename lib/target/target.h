@@ -80,12 +80,12 @@ struct NeighbourLimit {
   std::vector<const Node*> (*find)(const Graph&, const Node& resize);
 };
 
-// Turns a node whose lengths are known into the node that the backend computes in its place.
+// Turns a node whose dimensions are known into the node that the backend computes in its place.
 // `what` completes "the backend ...".
 struct Misreading {
   std::string_view what;
   std::function<void(Resize&)> apply;
-  // Shows only at odd lengths, so it is not held against scales or sizes that the run decides.
+  // Shows only at odd dimensions, so it is not held against scales or sizes known only at run time.
   bool rare = false;
   // If set, it gives the words that follow `what` for a node that is misread.
   std::function<std::string(const Resize&)> value{};
@@ -112,7 +112,7 @@ struct Release {
   Basis basis;
   std::vector<Limit> limits{};
   std::vector<Misreading> misreadings{};
-  // Each way in which it may round a coordinate, by build or device. All must be right.
+  // Each way in which it may round a coordinate, by build or device. All must be correct.
   std::vector<Arithmetic> arithmetics{Arithmetic::Exact};
   // These two hold beside those of all the target's releases.
   std::vector<StepLimit> stepLimits{};
@@ -145,6 +145,8 @@ enum class Preference : uint8_t {
 
 struct Target {
   std::string_view name;
+  // What its makers call it, if that is not the name.
+  std::string_view title{};
   std::string_view summary;
   // Users' scripts may hold these, so none may be removed or given to another target.
   std::vector<std::string_view> aliases{};

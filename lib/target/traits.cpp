@@ -39,7 +39,7 @@ bool changes(const Resize& resize, size_t axis) {
   if (axis >= resize.rank()) return false;
   const Axis& each = resize.axes[axis];
   if (const auto scale = resize.roughScale(axis)) return scale != 1;
-  // A fixed size for a length that we could not derive is most likely that length.
+  // A fixed size for a dimension that we could not derive is most likely that dimension.
   if (each.scaleOrSize.isConstant()) return !resize.bySizes || each.input.varies;
   if (each.relation || resize.rank() < 3) return true;
   return axis != 0 && axis != (hasChannelsLast(resize) ? resize.rank() - 1 : 1);

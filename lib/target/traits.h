@@ -59,9 +59,9 @@ template <ElementType... types>
 bool typeIsNot(const Resize& resize) {
   return !typeIn(resize, {types...});
 }
-// Whether the axis changes. Where the run decides, batch and channels are taken not to.
+// Whether the axis changes. Where they are dynamic, batch and channels are taken not to.
 bool changes(const Resize& resize, size_t axis);
-// Both may hold of a dynamic length.
+// Both may hold of a dynamic dimension.
 bool shrinks(const Resize& resize, size_t axis);
 bool enlarges(const Resize& resize, size_t axis);
 bool shrinksAnyAxis(const Resize& resize);
@@ -72,11 +72,11 @@ bool mayChangeBatchOrChannels(const Resize& resize);
 bool changesMoreThanTheLast(const Resize& resize, size_t axes);
 // Rank 4, with only axes 1 and 2 changed, or only 2 and 3.
 bool isImageInEitherLayout(const Resize& resize);
-// Whether length x scale is whole on every axis, for every length that the axis can have.
+// Whether size x scale is whole on every axis, for every size that the axis can have.
 bool hasWholeProducts(const Resize& resize);
 // Whether each axis is enlarged by a whole factor, or kept.
 bool hasWholeFactors(const Resize& resize);
-// Whether height and width both shrink, each by a whole factor that divides its static length.
+// Whether height and width both shrink, each by a whole factor that divides its static dimension.
 bool shrinksEvenly(const Resize& resize);
 // Whether an axis that changes has, or may have, one output.
 bool mayHaveOneOutput(const Resize& resize);
@@ -273,7 +273,7 @@ constexpr StepLimit kRepeatsOneEdgeAtMost{
       return pad != nullptr && !pad->fill && std::ranges::max(pad->pads) > 1;
     }};
 
-// Replaces the scales by the lengths that they give.
+// Replaces the scales by the dimensions that they give.
 void useOutputOverInput(Resize& resize);
 
 inline const Misreading kUsesOutputOverInput{
@@ -320,7 +320,7 @@ inline std::vector<Arithmetic> anyFloat32() {
   return {Float32, Float32ByStep, Float32Fused, Float32ByInverse};
 }
 
-// Makes a node with known lengths what ONNX Runtime computes in its place.
+// Makes a node with known dimensions what ONNX Runtime computes in its place.
 void takeOnnxRuntimeShortcuts(Resize& resize);
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);

@@ -52,7 +52,7 @@ def main():
     )
     parser.add_argument("--seed", type=int)
     parser.add_argument(
-        "--write-map", action="store_true", help="put the results into docs/backends.md"
+        "--write-map", action="store_true", help="put the results into tests/conformance/README.md"
     )
     parser.add_argument(
         "--models", action="store_true", help="run the whole models of ../shared/corpus instead"

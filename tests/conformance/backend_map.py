@@ -1,4 +1,4 @@
-"""Writes docs/backends.md and its picture from the suite's results."""
+"""Writes README.md and the manual's chart from the suite's results."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.conformance.backends import BACKENDS
 from tests.conformance.features import FEATURES
 from tests.conformance.picture import draw
-from tests.support.tool import ROOT, run_tool
+from tests.support.tool import ROOT
 
 STATIC = 200
 DYNAMIC = 100
@@ -16,7 +16,7 @@ SEED = 122604
 CONTEXT_SEED = 5_310_000
 RESAMPLER_SEED = 221_231
 RESULTS = Path(__file__).with_name("results.json")
-TEMPLATE = Path(__file__).with_name("backends.template.md")
+TEMPLATE = Path(__file__).with_name("README.template.md")
 
 
 def table_row(*cells):
@@ -28,26 +28,26 @@ def header_of(*columns):
 
 
 HEADER = header_of(
-    "Before: right",
+    "Before: correct",
     "refused",
     "silently wrong",
-    "After: right",
+    "After: correct",
     "reported",
     "failing",
     "Not foretold",
     "Left alone",
-    "Dynamic: right",
+    "Dynamic: correct",
     "once pinned",
     "reported",
     "failing",
-    "Unusual: right",
+    "Unusual: correct",
     "reported",
     "failing",
 )
 
 
 MODEL_OUTCOMES = ("right", "reported", "other operators", "failing")
-MODELS_HEADER = header_of(*MODEL_OUTCOMES)
+MODELS_HEADER = header_of("correct", *MODEL_OUTCOMES[1:])
 
 
 # The heading of each column, the part that it is from, and the counts that it adds up.
@@ -208,7 +208,6 @@ def generated_files() -> dict[Path, bytes]:
         models=table_of("models", MODELS_HEADER, models_row_of),
         resamplers=table_of("resamplers", RESAMPLERS_HEADER, resamplers_row_of),
         verdicts=table_of("verdicts", VERDICTS_HEADER, verdicts_row_of),
-        targets=run_tool("--list-targets").stdout.rstrip(),
     )
     drawn = [
         (
@@ -220,6 +219,6 @@ def generated_files() -> dict[Path, bytes]:
         if backend.computes and not backend.hardware and backend.target != "no-resize"
     ]
     return {
-        ROOT / "docs/backends.md": page.encode(),
+        TEMPLATE.with_name("README.md"): page.encode(),
         ROOT / "docs/backends.svg": draw(drawn, STATIC).encode(),
     }

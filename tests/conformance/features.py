@@ -1,4 +1,4 @@
-"""The features of a node that the map in docs/backends.md has a column for."""
+"""The features of a node that the map in README.md has a column for."""
 
 from tests.support import oracle
 

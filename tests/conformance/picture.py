@@ -3,7 +3,7 @@
 LABEL, BAR, GAP, ROW, TOP = 130, 300, 24, 24, 62
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 KINDS = [
-    ("right", "#0072b2", "#fff"),
+    ("correct", "#0072b2", "#fff"),
     ("refused or reported", "#c8c8c8", "#222"),
     ("silently wrong", "#d55e00", "#fff"),
 ]

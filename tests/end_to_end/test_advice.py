@@ -270,7 +270,7 @@ def test_each_other_replacement_suits_the_whole_model(attributes, offered, user)
 
 def test_newest_release_is_named_in_place_of_the_target(user):
     assert user.start(nodes.model_of(CUBIC, np.float16), "--target", "coreml").status == 1
-    user.succeeds(user.run(*user.advice("change the target to (.*)").split()))
+    user.succeeds(user.run(*user.advice("change the target to '(.*)'").split()))
 
 
 def upsample(scale):
@@ -400,7 +400,7 @@ def test_sizes_cure_scales_from_shapes_once_allowed(user):
 
 def test_default_is_repaired_once_it_is_pinned(user):
     assert user.start(DEFAULT.replace("float[?,?,?,?]", "float[1,1,8,8]")).status == 1
-    user.add("repaired with (.*)")
+    user.add("repaired with these options: (.*)")
     assert runtime.run(user.fixed, {"x": image(1, 1, 4, 4)})[0].shape == (1, 1, 8, 8)
 
 

@@ -50,6 +50,7 @@ def explained(text):
         ("directml", "80070057", "RF504", "--target directml,no-resize"),
         ("qonnx-finn", "Found unspecified tensor shapes", "RF501", "--target qonnx"),
         ("qonnx-finn", "InferUpsample", "RF501", "--target finn"),
+        ("tensorrt", "Antialiasing is not supported currently", "RF501", "--target tensorrt"),
         ("float16", "two nodes with same node name", "RF112", ""),
     ],
 )
@@ -103,11 +104,13 @@ def test_error_4005_is_the_gpus():
 
 
 def test_each_error_that_a_rule_lists_finds_it():
-    page = (ROOT / "docs/rules.md").read_text()
+    codes = re.findall(r"^RF\d+", run_tool("--list-rules").stdout, re.M)
     listed = [
-        (section[:5], error)
-        for section in page.split("\n## ")[1:]
-        for error in re.findall("^    (.*)", section, re.M)
+        (code, error)
+        for code in codes
+        for error in re.findall(
+            "^    (.*)", run_tool("--explain", code).stdout.split("\nAn example")[0], re.M
+        )
     ]
     assert len(listed) > 30
     for rule, error in listed:

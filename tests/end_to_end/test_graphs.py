@@ -31,10 +31,10 @@ def test_many_of_those_were_rewritten(results):
 @pytest.mark.parametrize(
     ("kind", "action", "node", "length", "is_excused"),
     [
-        ("repair", "2 values come out other than in ONNX Runtime", "resize1", 2, True),
-        ("repair", "2 values come out other than in ONNX Runtime", "resize1", 3, False),
-        ("repair", "2 values come out other than in ONNX Runtime", "resize12", 2, False),
-        ("exact", "2 values come out other than in ONNX Runtime", "resize1", 2, False),
+        ("repair", "2 values differ from those of ONNX Runtime", "resize1", 2, True),
+        ("repair", "2 values differ from those of ONNX Runtime", "resize1", 3, False),
+        ("repair", "2 values differ from those of ONNX Runtime", "resize12", 2, False),
+        ("exact", "2 values differ from those of ONNX Runtime", "resize1", 2, False),
         ("repair", "replace it", "resize1", 2, False),
         ("unsafe", "replace it", "resize1_Resize", 3, True),
     ],

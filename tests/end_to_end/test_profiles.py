@@ -80,15 +80,53 @@ def test_misread_node_is_replaced_by_what_was_measured(fix, profile):
             0,
         ),
         (resize("cubic", 2), "was not shown to compute Resize in cubic mode", 1),
-        (resize("nearest", 2, opset=17), "models of opset 17 (add --opset 13)", 1),
+        (resize("nearest", 2, opset=17), "models of opset 17 (add '--opset 13')", 1),
         (resize("linear", 2), "refuses Resize in linear mode: no <b>\\x1b[2J{}", 1),
     ],
 )
 def test_what_was_not_measured_is_replaced_or_reported(fix, profile, model, said, status):
     stored = json.loads(profile.read_text())
-    stored["correct"] += [f"Gather: {GATHER.format(2)}, a size over 16"]
+    stored["correct"] += [
+        f"Gather: {GATHER.format(2)}, a size over 16, repeated indices after a Gather"
+    ]
     profile.write_text(json.dumps(stored))
     assert said in fix(model, "--target", profile, status=status)[0].stdout
+
+
+def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, profile):
+    """TPU-MLIR aborts on two Gathers that repeat each input, and takes any other two."""
+    stored = json.loads(profile.read_text())
+    stored["correct"] += [f"Gather: {GATHER.format(2)}, a size over 16"]
+    profile.write_text(json.dumps(stored))
+    result, _ = fix(resize("nearest", 3, channels=24), "--target", profile, status=1)
+    assert "no replacement" in result.stdout
+    stored["correct"] += [f"Gather: {GATHER.format(2)}, repeated indices after a Gather"]
+    profile.write_text(json.dumps(stored))
+    _, fixed = fix(resize("nearest", 3, channels=24), "--target", profile)
+    assert operators_of(fixed) == {"Gather"}
+
+
+def test_model_that_would_do_nothing_is_not_written_unless_that_was_measured(fix, profile):
+    assert operators_of(fix(resize("nearest", 1), "--target", profile, status=1)[1]) == {"Resize"}
+    stored = json.loads(profile.read_text())
+    stored["correct"] += ["a model that only copies its input: "]
+    profile.write_text(json.dumps(stored))
+    assert operators_of(fix(resize("nearest", 1), "--target", profile)[1]) == {"Identity"}
+
+
+def test_explain_takes_the_profile_of_an_options_file(tmp_path):
+    failure = {"kinds": ["Gather: rank 4"], "outcome": "refused", "message": "lane table too wide"}
+    (tmp_path / "board.json").write_text(json.dumps(VERSION_1 | {"failures": [failure]}))
+    (tmp_path / "options.toml").write_text('target = ["board.json"]')
+    result = run_tool("--explain", "lane table too wide", "--config", tmp_path / "options.toml")
+    assert "board.json has this error for Gather" in result.stdout
+
+
+def test_name_of_its_file_stays_text(profile):
+    named = shutil.copy(profile, profile.with_name("<i>.json"))
+    for models in ([VALID], [VALID.parent]):
+        page = run_tool("--survey", *models, "--target", named, "--format=html").stdout
+        assert ("<i>" in page, "&#60;i&#62;.json" in page) == (False, True)
 
 
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "github", "html"])

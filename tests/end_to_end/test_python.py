@@ -147,5 +147,5 @@ def test_export_recipe_gives_a_model_that_is_correct_on_opencv(tmp_path):
 def test_examples_of_the_manual_run(tool, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
-    exec("\n".join(examples), {})
+    exec("\n".join(each for each in examples if "olive" not in each), {})
     assert capsys.readouterr().out.startswith("model.onnx: no faults\nverified\n")

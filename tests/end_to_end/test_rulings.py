@@ -179,8 +179,7 @@ def test_moved_values_are_counted_and_verified(model, cause, fix):
     found = last_fix(fixed, *NO_RESIZE)
     assert (found["kind"], found["proof"]) == ("repair", "equal")
     assert (
-        f"{moved} of its values come out other than in ONNX Runtime, which {cause}"
-        in found["action"]
+        f"{moved} of its values differ from those of ONNX Runtime, which {cause}" in found["action"]
     )
     assert f"verified against the specification; {moved} values differ from ONNX" in result.stdout
 

@@ -45,6 +45,8 @@ def test_archive_can_be_moved_and_needs_only_glibc(away, tmp_path):
         "nlohmann_json",
         "tomlplusplus",
     } <= licensed
+    samples = {path.name for path in (moved / "share/onnx-resize-fix/models").iterdir()}
+    assert samples == {"nearest-floor.onnx", "quantized-scales.onnx", "segmenter.onnx"}
     assert (moved / "share/man/man1/onnx-resize-fix.1").read_text() == run(program, "--man")
     completions = moved / "share/bash-completion/completions/onnx-resize-fix"
     assert completions.read_text() == run(program, "--completions", "bash")
@@ -84,6 +86,20 @@ def test_wheel_in_a_folder_verifies_with_the_python_that_calls_it(installed, awa
     assert "verified: with ONNX Runtime 1.26.0" in away(
         *module, "--check", "--verify", "models/nearest-floor.onnx"
     )
+
+
+def test_wheel_has_the_samples_and_its_metadata(installed, away):
+    script = """
+import onnx_resize_fix as tool
+from importlib.metadata import metadata
+assert tool.check(tool.SAMPLES / "segmenter.onnx", target="opencv")["exit_status"] == 1
+about = metadata("onnx-resize-fix")
+assert (about["License-Expression"], about["Version"]) == ("Apache-2.0", tool.__version__)
+print(about["Description"])
+"""
+    readme = away(installed / "python", "-c", script)
+    assert "--verify-on opencv" in readme
+    assert "](docs/" not in readme
 
 
 def test_wheel_has_fix_and_check(installed, away):

@@ -1,5 +1,6 @@
 """The page in Chromium, from drop to download. The screenshots stay in build/screenshots."""
 
+import re
 import shutil
 
 import numpy as np
@@ -43,7 +44,9 @@ def drop(page, *paths):
 
 
 def shows(page, text, screenshot=None):
-    expect(page.locator("#status")).to_contain_text(text)
+    expect(page.locator("[role=status]", has_text=text).first).to_be_attached()
+    assert not re.search(r"--[a-z]|wrote ", page.inner_text("body"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     if screenshot:
         page.wait_for_timeout(300)
         page.screenshot(path=ROOT / f"build/screenshots/page-{screenshot}.png", full_page=True)
@@ -66,11 +69,12 @@ def test_from_drop_to_download(page, tmp_path):
     shows(page, "", "empty")
     drop(page, VALID)
     shows(page, "of 24 backends", "survey")
-    report = page.frame_locator("#report")
-    expect(report.locator(".survey tbody tr")).to_have_count(24)
-    repair(page, "qnn-htp")
-    shows(page, "Repaired for qnn-htp", "repaired")
-    assert report.locator("img").first.evaluate("image => image.naturalWidth") > 0
+    expect(page.locator(".survey tbody tr")).to_have_count(24)
+    page.click(".survey tr:has-text('Qualcomm NPU') td")
+    expect(page.locator("#target")).to_have_value("qnn-htp")
+    page.click("#repair")
+    shows(page, "Repaired for Qualcomm NPU", "repaired")
+    assert page.locator("img:visible").first.evaluate("image => image.naturalWidth") > 0
 
     fixed = download(page, tmp_path)
     assert fixed.name == "nearest-floor.qnn-htp.onnx"
@@ -83,12 +87,27 @@ def test_from_drop_to_download(page, tmp_path):
     expect(page.locator("#download")).to_be_hidden()
 
 
-def test_sample_on_a_dark_phone(page):
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.emulate_media(color_scheme="dark")
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("width", [375, 1100])
+def test_sample_shows_its_pictures_first_and_nothing_is_cut_off(page, width, scheme):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.emulate_media(color_scheme=scheme)
     page.click("#sample")
-    shows(page, "sample.onnx: its resampling nodes", "phone")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    shows(page, "sample.onnx resamples correctly on", f"sample-{width}-{scheme}")
+    expect(page.get_by_alt_text("What the backend computes").first).to_be_in_viewport()
+    assert page.locator(".scrolls").evaluate("box => box.scrollWidth <= box.clientWidth")
+    repair(page, "opencv")
+    shows(page, "Repaired for OpenCV", f"repaired-{width}-{scheme}")
+
+
+def test_manual_and_page_link_to_each_other_and_the_search_finds_an_error(page, site):
+    page.set_viewport_size({"width": 1400, "height": 800})
+    page.click("header a")
+    page.locator(".md-search__input").press_sequentially("Antialiasing")
+    expect(page.locator(".md-search-result__item").first).to_contain_text("TensorRT")
+    page.goto(f"{site}manual/rules/gather/")
+    page.get_by_role("link", name="Playground").click()
+    expect(page.locator("#drop")).to_be_visible()
 
 
 def test_damaged_file_and_then_a_whole_one(page, tmp_path):
@@ -99,19 +118,20 @@ def test_damaged_file_and_then_a_whole_one(page, tmp_path):
     shows(page, f"<img src=x>.onnx: {error}", "damaged")
     expect(page.locator("#form")).to_be_hidden()
     page.set_input_files("#files", BROKEN)
-    shows(page, "quantized-scales.onnx: its resampling nodes")
+    shows(page, "quantized-scales.onnx resamples")
     drop(page, shutil.copy(VALID, tmp_path / "model.pb"))
-    shows(page, "model.pb: its resampling nodes")
+    shows(page, "model.pb resamples")
 
 
 def test_asks_for_a_shape(page, tmp_path):
     drop(page, save(tmp_path / "dynamic.onnx", chain(FLOOR, shape="1,3,h,w")))
     repair(page, "qnn-htp")
-    shows(page, "inputs must be pinned", "pins")
+    shows(page, "needs fixed inputs", "pins")
     expect(page.locator("#download")).to_be_hidden()
     page.fill("#pin-fields input", "[1, 3 5,7]")
     page.click("#repair")
     shows(page, "Repaired")
+    assert "unfixable" not in page.inner_text("body")
     x = np.random.default_rng(0).random((1, 3, 5, 7), np.float32)
     np.testing.assert_array_equal(
         runtime.run(download(page, tmp_path), {"x": x}),
@@ -147,7 +167,7 @@ def test_data_file_that_has_lost_its_folder(location, page, tmp_path):
     drop(page, tmp_path / "model.onnx")
     shows(page, "drop its external data files here too")
     drop(page, weights)
-    shows(page, "Choose yours")
+    expect(page.locator("#verdict")).to_have_text(re.compile(r"backends\.(?!.*drop)"))
     repair(page, "generic")
     shows(page, "Repaired")
 

@@ -76,6 +76,7 @@ release() {
   mkdir -p "$dist"
   rm -rf "${dist:?}/$name"
   cp -r "$staged" "$dist/$name"
+  [[ $platform != web ]] || "$tools/dev" manual "$dist/$name/manual"
   if [[ $platform == windows-* ]]; then
     (cd "$dist" && "$builders/bin/cmake" -E tar cf "$name.zip" --format=zip "$name")
   else

@@ -1,5 +1,6 @@
 import { filesByName, filesDroppedIn } from "./dropped.js";
 import { addPinFields, pinOptions } from "./pins.js";
+import { makeRowsChoose, readReport, showPicturesOf } from "./report.js";
 import { runTool, Superseded, stopTool } from "./tool.js";
 
 /**
@@ -9,8 +10,11 @@ import { runTool, Superseded, stopTool } from "./tool.js";
  * @property {string | null} error
  * @property {number} resize_nodes
  * @property {object[]} other_nodes
+ * @property {boolean} ties_shape
  * @property {{ rule: string, message: string, help: string | null, fixed: boolean, severity: string }[]} findings
- * @property {{ target: string, verdict: string, basis: string }[]} survey
+ * @property {Backend[]} survey
+ *
+ * @typedef {{ target: string, title: string, verdict: string, wrong: number }} Backend
  */
 
 // The result is held in memory, twice for a moment. External data is not.
@@ -28,8 +32,9 @@ function element(id, kind) {
   return found;
 }
 
-const status = element("status", HTMLElement);
-const progress = element("progress", HTMLProgressElement);
+// The first speaks of the model as it was dropped, and the second of a repair.
+const verdictLine = element("verdict", HTMLElement);
+const outcomeLine = element("outcome", HTMLElement);
 const picker = element("files", HTMLInputElement);
 const form = element("form", HTMLFormElement);
 const target = element("target", HTMLSelectElement);
@@ -37,7 +42,9 @@ const unsafe = element("unsafe", HTMLInputElement);
 const pins = element("pins", HTMLElement);
 const pinFields = element("pin-fields", HTMLElement);
 const download = element("download", HTMLAnchorElement);
-const report = element("report", HTMLIFrameElement);
+const pictures = element("pictures", HTMLElement);
+const details = element("details", HTMLElement);
+const backends = element("backends", HTMLElement);
 
 /** @type {Map<string, Blob>} */
 let files = new Map();
@@ -46,29 +53,29 @@ let model = "";
 /** @type {Map<string, Blob>} */
 const profiles = new Map();
 let awaitsData = false;
-let isReportOfRepair = false;
+// The plain name of each target.
+/** @type {Map<string, string>} */
+let titles = new Map();
 
 /**
+ * @param {HTMLElement} line
  * @param {string} text
  * @param {"busy" | "good" | "fair" | "bad" | ""} [mood]
  */
-function say(text, mood = "") {
-  status.textContent = text;
-  status.className = mood;
-  progress.hidden = mood !== "busy";
-  progress.removeAttribute("value");
+function say(line, text, mood = "") {
+  line.textContent = text;
+  line.className = mood;
+  line.previousElementSibling?.toggleAttribute("hidden", mood !== "busy");
+  line.previousElementSibling?.removeAttribute("value");
 }
 
-/** @param {string} html */
-function showReport(html) {
-  URL.revokeObjectURL(report.src);
-  report.src = URL.createObjectURL(new Blob([html], { type: "text/html" }));
-  report.hidden = false;
-}
-
-function withdrawDownload() {
+// What was made for other choices must not pass for the result of these.
+function withdrawRepair() {
   URL.revokeObjectURL(download.href);
   download.hidden = true;
+  say(outcomeLine, "");
+  details.replaceChildren();
+  backends.hidden = false;
 }
 
 /**
@@ -82,7 +89,7 @@ async function examine(options, output) {
   let bytesBefore = 0;
   /** @param {number} bytes */
   const onRead = (bytes) => {
-    if (output) progress.value = (bytesBefore + bytes) / (2 * size);
+    if (output) outcomeLine.previousElementSibling?.setAttribute("value", `${(bytesBefore + bytes) / (2 * size)}`);
   };
   const all = new Map([...files, ...profiles]);
   const first = await runTool({ words: ["--format=json", ...words], files: all }, onRead);
@@ -93,43 +100,55 @@ async function examine(options, output) {
   bytesBefore = size;
   const second = await runTool({ words: ["--format=html", ...words], files: all, output }, onRead);
   if (output && !second.output) throw new Error("out of memory");
-  showReport(second.stdout);
-  isReportOfRepair = output !== undefined;
-  return { verdict, written: second.output };
+  return { verdict, html: second.stdout, written: second.output };
+}
+
+/** @param {Backend[]} rows */
+function verdictOn(rows) {
+  const correct = rows.filter((row) => row.verdict === "right").length;
+  const wrong = rows.filter((row) => row.wrong > 0).length;
+  const silent = wrong > 0 ? ` On ${wrong} of the others it may give wrong values, with no error.` : "";
+  return `${model} resamples correctly on ${correct} of ${rows.length} backends.${silent}`;
 }
 
 /** @returns {Promise<void>} */
 async function survey() {
-  let { verdict } = await examine(["--survey"]);
+  let { verdict, html } = await examine(["--survey"]);
   if (profiles.size > 0) {
     const names = [...profiles.keys(), ...verdict.survey.map((row) => row.target)];
-    ({ verdict } = await examine(["--survey", `--target=${names.join(",")}`]));
+    ({ verdict, html } = await examine(["--survey", `--target=${names.join(",")}`]));
   }
   const absent = verdict.findings.find((finding) => finding.rule === "absent-data");
   const locations = absent?.message.match(/\('(.*)'\)/s)?.[1]?.split("', '") ?? [];
   if (locations.filter(supplyDataFile).length > 0) return survey();
+  form.hidden = verdict.resize_nodes + verdict.other_nodes.length === 0;
+  if (form.hidden)
+    return say(verdictLine, `${model} has no Resize or other resampling node, so there is nothing to repair.`);
+
+  titles = new Map(verdict.survey.map((row) => [row.target, row.title]));
   const chosen = target.value;
   target.replaceChildren(
     new Option("Choose one", ""),
-    new Option("generic: only what is broken on every backend", "generic"),
-    new Option("no-resize: replace every Resize", "no-resize"),
-    new Option("no-resample: also replace GridSample, AffineGrid and RoiAlign", "no-resample"),
-    ...verdict.survey.map(({ target, verdict, basis }) => {
-      // A pinned shape may change that.
-      const state = { right: "correct", unfixable: "not fixable as it is" }[verdict] ?? verdict;
-      return new Option(`${target}: ${state}${basis === "run" ? "" : ` (${basis})`}`, target);
-    }),
+    ...[...titles]
+      .map(([name, title]) => new Option(title, name))
+      .sort((one, other) => one.text.localeCompare(other.text)),
+    new Option("Any: repair only what is broken", "generic"),
+    new Option("Any: replace every Resize", "no-resize"),
+    new Option("Any: replace all resampling", "no-resample"),
   );
   target.value = chosen;
-  form.hidden = verdict.resize_nodes + verdict.other_nodes.length === 0;
-  awaitsData = absent !== undefined && !form.hidden;
-  const next = awaitsData ? "To repair it, drop its external data files here too." : "Choose yours.";
-  const right = verdict.survey.filter((row) => row.verdict === "right").length;
-  say(
-    form.hidden
-      ? `${model} has no Resize or other resampling node, so there is nothing to repair.`
-      : `${model}: its resampling nodes are correct on ${right} of ${verdict.survey.length} backends. ${next}`,
-  );
+  const parts = readReport(html, titles);
+  pictures.replaceChildren(...parts("pictures"));
+  showPicturesOf(pictures, target.value);
+  backends.replaceChildren(...parts("survey"));
+  makeRowsChoose(backends, (name) => {
+    target.value = name;
+    target.dispatchEvent(new Event("input", { bubbles: true }));
+    element("repair", HTMLElement).focus();
+  });
+  awaitsData = absent !== undefined;
+  const next = awaitsData ? " To repair it, drop its external data files here too." : "";
+  say(verdictLine, verdictOn(verdict.survey) + next);
 }
 
 async function repair() {
@@ -137,22 +156,32 @@ async function repair() {
   // A dropped folder may hold an earlier result.
   files.delete(output);
   const options = [`--output=${output}`, `--target=${target.value}`, ...pinOptions(pinFields)];
-  const { verdict, written } = await examine(unsafe.checked ? [...options, "--unsafe-fixes"] : options, output);
+  const { verdict, html, written } = await examine(unsafe.checked ? [...options, "--unsafe-fixes"] : options, output);
 
-  const left = verdict.findings.filter((finding) => !finding.fixed);
+  const title = titles.get(target.value);
+  const left = verdict.findings.filter((finding) => !finding.fixed && finding.severity !== "note");
   const asks = addPinFields(pinFields, left.map((finding) => finding.help ?? "").join("\n"));
   pins.hidden = pinFields.childElementCount === 0;
-  const isFaulty = verdict.status === "faulty";
-  if (isFaulty && asks) return say(`For ${target.value}, inputs must be pinned. Check them, and repair again.`, "fair");
+  if (asks)
+    return say(outcomeLine, `${title ?? "This"} needs fixed inputs. Check them, and press Repair again.`, "fair");
 
+  details.replaceChildren(...readReport(html, titles)("findings", "changes"));
+  // Its verdicts know nothing of the pins and options of this repair.
+  backends.hidden = true;
+  const isFaulty = verdict.status === "faulty";
   download.href = URL.createObjectURL(written ?? new Blob());
   download.download = output.replace(/.*\//, "");
   download.textContent = `Download ${download.download}${isFaulty ? " anyway" : ""}`;
   download.hidden = false;
-  const data = files.size > 1 ? " Keep it in the folder of the original, and of any data files." : "";
-  if (isFaulty) return say(`The model is still not correct on ${target.value}. The report says why.${data}`, "bad");
-  const done = verdict.status === "fixed" ? "Repaired" : "It has no fault";
-  say(`${done} for ${target.value}. This speaks of resampling alone, and the result was not run.${data}`, "good");
+  const where = title ? ` for ${title}` : "";
+  const sentences = [
+    isFaulty
+      ? `The model is still not correct${where}. The findings below say why.`
+      : `${verdict.status === "fixed" ? "Repaired" : "The model has no fault"}${where}.`,
+    verdict.ties_shape ? "It now accepts only the input shape that it declares." : "",
+    files.size > 1 ? "Keep it in the folder of the original, and of any data files." : "",
+  ];
+  say(outcomeLine, sentences.join(" "), isFaulty ? "bad" : "good");
 }
 
 /**
@@ -171,14 +200,15 @@ function supplyDataFile(location) {
 }
 
 /**
+ * @param {HTMLElement} line
  * @param {string} doing
  * @param {() => Promise<void>} work
  * @returns {Promise<void>}
  */
-async function attempt(doing, work) {
-  withdrawDownload();
+async function attempt(line, doing, work) {
+  withdrawRepair();
   awaitsData = false;
-  say(`${doing} ${model}`, "busy");
+  say(line, `${doing} ${model}`, "busy");
   try {
     await work();
   } catch (error) {
@@ -187,11 +217,11 @@ async function attempt(doing, work) {
     // A damaged profile must not stop every later model.
     profiles.delete(cause.match(/^the profile (.*?\.json):/i)?.[1] ?? "");
     const missing = cause.match(/data file '(.*)'(?:: No such file| is missing)/)?.[1];
-    if (missing && supplyDataFile(missing)) return attempt(doing, work);
+    if (missing && supplyDataFile(missing)) return attempt(line, doing, work);
     awaitsData = missing !== undefined;
-    if (missing) return say(`${model} keeps its weights in ${missing}. Drop that file here too.`, "fair");
+    if (missing) return say(line, `${model} keeps its weights in ${missing}. Drop that file here too.`, "fair");
     const isTooLarge = /^(out of memory|RangeError)|\bOOM\b/.test(cause);
-    say(isTooLarge ? `${model} ${TOO_LARGE}` : `${model}: ${cause}`, "bad");
+    say(line, isTooLarge ? `${model} ${TOO_LARGE}` : `${model}: ${cause}`, "bad");
   }
 }
 
@@ -215,35 +245,39 @@ async function takeProfiles(given) {
 async function take(given) {
   const hasProfiles = await takeProfiles(given);
   if (given.size === 0 && hasProfiles) {
-    return model ? attempt("Surveying", survey) : say("That is a profile. Now drop a model to check against it.");
+    return model
+      ? attempt(verdictLine, "Surveying", survey)
+      : say(verdictLine, "That is a profile. Now drop a model to check against it.");
   }
   if (given.size === 0) return;
   // macOS keeps a file's attributes in a side file whose name starts with "._".
   const models = [...given.keys()].filter((path) => /\.onnx$/i.test(path) && !/(^|\/)\._[^/]*$/.test(path));
   if (models.length === 0 && awaitsData) {
     files = new Map([...files, ...given]);
-    return attempt("Surveying", survey);
+    return attempt(verdictLine, "Surveying", survey);
   }
   stopTool();
-  withdrawDownload();
+  withdrawRepair();
   awaitsData = false;
-  form.hidden = report.hidden = pins.hidden = true;
+  form.hidden = pictures.hidden = pins.hidden = true;
+  backends.replaceChildren();
   pinFields.replaceChildren();
   // One file is taken for a model, whatever its name.
   const [only, another] = models.length > 0 ? models : given.keys();
   if (!only || another) {
     const found = models.length === 0 ? "None of these is an .onnx file" : `These are ${models.length} models`;
-    return say(`${found}. Drop one model, with its data files.`, "bad");
+    return say(verdictLine, `${found}. Drop one model, with its data files.`, "bad");
   }
   files = given;
   model = only;
-  if ((files.get(model)?.size ?? 0) > LARGEST_MODEL) return say(`${model} has over 1 GiB, and ${TOO_LARGE}`, "bad");
-  return attempt("Surveying", survey);
+  if ((files.get(model)?.size ?? 0) > LARGEST_MODEL)
+    return say(verdictLine, `${model} has over 1 GiB, and ${TOO_LARGE}`, "bad");
+  return attempt(verdictLine, "Surveying", survey);
 }
 
 element("choose", HTMLElement).onclick = () => picker.click();
 element("sample", HTMLElement).onclick = () =>
-  attempt("Loading a sample", async () => {
+  attempt(verdictLine, "Loading a sample", async () => {
     const response = await fetch("sample.onnx");
     await take(new Map([["sample.onnx", await response.blob()]]));
   });
@@ -253,41 +287,27 @@ picker.onchange = () => {
   picker.value = "";
 };
 // Anywhere on the page, since a miss would otherwise open the file in place of it.
-/** @param {Document} area */
-function acceptDrops(area) {
-  area.ondragover = (event) => {
-    event.preventDefault();
-    document.body.classList.add("dragging");
-  };
-  area.ondragleave = () => document.body.classList.remove("dragging");
-  area.ondrop = async (event) => {
-    event.preventDefault();
-    document.body.classList.remove("dragging");
-    if (event.dataTransfer) take(await filesDroppedIn(event.dataTransfer));
-  };
-}
-acceptDrops(document);
+document.ondragover = (event) => {
+  event.preventDefault();
+  document.body.classList.add("dragging");
+};
+document.ondragleave = () => document.body.classList.remove("dragging");
+document.ondrop = async (event) => {
+  event.preventDefault();
+  document.body.classList.remove("dragging");
+  if (event.dataTransfer) take(await filesDroppedIn(event.dataTransfer));
+};
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  attempt("Repairing", repair);
+  attempt(outcomeLine, "Repairing", repair);
 });
-// What was made for other choices must not pass for the result of these.
 form.addEventListener("input", (event) => {
-  stopTool();
-  withdrawDownload();
-  say(`${model}: press Repair.`);
+  if (outcomeLine.className === "busy") stopTool();
+  withdrawRepair();
   if (event.target !== target) return;
-  if (isReportOfRepair) report.hidden = true;
+  showPicturesOf(pictures, target.value);
   pinFields.replaceChildren();
   pins.hidden = true;
 });
-report.onload = () => {
-  const inside = report.contentDocument;
-  if (!inside) return;
-  acceptDrops(inside);
-  new ResizeObserver(() => {
-    report.style.height = `${inside.documentElement.offsetHeight + 1}px`;
-  }).observe(inside.documentElement);
-};
-say("");
+say(verdictLine, "");

@@ -169,6 +169,7 @@ Release mlProgram(std::string_view version, const StepLimits& own) {
 Target backends::coreMl() {
   using enum Form;
   return {.name = "coreml",
+          .title = "Core ML",
           .summary = "ONNX Runtime's Core ML provider",
           .versionOf = "Core ML: 3 stands for the NeuralNetwork format, and 5 and 6 for ML Program",
           .source =

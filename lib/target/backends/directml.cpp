@@ -140,6 +140,7 @@ const ErrorPhrases kDirectmlErrors{
 Target backends::directMl() {
   return {
       .name = "directml",
+      .title = "DirectML",
       .summary = "ONNX Runtime's DirectML provider; run under Wine on a software GPU",
       .aliases = {"dml"},
       .versionOf = "ONNX Runtime",
@@ -167,7 +168,7 @@ Target backends::directMl() {
       .advice = {{"a DirectML.dll that is older than ONNX Runtime needs fails on a Resize with "
                   "error 80070057, and on a dynamic shape only when the model is first run",
                   "put the DirectML.dll that came with your ONNX Runtime beside the program, or "
-                  "remove the Resize with --target directml,no-resize; a static shape fails too",
+                  "remove the Resize with '--target directml,no-resize'; a static shape fails too",
                   hasDynamicImage}},
       .errors = kDirectmlErrors};
 }

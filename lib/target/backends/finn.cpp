@@ -53,6 +53,7 @@ Target backends::finn() {
   };
   return {
       .name = "finn",
+      .title = "FINN",
       .summary = "FINN's InferUpsample, which builds nearest repetition only",
       .aliases = {"finn-plus"},
       .versionOf = "FINN (0.x), then its fork finn-plus (1.x)",

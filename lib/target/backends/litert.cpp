@@ -184,6 +184,7 @@ std::vector<const Node*> cropsThatItMoves(const Graph& graph, const Node& resize
 Target backends::liteRt() {
   return {
       .name = "litert",
+      .title = "LiteRT (TensorFlow Lite)",
       .summary = "LiteRT (TensorFlow Lite), through the converter onnx2tf",
       .aliases = {"tflite", "tensorflow-lite", "onnx2tf"},
       .versionOf = "onnx2tf",
@@ -209,7 +210,7 @@ Target backends::liteRt() {
       .preferences = {Preference::ScalesAsWritten},
       .advice =
           {{"onnx2tf can confuse the axes of an input that has one channel and a dynamic size",
-            "pass the input's name to its option --keep_shape_absolutely_input_names",
+            "pass the input's name to its option '--keep_shape_absolutely_input_names'",
             hasOnlyOnesWhenConverted}},
       .errors = {.signatures = {"onnx2tf", "TFLite", "LiteRT", "tensorflow.org/lite",
                                 "ONNX_RESIZE failed"},

@@ -96,7 +96,7 @@ int64_t nearestInMnn(const Table& table, int64_t output) {
 }
 constexpr Arithmetic::Nearest kMnnNearest{nearestInMnn, /*isExactAtPowersOfTwo=*/false};
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 constexpr Costs kMnnCosts{.step = 21962,
                           .gather = {0.768, 9.25, 0},
                           .slice = {1.73, 0, 0},
@@ -130,6 +130,7 @@ const ErrorPhrases kMnnErrors{.signatures = {"MNN", "MNNConvert", "in onForward"
 
 Target backends::mnn() {
   return {.name = "mnn",
+          .title = "MNN",
           .summary = "Alibaba's MNN",
           .versionOf = "MNN",
           .source = "tools/converter/source/onnx/ResizeOnnx.cpp, source/geometry/ConvertUtils.hpp",

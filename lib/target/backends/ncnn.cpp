@@ -107,7 +107,7 @@ const ResamplerLimits kNcnnResamplerLimits = {
      [](const Resampler& node) { return chainHas(node, {"Gather", "GatherND"}); }},
 };
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 constexpr Costs kNcnnCosts{.step = 14494,
                            .gather = {0.113, 0.0058, 0},
                            .slice = {0.743, 0, 0},
@@ -141,6 +141,7 @@ const ErrorPhrases kNcnnErrors{.signatures = {"ncnn", "pnnx", "not exists or reg
 
 Target backends::ncnn() {
   return {.name = "ncnn",
+          .title = "ncnn",
           .summary = "Tencent's ncnn, converted with pnnx",
           .aliases = {"pnnx"},
           .versionOf = "ncnn and pnnx",

@@ -83,6 +83,7 @@ Target backends::nnapi() {
   const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep};
   return {
       .name = "nnapi",
+      .title = "Android NNAPI",
       .summary = "ONNX Runtime's Android NNAPI provider",
       .versionOf = "the Android API level",
       .source =

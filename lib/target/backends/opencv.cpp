@@ -140,7 +140,7 @@ const std::vector<ArithmeticLimit> kOpenCv5ArithmeticLimits = {
     {Failure::Refused, "Abs and Size on dimensions",
      [](const Graph& /*graph*/, const Node& node) { return node.is({"Abs", "Size"}); }}};
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 constexpr Costs kOpenCv4Costs{.step = 2511,
                               .gather = {0.191, 3.18, 0},
                               .slice = {0.498, 16.3, 0},
@@ -201,6 +201,7 @@ Target backends::openCv() {
   const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Float32Fused};
   return {
       .name = "opencv",
+      .title = "OpenCV",
       .summary = "OpenCV's dnn module",
       .aliases = {"cv2", "opencv-dnn"},
       .versionOf = "OpenCV",

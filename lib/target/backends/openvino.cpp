@@ -105,11 +105,11 @@ const Misreadings kOpenvinoMisreadings = {
      [](Resize& resize) {
        if (beforeOpset11(resize) && nearest(resize)) resize.kernel = {};
      }},
-    // Also for scales that the run decides: one short axis is enough.
+    // Also for scales known only at run time: one short axis is enough.
     {kCopiesSameLength.what, kCopiesSameLength.apply},
 };
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 constexpr Costs kOpenVinoCosts{.step = 313,
                                .gather = {0.526, 0.92, 0},
                                .slice = {0.142, 34.2, 0},
@@ -138,6 +138,7 @@ constexpr Costs kOpenVinoCosts{.step = 313,
 
 Target backends::openVino() {
   return {.name = "openvino",
+          .title = "OpenVINO",
           .summary = "OpenVINO's ONNX frontend and CPU plugin",
           .aliases = {"ov"},
           .versionOf = "OpenVINO",

@@ -140,7 +140,7 @@ Release traits::onnxRuntimeCpu(std::string_view version, Basis basis) {
   return release;
 }
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 const Costs measured::kOnnxRuntime{.step = 523,
                                    .gather = {0.0952, 8.16, 0},
                                    .slice = {0.493, 0, 0},
@@ -167,6 +167,7 @@ const Costs measured::kOnnxRuntime{.step = 523,
 
 Target backends::ortCpu() {
   Target target{.name = "ort-cpu",
+                .title = "ONNX Runtime (CPU)",
                 .summary = "ONNX Runtime's CPU provider",
                 .aliases = {"ort", "onnxruntime", "cpu"},
                 .versionOf = "ONNX Runtime",
@@ -174,7 +175,7 @@ Target backends::ortCpu() {
   target.advice = {
       {"its scales are known only at run time, and ONNX Runtime copies the input if they are so "
        "close to 1 that no dimension changes",
-       "if yours can be, add --target no-resize, or {}",
+       "if yours can be, add '--target no-resize', or {}",
        [](const Resize& resize) { return !resize.bySizes && isDecidedAtRunTime(resize); }}};
   target.errors = {
       .signatures = {"ONNXRuntimeError", "onnxruntime", "mode only supports",

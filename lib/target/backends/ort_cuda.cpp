@@ -74,6 +74,7 @@ Release cudaRelease(std::string_view version, const Limits& limits, const StepLi
 Target backends::ortCuda() {
   return {
       .name = "ort-cuda",
+      .title = "ONNX Runtime (CUDA)",
       .summary = "ONNX Runtime's CUDA provider",
       .aliases = {"cuda"},
       .versionOf = "ONNX Runtime",

@@ -37,6 +37,7 @@ Target backends::qnnGpu() {
   };
   using enum Form;
   return {.name = "qnn-gpu",
+          .title = "Qualcomm GPU",
           .summary = "Qualcomm's GPU, through ONNX Runtime's QNN provider",
           .aliases = {"adreno"},
           .versionOf = "the QNN SDK",

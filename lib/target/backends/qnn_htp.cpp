@@ -319,6 +319,7 @@ Target backends::qnnHtp() {
   // It mostly steps in float32, but 11 x 13/22 is 6.5 there.
   const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
+          .title = "Qualcomm NPU",
           .summary = "Qualcomm's NPU, through ONNX Runtime's QNN provider",
           .aliases = {"qnn", "htp", "qnn-npu", "hexagon"},
           .versionOf = "ONNX Runtime (1.x), then the onnxruntime-qnn plugin (2.x)",

@@ -31,6 +31,7 @@ Release onOnnxRuntime(std::string_view version, Basis basis, const Limits& own) 
 
 Target backends::qonnx() {
   return {.name = "qonnx",
+          .title = "QONNX",
           .summary = "QONNX's cleanup and executor",
           .versionOf = "qonnx",
           .source = "qonnx/core/modelwrapper.py, onnx_exec.py",

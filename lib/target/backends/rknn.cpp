@@ -167,6 +167,7 @@ const ErrorPhrases kRknnErrors{
 
 Target backends::rknn() {
   return {.name = "rknn",
+          .title = "Rockchip NPU",
           .summary = "Rockchip's NPUs; models were built with rknn-toolkit2 2.5.0, but not run",
           .aliases = {"rockchip", "rknpu"},
           .versionOf = "the chip: 1106 is the RV1106, which takes the least, and 3588 the RK3588",
@@ -184,14 +185,14 @@ Target backends::rknn() {
                         .stepLimits = kFewTransposes}},
           .stepLimits = kRknnSteps,
           .resamplerLimits = {kNoMicrosoftGridSample,
-                              {Failure::Refused, "opsets after 19 (add --opset 19)",
+                              {Failure::Refused, "opsets after 19 (add '--opset 19')",
                                [](const Resampler& node) { return node.opset > 19; }},
                               kLeavesOperatorsToCpu,
                               kLeavesGatherNdToCpu},
           .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
           .preferences = {Preference::CpuOverRefusal, Preference::DefaultsAsConstants},
           .missingTypes = {ElementType::Double, ElementType::String},
-          .tensorLimits = {{Failure::Refused, "opsets after 19 (add --opset 19)",
+          .tensorLimits = {{Failure::Refused, "opsets after 19 (add '--opset 19')",
                             [](const Resize& resize) { return resize.opset > 19; }}},
           .tolerance = 2e-4,
           .errors = kRknnErrors};

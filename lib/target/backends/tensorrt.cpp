@@ -68,7 +68,7 @@ const Misreadings kTensorrtMisreadings = {
        resize.kernel.coordinates = HalfPixel;
        resize.kernel.rounding = Rounding::Ceil;
      }},
-    // Certain for scales that the run decides; the library behind the importer is closed.
+    // Certain for scales known only at run time; the library behind the importer is closed.
     {"may sample with output size over input size in place of the scale", useOutputOverInput, true},
 };
 
@@ -88,6 +88,7 @@ Target backends::tensorRt() {
   rtx.resamplerLimits = {
       {Failure::Refused, "RoiAlign, for which TensorRT-RTX has no plugin", roiAlign}};
   return {.name = "tensorrt",
+          .title = "TensorRT",
           .summary = "NVIDIA's TensorRT; engines were built with TensorRT-RTX 1.7.1, but not run",
           .aliases = {"trt", "tensorrt-rtx", "nv-tensorrt-rtx"},
           .versionOf = "TensorRT-RTX (1.x), then TensorRT",

@@ -45,7 +45,7 @@ const Misreading kRoundsResize10{"rounds Resize-10 to the nearest input", [](Res
                                      resize.kernel.rounding = Rounding::PreferFloor;
                                  }};
 
-// What `tools/dev bench steps` prints. docs/performance.md names the machine.
+// What `tools/dev bench steps` prints. tests/benchmarks names the machine.
 constexpr Costs kTractCosts{.step = 1384,
                             .gather = {0.216, 0.622, 0},
                             .slice = {1.63, 0, 0},
@@ -84,6 +84,7 @@ const Costs kCostsInModels = [] {
 Target backends::tract() {
   return {
       .name = "tract",
+      .title = "tract",
       .summary = "Sonos's tract",
       .versionOf = "tract",
       .source = "onnx/src/ops/resize.rs, onnx-opl/src/resize.rs, core/src/ops/nn/resize.rs",

@@ -69,6 +69,7 @@ Target backends::webGpu() {
       release.resamplerLimits + ResamplerLimits{{Failure::LeftToCpu, "RoiAlign", roiAlign}};
   release.arithmetics = {Arithmetic::Float32, Arithmetic::Float32ByInverse};
   return {.name = "webgpu",
+          .title = "WebGPU",
           .summary = "ONNX Runtime's WebGPU provider",
           .versionOf = "the onnxruntime-ep-webgpu plugin",
           .source = "onnxruntime/core/providers/webgpu/tensor/upsample.cc, resize_impl.cc",

@@ -70,6 +70,7 @@ Target backends::webNn() {
                    .stepLimits = {{failure, what, stepIs<op::DepthToSpace>}}};
   };
   return {.name = "webnn",
+          .title = "WebNN",
           .summary = "ONNX Runtime's WebNN provider",
           .versionOf = "ONNX Runtime",
           .source =

@@ -9,7 +9,7 @@ namespace {
 
 using enum Coordinates;
 
-// Its test takes a dynamic length for 0, which everything divides.
+// Its test takes a dynamic dimension for 0, which everything divides.
 bool shrinksUnevenly(const Resize& resize) {
   const auto divides = [&](size_t axis) {
     const Ratio scale = resize.fixedScale(axis).value_or(Ratio());
@@ -88,6 +88,7 @@ Target backends::xnnpack() {
   }
   return {
       .name = "xnnpack",
+      .title = "XNNPACK",
       .summary = "ONNX Runtime's XNNPACK provider",
       .versionOf = "ONNX Runtime",
       .source = "onnxruntime/core/providers/xnnpack/tensor/resize.cc, just after ONNX Runtime 1.24",

@@ -10,6 +10,12 @@ namespace resize_fix {
 
 constexpr std::string_view kAfterConv = "a Conv before it";
 constexpr std::string_view kBeforeConv = "a Conv after it";
+constexpr std::string_view kExcludeOutside = "exclude_outside";
+constexpr std::string_view kCubicCoefficient = "cubic_coeff_a";
+constexpr std::string_view kEnlarging = "enlarging";
+constexpr std::string_view kShrinking = "shrinking";
+constexpr std::string_view kFractionalFactor = "a fractional factor";
+constexpr std::string_view kFractionalSize = "a fractional output size";
 constexpr std::string_view kDistinctEnd = "distinct outputs at the end of a row";
 
 // Collects the features of a NodeKind, each once.

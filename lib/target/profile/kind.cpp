@@ -37,12 +37,9 @@ bool keepsShape(const Resize& resize) {
   return std::ranges::equal(resize.inputShape(), resize.outputShape(), &Term::equals);
 }
 
-// Such a node is correct under nearly every fault, so it shows nothing about other nodes.
-bool onlyCopies(const Resize& resize) {
-  return keepsShape(resize) && std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
-           const auto table = resize.table(axis);
-           return table && table->isIdentity();
-         });
+bool copiesAxis(const Resize& resize, size_t axis) {
+  const auto table = resize.table(axis);
+  return table && table->isIdentity();
 }
 
 // 10 x 0.7f is 7 in float32, and just under 7 in float64.
@@ -64,8 +61,8 @@ void addKernel(const Resize& resize, Features& features) {
                    "default attributes left out");
   }
   if (kernel.antialias) features.add(spell(kernel.mode));
-  features.addIf(kernel.excludeOutside, "exclude_outside");
-  features.addIf(kernel.mode == Mode::Cubic && kernel.cubicA != Kernel().cubicA, "cubic_coeff_a");
+  features.addIf(kernel.excludeOutside, kExcludeOutside);
+  features.addIf(kernel.mode == Mode::Cubic && kernel.cubicA != Kernel().cubicA, kCubicCoefficient);
   features.addIf(traits::crops(resize) && kernel.extrapolation != 0, "extrapolation_value");
 }
 
@@ -98,33 +95,37 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     factors.insert(factor);
     features.addIf(input.is(1), "an input of size 1");
     features.addIf(resize.outputLength(axis).is(1), "an output of size 1");
-    features.addIf(traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
-                                             resize.axes[axis].roiEnd.factor > 1),
-                   "a roi outside the image");
+    const bool leavesImage = traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
+                                                       resize.axes[axis].roiEnd.factor > 1);
+    features.addIf(leavesImage, "a roi outside the image");
+    // Kernels for volumes are extended from those for images, and may check only height and width.
     features.addIf(
-        traits::crops(resize) && resize.outputLength(axis).equals(input) && !resize.keeps(axis),
-        "a roi on an axis that keeps its size");
+        leavesImage && axis + 2 < endAxis && !input.is(1) && !resize.outputLength(axis).is(1),
+        "a roi outside the depth");
+    const bool keepsOnlySize =
+        resize.outputLength(axis).equals(input) && !resize.keeps(axis) && !copiesAxis(resize, axis);
+    features.addIf(traits::crops(resize) && keepsOnlySize, "a roi on an axis that keeps its size");
     if (!traits::changes(resize, axis)) {
       features.add("an unchanged image axis");
       continue;
     }
     const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
-    features.addIf(traits::enlarges(resize, axis), "enlarging");
-    features.addIf(traits::shrinks(resize, axis), "shrinking");
+    features.addIf(traits::enlarges(resize, axis), kEnlarging);
+    features.addIf(traits::shrinks(resize, axis), kShrinking);
     features.addIf(factor > 8, "a factor over 8");
-    features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, "a fractional factor");
-    features.addIf(resize.outputLength(axis).equals(input), "a scale that keeps the size");
+    features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, kFractionalFactor);
+    features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addLength(input);
     features.addIf(input.isConstant() && input.integer() % 16 == 1 && input.factor > 1,
                    "a size of 16k+1");
   }
   // Many backends then copy the input, without looking further.
-  features.addIf(keepsShape(resize), "other values in the input's shape");
+  features.addIf(keepsShape(resize) && !onlyCopies(resize), "other values in the input's shape");
   features.addIf(factors.size() > 1, "unequal factors");
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
-  features.addIf(!traits::hasWholeProducts(resize), "a fractional output size");
+  features.addIf(!traits::hasWholeProducts(resize), kFractionalSize);
 }
 
 void addCounts(const Term& batch, const Term& channels, Features& features) {
@@ -211,12 +212,17 @@ bool isMinorFeature(std::string_view feature) {
 }
 
 bool isFeatureOfCopies(std::string_view feature) {
-  return feature.starts_with("mode ") || feature.starts_with("sizes ") ||
-         feature.starts_with("scales ");
+  return feature.starts_with("sizes ") || feature.starts_with("scales ");
 }
 
 NodeKind kindOfOpset(int opset) {
   return {std::string(kOpsetSubject), {std::to_string(opset)}};
+}
+
+bool onlyCopies(const Resize& resize) {
+  return keepsShape(resize) && std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
+           return copiesAxis(resize, axis);
+         });
 }
 
 bool isWholeModel(const Resize& resize) {
@@ -238,14 +244,12 @@ NodeKind kindOf(const Resize& resize) {
   features.add(resize.quantized ? "quantized " + nameOf(*resize.quantized) : nameOf(resize.type));
   addKernel(resize, features);
   addLists(resize, features);
-  const bool copies = onlyCopies(resize);
+  const bool copies = resize.changedAxes().empty();
   if (copies) {
-    features.add(fmt::format("mode {}", spell(resize.kernel.mode)));
+    features.add(
+        fmt::format("mode {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)));
     // A compiler may remove some of these nodes, and then refuse a model that has no other.
-    features.add(fmt::format("{}{}",
-                             resize.bySizes                 ? "sizes equal to the input's"
-                             : resize.changedAxes().empty() ? "scales of 1"
-                                                            : "scales near 1",
+    features.add(fmt::format("{}{}", resize.bySizes ? "sizes equal to the input's" : "scales of 1",
                              isWholeModel(resize) ? " as the whole model" : ""));
     features.addIf(!resize.isStatic(), "a dynamic image");
   } else if (resize.rank() > 2) {

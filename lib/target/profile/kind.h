@@ -31,13 +31,15 @@ struct NodeKind {
 };
 
 constexpr std::string_view kOpsetSubject = "opset";
-// A Resize of any mode whose output is its input.
+// A Resize of any mode that resizes no axis.
 constexpr std::string_view kCopySubject = "Resize copy";
 
 // How far the weights of the last two outputs of the last axis are apart. Where they are equal, a
 // backend that is wrong at the end of each row may still pass.
 double gapAtEndOfRow(const Resize& resize);
 
+// Whether its output is its input, as it may also be with a scale just over 1.
+bool onlyCopies(const Resize& resize);
 // Whether it reads an input of the model, and gives an output of the model.
 bool isWholeModel(const Resize& resize);
 

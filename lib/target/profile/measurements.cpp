@@ -6,6 +6,7 @@
 
 #include "lib/resize/compare.h"
 #include "lib/support/error.h"
+#include "lib/target/profile/features.h"
 
 namespace resize_fix {
 namespace {
@@ -71,12 +72,24 @@ bool Measurements::Subject::isDistrusted() const {
   return usualDepth == Depth::MainPairs && surprises >= kTooManySurprises;
 }
 
-std::string Measurements::Subject::describe(const Mask& combination) const {
-  NodeKind kind{name};
-  for (size_t number = 0; number < features.size(); ++number) {
-    if (combination[number]) kind.features.push_back(features[number]);
+Measurements::Mask Measurements::Subject::maskOf(const std::vector<std::string>& names) const {
+  Mask mask;
+  for (const std::string& feature : names) {
+    if (const auto found = numbers.find(feature); found != numbers.end()) mask.set(found->second);
   }
-  return describeKind(kind);
+  return mask;
+}
+
+std::vector<std::string> Measurements::Subject::namesOf(const Mask& combination) const {
+  std::vector<std::string> names;
+  for (size_t number = 0; number < features.size(); ++number) {
+    if (combination[number]) names.push_back(features[number]);
+  }
+  return names;
+}
+
+std::string Measurements::Subject::describe(const Mask& combination) const {
+  return describeKind({name, namesOf(combination)});
 }
 
 Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
@@ -87,7 +100,9 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
       subject->passed.push_back(features);
       takesDynamicShapes_ |= kind.isDynamic();
       if (kind.family() != "Resize" || kind.subject == kCopySubject) continue;
-      const auto [copies, lent] = enter({std::string(kCopySubject), kind.features});
+      NodeKind copy{std::string(kCopySubject), kind.features};
+      copy.features.push_back("mode" + kind.subject.substr(kind.family().size()));
+      const auto [copies, lent] = enter(copy);
       copies->passed.push_back(lent);
     }
   }
@@ -181,6 +196,30 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
   return std::nullopt;
 }
 
+// The modes of one operator share much of a backend's code, and so its faults.
+std::optional<Measurements::Objection> Measurements::objectionFromOtherModes(
+    const Subject& subject, const NodeKind& kind) const {
+  std::optional<Objection> objection;
+  for (const auto& entry : subjects_) {
+    const Subject& other = entry.second;
+    if (!kind.needsPairs() || other.usualDepth != Depth::MainPairs ||
+        !other.name.starts_with(kind.family()))
+      continue;
+    for (const Suspect& suspect : other.suspects) {
+      const Depth depth = failures_[suspect.failure].depth;
+      if (objection || depth != Depth::Triples) continue;
+      other.forEachUnproved(other.maskOf(kind.features) & suspect.features, depth,
+                            [&](const Mask& there) {
+                              const Mask here = subject.maskOf(other.namesOf(there));
+                              if (subject.hasUnproved(here, depth))
+                                objection = {Failure::Unmeasured, subject.describe(here)};
+                              return !objection;
+                            });
+    }
+  }
+  return objection;
+}
+
 std::optional<Measurements::Objection> Measurements::objectionTo(const NodeKind& kind) const {
   return objectionUpTo(kind, Depth::Features);
 }
@@ -195,7 +234,7 @@ std::optional<Measurements::Objection> Measurements::objectionToWriting(
   if (kind.subject == kCopySubject)
     return Objection{Failure::Unmeasured, "a Resize that changes nothing"};
   if (auto objection = objectionUpTo(kind, Depth::Pairs)) return objection;
-  if (kind.has("a fractional factor") || kind.has("shrinking"))
+  if (kind.has(kFractionalFactor) || kind.has(kShrinking))
     return Objection{Failure::Doubted, "a Resize that does not enlarge by a whole factor"};
   return std::nullopt;
 }
@@ -207,14 +246,11 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
     return Objection{Failure::Unmeasured,
                      describeKind(kind.subject == kOpsetSubject ? kind : NodeKind{kind.subject})};
   const Subject& subject = found->second;
-  Mask features;
+  const Mask features = subject.maskOf(kind.features);
   std::optional<Objection> unmeasured;
   for (const std::string& feature : kind.features) {
-    if (const auto number = subject.numbers.find(feature); number != subject.numbers.end()) {
-      features.set(number->second);
-    } else if (!unmeasured) {
+    if (!unmeasured && !subject.numbers.contains(feature))
       unmeasured = {Failure::Unmeasured, describeKind({kind.subject, {feature}})};
-    }
   }
   for (const Depth depth : kDepths) {
     const auto blamed = depth <= std::max(subject.usualDepth, least)
@@ -223,8 +259,9 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
     if (blamed && blamed->objection.failure != Failure::Unmeasured) return blamed->objection;
     if (blamed && !unmeasured) unmeasured = blamed->objection;
   }
-  return unmeasured ? unmeasured
-                    : objectionFromSurprises(subject, features, least > Depth::Features);
+  if (unmeasured) return unmeasured;
+  const auto surprise = objectionFromSurprises(subject, features, least > Depth::Features);
+  return surprise ? surprise : objectionFromOtherModes(subject, kind);
 }
 
 std::vector<std::string> Measurements::distrustedModes() const {
@@ -249,7 +286,7 @@ std::optional<Measurements::Objection> Measurements::objectionTo(
     for (const int other : {opset - distance, opset + distance}) {
       if (objectionTo(kindOfOpset(other))) continue;
       return Objection{objection->failure,
-                       fmt::format("models of opset {} (add --opset {})", opset, other)};
+                       fmt::format("models of opset {} (add '--opset {}')", opset, other)};
     }
   }
   return objection;

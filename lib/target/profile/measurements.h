@@ -38,7 +38,7 @@ class Measurements {
   // As the first, in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
                                                      int opset) const;
-  // For a node with known lengths: an interpretation that the backend may have, and that gives
+  // For a node with known dimensions: an interpretation that the backend may have, and that gives
   // other values than the node's own.
   [[nodiscard]] std::optional<Interpretation> misreadingOf(const Resize& resize) const;
 
@@ -80,6 +80,9 @@ class Measurements {
                          const std::function<bool(const Mask&)>& visit) const;
     [[nodiscard]] bool hasUnproved(const Mask& among, Depth depth) const;
     [[nodiscard]] bool isDistrusted() const;
+    // Without the features that no probe had.
+    [[nodiscard]] Mask maskOf(const std::vector<std::string>& names) const;
+    [[nodiscard]] std::vector<std::string> namesOf(const Mask& combination) const;
     [[nodiscard]] std::string describe(const Mask& combination) const;
   };
   struct FailedProbe {
@@ -103,6 +106,8 @@ class Measurements {
   [[nodiscard]] std::optional<Objection> objectionFromSurprises(const Subject& subject,
                                                                 const Mask& features,
                                                                 bool isToBeWritten) const;
+  [[nodiscard]] std::optional<Objection> objectionFromOtherModes(const Subject& subject,
+                                                                 const NodeKind& kind) const;
 
   Profile profile_;
   std::map<std::string, Subject> subjects_;

@@ -41,6 +41,7 @@ InMemory = TypeVar("InMemory", "ModelProto", bytes)
 
 __all__ = [
     "BINARY",
+    "SAMPLES",
     "Options",
     "RepairError",
     "Report",
@@ -69,6 +70,8 @@ def _find_binary() -> str:
 
 
 BINARY = _find_binary()
+# The folder of the models that the manual's examples use.
+SAMPLES = Path(__file__).with_name("models")
 _TAKE_ARRAYS = ("verify_input", "expect")
 
 

@@ -115,6 +115,7 @@ class OtherNode(ResizeNode):
 
 class SurveyRow(TypedDict):
     target: str
+    title: str
     release: str | None
     verdict: Literal["right", "fixable", "unfixable"]
     refused: int

@@ -11,4 +11,6 @@ endif()
 # The command is the program itself: a launcher in Python would take longer to start than a run does.
 install(DIRECTORY ${STAGED}/bin/ DESTINATION ${SKBUILD_SCRIPTS_DIR} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${STAGED}/share/licenses/onnx-resize-fix/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
-install(DIRECTORY ${STAGED}/share DESTINATION ${SKBUILD_DATA_DIR} PATTERN licenses EXCLUDE)
+install(DIRECTORY ${STAGED}/share/onnx-resize-fix/models DESTINATION onnx_resize_fix)
+install(DIRECTORY ${STAGED}/share DESTINATION ${SKBUILD_DATA_DIR}
+  PATTERN licenses EXCLUDE REGEX "share/onnx-resize-fix$" EXCLUDE)
