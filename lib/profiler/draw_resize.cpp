@@ -9,8 +9,9 @@
 namespace resize_fix {
 namespace {
 
-// Above the limits of 16, 32 and 64 that accelerators have.
-constexpr int64_t kManyChannels = 72;
+// Both are above the limits of 16, 32 and 64 that accelerators have.
+constexpr int64_t kAlignedChannels = 96;
+constexpr int64_t kUnalignedChannels = 72;
 
 class ResizeDrawer {
  public:
@@ -54,7 +55,8 @@ class ResizeDrawer {
     const size_t channels = hasChannelsLast_ ? 3 : 1;
     shape_.resize(rank);
     shape_[0] = dice_.chance(0.3) ? 2 : 1;
-    shape_[channels] = dice_.chance(isCommon_ ? 0.5 : 0.08) ? kManyChannels : 1 + dice_.below(4);
+    const int64_t many = shape_[0] == 1 ? kAlignedChannels : kUnalignedChannels;
+    shape_[channels] = dice_.chance(isCommon_ ? 0.5 : 0.08) ? many : 1 + dice_.below(4);
     for (size_t axis = 1; axis < rank; ++axis) {
       if (axis == channels) continue;
       imageAxes_.push_back(axis);
@@ -63,6 +65,8 @@ class ResizeDrawer {
     if (dice_.chance(isCommon_ ? 0.65 : 0.4)) {
       const size_t axis = dice_.chance(0.7) ? imageAxes_.back() : imageAxes_.front();
       shape_[axis] = dice_.oneOf({17, 17, 18, 20, 21, 33, 65, 80, 129, 160});
+    } else if (isCommon_ && shape_[imageAxes_.front()] <= 3) {
+      for (const size_t axis : imageAxes_) shape_[axis] = 1;
     }
   }
 

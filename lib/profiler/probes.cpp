@@ -138,7 +138,7 @@ class ProbeMaker {
       const auto sized = isKnown ? resize_ : atShapesOfRun();
       if (!sized || hasIdleAttribute(*sized) || !narrowToRun(entry.kinds.back(), *sized))
         return std::nullopt;
-      entry.attributes = attributesOf(*resize_);
+      entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();
       if (isKnown) entry.visible = visibleIn(*resize_);

@@ -81,6 +81,12 @@ const std::vector<StepLimit> kRareSteps = {
      }},
     {Failure::Doubted, "arithmetic on shapes", traits::readsShape}};
 
+// Such a Resize only gets its scales or sizes in another way, so it needs no more proof than a node
+// that stays.
+bool keepsAttributes(const Resize& written, const Resize& node) {
+  return written.kernel == node.kernel && written.opset == node.opset && !onlyCopies(written);
+}
+
 // The node that a step of the kind op::Resample is written as.
 Resampler resamplerIn(const StepInPlan& at) {
   const auto& resample = std::get<op::Resample>(at.step.operation);
@@ -389,7 +395,7 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
       const std::optional<NodeKind> kind = kindOf(step);
       if (auto measured = measuredVerdict(member, release, kind, step.opset)) {
         verdict = std::move(measured);
-      } else if (kind || resize != nullptr) {
+      } else if (kind || (resize != nullptr && !keepsAttributes(*resize, step.node))) {
         if (const auto objection =
                 release.measurements->objectionToWriting(kind ? *kind : kindOf(*resize)))
           verdict = Verdict::of(objection->failure, objection->what, label(member, release));

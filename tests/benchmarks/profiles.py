@@ -9,6 +9,7 @@ from tests.benchmarks.measure import (
     TOOL,
     YOLO,
     medians,
+    peak_mib,
     print_header,
     print_row,
     seconds,
@@ -16,16 +17,23 @@ from tests.benchmarks.measure import (
 )
 
 MOST_SECONDS = 60
+MOST_MIB = 512
 MOST_RATIO = 1.5
 
 
 def run(folder: Path) -> bool:
     profile = folder / "ort.json"
-    taken = seconds(
-        [TOOL, "--verify-on=ort-cpu", "--python", sys.executable, "--write-profile", profile]
+    write = [
+        str(TOOL),
+        "--verify-on=ort-cpu",
+        f"--python={sys.executable}",
+        f"--write-profile={profile}",
+    ]
+    taken, peak = seconds(write), peak_mib(write)
+    met = taken < MOST_SECONDS and peak < MOST_MIB
+    print(
+        verdict(f"Writing ONNX Runtime's profile: {taken:.0f} s, {peak:.0f} MiB", met), end="\n\n"
     )
-    met = taken < MOST_SECONDS
-    print(verdict(f"Writing the profile of ONNX Runtime: {taken:.0f} s", met), end="\n\n")
     print_header("Model", "`ort-cpu`", "Its profile", "Ratio")
     for model in filter(Path.exists, [ROOT / "models/nearest-floor.onnx", YOLO]):
         command = [str(each) for each in (TOOL, model, "-o", folder / "fixed.onnx", "--target")]

@@ -15,6 +15,8 @@ import pytest
 
 from tests.conformance import profiles
 from tests.conformance.runners import Runner, spoiled
+from tests.support import nodes, oracle
+from tests.support.oracle import Node
 from tests.support.tool import BINARY, ROOT, VALID, python_of, run_tool
 
 SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
@@ -114,6 +116,40 @@ def test_limits_on_batch_channels_and_factor_are_found(tmp_path):
     ]
     assert [check(*each) for each in refused] == [1, 1, 1, 1]
     assert check("linear", "1,3", 2) == 0
+
+
+LIMITED = """\
+        import onnx
+        data, output = inputs["input_0"], session.run(None, inputs)[0]
+        graph = onnx.load(folder / "model.onnx").graph
+        for node in graph.node:
+            told = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+            assert max(told.get("strides", [1])) <= 4, "stride"
+            assert node.op_type != "Gather" or max(output.shape) <= 128, "indices"
+            if node.op_type == "Resize":
+                assert told.get("mode") != b"linear" or data.shape[2:] != (1, 1), "one pixel"
+                assert told.get("mode") != b"cubic" or data.shape[1] % 16, "aligned channels"
+        np.save(folder / "output_0.npy", output)"""
+
+
+def test_nothing_is_kept_or_written_beyond_a_limit_that_real_networks_reach(tmp_path):
+    save = '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])'
+    runner = runner_of(tmp_path, TEN_LINES.replace(save, LIMITED))
+    assert write(runner, tmp_path / "board.json").status == 0
+    linear = {"mode": "linear", "coordinate_transformation_mode": "half_pixel"}
+    # With no-resize, each must be replaced, whatever the profile says of it.
+    for target, node in [
+        ("", Node([1, 8, 1, 1], sizes=[1, 8, 4, 4], attributes=linear)),
+        ("", Node([1, 32, 5, 6], scales=[1, 1, 2, 2], attributes={"mode": "cubic"})),
+        (",no-resize", Node([1, 3, 17, 17], scales=[1, 1, 8, 8], attributes=linear)),
+        (",no-resize", Node([1, 3, 33, 33], sizes=[1, 3, 129, 129], attributes=linear)),
+    ]:
+        data = nodes.data_for(node)
+        onnx.save(nodes.model_of(node), tmp_path / "m.onnx")
+        words = ["-o", tmp_path / "fixed.onnx", "--target", f"{tmp_path}/board.json{target}"]
+        assert run_tool(tmp_path / "m.onnx", *words).status == 0, node
+        (output,) = runner.run(tmp_path / "fixed.onnx", [{"x": data}], tmp_path)
+        assert nodes.agrees(output, oracle.resize(node, data), 1e-4), node
 
 
 def test_run_goes_on_after_a_lost_device_and_after_ctrl_c(tmp_path):

@@ -12,6 +12,8 @@ constexpr std::string_view kAfterConv = "a Conv before it";
 constexpr std::string_view kBeforeConv = "a Conv after it";
 constexpr std::string_view kExcludeOutside = "exclude_outside";
 constexpr std::string_view kCubicCoefficient = "cubic_coeff_a";
+constexpr std::string_view kLongInput = "a size over 128";
+constexpr std::string_view kLongOutput = "an output over 128";
 constexpr std::string_view kEnlarging = "enlarging";
 constexpr std::string_view kShrinking = "shrinking";
 constexpr std::string_view kFractionalFactor = "a fractional factor";
@@ -32,7 +34,11 @@ class Features {
     if (!length.isConstant()) return;
     addIf(length.factor > 16, "a size over 16");
     addIf(length.factor > 64, "a size over 64");
-    addIf(length.factor > 128, "a size over 128");
+    addIf(length.factor > 128, kLongInput);
+  }
+
+  void addOutputLength(const Term& length) {
+    addIf(length.isConstant() && length.factor > 128, kLongOutput);
   }
 
   std::vector<std::string> list() && { return std::move(list_); }

@@ -65,6 +65,11 @@ std::string attributesOf(const Resize& resize) {
                      Interpretation::of(resize).text(mode));
 }
 
+std::string kernelOf(const Resize& resize) {
+  const bool repeats = traits::nearest(resize) && traits::hasWholeFactors(resize);
+  return attributesOf(resize) + (repeats ? ", whole factors" : "");
+}
+
 const std::vector<Arithmetic>& possibleArithmetics() {
   static const std::vector<Arithmetic> kAll =
       std::vector<Arithmetic>{Arithmetic::Exact, Arithmetic::Float32Throughout} +

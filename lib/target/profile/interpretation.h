@@ -32,8 +32,11 @@ using Interpretations = std::bitset<Interpretation::kCount>;
 // Those that some backend has for a node with these attributes.
 Interpretations possibleInterpretations(const Resize& resize);
 
-// The attributes for which a profile has one set of interpretations: "nearest, half_pixel, ceil".
+// "nearest, half_pixel, ceil"
 std::string attributesOf(const Resize& resize);
+// What a profile has one set of interpretations for. That is the attributes, but many backends have
+// another kernel for nearest by whole factors.
+std::string kernelOf(const Resize& resize);
 
 // Every way in which a backend may round a coordinate. Probes cannot show which one it has.
 const std::vector<Arithmetic>& possibleArithmetics();

@@ -93,8 +93,10 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     const double factor = resize.roughScale(axis).value_or(0);
     const Term input = resize.axes[axis].input;
     factors.insert(factor);
-    features.addIf(input.is(1), "an input of size 1");
-    features.addIf(resize.outputLength(axis).is(1), "an output of size 1");
+    // Whether a kernel guards against these shows nothing about the kernel for another rank.
+    const std::string where = resize.rank() > 4 ? " in a volume" : "";
+    features.addIf(input.is(1), "an input of size 1" + where);
+    features.addIf(resize.outputLength(axis).is(1), "an output of size 1" + where);
     const bool leavesImage = traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
                                                        resize.axes[axis].roiEnd.factor > 1);
     features.addIf(leavesImage, "a roi outside the image");
@@ -117,11 +119,16 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addLength(input);
+    features.addOutputLength(resize.outputLength(axis));
     features.addIf(input.isConstant() && input.integer() % 16 == 1 && input.factor > 1,
                    "a size of 16k+1");
   }
   // Many backends then copy the input, without looking further.
   features.addIf(keepsShape(resize) && !onlyCopies(resize), "other values in the input's shape");
+  // This is how DeepLab and PSPNet enlarge a global average.
+  features.addIf(endAxis - firstAxis == 2 && resize.axes[firstAxis].input.is(1) &&
+                     resize.axes[firstAxis + 1].input.is(1),
+                 "an image of one pixel");
   features.addIf(factors.size() > 1, "unequal factors");
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
@@ -133,6 +140,9 @@ void addCounts(const Term& batch, const Term& channels, Features& features) {
   features.addIf(!batch.isConstant(), "a dynamic batch");
   features.addIf(channels.is(1), "one channel");
   features.addIf(channels.isConstant() && channels.factor > 16, "over 16 channels");
+  // Most networks have these, and many backends have another kernel for them.
+  features.addIf(channels.isConstant() && channels.integer() % 16 == 0,
+                 "a multiple of 16 channels");
 }
 
 void addRoiAlign(const Resampler& node, Features& features) {
@@ -191,6 +201,12 @@ bool NodeKind::isDynamic() const {
                              [](const std::string& each) { return each.starts_with("a dynamic"); });
 }
 
+bool NodeKind::mayHaveAnySize() const {
+  return has("a dynamic image") || std::ranges::any_of(features, [](const std::string& each) {
+           return each.starts_with("computed ") || each.starts_with("a computed matrix");
+         });
+}
+
 double gapAtEndOfRow(const Resize& resize) {
   const size_t last = resize.rank() - 1;
   if (resize.outputLength(last).is(1)) return 0;
@@ -204,9 +220,10 @@ double gapAtEndOfRow(const Resize& resize) {
 
 bool isMinorFeature(std::string_view feature) {
   constexpr auto kStarts = std::to_array<std::string_view>(
-      {"a batch", "one channel", "over 16 channels", "a size o", "a Conv", "a factor o",
-       "unequal factors", "default attributes", "cubic_coeff_a", "extrapolation_value", "axes",
-       "negative axes", "an empty", "distinct outputs", "version"});
+      {"a batch", "one channel", "over 16 channels", "a size o", "an output over",
+       "an image of one pixel", "a Conv", "a factor o", "unequal factors", "default attributes",
+       "cubic_coeff_a", "extrapolation_value", "axes", "negative axes", "an empty",
+       "distinct outputs", "version"});
   return std::ranges::any_of(kStarts,
                              [&](std::string_view start) { return feature.starts_with(start); });
 }

@@ -28,6 +28,8 @@ struct NodeKind {
   [[nodiscard]] bool has(std::string_view feature) const;
   // Whether an input's shape is known only at run time.
   [[nodiscard]] bool isDynamic() const;
+  // Whether that holds for an axis that it works along, and not only for the batch.
+  [[nodiscard]] bool mayHaveAnySize() const;
 };
 
 constexpr std::string_view kOpsetSubject = "opset";

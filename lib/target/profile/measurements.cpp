@@ -260,6 +260,11 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
     if (blamed && !unmeasured) unmeasured = blamed->objection;
   }
   if (unmeasured) return unmeasured;
+  if (kind.mayHaveAnySize()) {
+    const Mask sizes = subject.maskOf({std::string(kLongInput), std::string(kLongOutput)});
+    if (const auto blamed = blame(subject, sizes, Depth::Features); blamed && blamed->failures > 1)
+      return blamed->objection;
+  }
   const auto surprise = objectionFromSurprises(subject, features, least > Depth::Features);
   return surprise ? surprise : objectionFromOtherModes(subject, kind);
 }
@@ -293,7 +298,9 @@ std::optional<Measurements::Objection> Measurements::objectionTo(
 }
 
 std::optional<Interpretation> Measurements::misreadingOf(const Resize& resize) const {
-  auto found = profile_.interpretations.find(attributesOf(resize));
+  auto found = profile_.interpretations.find(kernelOf(resize));
+  if (found == profile_.interpretations.end())
+    found = profile_.interpretations.find(attributesOf(resize));
   const Interpretations possible = possibleInterpretations(resize);
   const size_t own = Interpretation::of(resize).index();
   const Mode mode = resize.kernel.mode;

@@ -28,7 +28,7 @@ struct Profile {
   // The text of each NodeKind in a model that came out correct, or else as the interpretations say.
   std::set<std::string> correct;
   std::set<std::string> misread;
-  // By attributesOf() a Resize, the text of each interpretation that fits. The first is the
+  // By kernelOf() a Resize, the text of each interpretation that fits. The first is the
   // likeliest.
   std::map<std::string, std::vector<std::string>> interpretations;
   std::set<FailedProbe> failures;

@@ -22,6 +22,7 @@ class StepDescriber {
   }
   std::string operator()(const op::Slice& slice) const {
     features_.addIf(slice.step != 1, "a stride");
+    addStride(slice.step);
     return along("Slice", slice.axis);
   }
   std::string operator()(const op::Concat& concat) const {
@@ -47,13 +48,14 @@ class StepDescriber {
     features_.addIf(std::ranges::max(conv.pads) > 0, "pads");
     features_.addIf(std::ranges::min(conv.strides) != std::ranges::max(conv.strides),
                     "unequal strides");
-    features_.addIf(std::ranges::max(conv.strides) > 2, "a stride over 2");
+    addStride(std::ranges::max(conv.strides));
     return conv.transposed ? "ConvTranspose" : "Conv";
   }
   std::string operator()(const op::MatMul& product) const {
     features_.add(fmt::format("a {} matrix of rank {}",
                               at_.operand.is<Constant>() ? "constant" : "computed",
                               at_.operand.shape.size()));
+    for (const Term& length : at_.operand.shape) features_.addOutputLength(length);
     return product.fromLeft ? "MatMul from the left" : "MatMul";
   }
   std::string operator()(const op::Cast& cast) const {
@@ -90,7 +92,10 @@ class StepDescriber {
   std::string operator()(const op::Reshape& /*reshape*/) const { return "Reshape"; }
   std::string operator()(const op::ReshapeTo& /*reshape*/) const { return "Reshape computed"; }
   std::string operator()(const op::Expand& /*expand*/) const { return "Expand"; }
-  std::string operator()(const op::DepthToSpace& /*spread*/) const { return "DepthToSpace"; }
+  std::string operator()(const op::DepthToSpace& spread) const {
+    addStride(spread.blocksize);
+    return "DepthToSpace";
+  }
   std::string operator()(const op::AveragePool& /*pool*/) const { return "AveragePool"; }
   std::string operator()(const op::ReduceMean& /*mean*/) const { return "ReduceMean"; }
   std::string operator()(const op::Mask& /*mask*/) const { return "Greater+Where"; }
@@ -107,8 +112,15 @@ class StepDescriber {
     if (axis < rank && axis < at_.step.shape.size()) {
       features_.addIf(at_.input.shape[axis].is(1), "an input of size 1");
       features_.addIf(at_.step.shape[axis].is(1), "an output of size 1");
+      if (!at_.step.shape[axis].equals(at_.input.shape[axis]))
+        features_.addOutputLength(at_.step.shape[axis]);
     }
     return subject;
+  }
+
+  void addStride(int64_t stride) const {
+    for (const int64_t limit : {2, 4, 8, 16})
+      features_.addIf(stride > limit, fmt::format("a stride over {}", limit));
   }
 
   // Compilers remove a Gather that copies, and fuse two that repeat into an upsampling.
@@ -157,11 +169,12 @@ std::optional<NodeKind> kindOf(const StepInPlan& at) {
   features.add(nameOf(at.step.type));
   features.add(fmt::format("rank {}", traits::rankOf(at)));
   features.addIf(!traits::hasStaticInput(at) || !integersOf(at.step.shape), "a dynamic shape");
+  features.addIf(at.input.shape.size() > 2 && !at.input.shape[0].is(1) && !traits::readsShape(at),
+                 "a batch");
   if (at.input.is<op::Input>() && !traits::readsShape(at)) {
     features.addIf(at.node.quantized.has_value(), "a DequantizeLinear before it");
     features.addIf(at.node.readsConstant, "constant data");
     features.addIf(traits::comesAfter(at.node, {"Conv"}), kAfterConv);
-    features.addIf(!at.input.shape.empty() && !at.input.shape[0].is(1), "a batch");
     for (const Term& length : at.input.shape) features.addLength(length);
   }
   features.addIf(givesOutputOfNode(at) && traits::leadsTo(at.node, {"Conv"}), kBeforeConv);
