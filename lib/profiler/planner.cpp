@@ -67,21 +67,22 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
   std::vector<bool> isMain;
   for (const std::string& feature : kind.features) {
     features.push_back(numberOf(feature));
-    isMain.push_back(kind.needsPairs() && !isMinorFeature(feature));
+    isMain.push_back(kind.resamples() && !isMinorFeature(feature));
   }
+  std::vector<size_t> singles;
   add(family, 0, 0, priors.subject, Need::Never);
   add(subject, 0, 0, priors.subject, Need::Always);
   for (size_t first = 0; first < features.size(); ++first) {
     add(family, features[first], 0, priors.featureOfFamily, Need::Never);
-    if (kind.subject == kCopySubject && !isFeatureOfCopies(kind.features[first])) continue;
     add(subject, features[first], 0, priors.feature, Need::Always);
-    if (kind.subject == kCopySubject) continue;
+    singles.push_back(numbers.back());
     for (size_t second = 0; second < first; ++second) {
       const bool isMainPair = isMain[first] && isMain[second];
       const double prior = isMainPair ? priors.pair : kOtherPair;
       if (kind.resamples()) add(family, features[first], features[second], prior, Need::Never);
       add(subject, features[first], features[second], prior,
           isMainPair ? Need::Always : Need::AfterSurprise);
+      if (kind.resamples()) combinations_[numbers.back()].parts = {singles[first], singles[second]};
     }
   }
 }
@@ -107,11 +108,13 @@ void Planner::weighAnswers(const Conclusions& conclusions) {
   for (const size_t failure : failures) reopenIfSurprise(failure);
   spreadBlame(failures);
   acquitUntried(failures);
+  separateSuspects(failures);
 }
 
 // The first probes have many new features each, so a backend that lacks much fails most of them,
 // and the blame settles on some common feature that they share. A feature therefore keeps a fair
-// chance until it has had a whole failure, where each is shared among the features in doubt.
+// chance until it has had more than a whole failure, where each is shared among the features in
+// doubt.
 void Planner::acquitUntried(const std::vector<size_t>& failures) {
   constexpr double kFairChance = 0.6;
   const auto isOfSubject = [&](size_t number) {
@@ -129,7 +132,20 @@ void Planner::acquitUntried(const std::vector<size_t>& failures) {
   for (const auto& [number, share] : shares) {
     double& chance = combinations_[number].chance;
     // A feature of the whole family collects the failures of each of its modes.
-    if (share < (isOfSubject(number) ? 1 : 2)) chance = std::max(chance, kFairChance);
+    if (share < (isOfSubject(number) ? 1.5 : 2.5)) chance = std::max(chance, kFairChance);
+  }
+}
+
+// Two features that have never passed, and have failed together, are next tried apart. A sound one
+// could otherwise keep failing beside a faulty one.
+void Planner::separateSuspects(const std::vector<size_t>& failures) {
+  const auto isInDoubt = [&](size_t number) { return combinations_[number].chance < 1; };
+  for (const size_t failure : failures) {
+    for (const size_t number : combinationsIn_[failure]) {
+      Combination& pair = combinations_[number];
+      if (pair.parts && isInDoubt(pair.parts->first) && isInDoubt(pair.parts->second))
+        pair.chance = std::min(pair.chance, 0.5);
+    }
   }
 }
 

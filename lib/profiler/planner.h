@@ -30,6 +30,8 @@ class Planner {
     Need need;
     // It is one feature, and neither a pair nor the operator itself.
     bool isFeature;
+    // For a pair of a resampling operator's features, the number of each alone.
+    std::optional<std::pair<size_t, size_t>> parts{};
     // The number of drawn probes that have it.
     double count = 0;
     // These two hold for one round: what clearing it is worth, and the chance that it is sound.
@@ -41,6 +43,7 @@ class Planner {
   void weighAnswers(const Conclusions& conclusions);
   void reopenIfSurprise(size_t failure);
   void acquitUntried(const std::vector<size_t>& failures);
+  void separateSuspects(const std::vector<size_t>& failures);
   void spreadBlame(const std::vector<size_t>& failures);
   [[nodiscard]] double chanceOf(size_t probe) const;
   [[nodiscard]] double valueOf(size_t probe) const;

@@ -66,18 +66,18 @@ bool hasIdleAttribute(const Resize& resize) {
     ignores.apply(without);
     return without.kernel != resize.kernel && largestError(resize, without).value_or(1) < kVisible;
   };
-  return isIdle(traits::kIgnoresExcludeOutside) || isIdle(traits::kIgnoresCubicCoefficient);
+  return isIdle(traits::kIgnoresExcludeOutside) || isIdle(traits::kIgnoresCubicCoefficient) ||
+         (traits::shrinksAnyAxis(resize) && isIdle(traits::kIgnoresAntialias));
 }
 
 // A dynamic node has each feature that some run may give it, but a probe shows only those of its
-// one run. False if that run copies its input, and so would pass under nearly every fault.
-bool narrowToRun(NodeKind& kind, const Resize& sized) {
+// one run.
+void narrowToRun(NodeKind& kind, const Resize& sized) {
   const NodeKind run = kindOf(sized);
   for (const std::string_view feature :
        {kEnlarging, kShrinking, kFractionalFactor, kFractionalSize, kDistinctEnd}) {
     if (!run.has(feature)) std::erase(kind.features, feature);
   }
-  return kind.subject == kCopySubject || !onlyCopies(sized);
 }
 
 // One such output would clear all the operations in a replacement, although it hides most errors.
@@ -136,8 +136,9 @@ class ProbeMaker {
       if (isKnown && dependsOnArithmetic(*resize_)) return std::nullopt;
       entry.kinds.push_back(kindOf(*resize_));
       const auto sized = isKnown ? resize_ : atShapesOfRun();
-      if (!sized || hasIdleAttribute(*sized) || !narrowToRun(entry.kinds.back(), *sized))
-        return std::nullopt;
+      // A node that copies its input would pass under nearly every fault.
+      if (!sized || onlyCopies(*sized) || hasIdleAttribute(*sized)) return std::nullopt;
+      narrowToRun(entry.kinds.back(), *sized);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();

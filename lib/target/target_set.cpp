@@ -232,8 +232,14 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
   if (const int oldest = member.target->oldestOpset; resize.opset < oldest)
     return Verdict::of(Failure::Refused, fmt::format("Upsample before opset {}", oldest),
                        label(member, release));
-  if (release.measurements != nullptr)
-    return measuredVerdict(member, release, kindOf(resize), resize.opset);
+  if (release.measurements != nullptr) {
+    const auto verdict = measuredVerdict(member, release, kindOf(resize), resize.opset);
+    // Compilers remove a Resize that resizes no axis.
+    const bool leavesNothing = isWholeModel(resize) && resize.changedAxes().empty();
+    return verdict || !leavesNothing
+               ? verdict
+               : measuredVerdict(member, release, kindOfIdleModel(), resize.opset);
+  }
   for (const Limit& limit : release.limits) {
     if (excuses(limit.failure, member) || !limit.applies(resize)) continue;
     std::string what(limit.what);

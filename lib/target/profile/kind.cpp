@@ -112,6 +112,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
       continue;
     }
     const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
+    features.addIf(axis + 2 < endAxis, "a resized depth");
     features.addIf(traits::enlarges(resize, axis), kEnlarging);
     features.addIf(traits::shrinks(resize, axis), kShrinking);
     features.addIf(factor > 8, "a factor over 8");
@@ -188,10 +189,6 @@ bool NodeKind::resamples() const {
   return std::ranges::count(kOperators, family()) > 0;
 }
 
-bool NodeKind::needsPairs() const {
-  return resamples() && subject != kCopySubject;
-}
-
 bool NodeKind::has(std::string_view feature) const {
   return std::ranges::count(features, feature) > 0;
 }
@@ -228,10 +225,6 @@ bool isMinorFeature(std::string_view feature) {
                              [&](std::string_view start) { return feature.starts_with(start); });
 }
 
-bool isFeatureOfCopies(std::string_view feature) {
-  return feature.starts_with("sizes ") || feature.starts_with("scales ");
-}
-
 NodeKind kindOfOpset(int opset) {
   return {std::string(kOpsetSubject), {std::to_string(opset)}};
 }
@@ -261,15 +254,7 @@ NodeKind kindOf(const Resize& resize) {
   features.add(resize.quantized ? "quantized " + nameOf(*resize.quantized) : nameOf(resize.type));
   addKernel(resize, features);
   addLists(resize, features);
-  const bool copies = resize.changedAxes().empty();
-  if (copies) {
-    features.add(
-        fmt::format("mode {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)));
-    // A compiler may remove some of these nodes, and then refuse a model that has no other.
-    features.add(fmt::format("{}{}", resize.bySizes ? "sizes equal to the input's" : "scales of 1",
-                             isWholeModel(resize) ? " as the whole model" : ""));
-    features.addIf(!resize.isStatic(), "a dynamic image");
-  } else if (resize.rank() > 2) {
+  if (resize.rank() > 2) {
     const size_t shift = layout.starts_with("NHWC") ? 1 : 0;
     addFactors(resize, 2 - shift, resize.rank() - shift, features);
     features.addIf(gapAtEndOfRow(resize) > kWeightTolerance, kDistinctEnd);
@@ -282,7 +267,6 @@ NodeKind kindOf(const Resize& resize) {
   features.addIf(resize.betweenTransposes, "a Transpose on each side");
   features.addIf(traits::comesAfter(resize, {"Conv"}), kAfterConv);
   features.addIf(traits::leadsTo(resize, {"Conv"}), kBeforeConv);
-  if (copies) return {std::string(kCopySubject), std::move(features).list()};
   // Backends have a kernel of its own for antialias, which shows nothing about the others.
   return {
       fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),

@@ -23,8 +23,6 @@ struct NodeKind {
   [[nodiscard]] std::string family() const { return subject.substr(0, subject.find(' ')); }
   // Whether it is a resampling operator, and not an operation that replaces one.
   [[nodiscard]] bool resamples() const;
-  // Whether each pair of its main features has to pass, and not only each feature.
-  [[nodiscard]] bool needsPairs() const;
   [[nodiscard]] bool has(std::string_view feature) const;
   // Whether an input's shape is known only at run time.
   [[nodiscard]] bool isDynamic() const;
@@ -33,8 +31,6 @@ struct NodeKind {
 };
 
 constexpr std::string_view kOpsetSubject = "opset";
-// A Resize of any mode that resizes no axis.
-constexpr std::string_view kCopySubject = "Resize copy";
 
 // How far the weights of the last two outputs of the last axis are apart. Where they are equal, a
 // backend that is wrong at the end of each row may still pass.
@@ -47,9 +43,6 @@ bool isWholeModel(const Resize& resize);
 
 // Whether faults seldom need this feature together with another one.
 bool isMinorFeature(std::string_view feature);
-
-// Whether only a Resize that copies can have it. Any Resize vouches for the other features of one.
-bool isFeatureOfCopies(std::string_view feature);
 
 NodeKind kindOfOpset(int opset);
 // What is left of a model whose only node is a Resize that copies. Some compilers refuse it.

@@ -21,7 +21,6 @@ std::string describeKind(const NodeKind& kind) {
   const std::string family = kind.family();
   const std::string subject =
       kind.subject == "Resize antialias" ? "antialiased Resize"
-      : kind.subject == kCopySubject     ? "a Resize that copies its input"
       : kind.resamples() && family != kind.subject
           ? fmt::format("{} in {} mode", family, kind.subject.substr(family.size() + 1))
           : kind.subject;
@@ -99,11 +98,6 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
       const auto [subject, features] = enter(kind);
       subject->passed.push_back(features);
       takesDynamicShapes_ |= kind.isDynamic();
-      if (kind.family() != "Resize" || kind.subject == kCopySubject) continue;
-      NodeKind copy{std::string(kCopySubject), kind.features};
-      copy.features.push_back("mode" + kind.subject.substr(kind.family().size()));
-      const auto [copies, lent] = enter(copy);
-      copies->passed.push_back(lent);
     }
   }
   for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
@@ -128,7 +122,7 @@ void Measurements::addFailure(const Profile::FailedProbe& probe) {
 std::pair<Measurements::Subject*, Measurements::Mask> Measurements::enter(const NodeKind& kind) {
   const auto [found, isNewSubject] = subjects_.try_emplace(kind.subject, Subject{kind.subject});
   Subject& subject = found->second;
-  if (isNewSubject && kind.needsPairs()) subject.usualDepth = Depth::MainPairs;
+  if (isNewSubject && kind.resamples()) subject.usualDepth = Depth::MainPairs;
   Mask mask;
   for (const std::string& feature : kind.features) {
     const auto [entry, isNew] = subject.numbers.try_emplace(feature, subject.features.size());
@@ -202,7 +196,7 @@ std::optional<Measurements::Objection> Measurements::objectionFromOtherModes(
   std::optional<Objection> objection;
   for (const auto& entry : subjects_) {
     const Subject& other = entry.second;
-    if (!kind.needsPairs() || other.usualDepth != Depth::MainPairs ||
+    if (!kind.resamples() || other.usualDepth != Depth::MainPairs ||
         !other.name.starts_with(kind.family()))
       continue;
     for (const Suspect& suspect : other.suspects) {
@@ -231,7 +225,7 @@ std::optional<Measurements::Objection> Measurements::objectionToWriting(
     if (found == subjects_.end() || !found->second.isErratic) return std::nullopt;
     return Objection{Failure::Doubted, kind.subject};
   }
-  if (kind.subject == kCopySubject)
+  if (!kind.has(kEnlarging) && !kind.has(kShrinking))
     return Objection{Failure::Unmeasured, "a Resize that changes nothing"};
   if (auto objection = objectionUpTo(kind, Depth::Pairs)) return objection;
   if (kind.has(kFractionalFactor) || kind.has(kShrinking))

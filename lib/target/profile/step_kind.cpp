@@ -155,7 +155,9 @@ bool givesOutputOfNode(const StepInPlan& at) {
 }  // namespace
 
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
-  if (at.plan.result() == 0 && isWholeModel(at.node)) return kindOfIdleModel();
+  // Compilers also remove an operation that is written only to copy.
+  if (at.resampler == nullptr && isWholeModel(at.node) && onlyCopies(at.node))
+    return kindOfIdleModel();
   // No probe has this, since a search through such plans would find each gap in the measurements.
   if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
     return NodeKind{"a Resize among other operators"};
