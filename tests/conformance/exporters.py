@@ -88,7 +88,7 @@ def judge(case, framework, *flags):
         problems += [
             "it is equal, yet noted"
             for finding in told
-            if finding["message"].startswith("it does not compute")
+            if finding["message"].startswith("the Resize does not compute")
         ]
 
     result = run_tool(model, "-o", fixed, "--like", framework, "--format", "json", *flags)

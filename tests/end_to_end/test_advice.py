@@ -294,38 +294,38 @@ DEFAULT = model_text(
 @pytest.mark.parametrize(
     ("model", "flags", "advice", "rule"),
     [
-        (upsample(2), [], r"(--opset 11) writes out", "ambiguous"),
-        (upsample(2), ["--sizes", "always"], r"add (--opset 11)", "ambiguous"),
+        (upsample(2), [], r"interpretation, pass '(--opset 11)'", "ambiguous"),
+        (upsample(2), ["--sizes", "always"], r"add '(--opset 11)'", "ambiguous"),
         (
             model_text("float[1,3,4,4] x", LINEAR, CHANNELS),
             [],
-            r"(--target \S+) rewrites",
+            r"rewrite the node, pass '(--target \S+)'",
             "unusual-axes",
         ),
         (
             model_text("float[n,c,h,w] x", LINEAR, CHANNELS),
             [],
-            r"(--target \S+) rewrites",
+            r"rewrite the node, pass '(--target \S+)'",
             "unusual-axes",
         ),
-        (by_pytorch("1,1,1,4", 2, opset=10), [], r"(--like \w+) makes it", "unlike-framework"),
-        (nodes.model_of(CUBIC), ["--target", "ort-cpu"], r"(--faster) replaces", "slow-resize"),
+        (by_pytorch("1,1,1,4", 2, opset=10), [], r"do so, pass '(--like \w+)'", "unlike-framework"),
+        (nodes.model_of(CUBIC), ["--target", "ort-cpu"], r"pass '(--faster)'", "slow-resize"),
         (
             STATIC.replace('"": 19', '"": 21'),
             ["--target", "rknn"],
-            r"add (--opset 19)",
+            r"add '(--opset 19)'",
             "target-refuses",
         ),
         (
             model_text("float[1,3,h,w] x", LINEAR, TWICE),
             ["--target", "directml"],
-            r"with (--target [a-z,-]+)",
+            r"with '(--target [a-z,-]+)'",
             "target-advice",
         ),
         (
             model_text("float[n,2,h,w] x", "y = Resize(x, , , z)", "int64[4] z = {1,2,12,12}"),
             ["--input-shape", "x:4,2,6,6"],
-            r"(--unsafe-fixes) would",
+            r"'(--unsafe-fixes)' would",
             "baked-batch",
         ),
     ],
@@ -350,7 +350,7 @@ def parameter_of(path):
     ("text", "flags", "advice", "parameter"),
     [
         (STATIC, [], "pass '(--sizes=always)'", "sizes"),
-        (upsample(2), ["--sizes", "always"], "add (--opset 11)", "sizes"),
+        (upsample(2), ["--sizes", "always"], "add '(--opset 11)'", "sizes"),
         (
             chain(PLAIN, shape="n,3,4,4"),
             ["--input-shape", "x:1,3,4,4"],
@@ -375,10 +375,10 @@ def test_advice_on_scales_and_sizes(text, flags, advice, parameter, user):
 @pytest.mark.parametrize(
     ("model", "flags", "useless"),
     [
-        (upsample(1.5), ["--sizes", "always"], "add --opset"),
-        (upsample(2), ["--sizes", "always", "--opset", 10], "add --opset"),
+        (upsample(1.5), ["--sizes", "always"], "add '--opset"),
+        (upsample(2), ["--sizes", "always", "--opset", 10], "add '--opset"),
         (STATIC, ["--sizes", "always"], "help: to keep the scales"),
-        (nodes.model_of(CUBIC), ["--target", "ort-cpu", "--sizes", "never"], "--faster replaces"),
+        (nodes.model_of(CUBIC), ["--target", "ort-cpu", "--sizes", "never"], "pass '--faster'"),
     ],
     ids=["not exact", "opset given", "sizes given", "would tie"],
 )
@@ -409,12 +409,12 @@ def test_unsafe_fixes_apply_a_repair_that_a_later_node_may_not_fit(user):
     body = "r = Resize(x, , s) y = Add(r, w)"
     text = model_text("float[1,1,h] x, float[19] w", body, damaged, "float[?,?,?]")
     assert user.start(text).status == 1
-    assert "fixed (repair)" in user.add(r"(--unsafe-fixes) applies it").stdout
+    assert "fixed (repair)" in user.add(r"apply it, pass '(--unsafe-fixes)'").stdout
 
 
 def test_short_dimension_matches_pytorch_once_it_is_pinned(user):
     user.start(by_pytorch("1,1,1,w", 1.1))
-    like = user.advice(r"(--like \w+) matches it once --input-shape")
+    like = user.advice(r"pass '(--like \w+)' and pin")
     user.succeeds(user.run(*like.split(), "--input-shape", "x:1,1,1,5"))
     x = image(1, 1, 1, 5)
     # PyTorch copies an input whose size does not change.

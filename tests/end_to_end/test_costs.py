@@ -48,7 +48,7 @@ def test_cheapest_plan_is_right_on_its_backend(name, fix):
 def test_without_the_flag_a_note_names_the_gain(fix):
     result, fixed = fix(nodes.model_of(CUBIC), "--target", "ort-cpu")
     assert "note[RF512 slow-resize]" in result.stdout
-    assert "--faster replaces it" in result.stdout
+    assert "pass '--faster'" in result.stdout
     assert "Resize" in operators_of(fixed)
 
 
@@ -123,12 +123,15 @@ def test_faster_leaves_alone(model, flags, fix):
 @pytest.mark.parametrize("target", ["generic", "directml"])
 def test_faster_says_when_a_target_was_not_timed(target, fix):
     result, fixed = fix(nodes.model_of(LINEAR), "--target", target, "--faster")
-    assert "--faster does nothing" in result.stdout
+    assert "'--faster' does nothing" in result.stdout
     assert "Resize" in operators_of(fixed)
 
 
 def test_finding_says_that_its_fix_is_slow(fix):
-    assert "slower than a Resize" in fix(nodes.model_of(NEAREST), "--target", "no-resize")[0].stdout
+    assert (
+        "times as long as a Resize"
+        in fix(nodes.model_of(NEAREST), "--target", "no-resize")[0].stdout
+    )
     assert "slower" not in fix(nodes.model_of(CUBIC), "--target", "ort-cpu,no-resize")[0].stdout
 
 

@@ -37,9 +37,9 @@ def test_example_of_the_manual(tmp_path):
     shutil.copytree(ROOT / "models", tmp_path / "models")
     done = run_workflow(EXAMPLE, tmp_path)
     assert done.returncode == 0, done.stderr
-    (fixed,) = map(onnx.load, (tmp_path / "fixed").rglob("*.onnx"))
+    (fixed,) = (tmp_path / "fixed").rglob("*.onnx")
     assert operators_of(fixed) == {"Gather"}
-    inputs = runtime.noise(fixed)
+    inputs = runtime.noise(onnx.load(VALID))
     np.testing.assert_array_equal(runtime.run(fixed, inputs), runtime.run(VALID, inputs))
 
 

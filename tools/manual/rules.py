@@ -71,7 +71,8 @@ def page_of(rule: Rule) -> str:
     command = f"onnx-resize-fix --check model.onnx {options}".rstrip()
     changes = "\n".join(diff)
     sections = [
-        f"<!-- `tools/dev docs` writes this page from the rule's source file. -->\n# {rule.code} {rule.name}",
+        f"# {rule.code} {rule.name}",
+        "<!-- `tools/dev docs` writes this page from the rule's source file. -->",
         "## What it writes" if rule.is_replacement else "## What it finds",
         f"{rule.summary}." + ("" if rule.is_replacement else f" Severity: {rule.kind}."),
         "## Where it applies" if rule.is_replacement else "## Why it matters",
@@ -81,7 +82,8 @@ def page_of(rule: Rule) -> str:
         *([f"With the files that this writes:\n\n```python\n{script}```"] if script else []),
         f"`{command}` reports:\n\n```\n{finding}\n```",
         "## The fix",
-        f"With `-o fixed.onnx` in place of `--check`, the model changes like this:\n\n```diff\n{changes}\n```"
+        "With `-o fixed.onnx` in place of `--check`, the model changes like this:\n\n"
+        f"```diff\n{changes}\n```"
         if diff
         else "The tool does not change this model.",
         "[All rules](../rules.md)",

@@ -19,7 +19,7 @@ TEST(Survey, GivesTheSamePageOnAnyNumberOfThreads) {
   const Outcome alone = process(job);
   ASSERT_EQ(alone.survey.size(), job.surveyed.size()) << alone.error;
   const std::string page = kHtmlFormat.section(alone, {});
-  EXPECT_THAT(page, HasSubstr("As the backend computes it"));
+  EXPECT_THAT(page, HasSubstr("What the backend computes"));
   job.surveyThreads = 4;
   EXPECT_EQ(kHtmlFormat.section(process(job), {}), page);
 }

@@ -17,7 +17,7 @@ from onnx_resize_fix import repair
 
 
 class ResizeFix(Pass):  # type: ignore[misc]
-    """Makes the resampling nodes correct on the target. The workflow fails if a fault remains."""
+    """Makes the resampling nodes correct on the target. The pass fails if a fault remains."""
 
     @classmethod
     def _default_config(cls, _accelerator_spec: Any) -> dict[str, PassConfigParam]:
