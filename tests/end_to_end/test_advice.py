@@ -138,7 +138,7 @@ def test_other_targets_get_a_pin_only_for_the_input_that_matters(user):
 def test_input_without_a_shape_is_named_before_any_pin(user):
     text = UNSEEN["other input"].replace("float[n,3,1,1] b", "float[] b")
     user.start(text, "--target", "qnn-htp")
-    pin = user.advice("give it one with (.*)").replace("DIMENSIONS", "1,3,1,1")
+    pin = user.advice("give it one with this option: (.*)").replace("DIMENSIONS", "1,3,1,1")
     user.start(text, "--target", "qnn-htp", *pin.split())
     user.paste()
     assert dimensions_of(onnx.load(user.fixed).graph.input[1]) == [1, 3, 1, 1]
@@ -188,7 +188,7 @@ def test_pins_let_a_node_follow_its_framework(user):
     body = 'y = Resize<mode="linear">(x, s)'
     model = parsed(model_text("float[1,1,h,w] x", body, "float[4] s = {1,1,1.7,1.7}", opset=10))
     assert user.start(model, "--like", "pytorch", "--opset", 10, *NOT_COMPUTED).status == 1
-    assert user.advice("help: (it should) ")
+    assert user.advice("help: (the Resize should) ")
     user.paste()
 
 
@@ -206,7 +206,7 @@ def test_both_cures_for_scales_that_are_fed(user):
     user.start(model_text("float[1,3,8,8] x, float[4] s", LINEAR), "--target", "ort-cpu")
     assert "target-advice" not in user.paste().rules
     user.assert_computes_as_before(s=np.float32([1, 1, 2, 2]))
-    assert "target-advice" not in user.add("add (--target [a-z-]+)").rules
+    assert "target-advice" not in user.add("add '(--target [a-z-]+)'").rules
     assert "Resize" not in operators_of(user.fixed)
 
 
@@ -425,7 +425,7 @@ def test_npu_target_keeps_the_dq_next_to_the_resize(user):
     node = Node([1, 3, 4, 4], 19, [1, 1, 2, 2], attributes={"mode": "linear"})
     user.start(nodes.model_of(node, quantization=nodes.Quantization(np.uint8)))
     assert "Max" in operators_of(user.fixed)
-    user.succeeds(user.run("--target", user.advice(r"--target \(such as (\S+)\)")))
+    user.succeeds(user.run("--target", user.advice(r"'--target' \(such as (\S+)\)")))
     assert "Max" not in operators_of(user.fixed)
     with Worker("qnn", "qnn_htp") as npu:
         npu.run(user.fixed, runtime.noise(onnx.load(user.fixed)))
@@ -441,7 +441,7 @@ def test_faster_works_on_each_backend_that_it_lists(user):
 
 def test_verbose_says_why_each_replacement_declines(user):
     user.start(nodes.model_of(CUBIC, np.float16), "--target", "finn")
-    option = user.advice("(-v) says why")
+    option = user.advice("'(-v)' says why")
     assert "matmul declines: " in user.run(*user.flags, option).stderr
 
 
