@@ -50,7 +50,12 @@ def explained(text):
         ("directml", "80070057", "RF504", "--target directml,no-resize"),
         ("qonnx-finn", "Found unspecified tensor shapes", "RF501", "--target qonnx"),
         ("qonnx-finn", "InferUpsample", "RF501", "--target finn"),
-        ("tensorrt", "Antialiasing is not supported currently", "RF501", "--target tensorrt"),
+        (
+            "tensorrt",
+            "TensorRT only supports ... transformation modes",
+            "RF501",
+            "--target tensorrt",
+        ),
         ("float16", "two nodes with same node name", "RF112", ""),
     ],
 )

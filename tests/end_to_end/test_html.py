@@ -135,12 +135,11 @@ def test_a_batch_starts_with_a_grid_that_leads_to_each_model(browser, tmp_path):
 
 def test_pictures_are_what_the_real_backends_compute(tmp_path):
     html = report_of(tmp_path, "--survey", VALID, "--target", "opencv@4").read_text()
-    wanted, got, difference = (
+    image, wanted, got, difference = (
         np.float32(Image.open(io.BytesIO(base64.b64decode(data))))[..., 0]
         for data in re.findall(r'base64,([^"]*)', html)
     )
-    # OpenCV repeats each pixel here, so its picture holds the pattern itself.
-    pattern = {"image": np.tile(got[::2, ::2], (1, 3, 1, 1))}
+    pattern = {"image": np.tile(image, (1, 3, 1, 1))}
     for picture, environment, backend in ((wanted, "test", "ort"), (got, "opencv-4", "opencv")):
         with Worker(environment, backend) as worker:
             np.testing.assert_array_equal(worker.run(VALID, pattern)[0][0, 0], picture)

@@ -115,7 +115,7 @@ def test_model_that_would_do_nothing_is_not_written_unless_that_was_measured(fix
 
 
 def test_explain_takes_the_profile_of_an_options_file(tmp_path):
-    failure = {"kinds": ["Gather: rank 4"], "outcome": "refused", "message": "lane table too wide"}
+    failure = {"kinds": ["Gather: rank 5"], "outcome": "refused", "message": "lane table too wide"}
     (tmp_path / "board.json").write_text(json.dumps(VERSION_1 | {"failures": [failure]}))
     (tmp_path / "options.toml").write_text('target = ["board.json"]')
     result = run_tool("--explain", "lane table too wide", "--config", tmp_path / "options.toml")

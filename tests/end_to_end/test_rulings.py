@@ -241,7 +241,7 @@ def test_other_arithmetic_than_the_runtimes_is_foretold(model, flags, fix):
     result, fixed = fix(model, *flags)
     assert not np.allclose(*outputs(model, fixed), rtol=0, atol=1e-4)
     assert "fixed (repair)" in result.stdout
-    assert "other than in ONNX Runtime" in result.stdout
+    assert "from those of ONNX Runtime" in result.stdout
 
 
 def test_table_in_a_branch_that_is_always_taken_loads_with_the_optimizer(fix):

@@ -18,5 +18,5 @@ def test_command_to_copy_stays_on_one_line(tmp_path):
     save(tmp_path / name, chain(FLOOR, shape="1,3,h,w"))
     lines = printed_by(f"--check {name} --target qnn-htp", tmp_path).splitlines()
     assert (
-        f"    onnx-resize-fix --check {name} --target qnn-htp --input-shape x:1,3,256,256" in lines
+        f"    onnx-resize-fix {name} --check --target qnn-htp --input-shape x:1,3,256,256" in lines
     )

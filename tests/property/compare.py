@@ -30,7 +30,7 @@ def excuses_in(findings):
         if kind == "unsafe" or (kind == "repair" and finding["rule"] in RULES_THAT_CHANGE_LENGTHS):
             excuses.lengths.update(names)
             excuses.values.update(names)
-        elif kind == "repair" and "than in ONNX Runtime" in action:
+        elif kind == "repair" and "from those of ONNX Runtime" in action:
             excuses.values.update(names)
     return excuses
 
