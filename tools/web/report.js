@@ -33,7 +33,7 @@ function inPlainWords(text, titles) {
   return text
     .replace("'--unsafe-fixes' would", "a fix that guesses would")
     .replace(/ \(add '--[^)]*\)|, as '--[^']*' asks| \[[a-z-]+\]/g, "")
-    .replace(/(?<=^| )([a-z][\w.-]*)(?:@([\d.]+))?(?= |$)/g, (word, name, version) => {
+    .replace(/(?<=^| )([a-z][\w.-]*)(?:@([\d.]+))?(?=[ ;,]|$)/g, (word, name, version) => {
       const title = titles.get(name);
       return title ? `${title}${version ? ` ${version}` : ""}` : word;
     });
