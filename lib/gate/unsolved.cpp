@@ -11,7 +11,7 @@ namespace resize_fix {
 namespace {
 
 // Sizes that follow the input's dimensions, such as a skip connection's, are a constant scale at
-// most dimensions. Returns whether that was offered.
+// most input sizes. Returns whether that was offered.
 bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& diagnostic) {
   if (!resize.bySizes || !std::ranges::all_of(resize.axes, &Axis::hasConstantRoi)) return false;
   Resize others = resize;

@@ -1,5 +1,6 @@
 """Runs the built tool as a user would."""
 
+import contextlib
 import json
 import os
 import pty
@@ -41,19 +42,22 @@ def run_tool(
     return Result(done.returncode, done.stdout, done.stderr)
 
 
+def read_terminal(descriptor: int) -> bytes:
+    """All that is written to its other end. Linux ends that with an error."""
+    shown = b""
+    with open(descriptor, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while chunk := terminal.read(65536):
+            shown += chunk
+    return shown
+
+
 def on_terminal(*arguments, **variables):
     """What the tool shows when both of its streams are a terminal."""
     ours, theirs = pty.openpty()
     environment = {"TERM": "xterm", **variables}
     with subprocess.Popen([BINARY, *arguments], stdout=theirs, stderr=theirs, env=environment):
         os.close(theirs)
-        shown = b""
-        with open(ours, "rb", buffering=0) as terminal:
-            while True:
-                try:
-                    shown += terminal.read(4096)
-                except OSError:
-                    return shown
+        return read_terminal(ours)
 
 
 def environment_of(*name: str) -> Path:

@@ -1,6 +1,5 @@
 """Runs the manual's commands as a reader would, and keeps the output that pages show current."""
 
-import contextlib
 import os
 import pty
 import re
@@ -11,7 +10,7 @@ import tempfile
 import termios
 from pathlib import Path
 
-from tests.support.tool import BINARY, ROOT, python_of
+from tests.support.tool import BINARY, ROOT, python_of, read_terminal
 
 COLUMNS = 80
 SHOWN = re.compile(r"^\$ onnx-resize-fix (.*)\n((?:(?!\$ |```).*\n)*)", re.M)
@@ -29,7 +28,6 @@ def printed_by(arguments: str, folder: Path, environment: str = "opencv-5") -> s
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, COLUMNS))
     command = ["onnx-resize-fix", *shlex.split(arguments)]
-    printed = b""
     with subprocess.Popen(
         command,
         executable=BINARY,
@@ -39,12 +37,7 @@ def printed_by(arguments: str, folder: Path, environment: str = "opencv-5") -> s
         env=variables_with(environment),
     ):
         os.close(terminal)
-        # Linux ends the output of a terminal with an error.
-        with contextlib.suppress(OSError):
-            while chunk := os.read(reader, 65536):
-                printed += chunk
-    os.close(reader)
-    return printed.decode().replace("\r\n", "\n")
+        return read_terminal(reader).decode().replace("\r\n", "\n")
 
 
 def with_current_output(page: str) -> str:

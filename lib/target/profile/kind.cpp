@@ -126,7 +126,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
   }
   // Many backends then copy the input, without looking further.
   features.addIf(keepsShape(resize) && !onlyCopies(resize), "other values in the input's shape");
-  // No probe has this, so such a node always becomes an Identity.
+  // No probe has this, so such a node is never trusted.
   features.addIf(onlyCopies(resize) && !resize.changedAxes().empty(),
                  "a scale that changes nothing");
   // This is how DeepLab and PSPNet enlarge a global average.
