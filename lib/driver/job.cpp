@@ -185,6 +185,13 @@ Verification verifyAll(Fixer& fixer, const std::optional<VerifyOptions>& options
   return joined(verdicts);
 }
 
+ModelFile::Data dataFor(const Job& job, bool runsModel) {
+  using enum ModelFile::Data;
+  if (runsModel) return Needed;
+  if (job.output.empty()) return MayBeAbsent;
+  return job.input == "-" && job.output == "-" ? MayBeWithheld : Needed;
+}
+
 }  // namespace
 
 Outcome runJob(const Job& job, const Options& options,
@@ -193,10 +200,7 @@ Outcome runJob(const Job& job, const Options& options,
                const Progress& progress, const std::optional<RunnerOptions>& runner) {
   Outcome outcome{job.input, job.output};
   try {
-    const bool onlyChecks = job.output.empty() && !verifyOptions && !runner;
-    std::optional<ModelFile> model(
-        std::in_place, job.input,
-        onlyChecks ? ModelFile::Data::MayBeAbsent : ModelFile::Data::Needed);
+    std::optional<ModelFile> model(std::in_place, job.input, dataFor(job, verifyOptions || runner));
     const Request own{withPinsFor(model.value(), options, job)};
     outcome.survey = survey(model.value(), job.surveyed, own, passes, job.surveyThreads);
     const auto fix = [&](const Request& chosen) {
@@ -217,6 +221,7 @@ Outcome runJob(const Job& job, const Options& options,
     } else {
       outcome.report = fix(own);
     }
+    if (model.value().neededWithheldData()) throw Error("a weight that was withheld is needed");
     if (original) offerOtherReplacements(*original, own, quietly, outcome.report);
     if (job.listsChanges && model.value().changed())
       outcome.changes = mergeListings(std::move(before), listModel(model.value()));

@@ -13,6 +13,11 @@
 #include "lib/support/text.h"
 
 namespace resize_fix {
+namespace {
+
+constexpr std::string_view kWithheld = "withheld by onnx_resize_fix";
+
+}  // namespace
 
 ModelFile::ModelFile(const std::filesystem::path& path, Data data)
     : path_(path),
@@ -48,6 +53,7 @@ ModelFile::ModelFile(const ModelFile& other)
       proto_(google::protobuf::Arena::Create<onnx::ModelProto>(arena_.get(), *other.proto_)),
       dataFiles_(other.dataFiles_),
       absentFiles_(other.absentFiles_),
+      neededWithheldData_(other.neededWithheldData_),
       changed_(other.changed_) {}
 
 ModelFile::~ModelFile() = default;
@@ -73,6 +79,7 @@ void ModelFile::checkTensor(const onnx::TensorProto& tensor, Data data) {
     checkDataSize(tensor, weights_.runsOf(tensor));
     return;
   }
+  if (data == Data::MayBeWithheld && range->location == kWithheld) return;
   std::error_code ignored;
   if (data == Data::MayBeAbsent && !file_->wasPiped() && !dataFiles_.contains(range->location) &&
       std::filesystem::status(folderOf(path_) / range->location, ignored).type() ==
@@ -114,6 +121,7 @@ onnx::TensorProto ModelFile::withData(const onnx::TensorProto& tensor) const {
   onnx::TensorProto whole = tensor;
   Weights::dropTicket(whole);
   if (const auto range = externalRange(tensor)) {
+    if (range->location == kWithheld) *neededWithheldData_ = true;
     whole.set_raw_data(
         openDataFile(range->location).read(range->offset, rawSize(tensor).value_or(0)));
     whole.clear_external_data();

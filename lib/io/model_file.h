@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -23,7 +24,10 @@ namespace resize_fix {
 // A model's structure in memory, with its weights left in their files.
 class ModelFile {
  public:
-  enum class Data : uint8_t { Needed, MayBeAbsent };
+  // The Python package keeps a model's large weights in its own memory, and gives them the external
+  // location "withheld by onnx_resize_fix". It passes the whole model if any of them turns out to
+  // be needed.
+  enum class Data : uint8_t { Needed, MayBeWithheld, MayBeAbsent };
   // Reads and checks the structure; "-" is standard input. Throws Error.
   explicit ModelFile(const std::filesystem::path& path, Data data = Data::Needed);
   // One that exists only in memory, to be read and never written.
@@ -55,6 +59,8 @@ class ModelFile {
   // The locations that name no file. Such a model can be checked, but not written or run.
   [[nodiscard]] const std::set<std::string>& absentFiles() const { return absentFiles_; }
   [[nodiscard]] bool isAbsent(const onnx::TensorProto& tensor) const;
+  // Whether withData has failed on such a tensor, here or in a copy.
+  [[nodiscard]] bool neededWithheldData() const { return *neededWithheldData_; }
   [[nodiscard]] InputFile openDataFile(const std::string& location) const;
 
  private:
@@ -68,6 +74,7 @@ class ModelFile {
   onnx::ModelProto* proto_;
   std::map<std::string, uint64_t> dataFiles_;
   std::set<std::string> absentFiles_;
+  std::shared_ptr<std::atomic<bool>> neededWithheldData_ = std::make_shared<std::atomic<bool>>();
   bool changed_ = false;
 };
 

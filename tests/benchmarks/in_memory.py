@@ -8,7 +8,7 @@ from pathlib import Path
 import onnx
 import onnxslim
 
-from tests.benchmarks.measure import ROOT, TOOL, YOLO, medians, print_header, print_row, verdict
+from tests.benchmarks.measure import ROOT, YOLO, medians, print_header, print_row, released, verdict
 
 LEAST_RATIO = 10
 
@@ -20,7 +20,7 @@ def run(_folder: Path) -> bool:
     sys.path.insert(0, str(ROOT / "tools/packaging"))
     import onnx_resize_fix
 
-    onnx_resize_fix.BINARY = str(TOOL)
+    onnx_resize_fix.BINARY = str(released())
 
     def seconds(function: Callable[[onnx.ModelProto], object]) -> float:
         model = onnx.load(YOLO)
@@ -32,9 +32,9 @@ def run(_folder: Path) -> bool:
         "`repair`": lambda: seconds(onnx_resize_fix.repair),
         "`onnxslim.slim`": lambda: seconds(onnxslim.slim),
     }
-    times = medians(jobs, rounds=7)
+    times = medians(jobs, rounds=15)
     ratio = times["`onnxslim.slim`"] / times["`repair`"]
     print_header("Model", *times, "Times as fast")
-    cells = [f"{each * 1e3:.0f} ms" for each in times.values()]
-    print_row("YOLOv8n", *cells, verdict(f"{ratio:.0f}", ratio >= LEAST_RATIO))
+    cells = [f"{each * 1e3:.1f} ms" for each in times.values()]
+    print_row("YOLOv8n", *cells, verdict(f"{ratio:.1f}", ratio >= LEAST_RATIO))
     return ratio >= LEAST_RATIO

@@ -15,6 +15,7 @@ import onnx
 import pytest
 
 from tests.support import runtime
+from tests.support.shared import CORPUS, needs_corpus
 from tests.support.team import FLOOR, PLAIN, chain
 from tests.support.tool import BINARY, BROKEN, ROOT, VALID, run_tool
 from tests.support.worker import Worker
@@ -41,6 +42,53 @@ def test_repair_returns_the_kind_that_it_got_and_what_the_command_writes(tool, t
     assert model == onnx.load(BROKEN)
     serialized = tool.repair(BROKEN.read_bytes(), target="opencv")
     assert serialized == (tmp_path / "fixed.onnx").read_bytes()
+
+
+def with_weight(body, output, data):
+    """A model with the initializer w, which is too large for the program to fold."""
+    model = onnx.parser.parse_model(
+        f"""<ir_version: 9, opset_import: ["": 19]> g (float[1,2,6,6] x) => (float[{output}] y)
+        <float[4] s = {{1,1,2,2}}> {{ {body} }}"""
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(data), "w"))
+    return model
+
+
+NOISE = np.random.default_rng(0).uniform(-1, 1, (1, 12, 12, 2))
+ADDS_WEIGHT = with_weight(
+    "r = Resize(x, , s) y = Add(r, w)", "1,2,12,12", NOISE.T.copy().reshape(2, 12, 12)
+)
+SAMPLES_AT_WEIGHT = with_weight("y = GridSample(x, w)", "1,2,12,12", NOISE)
+
+
+@pytest.mark.parametrize(
+    ("model", "is_passed_whole"), [(ADDS_WEIGHT, False), (SAMPLES_AT_WEIGHT, True)]
+)
+def test_weights_stay_in_python_unless_the_fix_needs_them(
+    tool, monkeypatch, model, is_passed_whole
+):
+    expected = onnx.load_from_string(tool.repair(model.SerializeToString(), target="no-resample"))
+    whole, passed = tool._run_in, []
+    monkeypatch.setattr(tool, "_run_in", lambda *each: passed.append(True) or whole(*each))
+    assert tool.repair(model, target="no-resample") == expected != model
+    assert bool(passed) == is_passed_whole
+
+
+def test_weight_that_is_cut_short_is_reported(tool):
+    model = onnx.load_from_string(ADDS_WEIGHT.SerializeToString())
+    model.graph.initializer[-1].raw_data = b"1234"
+    with pytest.raises(tool.RepairError, match="tensor 'w'"):
+        tool.repair(model)
+
+
+@needs_corpus
+def test_real_models_in_memory_come_back_as_the_command_writes_them(tool, tmp_path):
+    for path in sorted(CORPUS.glob("exported/*.onnx"))[::4]:
+        result = run_tool(path, "-o", tmp_path / path.name, "--target", "no-resize")
+        if result.status == 0:
+            repaired = tool.repair(onnx.load(path), target="no-resize")
+            assert repaired == onnx.load(tmp_path / path.name), path.name
+    assert any(tmp_path.glob("*.onnx"))
 
 
 def test_fault_that_remains_raises_with_the_report_and_the_other_fixes(tool):

@@ -16,11 +16,11 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata, util
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
 
 from onnx_resize_fix._display import DisplayedReport
-from onnx_resize_fix._workspace import FilePath, ModelSource, Workspace, is_path
+from onnx_resize_fix._workspace import FilePath, ModelSource, Workspace, is_path, is_proto
 from onnx_resize_fix.report import Report
 
 if TYPE_CHECKING:
@@ -73,6 +73,10 @@ BINARY = _find_binary()
 # The folder of the models that the manual's examples use.
 SAMPLES = Path(__file__).with_name("models")
 _TAKE_ARRAYS = ("verify_input", "expect")
+# With these options the program neither runs the model nor writes another file.
+_ONLY_REWRITE = frozenset(
+    "target opset like input_shape input_value sizes qdq unsafe_fixes faster select ignore".split()
+)
 
 
 def _environment(words: Sequence[str]) -> dict[str, str]:
@@ -134,6 +138,10 @@ def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
     """
     if is_path(model):
         raise TypeError("repair takes an onnx.ModelProto or bytes; for a file, call fix")
+    if is_proto(model) and _ONLY_REWRITE.issuperset(options):
+        quick = _repair_skeleton(cast("ModelProto", model), options)
+        if quick is not None:
+            return cast("InMemory", quick)
     with TemporaryDirectory() as folder:
         output = Path(folder, "fixed.onnx")
         text = _run_in(Workspace(folder), ["--format=json", f"--output={output}"], [model], options)
@@ -142,6 +150,29 @@ def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
     if report["exit_status"] != 0 or repaired is None:
         raise RepairError(report, repaired)
     return cast("InMemory", repaired)
+
+
+def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
+    """None if the program needs a weight, or has anything to report. It then gets the whole model."""
+    from google.protobuf.message import EncodeError
+
+    from onnx_resize_fix._skeleton import Skeleton
+
+    skeleton = Skeleton(model)
+    with TemporaryFile() as given:
+        try:
+            given.write(skeleton.proto.SerializeToString())
+        except (EncodeError, ValueError):
+            # It is still above 2 GiB.
+            return None
+        given.seek(0)
+        command = [BINARY, "--quiet", "--output=-", *_flags_of(options), "-"]
+        with subprocess.Popen(
+            command, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as program:
+            is_whole = skeleton.has_whole_weights()
+            repaired = program.communicate()[0]
+    return skeleton.with_weights(repaired) if program.returncode == 0 and is_whole else None
 
 
 def _load_like(model: ModelProto | bytes, path: Path) -> Any:
@@ -210,6 +241,10 @@ def _flags(name: str, value: object) -> list[str]:
     return [f"{flag}={value}"]
 
 
+def _flags_of(options: Mapping[str, object]) -> list[str]:
+    return [flag for name, value in options.items() for flag in _flags(name, value)]
+
+
 def _report(mode: list[str], models: Sequence[ModelSource], options: Options) -> Report:
     return _parse(_run(["--format=json", *mode], models, options))
 
@@ -246,7 +281,7 @@ def _run_in(
 def _call(
     mode: list[str], paths: Sequence[FilePath], options: Mapping[str, object], text: str = ""
 ) -> str:
-    flags = [flag for name, value in options.items() for flag in _flags(name, value)]
+    flags = _flags_of(options)
     command = [BINARY, *mode, *flags, "--", *(os.fspath(path) for path in paths)]
     given = text.encode(errors="replace")
     done = subprocess.run(

@@ -18,6 +18,11 @@ def is_path(source: object) -> bool:
     return isinstance(source, (str, os.PathLike))
 
 
+def is_proto(source: object) -> bool:
+    """Without importing onnx, which need not be installed."""
+    return type(source).__name__ == "ModelProto"
+
+
 class Workspace:
     """A temporary folder. Each method returns a path as it is, and saves anything else there."""
 
@@ -33,7 +38,7 @@ class Workspace:
         path = self.folder / ("model.onnx" if self.models == 1 else f"model-{self.models}.onnx")
         if isinstance(model, (bytes, bytearray, memoryview)):
             path.write_bytes(model)
-        elif type(model).__name__ == "ModelProto":
+        elif is_proto(model):
             _save(model, path)
         else:
             raise TypeError(
