@@ -193,10 +193,7 @@ std::optional<std::string> explainByProfile(const Message& message,
   std::optional<std::string> answer;
   size_t closest = 0;
   for (const std::string& name : targets) {
-    const Measurements* measurements =
-        findTarget(isNamedAsProfile(name) ? name : name.substr(0, name.find('@')))
-            .releases.back()
-            .measurements;
+    const Measurements* measurements = TypedTarget(name).target->releases.back().measurements;
     if (measurements == nullptr) continue;
     std::map<std::pair<size_t, std::string>, size_t> counts;
     for (const Measurements::Objection& cause : measurements->causes()) {

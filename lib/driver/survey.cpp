@@ -52,12 +52,13 @@ void count(const Report& report, SurveyRow& row) {
   }
 }
 
-SurveyRow rowOf(const Report& report, const TargetSet& target, const std::string& typed) {
+SurveyRow rowOf(const Report& report, const TargetSet& target, const TypedTarget& typed) {
   using Runs = SurveyRow::Runs;
   using Verdict = SurveyRow::Verdict;
   SurveyRow row{.target = target.names().front(),
-                .label = labelOf(typed),
-                .title = titleOf(typed),
+                .label = typed.label(),
+                .title = typed.title(),
+                .release = typed.version,
                 .tie = report.tie};
   if (target.countReleases(Basis::Run) > 0)
     row.runs = target.countReleases(Basis::Source) > 0 ? Runs::Some : Runs::All;
@@ -98,7 +99,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
         ModelFile copy(model);
         report = runPipeline(copy, own, passes);
       }
-      rows[index] = rowOf(*report, own.targets, targets[index]);
+      rows[index] = rowOf(*report, own.targets, TypedTarget(targets[index]));
     }
   };
   onThreads(std::min(threads, targets.size()), work);

@@ -63,7 +63,7 @@ std::span<const KnownBackend> knownBackends() {
 const KnownBackend* findKnownBackend(const std::string& name) {
   std::string_view target;
   try {
-    target = findTarget(name.substr(0, name.find('@'))).name;
+    target = TypedTarget(name).target->name;
   } catch (const Error&) {
     return nullptr;
   }

@@ -48,9 +48,7 @@ Json toJson(const SurveyRow& row) {
   return {
       {"target", row.target},
       {"title", row.title},
-      {"release", row.label.starts_with(row.target + "@") && !row.target.ends_with(".json")
-                      ? Json(row.label.substr(row.target.size() + 1))
-                      : Json()},
+      {"release", row.release ? Json(*row.release) : Json()},
       {"verdict", nameOf(row.verdict)},
       {"refused", row.refused},
       {"left_to_cpu", row.leftToCpu},

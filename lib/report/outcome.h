@@ -22,6 +22,7 @@ struct SurveyRow {
   std::string label;
   // For people who do not know our names: "Qualcomm NPU".
   std::string title{};
+  std::optional<std::string> release{};
   Runs runs = Runs::None;
   Verdict verdict = Verdict::Right;
   // Nodes of the model as it is, each under the gravest of its faults.

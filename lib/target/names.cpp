@@ -59,18 +59,20 @@ const Target& findTarget(std::string_view name) {
       name);
 }
 
-std::string labelOf(std::string_view typed) {
-  if (isNamedAsProfile(typed)) return std::string(typed);
-  const size_t at = std::min(typed.find('@'), typed.size());
-  return fmt::format("{}{}", findTarget(typed.substr(0, at)).name, typed.substr(at));
+TypedTarget::TypedTarget(std::string_view typed) {
+  if (isNamedAsProfile(typed)) path = typed;
+  const size_t at = path ? std::string_view::npos : typed.find('@');
+  target = &findTarget(typed.substr(0, at));
+  if (at != std::string_view::npos) version = typed.substr(at + 1);
 }
 
-std::string titleOf(std::string_view typed) {
-  if (isNamedAsProfile(typed)) return std::string(typed);
-  const size_t at = std::min(typed.find('@'), typed.size());
-  const Target& target = findTarget(typed.substr(0, at));
-  const std::string_view title = target.title.empty() ? target.name : target.title;
-  return at < typed.size() ? fmt::format("{} {}", title, typed.substr(at + 1)) : std::string(title);
+std::string TypedTarget::label() const {
+  return path.value_or(std::string(target->name) + (version ? "@" + *version : ""));
+}
+
+std::string TypedTarget::title() const {
+  const std::string_view title = target->title.empty() ? target->name : target->title;
+  return path.value_or(std::string(title) + (version ? " " + *version : ""));
 }
 
 std::vector<const Target*> listedTargets() {

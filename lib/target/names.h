@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "lib/target/target.h"
@@ -20,10 +21,20 @@ std::vector<std::string> backendNames();
 // path of a profile. Throws Error, with a suggestion.
 const Target& findTarget(std::string_view name);
 
-// "qnn@2.7" as "qnn-htp@2.7". Throws as findTarget does.
-std::string labelOf(std::string_view typed);
-// The same with the backend's plain name: "Qualcomm NPU 2.7".
-std::string titleOf(std::string_view typed);
+// What a user has typed for one target, such as "qnn@2.7".
+struct TypedTarget {
+  // Throws as findTarget does.
+  explicit TypedTarget(std::string_view typed);
+
+  // "qnn-htp@2.7", or the path of a profile.
+  [[nodiscard]] std::string label() const;
+  // With the backend's plain name: "Qualcomm NPU 2.7".
+  [[nodiscard]] std::string title() const;
+
+  const Target* target = nullptr;
+  std::optional<std::string> version;
+  std::optional<std::string> path;
+};
 
 // All that have a name: allTargets(), and then the profiles that ship with the program.
 std::vector<const Target*> listedTargets();

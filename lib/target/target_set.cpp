@@ -149,11 +149,11 @@ TargetSet::TargetSet(const std::vector<std::string>& names) {
 }
 
 void TargetSet::add(const std::string& name) {
-  const size_t at = isNamedAsProfile(name) ? std::string::npos : name.find('@');
-  const Target& target = findTarget(name.substr(0, at));
-  if (at != std::string::npos && target.versionOf.empty())
+  const TypedTarget typed(name);
+  const Target& target = *typed.target;
+  if (typed.version && target.versionOf.empty())
     throw Error("the target '{}' has no versions", target.name);
-  const Integers wanted = at == std::string::npos ? Integers() : parseVersion(name.substr(at + 1));
+  const Integers wanted = typed.version ? parseVersion(*typed.version) : Integers();
 
   Member& member = members_.emplace_back(Member{&target, {}});
   const Release* below = nullptr;

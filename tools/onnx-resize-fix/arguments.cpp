@@ -418,8 +418,8 @@ class CommandLine {
     if (typed_.contains("target")) {
       arguments_.surveyed.clear();
       for (const std::string& name : targets_) {
-        if (std::ranges::count(arguments_.surveyed, labelOf(name)) == 0)
-          arguments_.surveyed.push_back(labelOf(name));
+        if (std::ranges::count(arguments_.surveyed, TypedTarget(name).label()) == 0)
+          arguments_.surveyed.push_back(TypedTarget(name).label());
       }
     }
     if (arguments_.format != &kSarifFormat && arguments_.format != &kGithubFormat) return;

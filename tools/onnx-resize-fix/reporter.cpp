@@ -56,7 +56,8 @@ Reporter::Reporter(const Arguments& arguments, size_t models)
 Style Reporter::chooseStyle(size_t models) {
   Style style{wantsColour(stream_), arguments_.quiet, arguments_.verbose, models > 1};
   style.width = platform::widthOf(stream_);
-  for (const std::string& name : arguments_.surveyed) style.surveyed.push_back(labelOf(name));
+  for (const std::string& name : arguments_.surveyed)
+    style.surveyed.push_back(TypedTarget(name).label());
   if (!arguments_.stepSummary.empty())
     style.writeSummary = [this](const std::string& text) { writeStepSummary(text); };
   return style;

@@ -1,6 +1,9 @@
 // Takes parts of the program's HTML report into the page. That report has escaped all text from
 // the model, and the page's policy lets no inline script run.
 
+// A quoted name from the model, which stays; the name of a replacement; a word that may be a target.
+const WORDS = /(?<= )'[^']*'|( \[[a-z-]+\])|(?<=^| )([a-z][\w.-]*)(?:@([\d.]+))?(?=[ ;,]|$)/g;
+
 const style = document.createElement("style");
 // In front of page.css, which then wins.
 document.head.prepend(style);
@@ -32,10 +35,10 @@ export function readReport(html, titles) {
 function inPlainWords(text, titles) {
   return text
     .replace("'--unsafe-fixes' would", "a fix that guesses would")
-    .replace(/ \(add '--[^)]*\)|, as '--[^']*' asks| \[[a-z-]+\]/g, "")
-    .replace(/(?<=^| )([a-z][\w.-]*)(?:@([\d.]+))?(?=[ ;,]|$)/g, (word, name, version) => {
+    .replace(/ \(add '--[^)]*\)|, as '--[^']*' asks/g, "")
+    .replace(WORDS, (word, replacement, name, version) => {
       const title = titles.get(name);
-      return title ? `${title}${version ? ` ${version}` : ""}` : word;
+      return replacement ? "" : title ? `${title}${version ? ` ${version}` : ""}` : word;
     });
 }
 
