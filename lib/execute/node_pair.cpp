@@ -27,8 +27,9 @@ std::map<std::string, Told> intentsOf(const Report& report) {
     told.followsNeighbour |= edit.rule == Rule::OddLengths;
     told.moved = std::max(told.moved, edit.fix.movedValues);
     // A later fix that keeps the meaning has only read what an earlier one wrote.
-    const bool givesMeaning =
-        edit.fix.intent == Intent::Repaired || edit.fix.intent == Intent::Approximated;
+    const bool givesMeaning = edit.fix.intent == Intent::Repaired ||
+                              edit.fix.intent == Intent::Approximated ||
+                              edit.rule == Rule::OddLengths;
     if (givesMeaning || !edit.before) told.meant = edit.meant;
   }
   return intents;

@@ -90,12 +90,7 @@ void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline) {
 
 ModelFile unloweredOf(const ModelFile& original, const Request& options, const Pipeline& pipeline) {
   Request respelling = options;
-  for (const RuleInfo& rule : allRules()) {
-    // Other repairs ask only whether some form could follow them.
-    if (isForm(rule.rule) && rule.rule != Rule::Respell &&
-        (options.like || !options.proposals.empty()))
-      respelling.rules.ignored.push_back(rule.rule);
-  }
+  respelling.repairsMayLower = !options.like && options.proposals.empty();
   ModelFile file(original);
   repairOnly(file, respelling, pipeline);
   return file;

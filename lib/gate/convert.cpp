@@ -76,7 +76,7 @@ std::optional<Rewrite> rewriteForOpset(const Site& site, const Resize& resize, i
   const bool onlyRelabels = spelling && spelling->plan().onlyResize()->kernel == resize.kernel;
   if (spelling && (onlyRelabels || site.options().rules.includes(Rule::Respell))) return spelling;
   // Writing the table of a node that is still broken into the graph would make the fault permanent.
-  if (site.hasOpenFault()) return std::nullopt;
+  if (site.hasOpenFault() || !site.options().repairsMayLower) return std::nullopt;
   const Search search(site, resize, opset, site.targets());
   return asChosen(search.leastTied(search.find(Form::Respell)), site, resize, opset);
 }

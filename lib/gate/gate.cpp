@@ -49,8 +49,8 @@ struct Substituter {
         !(isMadeOf(named) && std::ranges::count(gate.rules.selected, ruleOf(form)) > 0))
       return Verdict{Failure::Refused, fmt::format("{} is ignored", infoOf(ruleOf(named)).name)};
     return gate.targets.judge(StepInPlan{step, written.steps[step.inputs[0]],
-                                         written.steps[step.inputs.back()], plan, node, gate.opset,
-                                         resampler});
+                                         written.steps[step.inputs.back()], written.steps, plan,
+                                         node, gate.opset, resampler});
   }
 
   // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
@@ -122,7 +122,7 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
   auto [end, objection] = substituter.place(plan, 0);
   // Targets answer for a plan that does nothing too.
   if (const Step& input = plan.steps[0]; plan.result() == 0)
-    objection = targets.judge(StepInPlan{input, input, input, plan, node, opset});
+    objection = targets.judge(StepInPlan{input, input, input, plan.steps, plan, node, opset});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
   if (objection && !(isDoubted && takesDoubted)) return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;

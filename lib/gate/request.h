@@ -29,6 +29,9 @@ struct Choice {
 struct Request : Options {
   enum class Extent : uint8_t { Inputs, Repairs, Everything };
   Extent extent = Extent::Everything;
+  // Whether a repair may replace a Resize by other operators. If not, a repair that needs them is
+  // left out. Other repairs still count on the replacements that would follow them.
+  bool repairsMayLower = true;
   // From the search for the expected outputs.
   Proposals proposals{};
   // From the search on a runner: whether to make changes that are only notes, and a choice for some

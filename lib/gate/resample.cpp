@@ -24,6 +24,7 @@ std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
                        (wanted.bySizes || !wanted.hasRuntimeParameters()) &&
                        Reading{wanted.kernel}.changesInAnyArithmetic(wanted);
   if (!hasTies) return rewriteForOpset(node.site, wanted, opset);
+  if (!node.site.options().repairsMayLower) return std::nullopt;
   std::vector<Form> forms = node.site.targets().forms();
   std::erase_if(forms, [&](Form form) {
     return keepsResize(form) || !node.site.options().rules.includes(ruleOf(form));

@@ -21,6 +21,8 @@ class ResizeDrawer {
         isDynamic_(shapes == Shapes::Either ? dice.chance(0.15) : shapes == Shapes::Dynamic),
         // Only the replacement of a crop pads with a value.
         shareOfCrops_(shapes == Shapes::Static ? 0.35 : 0.1),
+        // No feature of a replacement's operations could take the blame for a failure on that.
+        shareOfRequantized_(shapes == Shapes::Either ? 0.4 : 0),
         opset_(isCommon_ ? dice.oneOf({11, 11, 12, 13, 13, 16, 17, 17, 18, 18, 19, 20})
                          : dice.oneOf({7,  9,  9,  10, 10, 11, 11, 11, 12, 13, 13, 13, 13, 17,
                                        17, 18, 18, 18, 18, 18, 19, 19, 19, 19, 19, 19, 19, 21})),
@@ -38,11 +40,11 @@ class ResizeDrawer {
     if (dynamicAxes.contains(0)) shape_[0] = 2;
     std::string data = draft_.addInput({type_, shape_, {}}, dynamicAxes);
     if (dice_.chance(convolutions)) data = addIdleConv(data);
-    if (quantized_) data = addQdq(data);
+    if (quantized_) data = addQdq(data, 1);
     const std::vector<std::string> inputs = drawInputsFor(data);
     data = draft_.addNode(opset_ < 10 ? "Upsample" : "Resize", inputs, attributes_,
                           ProbeDraft::kResampled);
-    if (quantized_) addQdq(data);
+    if (quantized_) addQdq(data, dice_.chance(shareOfRequantized_) ? 1.25 : 1);
     if (dice_.chance(convolutions)) addIdleConv(data);
     draft_.finish();
     return std::move(draft_);
@@ -147,7 +149,9 @@ class ResizeDrawer {
   }
 
   Constant drawList() {
-    const double shared = dice_.chance(isCommon_ ? 0.9 : 0.55) ? drawFactor() : 0;
+    double shared = dice_.chance(isCommon_ ? 0.9 : 0.55) ? drawFactor() : 0;
+    // Exporters write such a node where a network's option leaves the size as it is.
+    if (isCommon_ && !bySizes_ && dice_.chance(0.15)) shared = 1;
     const bool hasAnySizes = dice_.chance(isCommon_ ? 0.3 : 0.75);
     Constant list = Constant::list(bySizes_ ? ElementType::Int64 : ElementType::Float, {});
     for (const size_t axis : listed_) {
@@ -235,13 +239,14 @@ class ResizeDrawer {
                            {"strides", ones}});
   }
 
-  // The grid spans -1 to 1.
-  std::string addQdq(const std::string& data) {
+  // The grid spans `reach` on each side of 0.
+  std::string addQdq(const std::string& data, double reach) {
     const ElementType type = quantized_.value();
     const auto [lowest, highest] = rangeOf(type);
     const double half = (highest - lowest + 1) / 2;
-    draft_.step = 1 / half;
-    const std::string scale = draft_.addConstant(Constant::scalar(ElementType::Float, 1 / half));
+    draft_.step = reach / half;
+    const std::string scale =
+        draft_.addConstant(Constant::scalar(ElementType::Float, reach / half));
     const std::string zero = draft_.addConstant(Constant::scalar(type, lowest + half));
     const std::string domain = type == ElementType::UInt16 && opset_ < 21 ? "com.microsoft" : "";
     const std::string steps = draft_.addNode("QuantizeLinear", {data, scale, zero}, {}, {}, domain);
@@ -252,6 +257,7 @@ class ResizeDrawer {
   bool isCommon_;
   bool isDynamic_;
   double shareOfCrops_;
+  double shareOfRequantized_;
   int opset_;
   ProbeDraft draft_;
   Integers shape_;

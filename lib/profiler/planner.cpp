@@ -23,10 +23,6 @@ constexpr double kOtherCauses = 0.005;
 // A probe is not run once the answers have cut its chance to this share.
 constexpr double kHopeless = 0.003;
 
-double worthOf(double count, bool isNeeded) {
-  return std::pow(isNeeded ? count : count * 0.005, 0.7);
-}
-
 // Rounds start small, since the first answers change the most.
 size_t sizeOfRound(const ProbeBudget& budget, size_t done) {
   if (budget.group == ProbeGroup::Opsets) return budget.most - done;
@@ -56,8 +52,7 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
   const auto add = [&](uint64_t subject, uint64_t one, uint64_t other, double prior, Need need) {
     const uint64_t key = subject << 40U | std::min(one, other) << 20U | std::max(one, other);
     const auto [entry, isNew] = numbers_.try_emplace(key, combinations_.size());
-    if (isNew) combinations_.push_back({prior, need, one != 0 && other == 0});
-    ++combinations_[entry->second].count;
+    if (isNew) combinations_.push_back({prior, need, other == 0});
     numbers.push_back(entry->second);
   };
   const Priors& priors = kind.resamples() ? kPriorsOfNodes : kPriorsOfSteps;
@@ -89,26 +84,48 @@ void Planner::addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbe
 
 void Planner::weighAnswers(const Conclusions& conclusions) {
   for (Combination& each : combinations_) {
-    // A pair that need not be cleared is still worth a little, which varies the probes.
-    each.worth = each.need == Need::Never ? 0 : worthOf(each.count, each.need == Need::Always);
+    each.isNeeded = each.need == Need::Always;
     each.chance = 1 - each.prior;
   }
   std::vector<size_t> failures;
   for (size_t probe = 0; probe < probes_.size(); ++probe) {
     const std::string& attributes = probes_[probe].attributes;
-    interpretations_[attributes] = conclusions.remainingFor(attributes);
+    readings_[attributes].remaining = conclusions.remainingFor(attributes);
     const Conclusions::Lesson lesson = conclusions.lessonOf(probes_[probe]);
     if (lesson == Conclusions::Lesson::Failed) failures.push_back(probe);
     if (lesson != Conclusions::Lesson::Passed) continue;
-    for (const size_t number : combinationsIn_[probe]) {
-      combinations_[number].worth = 0;
-      combinations_[number].chance = 1;
-    }
+    for (const size_t number : combinationsIn_[probe]) combinations_[number].chance = 1;
   }
   for (const size_t failure : failures) reopenIfSurprise(failure);
   spreadBlame(failures);
   acquitUntried(failures);
   separateSuspects(failures);
+  estimateWorths();
+}
+
+// An answer is worth as many of the drawn nodes as are waiting for it. A node counts for less, the
+// likelier the backend is to fail on it, since it would then be replaced anyway.
+void Planner::estimateWorths() {
+  // A misread node is still a model for the Resize with other attributes that may replace one.
+  constexpr double kShareOfMisread = 0.05;
+  // A pair that need not be cleared is still worth a little, which varies the probes.
+  constexpr double kShareOfNeedless = 0.005;
+  for (Combination& each : combinations_) each.worth = 0;
+  for (auto& entry : readings_) entry.second.worth = 0;
+  for (size_t probe = 0; probe < probes_.size(); ++probe) {
+    Readings& readings = readings_.at(probes_[probe].attributes);
+    const Interpretations matter = readings.remaining & probes_[probe].visible;
+    const bool isMisread = matter.any() && matter == readings.remaining;
+    const double weight = (isMisread ? kShareOfMisread : 1) *
+                          std::sqrt(std::min(1.0, chanceOf(probe) / priorChances_[probe]));
+    for (const size_t number : combinationsIn_[probe]) {
+      Combination& each = combinations_[number];
+      if (each.need != Need::Never && each.chance < 1)
+        each.worth += each.isNeeded ? weight : weight * kShareOfNeedless;
+    }
+    if (matter.any())
+      readings.worth += weight / std::sqrt(static_cast<double>(readings.remaining.count()));
+  }
 }
 
 // The first probes have many new features each, so a backend that lacks much fails most of them,
@@ -124,7 +141,7 @@ void Planner::acquitUntried(const std::vector<size_t>& failures) {
   for (const size_t failure : failures) {
     std::vector<size_t> inDoubt = combinationsIn_[failure];
     std::erase_if(inDoubt, [&](size_t number) {
-      return !combinations_[number].isFeature || combinations_[number].chance == 1;
+      return !combinations_[number].isSingle || combinations_[number].chance == 1;
     });
     const auto count = static_cast<double>(std::ranges::count_if(inDoubt, isOfSubject));
     for (const size_t number : inDoubt) shares[number] += 1 / std::max(count, 1.0);
@@ -141,10 +158,16 @@ void Planner::acquitUntried(const std::vector<size_t>& failures) {
 void Planner::separateSuspects(const std::vector<size_t>& failures) {
   const auto isInDoubt = [&](size_t number) { return combinations_[number].chance < 1; };
   for (const size_t failure : failures) {
-    for (const size_t number : combinationsIn_[failure]) {
-      Combination& pair = combinations_[number];
-      if (pair.parts && isInDoubt(pair.parts->first) && isInDoubt(pair.parts->second))
-        pair.chance = std::min(pair.chance, 0.5);
+    std::vector<size_t> pairs = combinationsIn_[failure];
+    std::erase_if(pairs, [&](size_t number) {
+      const auto& parts = combinations_[number].parts;
+      return !parts || !isInDoubt(parts->first) || !isInDoubt(parts->second);
+    });
+    // Where there are many, as for a mode that has not passed yet, no probe could avoid them all.
+    for (const size_t number : pairs) {
+      double& chance = combinations_[number].chance;
+      chance =
+          std::min(chance, std::max(0.5, std::pow(0.05, 1 / static_cast<double>(pairs.size()))));
     }
   }
 }
@@ -152,13 +175,10 @@ void Planner::separateSuspects(const std::vector<size_t>& failures) {
 // The profile distrusts each pair of a surprise that never passed, and most of those are sound.
 void Planner::reopenIfSurprise(size_t failure) {
   const auto isExplained = [&](size_t number) {
-    return combinations_[number].need == Need::Always && combinations_[number].worth > 0;
+    return combinations_[number].need == Need::Always && combinations_[number].chance < 1;
   };
   if (std::ranges::any_of(combinationsIn_[failure], isExplained)) return;
-  for (const size_t number : combinationsIn_[failure]) {
-    Combination& each = combinations_[number];
-    if (each.worth > 0) each.worth = worthOf(each.count, true);
-  }
+  for (const size_t number : combinationsIn_[failure]) combinations_[number].isNeeded = true;
 }
 
 // Belief propagation: each failure raises the odds of its combinations, and the more so the less
@@ -194,17 +214,25 @@ double Planner::chanceOf(size_t probe) const {
 }
 
 double Planner::valueOf(size_t probe) const {
-  constexpr double kWorthOfInterpretation = 30;
+  constexpr double kWorthOfInterpretation = 2.5;
   const ProbeEntry& entry = probes_[probe];
   const double chance = chanceOf(probe);
   if (entry.group != ProbeGroup::Opsets && chance < kHopeless * priorChances_[probe]) return 0;
   // A probe that clears nothing new still tests what is trusted already.
   double worth = 1 + noiseAt(0, entry.number);
   for (const size_t number : combinationsIn_[probe]) worth += combinations_[number].worth;
-  const auto ruledOut = (entry.visible & interpretations_.at(entry.attributes)).count();
+  const Readings& readings = readings_.at(entry.attributes);
+  const auto ruledOut = static_cast<double>((entry.visible & readings.remaining).count());
   // A failure teaches something too, so a small chance counts for more than it is.
   return std::pow(chance, 0.85) *
-         (worth + kWorthOfInterpretation * std::sqrt(static_cast<double>(ruledOut)));
+         (worth + kWorthOfInterpretation * readings.worth * std::sqrt(ruledOut));
+}
+
+// std::max_element would compute the value of the best again for each comparison.
+std::vector<size_t>::iterator Planner::mostValuableIn(std::vector<size_t>& open) const {
+  std::vector<double> values(open.size());
+  std::ranges::transform(open, values.begin(), [&](size_t probe) { return valueOf(probe); });
+  return open.begin() + (std::ranges::max_element(values) - values.begin());
 }
 
 // The rest of the round should neither repeat this probe nor take the same risks.
@@ -215,7 +243,7 @@ void Planner::expectAnswerTo(size_t probe) {
     each.worth *= (1 - chance) / 2;
     each.chance *= 1 - std::min(1 - each.chance, each.prior);
   }
-  interpretations_.at(probes_[probe].attributes) &= ~probes_[probe].visible;
+  readings_.at(probes_[probe].attributes).remaining &= ~probes_[probe].visible;
 }
 
 std::vector<size_t> Planner::checksAmong(std::vector<size_t> open,
@@ -253,9 +281,8 @@ std::vector<ProbeEntry*> Planner::nextRound(const std::function<bool(const Probe
     if (done + budget.checks >= budget.most && round.size() < end)
       checks = checksAmong(open, measurements);
     while (round.size() < end && !open.empty()) {
-      const auto best = checks.empty() ? std::ranges::max_element(
-                                             open, {}, [&](size_t probe) { return valueOf(probe); })
-                                       : std::ranges::find(open, checks.back());
+      const auto best =
+          checks.empty() ? mostValuableIn(open) : std::ranges::find(open, checks.back());
       const size_t probe = *best;
       if (checks.empty() && valueOf(probe) <= 0) break;
       if (!checks.empty()) checks.pop_back();

@@ -11,7 +11,7 @@ namespace resize_fix {
 //
 // A probe that passes clears every combination of one or two features in it. One that fails makes
 // its other combinations suspect. So the planner estimates how likely each combination is to be at
-// fault, and takes the probes that can be expected to clear the most, and the commonest. The
+// fault, and takes the probes that can be expected to clear the most nodes. The
 // last rounds check probes that the profile would already trust.
 class Planner {
  public:
@@ -28,25 +28,32 @@ class Planner {
     // The chance that it is at fault, before any answer.
     double prior;
     Need need;
-    // It is one feature, and neither a pair nor the operator itself.
-    bool isFeature;
+    // It is one feature or the operator itself, and not a pair.
+    bool isSingle;
     // For a pair of a resampling operator's features, the number of each alone.
     std::optional<std::pair<size_t, size_t>> parts{};
-    // The number of drawn probes that have it.
-    double count = 0;
-    // These two hold for one round: what clearing it is worth, and the chance that it is sound.
+    // These hold for one round: whether it has to pass, what that is worth, and its chance.
+    bool isNeeded = false;
     double worth = 0;
     double chance = 1;
   };
 
+  // The interpretations that this round may still rule out, and what one of them is worth.
+  struct Readings {
+    Interpretations remaining;
+    double worth = 0;
+  };
+
   void addCombinationsOf(const NodeKind& kind, std::vector<size_t>& numbers);
   void weighAnswers(const Conclusions& conclusions);
+  void estimateWorths();
   void reopenIfSurprise(size_t failure);
   void acquitUntried(const std::vector<size_t>& failures);
   void separateSuspects(const std::vector<size_t>& failures);
   void spreadBlame(const std::vector<size_t>& failures);
   [[nodiscard]] double chanceOf(size_t probe) const;
   [[nodiscard]] double valueOf(size_t probe) const;
+  [[nodiscard]] std::vector<size_t>::iterator mostValuableIn(std::vector<size_t>& open) const;
   [[nodiscard]] std::vector<size_t> checksAmong(std::vector<size_t> open,
                                                 const Measurements& measurements) const;
   void expectAnswerTo(size_t probe);
@@ -58,8 +65,8 @@ class Planner {
   // For each probe, the numbers of its combinations, and its chance to pass before any answer.
   std::vector<std::vector<size_t>> combinationsIn_;
   std::vector<double> priorChances_;
-  // By attributes: those that this round may still rule out.
-  std::map<std::string, Interpretations> interpretations_;
+  // By attributes.
+  std::map<std::string, Readings> readings_;
 };
 
 }  // namespace resize_fix

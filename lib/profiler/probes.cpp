@@ -75,9 +75,19 @@ bool hasIdleAttribute(const Resize& resize) {
 void narrowToRun(NodeKind& kind, const Resize& sized) {
   const NodeKind run = kindOf(sized);
   for (const std::string_view feature :
-       {kEnlarging, kShrinking, kFractionalFactor, kFractionalSize, kDistinctEnd}) {
+       {kEnlarging, kShrinking, kFractionalFactor, kOtherFactor, kLargeFactor, kSmallFactor,
+        kTinyFactor, kFractionalSize, kDistinctEnd}) {
     if (!run.has(feature)) std::erase(kind.features, feature);
   }
+}
+
+// A node that copies its input passes under nearly every fault, so it vouches only for copying. It
+// has to be a plain one, or a refusal of something else would count against that.
+std::optional<ProbeEntry> narrowedToCopy(ProbeEntry entry) {
+  NodeKind& kind = entry.kinds.back();
+  if (!kind.has("NCHW") || !kind.has("float32") || !kind.has("scales")) return std::nullopt;
+  kind.features = {std::string(kCopy)};
+  return entry;
 }
 
 // One such output would clear all the operations in a replacement, although it hides most errors.
@@ -136,13 +146,13 @@ class ProbeMaker {
       if (isKnown && dependsOnArithmetic(*resize_)) return std::nullopt;
       entry.kinds.push_back(kindOf(*resize_));
       const auto sized = isKnown ? resize_ : atShapesOfRun();
-      // A node that copies its input would pass under nearly every fault.
-      if (!sized || onlyCopies(*sized) || hasIdleAttribute(*sized)) return std::nullopt;
+      if (!sized || hasIdleAttribute(*sized)) return std::nullopt;
       narrowToRun(entry.kinds.back(), *sized);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();
       if (isKnown) entry.visible = visibleIn(*resize_);
+      if (onlyCopies(*sized)) return isKnown ? narrowedToCopy(std::move(entry)) : std::nullopt;
     }
     return entry;
   }
@@ -204,9 +214,9 @@ class ProbeMaker {
     std::set<std::string> seen;
     for (const Step& step : plan.steps) {
       if (step.inputs.empty()) continue;
-      auto kind =
-          kindOf(StepInPlan{step, plan.steps[step.inputs[0]], plan.steps[step.inputs.back()], plan,
-                            rewrite.node(), node_.opset, resampler_ ? &*resampler_ : nullptr});
+      auto kind = kindOf(
+          StepInPlan{step, plan.steps[step.inputs[0]], plan.steps[step.inputs.back()], plan.steps,
+                     plan, rewrite.node(), node_.opset, resampler_ ? &*resampler_ : nullptr});
       if (kind && seen.insert(kind->text()).second) kinds.push_back(std::move(*kind));
     }
   }
@@ -257,7 +267,7 @@ class ProbeMaker {
     if ((!rewrite_ || resize_->hasFloatCoordinates()) && dependsOnArithmetic(*sized)) return false;
     probe.expected = applyTables(*sized, data).value();
     probe.expected.type = data.type;
-    probe.interpolates = sized->kernel.mode != Mode::Nearest;
+    probe.interpolates = sized->kernel.mode != Mode::Nearest || sized->requantizes;
     if (rewrite_) return true;
     probe.resize = sized;
     // Outputs that are meant to be distinct must differ by more than a backend's rounding.

@@ -28,7 +28,7 @@ struct ProbeBudget {
 // With the models that show the precision and that the backend is still there, at most 600 are run.
 constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
     {ProbeGroup::Opsets, 22, 22, 0},
-    {ProbeGroup::Resizes, 6000, 325, 60},
+    {ProbeGroup::Resizes, 20000, 325, 50},
     {ProbeGroup::StaticReplacements, 1200, 115, 24},
     {ProbeGroup::DynamicReplacements, 200, 30, 6},
     {ProbeGroup::Resamplers, 600, 55, 8},

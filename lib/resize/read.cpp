@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/analysis/quantization.h"
 #include "lib/analysis/shape_inference.h"
 #include "lib/analysis/stored_data.h"
 #include "lib/resize/transposes.h"
@@ -171,8 +172,12 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
 std::optional<Resize> readResize(const Graph& graph, const Node& node) {
   auto resize = readResize(node, graph.inputFacts(node));
   if (!resize) return std::nullopt;
-  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
+  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize()) {
     resize->quantized = graph.facts(*source->input(0)).type;
+    resize->requantizes = std::ranges::any_of(node.output()->uses, [&](const Use& use) {
+      return use.node->isQuantize() && Grid::of(graph, *use.node) != Grid::of(graph, *source);
+    });
+  }
   resize->source = &node;
   resize->relate(graph.symbols());
   resize->readsConstant = followsFromStoredData(*node.input(0));

@@ -53,6 +53,8 @@ struct Resize {
   ElementType type = ElementType::Unknown;
   // The integer type of the data, if it arrives through a DequantizeLinear.
   std::optional<ElementType> quantized;
+  // A QuantizeLinear after it has another scale, zero point or type than that DequantizeLinear.
+  bool requantizes = false;
   // ONNX Runtime will move a Transpose past it. Worked out only for cubic, where that matters.
   bool betweenTransposes = false;
   // Its data follows from what the file stores.

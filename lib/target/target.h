@@ -58,6 +58,8 @@ struct StepInPlan {
   const Step& step;
   const Step& input;
   const Step& operand;
+  // What the inputs of these three refer to. With substitutes, that is not the steps of `plan`.
+  const std::vector<Step>& sources;
   const Plan& plan;
   const Resize& node;
   int opset;

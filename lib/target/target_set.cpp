@@ -234,9 +234,8 @@ std::optional<Verdict> TargetSet::limitOn(const Resize& resize, const Member& me
                        label(member, release));
   if (release.measurements != nullptr) {
     const auto verdict = measuredVerdict(member, release, kindOf(resize), resize.opset);
-    // Compilers remove a Resize that resizes no axis.
-    const bool leavesNothing = isWholeModel(resize) && resize.changedAxes().empty();
-    return verdict || !leavesNothing
+    // Compilers remove a Resize that only copies.
+    return verdict || !leavesIdleModel(resize)
                ? verdict
                : measuredVerdict(member, release, kindOfIdleModel(), resize.opset);
   }
@@ -292,8 +291,8 @@ std::vector<std::string> TargetSet::newestReleases() const {
 bool TargetSet::takesShapeArithmetic(const Resize& resize) const {
   Plan plan = Plan::startOf(resize);
   const StepId length = plan.add(op::Length{0}, {0});
-  const auto verdict = judge(
-      StepInPlan{plan.steps[length], plan.steps[0], plan.steps[0], plan, resize, resize.opset});
+  const auto verdict = judge(StepInPlan{plan.steps[length], plan.steps[0], plan.steps[0],
+                                        plan.steps, plan, resize, resize.opset});
   return !verdict || verdict->failure == Failure::Doubted;
 }
 

@@ -40,10 +40,13 @@ class Case:
     expected: Any
 
 
+def case_of(node):
+    data = nodes.data_for(node)
+    return Case(node, nodes.model_of(node), {"x": data}, oracle.resize(node, data))
+
+
 def static_cases(seed, count):
-    for node in drawn(seed, count, False, False):
-        data = nodes.data_for(node)
-        yield Case(node, nodes.model_of(node), {"x": data}, oracle.resize(node, data))
+    return map(case_of, drawn(seed, count, False, False))
 
 
 def dynamic_cases(seed, count):
@@ -106,7 +109,8 @@ def sweep(runner, target, cases, scratch, peer=None):
         counts[outcome] += 1
         if outcome == "failing":
             failures.append(
-                f"{case.what}\ncorrect before: {before}, after: {after}\n{report.stdout}"
+                f"{case.what}\ncorrect before: {before}, after: {after}\n"
+                f"{report.stdout}{report.stderr}"
             )
         if peer and not before and run_tool("--check", original, "--target", peer).status == 0:
             counts["target misses"] += 1

@@ -92,6 +92,16 @@ def test_twice_a_halved_length_is_a_note_with_an_unsafe_fix(opset, fix, tmp_path
     assert runtime.run(fixed, odd)[0].shape == (2, 6, 11, 14)
 
 
+@pytest.mark.parametrize("target", ["no-resize", "tract"])
+@pytest.mark.parametrize("framework", ["pytorch", "tensorflow"])
+def test_odd_lengths_and_like_verify_together_where_the_node_is_replaced(framework, target, fix):
+    flags = ["--unsafe-fixes", "--like", framework, "--target", target, "--verify"]
+    cubic = 'Resize<mode="cubic", coordinate_transformation_mode="pytorch_half_pixel">('
+    result, fixed = fix(pyramid(13).replace("Resize(", cubic), *flags)
+    assert "verified" in result.stdout
+    assert runtime.run(fixed, {"x": image(2, 3, 11, 14)})[0].shape == (2, 6, 11, 14)
+
+
 def test_odd_lengths_are_a_fault_only_where_a_pinned_shape_fails(fix):
     assert "output-mismatch" in fix(pyramid(13), "--input-shape", "x:n,3,11,14", status=1)[0].rules
     assert not {"output-mismatch", "odd-lengths"} & set(

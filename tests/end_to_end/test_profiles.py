@@ -11,12 +11,14 @@ import pytest
 
 from tests.conformance import profiles
 from tests.support import runtime
+from tests.support.oracle import Node
 from tests.support.text_models import operators_of
 from tests.support.tool import ROOT, VALID, python_of, run_tool
 
 SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 NODE = "version 13, NCHW, float32, asymmetric, floor, scales, enlarging, a factor of 2, one channel"
 GATHER = "constant int64 indices, axis {} of 4, opsets from 13, float32, rank 4"
+REPEATS = "a repetition of axis 2 of 4 after one of axis 3"
 # Users have files like this one, so every later release must read it in the same way.
 VERSION_1 = {
     "format": "onnx-resize-fix profile",
@@ -31,7 +33,7 @@ VERSION_1 = {
         f"Resize nearest: {NODE}",
         *(f"Gather: {GATHER.format(axis)}" for axis in (2, 3)),
     ],
-    "misread": [f"Resize nearest: {NODE}, a fractional factor"],
+    "misread": [f"Resize nearest: {NODE}, a fractional factor, another factor than 2 or 4"],
     "failures": [
         {"kinds": [f"Resize linear: {each}"], "outcome": "refused", "message": "no <b>\x1b[2J{}"}
         for each in ("scales", "sizes")
@@ -86,9 +88,7 @@ def test_misread_node_is_replaced_by_what_was_measured(fix, profile):
 )
 def test_what_was_not_measured_is_replaced_or_reported(fix, profile, model, said, status):
     stored = json.loads(profile.read_text())
-    stored["correct"] += [
-        f"Gather: {GATHER.format(2)}, a size over 16, repeated indices after a Gather"
-    ]
+    stored["correct"] += [f"Gather: {GATHER.format(2)}, a size over 16, {REPEATS}"]
     profile.write_text(json.dumps(stored))
     assert said in fix(model, "--target", profile, status=status)[0].stdout
 
@@ -100,7 +100,7 @@ def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, p
     profile.write_text(json.dumps(stored))
     result, _ = fix(resize("nearest", 3, channels=24), "--target", profile, status=1)
     assert "no replacement" in result.stdout
-    stored["correct"] += [f"Gather: {GATHER.format(2)}, repeated indices after a Gather"]
+    stored["correct"] += [f"Gather: {GATHER.format(2)}, {REPEATS}"]
     profile.write_text(json.dumps(stored))
     _, fixed = fix(resize("nearest", 3, channels=24), "--target", profile)
     assert operators_of(fixed) == {"Gather"}
@@ -112,6 +112,38 @@ def test_model_that_would_do_nothing_is_not_written_unless_that_was_measured(fix
     stored["correct"] += ["a model that only copies its input: "]
     profile.write_text(json.dumps(stored))
     assert operators_of(fix(resize("nearest", 1), "--target", profile)[1]) == {"Identity"}
+
+
+def test_node_that_only_copies_stays_once_copying_was_measured(fix, profile):
+    stored = json.loads(profile.read_text())
+    stored["correct"] += [
+        "a model that only copies its input: ",
+        "Resize nearest: an output equal to its input",
+        f"Resize nearest: {NODE}, distinct outputs at the end of a row",
+    ]
+    profile.write_text(json.dumps(stored))
+    result, fixed = fix(resize("nearest", 1), "--target", profile)
+    assert (result.rules, operators_of(fixed)) == ([], {"Resize"})
+
+
+def test_kernel_for_whole_factors_is_judged_apart(tmp_path):
+    """TPU-MLIR has one for a single whole factor, another for several, and a third for the rest."""
+    node = NODE.replace("asymmetric, floor", "half_pixel, ceil")
+    interpretations = {
+        "nearest, half_pixel, ceil": ["half_pixel, ceil"],
+        "nearest, half_pixel, ceil, whole factors": ["asymmetric, floor"],
+    }
+    model = resize("nearest", 2).replace("asymmetric", "half_pixel").replace("floor", "ceil")
+    onnx.save(onnx.parser.parse_model(model), tmp_path / "m.onnx")
+
+    def status():
+        correct = ["opset: 13", f"Resize nearest: {node}"]
+        (tmp_path / "p.json").write_text(changed(interpretations=interpretations, correct=correct))
+        return run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "p.json").status
+
+    assert status() == 1
+    interpretations["nearest, half_pixel, ceil, one whole factor"] = ["half_pixel, ceil"]
+    assert status() == 0
 
 
 def test_explain_takes_the_profile_of_an_options_file(tmp_path):
@@ -219,6 +251,35 @@ def test_shipped_profile_keeps_the_meaning_of_nodes(fix, name):
         result, fixed = fix(case.model, "--target", name, status=None)
         if result.status == 0 and "Resize" not in operators_of(fixed):
             np.testing.assert_allclose(runtime.run(fixed, case.inputs)[0], case.expected, atol=1e-4)
+
+
+CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize", "antialias": 1}
+ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
+LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
+# Each backend fails on these as they are, or as they are usually replaced, though it takes each
+# operator alone.
+TRAPS = {
+    "nncase": [
+        # It takes a volume only if one axis is flat.
+        Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
+        # It fails on a Pad after a Transpose.
+        Node([2, 1, 3, 4, 5], 19, sizes=[2, 1, 1, 10, 10], roi=ROI, attributes=CROP),
+    ],
+    # It aborts on Gathers that repeat the last two axes in turn.
+    "tpu-mlir": [
+        Node([1, 4, 20, 1], 11, scales=[1, 1, 3, 4], attributes={"mode": "cubic"}),
+        Node([1, 2, 10, 6, 12], 9, scales=[1, 1, 1.25, 2, 3], attributes={"mode": "nearest"}),
+        Node([2, 2, 6, 2, 1], 9, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),
+    ],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TRAPS)
+def test_shipped_profile_avoids_what_its_compiler_fuses_wrongly(tmp_path, name):
+    runner, target = profiles.runner_and_profile(name, tmp_path)
+    _, failures = profiles.sweep(runner, target, map(profiles.case_of, TRAPS[name]), tmp_path)
+    assert failures == []
 
 
 @pytest.mark.slow

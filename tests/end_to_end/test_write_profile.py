@@ -21,6 +21,7 @@ from tests.support.tool import BINARY, ROOT, VALID, python_of, run_tool
 
 SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 (TEN_LINES,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/profiles.md").read_text(), re.S)
+SAVE = '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])'
 
 
 def write(runner, path, **variables):
@@ -88,7 +89,7 @@ def test_fault_at_one_width_or_after_a_conv_is_found_and_nothing_private_is_stor
 
 def test_limits_on_batch_channels_and_factor_are_found(tmp_path):
     script = TEN_LINES.replace(
-        '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])',
+        SAVE,
         """\
         data, output = inputs["input_0"], session.run(None, inputs)[0]
         model = (folder / "model.onnx").read_bytes()
@@ -133,8 +134,7 @@ LIMITED = """\
 
 
 def test_nothing_is_kept_or_written_beyond_a_limit_that_real_networks_reach(tmp_path):
-    save = '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])'
-    runner = runner_of(tmp_path, TEN_LINES.replace(save, LIMITED))
+    runner = runner_of(tmp_path, TEN_LINES.replace(SAVE, LIMITED))
     assert write(runner, tmp_path / "board.json").status == 0
     linear = {"mode": "linear", "coordinate_transformation_mode": "half_pixel"}
     # With no-resize, each must be replaced, whatever the profile says of it.
@@ -150,6 +150,46 @@ def test_nothing_is_kept_or_written_beyond_a_limit_that_real_networks_reach(tmp_
         assert run_tool(tmp_path / "m.onnx", *words).status == 0, node
         (output,) = runner.run(tmp_path / "fixed.onnx", [{"x": data}], tmp_path)
         assert nodes.agrees(output, oracle.resize(node, data), 1e-4), node
+
+
+SPECIAL_KERNELS = """\
+        import onnx
+        data, output = inputs["input_0"], session.run(None, inputs)[0]
+        graph = onnx.load(folder / "model.onnx").graph
+        stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+        scales = [each.input[1] for each in graph.node if each.op_type == "QuantizeLinear"]
+        for node in graph.node:
+            if node.op_type in ("Resize", "Upsample"):
+                mode = b"".join(each.s for each in node.attribute if each.name == "mode")
+                factors = set(np.divide(output.shape, data.shape)[2:])
+                assert mode == b"linear" or factors in ({1}, {2}, {4}), "no general kernel"
+                assert min(factors) >= 0.5, "shrinks too much"
+                assert len({stored[each].item() for each in scales}) < 2, "cannot requantize"
+        np.save(folder / "output_0.npy", output)"""
+
+
+def test_kernels_for_common_cases_vouch_for_no_others(tmp_path):
+    runner = runner_of(tmp_path, TEN_LINES.replace(SAVE, SPECIAL_KERNELS))
+    assert write(runner, tmp_path / "board.json").status == 0
+
+    def check(mode, factor, scale_after=None):
+        resize = f"""Resize<mode="{mode}", coordinate_transformation_mode="asymmetric",
+                            nearest_mode="floor">"""
+        body = f"y = {resize}(x, , s)"
+        if scale_after:
+            body = f"""q = QuantizeLinear(x, a, z)  d = DequantizeLinear(q, a, z)
+                r = {resize}(d, , s)  t = QuantizeLinear(r, b, z)  y = DequantizeLinear(t, b, z)"""
+        model = f"""<ir_version: 8, opset_import: ["": 13]>
+            g (float[1,3,8,8] x) => (float[?,?,?,?] y)
+            <float[4] s = {{1,1,{factor},{factor}}}, float a = {{0.04}},
+             float b = {{{scale_after or 1}}}, uint8 z = {{128}}> {{ {body} }}"""
+        onnx.save(onnx.parser.parse_model(model), tmp_path / "m.onnx")
+        return run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "board.json").status
+
+    refused = [("nearest", 3), ("nearest", 8), ("linear", 0.25), ("linear", 2, 0.03)]
+    assert [check(*each) for each in refused] == [1, 1, 1, 1]
+    taken = [("nearest", 2), ("linear", 3), ("linear", 0.5), ("linear", 2, 0.04)]
+    assert [check(*each) for each in taken] == [0, 0, 0, 0]
 
 
 def test_run_goes_on_after_a_lost_device_and_after_ctrl_c(tmp_path):

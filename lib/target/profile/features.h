@@ -17,7 +17,12 @@ constexpr std::string_view kLongOutput = "an output over 128";
 constexpr std::string_view kEnlarging = "enlarging";
 constexpr std::string_view kShrinking = "shrinking";
 constexpr std::string_view kFractionalFactor = "a fractional factor";
+constexpr std::string_view kOtherFactor = "another factor than 2 or 4";
+constexpr std::string_view kLargeFactor = "a factor over 8";
+constexpr std::string_view kSmallFactor = "a factor under 0.5";
+constexpr std::string_view kTinyFactor = "a factor under 0.125";
 constexpr std::string_view kFractionalSize = "a fractional output size";
+constexpr std::string_view kCopy = "an output equal to its input";
 constexpr std::string_view kDistinctEnd = "distinct outputs at the end of a row";
 
 // Collects the features of a NodeKind, each once.

@@ -66,8 +66,10 @@ std::string attributesOf(const Resize& resize) {
 }
 
 std::string kernelOf(const Resize& resize) {
-  const bool repeats = traits::nearest(resize) && traits::hasWholeFactors(resize);
-  return attributesOf(resize) + (repeats ? ", whole factors" : "");
+  if (!traits::nearest(resize) || !traits::hasWholeFactors(resize)) return attributesOf(resize);
+  const bool isSquare = resize.rank() == 4 && resize.changedAxes() == std::vector<size_t>{2, 3} &&
+                        resize.roughScale(2) == resize.roughScale(3);
+  return attributesOf(resize) + (isSquare ? ", one whole factor" : ", whole factors");
 }
 
 const std::vector<Arithmetic>& possibleArithmetics() {

@@ -35,7 +35,7 @@ Interpretations possibleInterpretations(const Resize& resize);
 // "nearest, half_pixel, ceil"
 std::string attributesOf(const Resize& resize);
 // What a profile has one set of interpretations for. That is the attributes, but many backends have
-// another kernel for nearest by whole factors.
+// other kernels for nearest by whole factors, and by one such factor for both height and width.
 std::string kernelOf(const Resize& resize);
 
 // Every way in which a backend may round a coordinate. Probes cannot show which one it has.

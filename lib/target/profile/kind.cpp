@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <cmath>
+#include <ranges>
 
 #include "lib/analysis/stored_data.h"
 #include "lib/support/text.h"
@@ -87,7 +89,26 @@ void addLists(const Resize& resize, Features& features) {
   features.addIf(traits::hasNegativeAxes(resize), "negative axes");
 }
 
+// One that is known only at run time may be any.
+void addFactor(const Resize& resize, size_t axis, Features& features) {
+  const double factor = resize.roughScale(axis).value_or(0);
+  const bool enlarges = traits::enlarges(resize, axis);
+  const bool shrinks = traits::shrinks(resize, axis);
+  features.addIf(enlarges, kEnlarging);
+  features.addIf(shrinks, kShrinking);
+  features.addIf(enlarges && (factor > 8 || factor == 0), kLargeFactor);
+  features.addIf(shrinks && factor < 0.5, kSmallFactor);
+  features.addIf(shrinks && factor < 0.125, kTinyFactor);
+  const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
+  const bool isWhole = std::abs(ratio - std::round(ratio)) <= 1e-5;
+  features.addIf(!isWhole, kFractionalFactor);
+  features.addIf(
+      isWhole && enlarges && !std::has_single_bit(static_cast<uint64_t>(toInteger(ratio))),
+      "a factor of 3 or another that is no power of 2");
+}
+
 void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features& features) {
+  const bool copies = onlyCopies(resize);
   std::set<double> factors;
   for (size_t axis = firstAxis; axis < endAxis; ++axis) {
     const double factor = resize.roughScale(axis).value_or(0);
@@ -108,15 +129,11 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
         resize.outputLength(axis).equals(input) && !resize.keeps(axis) && !copiesAxis(resize, axis);
     features.addIf(traits::crops(resize) && keepsOnlySize, "a roi on an axis that keeps its size");
     if (!traits::changes(resize, axis)) {
-      features.add("an unchanged image axis");
+      features.addIf(!copies, "an unchanged image axis");
       continue;
     }
-    const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
     features.addIf(axis + 2 < endAxis, "a resized depth");
-    features.addIf(traits::enlarges(resize, axis), kEnlarging);
-    features.addIf(traits::shrinks(resize, axis), kShrinking);
-    features.addIf(factor > 8, "a factor over 8");
-    features.addIf(std::abs(ratio - std::round(ratio)) > 1e-5, kFractionalFactor);
+    addFactor(resize, axis, features);
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addLength(input);
@@ -125,17 +142,24 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
                    "a size of 16k+1");
   }
   // Many backends then copy the input, without looking further.
-  features.addIf(keepsShape(resize) && !onlyCopies(resize), "other values in the input's shape");
-  // No probe has this, so such a node is never trusted.
-  features.addIf(onlyCopies(resize) && !resize.changedAxes().empty(),
-                 "a scale that changes nothing");
+  features.addIf(keepsShape(resize) && !copies, "other values in the input's shape");
+  features.addIf(copies, kCopy);
   // This is how DeepLab and PSPNet enlarge a global average.
   features.addIf(endAxis - firstAxis == 2 && resize.axes[firstAxis].input.is(1) &&
                      resize.axes[firstAxis + 1].input.is(1),
                  "an image of one pixel");
+  // A compiler may drop an axis that has size 1 before and after, and use its kernel for images.
+  const auto isFlat = [&](size_t axis) {
+    return resize.axes[axis].input.is(1) && resize.outputLength(axis).is(1);
+  };
+  features.addIf(
+      resize.rank() > 4 && std::ranges::none_of(std::views::iota(firstAxis, endAxis), isFlat),
+      "a volume with no flat axis");
   features.addIf(factors.size() > 1, "unequal factors");
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
+  // Many backends have kernels for these two, which show nothing about the general one.
+  features.addIf(!copies && factors != std::set{2.0} && factors != std::set{4.0}, kOtherFactor);
   features.addIf(!traits::hasWholeProducts(resize), kFractionalSize);
 }
 
@@ -221,9 +245,9 @@ double gapAtEndOfRow(const Resize& resize) {
 bool isMinorFeature(std::string_view feature) {
   constexpr auto kStarts = std::to_array<std::string_view>(
       {"a batch", "one channel", "over 16 channels", "a size o", "an output over",
-       "an image of one pixel", "a Conv", "a factor o", "unequal factors", "default attributes",
+       "an image of one pixel", "a Conv", "a factor ", "unequal factors", "default attributes",
        "cubic_coeff_a", "extrapolation_value", "axes", "negative axes", "an empty",
-       "distinct outputs", "version"});
+       "distinct outputs", "version", "other Q", kCopy});
   return std::ranges::any_of(kStarts,
                              [&](std::string_view start) { return feature.starts_with(start); });
 }
@@ -238,10 +262,10 @@ bool onlyCopies(const Resize& resize) {
          });
 }
 
-bool isWholeModel(const Resize& resize) {
+bool leavesIdleModel(const Resize& resize) {
   const Node* node = resize.source;
   return node != nullptr && node->scope->isMain() && node->input(0)->inputIndex &&
-         !node->output()->outputOf.empty();
+         !node->output()->outputOf.empty() && onlyCopies(resize);
 }
 
 NodeKind kindOfIdleModel() {
@@ -255,6 +279,7 @@ NodeKind kindOf(const Resize& resize) {
   const std::string layout = layoutOf(resize);
   features.add(layout);
   features.add(resize.quantized ? "quantized " + nameOf(*resize.quantized) : nameOf(resize.type));
+  features.addIf(resize.requantizes, "other Q parameters than those of its input");
   addKernel(resize, features);
   addLists(resize, features);
   if (resize.rank() > 2) {

@@ -38,8 +38,8 @@ double gapAtEndOfRow(const Resize& resize);
 
 // Whether its output is its input, as it may also be with a scale just over 1.
 bool onlyCopies(const Resize& resize);
-// Whether it reads an input of the model, and gives an output of the model.
-bool isWholeModel(const Resize& resize);
+// Whether it only copies an input of the model to an output.
+bool leavesIdleModel(const Resize& resize);
 
 // Whether faults seldom need this feature together with another one.
 bool isMinorFeature(std::string_view feature);

@@ -11,7 +11,7 @@
 namespace resize_fix {
 namespace {
 
-constexpr size_t kMostFeatures = 32;
+constexpr size_t kMostFeatures = 40;
 // From so many on, the cause is most likely something that no feature names.
 constexpr size_t kTooManySurprises = 3;
 
@@ -101,6 +101,11 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
     }
   }
   for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
+  for (const auto& [kernel, fitting] : profile_.interpretations) {
+    const auto general = profile_.interpretations.find(kernel.substr(0, kernel.rfind(", ")));
+    if (general != profile_.interpretations.end() && !general->second.empty())
+      hasKernelsForWholeFactors_ |= std::ranges::count(fitting, general->second.front()) == 0;
+  }
 }
 
 void Measurements::addFailure(const Profile::FailedProbe& probe) {
@@ -293,7 +298,7 @@ std::optional<Measurements::Objection> Measurements::objectionTo(
 
 std::optional<Interpretation> Measurements::misreadingOf(const Resize& resize) const {
   auto found = profile_.interpretations.find(kernelOf(resize));
-  if (found == profile_.interpretations.end())
+  if (found == profile_.interpretations.end() && !hasKernelsForWholeFactors_)
     found = profile_.interpretations.find(attributesOf(resize));
   const Interpretations possible = possibleInterpretations(resize);
   const size_t own = Interpretation::of(resize).index();

@@ -113,6 +113,8 @@ class Measurements {
   std::map<std::string, Subject> subjects_;
   std::vector<FailedProbe> failures_;
   bool takesDynamicShapes_ = false;
+  // Then how it samples at other factors says nothing about whole ones.
+  bool hasKernelsForWholeFactors_ = false;
 };
 
 }  // namespace resize_fix

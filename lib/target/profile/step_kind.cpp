@@ -8,13 +8,28 @@
 namespace resize_fix {
 namespace {
 
+// How often a Gather repeats each element of its axis. 0 for a step that does anything else.
+int64_t repetitionsOf(const Step& step, const std::vector<Step>& sources) {
+  const auto* gather = step.as<op::Gather>();
+  const auto* indices = gather != nullptr ? sources[step.inputs[1]].as<Constant>() : nullptr;
+  if (indices == nullptr) return 0;
+  const Term& input = sources[step.inputs[0]].shape[gather->axis];
+  if (!input.isConstant() || input.integer() < 1) return 0;
+  const int64_t times = std::ssize(indices->values) / input.integer();
+  if (times * input.integer() != std::ssize(indices->values)) return 0;
+  for (int64_t place = 0; const double index : indices->values) {
+    if (static_cast<int64_t>(index) != place++ / times) return 0;
+  }
+  return times;
+}
+
 // Each call adds the features of one operation, and returns its subject.
 class StepDescriber {
  public:
   StepDescriber(const StepInPlan& at, Features& features) : at_(at), features_(features) {}
 
   std::string operator()(const op::Gather& gather) const {
-    if (const auto* indices = at_.operand.as<Constant>()) addPattern(indices->values, gather.axis);
+    addPattern(gather.axis);
     return gathering("Gather", gather.axis);
   }
   std::string operator()(const op::GatherElements& gather) const {
@@ -124,16 +139,12 @@ class StepDescriber {
   }
 
   // Compilers remove a Gather that copies, and fuse two that repeat into an upsampling.
-  void addPattern(const Numbers& indices, size_t axis) const {
-    const Term& input = at_.input.shape[axis];
-    if (!input.isConstant() || input.integer() < 1) return;
-    const int64_t times = std::ssize(indices) / input.integer();
-    if (times * input.integer() != std::ssize(indices)) return;
-    for (int64_t place = 0; const double index : indices) {
-      if (static_cast<int64_t>(index) != place++ / times) return;
-    }
+  void addPattern(size_t axis) const {
+    const int64_t times = repetitionsOf(at_.step, at_.sources);
     features_.addIf(times == 1, "indices that copy");
-    features_.addIf(times > 1 && at_.input.is<op::Gather>(), "repeated indices after a Gather");
+    if (times > 1 && repetitionsOf(at_.input, at_.sources) > 1)
+      features_.add(fmt::format("a repetition of axis {} of {} after one of axis {}", axis,
+                                at_.step.shape.size(), at_.input.as<op::Gather>()->axis));
   }
 
   std::string gathering(std::string subject, size_t axis) const {
@@ -146,6 +157,24 @@ class StepDescriber {
   Features& features_;
 };
 
+// Compilers merge such a Reshape into the MatMul, and nncase then has the wrong shape for it.
+bool readsReshapedProduct(const StepInPlan& at) {
+  if (!at.input.is<op::Reshape>()) return false;
+  const Step& source = at.sources[at.input.inputs.front()];
+  return source.is<op::MatMul>() && source.shape.size() == 2;
+}
+
+// Compilers move a Transpose past the operator that reads it, and nncase fails to for a Pad.
+bool readsTranspose(const StepInPlan& at) {
+  const auto isIdleReshape = [&](const Step& step) {
+    return step.is<op::Reshape>() && integersOf(step.shape) &&
+           integersOf(step.shape) == integersOf(at.sources[step.inputs.front()].shape);
+  };
+  const Step* source = &at.input;
+  while (isIdleReshape(*source)) source = &at.sources[source->inputs.front()];
+  return !at.step.inputs.empty() && source->is<op::Transpose>();
+}
+
 bool givesOutputOfNode(const StepInPlan& at) {
   const Terms output = at.resampler != nullptr ? at.resampler->output : at.node.outputShape();
   return at.step.type == at.node.type && integersOf(output) &&
@@ -156,8 +185,7 @@ bool givesOutputOfNode(const StepInPlan& at) {
 
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
   // Compilers also remove an operation that is written only to copy.
-  if (at.resampler == nullptr && isWholeModel(at.node) && onlyCopies(at.node))
-    return kindOfIdleModel();
+  if (at.resampler == nullptr && leavesIdleModel(at.node)) return kindOfIdleModel();
   // No probe has this, since a search through such plans would find each gap in the measurements.
   if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
     return NodeKind{"a Resize among other operators"};
@@ -179,6 +207,8 @@ std::optional<NodeKind> kindOf(const StepInPlan& at) {
     features.addIf(traits::comesAfter(at.node, {"Conv"}), kAfterConv);
     for (const Term& length : at.input.shape) features.addLength(length);
   }
+  features.addIf(readsReshapedProduct(at), "a reshaped product of two matrices before it");
+  features.addIf(readsTranspose(at), "a Transpose before it");
   features.addIf(givesOutputOfNode(at) && traits::leadsTo(at.node, {"Conv"}), kBeforeConv);
   return NodeKind{std::move(subject), std::move(features).list()};
 }
