@@ -30,6 +30,8 @@ def version() -> str:
 
 
 def load(path: str, inputs: dict[str, Any], outputs: Sequence[str]) -> Callable[[], list[Any]]:
+    # It caches compiled kernels in the home folder, and a Resize that it finds there outputs zeros.
+    os.environ["PPL_CACHE_PATH"] = os.path.abspath("kernels")
     try:
         transform.OnnxTransformer("model", path).model_transform("top.mlir")
         shell.mlir_lowering("top.mlir", "tpu.mlir", "F32", "bm1684x")
