@@ -23,11 +23,17 @@ constexpr double kOtherCauses = 0.005;
 // A probe is not run once the answers have cut its chance to this share.
 constexpr double kHopeless = 0.003;
 
+bool isChecking(const ProbeBudget& budget, size_t done) {
+  const size_t checked = budget.most - budget.followUps;
+  return done + budget.checks >= checked && done < checked;
+}
+
 // Rounds start small, since the first answers change the most.
 size_t sizeOfRound(const ProbeBudget& budget, size_t done) {
-  if (budget.group == ProbeGroup::Opsets) return budget.most - done;
-  const size_t explored = budget.most - budget.checks;
-  if (done >= explored) return std::min(budget.most - done, (budget.checks + 1) / 2);
+  const size_t checked = budget.most - budget.followUps;
+  if (budget.group == ProbeGroup::Opsets || done >= checked) return budget.most - done;
+  if (isChecking(budget, done)) return std::min(checked - done, (budget.checks + 1) / 2);
+  const size_t explored = checked - budget.checks;
   return std::min(explored - done, std::clamp(done * 2 / 3, budget.most / 15, budget.most / 5));
 }
 
@@ -278,7 +284,7 @@ std::vector<ProbeEntry*> Planner::nextRound(const std::function<bool(const Probe
     const size_t end = round.size() + sizeOfRound(budget, std::min(done, budget.most));
     // Once the checks run out, the rest of the budget goes on exploring.
     std::vector<size_t> checks;
-    if (done + budget.checks >= budget.most && round.size() < end)
+    if (isChecking(budget, done) && round.size() < end)
       checks = checksAmong(open, measurements);
     while (round.size() < end && !open.empty()) {
       const auto best =

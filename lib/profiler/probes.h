@@ -24,11 +24,13 @@ struct ProbeBudget {
   size_t most;
   // How many of those check what is already trusted.
   size_t checks;
+  // How many come after the checks, to clear what a failed check has put in doubt.
+  size_t followUps = 0;
 };
 // With the models that show the precision and that the backend is still there, at most 600 are run.
 constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
     {ProbeGroup::Opsets, 22, 22, 0},
-    {ProbeGroup::Resizes, 20000, 325, 50},
+    {ProbeGroup::Resizes, 20000, 325, 46, 22},
     {ProbeGroup::StaticReplacements, 1200, 115, 24},
     {ProbeGroup::DynamicReplacements, 200, 30, 6},
     {ProbeGroup::Resamplers, 600, 55, 8},
