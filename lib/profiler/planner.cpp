@@ -284,8 +284,7 @@ std::vector<ProbeEntry*> Planner::nextRound(const std::function<bool(const Probe
     const size_t end = round.size() + sizeOfRound(budget, std::min(done, budget.most));
     // Once the checks run out, the rest of the budget goes on exploring.
     std::vector<size_t> checks;
-    if (isChecking(budget, done) && round.size() < end)
-      checks = checksAmong(open, measurements);
+    if (isChecking(budget, done) && round.size() < end) checks = checksAmong(open, measurements);
     while (round.size() < end && !open.empty()) {
       const auto best =
           checks.empty() ? mostValuableIn(open) : std::ranges::find(open, checks.back());
