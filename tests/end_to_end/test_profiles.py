@@ -255,6 +255,8 @@ def test_shipped_profile_keeps_the_meaning_of_nodes(fix, name):
 
 CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize", "antialias": 1}
 ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
+NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_and_resize"}
+PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
 LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
@@ -264,6 +266,8 @@ TRAPS = {
         Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
         # It fails on a Pad after a Transpose.
         Node([2, 1, 3, 4, 5], 19, sizes=[2, 1, 1, 10, 10], roi=ROI, attributes=CROP),
+        # It misplaces the rows of a Pad that only appends to a last axis of size 1.
+        Node([1, 1, 2, 15], 13, sizes=[1, 1, 4, 2], roi=PAST_THE_END, attributes=NEAREST_CROP),
     ],
     # It aborts on Gathers that repeat the last two axes in turn.
     "tpu-mlir": [
@@ -291,3 +295,20 @@ def test_shipped_profile_holds_on_its_backend(tmp_path, name):
     flags = ["--verify-on", name, "--python", python_of(name)]
     result = run_tool(VALID, "-o", tmp_path / "fixed.onnx", *flags)
     assert (result.status, f"verified on {name}" in result.stdout) == (0, True), result.stdout
+
+
+TWINS = """<ir_version: 8, opset_import: ["": 13]>
+    g (float[1,4,8,8] a, float[1,4,8,8] b) => (float[1,4,12,12] y) <int64[4] s = {1,4,12,12}> {
+        c = Resize<mode="linear">(a, , , s)
+        d = Resize<mode="linear">(b, , , s)
+        y = Sub(c, d) }"""
+
+
+@pytest.mark.slow
+def test_tpu_mlir_runs_a_kernel_that_it_has_compiled_before(tmp_path):
+    onnx.save(onnx.parser.parse_model(TWINS), model := tmp_path / "twins.onnx")
+    flags = ["--target", "generic", "--verify-on", "tpu-mlir", "--python", python_of("tpu-mlir")]
+    for _ in range(2):
+        result = run_tool(model, "-o", tmp_path / "fixed.onnx", *flags)
+        assert (result.status, "verified on tpu-mlir" in result.stdout) == (0, True), result.stdout
+        assert operators_of(tmp_path / "fixed.onnx") == {"Resize", "Sub"}

@@ -56,6 +56,10 @@ class StepDescriber {
       if (pad.pads[axis] + pad.pads[rank + axis] > 0) along("", axis);
     }
     features_.addIf(std::ranges::max(pad.pads) > 1, "pads over 1");
+    // Runtimes copy whole rows where nothing is put before them, and nncase then drops a 1.
+    const bool onlyAppends = std::ranges::max(std::span(pad.pads).first(rank)) == 0;
+    features_.addIf(pad.fill && onlyAppends && at_.input.shape.back().is(1),
+                    "only end pads on rows of size 1");
     return pad.fill ? "Pad constant" : "Pad edge";
   }
   std::string operator()(const op::Conv& conv) const {
