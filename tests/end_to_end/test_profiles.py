@@ -257,10 +257,17 @@ CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize",
 ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
 NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_and_resize"}
 PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
+TF_CEIL = {
+    "mode": "nearest",
+    "coordinate_transformation_mode": "tf_half_pixel_for_nn",
+    "nearest_mode": "ceil",
+}
 LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
 TRAPS = {
+    # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
+    "tvm": [Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL)],
     "nncase": [
         # It takes a volume only if one axis is flat.
         Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),

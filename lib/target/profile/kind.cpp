@@ -44,6 +44,14 @@ bool copiesAxis(const Resize& resize, size_t axis) {
   return table && table->isIdentity();
 }
 
+// ONNX copies an axis whose scale is 1. TVM applies the coordinates to it, which here give x + 0.5.
+bool shiftsAtScaleOne(const Kernel& kernel) {
+  const bool roundsDown =
+      kernel.rounding == Rounding::Floor || kernel.rounding == Rounding::PreferFloor;
+  return kernel.coordinates == Coordinates::TfHalfPixel &&
+         !(kernel.mode == Mode::Nearest && roundsDown);
+}
+
 // 10 x 0.7f is 7 in float32, and just under 7 in float64.
 bool dependsOnPrecision(const Resize& resize, size_t axis) {
   const Axis& each = resize.axes[axis];
@@ -130,6 +138,8 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     features.addIf(traits::crops(resize) && keepsOnlySize, "a roi on an axis that keeps its size");
     if (!traits::changes(resize, axis)) {
       features.addIf(!copies, "an unchanged image axis");
+      features.addIf(!input.is(1) && shiftsAtScaleOne(resize.kernel),
+                     "an unchanged axis that its coordinates would shift");
       continue;
     }
     features.addIf(axis + 2 < endAxis, "a resized depth");
