@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from itertools import combinations
 
 import jsonschema
 import numpy as np
@@ -144,6 +145,22 @@ def test_kernel_for_whole_factors_is_judged_apart(tmp_path):
     assert status() == 1
     interpretations["nearest, half_pixel, ceil, one whole factor"] = ["half_pixel, ceil"]
     assert status() == 0
+
+
+@pytest.mark.parametrize(("last", "status"), [("rank 3", 0), ("rank 5", 1)])
+def test_surprises_at_one_unusual_rank_spare_images(tmp_path, last, status):
+    """Each failure has only pairs of features that passed."""
+    layouts = ["rank 3", "rank 3", last]
+    failures, correct = [], ["opset: 13", f"Resize nearest: {NODE}"]
+    for number, layout in enumerate(layouts):
+        features = [layout, f"a{number}", f"b{number}"]
+        correct += [f"Resize nearest: {', '.join(pair)}" for pair in combinations(features, 2)]
+        kinds = [f"Resize nearest: {', '.join(features)}"]
+        failures.append({"kinds": kinds, "outcome": "wrong", "message": ""})
+    (tmp_path / "p.json").write_text(changed(correct=correct, failures=failures))
+    onnx.save(onnx.parser.parse_model(resize("nearest", 2)), tmp_path / "m.onnx")
+    result = run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "p.json")
+    assert (result.status, "like others that passed" in result.stdout) == (status, status == 1)
 
 
 def test_explain_takes_the_profile_of_an_options_file(tmp_path):

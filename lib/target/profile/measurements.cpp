@@ -67,8 +67,10 @@ bool Measurements::Subject::hasUnproved(const Mask& among, Depth depth) const {
   return isFound;
 }
 
-bool Measurements::Subject::isDistrusted() const {
-  return usualDepth == Depth::MainPairs && surprises >= kTooManySurprises;
+std::optional<Measurements::Mask> Measurements::Subject::distrusted() const {
+  if (usualDepth != Depth::MainPairs || surprises < kTooManySurprises) return std::nullopt;
+  // These ranks have kernels of their own, and too few probes to share the surprises by chance.
+  return inEverySurprise & maskOf({"rank 3", "rank 5"});
 }
 
 Measurements::Mask Measurements::Subject::maskOf(const std::vector<std::string>& names) const {
@@ -118,8 +120,10 @@ void Measurements::addFailure(const Profile::FailedProbe& probe) {
     }
   }
   for (const auto& [subject, features] : failure.kinds) {
-    subject->surprises += failure.depth > Depth::Pairs ? 1 : 0;
     subject->isErratic |= failure.depth > Depth::Features;
+    if (failure.depth <= Depth::Pairs) continue;
+    ++subject->surprises;
+    subject->inEverySurprise &= features;
   }
   failures_.push_back(std::move(failure));
 }
@@ -169,13 +173,14 @@ std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, c
 
 std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
     const Subject& subject, const Mask& features, bool isToBeWritten) const {
-  const auto unreliable = [&] {
+  const auto unreliable = [&](const Mask& those = {}) {
     return Objection{
         Failure::Unmeasured,
-        subject.describe({}) + " reliably: it failed on nodes like others that passed"};
+        subject.describe(those) + " reliably: it failed on nodes like others that passed"};
   };
   const bool resamples = subject.usualDepth == Depth::MainPairs;
-  if (subject.isDistrusted()) return unreliable();
+  if (const auto those = subject.distrusted(); those && (features & *those) == *those)
+    return unreliable(*those);
   for (const Suspect& suspect : subject.suspects) {
     const FailedProbe& failure = failures_[suspect.failure];
     const Depth depth = failure.depth;
@@ -271,7 +276,7 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
 std::vector<std::string> Measurements::distrustedModes() const {
   std::vector<std::string> modes;
   for (const auto& [name, subject] : subjects_) {
-    if (subject.isDistrusted()) modes.push_back(subject.describe({}));
+    if (const auto those = subject.distrusted()) modes.push_back(subject.describe(*those));
   }
   return modes;
 }

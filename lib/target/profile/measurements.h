@@ -72,6 +72,7 @@ class Measurements {
     std::vector<Mask> passed{};
     std::vector<Suspect> suspects{};
     size_t surprises = 0;
+    Mask inEverySurprise = Mask().set();
     // It was in a failure that no single feature explains.
     bool isErratic = false;
 
@@ -79,7 +80,8 @@ class Measurements {
     void forEachUnproved(Mask among, Depth depth,
                          const std::function<bool(const Mask&)>& visit) const;
     [[nodiscard]] bool hasUnproved(const Mask& among, Depth depth) const;
-    [[nodiscard]] bool isDistrusted() const;
+    // If it has too many surprises, the features of the nodes that are distrusted for it.
+    [[nodiscard]] std::optional<Mask> distrusted() const;
     // Without the features that no probe had.
     [[nodiscard]] Mask maskOf(const std::vector<std::string>& names) const;
     [[nodiscard]] std::vector<std::string> namesOf(const Mask& combination) const;
