@@ -39,13 +39,15 @@ class ResizeDrawer {
     // A run with one item would show nothing about other batch sizes.
     if (dynamicAxes.contains(0)) shape_[0] = 2;
     std::string data = draft_.addInput({type_, shape_, {}}, dynamicAxes);
-    if (dice_.chance(convolutions)) data = addIdleConv(data);
+    if (dice_.chance(convolutions)) data = addIdleConv(data, 1);
     if (quantized_) data = addQdq(data, 1);
     const std::vector<std::string> inputs = drawInputsFor(data);
     data = draft_.addNode(opset_ < 10 ? "Upsample" : "Resize", inputs, attributes_,
                           ProbeDraft::kResampled);
     if (quantized_) addQdq(data, dice_.chance(shareOfRequantized_) ? 1.25 : 1);
-    if (dice_.chance(convolutions)) addIdleConv(data);
+    // IREE refuses a Conv that pads the dynamic output of a Resize.
+    if (dice_.chance(convolutions))
+      addIdleConv(data, dynamicAxes.contains(imageAxes_.back()) ? 3 : 1);
     draft_.finish();
     return std::move(draft_);
   }
@@ -224,18 +226,20 @@ class ResizeDrawer {
   }
 
   // It copies its input, and has the backend lay the data out as in a real network.
-  std::string addIdleConv(const std::string& data) {
+  std::string addIdleConv(const std::string& data, int64_t width) {
     const int64_t channels = shape_[1];
-    Constant weights{type_, Integers(shape_.size(), 1), {}};
+    Constant weights{type_, Integers(shape_.size(), width), {}};
     weights.shape[0] = weights.shape[1] = channels;
-    for (int64_t index = 0; index < channels * channels; ++index)
-      weights.values.push_back(index % (channels + 1) == 0 ? 1 : 0);
+    weights.values.resize(elementsOf(weights.shape));
+    const size_t taps = elementsOf(Integers(imageAxes_.size(), width));
+    for (int64_t channel = 0; channel < channels; ++channel)
+      weights.values[static_cast<size_t>(channel * (channels + 1)) * taps + taps / 2] = 1;
     const Integers ones(imageAxes_.size(), 1);
     return draft_.addNode("Conv", {data, draft_.addConstant(weights)},
                           {{"dilations", ones},
                            {"group", int64_t{1}},
-                           {"kernel_shape", ones},
-                           {"pads", Integers(2 * ones.size(), 0)},
+                           {"kernel_shape", Integers(ones.size(), width)},
+                           {"pads", Integers(2 * ones.size(), width / 2)},
                            {"strides", ones}});
   }
 

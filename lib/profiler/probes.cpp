@@ -18,10 +18,24 @@ namespace {
 
 constexpr int kFirstProbedOpset = 7;
 constexpr int kCommonOpset = 13;
+// Of the group for opsets, the first probe only copies its input, and this one joins two branches.
+constexpr int64_t kJoinProbe = 22;
 // Of a probe's output.
 constexpr size_t kMostProbeElements = 1 << 16;
 // Some compilers take seconds for each hundred nodes.
 constexpr size_t kMostProbeSteps = 700;
+
+// The second input is all zeros, so the output is the first.
+ProbeDraft draftOfJoin() {
+  ProbeDraft draft(kCommonOpset);
+  Constant zeros{ElementType::Float, {1, 4, 8, 8}, {}};
+  zeros.values.resize(elementsOf(zeros.shape));
+  const std::string data = draft.addInput(zeros, {{2, "height"}, {3, "width"}});
+  const std::string skip = draft.addInput(zeros, {{2, "other_height"}, {3, "other_width"}});
+  draft.addNode("Add", {data, skip});
+  draft.finish();
+  return draft;
+}
 
 ProbeDraft draftFor(const ProbeEntry& entry, Dice& dice) {
   switch (entry.group) {
@@ -37,6 +51,7 @@ ProbeDraft draftFor(const ProbeEntry& entry, Dice& dice) {
     case ProbeGroup::Opsets:
       break;
   }
+  if (entry.number == kJoinProbe) return draftOfJoin();
   const bool isIdle = entry.number == 0;
   ProbeDraft draft(isIdle ? kCommonOpset : kFirstProbedOpset + static_cast<int>(entry.number) - 1);
   draft.addNode(isIdle ? "Identity" : "Relu",
@@ -137,6 +152,8 @@ class ProbeMaker {
       addSteps(*rewrite_, entry.kinds);
     } else if (node_.is({"Identity"})) {
       entry.kinds = {kindOfIdleModel()};
+    } else if (node_.is({"Add"})) {
+      entry.kinds = {kindOfJoin()};
     } else if (resampler_) {
       entry.kinds.push_back(kindOf(*resampler_).value());
     } else if (resize_) {

@@ -29,7 +29,7 @@ struct ProbeBudget {
 };
 // With the models that show the precision and that the backend is still there, at most 600 are run.
 constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
-    {ProbeGroup::Opsets, 22, 22, 0},
+    {ProbeGroup::Opsets, 23, 23, 0},
     {ProbeGroup::Resizes, 20000, 325, 46, 22},
     {ProbeGroup::StaticReplacements, 1200, 115, 24},
     {ProbeGroup::DynamicReplacements, 200, 30, 6},

@@ -398,7 +398,11 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
     if (const Release& release = *member.releases.back();
         release.measurements != nullptr && (!verdict || verdict->failure == Failure::Doubted)) {
       const std::optional<NodeKind> kind = kindOf(step);
-      if (auto measured = measuredVerdict(member, release, kind, step.opset)) {
+      auto measured = measuredVerdict(member, release, kind, step.opset);
+      if (!measured && kind && step.input.is<op::Input>() &&
+          release.measurements->objectionTo(kindOfJoin()) && leadsToJoin(step))
+        measured = measuredVerdict(member, release, kindOfJoin(), step.opset);
+      if (measured) {
         verdict = std::move(measured);
       } else if (kind || (resize != nullptr && !keepsAttributes(*resize, step.node))) {
         if (const auto objection =

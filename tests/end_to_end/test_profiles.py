@@ -107,6 +107,36 @@ def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, p
     assert operators_of(fixed) == {"Gather"}
 
 
+def upsampled_then(last):
+    return f"""<ir_version: 8, opset_import: ["": 13]>
+        g (float[1,2,h,w] x, float[1,2,H,W] skip) => (float[1,?,?,?] y)
+        <float[4] s = {{1,1,2,2}}> {{
+            up = Resize<coordinate_transformation_mode="asymmetric", nearest_mode="floor">(x, , s)
+            active = Relu(up)
+            y = {last} }}"""
+
+
+@pytest.mark.parametrize(
+    ("last", "joins", "status"),
+    [
+        ("Add(active, skip)", False, 1),
+        ("Concat<axis=1>(skip, active)", False, 1),
+        ("Add(active, up)", False, 0),
+        ("Add(active, skip)", True, 0),
+    ],
+)
+def test_dynamic_replacement_meets_another_branch_only_if_that_was_measured(
+    fix, tmp_path, last, joins, status
+):
+    """TVM cannot tell that the replacement's output has the size of the other branch."""
+    step = "groups, opsets from 13, float32, rank 4, a dynamic shape"
+    correct = ["opset: 13", f"ConvTranspose: {step}"]
+    correct += ["a join of branches: a dynamic size that a replacement derives anew"] * joins
+    (tmp_path / "p.json").write_text(changed(correct=correct, misread=[]))
+    _, fixed = fix(upsampled_then(last), "--target", tmp_path / "p.json", status=status)
+    assert ("Resize" in operators_of(fixed)) == (status == 1)
+
+
 def test_model_that_would_do_nothing_is_not_written_unless_that_was_measured(fix, profile):
     assert operators_of(fix(resize("nearest", 1), "--target", profile, status=1)[1]) == {"Resize"}
     stored = json.loads(profile.read_text())

@@ -282,6 +282,10 @@ NodeKind kindOfIdleModel() {
   return {"a model that only copies its input"};
 }
 
+NodeKind kindOfJoin() {
+  return {"a join of branches", {"a dynamic size that a replacement derives anew"}};
+}
+
 NodeKind kindOf(const Resize& resize) {
   Features features;
   features.add(resize.isUpsample ? (resize.opset < 9 ? "Upsample-7" : "Upsample-9")

@@ -47,6 +47,11 @@ bool isMinorFeature(std::string_view feature);
 NodeKind kindOfOpset(int opset);
 // What is left of a model whose only node is a Resize that copies. Some compilers refuse it.
 NodeKind kindOfIdleModel();
+// An Add of two tensors whose dynamic sizes are equal only at run time. TVM refuses it, and a
+// replacement can make one of any skip connection, since it derives its size in another way.
+NodeKind kindOfJoin();
+// Whether the replacement has a dynamic image size, and later meets a tensor of another branch.
+bool leadsToJoin(const StepInPlan& at);
 NodeKind kindOf(const Resize& resize);
 // Nothing for an interpolation that gathers nothing.
 std::optional<NodeKind> kindOf(const Resampler& node);

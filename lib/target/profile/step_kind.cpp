@@ -1,6 +1,10 @@
 // The NodeKind of each operation that replaces a resampling node.
 #include <fmt/format.h>
 
+#include <set>
+
+#include "lib/analysis/stored_data.h"
+#include "lib/graph/walk.h"
 #include "lib/target/profile/features.h"
 #include "lib/target/profile/kind.h"
 #include "lib/target/traits.h"
@@ -186,6 +190,25 @@ bool givesOutputOfNode(const StepInPlan& at) {
 }
 
 }  // namespace
+
+bool leadsToJoin(const StepInPlan& at) {
+  const Node* node = at.resampler != nullptr ? at.resampler->source : at.node.source;
+  const Terms output = at.resampler != nullptr ? at.resampler->output : at.node.outputShape();
+  if (node == nullptr || output.empty() || integersOf({output.begin() + 1, output.end()}))
+    return false;
+  std::vector<const Node*> joins;
+  const Values branch = downstreamOf({node->output()}, [&](const Use& use) {
+    if (use.node->is({"Add", "Sub", "Mul", "Div", "Sum", "Max", "Min", "Where", "Concat"}))
+      joins.push_back(use.node);
+    return !use.node->is({"Shape", "Size"});
+  });
+  const std::set<const Value*> own(branch.begin(), branch.end());
+  return std::ranges::any_of(joins, [&](const Node* join) {
+    return std::ranges::any_of(join->inputs, [&](const Value* input) {
+      return input != nullptr && !own.contains(input) && !followsFromStoredData(*input);
+    });
+  });
+}
 
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
   // Compilers also remove an operation that is written only to copy.
