@@ -69,8 +69,8 @@ bool Measurements::Subject::hasUnproved(const Mask& among, Depth depth) const {
 
 std::optional<Measurements::Mask> Measurements::Subject::distrusted() const {
   if (usualDepth != Depth::MainPairs || surprises < kTooManySurprises) return std::nullopt;
-  // These ranks have kernels of their own, and too few probes to share the surprises by chance.
-  return inEverySurprise & maskOf({"rank 3", "rank 5"});
+  // Backends have other code for these, and too few probes have them to share surprises by chance.
+  return inEverySurprise & maskOf({"rank 3", "rank 5", "a dynamic image"});
 }
 
 Measurements::Mask Measurements::Subject::maskOf(const std::vector<std::string>& names) const {
