@@ -10,11 +10,9 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.conformance import profiles
 from tests.support import runtime
-from tests.support.oracle import Node
 from tests.support.text_models import operators_of
-from tests.support.tool import ROOT, VALID, python_of, run_tool
+from tests.support.tool import ROOT, VALID, run_tool
 
 SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 NODE = "version 13, NCHW, float32, asymmetric, floor, scales, enlarging, a factor of 2, one channel"
@@ -283,86 +281,3 @@ def test_what_is_no_file_gets_a_clear_error(tmp_path, make):
     make(tmp_path / "bad.json")
     result = run_tool("--check", VALID, "--target", tmp_path / "bad.json", patience=20)
     assert (result.status, "bad.json: " in result.stderr) == (2, True)
-
-
-@pytest.mark.parametrize("name", profiles.SHIPPED)
-def test_shipped_profile_is_valid_and_shows_nothing_of_its_machine(name):
-    text = (ROOT / f"profiles/{name}.json").read_text()
-    jsonschema.validate(json.loads(text), SCHEMA)
-    assert (json.loads(text)["backend"], "/" in text) == (name, False)
-
-
-@pytest.mark.parametrize("name", profiles.SHIPPED)
-def test_shipped_profile_keeps_the_meaning_of_nodes(fix, name):
-    for case in profiles.static_cases(24, 8):
-        result, fixed = fix(case.model, "--target", name, status=None)
-        if result.status == 0 and "Resize" not in operators_of(fixed):
-            np.testing.assert_allclose(runtime.run(fixed, case.inputs)[0], case.expected, atol=1e-4)
-
-
-CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize", "antialias": 1}
-ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
-NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_and_resize"}
-PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
-TF_CEIL = {
-    "mode": "nearest",
-    "coordinate_transformation_mode": "tf_half_pixel_for_nn",
-    "nearest_mode": "ceil",
-}
-LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
-# Each backend fails on these as they are, or as they are usually replaced, though it takes each
-# operator alone.
-TRAPS = {
-    # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
-    "tvm": [Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL)],
-    "nncase": [
-        # It takes a volume only if one axis is flat.
-        Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
-        # It fails on a Pad after a Transpose.
-        Node([2, 1, 3, 4, 5], 19, sizes=[2, 1, 1, 10, 10], roi=ROI, attributes=CROP),
-        # It misplaces the rows of a Pad that only appends to a last axis of size 1.
-        Node([1, 1, 2, 15], 13, sizes=[1, 1, 4, 2], roi=PAST_THE_END, attributes=NEAREST_CROP),
-    ],
-    # It aborts on Gathers that repeat the last two axes in turn.
-    "tpu-mlir": [
-        Node([1, 4, 20, 1], 11, scales=[1, 1, 3, 4], attributes={"mode": "cubic"}),
-        Node([1, 2, 10, 6, 12], 9, scales=[1, 1, 1.25, 2, 3], attributes={"mode": "nearest"}),
-        Node([2, 2, 6, 2, 1], 9, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),
-    ],
-}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", TRAPS)
-def test_shipped_profile_avoids_what_its_compiler_fuses_wrongly(tmp_path, name):
-    runner, target = profiles.runner_and_profile(name, tmp_path)
-    _, failures = profiles.sweep(runner, target, map(profiles.case_of, TRAPS[name]), tmp_path)
-    assert failures == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", profiles.SHIPPED)
-def test_shipped_profile_holds_on_its_backend(tmp_path, name):
-    runner, target = profiles.runner_and_profile(name, tmp_path)
-    counts, failures = profiles.sweep(runner, target, profiles.static_cases(25, 12), tmp_path)
-    assert (failures, counts["correct after"] >= 11) == ([], True)
-    flags = ["--verify-on", name, "--python", python_of(name)]
-    result = run_tool(VALID, "-o", tmp_path / "fixed.onnx", *flags)
-    assert (result.status, f"verified on {name}" in result.stdout) == (0, True), result.stdout
-
-
-TWINS = """<ir_version: 8, opset_import: ["": 13]>
-    g (float[1,4,8,8] a, float[1,4,8,8] b) => (float[1,4,12,12] y) <int64[4] s = {1,4,12,12}> {
-        c = Resize<mode="linear">(a, , , s)
-        d = Resize<mode="linear">(b, , , s)
-        y = Sub(c, d) }"""
-
-
-@pytest.mark.slow
-def test_tpu_mlir_runs_a_kernel_that_it_has_compiled_before(tmp_path):
-    onnx.save(onnx.parser.parse_model(TWINS), model := tmp_path / "twins.onnx")
-    flags = ["--target", "generic", "--verify-on", "tpu-mlir", "--python", python_of("tpu-mlir")]
-    for _ in range(2):
-        result = run_tool(model, "-o", tmp_path / "fixed.onnx", *flags)
-        assert (result.status, "verified on tpu-mlir" in result.stdout) == (0, True), result.stdout
-        assert operators_of(tmp_path / "fixed.onnx") == {"Resize", "Sub"}

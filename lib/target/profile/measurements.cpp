@@ -179,11 +179,13 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
         subject.describe(those) + " reliably: it failed on nodes like others that passed"};
   };
   const bool resamples = subject.usualDepth == Depth::MainPairs;
-  if (const auto those = subject.distrusted(); those && (features & *those) == *those)
-    return unreliable(*those);
+  const std::optional<Mask> distrusted = subject.distrusted();
+  if (distrusted && (features & *distrusted) == *distrusted) return unreliable(*distrusted);
   for (const Suspect& suspect : subject.suspects) {
     const FailedProbe& failure = failures_[suspect.failure];
     const Depth depth = failure.depth;
+    // What the surprises share explains them, and this node does not have it.
+    if (distrusted && depth > Depth::Pairs) continue;
     const Mask shared = features & suspect.features;
     if (depth == Depth::Beyond) {
       // No combination explains this failure, so whatever has most of its features is distrusted.
@@ -209,6 +211,8 @@ std::optional<Measurements::Objection> Measurements::objectionFromOtherModes(
     if (!kind.resamples() || other.usualDepth != Depth::MainPairs ||
         !other.name.starts_with(kind.family()))
       continue;
+    const Mask shared = other.distrusted().value_or(Mask());
+    if ((other.maskOf(kind.features) & shared) != shared) continue;
     for (const Suspect& suspect : other.suspects) {
       const Depth depth = failures_[suspect.failure].depth;
       if (objection || depth != Depth::Triples) continue;
