@@ -74,9 +74,19 @@ BINARY = _find_binary()
 SAMPLES = Path(__file__).with_name("models")
 _TAKE_ARRAYS = ("verify_input", "expect")
 # With these options the program neither runs the model nor writes another file.
-_ONLY_REWRITE = frozenset(
-    "target opset like input_shape input_value sizes qdq unsafe_fixes faster select ignore".split()
-)
+_ONLY_REWRITE = {
+    "target",
+    "opset",
+    "like",
+    "input_shape",
+    "input_value",
+    "sizes",
+    "qdq",
+    "unsafe_fixes",
+    "faster",
+    "select",
+    "ignore",
+}
 
 
 def _environment(words: Sequence[str]) -> dict[str, str]:
@@ -153,7 +163,7 @@ def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
 
 
 def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
-    """None if the program needs a weight, or has anything to report. It then gets the whole model."""
+    """None if the program needs a weight or leaves a fault, and so needs the whole model."""
     from google.protobuf.message import EncodeError
 
     from onnx_resize_fix._skeleton import Skeleton

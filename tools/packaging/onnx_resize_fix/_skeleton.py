@@ -19,9 +19,10 @@ class Skeleton:
         self.proto = ModelProto()
         self.proto.CopyFrom(model)
         self.weights: list[TensorProto] = []
-        for tensor, copy in zip(model.graph.initializer, self.proto.graph.initializer):
+        for index, tensor in enumerate(model.graph.initializer):
             if not _is_large_and_plain(tensor):
                 continue
+            copy = self.proto.graph.initializer[index]
             copy.ClearField("raw_data")
             copy.data_location = TensorProto.EXTERNAL
             copy.external_data.add(key="location", value=WITHHELD)
@@ -37,7 +38,7 @@ class Skeleton:
         )
 
     def with_weights(self, serialized: bytes) -> ModelProto | None:
-        """What the program made of the skeleton. None if it moved a weight out of the main graph."""
+        """What the program made of the skeleton, or None if a weight has left the main graph."""
         model = ModelProto.FromString(serialized)
         missing = serialized.count(WITHHELD.encode())
         for tensor in model.graph.initializer:
