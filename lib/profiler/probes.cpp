@@ -101,6 +101,7 @@ void narrowToRun(NodeKind& kind, const Resize& sized) {
 std::optional<ProbeEntry> narrowedToCopy(ProbeEntry entry) {
   NodeKind& kind = entry.kinds.back();
   if (!kind.has("NCHW") || !kind.has("float32") || !kind.has("scales")) return std::nullopt;
+  if (kind.has(kAfterConv) || kind.has(kBeforeConv)) return std::nullopt;
   kind.features = {std::string(kCopy)};
   return entry;
 }

@@ -105,7 +105,11 @@ void addFactor(const Resize& resize, size_t axis, Features& features) {
   features.addIf(enlarges, kEnlarging);
   features.addIf(shrinks, kShrinking);
   features.addIf(enlarges && (factor > 8 || factor == 0), kLargeFactor);
-  features.addIf(shrinks && factor < 0.5, kSmallFactor);
+  // Many backends go by the sizes, and a scale of 0.5 turns 5 into 2.
+  const Term input = resize.axes[axis].input;
+  const Term output = resize.outputLength(axis);
+  const bool isUnderHalf = numbersOf({input, output}) && 2 * output.factor < input.factor;
+  features.addIf(shrinks && (factor < 0.5 || isUnderHalf), kSmallFactor);
   features.addIf(shrinks && factor < 0.125, kTinyFactor);
   const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
   const bool isWhole = std::abs(ratio - std::round(ratio)) <= 1e-5;
