@@ -148,10 +148,10 @@ def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
     """
     if is_path(model):
         raise TypeError("repair takes an onnx.ModelProto or bytes; for a file, call fix")
-    if is_proto(model) and _ONLY_REWRITE.issuperset(options):
-        quick = _repair_skeleton(cast("ModelProto", model), options)
+    if not isinstance(model, bytes) and is_proto(model) and _ONLY_REWRITE.issuperset(options):
+        quick = _repair_skeleton(model, options)
         if quick is not None:
-            return cast("InMemory", quick)
+            return quick
     with TemporaryDirectory() as folder:
         output = Path(folder, "fixed.onnx")
         text = _run_in(Workspace(folder), ["--format=json", f"--output={output}"], [model], options)
