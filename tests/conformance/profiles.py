@@ -12,7 +12,7 @@ from tests.support import nodes, oracle, resamplers
 from tests.support.dynamic import made_dynamic
 from tests.support.tool import python_of, run_tool
 
-SEED = 270115
+SEED = 270117
 STATIC = 200
 COLUMNS = ("correct before", "left alone", "correct after", "reported", "failing", "target misses")
 HEADER = f"| Profile | {' | '.join(COLUMNS)} |\n" + "|---" * (len(COLUMNS) + 1) + "|"
