@@ -1,5 +1,6 @@
 """Random nodes that are fixed from a profile alone, and then run on the real backend."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +11,9 @@ from tests.conformance.runners import RUNNERS, built_in
 from tests.conformance.suite import drawn
 from tests.support import nodes, oracle, resamplers
 from tests.support.dynamic import made_dynamic
-from tests.support.tool import python_of, run_tool
+from tests.support.tool import ROOT, python_of, run_tool
 
+SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 SEED = 270117
 STATIC = 200
 COLUMNS = ("correct before", "left alone", "correct after", "reported", "failing", "target misses")

@@ -10,11 +10,11 @@ import numpy as np
 import onnx
 import pytest
 
+from tests.conformance import profiles
 from tests.support import runtime
 from tests.support.text_models import operators_of
-from tests.support.tool import ROOT, VALID, run_tool
+from tests.support.tool import VALID, run_tool
 
-SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 NODE = "version 13, NCHW, float32, asymmetric, floor, scales, enlarging, a factor of 2, one channel"
 GATHER = "constant int64 indices, axis {} of 4, opsets from 13, float32, rank 4"
 REPEATS = "a repetition of axis 2 of 4 after one of axis 3"
@@ -55,7 +55,7 @@ def profile(tmp_path):
 
 
 def test_node_stays_where_the_misreading_makes_no_difference(fix, profile):
-    jsonschema.validate(VERSION_1, SCHEMA)
+    jsonschema.validate(VERSION_1, profiles.SCHEMA)
     result, fixed = fix(resize("nearest", 2), "--target", profile)
     assert (result.rules, operators_of(fixed)) == ([], {"Resize"})
 

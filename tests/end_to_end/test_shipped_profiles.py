@@ -13,13 +13,11 @@ from tests.support.oracle import Node
 from tests.support.text_models import operators_of
 from tests.support.tool import ROOT, VALID, python_of, run_tool
 
-SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
-
 
 @pytest.mark.parametrize("name", profiles.SHIPPED)
 def test_shipped_profile_is_valid_and_shows_nothing_of_its_machine(name):
     text = (ROOT / f"profiles/{name}.json").read_text()
-    jsonschema.validate(json.loads(text), SCHEMA)
+    jsonschema.validate(json.loads(text), profiles.SCHEMA)
     assert (json.loads(text)["backend"], "/" in text) == (name, False)
 
 

@@ -19,7 +19,6 @@ from tests.support import nodes, oracle
 from tests.support.oracle import Node
 from tests.support.tool import BINARY, ROOT, VALID, python_of, run_tool
 
-SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
 (TEN_LINES,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/profiles.md").read_text(), re.S)
 SAVE = '        np.save(folder / "output_0.npy", session.run(None, inputs)[0])'
 
@@ -44,7 +43,7 @@ def test_profile_alone_fixes_nodes_for_a_backend_that_nobody_has_seen(tmp_path):
     for said in ("samples half_pixel as asymmetric", "with sizes", "Gather is not implemented"):
         assert said in result.stdout
     assert sorted(each.name for each in tmp_path.iterdir()) == ["board.json", "log"]
-    jsonschema.validate(json.loads(profile.read_text()), SCHEMA)
+    jsonschema.validate(json.loads(profile.read_text()), profiles.SCHEMA)
 
     cases = [*profiles.static_cases(23, 60), *profiles.resampler_cases(23, 10)]
     counts, failures = profiles.sweep(runner, profile, cases, tmp_path)
