@@ -18,8 +18,8 @@ namespace {
 
 constexpr int kFirstProbedOpset = 7;
 constexpr int kCommonOpset = 13;
-// Of the group for opsets, the first probe only copies its input, and this one joins two branches.
-constexpr int64_t kJoinProbe = 22;
+// Of the group for opsets, the first probe only copies its input, and the last joins two branches.
+constexpr int64_t kJoinProbe = kProbeBudgets.front().drawn - 1;
 // Of a probe's output.
 constexpr size_t kMostProbeElements = 1 << 16;
 // Some compilers take seconds for each hundred nodes.
@@ -165,6 +165,8 @@ class ProbeMaker {
       entry.kinds.push_back(kindOf(*resize_));
       const auto sized = isKnown ? resize_ : atShapesOfRun();
       if (!sized || hasIdleAttribute(*sized)) return std::nullopt;
+      // A backend that passes may only have rounded this one coordinate in another way.
+      if (kindOf(*sized).has(kJustUnderInput)) return std::nullopt;
       narrowToRun(entry.kinds.back(), *sized);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;

@@ -39,11 +39,15 @@ TF_CEIL = {
     "nearest_mode": "ceil",
 }
 LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
+SYMMETRIC = {"mode": "linear", "coordinate_transformation_mode": "half_pixel_symmetric"}
+CORNERS = {"coordinate_transformation_mode": "align_corners"}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
 TRAPS = {
     # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
     "tvm": [Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL)],
+    # Where a coordinate comes out as 1.9999999, it mixes inputs 1 and 3.
+    "iree": [Node([2, 1, n, 4], 19, scales=[1, 1, 1.5, 1], attributes=SYMMETRIC) for n in (9, 21)],
     "nncase": [
         # It takes a volume only if one axis is flat.
         Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
@@ -52,8 +56,11 @@ TRAPS = {
         # It misplaces the rows of a Pad that only appends to a last axis of size 1.
         Node([1, 1, 2, 15], 13, sizes=[1, 1, 4, 2], roi=PAST_THE_END, attributes=NEAREST_CROP),
     ],
-    # It aborts on Gathers that repeat the last two axes in turn.
     "tpu-mlir": [
+        # It fails for align_corners on an axis that has size 1 before and after.
+        Node([2, 4, 1, 16], 19, scales=[1, 1, 1, 0.5], attributes=CORNERS | {"mode": "linear"}),
+        Node([1, 1, 1, 6], 13, scales=[1, 1, 1.5, 1.5], attributes=CORNERS | {"mode": "nearest"}),
+        # It aborts on Gathers that repeat the last two axes in turn.
         Node([1, 4, 20, 1], 11, scales=[1, 1, 3, 4], attributes={"mode": "cubic"}),
         Node([1, 2, 10, 6, 12], 9, scales=[1, 1, 1.25, 2, 3], attributes={"mode": "nearest"}),
         Node([2, 2, 6, 2, 1], 9, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),

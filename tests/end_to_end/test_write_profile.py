@@ -55,18 +55,19 @@ def test_profile_alone_fixes_nodes_for_a_backend_that_nobody_has_seen(tmp_path):
     assert f"--target {profile}" in explained.stdout
 
 
-def test_fault_at_one_width_or_after_a_conv_is_found_and_nothing_private_is_stored(tmp_path):
+@pytest.mark.parametrize("axis", [2, 3])
+def test_fault_on_one_long_axis_or_after_a_conv_is_found_and_nothing_private_stays(tmp_path, axis):
     script = TEN_LINES.replace(
         "        session =",
         """\
         import onnx, socket
         operators = [each.op_type for each in onnx.load(folder / "model.onnx").graph.node]
-        if "Resize" in operators and inputs["input_0"].shape[-1] > 64:
+        if "Resize" in operators and max(inputs["input_0"].shape[AXIS:][:1], default=0) > 64:
             raise RuntimeError(f"too wide for {socket.gethostname()} at 10.1.2.3, see {__file__}")
         if operators[:2] == ["Conv", "Resize"]:
             raise RuntimeError("lab-board.example.com cannot fuse <b>these</b>")
         session =""",
-    )
+    ).replace("AXIS", str(axis))
     result = write(runner_of(tmp_path, script), tmp_path / "board.json")
     assert result.status == 0, result.stderr
     text = (tmp_path / "board.json").read_text()
@@ -74,9 +75,10 @@ def test_fault_at_one_width_or_after_a_conv_is_found_and_nothing_private_is_stor
     for private in ("/", "10.1.2.3", "example.com", "run.py", f" {socket.gethostname()} "):
         assert private not in text
 
-    def check(width, first):
+    def check(size, first):
+        height, width = (size, 8) if axis == 2 else (8, size)
         model = f"""<ir_version: 8, opset_import: ["": 13]>
-            g (float[1,1,8,{width}] x) => (float[1,1,16,{2 * width}] y)
+            g (float[1,1,{height},{width}] x) => (float[1,1,{2 * height},{2 * width}] y)
             <float[4] s = {{1,1,2,2}}, float[1,1,1,1] w = {{2}}> {{
                 t = {first}
                 y = Resize<mode="linear", coordinate_transformation_mode="half_pixel">(t, , s) }}"""

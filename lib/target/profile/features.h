@@ -13,6 +13,8 @@ constexpr std::string_view kBeforeConv = "a Conv after it";
 constexpr std::string_view kExcludeOutside = "exclude_outside";
 constexpr std::string_view kCubicCoefficient = "cubic_coeff_a";
 constexpr std::string_view kLongInput = "a size over 128";
+constexpr std::string_view kLongWidth = "a width over 128";
+constexpr std::string_view kLongHeight = "a height over 128";
 constexpr std::string_view kLongOutput = "an output over 128";
 constexpr std::string_view kEnlarging = "enlarging";
 constexpr std::string_view kShrinking = "shrinking";
@@ -23,6 +25,7 @@ constexpr std::string_view kSmallFactor = "a factor under 0.5";
 constexpr std::string_view kTinyFactor = "a factor under 0.125";
 constexpr std::string_view kFractionalSize = "a fractional output size";
 constexpr std::string_view kCopy = "an output equal to its input";
+constexpr std::string_view kJustUnderInput = "a coordinate that float32 puts just under an input";
 constexpr std::string_view kDistinctEnd = "distinct outputs at the end of a row";
 
 // Collects the features of a NodeKind, each once.
@@ -35,11 +38,11 @@ class Features {
     if (holds) add(feature);
   }
   // Backends split a long axis into tiles or vectors, and have failed just past these sizes.
-  void addLength(const Term& length) {
+  void addLength(const Term& length, const std::string& name = "size") {
     if (!length.isConstant()) return;
     addIf(length.factor > 16, "a size over 16");
-    addIf(length.factor > 64, "a size over 64");
-    addIf(length.factor > 128, kLongInput);
+    addIf(length.factor > 64, "a " + name + " over 64");
+    addIf(length.factor > 128, "a " + name + " over 128");
   }
 
   void addOutputLength(const Term& length) {

@@ -60,6 +60,22 @@ bool dependsOnPrecision(const Resize& resize, size_t axis) {
          std::floor(each.input.factor * each.scaleOrSize.factor);
 }
 
+// IREE takes floor(x) and floor(x + 1) for the neighbours of x. For 1.9999999, those are 1 and 3.
+bool landsJustUnderInput(const Resize& resize, size_t axis) {
+  const auto table = resize.table(axis, Arithmetic::Float32Throughout);
+  if (!table || resize.kernel.mode == Mode::Nearest) return false;
+  // The sum is rounded up only where it passes a power of 2.
+  const auto outputs = std::views::iota(int64_t{0}, table->size());
+  for (int64_t input = 1; input + 1 < table->span().input; input *= 2) {
+    const auto reaching =
+        std::ranges::lower_bound(outputs, static_cast<float>(input), {},
+                                 [&](int64_t output) { return table->floatCoordinate(output); });
+    if (reaching == outputs.begin()) continue;
+    if (table->floatCoordinate(reaching[-1]) + 1 == static_cast<float>(input + 1)) return true;
+  }
+  return false;
+}
+
 void addKernel(const Resize& resize, Features& features) {
   const Kernel& kernel = resize.kernel;
   if (resize.opset >= 11 && !resize.isUpsample) {
@@ -130,6 +146,10 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     const std::string where = resize.rank() > 4 ? " in a volume" : "";
     features.addIf(input.is(1), "an input of size 1" + where);
     features.addIf(resize.outputLength(axis).is(1), "an output of size 1" + where);
+    // The step between outputs is then 0 / 0.
+    features.addIf(resize.kernel.coordinates == Coordinates::AlignCorners && input.is(1) &&
+                       resize.outputLength(axis).is(1),
+                   "corners that coincide in both input and output");
     const bool leavesImage = traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
                                                        resize.axes[axis].roiEnd.factor > 1);
     features.addIf(leavesImage, "a roi outside the image");
@@ -150,7 +170,10 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     addFactor(resize, axis, features);
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
-    features.addLength(input);
+    features.addIf(landsJustUnderInput(resize, axis), kJustUnderInput);
+    // Nearly all real nodes are NCHW, and a long axis in another kernel shows nothing about them.
+    const bool isNchw = resize.rank() == 4 && firstAxis == 2;
+    features.addLength(input, !isNchw ? "size" : axis == 2 ? "height" : "width");
     features.addOutputLength(resize.outputLength(axis));
     features.addIf(input.isConstant() && input.integer() % 16 == 1 && input.factor > 1,
                    "a size of 16k+1");
@@ -257,11 +280,27 @@ double gapAtEndOfRow(const Resize& resize) {
 }
 
 bool isMinorFeature(std::string_view feature) {
-  constexpr auto kStarts = std::to_array<std::string_view>(
-      {"a batch", "one channel", "over 16 channels", "a size o", "an output over",
-       "an image of one pixel", "a Conv", "a factor ", "unequal factors", "default attributes",
-       "cubic_coeff_a", "extrapolation_value", "axes", "negative axes", "an empty",
-       "distinct outputs", "version", "other Q", kCopy});
+  constexpr auto kStarts = std::to_array<std::string_view>({"a batch",
+                                                            "one channel",
+                                                            "over 16 channels",
+                                                            "a size o",
+                                                            "a width",
+                                                            "a height",
+                                                            "an output over",
+                                                            "an image of one pixel",
+                                                            "a Conv",
+                                                            "a factor ",
+                                                            "unequal factors",
+                                                            "default attributes",
+                                                            "cubic_coeff_a",
+                                                            "extrapolation_value",
+                                                            "axes",
+                                                            "negative axes",
+                                                            "an empty",
+                                                            "distinct outputs",
+                                                            "version",
+                                                            "other Q",
+                                                            kCopy});
   return std::ranges::any_of(kStarts,
                              [&](std::string_view start) { return feature.starts_with(start); });
 }

@@ -269,7 +269,8 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
   }
   if (unmeasured) return unmeasured;
   if (kind.mayHaveAnySize()) {
-    const Mask sizes = subject.maskOf({std::string(kLongInput), std::string(kLongOutput)});
+    const Mask sizes = subject.maskOf({std::string(kLongInput), std::string(kLongWidth),
+                                       std::string(kLongHeight), std::string(kLongOutput)});
     if (const auto blamed = blame(subject, sizes, Depth::Features); blamed && blamed->failures > 1)
       return blamed->objection;
   }
