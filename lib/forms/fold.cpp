@@ -16,7 +16,7 @@ const RuleInfo rules::kFold{
     .severity = Severity::Note,
     .summary = "Replacement: the output itself, where the data is a constant",
     .explanation = R"(
-It is tried right after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
+It is tried directly after `respell`, on finite data that the file stores, also behind a Reshape, Transpose,
 Slice, DequantizeLinear or the like. Neither the data nor the output may have more than 4,194,304 elements.)",
     .example = {.options = "--target no-resize", .model = R"onnx(
 <ir_version: 9, opset_import: ["" : 19]>

@@ -78,7 +78,7 @@ std::string describeResampling(const Resize& resize, const Reading& reading) {
   const Resize wanted = reading.of(resize);
   constexpr std::array kScales{"", ", at the scale outputs / inputs",
                                ", at the scale (outputs - 1) / (inputs - 1)"};
-  constexpr std::array kSteps{"", ", stepping in float32", ", adding its steps up"};
+  constexpr std::array kSteps{"", ", with coordinates in float32", ", with coordinates that are summed up"};
   return fmt::format("sample as {}{}{}", wanted.describe(),
                      kScales.at(static_cast<size_t>(wanted.kernel.quirks.scale)),
                      kSteps.at(static_cast<size_t>(wanted.kernel.quirks.step)));
