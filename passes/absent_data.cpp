@@ -29,7 +29,8 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] sum)
 
 namespace {
 
-// What its scales, sizes, roi and quantization are computed from, and its input's shape.
+// The values that a Resize depends on: those from which its scales, sizes, roi, quantization and
+// input shape are computed.
 Values needsOf(const Graph& graph, const Node& resize) {
   Values parameters;
   const auto addParameters = [&](const Node& node) {

@@ -61,9 +61,9 @@ Diagnostics checkAmbiguity(const Site& site) {
                 : "name your backend with '--target' to have it checked and rewritten");
 }
 
-// onnx infers 6 for 10 x 0.7f, and runtimes give 7. A model that is all Resize does not care, but
-// what has replaced a later node may hold the 7, as may a shape declared after a pin. The checker
-// then refuses it.
+// onnx infers 6 for 10 x 0.7f, and runtimes give 7. That is harmless while all nodes are still
+// Resizes. But the replacement of a later node may contain the 7, and so may a shape that is
+// declared after an input is pinned. The checker then refuses the model.
 Diagnostics checkInferredLengths(const Context& context) {
   const auto isReplaced = [](const Value* output) {
     return output != nullptr && output->producer != nullptr && output->producer->added;

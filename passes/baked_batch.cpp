@@ -53,7 +53,7 @@ Diagnostics checkBakedBatch(const Site& site) {
       sound->rank() <= 2 || !site.facts(0)->shape)
     return {};
   const Resize& resize = *sound;
-  // A pin must not hide the fault.
+  // Pinning the input's shape with --input-shape must not hide the fault.
   const Axis& batch = resize.axes[0];
   const bool isPinnedOtherwise = !site.options().inputShapes.empty() && batch.input.isConstant() &&
                                  batch.scaleOrSize.isConstant() &&

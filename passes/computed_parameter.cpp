@@ -55,13 +55,13 @@ bool staysKnown(const Site& site, const Resize& resize, const Value& list) {
                                });
 }
 
-// `free` is the node at all the shapes that it must keep working at.
+// `free` is the node generalized to all the input shapes at which it must keep working.
 Diagnostics foldFixedScales(const Site& site, const Resize& resize, const Resize& free) {
   if (!resize.bySizes || resize.spelling.stored || resize.spelling.axes || free.isStatic() ||
       site.options().sizes == SizesOption::Always)
     return {};
   for (size_t axis = 0; axis < free.rank(); ++axis) {
-    // A fixed size says more than the fraction that gives it.
+    // A fixed size carries more information than the fractional scale that gives it.
     const auto scale = free.fixedScale(axis);
     if (!scale || (scale->denominator > 1 && free.span(axis))) return {};
   }
@@ -101,7 +101,8 @@ Diagnostics checkComputedParameters(const Site& site) {
   Diagnostics all =
       site.mayTie() ? Diagnostics() : foldFixedScales(site, *resize, site.atOtherShapes(*resize));
   for (const KnownList& list : knownLists(site)) {
-    // onnx infers nothing from a chain, and so nothing that would contradict a later node.
+    // onnx infers no shape from computed scales or sizes. With a constant, it would infer a shape
+    // that contradicts a later node.
     if (list.value == resize->parameter && isMisinferredByOnnx(*resize)) continue;
     if (!isComputed(list.value) || differsBetweenCalls(site, *list.value) ||
         (site.graph.facts(*list.value).record != nullptr && !site.targets().judge(*resize)) ||

@@ -38,8 +38,9 @@ std::vector<Terms> shapesWith(const Site& site, const Terms& shape, const Values
   return shapes;
 }
 
-// The first later value whose shape tells two shapes of the output apart, if it speaks for `meant`:
-// it is declared so, or what it is combined with fits only that one.
+// Finds the first downstream value whose shape differs between the two candidate output shapes, and
+// returns it if it supports `meant`: its declared shape, or a tensor that it is combined with, fits
+// only that candidate.
 const Value* witnessFor(const Site& site, const Terms& meant, const Terms& otherwise) {
   constexpr size_t kMostValues = 256;
   const Values values =
@@ -55,7 +56,7 @@ const Value* witnessFor(const Site& site, const Terms& meant, const Terms& other
         return axis < lengths.size() && lengths[axis].isConstant() &&
                (wanted <= 0 || wanted == lengths[axis].integer());
       };
-      // The branches of an If need not agree, so it shows nothing that they do.
+      // The branches of an If may have different shapes, so equal shapes there are no evidence.
       const bool isChance =
           value->madeBy({"If"}) != nullptr && (axis >= declared.size() || !declared[axis].length);
       if (fits(shape) != fits(other)) return fits(shape) && !isChance ? value : nullptr;

@@ -28,7 +28,8 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] y)
 
 namespace {
 
-// A 1 on the batch axis that is a little off went through quantization, and so did the rest.
+// If the batch scale is slightly different from 1, it went through quantization, and so did the
+// other scales.
 std::optional<double> damagingHalfStep(const Resize& resize) {
   const auto scales = numbersOf(resize.scalesOrSizes());
   if (resize.bySizes || !scales || resize.rank() < 3 || !resize.axes[0].listed) return std::nullopt;
@@ -52,9 +53,10 @@ Diagnostics checkDamagedScales(const Site& site) {
   const Resize& resize = *sound;
   const bool resizesAnother = resizesAnAxisAfter(resize, 0);
   const Axis& first = resize.axes[0];
-  // A batch and channels with the same odd scale are hardly meant, even where no shape shows it.
+  // The same unusual scale on batch and channels is hardly intended, even if no shape confirms
+  // that.
   const bool isLikely = resizesAnother && first.scaleOrSize.equals(resize.axes[1].scaleOrSize);
-  // A shape that the scale gives as it stands is no evidence by itself.
+  // A shape that the unchanged scale also gives is no evidence by itself.
   const bool isKept = (isLikely || !resize.outputLength(0).equals(first.input)) &&
                       site.evidence(true).keepsLength(0);
   const bool isBatch = isKept || (resizesAnother && first.input.is(1));

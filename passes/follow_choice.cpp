@@ -21,7 +21,7 @@ Diagnostics followChoice(const Site& site) {
   const auto known = site.targets().judge(*resize);
   Diagnostic found = site.flag(choice->verdict->rule(), "{}{}", known ? known->reason + "; " : "",
                                choice->verdict->reason);
-  // The passes that tidy have made the edit.
+  // The clean-up passes have already made the edit.
   if (!choice->plan) return found.fix({FixKind::Exact, "write it as " + resize->describe()}, {});
   const auto rewrite = Search(site, *resize).findAlternative(*choice->plan);
   return rewrite ? found.fix(*rewrite) : Diagnostics();

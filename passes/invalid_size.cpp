@@ -58,7 +58,8 @@ std::optional<Expectation> replacementFor(const Site& site, const Resize& resize
 
   const bool known = axis < resize.rank() && site.facts(0)->shape;
   auto expected = known ? evidence.fixedLength(axis) : std::nullopt;
-  // A dynamic dimension may have been declared at the example's, so there only a neighbour counts.
+  // A dynamic dimension may have been declared with the size of the exporter's example input, so
+  // for batch and channels only a neighbour counts as evidence.
   if (expected && (own.input.isConstant() || expected->neighbour != nullptr || axis > 1))
     return expected;
   // In NHWC the second axis is the height, and the last one keeps its size.

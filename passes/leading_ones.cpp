@@ -75,7 +75,7 @@ Diagnostics checkLeadingOnes(const Site& site) {
       site.flag(Rule::LeadingOnes, "{} shrink the first two axes of its input {} to 1{}",
                 describeParameter(site, *resize), describe(resize->inputShape()),
                 isEvident ? ", though a declared or neighbouring shape keeps them" : "");
-  // The shapes that speak against the node must not be brought into line with it.
+  // The declared shapes that contradict the node must not be updated to match it.
   found.asNoteIf(!isEvident).disputesShape = isEvident;
   return offerLengths(found, site, *resize, lengths,
                       {FixKind::Unsafe, "keep the input's own dimensions there"});

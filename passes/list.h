@@ -35,7 +35,7 @@ ON_RESIZE(Repair, checkCropLength)
 ON_RESIZE(Repair, checkBakedBatch)
 ON_RESIZE(Repair, checkBakedSize)
 ON_RESIZE(Repair, checkOutputMismatch)
-// These rewrite by the sampling table, so they follow the repairs that give a node one.
+// These passes need the node's sampling table, so they run after the repairs that make it known.
 ON_MODEL(Repair, followProposals)
 ON_MODEL(Repair, checkFrameworkSampling)
 ON_RESIZE(Repair, checkPartialAxes)

@@ -40,7 +40,8 @@ Diagnostic restoreMissingParameter(const Site& site, const Terms& shape) {
       break;
     }
   }
-  // Axes that no shape shows are taken for batch and channels only beside one that is resized.
+  // Axes whose size no shape shows are assumed to be batch and channels, but only if another axis
+  // is resized.
   const bool resizesAnother = std::ranges::any_of(
       lengths, [&](const auto& entry) { return !entry.second.length.equals(shape[entry.first]); });
   if (!unchanged || lengths.empty() || (lengths.size() < listed.size() && !resizesAnother))

@@ -1,6 +1,6 @@
 // Makes types agree in the chain that computes a node's scales or sizes, and just after the node.
 //
-//   Concat(Shape(x), int32 dimensions)  ->  Concat(Shape(x), Cast<int64>(lengths))
+//   Concat(Shape(x), int32 dimensions)  ->  Concat(Shape(x), Cast<int64>(dimensions))
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -56,9 +56,10 @@ edit::Rewire withCasts(const Graph& graph, const Node& node, const std::vector<s
   return rewire;
 }
 
-// ONNX Runtime refuses a model over such a record.
+// ONNX Runtime refuses a model in which a declared type differs from the real one.
 Diagnostics checkDeclaredType(const Site& site, const Value& value) {
-  // A converter may add a second record, or convert an initializer and not the input of its name.
+  // A converter may add a second value_info, or convert an initializer but not the input of the
+  // same name.
   std::vector<const onnx::ValueInfoProto*> records(value.valueInfos.begin(),
                                                    value.valueInfos.end());
   if (value.initializer != nullptr && value.inputInfo != nullptr)
@@ -77,7 +78,7 @@ Diagnostics checkDeclaredType(const Site& site, const Value& value) {
       .fix(FixKind::Exact, "correct its value_info", edit::DeclareType{&value, type});
 }
 
-// Whole numbers need no rounding, unless a division has already cut them short.
+// Integers need no rounding, unless an integer division has already truncated them.
 Diagnostic dropRounding(const Site& site, const Node& node, ElementType type) {
   const bool isLost = !node.is({"Floor"}) && origin(*node.input(0)).madeBy({"Div"}) != nullptr;
   return site
@@ -131,7 +132,7 @@ Diagnostics checkCastOfDefault(const Site& site, const Node& node) {
            edit::Rewire::of(node, 0, Operand(input).reshape(*shape)));
 }
 
-// Inputs first, since mending a node may change its output's type.
+// Inputs are checked first, because fixing a node may change its output's type.
 Diagnostics checkChain(const Site& site, const Value& value, ElementType wanted,
                        std::unordered_set<const Value*>& unseen) {
   Diagnostics all;
@@ -147,7 +148,7 @@ Diagnostics checkChain(const Site& site, const Value& value, ElementType wanted,
   return all += checkDeclaredType(site, value);
 }
 
-// The lists that had their slot's type before their chains were mended.
+// The scales and sizes inputs that had the correct type before their chains were fixed.
 struct WellTyped {
   std::set<std::pair<const Node*, size_t>> lists;
 };
@@ -188,7 +189,8 @@ bool hasFloat16(const Site& site) {
   return *known;
 }
 
-// What else the node's group is given, or must give: an output of the model keeps its type.
+// Finds another type that the node's TypeGroup receives or must produce. An output of the model
+// must keep its type.
 std::optional<std::pair<ElementType, const Value*>> clashIn(const Graph& graph, const Node& node,
                                                             const TypeGroup& group,
                                                             ElementType type) {

@@ -55,8 +55,8 @@ class Widener {
     return found != chain_.end() ? *found : nullptr;
   }
 
-  // The value in float32, or as it is if it is no float16. A function's argument is no name in its
-  // body, so each scope gets its own part of the copy.
+  // The value in float32, or the value itself if it is not float16. A function's body cannot refer
+  // to the caller's names, so each scope gets its own part of the copy.
   Operand widened(const Value& value) {
     if (const auto known = copies_.find(&value); known != copies_.end()) return known->second;
     const Value& source = origin(value);
@@ -97,7 +97,7 @@ class Widener {
                         graph_.facts(*value.producer->input(0)).numbers() != numbers);
   }
 
-  // Nothing if nothing in front of it changes.
+  // Returns nothing if nothing upstream of `source` changes.
   std::optional<Operand> copyOf(const Value& source) {
     const Node& node = *source.producer;
     std::vector<Operand> inputs;

@@ -30,7 +30,8 @@ example (float[1,3,h,w] x) => (float[1,3,?,?] sum)
 })onnx"}};
 
 Diagnostics checkOddLengths(const Site& site) {
-  // The fix changes nothing at the dimensions that fit, so there it is the one way to run at all.
+  // The fix changes nothing at the dimensions that fit. For a target that refuses such a model, it
+  // is the only way to run the model at all.
   const bool isRefused = site.targets().needsLengthsToFit();
   if (site.options().onlySurveys && !isRefused && !site.options().unsafeFixes) return {};
   const auto resize = site.hasOpenFault() ? std::nullopt : site.readRunnable();
@@ -79,7 +80,7 @@ Diagnostics checkOddLengths(const Site& site) {
       (site.targets().judge(fitted) && !Search(site, fitted).find()))
     return found;
   if (resize->opset < kOpset && (isRefused || options.unsafeFixes)) {
-    // The node is found again, in an opset that has sizes.
+    // The next round finds the node again, in an opset that has sizes.
     const bool mayFix =
         (isRefused || site.context.allowsUnsafeFixes()) && options.rules.includes(Rule::OddLengths);
     return (mayFix

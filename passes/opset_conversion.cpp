@@ -45,7 +45,8 @@ Diagnostics raiseOpsetForBranches(const Context& context) {
   return conversion ? *conversion : Diagnostics();
 }
 
-// A repair that waits for the conversion may change a size, so no table may rest on that size.
+// A repair that waits for the conversion may change a size, so no sampling table may rely on that
+// size.
 Diagnostics raiseOpsetForRepairs(const Context& context) {
   if (!context.needsNewerIf() && !context.options.pins()) return {};
   Assumptions open;

@@ -38,7 +38,8 @@ Diagnostics checkOutputMismatch(const Site& site) {
   for (size_t axis = 0; axis < resize.rank(); ++axis) {
     const Term length = resize.outputLength(axis);
     for (const Expectation& each : evidence.neighbours(axis)) {
-      // Where the node leaves an axis alone, a mismatch is not of its making.
+      // If the node does not change the batch or channel axis, it is not the cause of a mismatch
+      // there.
       const bool clashes = length.isConstant() && each.length.isConstant() &&
                            !each.length.equals(length) && !(each.broadcasts && length.is(1));
       if (clashes && !(resize.keeps(axis) && axis < 2)) lengths.emplace(axis, each);

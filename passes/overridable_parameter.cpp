@@ -1,5 +1,5 @@
-// An initializer that is also an input is a run-time value. Its default is still what callers get
-// who do not feed it, so the rules for constant lists are asked about that too.
+// An initializer that is also an input is a run-time value. But callers who do not feed it get its
+// default, so the rules for constant scales and sizes are applied to the default too.
 #include "lib/analysis/chain.h"
 #include "lib/analysis/what_if.h"
 #include "lib/gate/lists.h"
@@ -28,7 +28,7 @@ example (float[1,3,4,4] x, float[4] scales) => (float[1,3,8,8] y)
 
 namespace {
 
-// The default that makes the node read as `meant`, if a default can.
+// The default value that makes the node compute `meant`, if there is one.
 std::optional<edit::SetDefault> defaultFor(const Resize& resize, const Resize& meant) {
   const Value& list = *resize.parameter;
   if (!list.overridable || list.uses.size() != 1 || meant.bySizes != resize.bySizes)

@@ -36,7 +36,7 @@ namespace {
 // The node at full rank with constant lists, if those compute the same at every shape of `free`.
 std::optional<Rewrite> atFullRank(const Resize& resize, const Resize& free) {
   auto scales = free.withScales();
-  // Scales stay the very floats that they were.
+  // Scales keep exactly the same float values.
   for (size_t axis = 0; scales && !free.bySizes && axis < free.rank(); ++axis)
     scales->axes[axis].scaleOrSize = free.axes[axis].scaleOrSize;
   const auto sizes = free.bySizes ? free.withSizes() : std::nullopt;
@@ -50,9 +50,10 @@ std::optional<Rewrite> atFullRank(const Resize& resize, const Resize& free) {
   return std::nullopt;
 }
 
-// The same with lists that the graph puts together from those that the node has.
+// The node at full rank, with lists that the graph assembles at run time from the node's own lists.
 WholeNode spreadOut(const Site& site, const Resize& resize, Resize free) {
-  // In a shared function, the axes that it passes on have each call's own dimensions.
+  // In a function with several calls, the axes that the node does not list have other dimensions in
+  // each call.
   for (Axis& axis : free.axes) {
     if (free.bySizes && !axis.listed && site.node.scope->root->shared) axis.scaleOrSize = {};
   }
@@ -61,7 +62,8 @@ WholeNode spreadOut(const Site& site, const Resize& resize, Resize free) {
   return whole;
 }
 
-// A keep_aspect_ratio_policy would take in the other axes too, and constant sizes would fix them.
+// At full rank, a keep_aspect_ratio_policy would apply to the other axes too, and constant sizes
+// would make them static.
 Diagnostics keepAxes(const Site& site, const Resize& resize, Diagnostic& found, bool isBroken) {
   if (isBroken) {
     const Search search(site, resize);
@@ -113,7 +115,8 @@ Diagnostics checkPartialAxes(const Site& site) {
   if (!canSpread) return keepAxes(site, *resize, found, transpose != nullptr);
   const WholeNode whole = spreadOut(site, *resize, free);
   const bool computesList = !whole.sources.empty() || !whole.roiSources.empty();
-  // Shape arithmetic that a static model did not need is no tidier, and many backends lack it.
+  // Adding shape arithmetic to a static model does not make it simpler, and many backends do not
+  // support it.
   if (!isFault && computesList &&
       ((resize->isStatic() && !free.isStatic()) || !site.targets().takesShapeArithmetic(*resize)))
     return keepAxes(site, *resize, found, false);

@@ -37,7 +37,7 @@ const Value& findInput(const Graph& graph, const std::string& name, bool replace
   const char* option = replacesDefault ? "--input-value" : "--input-shape";
   std::vector<std::string> names;
   for (const Value* input : graph.main().inputs) {
-    // A default value may be replaced, but has its shape.
+    // The default value of an input may be replaced, but its shape cannot be pinned.
     if (input->initializer != nullptr && (!input->overridable || !replacesDefault)) continue;
     if (input->name != name) {
       if (input->initializer == nullptr) names.push_back("'" + input->name + "'");
@@ -66,7 +66,8 @@ Diagnostics pinShape(const Context& context, const InputShape& pin) {
   auto& pinned = context.stateOf<PinnedAxes>().axes;
   for (size_t axis = 0; axis < lengths.size(); ++axis) {
     if (lengths[axis] < 0) continue;
-    // Constants all through the model may rest on a size that it fixes.
+    // A dimension that the model fixes cannot change, because constants anywhere in the model may
+    // rely on it.
     if (const int64_t fixed = shape[axis].length.value_or(0); fixed > 0 && fixed != lengths[axis])
       throw Error(
           "--input-shape gives axis {} of '{}' the size {}, but the model fixes it at {}: {}", axis,
@@ -145,7 +146,7 @@ Diagnostics checkPinnedShapes(const Context& context) {
   return {};
 }
 
-// To a runtime, a name is a dynamic dimension, also where it spells a number.
+// A runtime treats every named dimension as dynamic, even if the name is a number.
 Diagnostics pinNumberedNames(const Context& context) {
   Diagnostics all;
   if (!context.options.targets.needsStaticShapes() || !context.resamples()) return all;
@@ -163,8 +164,9 @@ Diagnostics pinNumberedNames(const Context& context) {
   return all;
 }
 
-// Behind a custom operator the declared shapes of a static model are believed. These were made for
-// the exporter's example, so only those stay that the pinned dimensions bear out.
+// In a static model, the declared shapes of custom operators' outputs are trusted. But these shapes
+// were declared for the exporter's example input, so only those that the pinned dimensions confirm
+// are kept.
 Diagnostics dropStaleDeclarations(const Context& context) {
   const Graph& graph = context.graph;
   const auto& axes = context.stateOf<PinnedAxes>().axes;

@@ -1,4 +1,4 @@
-// Spells unused inputs as the opset asks: empty tensors in 11 and 12, empty names from 13.
+// Writes unused inputs as the opset requires: empty tensors in 11 and 12, empty names from 13.
 #include <fmt/ranges.h>
 
 #include "lib/resize/read.h"

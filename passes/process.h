@@ -3,7 +3,7 @@
 #include "lib/driver/job.h"
 #include "passes/passes.h"
 
-// The library's front door: all that the command does with one model.
+// The library's entry point. It does everything that the command does with one model.
 namespace resize_fix {
 
 struct Settings {
@@ -15,7 +15,8 @@ struct Settings {
   std::span<const Pass> passes = allPasses();
   Log log{};
   Progress progress{};
-  // Set to have a program of the caller's run each Resize, and so choose its form.
+  // Set this to let the caller's own program run each Resize, and choose the replacement from the
+  // results.
   std::optional<RunnerOptions> runner{};
 };
 

@@ -44,8 +44,9 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] y)
 
 namespace {
 
-// A quantizer's QOperator format hides the Q/DQ pairs. This is the operator that one on quantized
-// lists stands for, with a DQ in front of each operand: Concat(DQ(a), DQ(b)) for DQ(QLinearConcat).
+// A quantizer's QOperator format hides the Q/DQ pairs. Returns the float operator that is
+// equivalent to one on quantized lists, with a DQ in front of each operand: Concat(DQ(a), DQ(b))
+// for DQ(QLinearConcat).
 std::optional<Operand> inFloatingPoint(const Graph& graph, const Node& dequantize) {
   const Node* node = dequantize.input(0) != nullptr ? dequantize.input(0)->producer : nullptr;
   if (node == nullptr || node->input(0) == nullptr || node->output() == nullptr ||
@@ -82,7 +83,7 @@ std::optional<Operand> inFloatingPoint(const Graph& graph, const Node& dequantiz
 Diagnostics unfuse(const Site& site, const Value& list) {
   for (const Value* value : chainOf({&list})) {
     const Node* node = value->producer;
-    // The quantization of an activation is the model's own business.
+    // The quantization of an activation is intended, so we leave it alone.
     if (node == nullptr || !node->isDequantize() || !value->outputOf.empty() ||
         site.graph.facts(*value).shape.value_or(Terms()).size() > 1)
       continue;
@@ -116,7 +117,7 @@ Diagnostics checkQuantizedDefaults(const Site& site, const Value& list, const ch
   std::optional<WhatIf> unfed(std::in_place, defaultsOf(site.graph, defaults));
   const QuantizedChain chain(site.graph, list);
   if (chain.dequantize() == nullptr) return {};
-  // Those who feed the inputs, and those for whom the defaults come out exactly, lose nothing.
+  // Callers who feed the inputs are not affected, and nobody is if the defaults dequantize exactly.
   const auto actual = computeFromStoredData(site.graph, list, limits::kFoldedElements);
   if (actual && actual->values == chain.evaluate(Pick::Likeliest).numbers()) return {};
   Diagnostic found =

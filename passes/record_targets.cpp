@@ -1,5 +1,5 @@
-// Says in the model that it was changed for a backend, so that a later run without one leaves it
-// so.
+// Records in the model that it was changed for a backend, so that a later run without a target does
+// not undo the changes.
 #include <fmt/ranges.h>
 
 #include "passes/checks.h"

@@ -1,6 +1,6 @@
 //   x [1,3,h,w]  ->  Resize by 2  ->  y [1,3,h,w]
 //
-// ONNX Runtime takes tensors whose dimensions have the same names for equally large.
+// ONNX Runtime assumes that tensors whose dimensions have the same names are equally large.
 #include <algorithm>
 #include <cmath>
 
@@ -52,7 +52,7 @@ class NameChecker {
     }
   }
 
-  // With their shapes, less the wrong names.
+  // Each value that has a wrong dimension name, with its declared shape without the wrong names.
   std::vector<std::pair<const Value*, DeclaredShape>> wrong;
 
  private:
@@ -85,7 +85,7 @@ class NameChecker {
       auto& [lengths, firstShape] = named_[name];
       if (lengths.empty() && value.producer != nullptr) firstShape = original;
       if (lengths.empty() || value.producer == nullptr) lengths.push_back(shape[axis]);
-      // Exporters repeat the names that they make up, which harms only where whole shapes match.
+      // Exporters reuse the names that they generate, which does harm only if whole shapes match.
       if (firstShape && firstShape != original) continue;
       const auto differs = [&](const Term& named) { return isOtherLength(shape[axis], named); };
       const auto agrees = [&](const Term& named) { return named.equals(shape[axis]); };
@@ -123,7 +123,8 @@ Diagnostics checkDimensionNames(const Context& context) {
                    "{} after a Resize {} the name of another dimension, starting with '{}' {}",
                    counted(wrong.size(), "declared shape"), wrong.size() == 1 ? "uses" : "use",
                    first.name, describe(declaredShape(first).value_or(DeclaredShape())));
-  // Programs read the names of a model's outputs, and no memory is shared by them.
+  // Programs read the dimension names of a model's outputs, and the runtime does not share the
+  // memory of those outputs.
   const auto isOnlyReturned = [](const auto& entry) {
     return entry.first->uses.empty() && entry.first->scope->isMain();
   };

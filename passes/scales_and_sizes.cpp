@@ -37,7 +37,7 @@ bool computeTheSame(const Resize& scales, Resize sizes) {
 
 Diagnostics checkScalesAndSizes(const Site& site) {
   const Slots slots = slotsOf(site.node);
-  // One whose size is dynamic may be empty then.
+  // A list whose size is dynamic may be empty at run time.
   if (givenLists(site).size() < 2 || !isGiven(site.facts(slots.scales)) ||
       !isGiven(site.facts(slots.sizes)) || !site.facts(slots.scales)->elementCount() ||
       !site.facts(slots.sizes)->elementCount())

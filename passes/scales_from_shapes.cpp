@@ -52,7 +52,7 @@ bool isWhole(const Graph& graph, const Element& element) {
           isInteger(graph.facts(*source.producer->input(0)).type));
 }
 
-// The whole number that `scale` is `length` divided into.
+// The integer n for which `scale` is computed as n / `length`.
 std::optional<Element> dividendOf(const Graph& graph, const Element& scale, const Term& length) {
   const auto isLength = [&](const std::optional<Element>& element) {
     return element && element->term(graph).equals(length);
@@ -78,7 +78,7 @@ struct Wanted {
   std::map<size_t, Element> sizes{};
 };
 
-// Nothing unless the node has such scales, and they could miss.
+// Returns nothing unless the node has such scales, and they could give a wrong size.
 std::optional<Wanted> findWanted(const Site& site) {
   const auto resize = site.readSound();
   if (!resize || resize->bySizes || resize->spelling.stored || !resize->isRunnable())
@@ -105,7 +105,7 @@ Diagnostic flagShortScales(const Site& site, const Resize& resize) {
                    resize.parameter->name, describeMaker(*resize.parameter));
 }
 
-// Constants do in any opset, but hold the dimensions of the model's inputs.
+// Constants work in any opset, but the model then accepts only its present input shape.
 std::optional<WholeNode> withConstants(const Site& site, const Wanted& wanted) {
   WantedLengths lengths;
   for (const auto& [axis, size] : wanted.sizes) {
@@ -118,7 +118,7 @@ std::optional<WholeNode> withConstants(const Site& site, const Wanted& wanted) {
   return mayTie ? withLengths(site, wanted.resize, lengths) : std::nullopt;
 }
 
-// The node by sizes, which follow the model's inputs as its scales did.
+// The node with sizes instead of scales. The sizes depend on the model's inputs, as the scales did.
 WholeNode withWantedSizes(const Site& site, const Wanted& wanted) {
   const Graph& graph = site.graph;
   WholeNode whole{wanted.resize};
@@ -131,7 +131,8 @@ WholeNode withWantedSizes(const Site& site, const Wanted& wanted) {
       size = graph.symbols().multiply(resize.axes[axis].input, size);
       continue;
     }
-    // From before its Cast, where there is one: float16 holds few dimensions.
+    // The number is taken from before its Cast, if there is one, because float16 holds few
+    // dimensions exactly.
     Element number = found->second.source(graph);
     if (number.tensor->madeBy({"Cast"}) != nullptr)
       number = number.operand(graph, 0).value_or(number);
@@ -155,7 +156,7 @@ bool mayShrink(const Site& site, const Wanted& wanted) {
   });
 }
 
-// The same for a node that is to have opset 11.
+// Like withWantedSizes, for a node that will be converted to opset 11.
 Edits withSizesInOpset11(const Site& site, const Wanted& wanted) {
   WholeNode whole = withWantedSizes(site, wanted);
   Resize& resize = whole.resize;
@@ -180,14 +181,15 @@ Edits withSizesInOpset11(const Site& site, const Wanted& wanted) {
   return {whole, edit::Rewire{&site.node, {shrunk, empty, empty, sizes}}};
 }
 
-// Passes on one of the numbers that it reads, whichever the run chooses.
+// Whether the value's producer only passes on numbers that it reads, which may be selected at run
+// time.
 bool selects(const Value& value) {
   return value.madeBy({"Max", "Min", "ReduceMax", "ReduceMin", "Clip", "Concat", "Gather", "Slice",
                        "Split", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Expand",
                        "Tile", "Cast"}) != nullptr;
 }
 
-// The wanted sizes and the dimensions, if the value is the one over the other in float32.
+// If the value is the wanted sizes divided by the input's dimensions in float32, returns those two.
 std::optional<std::pair<const Value*, const Value*>> asRatio(const Site& site, const Resize& resize,
                                                              const Value& value) {
   const Graph& graph = site.graph;
@@ -276,7 +278,7 @@ Diagnostics checkScalesFromShapes(const Site& site) {
   return found.fix(FixKind::Repair, kPassSizes, withWantedSizes(site, *wanted));
 }
 
-// All at once, since converting a node by its old meaning would replace it.
+// All nodes are fixed at once, because converting a node with its old meaning would replace it.
 Diagnostics checkScalesFromShapesInOldOpset(const Context& context) {
   if (context.graph.opset() >= kOpsetOfSizes ||
       !context.options.rules.includes(Rule::ScalesFromShapes))

@@ -1,7 +1,7 @@
 //   x [1,3,4,4]:  scales [1,1,2,2]  ->  sizes [1,3,8,8]
 //
-// Sizes sample with output over input size. That is the scale only where size x scale is
-// whole, so the tables are compared.
+// With sizes, a Resize samples with the ratio of output size to input size. That equals the scale
+// only if size x scale is an integer, so the sampling tables are compared.
 #include <algorithm>
 
 #include "lib/resize/compare.h"

@@ -1,4 +1,5 @@
-// Replaces by constants the dimensions that a model computes, where they stand in a target's way.
+// Replaces the dimensions that a model computes by constants, where a target fails on that
+// computation.
 //
 //   Reshape(x, Concat(Slice(Shape(x)), [-1]))  ->  Reshape(x, [1,16,-1])
 //   Add(x, Identity(weights))                  ->  Add(x, weights)
@@ -76,7 +77,8 @@ struct Ancestry {
   const Node* shape = nullptr;
   // The first node on which a target fails.
   const Node* failing = nullptr;
-  // An operator has computed integers for it. Any other value is arithmetic on small weights.
+  // An operator has computed integers on the way to the value. Otherwise the value is only
+  // arithmetic on small weights.
   bool hasIntegers = false;
 };
 

@@ -1,4 +1,5 @@
-// Nodes that are correct, but slow: the backend's own Resize loses to a plan of ours.
+// Finds nodes that are correct but slow: the backend's own Resize is slower than one of our
+// replacements.
 #include "lib/gate/faster.h"
 #include "passes/checks.h"
 
@@ -26,7 +27,7 @@ Diagnostics checkSpeed(const Site& site) {
   constexpr double kMostEntries = 1 << 16;
   constexpr double kNoticeableNanoseconds = 100'000;
   const bool asked = site.options().faster;
-  // Of a provider with a fallback, only the fallback was timed.
+  // For a provider with a fallback, only the fallback was timed.
   if (site.targets().costs().empty() || site.targets().hasFallback() ||
       !site.options().rules.includes(Rule::SlowResize) || (!asked && site.options().onlySurveys))
     return {};

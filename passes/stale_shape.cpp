@@ -79,9 +79,9 @@ class ValueInfoUpdater {
   }
 
  private:
-  // A Resize ignores the declared shapes in front of it, such as the batch of an export that was
-  // edited since, or those of a Loop's first pass. But ONNX Runtime would fold a Shape that we
-  // added to what they say.
+  // A Resize ignores stale declared shapes upstream, such as the batch of an export that was edited
+  // later, or the shapes of a Loop's first iteration. But ONNX Runtime would fold a Shape node that
+  // we added to those stale values.
   void openRecordsBeforeAddedShapes(const std::vector<const Node*>& nodes) {
     Values read;
     for (const Node* node : nodes) {
@@ -105,7 +105,8 @@ class ValueInfoUpdater {
     }
   }
 
-  // Takes out of the declaration each size that we cannot confirm. Returns whether there is one.
+  // Removes from the declared shape each size that we cannot confirm. Returns whether it removed
+  // any.
   bool open(const Value& value, const onnx::ValueInfoProto& entry) {
     auto declared = shapeIn(entry);
     const auto shape = declared ? graph_.facts(value).shape : std::nullopt;
@@ -121,7 +122,7 @@ class ValueInfoUpdater {
     return opens;
   }
 
-  // An input of a subgraph or function is reached as far as any input of its owner.
+  // An input of a subgraph or function has the highest Reach among the inputs of its owner.
   Reach reachOf(const Value* value) {
     if (value == nullptr) return Reach::None;
     if (const auto found = reach_.find(value); found != reach_.end()) return found->second;
@@ -146,7 +147,7 @@ class ValueInfoUpdater {
   }
 
   void visit(const Value& value, Reach reach) {
-    // It has been opened already.
+    // Its unconfirmed dimensions have already been removed.
     if (reach_.contains(&value)) return;
     const bool isResized = context_.resizeOutputs().contains(&value);
     const bool explained =

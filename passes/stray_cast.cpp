@@ -1,4 +1,5 @@
-// Loading has moved the Casts already, since such a model has no graph to work on.
+// Loading has already moved the Casts, because such a model is not a valid graph until they are
+// moved.
 #include "lib/support/error.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"

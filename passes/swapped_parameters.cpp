@@ -45,8 +45,8 @@ Diagnostics moveScalesOutOfRoi(const Site& site) {
                      : std::nullopt;
   if (!reading || !reading->isRunnable() || !site.context.affords(site.node, *reading)) return {};
 
-  // Without the attribute, this may be a Resize-10 whose model was only relabelled.
-  // That had no sizes.
+  // Without the attribute, this may be a Resize-10 in a model whose opset number was changed
+  // without conversion. Resize-10 had no sizes.
   const Value* value = reading->parameter = site.node.input(slots.roi);
   Resize old = *reading;
   old.kernel = Kernel::legacy(old.kernel.mode);

@@ -1,5 +1,6 @@
-// The check of target_refuses.cpp raises this rule for a GPU or NPU. This one is for a provider
-// that is itself the CPU, and so loses little by leaving a node to another.
+// The check in target_refuses.cpp raises this rule for a GPU or NPU. The check in this file is for
+// a provider that runs on the CPU itself, and so loses little by leaving a node to another
+// provider.
 #include "lib/gate/faster.h"
 #include "passes/checks.h"
 

@@ -1,6 +1,6 @@
-// Replaces a node that a target refuses, leaves to the CPU or miscomputes by the first form with
-// the same sampling table that all targets take. The kind of failure decides which of the three
-// rules the finding has.
+// Replaces a node that a target refuses, leaves to the CPU or miscomputes. It uses the first
+// replacement that has the same sampling table and that all targets accept. The kind of failure
+// decides which of the three rules the finding has.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -41,16 +41,18 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] y)
 
 namespace {
 
-// What the targets made of each node before it was tidied. Tidying may cure it, and --check must
-// still foretell that the file as it stands would fail.
+// The targets' verdict on each node before the clean-up passes ran. Those passes may fix the node,
+// and --check must still report that the unchanged file would fail.
 struct AsFound {
   size_t repairs;
   size_t cures;
-  // These are made at once, since the operators that compute the scales or sizes may soon be gone.
+  // These diagnostics are created at once, because later passes may remove the operators that
+  // compute the scales or sizes.
   std::optional<Diagnostic> fault{};
-  // From a provider that is itself the CPU. It counts only if tidying cures it.
+  // The finding for a provider that runs on the CPU itself. It counts only if a clean-up pass fixes
+  // it.
   std::optional<Diagnostic> fallback{};
-  // Kept only with one of those, to prove what cures it.
+  // The original node. It is kept only if there is a fault or a fallback, to prove the fix.
   std::optional<Resize> resize{};
 };
 using Verdicts = std::unordered_map<const Node*, AsFound>;
@@ -69,7 +71,7 @@ const AsFound* asFound(const Site& site) {
                                                                             : nullptr;
 }
 
-// Tidying, or a newer opset, has already made the node one that the targets take.
+// A clean-up pass, or a newer opset, has already changed the node into one that the targets accept.
 Fix cureOf(const Resize& before, Resize now) {
   if (!now.hasRuntimeParameters() && !now.spelling.axes) now.parameter = now.roi = nullptr;
   const auto proved = respelled(before, now);
@@ -79,14 +81,14 @@ Fix cureOf(const Resize& before, Resize now) {
 
 // A repair must not leave a node that ONNX Runtime miscomputes, whatever the targets.
 std::optional<Verdict> judge(const Site& site, const Resize& resize) {
-  // The limits of generic are those of ONNX Runtime's optimizer, and its cures may not suit the
-  // backend that an earlier run prepared the model for.
+  // The limits of generic are those of ONNX Runtime's optimizer, and the fixes for them may not
+  // suit the backend that an earlier run prepared the model for.
   auto verdict = site.context.preserves ? std::nullopt : site.targets().judge(resize);
   if (verdict || site.repairs() == 0 || !onnxRuntimeMiscomputes(resize)) return verdict;
   return Verdict{Failure::Miscomputed, "once it is repaired, ONNX Runtime would miscompute it"};
 }
 
-// With each target's complaint. One that is ignored must not hide another.
+// Makes a finding with each target's complaint. An ignored complaint must not hide another.
 Diagnostic flagVerdict(const Site& site, const Resize& resize, const Verdict& verdict) {
   std::vector<Complaint> complaints = site.targets().complaintsAbout(resize, verdict);
   std::erase_if(complaints,
@@ -99,7 +101,8 @@ Diagnostic flagVerdict(const Site& site, const Resize& resize, const Verdict& ve
   return found;
 }
 
-// Fixes the overridable initializers that keep the node from being known, if that solves it.
+// Makes constant the overridable initializers that keep the node from being known, if that solves
+// the target's problem.
 std::optional<Diagnostic> fixDefaults(const Site& site, const Resize& resize) {
   if ((resize.isStatic() && !resize.readsConstant) || site.targets().isGeneric() ||
       !site.options().rules.includes(Rule::OverridableParameter))
@@ -137,7 +140,8 @@ Cure findCure(const Site& site, const Resize& resize) {
         rewrite ? tryOpset(site.context, kRaisedOpset, reason, {&site.node}) : std::nullopt;
     return {conversion ? there.leastTied(rewrite) : std::nullopt, std::move(conversion)};
   };
-  // Upsample and Resize-10 cannot say how they sample. Opset 11 can, and keeps the node a Resize.
+  // Upsample and Resize-10 have no attributes for coordinates and rounding. Opset 11 has them, so
+  // the node can stay a Resize.
   if (mayRaise && site.options().rules.includes(Rule::Respell) &&
       !here.findAmong({Form::Respell})) {
     if (Cure cure = raised(Form::Respell, "the target needs a Resize's sampling written out");
@@ -151,7 +155,8 @@ Cure findCure(const Site& site, const Resize& resize) {
              : Cure();
 }
 
-// Where nothing stays on the NPU, a model that builds and is correct is still the better one.
+// If no replacement stays on the NPU, a model that builds and is correct with help from the CPU is
+// still better than the original.
 std::optional<Diagnostic> replaceWithHelpOfCpu(const Site& site, const Resize& resize) {
   if (!site.targets().runsRestOnCpu()) return std::nullopt;
   const TargetSet lenient = site.targets().withHelpOfCpu();

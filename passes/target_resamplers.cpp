@@ -113,7 +113,7 @@ bool gathersByShape(const Graph& graph, const Node& node) {
 
 }  // namespace
 
-// Such a chain has no tables, and so cannot be told from other uses of GatherND.
+// Such a chain has no sampling tables, so it cannot be distinguished from other uses of GatherND.
 Diagnostics checkDynamicInterpolations(const Context& context) {
   const Request& options = context.options;
   if (options.targets.isGeneric() || options.onlySurveys) return {};
@@ -157,7 +157,7 @@ Diagnostics checkResamplers(const Context& context) {
     Diagnostics found = choice != nullptr ? followChoiceFor(context, node, *choice) : Diagnostics();
     if (found.empty()) found = checkResampler(context, node);
     if (!found.empty() && !found.front().edits.empty()) fixed.insert(node.source);
-    // A new opset outdates what has been found for the other nodes.
+    // After an opset change, the findings for the other nodes are out of date.
     if (!found.empty() && !found.front().companions.empty()) return found;
     all += std::move(found);
   }

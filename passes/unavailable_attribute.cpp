@@ -26,7 +26,7 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] y)
 
 namespace {
 
-// What the opset lacks, and the first opset that could say what the node means.
+// What the node's opset lacks, and the first opset that can express the node.
 std::optional<std::pair<std::string, int>> findUnavailable(const Node& node) {
   const int opset = node.opset;
   for (const std::string& name : node.attributeNames()) {

@@ -1,4 +1,4 @@
-// Has each node sample as the search of --expect proposes.
+// Changes each node to sample as the search of --expect proposes.
 #include "lib/gate/resample.h"
 #include "passes/checks.h"
 

@@ -1,5 +1,5 @@
-// Has each node sample as its framework did (--like). Without that option the file's meaning
-// stands, and a known difference is a note.
+// Changes each node to sample as its framework did (--like). Without that option, the node keeps
+// its ONNX meaning, and a known difference is reported as a note.
 #include <fmt/ranges.h>
 #include <onnx/onnx_pb.h>
 
@@ -32,12 +32,15 @@ example (float[1,3,4,4] x) => (float[1,3,8,8] y)
 
 namespace {
 
-// By serial. A node is judged once, as the exporter wrote it: later passes may respell it.
+// Nodes are identified by Node::serial. A node is judged once, as the exporter wrote it, because
+// later passes may give it equivalent attributes.
 struct Judged {
   std::unordered_set<size_t> nodes;
-  // Those that --like has held against its framework, and that are correct or have been corrected.
+  // The nodes that --like has compared with the framework, and that are correct or have been
+  // corrected.
   std::unordered_set<size_t> matched;
-  // Those that will be both once their fix is applied, with the repairs that they had before.
+  // The nodes that will count as judged and matched once their fix is applied, each with the number
+  // of repairs that it had before.
   std::unordered_map<size_t, size_t> waiting;
 };
 

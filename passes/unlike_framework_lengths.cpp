@@ -22,17 +22,19 @@ std::optional<double> typedFactor(const Ratio& scale) {
   return 1000 % scale.denominator == 0 ? std::optional(scale.value()) : std::nullopt;
 }
 
-// Where the scale stands for a whole size that its float32 just misses.
+// The intended output size, if the scale stands for an integer size that its float32 value just
+// misses.
 std::optional<int64_t> missedLength(const Resize& resize, const Span& span) {
   const double product = static_cast<double>(span.input) * span.written;
   const auto next = static_cast<double>(span.output + 1);
-  // From opset 11 a size is written as one, so the scale is the user's own factor.
+  // From opset 11, exporters write a size as `sizes`, so a scale is the user's own factor.
   const double typed = static_cast<double>(span.input) * span.scale.value();
   const bool misses = resize.opset < 11 ? next - product < next * 0x1p-23 : typed >= next;
   return misses ? std::optional(span.output + 1) : std::nullopt;
 }
 
-// The first size at which the factor gives another in PyTorch than the scale does in a runtime.
+// The first input size for which PyTorch, with the typed factor, gives another output size than a
+// runtime gives with the scale.
 std::optional<double> disputedLength(const Axis& axis, const Ratio& scale) {
   const auto factor = typedFactor(scale);
   const auto disputes = [&](double length) {
@@ -68,7 +70,8 @@ Diagnostics repairMissed(const Site& site, const Resize& resize, Framework frame
       .lasting();
 }
 
-// Only a user who typed the factor would see the other size, and the file does not say.
+// Only a user who typed the factor would see the other size, and the file does not show whether the
+// user did.
 Diagnostics reportDisputed(const Site& site, const Resize& resize) {
   for (const size_t axis : resize.changedAxes()) {
     const auto scale = resize.hasWholeFactor(axis) ? std::nullopt : resize.fixedScale(axis);
@@ -88,8 +91,9 @@ Diagnostics reportDisputed(const Site& site, const Resize& resize) {
   return {};
 }
 
-// A static dimension is matched with the node's sampling. For a dynamic one that would take a table
-// that the graph computes, at ten times the cost, for inputs that hardly occur.
+// For a static dimension, the node's sampling is changed to match the framework. For a dynamic one,
+// that would need a table that the graph computes, at ten times the cost, for input sizes that
+// hardly occur.
 Diagnostics reportShortLengths(const Site& site, const Resize& resize) {
   constexpr double kHardlyOccurs = 8;
   if (resize.kernel.coordinates == Coordinates::AlignCorners) return {};

@@ -6,7 +6,8 @@
 // The small tensors that scales, sizes and shapes are computed from.
 namespace resize_fix {
 
-// Whether shape arithmetic or Q/DQ makes it from the values of other tensors, and not from a shape.
+// Whether shape arithmetic or Q/DQ computes `value` from the contents of other tensors, and not
+// from a shape.
 bool isComputedFromValues(const Value& value);
 
 // `values`, and all that they are computed from in that way.

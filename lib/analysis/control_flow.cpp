@@ -9,7 +9,7 @@ namespace {
 // Each level of loops derives its body at least twice, so deeper ones assume nothing.
 constexpr int kDeepestSettledLoop = 4;
 
-// What holds for both.
+// The facts that hold for both arguments.
 Facts common(const Facts& first, const Facts& second) {
   Facts facts{.type = first.type == ElementType::Unknown ? second.type : first.type};
   if (!first.shape || !second.shape || first.shape->size() != second.shape->size()) return facts;
@@ -90,8 +90,8 @@ void ShapeInference::bindBody(const Scope& body) {
   if (isScan(owner)) settleLoop(body, 0, 0, std::min(scanStates(owner), body.inputs.size()));
 }
 
-// Assumes that each carried value keeps its first shape, and gives up the dimensions that the body
-// does not give back, until the rest hold for every turn.
+// Assumes that each loop-carried value keeps its initial shape. Each dimension that the body
+// changes is then made unknown, until the remaining ones hold for every iteration.
 void ShapeInference::settleLoop(const Scope& body, size_t firstState, size_t firstResult,
                                 size_t states) {
   std::vector<Facts> assumed;
@@ -162,7 +162,7 @@ std::vector<Facts> ShapeInference::controlFlowOutputs(const Node& node) {
   Facts scanned = loop ? Facts() : withoutValues(factsAt(arguments, states));
   const Term turns = loop ? Term() : removeAxis(scanned, listed(node, "scan_input_axes", 0));
   for (size_t i = 0; i < results.size(); ++i) {
-    // A loop that never turns returns its first values.
+    // A loop with no iterations returns its initial values.
     results[i] = i < states ? common(results[i], withoutValues(arguments[i + (loop ? 2 : 0)]))
                             : stacked(withoutValues(&results[i]),
                                       listed(node, "scan_output_axes", i - states), turns);

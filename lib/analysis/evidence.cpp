@@ -13,7 +13,7 @@
 namespace resize_fix {
 namespace {
 
-// Of a Concat with thousands of inputs, a few say as much as all.
+// If a Concat has thousands of inputs, a few of them give as much evidence as all.
 constexpr size_t kMostNeighbours = 8;
 
 // Whether a Resize makes the value, with at most a few operators that keep its shape after it.
@@ -104,7 +104,8 @@ Evidence::AxisMap Evidence::axesAfter(const Use& use, AxisMap axes) {
                                                     : std::nullopt;
     });
   } else if (node.is({"Conv"}) && axes.size() > 2) {
-    // Dimensions that no window can keep by chance show which axes this one keeps.
+    // Inference with a very large input, whose size no window can keep by chance, shows which axes
+    // this node keeps.
     InputFacts inputs = graph_.inputFacts(node);
     const Facts probe{.type = ElementType::Float, .shape = Terms(axes.size(), Term::of(100'003))};
     inputs[0] = &probe;
@@ -133,7 +134,8 @@ void Evidence::noteNeighbours(const Use& use, const std::vector<size_t>& operand
       continue;
     }
     const bool inReach = node.scope == node_.scope;
-    // An echo in another scope is of no use, since no edit of the node could refer to it.
+    // A neighbour that is computed from the node's output is useless if it is in another scope,
+    // because no edit of the node could refer to it.
     if (!inReach && dependsOn(graph_, {other}, *node_.output())) continue;
     for (size_t theirs = 0, axis = axes.size() - shape->size(); axis < axes.size();
          ++theirs, ++axis) {

@@ -7,17 +7,18 @@
 
 namespace resize_fix {
 
-// A size that something other than the node's own parameters gives its output.
+// The size that one axis of the node's output should have, according to a declared shape or a
+// neighbouring tensor.
 struct Expectation {
   Term length;
-  // "the recorded shape of 'y'", or "'skip', which Add 'a' combines it with".
+  // Where the size comes from, as text for a message: a declared shape or a neighbouring tensor.
   std::string source;
   // A tensor in reach of the node that has the size, and the axis where it does.
   const Value* neighbour = nullptr;
   size_t neighbourAxis = 0;
   // An output size of 1 would do too.
   bool broadcasts = false;
-  // The neighbour has its size from another Resize, which may be just as wrong.
+  // The neighbour gets its size from another Resize, which may be wrong too.
   bool isResized = false;
 };
 
@@ -28,11 +29,11 @@ class Evidence {
   // neighbours count: a declared shape is no evidence against a node that runs.
   Evidence(const Graph& graph, const Node& node, bool withDeclared);
 
-  // Of the node's input; 0 if that is not known.
+  // The rank of the node's input, or 0 if it is not known.
   [[nodiscard]] size_t rank() const { return neighbours_.size(); }
 
-  // Of tensors that the output is added or joined to. Where one of them is not resized, it shows
-  // the size, and those that are resized are left out.
+  // The sizes of the tensors that the output is added to or concatenated with. If one of these
+  // tensors is not resized, it shows the correct size, and the resized ones are left out.
   [[nodiscard]] const std::vector<Expectation>& neighbours(size_t axis) const {
     return neighbours_.at(axis);
   }
@@ -43,11 +44,12 @@ class Evidence {
   // Whether a declared or neighbouring shape has the input's own size on this axis.
   [[nodiscard]] bool keepsLength(size_t axis) const;
 
-  // Whether the neighbour is computed from the output, and so only repeats what the node says.
+  // Whether the neighbour is computed from the node's output, so that its size is no independent
+  // evidence.
   [[nodiscard]] bool isEcho(const Expectation& expectation) const;
 
  private:
-  // For each axis of a tensor further on, the output's axis that has its size.
+  // For each axis of a downstream tensor, the axis of the node's output that has the same size.
   using AxisMap = std::vector<std::optional<size_t>>;
   // Returns the values after this one that have some of its axes.
   Values follow(const Value& value);
@@ -70,7 +72,8 @@ struct Requirement {
   std::string subject;
   Multiples multiples;
 
-  // Where one size is exactly a fixed multiple of the other. Nothing if it never is.
+  // The requirement under which one size of the relation is exactly a fixed multiple of the other.
+  // Returns nothing if that never holds.
   static std::optional<Requirement> of(const Graph& graph, const Relation& relation);
 };
 // "axis 2 of 'x' (h) is a multiple of 32 and ..."

@@ -230,7 +230,7 @@ class Folder {
                                                   : std::ranges::min(*numbers))};
   }
 
-  // With its bounds as inputs, as from opset 11.
+  // Folds a Clip whose bounds are inputs, as they are from opset 11.
   [[nodiscard]] MaybeTerms clipped(const Small& data) const {
     auto numbers = node_.opset >= 11 ? numbersOf(data.values) : std::nullopt;
     for (const size_t input : {1U, 2U}) {

@@ -18,7 +18,8 @@ Term foldElement(const Node& node, const InputFacts& inputs, const Terms& operan
                  ElementType type, Symbols& symbols);
 bool isElementwise(const Node& node);
 
-// The term, rounded to the type. Unknown where that would not hold it on every run.
+// The term, rounded to the type. The result is unknown if the type may be unable to hold the value
+// at run time.
 Term storedAs(const Term& term, ElementType type);
 
 }  // namespace resize_fix

@@ -1,4 +1,4 @@
-// Arithmetic on single Terms, rounded at each step as a runtime would round it.
+// Arithmetic on single Terms, rounded after each operation as a runtime would round it.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -8,7 +8,7 @@
 namespace resize_fix {
 namespace {
 
-// From here on, a double no longer tells whole numbers apart.
+// From this magnitude on, a double cannot represent every integer.
 constexpr double kInexact = 0x1p53;
 
 using Function = double (*)(double, double);
@@ -104,8 +104,9 @@ Term onSymbols(std::string_view op, const Term& left, const Term& right, Element
 Term storedAs(const Term& term, ElementType type) {
   if (term.isUnknown()) return term;
   if (!term.isConstant()) {
-    // Only multiples that survive rounding are followed, which in floats may be halves or
-    // quarters, and only those that leave the type room for a size of some thousands.
+    // A multiple of a symbol is tracked only if rounding cannot change it (in floats, halves and
+    // quarters are allowed too), and only if the type can still hold it for a size of some
+    // thousands.
     const bool wide = type == ElementType::Int64 || type == ElementType::Double;
     const bool narrow = type == ElementType::Int32 || type == ElementType::Float;
     const double largest = wide ? 0x1p24 : narrow ? 0x1p12 : 0;

@@ -5,7 +5,8 @@
 namespace resize_fix {
 
 Interval Interval::around(double stored, double halfStep) {
-  // A value exactly half a step away, as 1 is for scales up to 2, may have been rounded either way.
+  // A value that is exactly half a quantization step away, as 1 is for scales up to 2, may have
+  // been rounded either way.
   const double reach = std::abs(halfStep) * 1.0001 + std::abs(stored) * 2e-7;
   return {stored - reach, stored + reach};
 }

@@ -5,7 +5,7 @@
 
 namespace resize_fix {
 
-// A number of which rounding has left only this much.
+// The range in which a number lay before it was rounded.
 struct Interval {
   double low;
   double high;
@@ -14,11 +14,12 @@ struct Interval {
   [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
   // The only multiple of 1/4 inside, or the stored value if that is one itself.
   [[nodiscard]] std::optional<double> snapped() const;
-  // The fraction inside with the first of these denominators that has one.
+  // A fraction inside the interval. The denominators are tried in the given order.
   [[nodiscard]] std::optional<double> fractionWith(std::initializer_list<int> denominators) const;
-  // One with a denominator that people write, up to 10.
+  // A fraction inside the interval with a denominator that people commonly write, up to 10.
   [[nodiscard]] std::optional<double> plainest() const;
-  // The fraction inside with the plainest denominator, if `favourite` is not inside and plainer.
+  // The result of plainest() if there is one, or else `favourite` if it is inside, or else a
+  // fraction with a less common denominator. The last resort is the middle of the interval.
   [[nodiscard]] double simplest(std::optional<double> favourite = {}) const;
 };
 

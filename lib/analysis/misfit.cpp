@@ -76,7 +76,7 @@ bool breaksEinsum(const Node& node, const InputFacts& inputs) {
   return false;
 }
 
-// What onnx's inference does not check.
+// Checks the constraints of operators that onnx's inference does not check.
 bool breaksOperator(const Graph& graph, const Node& node, const InputFacts& inputs) {
   const auto number = [&](const char* name, int64_t absent) {
     const onnx::AttributeProto* found = node.findAttribute(name);

@@ -8,11 +8,12 @@ namespace resize_fix {
 // Whether the node certainly cannot take the shapes of its inputs.
 bool misfits(const Graph& graph, const Node& node);
 
-// Whether a declared dimension or rank of the value is not the inferred one.
+// Whether a declared dimension or the declared rank differs from the inferred one.
 bool contradicts(const DeclaredShape& declared, const Terms& shape);
 
-// ONNX Runtime folds a Shape to what onnx's inference says, also where the tensor comes out
-// otherwise. Returns the convolution or pool that would cause that for this value, or null.
+// ONNX Runtime folds a Shape node to the result of onnx's shape inference, even if the tensor has
+// another shape at run time. Returns the convolution or pool that would cause such a difference for
+// this value, or null.
 const Node* findMisinferred(const Graph& graph, const Value& value);
 
 // Whether the node is an If whose branches may give different shapes.

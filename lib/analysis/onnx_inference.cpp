@@ -126,7 +126,8 @@ class NodeContext final : public onnx::InferenceContext {
  private:
   onnx::TypeProto* newType() { return google::protobuf::Arena::Create<onnx::TypeProto>(&arena_); }
 
-  // Each axis is a message of its own, and allocating those would take longer than the inference.
+  // Each axis is a separate Protobuf message, and allocating those on the heap would take longer
+  // than the inference.
   alignas(8) std::array<char, 4096> room_{};
   google::protobuf::Arena arena_{room_.data(), room_.size()};
   const Node& node_;
@@ -138,8 +139,8 @@ class NodeContext final : public onnx::InferenceContext {
   mutable std::list<onnx::TensorShapeProto> shapes_;
 };
 
-// onnx's inference trusts its node: it divides by strides, indexes by rank and allocates by
-// size. It is only called for nodes that give it no way to crash.
+// onnx's inference does not validate the node: it divides by strides, indexes by rank and allocates
+// by size. So we call it only for nodes that cannot make it crash.
 bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFacts& inputs) {
   const auto& formal = schema.inputs();
   for (size_t i = 0; i < inputs.size() && !formal.empty(); ++i) {
@@ -157,7 +158,7 @@ bool isSafeToInfer(const Node& node, const onnx::OpSchema& schema, const InputFa
   }
   if (node.attribute<int64_t>("num_outputs").value_or(0) > std::ssize(node.outputs)) return false;
 
-  // These read a shape from an input, one axis an element.
+  // These operators read a shape from an input, with one element per axis.
   if (node.is({"Expand", "ConstantOfShape", "Reshape"}) && !inputs.empty() &&
       inputs.back() != nullptr &&
       inputs.back()->elementCount() > static_cast<int64_t>(limits::kRank))

@@ -4,7 +4,8 @@
 
 namespace resize_fix {
 
-// onnx's own inference for one node; one entry an output, empty where it knows nothing.
+// Runs onnx's own inference on one node. Returns one entry per output, which is empty if onnx
+// infers nothing.
 std::vector<Facts> inferWithOnnx(const Node& node, const InputFacts& inputs);
 
 // The node, with the attributes that its function's call gives it.

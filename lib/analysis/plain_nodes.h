@@ -4,9 +4,10 @@
 
 namespace resize_fix {
 
-// The output of the commonest nodes in their plainest form: activations, arithmetic and Conv. That
-// is what onnx's inference gives too, but a model is inferred several times over, and the way
-// through Protobuf would take most of a run. Nothing for any other node, or one that does not fit.
+// Infers the output of the most common nodes in their simple cases: activations, arithmetic and
+// Conv. onnx's inference gives the same result, but a model is inferred several times, and going
+// through Protobuf would take most of the run time. Returns nothing for any other node, or for one
+// whose inputs do not fit.
 std::optional<Facts> inferPlainNode(const Node& node, const InputFacts& inputs);
 
 }  // namespace resize_fix

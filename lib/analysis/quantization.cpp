@@ -32,7 +32,8 @@ std::optional<Quantization> Quantization::around(const Graph& graph, const Node&
   const auto reader =
       std::ranges::find_if(uses, [](const Use& use) { return use.node->isQuantize(); });
   if (source == nullptr || !source->isDequantize() || reader == uses.end()) return std::nullopt;
-  // Whoever gets the floats before the Q would see the steps of a quantized plan.
+  // If the floats before the Q are returned too, their reader would see the quantization steps of a
+  // quantized replacement.
   if (!node.output()->outputOf.empty()) return std::nullopt;
   const auto input = Grid::of(graph, *source);
   if (!input || input->scale < 0 || graph.facts(*source->input(1)).type != ElementType::Float ||

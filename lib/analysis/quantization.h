@@ -8,7 +8,7 @@
 
 namespace resize_fix {
 
-// The lowest and highest value of a tensor. Quantizers always take in 0.
+// The lowest and highest value of a tensor. Quantizers always include 0 in the range.
 struct Bounds {
   double low = 0;
   double high = 0;
@@ -28,8 +28,8 @@ struct Grid {
   double scale;
   double zeroPoint;
 
-  // Of a QuantizeLinear or DequantizeLinear. Nothing unless its parameters are constant, and hold
-  // for the whole tensor.
+  // The grid of a QuantizeLinear or DequantizeLinear. Returns nothing unless its parameters are
+  // constant and per-tensor.
   static std::optional<Grid> of(const Graph& graph, const Node& node);
 
   [[nodiscard]] Bounds bounds() const;
@@ -41,10 +41,11 @@ struct Grid {
 // The grids of the DQ before a node and of the Q after it.
 struct Quantization {
   Grid input;
-  // Nothing unless one Q, with constant parameters of the same type, is all that reads the node.
+  // This is set only if the node's only consumer is one Q, with constant parameters of the same
+  // type.
   std::optional<Grid> output{};
 
-  // Nothing unless the node lies between a DQ of 8 or 16 bits, for the whole tensor, and a Q.
+  // Returns nothing unless the node lies between a per-tensor DQ of 8 or 16 bits and a Q.
   static std::optional<Quantization> around(const Graph& graph, const Node& node);
   [[nodiscard]] bool has8Bits() const { return rangeOf(input.type).second <= UINT8_MAX; }
 };

@@ -41,7 +41,7 @@ QuantizedChain::QuantizedChain(const Graph& graph, const Value& end)
 }
 
 bool QuantizedChain::isLink(const Value& value) const {
-  // A large tensor is an activation, whose quantization is the model's own business.
+  // A large tensor is an activation. Its quantization is intended, so we leave it alone.
   const Facts& facts = graph_.facts(value);
   return value.producer != nullptr && isComputedFromValues(value) && !facts.numbers() &&
          !(facts.elementCount() > limits::kFoldedElements) &&

@@ -14,7 +14,8 @@ class QuantizedChain {
 
   // The first DequantizeLinear found; null if the chain has none.
   [[nodiscard]] const Node* dequantize() const { return dequantize_; }
-  // Some floats are gone, and only their integers are stored.
+  // Whether the file stores some constants only as quantized integers, so that the original floats
+  // are lost.
   [[nodiscard]] bool hasStoredIntegers() const { return !stored_.empty(); }
   [[nodiscard]] bool allStoredSnap() const;
 
@@ -22,7 +23,7 @@ class QuantizedChain {
   enum class Pick : uint8_t { Likeliest, Low, High };
   [[nodiscard]] Facts evaluate(Pick pick) const;
 
-  // Whether rebuild() can reach all that the chain reads from in front of `anchor`.
+  // Whether all the values that the chain reads are available to rebuild() in front of `anchor`.
   [[nodiscard]] bool canRebuildAt(const Node& anchor) const;
   // A copy of the chain without Q and DQ. The original stays for its other consumers.
   [[nodiscard]] Operand rebuild() const;

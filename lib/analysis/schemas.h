@@ -11,7 +11,7 @@ namespace resize_fix {
 // onnx's registry makes all of them, which takes longer than the rest of a run.
 const onnx::OpSchema* schemaOf(std::string_view op, int opset);
 
-// The last input or output of a schema may stand for any number.
+// The last formal input or output of a schema may be variadic, so it also covers all later indices.
 inline const onnx::OpSchema::FormalParameter& formalAt(
     const std::vector<onnx::OpSchema::FormalParameter>& formals, size_t index) {
   return formals.at(std::min(index, formals.size() - 1));

@@ -43,7 +43,8 @@ std::optional<Integers> fixedLengths(const std::optional<DeclaredShape>& shape) 
   return lengths;
 }
 
-// In a model whose inputs are dynamic, a record may hold for the exporter's example alone.
+// The declared shape of a custom operator's output. It is not used if the model's inputs are
+// dynamic, because it may then hold only for the exporter's example input.
 std::optional<Integers> recordBehindCustomOperator(const Value& value) {
   const Node* node = value.producer;
   if (node == nullptr || node->isStandard() || !node->bodies.empty() ||
@@ -61,7 +62,7 @@ std::optional<Integers> recordBehindCustomOperator(const Value& value) {
 }  // namespace
 
 const Facts& ShapeInference::facts(const Value& value) {
-  // A stack of our own: a chain of nodes can be far longer than the call stack is deep.
+  // This uses an explicit stack, because a long chain of nodes would overflow the call stack.
   for (Values stack; !value.cachedFacts;) {
     if (stack.empty()) stack.push_back(&value);
     const Value& top = *stack.back();
@@ -89,7 +90,7 @@ std::vector<Facts> ShapeInference::evaluate(const Node& node, const InputFacts& 
       refineShapes(node, inputs, outputs, symbols_);
       foldValues(node, inputs, outputs, symbols_);
     } catch (const Error&) {
-      // A malformed attribute of another operator is not ours to judge.
+      // The tool does not report malformed attributes of other operators.
       outputs.clear();
     }
   }
@@ -162,7 +163,8 @@ Facts ShapeInference::declaredFacts(const Value& input) {
     facts.shape.emplace();
     for (const DeclaredLength& axis : *declared) {
       const bool fixed = input.scope->isMain() && axis.length.value_or(-1) >= 0;
-      // Some exporters write a dynamic dimension as 0, which only an initializer shows to be real.
+      // Some exporters write a dynamic dimension as 0. So a 0 counts as a real size only if the
+      // input has an initializer or has rank 1.
       const bool real =
           fixed && (axis.length != 0 || input.initializer != nullptr || declared->size() == 1);
       facts.shape->push_back(real ? Term::ofLength(axis.length.value_or(0))
@@ -173,7 +175,7 @@ Facts ShapeInference::declaredFacts(const Value& input) {
 }
 
 // Where inference found nothing, value_info supplies the type and rank. It supplies dimensions only
-// behind a custom operator.
+// for the output of a custom operator.
 void ShapeInference::remember(const Value& value, Facts facts) {
   if (value.assumedFacts != nullptr) facts = *value.assumedFacts;
   if (facts.type == ElementType::Unknown) facts.type = declaredType(value);

@@ -5,7 +5,8 @@
 
 namespace resize_fix {
 
-// The output of a Resize or Upsample. lib/resize knows it; onnx's answer is not what runtimes do.
+// Infers the output of a Resize or Upsample. lib/resize provides this function, because onnx's
+// inference differs from what runtimes compute.
 using ResizeRule = Facts (*)(const Node& node, const InputFacts& inputs, Symbols& symbols);
 
 // Derives types, shapes and small values on demand, and remembers them until an edit upstream.

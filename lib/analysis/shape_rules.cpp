@@ -27,7 +27,7 @@ bool hasShape(const Facts* facts) {
   return facts != nullptr && facts->shape;
 }
 
-// Equal dimensions of two tensors that must agree.
+// Merges two dimensions that must be equal. The result is unknown if they are different constants.
 Term agreed(const Term& first, const Term& second) {
   if (first.isConstant() && second.isConstant() && !first.equals(second)) return {};
   return second.isConstant() || first.isUnknown() ? second : first;
@@ -141,7 +141,8 @@ void refineWindow(const Node& node, const InputFacts& inputs, Terms& output, Sym
       after = symbols.floorOf(
           before, toInteger(padding - window + stride + (ceils ? stride - 1 : 0)), strides[axis]);
     }
-    // They work out SAME with or without dilations and output padding, and may not pad below 0.
+    // Implementations differ on whether SAME padding counts dilations and output padding, and some
+    // do not allow negative padding.
     if (same && ((dilations[axis] != 1 && kernel[axis] != 1) || extra[axis] != 0 ||
                  (transposed && kernel[axis] < strides[axis])))
       after = {};
@@ -174,7 +175,8 @@ void refineLengths(const Node& node, const InputFacts& inputs, Terms& output, Sy
   }
 }
 
-// Range(0, size, 1), as the indices that we compute start with.
+// The output size of Range(0, size, 1). The indices that our replacements compute start with such a
+// Range.
 std::optional<Term> countedLength(const InputFacts& inputs) {
   Terms scalars;
   for (const Facts* input : inputs) {
@@ -193,14 +195,15 @@ bool isDisputed(const Node& node, const InputFacts& inputs) {
     return facts != nullptr ? facts->integers().value_or(Integers()) : Integers();
   };
   if (node.is({"Slice"})) {
-    // Backwards, it reads an end of INT_MAX as "to the start".
+    // With a negative stride, ONNX Runtime interprets an end of INT_MAX as "to the start".
     const Integers ends = list(2);
     const Integers steps = list(4);
     for (size_t i = 0; i < std::min(ends.size(), steps.size()); ++i) {
       if (steps[i] < 0 && ends[i] >= INT32_MAX) return true;
     }
   }
-  // It reads no axes as all axes, and overlooks the negative axes of an empty reduction.
+  // ONNX Runtime interprets an empty list of axes as all axes, and ignores negative axes in a
+  // reduction of an empty tensor.
   return (node.is({"Squeeze"}) && factsAt(inputs, 1) != nullptr &&
           inputs[1]->elementCount() == 0) ||
          (node.op().starts_with("Reduce") && inputs[0]->elementCount() == 0);

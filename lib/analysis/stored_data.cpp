@@ -99,7 +99,7 @@ const onnx::TensorProto* tensorOf(const Value& value) {
 }
 
 bool followsFromStoredData(const Value& value) {
-  // First inputs alone show that most tensors do not, at little cost.
+  // Following only first inputs is cheap, and already rules out most tensors.
   const auto always = [](const Value& /*each*/) { return true; };
   if (tensorOf(*sourcesOf(value, always, kMostTensors / 4).back()) == nullptr) return false;
   const auto isComputed = [](const Value& each) {

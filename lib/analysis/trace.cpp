@@ -5,7 +5,7 @@
 namespace resize_fix {
 namespace {
 
-// Folds the node with a number of its own in each element, and sees which comes out.
+// Folds the node with a distinct number in each input element, to see which one reaches the output.
 std::optional<Element> movedFrom(const Graph& graph, const Element& element) {
   const Node* node = element.tensor->producer;
   if (node == nullptr) return std::nullopt;

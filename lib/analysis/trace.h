@@ -4,16 +4,17 @@
 
 namespace resize_fix {
 
-// One number in a small tensor, counted in the order in which they are stored.
+// One element of a small tensor, identified by its flat index.
 struct Element {
   const Value* tensor;
   size_t index;
 
   [[nodiscard]] Term term(const Graph& graph) const;
-  // What goes into it from this input of its elementwise producer. Nothing unless that is one
-  // number, or as many as the result.
+  // The element of input `input` from which an elementwise producer computes this one. Returns
+  // nothing unless that input has one element, or as many as the result.
   [[nodiscard]] std::optional<Element> operand(const Graph& graph, size_t input) const;
-  // Where the number was computed: upstream of all that only moves it, or casts it between floats.
+  // The element where this number was computed. The search goes upstream through all nodes that
+  // only move the number, or cast it between float types.
   [[nodiscard]] Element source(const Graph& graph) const;
 };
 

@@ -24,8 +24,6 @@ std::vector<ElementType> typesOf(const Formal& formal) {
   return types;
 }
 
-// The last one stands for all further inputs or outputs.
-
 }  // namespace
 
 std::vector<TypeGroup> typeGroupsOf(const Node& node) {

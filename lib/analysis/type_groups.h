@@ -8,11 +8,11 @@ namespace resize_fix {
 struct TypeGroup {
   std::vector<size_t> inputs;
   Values outputs;
-  // Of the types that a Constant can have.
+  // The types that the operator allows, limited to those that a Constant can hold.
   std::vector<ElementType> allowed;
 };
 
-// Those that have an input. Empty for a custom operator, and for control flow.
+// The node's groups that contain an input. Empty for a custom operator, and for control flow.
 std::vector<TypeGroup> typeGroupsOf(const Node& node);
 
 }  // namespace resize_fix

@@ -30,7 +30,8 @@ Assumptions defaultsOf(const Graph& graph, const Values& initializers) {
   return assumptions;
 }
 
-// Facts flow as values do, so an assumption unsettles exactly what is computed from it.
+// Facts flow along the same edges as values, so an assumption about `source` invalidates the facts
+// of exactly those values that are computed from it.
 bool dependsOn(const Graph& graph, const Values& values, const Value& source) {
   for (const Value* value : values) std::ignore = graph.facts(*value);
   const WhatIf unknown({{&source, {}}});

@@ -6,8 +6,8 @@ namespace resize_fix {
 
 using Assumptions = std::vector<std::pair<const Value*, Facts>>;
 
-// While it lives, some values are taken to have other facts, and the graph infers what would
-// follow from those. It edits nothing, and afterwards all facts are as they were before.
+// While a WhatIf exists, some values are assumed to have other Facts, and the graph infers what
+// follows from them. It edits nothing, and its destructor restores all Facts.
 class WhatIf {
  public:
   explicit WhatIf(Assumptions assumptions);
@@ -24,7 +24,7 @@ class WhatIf {
   Forgotten forgotten_;
 };
 
-// That no caller overrides these initializers.
+// The assumption that no caller overrides these initializers.
 Assumptions defaultsOf(const Graph& graph, const Values& initializers);
 
 // Whether any of the values is computed from `source`.

@@ -26,7 +26,7 @@ struct Constant {
   static Constant integers(const Integers& values);
 };
 
-// Of a shape whose product is known to fit.
+// The number of elements. The caller must know that the product does not overflow.
 size_t elementsOf(const Integers& shape);
 
 // Clamps to the range of int64, as the "to the end" of a Slice needs. NaN gives 0.
@@ -34,7 +34,7 @@ int64_t toInteger(double value);
 
 // Whether Constant can hold a tensor of this type.
 bool isDecodable(ElementType type);
-// The tensor must hold its own data, in the right amount.
+// The tensor must hold its own data, and the amount of data must match its shape.
 Constant decode(const onnx::TensorProto& tensor);
 void encode(const Constant& constant, onnx::TensorProto& tensor);
 

@@ -30,7 +30,7 @@ bool isFloating(ElementType type);
 // Float16 or bfloat16.
 bool isNarrowFloat(ElementType type);
 bool isInteger(ElementType type);
-// Of one element of a type that is named here.
+// The size of one element, for a type that the enum names.
 size_t bytesOf(ElementType type);
 // The lowest and highest value of an integer type.
 std::pair<double, double> rangeOf(ElementType type);

@@ -24,7 +24,8 @@ struct Term {
 
   double factor = 1;
   int32_t symbol = kUnknown;  // 0 for a constant
-  // Follows a dynamic dimension of the model's inputs, as opposed to being beyond our inference.
+  // True if the number depends on a dynamic dimension of the model's inputs. False if it is unknown
+  // only because our inference cannot derive it.
   bool varies = false;
 
   static Term of(double constant) { return {constant, 0, false}; }
@@ -48,8 +49,8 @@ Terms termsOf(const Integers& integers);
 std::string describe(const Terms& terms);
 std::string describe(const Numbers& numbers);
 
-// Hands out symbols, and keeps track of those that follow from others: products, which a Reshape
-// with -1 needs, and what strides and scales make of a size.
+// Creates symbols, and tracks those that are derived from others: products, which a Reshape with -1
+// needs, and sizes that result from strides and scales.
 class Symbols {
  public:
   Term fresh(bool varies = false);
@@ -61,7 +62,7 @@ class Symbols {
   Term floorOf(Term length, int64_t plus = 0, int64_t over = 1);
 
   [[nodiscard]] Derivation derivationOf(const Term& length) const;
-  // Nothing unless both are dynamic, and have one root.
+  // Returns nothing unless both sizes are dynamic and are derived from the same root.
   [[nodiscard]] std::optional<Relation> relate(const Term& from, const Term& to) const;
 
  private:
@@ -81,13 +82,13 @@ class Symbols {
 struct Facts {
   ElementType type = ElementType::Unknown;
   std::optional<Terms> shape{};
-  // Of small tensors only.
+  // The contents, which are kept only for small tensors.
   std::optional<Terms> values{};
   // Set for a sequence, map or optional.
   std::shared_ptr<const onnx::TypeProto> container{};
-  // The output of a custom operator whose declared shape these rest on, if any.
+  // If these facts rely on the declared shape of a custom operator's output, this is that output.
   const Value* record = nullptr;
-  // onnx's inference refuses the inputs of the node that makes it.
+  // onnx's inference rejects the inputs of the node that produces the value.
   bool isContradicted = false;
 
   static Facts of(const Constant& constant);

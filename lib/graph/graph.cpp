@@ -83,7 +83,8 @@ int64_t Graph::irVersion() const {
 }
 
 bool Graph::canHoldInitializers(const Scope& scope) const {
-  // Before IR version 4 an initializer must be an input too, which only the main graph can grant.
+  // Before IR version 4 an initializer must be an input too, and only the main graph can get new
+  // inputs.
   return scope.isMain() || (scope.graph != nullptr && file_.proto().ir_version() >= 4);
 }
 
@@ -110,7 +111,7 @@ void Graph::assign(Item& place, std::type_identity_t<Item> value) {
   place = std::move(value);
 }
 
-// It must hold no subgraph, since the index points into those.
+// The proto must not contain a subgraph, because the index points into subgraphs.
 template <typename Proto>
 Proto& Graph::editProto(const Proto& proto) {
   if (undos_) onUndo([&proto, old = proto] { *editable(&proto) = old; });
@@ -119,8 +120,8 @@ Proto& Graph::editProto(const Proto& proto) {
 
 const Value& Graph::addConstant(const Node& anchor, std::string_view role,
                                 const Constant& constant) {
-  // ONNX Runtime 1.26 fails to inline a branch that is always taken if that holds a constant of 128
-  // bytes or more. So such a one goes in front of the If.
+  // ONNX Runtime 1.26 fails to inline a branch that is always taken if the branch holds a constant
+  // of 128 bytes or more. So such a constant is placed in front of the If.
   for (const Scope* inner = anchor.scope; inner != inner->root && constant.values.size() >= 16;
        inner = inner->owner->scope) {
     const Node& owner = *inner->owner;
@@ -257,7 +258,7 @@ void Graph::redirect(const Value& from, const Value& to) {
 void Graph::setDeclaredShape(const Value& value, const DeclaredShape& shape) {
   markChanged(*value.scope);
   for (const onnx::ValueInfoProto* each : value.valueInfos) writeShape(editProto(*each), shape);
-  // Behind a custom operator, the facts come from the declaration.
+  // The facts of a custom operator's output come from its declared shape.
   if (value.cachedFacts && value.cachedFacts->record == &value) forget({&value});
 }
 
@@ -399,7 +400,7 @@ std::string Graph::unusedName(const Node& anchor, std::string_view role) {
   const std::string base = fmt::format("{}_{}", owner.substr(0, 200), role);
   auto& names = anchor.scope->root->names;
   std::string name = base;
-  // Starting from the count keeps this short where thousands of nodes share a name.
+  // Jumping to the number of names keeps this loop short if thousands of nodes share a name.
   for (size_t number = 2; names.contains(name);
        number = number < 64 ? number + 1 : std::max(number + 1, names.size()))
     name = fmt::format("{}_{}", base, number);

@@ -15,7 +15,8 @@ namespace resize_fix {
 // producers, uses and facts current. Passes get it as const: see lib/gate/editor.h.
 class Graph {
  public:
-  // Throws Error if the model is no graph: cycles, duplicate names, missing inputs.
+  // Throws Error if the model is not a valid graph: it has cycles, duplicate names or missing
+  // inputs.
   Graph(ModelFile& file, std::unique_ptr<Inference> (*makeInference)(const ModelFile&));
 
   [[nodiscard]] const Scope& main() const { return store_.scopes.front(); }
@@ -28,7 +29,7 @@ class Graph {
   [[nodiscard]] bool hasOpaqueCalls() const { return store_.hasOpaqueCalls; }
   // The outputs of the Casts that loading has moved from the main graph into a subgraph.
   [[nodiscard]] const std::vector<std::string>& movedCasts() const { return store_.movedCasts; }
-  // Where it cannot, addConstant makes Constant nodes.
+  // In a scope that cannot hold initializers, addConstant makes Constant nodes.
   [[nodiscard]] bool canHoldInitializers(const Scope& scope) const;
   // Grows with every edit.
   [[nodiscard]] size_t editCount() const { return edits_; }
@@ -41,7 +42,7 @@ class Graph {
   [[nodiscard]] Inference& inference() const { return *inference_; }
   [[nodiscard]] Symbols& symbols() const { return inference_->symbols(); }
 
-  // Makes the edits, and takes them all back unless they return true.
+  // Calls `edits`, and undoes all of its edits unless it returns true.
   bool attempt(const std::function<bool()>& edits);
 
   // Adding. A new node goes just before `anchor`, and its name starts as the anchor's does.
@@ -58,7 +59,7 @@ class Graph {
   void setInput(const Node& node, size_t index, const Value* value);
   void setOperator(const Node& node, std::string_view op);
   void setDocString(const Node& node, std::string_view text);
-  // Gives it a name that no other has.
+  // Gives the node a unique name.
   void rename(const Node& node);
   // See Node::hasDisputedShape. It changes only what is inferred, so it counts as no edit.
   void setDisputed(const Node& node, bool isDisputed);
@@ -68,7 +69,7 @@ class Graph {
   void removeAttribute(const Node& node, std::string_view name);
   // Removes the node. Its outputs keep their names, and now hold `results`.
   void replace(const Node& node, const Values& results);
-  // Has the nodes that read `from` read `to`.
+  // Makes the consumers of `from` read `to` instead.
   void redirect(const Value& from, const Value& to);
 
   // Changing the model.
@@ -79,14 +80,15 @@ class Graph {
   // Gives an input of the model this default value.
   void setDefault(const Value& input, const Constant& constant);
   void setMetadata(const std::string& key, const std::string& text);
-  // Of the model; nothing may read it.
+  // Removes an input of the model. The input must have no consumers.
   void removeInput(const Value& input);
-  // An initializer that is no longer overridable leaves the model's inputs.
+  // Makes an overridable initializer constant, by removing it from the model's inputs.
   void freeze(const Value& value);
-  // Relabels the model. Each node keeps its own opset until it is converted.
+  // Changes only the model's declared opset. Each node keeps its own opset until it is converted.
   void setOpset(int opset);
   void setOpset(const Node& node, int opset);
-  // Loading sorts the nodes, moves strays and skips repeats. This has the file follow.
+  // Loading sorts the nodes, moves misplaced Casts and skips duplicate nodes. This makes the
+  // written file have those changes too.
   void keepAsLoaded(const Scope& scope);
   // Removes what edits have left unused, and nothing that was unused before.
   void removeDead();
@@ -115,7 +117,7 @@ class Graph {
   std::unique_ptr<Inference> inference_;
   std::vector<Value*> maybeDead_;
   size_t edits_ = 0;
-  // During an attempt: what takes each change back, the oldest first.
+  // During attempt(), the functions that undo each change, oldest first.
   std::optional<std::vector<std::function<void()>>> undos_;
 };
 

@@ -29,7 +29,7 @@ void forget(Values values, Forgotten* kept) {
   while (!values.empty()) {
     const Value* value = values.back();
     values.pop_back();
-    // Nothing is derived from a value that is not derived itself.
+    // If a value has no cached facts, no cached facts were derived from it.
     if (value == nullptr || !value->cachedFacts) continue;
     if (kept != nullptr) kept->emplace_back(value, std::move(*value->cachedFacts));
     value->cachedFacts.reset();

@@ -24,12 +24,12 @@ class Inference {
   Symbols symbols_;
 };
 
-// Facts that were taken out of their values.
+// Facts that forget() has removed, each with the value that it belonged to.
 using Forgotten = std::vector<std::pair<const Value*, Facts>>;
 
 // Forgets the facts of these values and all that were derived from them, and moves them to `kept`.
 void forget(Values values, Forgotten* kept = nullptr);
-// The same for all that the node computes.
+// Forgets the facts of all that the node computes.
 void forget(const Node& node);
 
 }  // namespace resize_fix

@@ -133,7 +133,8 @@ class Loader {
   void run() {
     store_.movedCasts = moveStrayCasts(*model_.mutable_graph());
     loadGraph(*model_.mutable_graph(), nullptr, nullptr, "");
-    // Larger functions first, so that one which only an uncalled function calls is seen there.
+    // Larger functions come first, so that a function whose only caller is an uncalled function is
+    // loaded as part of that caller.
     std::vector<Functions::Entry*> entries;
     for (auto& [key, entry] : functions_.entries()) entries.push_back(&entry);
     std::ranges::stable_sort(entries, std::greater(), &Functions::Entry::expandedNodes);

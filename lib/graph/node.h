@@ -48,12 +48,12 @@ struct Value {
   bool removed = false;
 
   mutable std::optional<Facts> cachedFacts;
-  // Set while a WhatIf puts other facts in the place of its own.
+  // This is set while a WhatIf replaces the value's facts with assumed ones.
   mutable const Facts* assumedFacts = nullptr;
 
   // The node that makes it, if that is one of these standard operators.
   [[nodiscard]] const Node* madeBy(std::initializer_list<std::string_view> operators) const;
-  // Whether it is written out, as an initializer or a Constant node.
+  // Whether the value is an initializer or the output of a Constant node.
   [[nodiscard]] bool isStored() const;
 };
 
@@ -73,12 +73,13 @@ struct Node {
   // Subgraphs, or this call's own copy of a model-local function.
   std::vector<Scope*> bodies;
   std::list<Node*>::iterator position;
-  // The version of its domain that it is written for.
+  // The version of the node's domain that the node is written for.
   int opset = 0;
-  // Orders findings. A node that we add takes that of the node it was added for.
+  // Findings are ordered by this number. A node that we add gets the number of the node that it was
+  // added for.
   size_t serial = 0;
   bool added = false;
-  // The file gives its output other dimensions than runtimes do, so none is taken as known.
+  // The file and the runtimes disagree on the output's dimensions, so none of them counts as known.
   bool hasDisputedShape = false;
   bool removed = false;
 
@@ -122,24 +123,24 @@ struct Scope {
   const onnx::FunctionProto* original = nullptr;
   // The control-flow node or call; null for the main graph and a function that nobody calls.
   Node* owner = nullptr;
-  // The main graph or function that it lies in.
+  // The main graph or function that contains this scope.
   Scope* root = nullptr;
-  // The owner's attribute that holds it.
+  // The name of the owner's attribute that holds this subgraph.
   std::string attribute;
 
   std::list<Node*> nodes;
   std::vector<Value*> inputs;
   std::vector<Value*> outputs;
   std::vector<Value*> values;
-  // Values of enclosing scopes that it read when it was loaded.
+  // The values of enclosing scopes that this scope read when it was loaded.
   std::vector<Value*> captured;
-  // In a root: every name below it.
+  // For a root scope, all names in it and in its subgraphs.
   std::unordered_set<std::string> names;
 
-  // A node of `nodes` for each further time that the file has it.
+  // Nodes of `nodes` that the file has more than once, with one entry per duplicate.
   std::vector<const Node*> repeats;
 
-  // In a function: it has other calls, so that an edit for this one makes a second function.
+  // For a function: it has other calls too, so an edit for this call creates a second function.
   bool shared = false;
   bool wasUnsorted = false;
   bool needsSorting = false;
@@ -159,7 +160,7 @@ struct Readers {
 };
 Readers readersOf(const Value& value);
 
-// A value's name with the way to its scope, which is the same before and after the tool.
+// The value's name with the path to its scope. It is the same in the original and the fixed model.
 std::string addressOf(const Value& value);
 
 // "initializer 's'", "input 'x'" or the label of its producer.

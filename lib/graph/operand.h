@@ -27,14 +27,15 @@ class Operand {
   [[nodiscard]] Operand cast(ElementType type) const;
   [[nodiscard]] Operand gather(const Integers& indices) const;
   [[nodiscard]] Operand reshape(const Integers& shape) const;
-  // The same, to be written in front of this node, and so in its scope.
+  // The same operand, to be written in front of `anchor`, and so in the scope of `anchor`.
   [[nodiscard]] Operand at(const Node& anchor) const;
 
   // Null unless it is in the graph already.
   [[nodiscard]] const Value* value() const { return value_; }
   [[nodiscard]] bool isLeftOut() const { return value_ == nullptr && !recipe_; }
 
-  // Adds operands to a graph in front of one node. One that several others read is added once.
+  // Adds operands to a graph in front of one node. An operand that several others read is added
+  // only once.
   class Writer {
    public:
     Writer(Graph& graph, const Node& anchor) : graph_(graph), anchor_(anchor) {}

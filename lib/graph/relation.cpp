@@ -25,7 +25,7 @@ double Derivation::slope() const {
 }
 
 bool Relation::isProportionalEvery(int period, int rest) const {
-  // Far from the short dimensions, which padding distorts.
+  // Start at large dimensions, because padding distorts the ratio at small ones.
   constexpr int kFirstRepeat = 16;
   for (int repeat = kFirstRepeat; repeat < kFirstRepeat + kLongestPeriod; ++repeat) {
     const double root = period * repeat + rest;

@@ -21,7 +21,7 @@ struct Derivation {
   std::vector<Link> links{};
 
   [[nodiscard]] double at(double rootLength) const;
-  // The size over the root's, for long ones.
+  // The ratio of this size to the root's size, for large sizes.
   [[nodiscard]] double slope() const;
 };
 
@@ -37,7 +37,8 @@ struct Multiples {
   }
 };
 
-// Two dimensions that have one root, such as a pooled dimension and its skip connection's.
+// Two dimensions that are derived from the same root, such as a pooled dimension and that of its
+// skip connection.
 struct Relation {
   Derivation from;
   Derivation to;

@@ -27,7 +27,7 @@ bool sortNodes(Scope& scope) {
   enum class State : uint8_t { Waiting, Open, Placed };
   std::unordered_map<const Node*, State> states(scope.nodes.size());
   std::vector<Node*> order;
-  // A stack of our own: a chain of nodes can be far longer than the call stack is deep.
+  // This uses an explicit stack, because a long chain of nodes would overflow the call stack.
   std::vector<Node*> stack(scope.nodes.rbegin(), scope.nodes.rend());
   std::vector<Node*> producers;
   while (!stack.empty()) {

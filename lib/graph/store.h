@@ -41,7 +41,7 @@ bool sortNodes(Scope& scope);
 // Writes removals, order and edited functions back to the protobuf.
 void commit(ModelFile& file, Store& store);
 
-// The newest that the linked onnx knows.
+// The newest versions that the linked onnx library supports.
 int newestOpset();
 int newestIrVersion();
 

@@ -40,7 +40,8 @@ std::vector<std::string> moveStrayCasts(onnx::GraphProto& main) {
   if (std::ranges::none_of(main.node(), hasSubgraph)) return moved;
   Homes homes;
   findHomes(main, homes);
-  // Returns whether it was a stray. Both branches of an If may use its input's name.
+  // Returns whether the node was a misplaced Cast. Both branches of an If may define its input's
+  // name.
   const auto move = [&](const onnx::NodeProto& node) {
     if (node.op_type() != "Cast" || node.input_size() != 1 || node.output_size() != 1) return false;
     const std::vector<onnx::GraphProto*> graphs = homes[node.input(0)];
@@ -50,7 +51,7 @@ std::vector<std::string> moveStrayCasts(onnx::GraphProto& main) {
     moved.push_back(node.output(0));
     return true;
   };
-  // One may read another that comes later.
+  // This repeats, because one Cast may read another that comes later in the list.
   for (size_t before = SIZE_MAX; std::exchange(before, moved.size()) != moved.size();) {
     auto& nodes = *main.mutable_node();
     nodes.erase(std::remove_if(nodes.begin(), nodes.end(), move), nodes.end());

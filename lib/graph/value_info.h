@@ -6,7 +6,8 @@
 
 #include "lib/graph/node.h"
 
-// Shapes as the file declares them. They may be stale, and are never what "static" rests on.
+// Shapes as the file declares them. They may be stale, so they are not used to decide that a shape
+// is static.
 namespace resize_fix {
 
 struct DeclaredLength {
@@ -20,7 +21,8 @@ using DeclaredShape = std::vector<DeclaredLength>;
 std::optional<DeclaredShape> shapeIn(const onnx::ValueInfoProto& valueInfo);
 ElementType typeIn(const onnx::ValueInfoProto& valueInfo);
 
-// The same for an input, where a dimension whose name is a number, such as "1", is that number.
+// The declared shape of an input. A dimension whose name is a number, such as "1", counts as that
+// number.
 std::optional<DeclaredShape> inputShapeOf(const Value& input);
 
 // From the value's first value_info that has one.

@@ -19,7 +19,8 @@ Values walk(const Values& starts, const std::function<Values(const Value&)>& nex
 // each value that `enters` allows.
 Values upstreamOf(Values starts, const std::function<bool(const Value&)>& enters,
                   size_t limit = kLongestWalk);
-// The same through the first input alone. The last value is where the data comes from.
+// Like upstreamOf, but follows only each node's first input. The last value returned is the source
+// of the data.
 Values sourcesOf(const Value& start, const std::function<bool(const Value&)>& enters, size_t limit);
 
 // `starts` and what is computed from them, through function calls, out of subgraphs, and through

@@ -71,7 +71,7 @@ OpsetConversion::OpsetConversion(const Graph& graph, int opset,
         continue;
       }
       stopped.insert(node->op());
-      // onnx's own messages go on to print the node.
+      // Only the first line is kept, because onnx's messages then print the whole node.
       const std::string reason = error.what();
       obstacles_.push_back({node, reason.substr(0, reason.find('\n'))});
     }
@@ -183,7 +183,7 @@ void OpsetConversion::write(Graph& graph, const Draft& draft) const {
   };
   if (draft.flattenAt) {
     const Value* result = runOn(add("Flatten", inputs, {{"axis", *draft.flattenAt}}));
-    // So that a size of 0 stays one.
+    // With allowzero, a size of 0 stays 0.
     const Attributes zeros = opset_ >= 14 ? Attributes{{"allowzero", int64_t{1}}} : Attributes();
     graph.replace(node, {add("Reshape", {result, add("Shape", inputs)}, zeros)});
   } else if (!draft.perm.empty()) {

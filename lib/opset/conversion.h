@@ -12,8 +12,9 @@ struct Draft;
 
 // Converts every operator but Resize and Upsample to another opset.
 //
-// A node crosses only the revisions that steps.cpp vouches for, and the result must fit the
-// new opset's schema. onnx's own converter is not used: it relabels nodes whose meaning changed.
+// A node is converted only across the operator revisions that steps.cpp lists as safe, and the
+// result must fit the new opset's schema. onnx's own converter is not used, because it relabels
+// nodes whose meaning changed.
 class OpsetConversion {
  public:
   // Only plans; the graph is untouched until apply(). The nodes in `replaced` are left out.
@@ -43,7 +44,7 @@ class OpsetConversion {
   // Every type in the model, as schemas name it. A value of unknown type may have any of them.
   std::set<std::string> types_;
   std::vector<Draft> drafts_;
-  // Constant nodes that the new opset cannot spell. They become initializers.
+  // Constant nodes that the new opset cannot express. They become initializers.
   std::vector<std::pair<const Node*, Constant>> constants_;
   std::vector<Obstacle> obstacles_;
 };

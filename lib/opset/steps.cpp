@@ -29,8 +29,8 @@ struct Revisions {
   std::string_view operators;
 };
 
-// Each of these added only types, or options whose default is the old meaning, or is dealt with in
-// Crossing below.
+// Each revision listed here added only types, or options whose default keeps the old meaning, or is
+// handled by Crossing below.
 bool isVouchedFor(std::string_view op, int version) {
   // clang-format off
   static const std::vector<Revisions> kVouched = {
@@ -158,8 +158,8 @@ class Crossing {
       require(!maySaturateInfinity(), "a float that may be infinite and a FNUZ float8 type");
     if (at(13, "Softmax LogSoftmax Hardmax")) keepSoftmaxAxes();
     if (at(14, "BatchNormalization")) require(view_.outputs.size() == 1, "training");
-    // Opset 22 drops a last window that starts in the padding. From 19, ONNX Runtime divides a
-    // window that hangs over the padding by another count.
+    // Opset 22 drops a last window that starts in the padding. From opset 19, ONNX Runtime uses
+    // another divisor for a window that extends past the padding.
     if (at(22, "AveragePool LpPool MaxPool")) require(!mayOverhang(true), "ceil_mode");
     if (at(19, "AveragePool") && integer("count_include_pad", 0) != 0)
       require(!mayOverhang(false), "ceil_mode with count_include_pad");
@@ -178,7 +178,7 @@ class Crossing {
       remove("axis");
     }
     for (const char* name : {"broadcast", "is_test", "output_sequence"}) remove(name);
-    // From here on, onnx's checker fails on this default.
+    // From opset 13, onnx's checker fails on the default axes.
     if (at(13, "MeanVarianceNormalization") && !has("axes")) set("axes", Integers{0, 2, 3});
     if (at(16, "RoiAlign")) set("coordinate_transformation_mode", "output_half_pixel");
     if (at(18, "Split") && !input(1)) {
@@ -380,7 +380,8 @@ class Crossing {
     draft_.inputs[index] = {};
   }
 
-  // An attribute that only one side has can go if it holds its default.
+  // An attribute that exists in only one of the two opsets can be removed if it has its default
+  // value.
   void dropDefaults(const OpSchema& source, const OpSchema& target) {
     for (const std::string& name : view_.attributeNames()) {
       if (!source.attributes().contains(name) || target.attributes().contains(name)) continue;
@@ -415,7 +416,7 @@ class Crossing {
   }
   [[nodiscard]] Integers fromFront(Integers axes, size_t addedAxes) const {
     for (int64_t& axis : axes) axis = fromFront(axis, addedAxes);
-    // onnx infers Squeeze and Unsqueeze before opset 11 as if they were in order.
+    // Before opset 11, onnx's inference of Squeeze and Unsqueeze assumes that the axes are sorted.
     std::ranges::sort(axes);
     return axes;
   }
@@ -432,7 +433,7 @@ class Crossing {
     static const std::optional<Facts> kLeftOut;
     return index < draft_.inputs.size() ? draft_.inputs[index].facts : kLeftOut;
   }
-  // Of the first input; empty if the rank is unknown.
+  // The shape of the first input; empty if the rank is unknown.
   [[nodiscard]] Terms shape() const {
     return input(0) ? input(0)->shape.value_or(Terms()) : Terms();
   }

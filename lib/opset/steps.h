@@ -23,7 +23,8 @@ struct Draft {
   onnx::NodeProto proto;
   std::vector<Input> inputs{};
   bool changed = false;
-  // The node runs between a Flatten at this axis and a Reshape, or between two of this Transpose.
+  // If one of these is set, the node is placed between a Flatten at axis `flattenAt` and a Reshape,
+  // or between two Transposes with `perm`.
   std::optional<int64_t> flattenAt{};
   Integers perm{};
 };

@@ -4,11 +4,11 @@
 
 namespace resize_fix {
 
-// The answers so far, in a file beside the profile, from which an interrupted run goes on.
+// Stores the answers so far in a file beside the profile, so that an interrupted run can resume.
 class Checkpoint {
  public:
-  // Answers are taken up again only for the same `backend` and the same probes. Throws Error if the
-  // file's name is taken by something else.
+  // Stored answers are reused only for the same `backend` and the same probes. Throws Error if
+  // another kind of file already has the checkpoint's name.
   Checkpoint(const std::string& profile, const std::string& backend,
              std::vector<ProbeEntry>& probes);
 

@@ -50,7 +50,7 @@ Conclusions::Fit Conclusions::fitTo(const std::vector<const ProbeEntry*>& probes
       fit.elsewhere |= answer.fits;
     }
   }
-  // The use of the scale has a feature of its own: a fractional output size.
+  // Whether the backend uses the scale is covered by a separate feature: a fractional output size.
   fit.elsewhere.reset(fit.likeliest ^ 1U);
   return fit;
 }
@@ -87,7 +87,8 @@ Profile Conclusions::profile() const {
     for (NodeKind kind : probe.kinds) {
       const bool isMisread =
           kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
-      // These show in the correct output, but may have no effect where the backend samples.
+      // These features affect the correct output, but may have no effect at the positions that the
+      // backend samples instead.
       for (const std::string_view feature : {kDistinctEnd, kExcludeOutside, kCubicCoefficient}) {
         if (isMisread && !shown.contains({kind.subject, std::string(feature)}))
           std::erase(kind.features, feature);

@@ -11,17 +11,18 @@ class Conclusions {
   explicit Conclusions(const std::vector<ProbeEntry>& probes);
 
   enum class Lesson : uint8_t {
-    // The backend computed what the interpretations foretell.
+    // The backend computed what the interpretations predict.
     Passed,
     Failed,
-    // There is no answer, or a misreading that the backend has elsewhere would not have shown.
+    // There is no answer, or this probe could not have revealed a wrong interpretation that the
+    // backend shows in other probes.
     None,
   };
   [[nodiscard]] Lesson lessonOf(const ProbeEntry& probe) const;
-  // Those that no answer has ruled out.
+  // The interpretations that no answer has ruled out.
   [[nodiscard]] Interpretations remainingFor(const std::string& attributes) const;
 
-  // All of a profile that follows from the answers.
+  // The parts of a profile that follow from the answers.
   [[nodiscard]] Profile profile() const;
 
  private:
@@ -30,7 +31,7 @@ class Conclusions {
     // The interpretation that fits the most answers, and all that fit those answers.
     size_t likeliest;
     Interpretations remaining{};
-    // Those that fit another wrong answer.
+    // The interpretations that fit another wrong answer.
     Interpretations elsewhere{};
   };
   static Fit fitTo(const std::vector<const ProbeEntry*>& probes);

@@ -6,7 +6,8 @@
 namespace resize_fix {
 namespace {
 
-// The oldest that has the opset and our Q/DQ types, since a backend may refuse a newer one.
+// The oldest IR version that supports the opset and our Q/DQ types. A backend may refuse a newer
+// one.
 int64_t irVersionFor(int opset) {
   constexpr auto kFirstOpsets = std::to_array<int>({10, 11, 12, 15, 19, 21, 23, 24, 25});
   return 4 + std::ranges::count_if(kFirstOpsets, [&](int first) { return first <= opset; });

@@ -29,9 +29,10 @@ class ProbeDraft {
 
   onnx::ModelProto model;
   Tensors inputs;
-  // The step of its Q/DQ, if the data is quantized.
+  // The quantization step of the model's Q/DQ nodes, if the data is quantized.
   std::optional<double> step;
-  // For another node than a Resize: the node at the shapes of this run, and its other inputs.
+  // These are set if the node is not a Resize: the node with the shapes of this run, and its other
+  // inputs.
   std::optional<Resampler> resampler;
   std::vector<Constant> coordinates;
 };

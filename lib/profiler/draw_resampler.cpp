@@ -66,7 +66,7 @@ Attributes drawAttributes(const Resampler& node, Dice& dice) {
 ProbeDraft drawResampler(Dice& dice) {
   const Resampler node = drawOperator(dice);
   ProbeDraft draft(node.opset);
-  // A run with one item would show nothing about other batch sizes.
+  // A run with batch size 1 would show nothing about other batch sizes.
   const bool isDynamic = !node.is(Operator::AffineGrid) && node.data[0].is(2) && dice.chance(0.6);
   std::map<size_t, std::string> dataAxes;
   if (isDynamic) dataAxes = {{0, "batch"}, {2, "height"}, {3, "width"}};

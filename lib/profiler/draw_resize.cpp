@@ -21,7 +21,9 @@ class ResizeDrawer {
         isDynamic_(shapes == Shapes::Either ? dice.chance(0.15) : shapes == Shapes::Dynamic),
         // Only the replacement of a crop pads with a value.
         shareOfCrops_(shapes == Shapes::Static ? 0.35 : 0.1),
-        // No feature of a replacement's operations could take the blame for a failure on that.
+        // In probes of replacements, the output keeps the input's quantization parameters. A
+        // failure caused by different ones could not be attributed to any feature of the
+        // operations.
         shareOfRequantized_(shapes == Shapes::Either ? 0.4 : 0),
         opset_(isCommon_ ? dice.oneOf({11, 11, 12, 13, 13, 16, 17, 17, 18, 18, 19, 20})
                          : dice.oneOf({7,  9,  9,  10, 10, 11, 11, 11, 12, 13, 13, 13, 13, 17,
@@ -36,7 +38,7 @@ class ResizeDrawer {
     const bool mayConvolve = type_ == ElementType::Float && !quantized_ && !hasChannelsLast_;
     const double convolutions = !mayConvolve ? 0 : isCommon_ ? 0.6 : 0.15;
     const std::map<size_t, std::string> dynamicAxes = drawDynamicAxes();
-    // A run with one item would show nothing about other batch sizes.
+    // A run with batch size 1 would show nothing about other batch sizes.
     if (dynamicAxes.contains(0)) shape_[0] = 2;
     std::string data = draft_.addInput({type_, shape_, {}}, dynamicAxes);
     if (dice_.chance(convolutions)) data = addIdleConv(data, 1);
@@ -199,7 +201,8 @@ class ResizeDrawer {
       const bool isImage = std::ranges::count(imageAxes_, listed_[place]) > 0;
       roi[place] = isImage ? dice_.among({0, 0.1, 0.25, -0.2, -0.3}) : 0;
       if (!isImage) continue;
-      // With both ends outside the image, a short output is all fill, and shows no fault.
+      // If both ends are outside the image, a short output holds only extrapolation_value, and
+      // reveals no fault.
       const double end = dice_.among({0.75, 0.9, 1, 1.2, 1.3});
       roi[listed_.size() + place] = roi[place] < 0 && end > 1 ? 2 - end : end;
     }
@@ -225,7 +228,8 @@ class ResizeDrawer {
     return {data, roi, nothing(opset_ < 13), source};
   }
 
-  // It copies its input, and has the backend lay the data out as in a real network.
+  // Adds a Conv that copies its input. It makes the backend use the same data layout as in a real
+  // network.
   std::string addIdleConv(const std::string& data, int64_t width) {
     const int64_t channels = shape_[1];
     Constant weights{type_, Integers(shape_.size(), width), {}};

@@ -25,7 +25,7 @@ ProbeAnswer ProbeModel::judge(Constant output, const Precisions& precisions,
   if (output.shape != expected.shape) answer.message = "its output has another shape";
   if (!resize || output.shape != expected.shape) return answer;
 
-  // That is a shortcut which many backends take, whatever their interpretation is.
+  // Copying the input is a shortcut that many backends take, whatever their interpretation is.
   const Constant& input = trial.inputs.at(Trial::inputName(0));
   if (output.values == input.values) return {ProbeAnswer::Outcome::Wrong, "it copies its input"};
 

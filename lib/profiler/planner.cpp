@@ -18,7 +18,7 @@ struct Priors {
 constexpr Priors kPriorsOfNodes{0.05, 0.04, 0.015, 0.004};
 constexpr Priors kPriorsOfSteps{0.05, 0.02, 0.006, 0};
 constexpr double kOtherPair = 0.0005;
-// The chance that a probe fails for a reason that no combination holds.
+// The chance that a probe fails for a reason that is not one of the combinations.
 constexpr double kOtherCauses = 0.005;
 // A probe is not run once the answers have cut its chance to this share.
 constexpr double kHopeless = 0.003;
@@ -109,10 +109,11 @@ void Planner::weighAnswers(const Conclusions& conclusions) {
   estimateWorths();
 }
 
-// An answer is worth as many of the drawn nodes as are waiting for it. A node counts for less, the
-// likelier the backend is to fail on it, since it would then be replaced anyway.
+// The worth of an answer is the number of drawn nodes that need it. A node counts for less if the
+// backend is likely to fail on it, because it would then be replaced anyway.
 void Planner::estimateWorths() {
-  // A misread node is still a model for the Resize with other attributes that may replace one.
+  // A node that the backend interprets wrongly is still useful: it stands for the Resize with other
+  // attributes that may replace another node.
   constexpr double kShareOfMisread = 0.05;
   // A pair that need not be cleared is still worth a little, which varies the probes.
   constexpr double kShareOfNeedless = 0.005;
@@ -134,10 +135,10 @@ void Planner::estimateWorths() {
   }
 }
 
-// The first probes have many new features each, so a backend that lacks much fails most of them,
-// and the blame settles on some common feature that they share. A feature therefore keeps a fair
-// chance until it has had more than a whole failure, where each is shared among the features in
-// doubt.
+// The first probes have many new features each, so a backend with little support fails most of
+// them, and the blame settles on some common feature that they share. A feature therefore keeps a
+// fair chance until its shares of failures add up to well over 1. Each failure is divided among its
+// features that are in doubt.
 void Planner::acquitUntried(const std::vector<size_t>& failures) {
   constexpr double kFairChance = 0.6;
   const auto isOfSubject = [&](size_t number) {
@@ -159,8 +160,8 @@ void Planner::acquitUntried(const std::vector<size_t>& failures) {
   }
 }
 
-// Two features that have never passed, and have failed together, are next tried apart. A sound one
-// could otherwise keep failing beside a faulty one.
+// Two features that have never passed, and have failed together, are next tried separately.
+// Otherwise a working feature could keep failing beside a faulty one.
 void Planner::separateSuspects(const std::vector<size_t>& failures) {
   const auto isInDoubt = [&](size_t number) { return combinations_[number].chance < 1; };
   for (const size_t failure : failures) {
@@ -169,7 +170,8 @@ void Planner::separateSuspects(const std::vector<size_t>& failures) {
       const auto& parts = combinations_[number].parts;
       return !parts || !isInDoubt(parts->first) || !isInDoubt(parts->second);
     });
-    // Where there are many, as for a mode that has not passed yet, no probe could avoid them all.
+    // If there are many such pairs, as for a mode that has not passed yet, no probe could avoid
+    // them all.
     for (const size_t number : pairs) {
       double& chance = combinations_[number].chance;
       chance =
@@ -178,7 +180,8 @@ void Planner::separateSuspects(const std::vector<size_t>& failures) {
   }
 }
 
-// The profile distrusts each pair of a surprise that never passed, and most of those are sound.
+// After a surprise (see Measurements), the profile distrusts each pair of that probe that never
+// passed, although most of those pairs work.
 void Planner::reopenIfSurprise(size_t failure) {
   const auto isExplained = [&](size_t number) {
     return combinations_[number].need == Need::Always && combinations_[number].chance < 1;
@@ -259,7 +262,7 @@ std::vector<size_t> Planner::checksAmong(std::vector<size_t> open,
       return measurements.objectionTo(kind).has_value();
     });
   });
-  // The best come last. An operator that has had a surprise gets more of them.
+  // The best checks come last. An operator that has had a surprise gets more checks.
   std::ranges::stable_sort(open, {}, [&](size_t probe) {
     const ProbeEntry& entry = probes_[probe];
     const bool isSuspect = measurements.surprisesOf(entry.kinds.back().subject) > 0;

@@ -9,16 +9,16 @@ namespace resize_fix {
 
 // Chooses the probes of each round, from the answers so far.
 //
-// A probe that passes clears every combination of one or two features in it. One that fails makes
-// its other combinations suspect. So the planner estimates how likely each combination is to be at
-// fault, and takes the probes that can be expected to clear the most nodes. The
-// last rounds check probes that the profile would already trust.
+// A probe that passes clears every combination of one or two features in it. A probe that fails
+// makes its other combinations suspect. So the planner estimates how likely each combination is to
+// be at fault, and chooses the probes that are expected to clear the most nodes. The last rounds
+// check probes that the profile would already trust.
 class Planner {
  public:
   explicit Planner(std::vector<ProbeEntry>& probes);
 
-  // Empty once the budgets are spent, or nothing that is left could pass. `canMake` is asked once
-  // for each probe that is chosen.
+  // Returns no probes once the budgets are spent, or if no remaining probe could pass. `canMake` is
+  // called once for each probe that is chosen.
   std::vector<ProbeEntry*> nextRound(const std::function<bool(const ProbeEntry&)>& canMake);
 
  private:
@@ -30,9 +30,11 @@ class Planner {
     Need need;
     // It is one feature or the operator itself, and not a pair.
     bool isSingle;
-    // For a pair of a resampling operator's features, the number of each alone.
+    // For a pair of a resampling operator's features, the combination number of each single
+    // feature.
     std::optional<std::pair<size_t, size_t>> parts{};
-    // These hold for one round: whether it has to pass, what that is worth, and its chance.
+    // These are recomputed in each round: whether the combination has to pass, what a pass is
+    // worth, and its chance to pass.
     bool isNeeded = false;
     double worth = 0;
     double chance = 1;

@@ -20,7 +20,7 @@ constexpr int kFirstProbedOpset = 7;
 constexpr int kCommonOpset = 13;
 // Of the group for opsets, the first probe only copies its input, and the last joins two branches.
 constexpr int64_t kJoinProbe = kProbeBudgets.front().drawn - 1;
-// Of a probe's output.
+// The largest number of elements in a probe's output.
 constexpr size_t kMostProbeElements = 1 << 16;
 // Some compilers take seconds for each hundred nodes.
 constexpr size_t kMostProbeSteps = 700;
@@ -73,7 +73,8 @@ bool dependsOnArithmetic(const Resize& resize) {
   });
 }
 
-// A backend that ignores such an attribute would pass, and be trusted with it.
+// Whether an attribute has no visible effect on the output. A backend that ignores it would pass
+// the probe, and would then wrongly be trusted with that attribute.
 bool hasIdleAttribute(const Resize& resize) {
   constexpr double kVisible = 0.02;
   const auto isIdle = [&](const Misreading& ignores) {
@@ -96,8 +97,8 @@ void narrowToRun(NodeKind& kind, const Resize& sized) {
   }
 }
 
-// A node that copies its input passes under nearly every fault, so it vouches only for copying. It
-// has to be a plain one, or a refusal of something else would count against that.
+// A node that copies its input passes under nearly every fault, so it is evidence only for copying.
+// It must be a plain node, or else a refusal for another reason would be blamed on copying.
 std::optional<ProbeEntry> narrowedToCopy(ProbeEntry entry) {
   NodeKind& kind = entry.kinds.back();
   if (!kind.has("NCHW") || !kind.has("float32") || !kind.has("scales")) return std::nullopt;
@@ -106,7 +107,8 @@ std::optional<ProbeEntry> narrowedToCopy(ProbeEntry entry) {
   return entry;
 }
 
-// One such output would clear all the operations in a replacement, although it hides most errors.
+// A symmetric output hides most errors, yet one such probe would clear all the operations in a
+// replacement.
 bool isSameWhenMirrored(const Constant& output) {
   const auto row = std::span(output.values).first(static_cast<size_t>(output.shape.back()));
   return std::equal(row.begin(), row.end(), row.rbegin(),
@@ -202,7 +204,7 @@ class ProbeMaker {
     static const RuleSelection kAllRules;
     Gate gate{kAnyBackend, kAllRules, node_.opset, !proves};
     if (dice_.chance(0.2)) gate.substitute = dice_.oneOf<size_t>({0, 1});
-    // Most forms apply to few nodes.
+    // Most replacements apply to few nodes.
     for (int tries = 0; tries < 16; ++tries) {
       const std::vector<Form> forms = resampler_ ? formsFor(*resampler_) : allForms();
       const Form form = forms[static_cast<size_t>(dice_.below(std::ssize(forms)))];
@@ -218,7 +220,7 @@ class ProbeMaker {
     return std::nullopt;
   }
 
-  // Those that keep a resampling operator are judged by the probes of that operator.
+  // Replacements that keep a resampling operator are judged by the probes of that operator.
   std::vector<Plan> plansOf(Form form) {
     if (keepsResize(form) || form == Form::Fold || form == Form::GridSlices) return {};
     if (resampler_) return propose(form, {*resampler_, node_.opset}).plans;

@@ -4,7 +4,8 @@
 #include "lib/target/profile/interpretation.h"
 #include "lib/target/profile/kind.h"
 
-// The small models that a profile is made from. Each follows from its group and its number alone.
+// Probes are the small models that a profile is made from. Each is determined by its group and its
+// number alone.
 namespace resize_fix {
 
 enum class ProbeGroup : uint8_t {
@@ -27,7 +28,8 @@ struct ProbeBudget {
   // How many come after the checks, to clear what a failed check has put in doubt.
   size_t followUps = 0;
 };
-// With the models that show the precision and that the backend is still there, at most 600 are run.
+// At most 600 models are run, including those that measure the precision and those that check that
+// the backend still responds.
 constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
     {ProbeGroup::Opsets, 23, 23, 0},
     {ProbeGroup::Resizes, 20000, 325, 46, 22},
@@ -37,13 +39,13 @@ constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
     {ProbeGroup::ResamplerReplacements, 200, 36, 6},
 });
 
-// What a backend made of a probe.
+// The backend's result for one probe.
 struct ProbeAnswer {
   enum class Outcome : uint8_t { Correct, Wrong, Refused };
   Outcome outcome;
   // The backend's error, or the known wrong interpretation that fits.
   std::string message{};
-  // For a Resize: those under which the output is what the backend gave.
+  // For a Resize, the interpretations that explain the backend's output.
   Interpretations fits{};
 };
 
@@ -63,7 +65,7 @@ struct ProbeEntry {
   bool isDropped = false;
 };
 
-// All that may be run. Dynamic models are left out unless `withDynamic`.
+// All probes that may be run. Dynamic models are left out unless `withDynamic` is true.
 std::vector<ProbeEntry> drawProbes(bool withDynamic);
 
 // The types whose rounding a backend shows in plain operators, and in Conv and MatMul.
@@ -76,7 +78,7 @@ struct Precisions {
 struct ProbeModel {
   Trial trial;
   Constant expected;
-  // At the shapes of this run.
+  // The node with the shapes of this run.
   std::optional<Resize> resize{};
   std::optional<double> step{};
   bool interpolates = true;

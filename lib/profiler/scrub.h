@@ -5,9 +5,9 @@
 
 namespace resize_fix {
 
-// Takes out of a backend's messages what would show the machine that ran it: paths, addresses, the
-// names of hosts and of the user, and the runner's command. Times go too, so that profiles diff
-// well.
+// Removes from a backend's messages whatever would identify the machine that ran it: paths,
+// addresses, host names, the user's name and the runner's command. Times are removed too, so that
+// profiles diff well.
 class Scrubber {
  public:
   explicit Scrubber(const std::vector<std::string>& command);

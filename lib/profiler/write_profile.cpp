@@ -68,7 +68,8 @@ class Profiler {
 
   // False if there is nothing more to run.
   bool runRound(Planner& planner) {
-    // Each crash costs another call, and each hang a minute. So the planner soon hears of them.
+    // Each crash costs another call, and each hang costs a minute. So a round ends after a few of
+    // them, and the planner can react early.
     constexpr size_t kMostCrashes = 4;
     std::vector<ProbeModel> models;
     const std::vector<ProbeEntry*> round = planner.nextRound([&](const ProbeEntry& entry) {
@@ -81,7 +82,8 @@ class Profiler {
     job_.log(fmt::format("{}: {} gets {}; {} of at most 600 are done", what, device_.name,
                          counted(round.size(), "model"), answered_));
 
-    // A Relu comes last. A device that has gone must not pass for one that refuses the probes.
+    // A Relu runs last, so that a device that has stopped responding is not mistaken for one that
+    // refuses the probes.
     std::map<size_t, Run> runs;
     size_t crashes = 0;
     device_.run(

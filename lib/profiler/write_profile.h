@@ -19,7 +19,8 @@ struct ProfileJob {
   std::function<void(const std::string&)> log;
 };
 
-// Throws Error if the path cannot take a profile, so that this shows before a backend is started.
+// Throws Error if a profile cannot be written to the path, so that the user learns this before a
+// backend is started.
 void checkProfilePath(const std::string& path);
 
 // Measures the device, writes the profile, and returns a summary for the user. Throws Error, also

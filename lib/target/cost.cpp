@@ -22,7 +22,7 @@ Terms typical(Terms shape) {
   return shape;
 }
 
-// An axis whose scale is known only at run time is taken to double.
+// An axis whose scale is known only at run time is assumed to have the scale 2.
 Terms typicalOutput(const Resize& node, Terms shape) {
   for (size_t axis = 0; axis < std::min(shape.size(), node.rank()); ++axis) {
     const Term length = node.outputLength(axis);
@@ -61,7 +61,8 @@ double timeOfResize(const Resize& node, const Terms& input, const Terms& output,
   // A mode that the backend lacks has no rate.
   if (rate->element + rate->run == 0) rate = &costs.linear;
   const double count = countOf(output);
-  // Its kernel widens as it shrinks, so that each input is read equally often.
+  // An antialiasing filter gets wider as the scale gets smaller, so each input is read equally
+  // often.
   if (widens)
     return timeAt(costs.antialias, std::max(countOf(input), count) * (mode == Mode::Cubic ? 2 : 1),
                   count);
@@ -86,7 +87,7 @@ double timeOfTranspose(const Integers& perm, const Terms& output, const Costs& c
   return timeAt(rate, count, count / countOf(output, rank - 1));
 }
 
-// Of a step on the data, in a plan whose dimensions are all known.
+// The time of one operation on the data, in a plan whose dimensions are all known.
 double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
   const Terms& input = plan.steps[step.inputs[0]].shape;
   const Terms& operand = plan.steps[step.inputs.back()].shape;
@@ -128,7 +129,7 @@ double timeOfStep(const Step& step, const Plan& plan, const Costs& costs) {
     return kTaps * (timeAt(costs.gather, count, runsOf(sum->axis + 1)) +
                     timeAt(costs.elementwise, 2 * count));
   }
-  // No backend was timed on it. It reads each input once, as a Slice of rows does.
+  // No backend was timed on AveragePool. It reads each input once, as a Slice of rows does.
   if (step.is<op::AveragePool>()) return timeAt(costs.slice, countOf(input));
   if (step.is<op::Pad>()) return timeAt(costs.pad, count, runsOf(rank - 1));
   if (step.is<op::DepthToSpace>()) return timeAt(costs.depthToSpace, count);

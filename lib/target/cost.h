@@ -6,8 +6,8 @@
 // rates that `tools/dev bench steps` measures.
 namespace resize_fix {
 
-// Nanoseconds for each element that a step writes, each run of elements that it handles at once,
-// and each multiplication.
+// The nanoseconds per element that an operation writes, per run of elements that it handles at
+// once, and per multiplication.
 struct Rate {
   double element;
   double run;
@@ -15,15 +15,16 @@ struct Rate {
 };
 
 struct Costs {
-  // For any node, however small.
+  // The fixed overhead of each node, however small the node is.
   double step;
   Rate gather, slice, concat, pad;
   Rate swapLastTwo, moveAxis, transpose, depthToSpace;
   Rate elementwise, matMul, matMulFromLeft, conv, convTranspose;
-  // The backend's own Resize. `doubling` is nearest by 2, for which several have a shortcut.
+  // The rates of the backend's own Resize. `doubling` is nearest with scale 2, for which several
+  // backends have a fast path.
   Rate doubling, nearest, linear, cubic, antialias;
-  // Between convolutions a backend keeps channels together. Its Resize can work on that layout,
-  // while a plan has the data rearranged before and after.
+  // Between convolutions, a backend uses a layout that keeps the channels together. Its Resize can
+  // work on that layout, but a replacement needs a layout change before and after.
   Rate changeLayout, nearestBeforeConv, linearBeforeConv, cubicBeforeConv;
 };
 
@@ -35,7 +36,7 @@ extern const Costs kOnnxRuntime;
 // In nanoseconds. A dynamic dimension counts as one that is typical of its axis.
 double timeOf(const Plan& plan, const Resize& node, const Costs& costs);
 
-// The plan's time over the node's, and how many nanoseconds it adds.
+// The plan's time divided by the original node's time, and the nanoseconds that the plan adds.
 struct TimeBeside {
   double ratio;
   double added;
@@ -43,7 +44,7 @@ struct TimeBeside {
 TimeBeside timeBeside(const Plan& plan, const Resize& node, const Costs& costs,
                       bool isBeforeConv = false);
 
-// So small that the time of any plan is lost among a model's other nodes.
+// Whether the node is so small that the time of any replacement is negligible in a whole model.
 bool isTiny(const Resize& node);
 
 }  // namespace resize_fix

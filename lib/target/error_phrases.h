@@ -17,7 +17,7 @@ struct KnownError {
   std::vector<Rule> rules{};
   // What the suggested command alone does not say.
   std::string_view advice{};
-  // If this is not empty, the command has it in place of --target.
+  // If this is not empty, the suggested command uses these options instead of --target.
   std::string_view options{};
   // The advice is given even if no rule cures the error.
   bool standsAlone = false;

@@ -1,4 +1,4 @@
-// The part of TargetSet that answers for other nodes than a Resize.
+// The part of TargetSet that judges resampling nodes other than Resize.
 #include <fmt/format.h>
 
 #include <ranges>

@@ -46,7 +46,7 @@ const Target& findTarget(std::string_view name) {
   }
   for (const std::string_view each : shippedProfileNames())
     names[spellings.emplace_back(each)] = each;
-  // Among so many short names, some are a letter away from any word.
+  // There are so many short names that almost any word is within one letter of one of them.
   const auto isFar = [&](const std::string& each) {
     return !each.starts_with(wanted.substr(0, 1));
   };

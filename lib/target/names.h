@@ -10,15 +10,15 @@ namespace resize_fix {
 
 constexpr std::string_view kNotRun = "from its source, not run";
 
-// As against generic and no-resize.
+// Whether the target is a real backend, unlike generic and no-resize.
 inline bool isBackend(const Target& target) {
   return !target.versionOf.empty();
 }
 
 std::vector<std::string> backendNames();
 
-// By its name, an alias or the name of its provider in ONNX Runtime, in any letter case, or by the
-// path of a profile. Throws Error, with a suggestion.
+// Finds a target by its name, an alias or the name of its provider in ONNX Runtime, in any letter
+// case, or by the path of a profile. Throws Error, with a suggestion, if there is none.
 const Target& findTarget(std::string_view name);
 
 // What a user has typed for one target, such as "qnn@2.7".
@@ -36,7 +36,7 @@ struct TypedTarget {
   std::optional<std::string> path;
 };
 
-// All that have a name: allTargets(), and then the profiles that ship with the program.
+// All targets that have a name: allTargets(), and then the profiles that ship with the program.
 std::vector<const Target*> listedTargets();
 
 // The text of --list-targets.

@@ -9,9 +9,9 @@ namespace resize_fix {
 
 bool onnxRuntimeRuns(Resize node) {
   static const TargetSet kNewest({"ort-cpu@999"});
-  // It stands for other operators.
+  // Such a node is written with other operators, so it needs no Resize kernel.
   if (node.kernel.quirks.isListed) return true;
-  // That limit is the optimizer's.
+  // The limit on a node between Transposes comes from the optimizer, not from the kernel.
   node.betweenTransposes = false;
   const auto limit = kNewest.judgeLimits(node);
   return !limit || limit->failure == Failure::Miscomputed;

@@ -2,7 +2,7 @@
 
 #include "lib/target/target.h"
 
-// The words in which backend descriptions speak of other nodes than a Resize.
+// The predicates and limits that backend descriptions use for resampling nodes other than Resize.
 namespace resize_fix::traits {
 
 using ResamplerLimits = std::vector<ResamplerLimit>;
@@ -48,7 +48,7 @@ bool chainHas(const Resampler& node, std::initializer_list<std::string_view> ope
 inline bool hasGatherNd(const Resampler& node) {
   return chainHas(node, {"GatherND"});
 }
-// Whether a nearest GridSample has a stored grid with a point just between two pixels.
+// Whether a nearest GridSample has a constant grid with a point exactly halfway between two pixels.
 bool hasStoredTie(const Resampler& node);
 // Whether a RoiAlign may have a sample more than one pixel above or to the left of its image.
 bool mayReachBeforeImage(const Resampler& node);
@@ -81,9 +81,10 @@ constexpr ResamplerLimit kLeavesAffineGridToCpu{Failure::LeftToCpu, "AffineGrid"
 constexpr ResamplerLimit kLeavesGatherNdToCpu{Failure::LeftToCpu,
                                               "the GatherND of an interpolation", hasGatherNd};
 
-// What ONNX Runtime's CPU provider lacks, which also holds where it stands in for another provider.
+// The limits of ONNX Runtime's CPU provider. They also apply when it runs a node for another
+// provider.
 ResamplerLimits onnxRuntimeResamplerLimits();
-// What its QNN provider asks, whichever backend that is for.
+// The limits of ONNX Runtime's QNN provider, which apply to every QNN backend.
 ResamplerLimits qnnProviderResamplerLimits();
 
 }  // namespace resize_fix::traits

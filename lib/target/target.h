@@ -15,8 +15,8 @@
 // To add one, write a file in backends/ and list it in all_targets.h.
 namespace resize_fix {
 
-// What is only doubted is still used where nothing else will do. What a profile has not measured is
-// never used.
+// How a node or operation fails on a backend. One that is only `Doubted` is still used if there is
+// no alternative. One that a profile has not measured is never used.
 enum class Failure : uint8_t { Refused, LeftToCpu, Miscomputed, Doubted, Unmeasured };
 
 class Graph;
@@ -32,13 +32,14 @@ struct Limit {
   std::string_view (*value)(const Resize&) = nullptr;
   // Text that follows the cause after a colon, unless it is empty.
   std::string (*detail)(const Resize&) = nullptr;
-  // A provider that is itself the CPU loses nothing by leaving a node. This release then runs it.
+  // If this is set, it is the release that runs the node instead. It is for providers that run on
+  // the CPU themselves, and so lose nothing by leaving a node to the CPU provider.
   const Release* fallback = nullptr;
 };
 
-// The same for a GridSample, an AffineGrid, a RoiAlign or an interpolation without a Resize. A node
-// that is only doubted fails on some inputs or processors, and gets a note if nothing can replace
-// it.
+// Like Limit, for a GridSample, an AffineGrid, a RoiAlign or an interpolation without a Resize. A
+// node that is only doubted fails on some inputs or processors, and gets a note if nothing can
+// replace it.
 struct ResamplerLimit {
   Failure failure;
   std::string_view what;
@@ -52,13 +53,15 @@ struct ArithmeticLimit {
   bool (*applies)(const Graph&, const Node&);
 };
 
-// A step, the ones whose outputs are its first and last input, and the plan that a form proposed
-// for the node, in this opset. For a resampler, `node` is its asIdleResize().
+// One Step, with the Steps that produce its first input (`input`) and its last input (`operand`),
+// and the plan that was proposed to replace `node` in this opset. For a resampler, `node` is its
+// asIdleResize().
 struct StepInPlan {
   const Step& step;
   const Step& input;
   const Step& operand;
-  // What the inputs of these three refer to. With substitutes, that is not the steps of `plan`.
+  // The Steps that the input indices of the three Steps above refer to. If substitutes are used,
+  // they are not the Steps of `plan`.
   const std::vector<Step>& sources;
   const Plan& plan;
   const Resize& node;
@@ -67,7 +70,7 @@ struct StepInPlan {
   const Resampler* resampler = nullptr;
 };
 
-// The same for a kind of step in what replaces a node.
+// Like Limit, for a kind of operation in a replacement.
 struct StepLimit {
   Failure failure;
   std::string_view what;
@@ -87,9 +90,10 @@ struct NeighbourLimit {
 struct Misreading {
   std::string_view what;
   std::function<void(Resize&)> apply;
-  // Shows only at odd dimensions, so it is not held against scales or sizes known only at run time.
+  // The error appears only at unusual dimensions, so it is ignored for scales or sizes that are
+  // known only at run time.
   bool rare = false;
-  // If set, it gives the words that follow `what` for a node that is misread.
+  // If this is set, it returns the text that follows `what` for an affected node.
   std::function<std::string(const Resize&)> value{};
 };
 
@@ -114,16 +118,17 @@ struct Release {
   Basis basis;
   std::vector<Limit> limits{};
   std::vector<Misreading> misreadings{};
-  // Each way in which it may round a coordinate, by build or device. All must be correct.
+  // Each way in which the backend may round a coordinate, depending on the build or device. A node
+  // must be correct under all of them.
   std::vector<Arithmetic> arithmetics{Arithmetic::Exact};
-  // These two hold beside those of all the target's releases.
+  // These two lists apply in addition to the limits in Target, which hold for all releases.
   std::vector<StepLimit> stepLimits{};
   std::vector<ModelLimit> modelLimits{};
-  // Null where it could not be timed.
+  // Null if the release could not be timed.
   const Costs* costs = nullptr;
   std::vector<ResamplerLimit> resamplerLimits{};
   std::vector<ArithmeticLimit> arithmeticLimits{};
-  // Set for a profile. They answer for nodes and steps as limits do.
+  // This is set for a profile. The measurements judge nodes and operations, as limits do.
   const Measurements* measurements = nullptr;
 };
 
@@ -131,28 +136,31 @@ struct Release {
 enum class Preference : uint8_t {
   // Constant scales stay scales, where sizes would do too.
   ScalesAsWritten,
-  // What replaces a Resize between a DQ and a Q has such pairs between its own operations.
+  // If a Resize lies between a DQ and a Q, its replacement has Q/DQ pairs between its operations
+  // too.
   QuantizedSteps,
   // An unused roi is an empty tensor from opset 13, and not an empty name.
   EmptyRoiTensor,
   // A node that the backend refuses is replaced, even by operations that it leaves to the CPU.
   CpuOverRefusal,
-  // The target's own step limits are a guess, so those of a backend that is named replace them.
+  // The target's own limits on operations are a guess. If the user also names a real backend, that
+  // backend's limits are used instead.
   LimitsOfNamedBackend,
   // An initializer that is also an input counts as a constant, as the backend runs no other value.
   DefaultsAsConstants,
-  // Its GatherElements is slow, so pixels of few channels get a Gather on the last axis.
+  // The backend's GatherElements is slow, so pixels with few channels get a Gather on the last
+  // axis.
   GatherOnLastAxis,
 };
 
 struct Target {
   std::string_view name;
-  // What its makers call it, if that is not the name.
+  // The name that the backend's makers use, if it differs from `name`.
   std::string_view title{};
   std::string_view summary;
   // Users' scripts may hold these, so none may be removed or given to another target.
   std::vector<std::string_view> aliases{};
-  // Whose version numbers the releases have.
+  // The software whose version numbers the releases use.
   std::string_view versionOf{};
   std::string_view source{};
   // Oldest first.
@@ -161,7 +169,7 @@ struct Target {
   std::vector<ResamplerLimit> resamplerLimits{};
   std::vector<NeighbourLimit> neighbourLimits{};
   std::vector<ModelLimit> modelLimits{};
-  // Where it has no costs: replacements to try ahead of the others.
+  // If the target has no measured costs, these replacements are tried before the others.
   std::vector<Form> firstForms{};
   std::vector<Preference> preferences{};
   // These two hold for the operators that replace a Resize too.
@@ -169,11 +177,11 @@ struct Target {
   std::vector<Limit> tensorLimits{};
   // Upsample has had a list of scales since opset 7. Few backends read the older node.
   int oldestOpset = 7;
-  // Weights closer than this are equal in the type that it computes in.
+  // Two weights that differ by less than this are equal in the type that the backend computes in.
   double tolerance = kWeightTolerance;
   // The type that it may compute in, if it has ModelLimit::LowPrecision.
   ElementType lowPrecision = ElementType::Float16;
-  // Trouble that users report and that we cannot cure; `applies` picks the nodes.
+  // A problem that users report and that we cannot fix. `applies` selects the affected nodes.
   struct Advice {
     std::string_view problem;
     // A "{}" stands for the command that pins the model's shapes, or for advice to export again.
@@ -190,7 +198,7 @@ struct Target {
   }
 };
 
-// Those that are described in backends/.
+// The targets that are described in backends/.
 std::span<const Target> allTargets();
 
 template <typename Item>

@@ -65,7 +65,7 @@ Miscomputation exampleOf(const Resize& resize, const Release* misreader, double 
   return best;
 }
 
-// Every backend is less sure to take these.
+// These operations are doubted on every backend.
 const std::vector<StepLimit> kRareSteps = {
     {Failure::Doubted, "a convolution at any rank but 4", traits::convolvesNoImage},
     // Older releases of ONNX Runtime fuse it with a Transpose, and then lack the kernel.
@@ -87,7 +87,7 @@ bool keepsAttributes(const Resize& written, const Resize& node) {
   return written.kernel == node.kernel && written.opset == node.opset && !onlyCopies(written);
 }
 
-// The node that a step of the kind op::Resample is written as.
+// The node that is written for a Step whose operation is op::Resample.
 Resampler resamplerIn(const StepInPlan& at) {
   const auto& resample = std::get<op::Resample>(at.step.operation);
   Resampler node{resample.attributes,
@@ -98,13 +98,13 @@ Resampler resamplerIn(const StepInPlan& at) {
   for (const auto& [name, value] : node.writtenIn(at.opset)) {
     if (resample.writesMode || name != "mode") node.writtenAttributes.insert(name);
   }
-  // Only a plan of that one step reads the coordinates of the node that it is for.
+  // Only a plan that consists of this one operation reads the original node's coordinates.
   if (at.resampler != nullptr && at.plan.onlyResample() != nullptr)
     node.inputs = at.resampler->inputs;
   return node;
 }
 
-// Why and where the release's result for one sample differs from the sample's meaning.
+// Why and where the release's result for one sample differs from the correct result.
 std::optional<std::pair<std::string, Difference>> misreadingOf(const Resize& sample,
                                                                const Target& target,
                                                                const Release& release, bool open) {

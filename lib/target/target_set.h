@@ -19,7 +19,7 @@ struct Verdict {
 
   Failure failure;
   std::string reason;
-  // The release whose misreadings say what it computes instead, if that is known.
+  // The release whose `misreadings` describe what the backend computes instead, if that is known.
   const Release* misreader = nullptr;
   // As in Complaint. It is empty where `reason` holds nothing more.
   std::string cause{};
@@ -33,21 +33,22 @@ struct Verdict {
 // The releases that one model must run on.
 class TargetSet {
  public:
-  // Each is NAME or NAME@VERSION, with a name or an alias, or the path of a profile; none means
-  // generic. Throws Error, with a suggestion.
+  // Each entry is NAME or NAME@VERSION, where NAME may be an alias, or the path of a profile. An
+  // empty list means generic. Throws Error, with a suggestion.
   explicit TargetSet(const std::vector<std::string>& names = {});
 
-  // Nothing if every release computes the node rightly.
+  // Returns nothing if every release computes the node correctly.
   [[nodiscard]] std::optional<Verdict> judge(const Resize& resize) const;
-  // The same from each target, for a node on which they have given this verdict, which comes first.
+  // Each target's complaint about a node for which judge() returned `verdict`. The complaint with
+  // that verdict comes first.
   [[nodiscard]] std::vector<Complaint> complaintsAbout(const Resize& resize,
                                                        const Verdict& verdict) const;
-  // The part of that which needs no table, and so costs little.
+  // The part of judge() that needs no sampling table, and so is cheap.
   [[nodiscard]] std::optional<Verdict> judgeLimits(const Resize& resize) const;
-  // Why no operators at all will do for this node's tensors.
+  // Why the targets cannot handle this node's tensors with any operator.
   [[nodiscard]] std::optional<Verdict> judgeTensors(const Resize& resize) const;
 
-  // The gravest objection to a resampler, and the same from each target.
+  // The most serious objection to a resampler, and each target's complaint about it.
   [[nodiscard]] std::optional<Verdict> judge(const Resampler& node) const;
   [[nodiscard]] std::vector<Complaint> complaintsAbout(const Resampler& node) const;
   // For a node that computes with constants or dimensions alone.
@@ -61,32 +62,35 @@ class TargetSet {
   // Why a replacement must not compute its coordinates in floating point.
   [[nodiscard]] std::optional<Verdict> judgeFloatCoordinates() const;
 
-  // The gravest objection to a step. Of a Resize, only the limits are judged.
+  // The most serious objection to one operation of a plan. For a Resize, only the limits are
+  // checked.
   [[nodiscard]] std::optional<Verdict> judge(const StepInPlan& step) const;
-  // How far off the node is if it is left as it is, as a share of the data's range, on the release
-  // and at the sample where that is least: 0 where that falls back to the CPU, and infinite if none
-  // gives known values.
+  // The error of the node if it is left unchanged, as a fraction of the data's range. It is the
+  // minimum over the releases and samples. It is 0 if a release falls back to the CPU, and infinite
+  // if no release gives known values.
   [[nodiscard]] double errorIfLeft(const Resize& resize) const;
 
-  // Why a provider that is itself the CPU leaves the node to another, which judge() lets pass.
+  // Why a provider that runs on the CPU itself leaves the node to another provider. judge() accepts
+  // such a node.
   [[nodiscard]] std::optional<Verdict> judgeFallback(const Resize& resize) const;
-  // The same targets, for which judge() counts that as a fault.
+  // A copy of this set for which judge() counts such a fallback as a fault.
   [[nodiscard]] TargetSet withoutFallback() const;
   [[nodiscard]] bool hasFallback() const;
-  // The same targets, where those that run the rest on the CPU only doubt such steps and nodes.
+  // A copy of this set in which operations and nodes that are left to the CPU are only doubted, for
+  // the targets that have Preference::CpuOverRefusal.
   [[nodiscard]] TargetSet withHelpOfCpu() const;
   [[nodiscard]] bool takesShapeArithmetic(const Resize& resize) const;
   // Each target as NAME@VERSION, at its newest release. Empty if that is what they are already.
   [[nodiscard]] std::vector<std::string> newestReleases() const;
 
-  // Of each backend among the targets. Empty unless all of them were timed.
+  // The costs of each backend among the targets. The list is empty unless all of them were timed.
   struct Timed {
     std::string_view name;
     const Costs* costs;
   };
   [[nodiscard]] std::vector<Timed> costs() const;
 
-  // All forms for a Resize, in the order to try them where costs do not decide.
+  // All replacements for a Resize, in the order in which to try them if costs do not decide.
   [[nodiscard]] std::vector<Form> forms() const;
 
   // Each of these is true if it holds for any of the targets.
@@ -104,7 +108,7 @@ class TargetSet {
     return prefers(Preference::LimitsOfNamedBackend) && !namesBackend();
   }
 
-  // This holds only if it does for all the targets.
+  // This is true only if it holds for all the targets.
   [[nodiscard]] bool readsDefaultsAsConstants() const;
   [[nodiscard]] bool isGeneric() const;
   [[nodiscard]] bool namesBackend() const;
@@ -116,7 +120,7 @@ class TargetSet {
   [[nodiscard]] std::vector<std::string> profileFiles() const;
   [[nodiscard]] bool prefersSizes() const { return !prefers(Preference::ScalesAsWritten); }
   [[nodiscard]] std::vector<Target::Advice> adviceOn(const Resize& resize) const;
-  // About versions that had to be stood in for.
+  // Notes about requested versions for which another release was used instead.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -139,7 +143,7 @@ class TargetSet {
     return allowsCpu_ && failure == Failure::LeftToCpu &&
            member.target->prefers(Preference::CpuOverRefusal);
   }
-  // The release itself, or its fallback if that gets the node.
+  // The release that runs the node: `release` itself, or its fallback.
   [[nodiscard]] const Release& runnerOf(const Resize& resize, const Release& release) const;
 
   std::vector<Member> members_;

@@ -5,7 +5,7 @@
 #include "lib/target/resampler_traits.h"
 #include "lib/target/target.h"
 
-// The words that backend descriptions are written in.
+// The predicates and limits that backend descriptions are built from.
 namespace resize_fix::traits {
 
 using Limits = std::vector<Limit>;
@@ -44,7 +44,7 @@ inline bool always(const Resize& /*resize*/) {
 
 bool coordinatesIn(const Resize& resize, std::initializer_list<Coordinates> values);
 bool roundingIn(const Resize& resize, std::initializer_list<Rounding> values);
-// An unknown type is given the benefit of the doubt.
+// Also returns true if the type is unknown.
 bool typeIn(const Resize& resize, std::initializer_list<ElementType> types);
 // The same tests as functions that a Limit can name.
 template <Coordinates... values>
@@ -59,15 +59,15 @@ template <ElementType... types>
 bool typeIsNot(const Resize& resize) {
   return !typeIn(resize, {types...});
 }
-// Whether the axis changes. Where they are dynamic, batch and channels are taken not to.
+// Whether the axis changes. Dynamic batch and channel axes are assumed not to change.
 bool changes(const Resize& resize, size_t axis);
-// Both may hold of a dynamic dimension.
+// For a dynamic dimension, both of these may be true.
 bool shrinks(const Resize& resize, size_t axis);
 bool enlarges(const Resize& resize, size_t axis);
 bool shrinksAnyAxis(const Resize& resize);
 bool changesBatchOrChannels(const Resize& resize);
-// For a backend that is silently wrong then, the run's choice for axis 1 gets no benefit of the
-// doubt.
+// A stricter test, for backends that are silently wrong if these axes change: axis 1 counts as
+// changed if its scale or size is known only at run time.
 bool mayChangeBatchOrChannels(const Resize& resize);
 bool changesMoreThanTheLast(const Resize& resize, size_t axes);
 // Rank 4, with only axes 1 and 2 changed, or only 2 and 3.
@@ -81,9 +81,11 @@ bool shrinksEvenly(const Resize& resize);
 // Whether an axis that changes has, or may have, one output.
 bool mayHaveOneOutput(const Resize& resize);
 bool hasStaticImage(const Resize& resize);
-// Scales or sizes that no constant folding can find.
+// Whether the scales or sizes are known only at run time, so that no constant folding can find
+// them.
 bool isDecidedAtRunTime(const Resize& resize);
-// The same for ONNX Runtime's folding, which leaves a Shape alone if any dimension is dynamic.
+// Whether ONNX Runtime cannot fold the scales or sizes. It does not fold a Shape if any dimension
+// is dynamic.
 bool isNotFoldedByOnnxRuntime(const Resize& resize);
 // Whether `matches` holds for an operator that the scales or sizes are computed with.
 bool isComputedWith(const Resize& resize, bool (*matches)(const Node&));
@@ -184,7 +186,7 @@ constexpr Limit kNearestOnlyAsymmetricFloor{
                                   roundingIn(resize, {Rounding::Floor}));
     }};
 
-// Steps.
+// Predicates and limits for the operations in a replacement.
 using StepLimits = std::vector<StepLimit>;
 template <typename... Ops>
 bool stepIs(const StepInPlan& at) {
@@ -213,13 +215,14 @@ inline bool fills(const StepInPlan& at) {
   return pad != nullptr ? pad->fill.has_value()
                         : at.step.is<op::Concat>() && at.operand.is<Constant>();
 }
-// Whether the step reads or writes the node's data in its own type, and that is not floating.
+// Whether the operation reads or writes the node's data in its original type, and that type is an
+// integer or bool.
 inline bool handlesIntegerData(const StepInPlan& at) {
   const ElementType type = at.node.type;
   return (isInteger(type) || type == ElementType::Bool) && !at.step.is<op::Input>() &&
          !readsShape(at) && (at.input.type == type || at.step.type == type);
 }
-// Whether the step reads and writes only these types.
+// Whether the operation reads and writes only these types.
 bool typesIn(const StepInPlan& at, std::initializer_list<ElementType> types);
 
 // What the providers for phones and browsers all leave to the CPU.
@@ -273,7 +276,7 @@ constexpr StepLimit kRepeatsOneEdgeAtMost{
       return pad != nullptr && !pad->fill && std::ranges::max(pad->pads) > 1;
     }};
 
-// Replaces the scales by the dimensions that they give.
+// Replaces the scales by the output sizes that they give.
 void useOutputOverInput(Resize& resize);
 
 inline const Misreading kUsesOutputOverInput{
@@ -320,17 +323,18 @@ inline std::vector<Arithmetic> anyFloat32() {
   return {Float32, Float32ByStep, Float32Fused, Float32ByInverse};
 }
 
-// Makes a node with known dimensions what ONNX Runtime computes in its place.
+// Changes a node with known dimensions into the node that ONNX Runtime computes instead.
 void takeOnnxRuntimeShortcuts(Resize& resize);
 // ONNX Runtime's CPU provider, which other targets run on too. `version` is as in Release.
 Release onnxRuntimeCpu(std::string_view version, Basis basis);
 bool hasTypeThatCpuLacks(const Resize& resize);
-// Whether it puts the fill of this crop in the wrong places, in a way that no table describes.
+// Whether ONNX Runtime writes this crop's extrapolation_value in the wrong places, in a way that no
+// table describes.
 bool misplacesFill(const Resize& resize);
-// Linear or cubic along axes that no release of it takes.
+// Whether the node is linear or cubic along axes that no release of ONNX Runtime supports.
 bool interpolatesUnusualAxes(const Resize& resize);
 
-// What ONNX Runtime's QNN provider asks of a node, whichever backend it is for.
+// The limits of ONNX Runtime's QNN provider, which apply to every QNN backend.
 Limits qnnProviderLimits();
 
 }  // namespace resize_fix::traits

@@ -9,7 +9,7 @@ namespace {
 
 using enum Coordinates;
 
-// The last two values are taken for height and width, whatever `axes` says.
+// The provider treats the last two scales or sizes as height and width, whatever `axes` says.
 bool listsOtherAxesLast(const Resize& resize) {
   const Integers axes = resize.spelling.axes.value_or(Integers());
   const size_t rank = resize.rank();
@@ -77,7 +77,8 @@ const Limits kMlProgram = {
        return linear(resize) && !resize.bySizes && shrinksAnyAxis(resize) &&
               resize.listedAxes().size() < resize.rank();
      }},
-    // Apple's own converter picks this operator for half-pixel centres. Whole factors hide that.
+    // Apple's own converter uses this operator for half-pixel centres. With whole factors, the
+    // difference does not show.
     {Failure::Miscomputed,
      "nearest with sizes that are no whole multiples, where it may sample pixel centres",
      [](const Resize& resize) {
@@ -125,8 +126,8 @@ const StepLimits kNeuralNetworkSteps = {
 const StepLimits kMlProgramSteps = {
     {Failure::LeftToCpu, "any type but float32 and float16",
      [](const StepInPlan& at) { return !typesIn(at, {ElementType::Float, ElementType::Float16}); }},
-    // ONNX Runtime has had a constant Pad since April 2026. The version of Core ML does not tell
-    // whether the user's has it.
+    // ONNX Runtime has supported a constant Pad here since April 2026. The version of Core ML does
+    // not tell whether the user's ONNX Runtime is that new.
     {Failure::LeftToCpu, "Pad", stepIs<op::Pad>},
     {Failure::LeftToCpu, "a MatMul of a list",
      [](const StepInPlan& at) { return at.step.is<op::MatMul>() && rankOf(at) < 2; }},
@@ -184,7 +185,7 @@ Target backends::coreMl() {
                        mlProgram("6", {})},
           .stepLimits = mobileStepLimits() + kStepsInBothFormats,
           .resamplerLimits = {kLeavesGatherNdToCpu},
-          // It has ConvTranspose only in ML Program.
+          // Core ML has ConvTranspose only in the ML Program format.
           .firstForms = {Slice, Gather, DepthToSpace, WeightedGather, MatMul},
           .errors = {.signatures = {"CoreML", "CoreMLExecutionProvider"}}};
 }

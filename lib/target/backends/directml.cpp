@@ -17,7 +17,8 @@ bool hasTooManyAxes(const Resize& resize) {
   return axes > 4;
 }
 
-// It stretches a window of less than one step, and cannot make one output of a longer axis.
+// DirectML stretches a roi that spans less than the distance between two inputs, and cannot reduce
+// a longer axis to one output.
 bool cropsFromTheCorner(const Resize& resize) {
   return std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
     const auto span = resize.span(axis);

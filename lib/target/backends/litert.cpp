@@ -156,8 +156,9 @@ bool hasChannelsMoved(const Value& value) {
       {"Resize", "Upsample", "Conv", "ConvTranspose", "MaxPool", "AveragePool", "Transpose"});
 }
 
-// It takes such a crop for a Slice of channels, and moves it in front of that Transpose without
-// telling the crop's readers (passes/channel_slice_layout.py). Only a Conv gets over that.
+// onnx2tf mistakes such a crop for a Slice of channels, and moves it in front of that Transpose
+// without updating the crop's consumers (passes/channel_slice_layout.py). Only a Conv still works
+// after that.
 std::vector<const Node*> cropsThatItMoves(const Graph& graph, const Node& resize) {
   constexpr size_t kFurthest = 8;
   const auto keepsLayout = [](const Value& value) {

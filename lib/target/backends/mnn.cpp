@@ -12,7 +12,8 @@ namespace {
 
 using enum Coordinates;
 
-// It finds a cubic's taps by truncating the coordinate, which is one off below 0.
+// MNN finds the inputs for cubic interpolation by truncating the coordinate, which is off by one
+// for a negative coordinate.
 bool samplesBeforeFirstInput(const Resize& resize) {
   return coordinatesIn(resize, {HalfPixel, PytorchHalfPixel}) &&
          std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
@@ -83,7 +84,7 @@ const Misreadings kMnnMisreadings = {
     kReadsSymmetricAsAsymmetric,
 };
 
-// MNN computes a coordinate as index x step + offset, and adds 0.499 to round it.
+// MNN computes a coordinate as index x stride + offset, and adds 0.499 to round it.
 int64_t nearestInMnn(const Table& table, int64_t output) {
   const Kernel& kernel = table.kernel();
   const float step = table.floatStep();

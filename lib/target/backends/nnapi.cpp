@@ -10,7 +10,8 @@ namespace {
 
 using enum Coordinates;
 
-// Only then does the provider know a scale and a zero point for uint8 data.
+// The provider knows a scale and a zero point for uint8 data only if the data comes from a
+// QuantizeLinear or a QLinear operator.
 bool followsQuantizer(const Resize& resize) {
   if (resize.source == nullptr) return false;
   constexpr size_t kLongestSearch = 16;

@@ -10,10 +10,11 @@ using namespace traits;
 
 namespace {
 
-// As in 800 / min(height, width), which it turns upside down when it works out the output's shape.
+// An example is 800 / min(height, width). OpenVINO inverts such a division when it infers the
+// output's shape.
 bool dividesByReduction(const Resize& resize) {
   constexpr int kLongestSearch = 256;
-  // With whether each is part of a divisor.
+  // Each value is paired with whether it is part of a divisor.
   std::vector<std::pair<const Value*, bool>> pending{{resize.parameter, false}};
   for (int steps = 0; steps < kLongestSearch && !pending.empty(); ++steps) {
     const auto [value, divides] = pending.back();
@@ -28,7 +29,7 @@ bool dividesByReduction(const Resize& resize) {
   return false;
 }
 
-// For align_corners alone, it multiplies by the step between outputs.
+// Only for align_corners, OpenVINO multiplies the index by the stride between outputs.
 bool missesAlignedTie(const Resize& resize) {
   bool misses = false;
   const auto agrees = [&](const Resize& sample) {
@@ -64,13 +65,13 @@ const Limits kOpenvinoLimits = {
      }},
 };
 
-// It is wrong where one Pad follows another in front of a convolution. With Gathers in place of
-// ours, a convolution is safe, and often its fastest plan.
+// OpenVINO is wrong if one Pad follows another in front of a convolution. With Gathers in place of
+// our Pad, a convolution is safe, and is often the fastest replacement there.
 constexpr StepLimit kDoubtsOnlyPad{
     Failure::Doubted, "a Pad, or a Resize that needs one",
     [](const StepInPlan& at) { return !at.step.is<op::Conv>() && kDoubtsPad.applies(at); }};
 
-// Whether one of these operators is anywhere behind the node.
+// Whether one of these operators is anywhere downstream of the node.
 bool isFollowedBy(const Node* node, std::initializer_list<std::string_view> operators) {
   bool isFound = false;
   if (node != nullptr)
@@ -79,8 +80,8 @@ bool isFollowedBy(const Node* node, std::initializer_list<std::string_view> oper
   return isFound;
 }
 
-// It turns an AffineGrid into a MatMul. Only what follows a model's last MatMul or convolution
-// stays in float32, so only there do other operators help.
+// OpenVINO turns an AffineGrid into a MatMul. Only what follows a model's last MatMul or
+// convolution stays in float32, so a replacement helps only there.
 constexpr ResamplerLimit kRoundsAffineGrid{
     Failure::Doubted,
     "the grid of an AffineGrid on a processor with bfloat16, to which it rounds that unless "
@@ -105,7 +106,8 @@ const Misreadings kOpenvinoMisreadings = {
      [](Resize& resize) {
        if (beforeOpset11(resize) && nearest(resize)) resize.kernel = {};
      }},
-    // Also for scales known only at run time: one short axis is enough.
+    // Unlike the shared version, this also counts for scales known only at run time, because one
+    // short axis is enough to cause it.
     {kCopiesSameLength.what, kCopiesSameLength.apply},
 };
 

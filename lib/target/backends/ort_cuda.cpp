@@ -30,7 +30,7 @@ const Limits kEveryOrtCudaRelease = {
      [](const Resize& resize) { return upsample(resize) && !hasWholeFactors(resize); }},
 };
 
-// The releases in which these end are inferred from the dates of the changes.
+// The releases that removed these limits are inferred from the dates of the changes.
 const Limits kCudaBefore125 = {
     {Failure::LeftToCpu, "opset 19 and later",
      [](const Resize& resize) { return resize.opset >= 19; }},
@@ -53,7 +53,8 @@ constexpr StepLimit kNoConvTranspose22{
 
 Release cudaRelease(std::string_view version, const Limits& limits, const StepLimits& stepLimits) {
   Release release = onnxRuntimeCpu(version, Basis::Source);
-  // Its types are its own, and only the CPU's Q/DQ pairs are dropped.
+  // The CUDA provider supports its own set of types, and Q/DQ pairs are dropped only for the CPU
+  // provider.
   std::erase_if(release.limits,
                 [](const Limit& limit) { return limit.applies == hasTypeThatCpuLacks; });
   std::erase(release.modelLimits, ModelLimit::QdqAroundResize);

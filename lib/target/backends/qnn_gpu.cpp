@@ -52,7 +52,8 @@ Target backends::qnnGpu() {
                           }}},
           .resamplerLimits = qnnProviderResamplerLimits() + ResamplerLimits{kLeavesGatherNdToCpu},
           .modelLimits = {ModelLimit::DynamicShapes, ModelLimit::LowPrecision},
-          // By the evidence that the GPU takes them, not by speed: docs/qualcomm-gpu.md.
+          // These are ordered by the evidence that the GPU accepts them, not by speed. See
+          // docs/qualcomm-gpu.md.
           .firstForms = {Gather, DepthToSpace, Slice, WeightedGather, MatMul},
           .missingTypes = {ElementType::Double, ElementType::String},
           .errors = {.signatures = {"libQnnGpu", "QnnGpu", "QNN ... error code 4005",

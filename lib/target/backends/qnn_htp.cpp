@@ -16,7 +16,7 @@ bool nearestResize(const Resize& resize) {
   return nearest(resize) && !upsample(resize);
 }
 
-// Resize-10 arrives with the rounding of opset 11.
+// The backend receives a Resize-10 with the default rounding of opset 11.
 bool rounds(const Resize& resize, std::initializer_list<Rounding> values) {
   Resize seen = resize;
   kReadsResize10AsOpset11.apply(seen);
@@ -36,7 +36,7 @@ bool has16Bits(const Resize& resize) {
   return resize.quantized == ElementType::UInt16 || resize.quantized == ElementType::Int16;
 }
 
-// It has kernels of its own for an image whose height and width both grow by 2, 4 or 8.
+// The NPU has special kernels for an image whose height and width both grow by 2, 4 or 8.
 bool spoilsLastColumns(const Resize& resize) {
   if (!linear(resize) || !coordinatesIn(resize, {Asymmetric}) || resize.rank() != 4) return false;
   const auto factorOf = [&](size_t axis) {
@@ -83,7 +83,7 @@ const Limits kNearest124 = {{Failure::LeftToCpu, kRounding, [](const Resize& res
 
 // Seen when running 2.7.0.
 const Limits kPluginQuirks = {
-    // Its shapes are those of a newer onnx's inference, in which 20 x 0.7f is 13.
+    // The plugin gets its shapes from a newer onnx's inference, in which 20 x 0.7f is 13.
     {Failure::Miscomputed, "a scale that gives a whole size only in float32, which it rounds down",
      [](const Resize& resize) {
        return !resize.bySizes && std::ranges::any_of(resize.axes, [](const Axis& axis) {
@@ -191,8 +191,9 @@ const Misreadings kPlugin = {
      }},
 };
 
-// The bytes of each element that a Gather moves as quantized data, or 0 for any other step. A plan
-// in floats with one Gather counts too, since the provider fuses that with the DQ and the Q.
+// The bytes per element that a Gather moves as quantized data, or 0 for any other operation. A
+// float plan with one Gather counts too, since the provider fuses that Gather with the DQ and the
+// Q.
 double bytesOfQuantizedGather(const StepInPlan& at) {
   if (!at.step.is<op::Gather>()) return 0;
   if (at.plan.quantization) return at.plan.quantization->has8Bits() ? 1 : 2;
@@ -210,8 +211,8 @@ bool spoilsQuantizedGather(const StepInPlan& at) {
          (bytesEach == 8 || bytesEach == 16 || bytesEach == 32);
 }
 
-// Its 8-bit MatMul is a step worse than exact arithmetic, which only two positive taps leave room
-// for.
+// The NPU's 8-bit MatMul has one quantization step more error than exact arithmetic. That stays
+// within the tolerance only if each output has at most two weights, both positive.
 bool multipliesManyTapsIn8Bits(const StepInPlan& at) {
   const auto hasManyTaps = [](const Step& step) {
     const auto* matrix = step.as<Constant>();
@@ -242,7 +243,7 @@ const StepLimits kQnnHtpStepLimits = {
                 at.step.is<op::Gather, op::Concat, op::Transpose, op::Reshape>());
      }},
     kComputesUpToRank4,
-    // It gets a Pad on the last axis wrong.
+    // The NPU miscomputes a Pad on the last axis.
     kDoubtsPad,
     {Failure::Miscomputed, "a Reshape that puts an axis of 1 behind the output of a Conv",
      [](const StepInPlan& at) {
@@ -316,7 +317,8 @@ Target backends::qnnHtp() {
   const Limits limits = qnnProviderLimits() + kRank + kFloatsOnly;
   const Misreadings early = kEveryQnnHtpRelease + kFloorToNearestNeighbor;
   const Misreadings late = kEveryQnnHtpRelease + kAllToNearestNeighbor;
-  // It mostly steps in float32, but 11 x 13/22 is 6.5 there.
+  // The NPU mostly multiplies by the stride in float32, but it also gives exactly 6.5 for 11 x
+  // 13/22.
   const std::vector<Arithmetic> arithmetics{Arithmetic::Float32ByStep, Arithmetic::Exact};
   return {.name = "qnn-htp",
           .title = "Qualcomm NPU",

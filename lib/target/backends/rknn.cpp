@@ -1,5 +1,6 @@
-// The limits are where the toolkit's compiler put each layer. The misreadings come from Rockchip's
-// list of operators, since only a chip shows its values.
+// The limits come from where the toolkit's compiler placed each layer. What the NPU computes
+// instead comes from Rockchip's list of operators, because output values can be seen only on a real
+// chip.
 #include <cmath>
 
 #include "lib/target/all_targets.h"
@@ -106,8 +107,8 @@ const StepLimits kRknnSteps = {
      [](const StepInPlan& at) {
        return at.step.is<op::Slice>() && at.step.as<op::Slice>()->axis < 2;
      }},
-    // Some Transposes that the compiler adds then land on the CPU. At which length that starts is
-    // not known.
+    // Some Transposes that the compiler adds then run on the CPU. The exact size at which that
+    // starts is not known.
     {Failure::LeftToCpu, "a MatMul, or a Concat of Slices, on a tensor with an axis longer than 84",
      [](const StepInPlan& at) {
        const auto isLong = [](const Term& length) { return length.factor > 84; };

@@ -49,7 +49,7 @@ const Limits kTensorrtLimits = {
      kWrongForIntegerBlends.applies},
 };
 
-// Its shape tensors may be computed in floats, but those that are inputs must be integers.
+// TensorRT's shape tensors may be computed in floats, but those that are inputs must be integers.
 bool followsFloatInput(const Resize& resize) {
   return isDecidedAtRunTime(resize) &&
          std::ranges::any_of(inputsBehind({resize.parameter}), [](const Value* input) {
@@ -68,7 +68,8 @@ const Misreadings kTensorrtMisreadings = {
        resize.kernel.coordinates = HalfPixel;
        resize.kernel.rounding = Rounding::Ceil;
      }},
-    // Certain for scales known only at run time; the library behind the importer is closed.
+    // This is certain for scales known only at run time. For other scales we cannot check, because
+    // the library behind the importer is closed source.
     {"may sample with output size over input size in place of the scale", useOutputOverInput, true},
 };
 

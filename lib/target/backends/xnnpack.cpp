@@ -9,7 +9,7 @@ namespace {
 
 using enum Coordinates;
 
-// Its test takes a dynamic dimension for 0, which everything divides.
+// The provider's check treats a dynamic dimension as 0, which is divisible by everything.
 bool shrinksUnevenly(const Resize& resize) {
   const auto divides = [&](size_t axis) {
     const Ratio scale = resize.fixedScale(axis).value_or(Ratio());
@@ -21,12 +21,13 @@ bool shrinksUnevenly(const Resize& resize) {
          !(divides(2) && divides(3));
 }
 
-// While it decides whether to take the node, so also where it would not.
+// The crash happens while the provider decides whether to take the node, so it also affects nodes
+// that the provider would not take.
 constexpr Limit kCrashesOnEmptyScales{
     Failure::Refused, "sizes beside an empty scales tensor, which it reads past the end",
     [](const Resize& resize) { return resize.spelling.emptyScalesTensor && !notRank4(resize); }};
 
-// It runs these neighbours in NHWC, and the optimizer may move that layout past the node.
+// XNNPACK runs these neighbours in NHWC, and the optimizer may move that layout past the node.
 constexpr Limit kSpoiledByLayout{
     Failure::Refused, "cubic, and the axes attribute, after a Conv or a pool",
     [](const Resize& resize) {
@@ -103,7 +104,7 @@ Target backends::xnnpack() {
                       [](const StepInPlan& at) {
                         return at.step.is<op::Conv>() && at.opset >= 22;
                       }}},
-      // It leaves them all to the CPU provider.
+      // XNNPACK leaves all these operators to the CPU provider.
       .resamplerLimits = kCpu.resamplerLimits,
       .errors = {.signatures = {"XnnpackExecutionProvider", "com.ms.internal.nhwc:Resize(10)",
                                 "providers/xnnpack", "onnxruntime::xnnpack"}}};

@@ -15,7 +15,8 @@ struct Interpretation {
   // It discards the scale, and uses the output's size over the input's.
   bool usesOutputOverInput;
 
-  // Each has an index below this. Its lowest bit is `usesOutputOverInput`.
+  // Each interpretation has an index below kCount. The lowest bit of the index is
+  // `usesOutputOverInput`.
   static constexpr size_t kCount = 70;
   [[nodiscard]] size_t index() const;
   static Interpretation at(size_t index);
@@ -29,13 +30,14 @@ struct Interpretation {
 
 using Interpretations = std::bitset<Interpretation::kCount>;
 
-// Those that some backend has for a node with these attributes.
+// The interpretations that some backend has for a node with these attributes.
 Interpretations possibleInterpretations(const Resize& resize);
 
 // "nearest, half_pixel, ceil"
 std::string attributesOf(const Resize& resize);
-// What a profile has one set of interpretations for. That is the attributes, but many backends have
-// other kernels for nearest by whole factors, and by one such factor for both height and width.
+// The key under which a profile stores one set of interpretations. It consists of the attributes,
+// and also marks nearest by whole factors, and by the same whole factor for height and width,
+// because many backends have separate kernels for those cases.
 std::string kernelOf(const Resize& resize);
 
 // Every way in which a backend may round a coordinate. Probes cannot show which one it has.

@@ -113,7 +113,7 @@ void addLists(const Resize& resize, Features& features) {
   features.addIf(traits::hasNegativeAxes(resize), "negative axes");
 }
 
-// One that is known only at run time may be any.
+// A factor that is known only at run time may have any value.
 void addFactor(const Resize& resize, size_t axis, Features& features) {
   const double factor = resize.roughScale(axis).value_or(0);
   const bool enlarges = traits::enlarges(resize, axis);
@@ -121,7 +121,7 @@ void addFactor(const Resize& resize, size_t axis, Features& features) {
   features.addIf(enlarges, kEnlarging);
   features.addIf(shrinks, kShrinking);
   features.addIf(enlarges && (factor > 8 || factor == 0), kLargeFactor);
-  // Many backends go by the sizes, and a scale of 0.5 turns 5 into 2.
+  // Many backends use the sizes and not the scale, and a scale of 0.5 turns 5 into 2.
   const Term input = resize.axes[axis].input;
   const Term output = resize.outputLength(axis);
   const bool isUnderHalf = numbersOf({input, output}) && 2 * output.factor < input.factor;
@@ -142,11 +142,11 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     const double factor = resize.roughScale(axis).value_or(0);
     const Term input = resize.axes[axis].input;
     factors.insert(factor);
-    // Whether a kernel guards against these shows nothing about the kernel for another rank.
+    // Whether one kernel handles size 1 shows nothing about the kernel for another rank.
     const std::string where = resize.rank() > 4 ? " in a volume" : "";
     features.addIf(input.is(1), "an input of size 1" + where);
     features.addIf(resize.outputLength(axis).is(1), "an output of size 1" + where);
-    // The step between outputs is then 0 / 0.
+    // The stride between outputs is then 0 / 0.
     features.addIf(resize.kernel.coordinates == Coordinates::AlignCorners && input.is(1) &&
                        resize.outputLength(axis).is(1),
                    "corners that coincide in both input and output");
@@ -352,7 +352,7 @@ NodeKind kindOf(const Resize& resize) {
   features.addIf(resize.betweenTransposes, "a Transpose on each side");
   features.addIf(traits::comesAfter(resize, {"Conv"}), kAfterConv);
   features.addIf(traits::leadsTo(resize, {"Conv"}), kBeforeConv);
-  // Backends have a kernel of its own for antialias, which shows nothing about the others.
+  // Backends have a separate kernel for antialias, which shows nothing about their other kernels.
   return {
       fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),
       std::move(features).list()};

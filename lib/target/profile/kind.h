@@ -26,36 +26,37 @@ struct NodeKind {
   [[nodiscard]] bool has(std::string_view feature) const;
   // Whether an input's shape is known only at run time.
   [[nodiscard]] bool isDynamic() const;
-  // Whether that holds for an axis that it works along, and not only for the batch.
+  // Whether an axis that the node works along is dynamic, and not only the batch.
   [[nodiscard]] bool mayHaveAnySize() const;
 };
 
 constexpr std::string_view kOpsetSubject = "opset";
 
-// How far the weights of the last two outputs of the last axis are apart. Where they are equal, a
-// backend that is wrong at the end of each row may still pass.
+// The difference between the weights of the last two outputs on the last axis. If the weights are
+// equal, a backend that is wrong at the end of each row may still pass.
 double gapAtEndOfRow(const Resize& resize);
 
-// Whether its output is its input, as it may also be with a scale just over 1.
+// Whether the node's output equals its input, which can also happen with a scale just over 1.
 bool onlyCopies(const Resize& resize);
 // Whether it only copies an input of the model to an output.
 bool leavesIdleModel(const Resize& resize);
 
-// Whether faults seldom need this feature together with another one.
+// Whether faults seldom depend on a combination of this feature with another one.
 bool isMinorFeature(std::string_view feature);
 
 NodeKind kindOfOpset(int opset);
 // What is left of a model whose only node is a Resize that copies. Some compilers refuse it.
 NodeKind kindOfIdleModel();
-// An Add of two tensors whose dynamic sizes are equal only at run time. TVM refuses it, and a
-// replacement can make one of any skip connection, since it derives its size in another way.
+// An Add of two tensors whose dynamic sizes are equal only at run time. TVM refuses it. A
+// replacement can turn any skip connection into such an Add, because it computes its output size in
+// another way.
 NodeKind kindOfJoin();
 // Whether the replacement has a dynamic image size, and later meets a tensor of another branch.
 bool leadsToJoin(const StepInPlan& at);
 NodeKind kindOf(const Resize& resize);
-// Nothing for an interpolation that gathers nothing.
+// Returns nothing for an interpolation that gathers nothing.
 std::optional<NodeKind> kindOf(const Resampler& node);
-// Nothing for a step that is written as no node, or as a resampling operator.
+// Returns nothing for a Step that is written as no node, or as a resampling operator.
 std::optional<NodeKind> kindOf(const StepInPlan& at);
 
 }  // namespace resize_fix

@@ -12,7 +12,7 @@ namespace resize_fix {
 namespace {
 
 constexpr size_t kMostFeatures = 40;
-// From so many on, the cause is most likely something that no feature names.
+// With this many surprises or more, the cause is most likely something that no feature describes.
 constexpr size_t kTooManySurprises = 3;
 
 std::string describeKind(const NodeKind& kind) {
@@ -69,7 +69,8 @@ bool Measurements::Subject::hasUnproved(const Mask& among, Depth depth) const {
 
 std::optional<Measurements::Mask> Measurements::Subject::distrusted() const {
   if (usualDepth != Depth::MainPairs || surprises < kTooManySurprises) return std::nullopt;
-  // Backends have other code for these, and too few probes have them to share surprises by chance.
+  // Backends have separate code for these features, and so few probes have them that surprises
+  // would not share them by chance.
   return inEverySurprise & maskOf({"rank 3", "rank 5", "a dynamic image"});
 }
 
@@ -157,7 +158,7 @@ std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, c
     }
     if (best && probes.size() <= best->failures) return true;
     best = {{Failure::Unmeasured, subject.describe(combination)}, probes.size()};
-    // One failure may have had any of its combinations for a cause.
+    // A single failure could have been caused by any of its combinations.
     if (probes.size() < 2) return true;
     const auto refusals =
         std::ranges::partition(probes, std::not_fn(&Profile::FailedProbe::wasRefused));
@@ -184,7 +185,8 @@ std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
   for (const Suspect& suspect : subject.suspects) {
     const FailedProbe& failure = failures_[suspect.failure];
     const Depth depth = failure.depth;
-    // What the surprises share explains them, and this node does not have it.
+    // The features that all surprises share explain them, and this node does not have those
+    // features.
     if (distrusted && depth > Depth::Pairs) continue;
     const Mask shared = features & suspect.features;
     if (depth == Depth::Beyond) {

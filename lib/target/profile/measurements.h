@@ -10,11 +10,11 @@ namespace resize_fix {
 
 // What follows from a profile for nodes that were not among its probes.
 //
-// An operation is trusted if each of its features was in a probe that passed. A resampling node
-// also needs that for each pair of its main features. A probe that failed although it would be
-// trusted is a surprise: its fault needs other features together. Those combinations of its
-// features that never passed are then distrusted too, and so is a resampling operator that has
-// several surprises.
+// An operation is trusted if each of its features was in a probe that passed. For a resampling
+// node, the same must also hold for each pair of its main features. A "surprise" is a probe that
+// failed although these rules would trust it: its fault depends on another combination of features.
+// The combinations of its features that never passed are then distrusted too, and so is a
+// resampling operator that has several surprises.
 class Measurements {
  public:
   // Throws Error if the profile has more features than any real one.
@@ -30,12 +30,13 @@ class Measurements {
     std::string message{};
   };
   [[nodiscard]] std::optional<Objection> objectionTo(const NodeKind& kind) const;
-  // For what is trusted, and the tool would write. It tries many rewrites, and would find each gap
-  // in the measurements. So a Resize needs all pairs of its features to have passed, and each
-  // triple that it shares with a wrong probe, and is doubted unless it enlarges by a whole factor.
-  // Another operation is doubted if it was in a failure that no single feature explains.
+  // A stricter test, for a trusted node that the tool itself would write. The tool tries many
+  // rewrites, so it would find every gap in the measurements. For a Resize, all pairs of its
+  // features must have passed, and so must each triple that it shares with a probe whose output was
+  // wrong. It is also doubted unless it enlarges by a whole factor. Any other operation is doubted
+  // if it was in a failure that no single feature explains.
   [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
-  // As the first, in a model of this opset.
+  // Like objectionTo(kind), for a node in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
                                                      int opset) const;
   // For a node with known dimensions: an interpretation that the backend may have, and that gives
@@ -44,7 +45,7 @@ class Measurements {
 
   // For each failed probe, in the profile's order, the simplest cause that fits it.
   [[nodiscard]] std::vector<Objection> causes() const;
-  // Those with so many surprises that none of their nodes is kept.
+  // The modes that have so many surprises that none of their nodes is kept.
   [[nodiscard]] std::vector<std::string> distrustedModes() const;
   [[nodiscard]] size_t surprisesOf(const std::string& subject) const;
   [[nodiscard]] bool takesDynamicShapes() const { return takesDynamicShapes_; }
@@ -76,13 +77,15 @@ class Measurements {
     // It was in a failure that no single feature explains.
     bool isErratic = false;
 
-    // Each combination of these features that never passed, until `visit` returns false.
+    // Calls `visit` for each combination of these features that never passed, until it returns
+    // false.
     void forEachUnproved(Mask among, Depth depth,
                          const std::function<bool(const Mask&)>& visit) const;
     [[nodiscard]] bool hasUnproved(const Mask& among, Depth depth) const;
-    // If it has too many surprises, the features of the nodes that are distrusted for it.
+    // If the subject has too many surprises, returns the features of the nodes that are therefore
+    // distrusted.
     [[nodiscard]] std::optional<Mask> distrusted() const;
-    // Without the features that no probe had.
+    // Features that no probe had are left out of the mask.
     [[nodiscard]] Mask maskOf(const std::vector<std::string>& names) const;
     [[nodiscard]] std::vector<std::string> namesOf(const Mask& combination) const;
     [[nodiscard]] std::string describe(const Mask& combination) const;
@@ -90,7 +93,7 @@ class Measurements {
   struct FailedProbe {
     const Profile::FailedProbe* probe;
     std::vector<std::pair<Subject*, Mask>> kinds{};
-    // The first at which it has a combination that never passed.
+    // The first depth at which the probe has a combination that never passed.
     Depth depth = Depth::Beyond;
   };
   struct Blame {
@@ -115,7 +118,7 @@ class Measurements {
   std::map<std::string, Subject> subjects_;
   std::vector<FailedProbe> failures_;
   bool takesDynamicShapes_ = false;
-  // Then how it samples at other factors says nothing about whole ones.
+  // If this is true, the backend's sampling at other factors says nothing about whole factors.
   bool hasKernelsForWholeFactors_ = false;
 };
 

@@ -35,7 +35,7 @@ std::string textIn(const nlohmann::json& value) {
   return value;
 }
 
-// Takes from `room` one for each text.
+// Subtracts the number of texts from `room`.
 std::vector<std::string> textsIn(const nlohmann::json& list, size_t& room) {
   if (!list.is_array()) throw Error("it is damaged: it has something else where a list belongs");
   if (list.size() > room) throw Error("it has more than {} entries", kMostKinds);

@@ -19,17 +19,18 @@ struct Profile {
     bool operator<(const FailedProbe& other) const;
   };
 
-  // Both are empty for a runner.
+  // Both are empty if the profile was measured with --runner.
   std::string backend;
   std::string backendVersion;
-  // The narrowest type that it computes floats in.
+  // The narrowest type in which the backend computes floats.
   ElementType precision = ElementType::Float;
   size_t probes = 0;
-  // The text of each NodeKind in a model that came out correct, or else as the interpretations say.
+  // The text of each NodeKind in a model whose output was correct (`correct`), or was wrong in the
+  // way that the interpretations predict (`misread`).
   std::set<std::string> correct;
   std::set<std::string> misread;
-  // By kernelOf() a Resize, the text of each interpretation that fits. The first is the
-  // likeliest.
+  // Maps the kernelOf() text of a Resize to the text of each interpretation that fits. The first
+  // one is the most likely.
   std::map<std::string, std::vector<std::string>> interpretations;
   std::set<FailedProbe> failures;
 

@@ -7,7 +7,7 @@ namespace resize_fix {
 
 bool isNamedAsProfile(std::string_view name);
 
-// Its name is that of the file, without the folder. Throws Error, which names the file.
+// The target is named after the file, without the folder. Throws Error, which names the file.
 const Target& targetInFile(const std::string& path);
 
 std::vector<std::string_view> shippedProfileNames();

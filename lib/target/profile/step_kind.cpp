@@ -12,7 +12,7 @@
 namespace resize_fix {
 namespace {
 
-// How often a Gather repeats each element of its axis. 0 for a step that does anything else.
+// How often a Gather repeats each element of its axis. Returns 0 for any other operation.
 int64_t repetitionsOf(const Step& step, const std::vector<Step>& sources) {
   const auto* gather = step.as<op::Gather>();
   const auto* indices = gather != nullptr ? sources[step.inputs[1]].as<Constant>() : nullptr;
@@ -172,7 +172,7 @@ bool readsReshapedProduct(const StepInPlan& at) {
   return source.is<op::MatMul>() && source.shape.size() == 2;
 }
 
-// Compilers move a Transpose past the operator that reads it, and nncase fails to for a Pad.
+// Compilers move a Transpose past the operator that reads it, and nncase fails when that is a Pad.
 bool readsTranspose(const StepInPlan& at) {
   const auto isIdleReshape = [&](const Step& step) {
     return step.is<op::Reshape>() && integersOf(step.shape) &&
@@ -213,7 +213,8 @@ bool leadsToJoin(const StepInPlan& at) {
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
   // Compilers also remove an operation that is written only to copy.
   if (at.resampler == nullptr && leavesIdleModel(at.node)) return kindOfIdleModel();
-  // No probe has this, since a search through such plans would find each gap in the measurements.
+  // No probe has this kind, because a search through such plans would find every gap in the
+  // measurements.
   if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
     return NodeKind{"a Resize among other operators"};
   Features features;
