@@ -12,7 +12,7 @@
 namespace resize_fix {
 namespace {
 
-// Of a list that holds a shape, pads or factors.
+// The most elements in a list that holds a shape, pads or scale factors.
 constexpr size_t kLongestList = 16;
 
 struct Roles {
@@ -36,8 +36,8 @@ struct Roles {
   }
 };
 
-// Training gives no such numbers. They are factors, which other nodes may turn into a Resize's
-// scales.
+// Training does not produce such round numbers. They are factors, which other nodes may turn into a
+// Resize's scales.
 bool isListOfFactors(const Constant& tensor) {
   return isFloating(tensor.type) && tensor.values.size() <= kLongestList &&
          std::ranges::all_of(tensor.values,
@@ -54,7 +54,7 @@ void fillWithNoise(Constant& tensor, uint64_t seed) {
   const auto enclosing = [](double bound) {
     return bound == 0 ? 0 : std::copysign(std::exp2(std::ceil(std::log2(std::abs(bound)))), bound);
   };
-  // Integers may go on to be indices, so they keep their range.
+  // Integers may later be used as indices, so they keep their range.
   if (isFloating(tensor.type)) std::tie(low, high) = std::pair(enclosing(low), enclosing(high));
   // A variance or a scale must not come near 0.
   if (std::ranges::all_of(tensor.values, [](double value) { return value > 0; })) low = high / 4;
@@ -81,7 +81,7 @@ Anonymized withNoiseForWeights(const std::string& model) {
   roles.add(proto.graph().node());
   for (const onnx::FunctionProto& function : proto.functions()) roles.add(function.node());
   Anonymized result;
-  // The inputs' noise has the first seeds.
+  // The lower seeds are used for the noise of the inputs.
   uint64_t seed = 1000;
   forEachTensor(proto, [&](onnx::TensorProto& stored, const std::string& name) {
     const auto type = static_cast<ElementType>(stored.data_type());

@@ -4,22 +4,22 @@
 
 #include "lib/graph/constant.h"
 
-// Takes what a user has trained or fed out of a model that is to go to a vendor.
+// Removes a user's trained weights and input data from a model that will be sent to a vendor.
 namespace resize_fix {
 
-// Seeded noise, in about the range of the values. Returns false, and changes
+// Replaces the values with seeded noise of about the same range. Returns false, and changes
 // nothing, for wide integers and booleans, which may be indices or conditions.
 bool replaceWithNoise(Constant& tensor, uint64_t seed);
 
 struct Anonymized {
   std::string bytes;
   bool hadWeights = false;
-  // Some are of a type that noise cannot be made of.
+  // Whether some weights were kept, because noise cannot be generated for their type.
   bool keepsWeights = false;
 };
 
-// Of a serialized model that holds its own data. Single numbers, shapes, indices, zero points and a
-// Resize's parameters are no weights.
+// `model` is a serialized model without external data. Single numbers, shapes, indices, zero points
+// and a Resize's parameters do not count as weights.
 Anonymized withNoiseForWeights(const std::string& model);
 
 }  // namespace resize_fix

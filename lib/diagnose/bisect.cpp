@@ -34,7 +34,7 @@ class Bisector {
     }
     if (!isExplained() && !result_.piecesAreCorrect)
       result_.culprits.push_back({{.position = outline_.nodes().size(), .symptom = symptom_}});
-    // A device that has gone away must not pass for one that crashes on a node.
+    // A device that has stopped working must not be mistaken for one that crashes on a node.
     if (symptom_.kind >= Symptom::Kind::Crashed && !hasPassed_)
       probe(bench_.device, bench_.options, quantizedTypeOf(outline_));
     std::ranges::stable_sort(result_.culprits, {},
@@ -45,7 +45,7 @@ class Bisector {
 
  private:
   static constexpr size_t kPieces = 16;
-  // Before the first failure is found.
+  // The number of false alarms that are allowed before the first failure is found.
   static constexpr size_t kMostFalseAlarms = 3;
 
   // Wrong values do not explain a refusal.
@@ -58,8 +58,8 @@ class Bisector {
                                [&](const Culprit& each) { return explains(each.failure.symptom); });
   }
 
-  // If the whole model ran, a piece that does not run fails only for being a piece. An error that
-  // 16 bits may have in a whole model matters only if the model's own is about as small.
+  // If the whole model ran, a piece that does not run fails only because it was cut out. An error
+  // that 16-bit rounding can cause matters only if the whole model's error is about as small.
   [[nodiscard]] bool counts(const Symptom* symptom) const {
     constexpr double kFromRounding = 2e-2;
     if (symptom == nullptr || !*symptom) return false;
@@ -109,7 +109,7 @@ class Bisector {
     }
   }
 
-  // Whether it holds a node that is to be left out from now on.
+  // Whether the part contains a node that must be left out from now on.
   [[nodiscard]] bool isStale(const Part& part) const {
     return std::ranges::any_of(part.nodes, [&](const Node* node) {
       return std::ranges::any_of(node->outputs, [&](const Value* output) {
@@ -125,7 +125,7 @@ class Bisector {
           (parts.empty() || !isStale(part)))
         parts.push_back(part);
     }
-    // After a crash or a hang the next one would cost a call or the whole time limit.
+    // Stop after a crash or a hang, because another one would cost a call or the whole time limit.
     const auto isNeeded = [&](size_t index) {
       return std::ranges::none_of(parts | std::views::take(index), [&](const Part& part) {
         const Symptom* symptom = specimen_.symptomOf(part);
@@ -152,8 +152,8 @@ class Bisector {
     return shrink(specimen_, part, [&](const Part& each) { plot(each); });
   }
 
-  // Converters guess at the layout of a model's inputs, so a cut can make a failure of its own. The
-  // part counts only if it also fails with all the nodes before it.
+  // Converters guess the layout of a model's inputs, so cutting the model can itself cause a
+  // failure. The part counts only if it also fails together with all the nodes before it.
   void pursue(const Part& piece) {
     const Part part = smallestIn(piece);
     const Value& end = outline_.isActivation(*part.output) ? *part.output : *piece.output;
@@ -171,7 +171,7 @@ class Bisector {
 
   void record(const Part& part) {
     auto [failure, node] = blame(part, *specimen_.symptomOf(part), bench_.original);
-    // Each Resize needs a cure of its own. Other operators are named once.
+    // Each Resize needs its own fix. Any other operator is reported only once.
     std::unordered_set<const Node*> avoided;
     for (const Node* each : outline_.nodes()) {
       const std::set<std::string> resizes = outline_.resizesOf(*each);

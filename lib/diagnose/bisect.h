@@ -14,17 +14,17 @@ struct Bisection {
   // In the model's order.
   std::vector<Culprit> culprits{};
   std::vector<Stretch> stretches{};
-  // The names of the activations that the culprits, and nodes like them, compute.
+  // The names of the activations that are computed by the culprits, and by nodes like them.
   std::set<std::string> suspect{};
   // Why there may be further failures. Empty if all of the model was searched.
   std::string unfinished{};
-  // Each piece was run and was correct, so the model is off only because rounding adds up, or gave
-  // no answer only because it is slow. There are then no culprits.
+  // Whether each piece was run and was correct. The whole model then differs only because rounding
+  // errors add up, or gave no answer only because it is slow. There are no culprits in that case.
   bool piecesAreCorrect = false;
 };
 
-// Finds the nodes that make a model fail. The first is found however long that takes, and the
-// others within the time limit. With `mayExcuse`, correct pieces end the search. Throws
+// Finds the nodes that make a model fail. The search for the first one has no time limit, but the
+// search for the others has. With `mayExcuse`, the search ends if all pieces are correct. Throws
 // DeviceError.
 Bisection bisect(Specimen& specimen, const WholeRun& whole, bool mayExcuse);
 

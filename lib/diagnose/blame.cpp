@@ -31,7 +31,7 @@ Blame blame(const Part& part, const Symptom& symptom, const Subject& original) {
   const auto ownResizesOf = [&](const Node* node) {
     return node->bodies.empty() ? outline.resizesOf(*node) : std::set<std::string>();
   };
-  // Among many nodes, a Resize may only be the way from one that matters to another.
+  // In a part with many nodes, a Resize may only connect two other nodes that cause the failure.
   constexpr ptrdiff_t kMostNeighbours = 2;
   const bool isAroundResize = std::ranges::count_if(part.nodes, [&](const Node* node) {
                                 return ownResizesOf(node).empty() && !isPlumbing(*node) &&

@@ -7,12 +7,14 @@ namespace resize_fix {
 
 struct Blame {
   FailingPart failure;
-  // In the part. Where that helps to replace a Resize, the failure names the Resize.
+  // The blamed node of the part. If it belongs to the replacement of a Resize, `failure` names that
+  // Resize instead.
   const Node* node;
 };
 
-// Picks the node of a smallest failing part that a report names: a Resize beside its neighbours,
-// since that can be cured; or the node that the backend's message names; or else the last.
+// Chooses which node of a smallest failing part the report names. The first choice is a Resize with
+// few other nodes around it, since a Resize can be fixed. The second is the node that the backend's
+// message names, and the third is the last node.
 Blame blame(const Part& part, const Symptom& symptom, const Subject& original);
 
 }  // namespace resize_fix

@@ -109,7 +109,7 @@ class Concluder {
       detail = symptom->error == 0
                    ? ", and equal to ONNX Runtime's outputs"
                    : fmt::format(", with a relative error of {:.2g}", symptom->error);
-    // The failures have the backend's message.
+    // The failures already show the backend's message.
     if (isJudged && !symptom->gaveOutput() && !run_.failures.empty()) detail.clear();
     addCheck(fmt::format("{} {} at {}{}{}", which, predicateOf(*symptom),
                          fmt::join(run_.inputs, "; "),
@@ -157,7 +157,7 @@ class Concluder {
           "output; judge that with your own data",
           percent(judged->error));
     } else if (!run_.failures.empty()) {
-      // A model that does not run may also have wrong nodes, which are the lesser trouble.
+      // A model that does not run may also have nodes with wrong values, which are less serious.
       const FailingPart& first = *std::ranges::min_element(
           run_.failures, {}, [](const FailingPart& each) { return each.symptom.gaveOutput(); });
       verification_.result = diagnosis_.isWorse ? Result::Differs : Result::Fails;
@@ -178,7 +178,8 @@ class Concluder {
       if (!finding.isFault() || (finding.applied && !diagnosis_.judgesOriginal)) continue;
       const bool isFromRun =
           std::ranges::count(diagnosis_.chosen.faults, finding.problem, &Finding::problem) > 0;
-      // What this very release is known to get wrong may depend on the data, or on stray memory.
+      // A known error of exactly this release may depend on the data, or on stray memory contents,
+      // so a correct run does not disprove it.
       const bool isOfThisRelease = finding.problem.find("@" + run_.version) != std::string::npos;
       const bool isRefuted = finding.rule == Rule::TargetRefuses
                                  ? outranksTarget || (isFromRun && !diagnosis_.isSampled)

@@ -4,8 +4,9 @@
 
 namespace resize_fix {
 
-// Adds what a device has shown to the report of a run with its choices, and returns the verdict.
-// With `outranksTarget`, a model that is correct there has no fault for being unlike the target.
+// Adds the results from a device to the report of the pipeline run that used the device's choices,
+// and returns the verdict. With `outranksTarget`, a model that is correct on the device is not
+// faulted for problems that only the target predicts.
 Verification conclude(const Diagnosis& diagnosis, const ModelFile& original, bool outranksTarget,
                       Report& report);
 

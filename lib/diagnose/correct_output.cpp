@@ -118,7 +118,8 @@ CorrectOutput CorrectOutput::of(const Part& part, Constant tensor, const Device&
                                 const VerifyOptions& options) {
   Tolerance::Arithmetic arithmetic = arithmeticOf(part, device.precision.value());
   const bool isCoarse = isNarrowFloat(arithmetic.precision) || arithmetic.has8Bits;
-  // A model's layers may magnify each other's rounding. In float32 no real fault is that small.
+  // A model's layers may magnify each other's rounding errors. In float32, real faults are still
+  // much larger than this tolerance.
   if (!part.output->outputOf.empty()) arithmetic.depth *= isCoarse ? 3 : 100;
   std::optional<Tolerance> tolerance;
   if (std::ranges::none_of(part.nodes, [](const Node* node) { return isOrHoldsRandom(*node); }))
@@ -154,7 +155,7 @@ Symptom CorrectOutput::judge(Constant actual, const Device& device) const {
   const double share =
       deviation.exceeding > 0 ? static_cast<double>(deviation.exceeding) / count : 0;
   if (share == 0 || (share <= tolerance->outliers && symptom.error <= tolerance->farthestOutlier)) {
-    // How far a label is from another means nothing.
+    // The numeric distance between two labels means nothing.
     if (std::isinf(tolerance->farthestOutlier)) symptom.error = symptom.meanError = share;
     const Symptom inChannels = isMixed ? judgeByChannels(*this, std::move(actual)) : Symptom();
     return inChannels ? inChannels : symptom;
@@ -170,7 +171,7 @@ Symptom CorrectOutput::judge(Constant actual, const Device& device) const {
 
 Symptom symptomOf(const Run& run) {
   using Kind = Symptom::Kind;
-  // The built-in runners outlive their backend's crash, and report it in these words.
+  // The built-in runners survive a crash of their backend, and report it with this text.
   const bool crashed = run.ending == Run::Ending::Crashed || run.error.starts_with("it crashed");
   return {run.ending == Run::Ending::Hung ? Kind::Hung
           : crashed                       ? Kind::Crashed

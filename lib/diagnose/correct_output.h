@@ -8,18 +8,18 @@ namespace resize_fix {
 
 // What a device should give for one output.
 struct CorrectOutput {
-  // As messages name it.
+  // The output's name in messages.
   std::string name;
   Constant tensor;
   // Nothing if the values are random, so that only their shape is known.
   std::optional<Tolerance> tolerance;
   // Whether the device or the model rounds to fewer bits than float32 has.
   bool isCoarse;
-  // It joins values of different scales, as a detector's boxes and scores. Each channel is then
-  // judged by its own largest value.
+  // Whether the output concatenates values of different magnitudes, such as a detector's boxes and
+  // scores. Each channel is then judged against its own largest value.
   bool isMixed = false;
 
-  // For the output of a part, whose correct value this is.
+  // `tensor` is the correct value of the part's output.
   static CorrectOutput of(const Part& part, Constant tensor, const Device& device,
                           const VerifyOptions& options);
   [[nodiscard]] Symptom judge(Constant actual, const Device& device) const;
@@ -27,7 +27,7 @@ struct CorrectOutput {
   [[nodiscard]] double limit() const;
 };
 
-// Of a run that gave no output.
+// The symptom of a run that gave no output.
 Symptom symptomOf(const Run& run);
 
 // "3.1%"

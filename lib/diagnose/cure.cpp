@@ -15,7 +15,7 @@ namespace resize_fix {
 class Healer::Round {
   struct Remedy {
     Choice choice;
-    // The surroundings, and each node alone.
+    // `parts` test the nodes between their neighbours, and `attempts` test each node alone.
     std::vector<Part> parts{};
     std::vector<Attempt*> attempts{};
   };
@@ -62,8 +62,8 @@ class Healer::Round {
   }
 
  private:
-  // The failing part and the nodes' own steps, with one step before and after each. Steps that fail
-  // for another reason are left out.
+  // The activations of the failing part and of the Resize nodes, with one operation before and
+  // after each. Operations that fail for another reason are left out.
   std::vector<std::string> windowOf(const Culprit& culprit) {
     Outline& outline = result_.outline();
     const Values inPart = outline.activationsIn(culprit.part.value());
@@ -145,7 +145,7 @@ class Healer::Round {
         remedy.attempts.push_back(&healer_.trials_.attemptOf(
             pair->second, samplesOf(pair->second, healer_.unlowered_, bench_.original)));
       } catch (const Error&) {
-        // Some nodes cannot be run alone. Their surroundings then decide.
+        // Some nodes cannot be run alone. The run with their neighbours then decides.
         continue;
       }
     }
@@ -192,7 +192,7 @@ class Healer::Round {
   const Bisection& bisection_;
   Version current_;
   std::vector<Patient> patients_;
-  // Of the versions that the remedies' parts lie in.
+  // The outlines of the model versions that the remedies' parts belong to.
   std::list<Outline> outlines_;
 };
 

@@ -6,13 +6,14 @@
 
 namespace resize_fix {
 
-// Looks for other ways to write the Resize nodes that fail only beside their neighbours.
+// Looks for other ways to write the Resize nodes that fail only together with their neighbours.
 class Healer {
  public:
   Healer(Bench& bench, const Request& options);
 
-  // Tries each way between the real neighbours, and then alone. Returns a choice for each node that
-  // has one which passes both. It never returns the same one twice. Throws Error.
+  // Tries each way to write a node between its real neighbours, and then alone. Returns a Choice
+  // for each node for which some way passes both tests. It never returns the same one twice. Throws
+  // Error.
   std::map<std::string, Choice> cure(Specimen& result, const Request& options,
                                      const Bisection& bisection,
                                      const std::set<std::string>& hopeless);

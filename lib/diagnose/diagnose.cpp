@@ -12,9 +12,9 @@ namespace {
 // One version of the model on the device.
 struct Case {
   Request options;
-  // Two cases share one if the model is the same.
+  // Two cases share one Specimen if their models are the same.
   std::shared_ptr<Specimen> specimen;
-  // The keys of the nodes with a fault that no form cures.
+  // The keys of the nodes with a fault that no replacement fixes.
   std::set<std::string> faulty{};
   WholeRun whole{};
   std::optional<Bisection> bisection{};
@@ -42,7 +42,7 @@ class Examiner {
   void run() {
     runBeforeAndAfter();
     if (examination_.onlyChecks && before_.whole.fails()) search(before_);
-    // With --check, a cure serves only to tell that the original's failure is fixable.
+    // With --check, a fix is sought only to report whether the original's failure is fixable.
     const auto isCurable = [](const Culprit& each) { return !each.failure.resizes.empty(); };
     if (!examination_.onlyChecks || !before_.bisection ||
         std::ranges::any_of(before_.bisection->culprits, isCurable))
@@ -88,7 +88,7 @@ class Examiner {
     std::tie(before_.whole, after_.whole) = std::pair(runs.front(), runs.back());
   }
 
-  // A model that is a little off in few bits, or that gives no answer in time, may have no fault.
+  // A model may have no fault if it is slightly off at low precision, or gives no answer in time.
   // But the result must not be clearly worse than the original.
   [[nodiscard]] bool mayExcuse(const Case& tried) const {
     constexpr double kMostFromRounding = 0.25;
@@ -117,7 +117,7 @@ class Examiner {
   }
 
   void cureResult() try {
-    // Each round cures all the nodes that the time limit has let the search find.
+    // Each round fixes all the nodes that the search has found within the time limit.
     constexpr int kMostRounds = 8;
     if (after_.specimen == before_.specimen) after_.bisection = before_.bisection;
     search(after_);
@@ -139,7 +139,7 @@ class Examiner {
   } catch (const DeviceError&) {
     throw;
   } catch (const Error& error) {
-    // The failure that is known still stands, and must not pass for a model that was not checked.
+    // The known failure is still valid, so the model must not be reported as unchecked.
     after_.bisection.value().unfinished = error.what();
   }
 

@@ -4,7 +4,7 @@
 
 namespace resize_fix {
 
-// What a device made of a model.
+// The results of testing a model on a device.
 struct Diagnosis {
   // With the choices that the result is to be written with.
   Chosen chosen;
@@ -14,9 +14,9 @@ struct Diagnosis {
   bool hasChosen = false;
   // Why the whole model was not run or compared. Empty if it was.
   std::string obstacle{};
-  // Its pieces are all correct, and its outputs are off by no more than rounding can explain.
+  // Whether all pieces of the model are correct, and rounding can explain the error in its outputs.
   bool isOnlyRounding = false;
-  // The original is correct on the device, and no way was found to keep the result so.
+  // Whether the original is correct on the device, but no way was found to make the result correct.
   bool isWorse = false;
   // Some dimensions of its inputs were made up.
   bool isSampled = false;
@@ -37,9 +37,9 @@ struct Examination {
   bool mayChoose;
 };
 
-// Runs each Resize alone and then the whole model, before and after. Where that fails it finds the
-// nodes to blame, and writes those otherwise that it can. docs/debugging.md gives the method.
-// Throws Error if the device fails whatever the model is, or a failure cannot be saved.
+// Runs each Resize alone, and then the whole model before and after the fixes. If the model fails,
+// finds the nodes to blame and, where possible, writes them in another way. docs/debugging.md gives
+// the method. Throws Error if the device fails on every model, or a failure cannot be saved.
 Diagnosis diagnose(Device& device, const Examination& examination);
 
 }  // namespace resize_fix

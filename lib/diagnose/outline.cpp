@@ -93,7 +93,8 @@ bool Outline::suitsAsActivation(const Value& value) {
   return isFloating(facts.type) || (has8Bits && !value.producer->isQuantize());
 }
 
-// What replaces a Resize has its output, and new names for all the values on the way there.
+// The replacement of a Resize keeps the name of its output, and all its intermediate values have
+// new names.
 void Outline::findReplacements(Subject& original) {
   NodeList all = original.resizes();
   // The nodes of an interpolation that is still there have their old names.
@@ -136,7 +137,7 @@ Values Outline::activationsIn(const Part& part) const {
   return values;
 }
 
-// Backends look for the Q and DQ around an operator, so those stay.
+// Backends look for the Q and DQ around an operator, so those nodes are never made constants.
 bool Outline::canFreeze(const Value& value) {
   const Node* maker = value.producer;
   if (maker == nullptr || isActivation(value) || maker->isQuantize() || maker->isDequantize())
@@ -170,7 +171,7 @@ Part Outline::cut(const Value& output, const IsCut& isCut) {
       waiting.insert(waiting.end(), reads.rbegin(), reads.rend());
     }
   }
-  // A node with several outputs makes them all.
+  // A node with several outputs produces all of them, so none can also be an input or a constant.
   for (Values* values : {&part.inputs, &part.frozen})
     std::erase_if(*values, [&](const Value* value) { return taken.contains(value->producer); });
   part.nodes.assign(taken.begin(), taken.end());

@@ -15,13 +15,15 @@ struct Part {
   const Value* output;
   // In the model's order.
   NodeList nodes{};
-  // The values that are fed to it, and those that it has as constants in place of their nodes.
+  // `inputs` are fed to the part. `frozen` values are stored in it as constants, instead of the
+  // nodes that compute them.
   Values inputs{};
   Values frozen{};
-  // One Relu stands in for its nodes.
+  // Whether a single Relu is used instead of the part's nodes.
   bool isStandIn = false;
 
-  // Equal for two parts that give the same model, also in two versions of the user's.
+  // Two parts have the same key if they give the same model, even if they come from different
+  // versions of the user's model.
   [[nodiscard]] const std::string& key() const;
   mutable std::string knownKey{};
 };
@@ -44,14 +46,15 @@ class Outline {
   // The part that computes an activation from the ones just before it.
   [[nodiscard]] const Part& stepTo(const Value& activation) const { return steps_.at(&activation); }
   [[nodiscard]] bool isData(const Value& value) const { return data_.contains(&value); }
-  // Whether a part can have it as a constant.
+  // Whether a part can store this value as a constant.
   bool canFreeze(const Value& value);
-  // The addresses of the original's Resize nodes and resamplers that it is, holds, or helps to
-  // replace.
+  // The addresses of the original's Resize nodes and resamplers that this node is, contains, or is
+  // part of the replacement for.
   [[nodiscard]] std::set<std::string> resizesOf(const Node& node) const;
 
   using IsCut = std::function<bool(const Value&)>;
-  // An activation that is cut becomes an input, and any other value a constant.
+  // The part that computes `output`, and starts at the values for which `isCut` is true. Such a
+  // value becomes an input if it is an activation, and otherwise a constant.
   Part cut(const Value& output, const IsCut& isCut);
   // The fewest parts that compute all these activations.
   std::vector<Part> cover(const Values& activations, const IsCut& isCut);
@@ -70,10 +73,10 @@ class Outline {
   std::unordered_map<const Node*, std::set<std::string>> resizes_;
 };
 
-// The type that the first Q of the model's data makes, for a device that has no floats.
+// The output type of the first Q on the model's data. It is needed for a device that has no floats.
 std::optional<ElementType> quantizedTypeOf(Outline& outline);
 
-// Its inputs, and the values of the main graph that its subgraphs read.
+// The node's inputs, and the values of the main graph that its subgraphs read.
 Values readsOf(const Node& node);
 
 // The Q before the DQ that makes this value, if there are both. A part that reads such a value

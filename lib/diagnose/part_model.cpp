@@ -40,8 +40,8 @@ onnx::NodeProto& addNode(onnx::GraphProto& graph, const std::string& op, const s
   return node;
 }
 
-// Names the graph, the inputs that are fed and the outputs as a Trial has them. Returns those
-// inputs.
+// Renames the graph, the inputs that are fed and the outputs as a Trial requires. Returns those
+// inputs under their new names.
 Tensors nameByPlaces(onnx::GraphProto& graph, const Tensors& fed) {
   std::map<std::string, std::string> names;
   Tensors inputs;
@@ -122,7 +122,7 @@ class PartWriter {
     declare(*graph_.add_output(), *part_.output, part_.output->name);
   }
 
-  // The dimensions that follow the model's inputs stay dynamic, since some faults need that.
+  // Dimensions that depend on the model's inputs stay dynamic, since some faults occur only then.
   void declare(onnx::ValueInfoProto& info, const Value& value, const std::string& name) {
     const Constant& tensor = reference_.at(value.name);
     writeValueInfo(info, name, tensor.type, tensor.shape);
@@ -139,7 +139,7 @@ class PartWriter {
     fed_.emplace(name, reference_.at(value.name));
   }
 
-  // The value is on the quantizer's grid already, so the pair changes nothing.
+  // The value is already exactly representable, so the Q/DQ pair does not change it.
   void requantize(const Value& value) {
     onnx::NodeProto& quantizer = copy(*quantizerOf(value));
     quantizer.set_input(0, value.name + ":float");

@@ -2,19 +2,19 @@
 
 #include "lib/diagnose/outline.h"
 
-// A part, or a whole model, in the form in which a device gets it.
+// Turns a part, or a whole model, into the Trial that a device runs.
 namespace resize_fix {
 
 // The tensors that trialOf needs from the reference, and the part's output.
 std::set<std::string> tensorsFor(const Part& part);
 
-// It holds its own weights, and none of the model's metadata. Throws Error.
+// The trial's model contains its own weights, and none of the user's metadata. Throws Error.
 Trial trialOf(const Part& part, const Reference& reference);
 
 struct WholeForm {
-  // Its first so many outputs.
+  // How many of the model's outputs to keep, starting with the first.
   size_t outputs;
-  // A simple runner takes each of the graph's inputs for one that it must feed.
+  // A simple runner assumes that it must feed every input of the graph, even an initializer.
   bool listsInitializersAsInputs;
 };
 // Throws Error.

@@ -7,7 +7,8 @@
 namespace resize_fix {
 
 // The correct value of each tensor of a model, from ONNX Runtime's CPU provider without its
-// optimizer. The model is first repaired for that release, so that its own faults are no yardstick.
+// optimizer. The model is first repaired for that release, so that ONNX Runtime's own faults do not
+// become the reference.
 class Reference {
  public:
   // Throws Error.
@@ -19,14 +20,15 @@ class Reference {
   // The same for any other model.
   Run run(const Runnable& model, const Tensors& inputs);
 
-  // The functions below speak of a run on these inputs.
+  // Sets the inputs that the functions below use.
   void setInputs(Tensors inputs);
   [[nodiscard]] const Tensors& inputs() const { return inputs_; }
-  // Whether it can compute the tensor of this name in the main graph.
+  // Whether the reference can compute the tensor of this name in the main graph.
   [[nodiscard]] bool has(const std::string& name) const;
-  // Computes these in one run, and forgets others if they take much memory. Throws Error.
+  // Computes these tensors in one run, and drops earlier ones if they use much memory. Throws
+  // Error.
   void fetch(const std::set<std::string>& names);
-  // One that was fetched.
+  // The tensor must have been fetched.
   [[nodiscard]] const Constant& at(const std::string& name) const { return values_.at(name); }
 
  private:

@@ -34,8 +34,9 @@ Sample wholeSample(Specimen& specimen) {
           expected, true, !bench.options.inputs.empty()};
 }
 
-// From the least revealing on. ONNX Runtime gives their correct outputs, so there are none if it
-// does not compute the part as it is written.
+// Versions of the sample with noise in place of real data, the least revealing first. ONNX Runtime
+// supplies their correct outputs, so there are none if it does not compute the part as it is
+// written.
 std::vector<Sample> disguisesOf(Specimen& specimen, const Part& part, const Sample& real) {
   const Bench& bench = specimen.bench();
   const auto outputOf = [&](const Trial& trial) -> std::optional<Constant> {
@@ -58,7 +59,8 @@ std::vector<Sample> disguisesOf(Specimen& specimen, const Part& part, const Samp
     }
     const auto correct = isComputed ? outputOf(sample.trial) : std::nullopt;
     if (correct) sample.expected = {CorrectOutput::of(part, *correct, bench.device, bench.options)};
-    // A model that gives no output needs no correct one. But noise must not be what breaks it.
+    // A model that gives no output needs no expected output. But the noise must not cause its
+    // failure.
     if (!isComputed && !specimen.symptomOf(part)->gaveOutput()) sample.expected.clear();
     if (correct || sample.expected.empty()) samples.push_back(std::move(sample));
   }
@@ -120,7 +122,7 @@ void saveFailure(Specimen& specimen, Culprit& culprit) try {
   const Sample sample = culprit.part ? partSample(specimen, *culprit.part) : wholeSample(specimen);
   const fs::path parent = bench.options.failureFolder;
   fs::create_directories(parent);
-  // It gets its name only once it is whole.
+  // The folder gets its final name only when it is complete.
   const ScratchFolder scratch(parent);
   write(sample, bench.device, scratch.path() / "failure");
   const std::string stem =

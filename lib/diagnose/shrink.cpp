@@ -13,9 +13,10 @@ namespace {
 using ValueSet = std::unordered_set<const Value*>;
 using Parts = std::vector<Part>;
 
-// The parts of one kind in a call. A call can take minutes, and each model in it seconds.
+// The most parts of one kind in a call to the device. A call can take minutes, and each model in it
+// takes seconds.
 constexpr size_t kWidth = 8;
-// With the calls before and after, a failure then takes at most 20.
+// Together with the calls before and after shrinking, one failure then takes at most 20 calls.
 constexpr size_t kMostCalls = 10;
 
 std::string wordingOf(const std::string& message) {
@@ -78,7 +79,7 @@ class Shrinker {
     });
   }
 
-  // Without its end, without its start, or without one branch.
+  // Smaller versions of the part: without its end, without its start, or without one branch.
   [[nodiscard]] Parts trimmed() const {
     Values activations = outline_.activationsIn(part_);
     std::erase(activations, part_.output);
@@ -92,7 +93,8 @@ class Shrinker {
     return smallestFirst(std::move(parts));
   }
 
-  // With constants in place of its shape arithmetic and indices: all of them, or all but one chain.
+  // Versions of the part with constants in place of its shape arithmetic and indices: all of them,
+  // or all but one chain.
   [[nodiscard]] Parts withConstants() const {
     Values computed;
     ValueSet stored;
@@ -112,14 +114,15 @@ class Shrinker {
       ValueSet one = stored;
       one.insert(each);
       parts.push_back(cut(*part_.output, one));
-      // A backend may well be wrong for an output of integers, but not refuse it in the same words.
+      // A backend may well compute an integer output wrongly in any model, but would not refuse it
+      // with the same message. So this cut is tried only if the failing part gave no output.
       if (!symptom_.gaveOutput() && specimen_.reference().has(each->name))
         parts.push_back(cut(*each, stored));
     }
     return smallestFirst(std::move(parts));
   }
 
-  // With the value itself.
+  // The result includes the value itself.
   [[nodiscard]] ValueSet dependantsOf(const Value* value) const {
     ValueSet found{value};
     for (const Node* node : part_.nodes) {
@@ -135,11 +138,11 @@ class Shrinker {
     return parts;
   }
 
-  // Goes on with the first of these that fails. Unless `isStrict`, any message or size of error
-  // will do.
+  // Continues with the first of these parts that fails. Unless `isStrict`, any message or size of
+  // error counts as the same failure.
   bool advance(Parts parts, bool isStrict) {
     std::erase_if(parts, [&](const Part& part) {
-      // Backends fail on a model without inputs for that reason alone, but in other words.
+      // Backends fail on any model without inputs, but with a different message.
       const bool needsInput = !isStrict || symptom_.kind != Symptom::Kind::Refused;
       return (part.inputs.empty() && needsInput) || part.nodes.size() >= part_.nodes.size();
     });

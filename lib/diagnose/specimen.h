@@ -22,7 +22,7 @@ struct Bench {
   std::map<std::pair<size_t, std::string>, Symptom> symptoms;
 };
 
-// One version of the user's model, and how it and its parts fare on the device.
+// One version of the user's model, and the results of running it and its parts on the device.
 class Specimen {
  public:
   // Throws Error.
@@ -31,20 +31,20 @@ class Specimen {
   [[nodiscard]] const ModelFile& file() const { return file_; }
   Bench& bench() { return bench_; }
   Reference& reference() { return reference_; }
-  // Once the bench has its samples.
+  // Call this only after the Bench has its samples.
   Outline& outline();
 
   // Parts get their inputs from the run on this sample.
   void useSample(size_t sample);
-  // Runs the parts that have no symptom yet, in one call. They may be of other versions. `isNeeded`
-  // is asked again after each answer. Throws Error.
+  // Runs the parts that have no symptom yet, in one call to the device. They may belong to other
+  // versions of the model. `isNeeded` is called again after each answer. Throws Error.
   void run(std::string_view what, const std::vector<Part>& parts,
            const std::function<bool(size_t)>& isNeeded);
   // Null until the part has been run.
   [[nodiscard]] const Symptom* symptomOf(const Part& part) const;
   // Fetches what these parts need from the reference.
   void prepare(const std::vector<Part>& parts);
-  // Of a part that was prepared.
+  // The part must have been passed to prepare().
   [[nodiscard]] CorrectOutput correctOutputOf(const Part& part) const;
 
  private:

@@ -119,7 +119,7 @@ class WholeRunner {
   Bench& bench_;
   Device& device_;
   const std::vector<Contender>& contenders_;
-  // For each contender, and in that for each sample.
+  // Ordered by contender, and then by sample.
   std::vector<Tensors> correct_;
   std::vector<Run> runs_;
 };

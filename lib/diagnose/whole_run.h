@@ -4,11 +4,11 @@
 
 namespace resize_fix {
 
-// How a whole model fared on the device.
+// The result of running a whole model on the device.
 struct WholeRun {
-  // Nothing if it gave outputs, and none of them could be compared.
+  // Empty if the model gave outputs, but none of them could be compared.
   std::optional<Symptom> symptom{};
-  // The sample that the symptom showed on and, if it is a wrong value, the output.
+  // The sample on which the symptom occurred and, if the symptom is a wrong value, the output.
   size_t sample = 0;
   const Value* output = nullptr;
   // Whether the device or the model rounds to fewer bits than float32 has.
@@ -20,8 +20,8 @@ struct WholeRun {
   [[nodiscard]] bool isCorrect() const { return symptom && !*symptom; }
 };
 
-// Gives the bench the user's inputs, or up to two made-up sets that the model takes. Returns
-// whether it has chosen some of their dimensions. Throws Error.
+// Gives the Bench the user's inputs, or up to two generated sets that the model accepts. Returns
+// whether some of their dimensions were chosen here. Throws Error.
 bool chooseSamples(Specimen& result, Subject& pinnedOriginal);
 
 // A model to run, and the one whose reference it is compared with.
@@ -30,10 +30,11 @@ struct Contender {
   Specimen* yardstick;
 };
 
-// Runs each on each sample, in one call. Throws Error.
+// Runs each contender on each sample, in one call to the device. Throws Error.
 std::vector<WholeRun> runWhole(Bench& bench, const std::vector<Contender>& contenders);
 
-// For the model's outputs in their order, but for any at the end that have no numbers in `correct`.
+// One entry for each output of the model, in order. Outputs at the end of the list that have no
+// numbers in `correct` are left out.
 std::vector<CorrectOutput> correctOutputsOf(Specimen& specimen, const Tensors& correct);
 
 }  // namespace resize_fix

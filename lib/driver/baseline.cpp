@@ -62,7 +62,7 @@ bool Baseline::mayReplace(const fs::path& file) {
   if (isNamedAsModel(file)) return false;
   if (!fs::exists(file, ignored)) return true;
   if (!fs::is_regular_file(file, ignored)) return false;
-  // Not parsed, so that one with a merge conflict can be written again.
+  // The file is not parsed, so that a baseline with a merge conflict can be overwritten.
   const std::string start = startOf(file, 4096);
   return start.empty() || start.find(fmt::format("\"{}\"", kFormat)) != std::string::npos;
 }
@@ -77,7 +77,7 @@ void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
   if (!outcome.error.empty()) return;
   const auto known = models_.find(keyOf(outcome.model));
   Counts unused = known != models_.end() ? known->second : Counts();
-  // Among like nodes, those that stay faulty have the first claim.
+  // If similar nodes share an entry, those that stay faulty are matched to it first.
   for (const bool isFixed : {false, true}) {
     for (Finding& finding : outcome.report.findings) {
       if (!finding.isFault() || outcome.hasFixed(finding) != isFixed) continue;
@@ -101,7 +101,7 @@ void Baseline::apply(Outcome& outcome, const RuleSelection& rules,
 std::vector<std::string> Baseline::accept(Outcome& outcome) const {
   Counts counts;
   for (Finding& finding : outcome.report.findings) {
-    // What was fixed in place is gone.
+    // A fault that was fixed in place no longer exists.
     if (!finding.isFault() || (outcome.hasFixed(finding) && outcome.output == outcome.model))
       continue;
     finding.isInBaseline = true;
@@ -134,7 +134,7 @@ void Baseline::write(const std::vector<std::string>& models, std::vector<std::st
   const std::string text =
       fmt::format("{{\n\"format\": \"{}\",\n\"version\": {},\n\"faults\": [\n{}{}]\n}}\n", kFormat,
                   kVersion, fmt::join(lines, ",\n"), lines.empty() ? "" : "\n");
-  // Through a link, and not over it.
+  // If the file is a link, write to its target instead of replacing the link.
 
   Transaction({}).commitModel(platform::realPath(file_).value_or(file_), true,
                               [&](Sink& sink) { sink.write(text); });

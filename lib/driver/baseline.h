@@ -10,23 +10,25 @@ namespace resize_fix {
 // The faults that a team has accepted. docs/ci.md describes the file.
 class Baseline {
  public:
-  // An empty one. Models are named from the file's folder, so the working folder does not matter.
+  // An empty baseline. Model paths are relative to the file's folder, so the working folder does
+  // not matter.
   explicit Baseline(const std::filesystem::path& file);
   // Throws Error, naming the file.
   static Baseline read(const std::filesystem::path& file);
   // Whether writing there would lose nothing but an older baseline.
   static bool mayReplace(const std::filesystem::path& file);
 
-  // Marks the faults that it holds, and lists the entries that `rules` would have found again.
+  // Marks the faults that are in the baseline. Also lists the stale entries: those that were not
+  // found again, although `rules` and `targets` looked for them.
   void apply(Outcome& outcome, const RuleSelection& rules,
              const std::vector<std::string>& targets) const;
   // Marks all the model's faults, and returns their lines for write().
   [[nodiscard]] std::vector<std::string> accept(Outcome& outcome) const;
-  // The lines take the place of these models' entries. Other models keep theirs, while they exist.
-  // Throws Error.
+  // `lines` replace the entries of these models. Other models keep their entries as long as their
+  // files exist. Throws Error.
   void write(const std::vector<std::string>& models, std::vector<std::string> lines) const;
 
-  // Those that it names and that do not exist.
+  // The models that the baseline names, but that do not exist.
   [[nodiscard]] std::vector<std::string> missingModels() const;
 
  private:

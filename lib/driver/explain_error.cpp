@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kConverterAdvice =
     "Run this in place of onnx's version converter, with the opset that you want for N.";
 
-// Errors that are not one backend's.
+// Errors that are not specific to one backend.
 const std::vector<KnownError> kCommonErrors = {
     {"left to the CPU", {Rule::TargetFallsBack}},
     {"Not equal to tolerance",
@@ -33,8 +33,8 @@ const std::vector<KnownError> kCommonErrors = {
      kConverterAdvice,
      "--opset N"}};
 
-// In lower case, each between single spaces and without a final s, so that neither punctuation,
-// line breaks, colours nor "support" for "supports" matter.
+// The words of the text, in lower case, each between single spaces and without a final s. Then
+// punctuation, line breaks, colours and "support" versus "supports" do not affect matching.
 std::string wordsOf(std::string_view text) {
   std::string words = " ";
   const auto endWord = [&] {
@@ -47,7 +47,7 @@ std::string wordsOf(std::string_view text) {
       words += static_cast<char>(std::tolower(letter));
       continue;
     }
-    // A console on Windows may put one after each letter.
+    // A console on Windows may put a null byte after each letter.
     if (letter != 0) endWord();
     if (text.substr(at).starts_with("\x1b[")) at = std::min(text.find('m', at), at + 8);
     if (text.substr(at).starts_with("\\n")) ++at;
@@ -100,7 +100,7 @@ class Message {
   }
 
   [[nodiscard]] std::set<Rule> rules() const {
-    // People also paste only a part, of three words or more.
+    // Users may also paste only a part of a message, which must have three words or more.
     const auto matches = [&](std::string_view error) {
       return has(error) || (std::ranges::count(words_, ' ') > 3 &&
                             wordsOf(error).find(words_) != std::string::npos);
@@ -123,8 +123,8 @@ class Message {
     return rules;
   }
 
-  // How many of another message's words it has, or 0 unless that is nearly all. Numbers and the
-  // names of nodes differ from model to model.
+  // How many words of `other` occur in this message, or 0 unless nearly all do. An exact match is
+  // not required, because numbers and node names differ from model to model.
   [[nodiscard]] size_t likenessTo(std::string_view other, size_t fewestWords) const {
     std::set<std::string> words;
     for (const std::string& word : split(wordsOf(other), ' ')) {
@@ -152,7 +152,7 @@ class Message {
   }
 
   [[nodiscard]] bool namesResize() const {
-    // Not the function of OpenCV's that resizes an image file.
+    // Exclude errors from OpenCV's function for resizing images, which is unrelated to ONNX.
     return !hasAny({"imgproc", "ssize.empty", "dsize.empty", "inv_scale_x"}) &&
            (has("Interp") || namesResampler() ||
             std::ranges::any_of(
@@ -160,7 +160,7 @@ class Message {
                 [&](const char* stem) { return words_.find(stem) != std::string::npos; }));
   }
 
-  // Whatever the node's name may hold.
+  // This goes by the operator that the message names, whatever the node's name contains.
   [[nodiscard]] bool blamesAnotherOperator() const {
     bool blames = false;
     for (const std::string_view phrase : listedByAll(&ErrorPhrases::beforeOperator)) {
@@ -221,7 +221,7 @@ std::optional<std::string> explainError(std::string_view text,
   const Message message(text);
   if (auto answer = explainByProfile(message, targets, 3)) return answer;
   if (message.backend() == nullptr) {
-    // A long log has the words of many errors by chance, and a few words fit many programs.
+    // A long log contains the words of many errors by chance, and a few words match many programs.
     std::vector<std::string_view> shipped = shippedProfileNames();
     std::erase_if(shipped,
                   [&](std::string_view name) { return !message.isShort() && !message.has(name); });
@@ -232,7 +232,8 @@ std::optional<std::string> explainError(std::string_view text,
   const bool needsTarget =
       rules.contains(Rule::TargetRefuses) || rules.contains(Rule::TargetFallsBack);
 
-  // A host's own message does not show which of its providers left a node to the CPU.
+  // If other backends run inside this one, its own message does not show which of them left a node
+  // to the CPU.
   const bool isHost = backend != nullptr && !backend->errors.hostNote.empty();
   std::string options;
   std::string notes;

@@ -7,9 +7,9 @@
 
 namespace resize_fix {
 
-// For an error as a backend printed it: the command to run, and the rules that may cure it.
-// Nothing if it is not known to come from resampling. The errors in profiles among `targets` are
-// looked at first.
+// Given a backend's error message, returns the command to run and the rules that may fix the error.
+// Returns nothing if the error is not known to come from resampling. The errors recorded in the
+// profiles among `targets` are checked first.
 std::optional<std::string> explainError(std::string_view text,
                                         const std::vector<std::string>& targets = {});
 

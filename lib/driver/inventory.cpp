@@ -6,7 +6,7 @@
 namespace resize_fix {
 namespace {
 
-// A malformed attribute is for the passes to report.
+// A malformed attribute is ignored here, because the passes report it.
 template <typename Type>
 Type attributeOr(const Node& node, std::string_view name, Type absent) {
   try {
@@ -16,7 +16,8 @@ Type attributeOr(const Node& node, std::string_view name, Type absent) {
   }
 }
 
-// Beside the attributes that every node has, the numbers that change what it computes.
+// Describes the values that change what the node computes, apart from the attributes that every
+// node has.
 std::string numbersOf(const Resize& resize) {
   std::string text;
   if (resize.kernel.mode == Mode::Cubic) text += fmt::format(", a = {}", resize.kernel.cubicA);
@@ -96,7 +97,7 @@ void Inventory::add(const Node& node, ResizeNode entry, size_t ordinal) {
     copies_.emplace_back();
     list_.push_back(std::move(entry));
   } else if (ResizeNode& listed = list_[first->second]; entry.signature() < listed.signature()) {
-    // So that the order of the calls does not matter.
+    // Keep the smallest signature, so that the order of the calls does not matter.
     listed = std::move(entry);
   }
   copies_[first->second].push_back(&node);
@@ -110,7 +111,7 @@ Inventory::Inventory(const Context& context) : graph_(context.graph) {
   }
   for (const Resampler& each : context.resamplers())
     add(*each.source, entryOf(each), counts[each.source->scope->root]++);
-  // For the nodes that a repair will replace.
+  // Record the shapes now, because a repair may replace the nodes.
   noteShapes();
 }
 
@@ -133,14 +134,14 @@ void Inventory::noteShapes() {
 std::vector<ResizeNode> Inventory::finish(const std::vector<Finding>& findings) && {
   using enum ResizeNode::Fate;
   for (ResizeNode& entry : list_) entry.fate = Replaced;
-  // A node that is added for another has its serial.
+  // A node that is added in place of another has the same serial number.
   for (const Node* node : graph_.nodes()) {
     const auto found = isResize(*node) ? places_.find(node->serial) : places_.end();
     if (found != places_.end() && list_[found->second].kind.empty())
       list_[found->second].fate = Kept;
   }
   for (size_t i = 0; i < list_.size(); ++i) {
-    // A conversion to another opset may write a node anew, and that is no finding of its own.
+    // A conversion to another opset may rewrite a node without a separate finding for it.
     const auto replaces = [&](const Finding& finding) {
       return finding.applied && finding.resize == i;
     };

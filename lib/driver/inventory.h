@@ -13,22 +13,22 @@ class Inventory {
  public:
   explicit Inventory(const Context& context);
 
-  // Takes the types and shapes of the nodes that are still there.
+  // Records the types and shapes of the nodes that still exist.
   void noteShapes();
-  // The place in the list for each node's serial.
+  // Maps each node's serial number to its index in the list.
   [[nodiscard]] const std::unordered_map<size_t, size_t>& places() const { return places_; }
   std::vector<ResizeNode> finish(const std::vector<Finding>& findings) &&;
 
  private:
-  // `ordinal` counts the like nodes of one call of a function.
+  // `ordinal` is the node's index among the Resize nodes and resamplers in one call of a function.
   void add(const Node& node, ResizeNode entry, size_t ordinal);
 
   const Graph& graph_;
-  // For each in the list, its copy in each call.
+  // For each node in the list, its copy in each call of its function.
   std::vector<std::vector<const Node*>> copies_;
   std::vector<ResizeNode> list_;
   std::unordered_map<size_t, size_t> places_;
-  // The place in the list for each function, as it was written, and ordinal.
+  // Maps a function, as it was written, and an ordinal to the index in the list.
   std::map<std::pair<const void*, size_t>, size_t> firsts_;
 };
 

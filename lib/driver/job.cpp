@@ -23,7 +23,8 @@ Verification after(const Verification& first, Verification second) {
   return second;
 }
 
-// The gravest of the verdicts, with what each has checked. Only a backend can verify for itself.
+// The most serious of the verdicts, with the checks of all of them. Only a run on a backend can
+// verify the model for that backend.
 Verification joined(const std::vector<Verification>& verdicts) {
   using enum Verification::Result;
   const auto gravityOf = [](const Verification& each) {
@@ -75,7 +76,7 @@ class Fixer {
     return verification;
   }
 
-  // The first device chooses how to write each node, and a second one only judges that.
+  // The first device chooses how to write each node. A second device only checks the result.
   Verification suit(Device& device, const VerifyOptions& limits, const Log& log,
                     const Progress& progress) {
     const bool mayChoose = outcome_.backendRuns.empty();
@@ -87,7 +88,7 @@ class Fixer {
     if (!device.isBuiltIn) outcome_.runner = diagnosis.chosen.summary;
     Verification verification =
         conclude(diagnosis, original_, limits.impliesTarget, outcome_.report);
-    // A runner's user may have no ONNX Runtime, and has not asked for it.
+    // A user of --runner may not have ONNX Runtime, and has not asked for it.
     if (device.isBuiltIn && !diagnosis.obstacle.empty())
       verification.result = Verification::Result::CouldNotCheck;
     return verification;
@@ -120,7 +121,7 @@ Options withPinsFor(const ModelFile& model, Options options, const Job& job) {
   return options;
 }
 
-// A runner is to judge each node as the file has it, with its Q/DQ next to it.
+// A runner must test each node as it is in the file, with its Q/DQ next to it.
 Request forRunner(Request options) {
   options.hasRunner = options.mayLeaveNodes = true;
   options.tidies = options.sizes == SizesOption::Always;
@@ -128,7 +129,8 @@ Request forRunner(Request options) {
   return options;
 }
 
-// A node may stay as it is, against the targets' advice, only if the run speaks for them.
+// A node may stay unchanged, against the targets' advice, only if the backend that is run
+// represents those targets.
 Request forBackend(Request options, const std::string& backend) {
   const KnownBackend* known = findKnownBackend(backend);
   options.mayLeaveNodes =
@@ -152,7 +154,7 @@ Verification onCpu(Verification verification) {
 Verification verifyAll(Fixer& fixer, const std::optional<VerifyOptions>& options,
                        const std::optional<RunnerOptions>& runner, const Log& log,
                        const Progress& shown) {
-  // Each step has a time limit of its own, and the user sees one clock.
+  // Each phase has its own time limit, but the user sees the total elapsed time.
   const TimeLimit clock(0, {});
   const Progress progress = [&](std::string_view step, double /*seconds*/) {
     if (shown) shown(step, clock.elapsed());

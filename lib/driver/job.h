@@ -18,13 +18,13 @@ struct Job {
   // The targets to try one by one, for Outcome::survey.
   std::vector<std::string> surveyed{};
   size_t surveyThreads = 1;
-  // In a batch, a pin is for the models that have its input.
+  // In a batch, a pinned input applies only to the models that have that input.
   bool skipsAbsentInputs = false;
   // Whether to fill Outcome::changes.
   bool listsChanges = false;
 };
 
-// What process() does, with the members of its Settings.
+// Implements process(). The arguments are the members of its Settings.
 Outcome runJob(const Job& job, const Options& options,
                const std::optional<VerifyOptions>& verifyOptions, const WriteOptions& write,
                std::span<const Pass> passes, const Trace& trace, const Log& log,

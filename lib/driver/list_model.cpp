@@ -164,7 +164,7 @@ class Lister {
       if (resizes && node.output_size() > 0 && declared.contains(node.output(0)))
         lines_.push_back({inside + declaration(*declared.at(node.output(0)))});
     }
-    // Only subgraphs read the rest, if anything does.
+    // The remaining initializers are read only by subgraphs, or not at all.
     for (const onnx::TensorProto& tensor : graph.initializer()) addInitializer(tensor.name());
     lines_.push_back({indent + "}"});
   }

@@ -9,8 +9,8 @@ namespace resize_fix {
 // Whether a run with these options can get that help, and so must keep the model as it was read.
 bool mayOfferOtherReplacements(const Request& options);
 
-// --select holds for every node, so each replacement is tried on the whole of `original`. It is
-// named only if it leaves no fault. `report` is that of the run with `options`.
+// --select applies to every node, so each replacement is tried on the whole of `original`. A
+// replacement is offered only if it leaves no fault. `report` comes from the run with `options`.
 void offerOtherReplacements(const ModelFile& original, const Request& options,
                             const Pipeline& pipeline, Report& report);
 

@@ -12,9 +12,9 @@
 namespace resize_fix {
 namespace {
 
-// Real models settle in five or fewer.
+// Real models need at most five rounds.
 constexpr int kMostRounds = 64;
-// The fixes of one pass for one node.
+// The most fixes that one pass may make to one node.
 constexpr int kMostEditsInARow = 4096;
 
 [[noreturn]] void failToSettle() {
@@ -30,7 +30,7 @@ class Runner {
   Report run() {
     runStage(Stage::Prepare);
     if (context_.options.extent == Request::Extent::Inputs) return {};
-    // Not before the pins, since it infers shapes.
+    // The inventory infers shapes, so it must be made after the inputs are pinned.
     Inventory inventory(context_);
     for (int round = 0; runRound(inventory); ++round) {
       if (round == kMostRounds) failToSettle();
@@ -47,7 +47,8 @@ class Runner {
   // Returns whether another round is needed.
   bool runRound(Inventory& inventory) {
     editor_.beginRound();
-    // What a loop keeps of its shapes was judged before its body was repaired.
+    // Which shapes stay the same across a loop's iterations was inferred before its body was
+    // repaired, so it must be inferred again.
     for (const Scope& scope : graph_.scopes()) {
       if (scope.graph != nullptr && scope.owner != nullptr && !scope.inputs.empty())
         forget(*scope.owner);
@@ -95,8 +96,10 @@ class Runner {
   bool isRepaired_ = false;
 };
 
-// A survey takes no time to see which dimensions follow the model's inputs. But static dimensions
-// behind a Resize to a fixed size say nothing of an input whose image is dynamic.
+// Whether the fixed model accepts only its declared input shape. To save time, a survey does not
+// work out which dimensions depend on the model's inputs. It therefore reports no such restriction
+// if the input image is dynamic: static dimensions after a Resize to a fixed size say nothing about
+// that input.
 Tie tieOf(const Report& report, const Graph& graph, bool isSurvey) {
   const auto hasStaticImage = [&](const Value* input) {
     const auto shape = input->initializer == nullptr ? graph.facts(*input).shape : std::nullopt;
@@ -123,8 +126,8 @@ Report runPipeline(ModelFile& model, const Request& options, std::span<const Pas
   graph.commit();
   if (model.proto().functions_size() == functions) return report;
 
-  // A function that was split by its calls may now have only one, and so can be tidied further.
-  // That is done here, or else a second run would do it.
+  // A function that was split into one copy per call may now have only one call, and so can be
+  // tidied further. That is done here, or else a second run of the tool would change the model.
   Request unpinned = options;
   unpinned.inputValues.clear();
   if (std::ranges::count(report.edits, Rule::UnexpectedOutput, &LoggedEdit::rule) > 0)

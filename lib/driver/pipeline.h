@@ -18,17 +18,18 @@ enum class Stage : uint8_t {
   Finish,   // once, last
 };
 
-// A pass reads the model, and returns findings with the edits that fix them. It has one of the two
-// functions. The pipeline takes each Resize through a run of `onResize`
-// passes before the next, in the order of the data, so a fix is seen at once by the shapes that
-// depend on it. It also walks subgraphs and functions, so that no pass can forget them.
+// A pass reads the model, and returns findings with the edits that fix them. Only one of its two
+// functions is set. The pipeline takes the Resize nodes in topological order, and runs all
+// consecutive `onResize` passes on one node before it goes to the next. So the shapes that depend
+// on a fix are updated at once. The pipeline also walks subgraphs and functions, so that no pass
+// can forget them.
 struct Pass {
   Stage stage;
   Diagnostics (*onResize)(const Site&) = nullptr;
   Diagnostics (*onModel)(const Context&) = nullptr;
 };
 
-// Edits the model in memory. `trace` hears of each fix that changes something. Throws Error.
+// Edits the model in memory. `trace` is called for each fix that changes something. Throws Error.
 Report runPipeline(ModelFile& model, const Request& options, std::span<const Pass> passes,
                    const Trace& trace = {}, const Log& log = {});
 

@@ -12,12 +12,12 @@
 namespace resize_fix {
 namespace {
 
-// From the mildest.
+// Ordered from the least to the most serious.
 enum class Harm : uint8_t { LeftToCpu, Wrong, Refused };
 
 Harm harmOf(const Finding& fault, const Report& report) {
   if (fault.rule == Rule::TargetFallsBack) return Harm::LeftToCpu;
-  // Damaged scales stop linear and cubic, while nearest runs with them.
+  // Damaged scales make linear and cubic modes fail, while nearest mode runs with them.
   if (fault.rule == Rule::QuantizedScales || fault.rule == Rule::DamagedScale)
     return fault.resize && report.nodes[*fault.resize].mode == "nearest" ? Harm::Wrong
                                                                          : Harm::Refused;
@@ -83,7 +83,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
                               const Options& options, std::span<const Pass> passes,
                               size_t threads) {
   std::vector<SurveyRow> rows(targets.size());
-  // Only some targets look for an interpolation among these.
+  // Only some targets look for an interpolation that is written with Gather nodes.
   const bool hasGather =
       std::ranges::any_of(model.proto().graph().node(),
                           [](const onnx::NodeProto& node) { return node.op_type() == "Gather"; });
@@ -94,7 +94,7 @@ std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::str
     std::optional<Report> report;
     for (size_t index = next++; index < targets.size(); index = next++) {
       own.targets = TargetSet({targets[index]});
-      // Targets differ in nothing but resampling.
+      // Targets differ only in resampling, so one report serves for all if the model has none.
       if (!report || !report->nodes.empty() || hasGather) {
         ModelFile copy(model);
         report = runPipeline(copy, own, passes);

@@ -5,8 +5,8 @@
 
 namespace resize_fix {
 
-// What these options would do with each of the targets in place of their own. It fixes a copy of
-// the model for each, so that a verdict is the one that a real run gives. Throws Error.
+// What these options would do with each of `targets` in place of the targets that they name. A copy
+// of the model is fixed for each, so that the verdict is the same as in a real run. Throws Error.
 std::vector<SurveyRow> survey(const ModelFile& model, const std::vector<std::string>& targets,
                               const Options& options, std::span<const Pass> passes, size_t threads);
 

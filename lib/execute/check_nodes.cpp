@@ -68,7 +68,7 @@ class NodeChecker {
     throw Error("{} cannot be run alone, since {}", pair.place, error.what());
   }
 
-  // A node that was folded stands for its own data only.
+  // A node that was folded into a constant is valid only for its own constant input.
   Constant storedData(const NodePair& pair) {
     const Graph& graph = comparison_.unlowered.graph();
     const auto foldEarlier = [&](const Node& node, Constant data) {
@@ -81,8 +81,9 @@ class NodeChecker {
     return std::move(*stored);
   }
 
-  // The formula comes from our own tables, so a mistake in those would excuse itself. Only as many
-  // values as findings foretold may differ from what ONNX Runtime gave.
+  // The formula uses our own tables, so comparing with it cannot reveal a mistake in them.
+  // Therefore only as many values as the findings predicted may differ from ONNX Runtime's output
+  // for the original.
   void compareWithOriginal(const NodePair& pair, const Constant& original, const Constant& result) {
     const Tolerance tolerance = isInteger(original.type) && !pair.outputGrid
                                     ? Tolerance::ofSteps({}, 0)
@@ -133,7 +134,8 @@ class NodeChecker {
     const Constant optimized = compare(pair, trial, expected, source,
                                        guardsQdq ? Engine::Optimized : Engine::OptimizedKeepingQdq);
     if (!guardsQdq || !pair.outputGrid) return plain;
-    // Interpolating in 8 bits is only one step off, which the tolerance for a rewrite lets through.
+    // Interpolating in 8 bits is off by only one quantization step, which the tolerance for a
+    // rewrite would accept.
     if (const Deviation deviation =
             Deviation::between(plain, optimized, Tolerance::ofSteps(comparison_.options, 0));
         deviation.exceeding > 0)
@@ -173,7 +175,7 @@ class NodeChecker {
 
   Comparison& comparison_;
   Runtime& runtime_;
-  // Of the node that is being checked.
+  // Whether the original of the node that is being checked runs.
   bool originalRuns_ = false;
   std::map<std::string, Compared> compared_;
   NodeChecks result_;
@@ -188,7 +190,8 @@ bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model) {
     const auto resize = readResize(subject.graph(), *node);
     if (resize && TargetSet({runtime.target()}).judgeLimits(*resize)) return true;
   }
-  // If it does not even run an empty graph with these versions, they are too new for it.
+  // If ONNX Runtime cannot even run an empty graph with this IR version and opset, they are too new
+  // for it.
   onnx::ModelProto empty;
   empty.set_ir_version(model.proto().ir_version());
   empty.add_opset_import()->set_version(subject.graph().opset());

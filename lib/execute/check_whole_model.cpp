@@ -50,13 +50,14 @@ void WholeModelCheck::chooseReference() {
   findSamples(comparison_.repaired.file());
 }
 
-// The original is then no reference for the values, but wherever it runs the result must too.
+// For when the original cannot be the reference for the values. The result must still run on the
+// inputs on which the original runs.
 void WholeModelCheck::requireToRunLikeOriginal() {
   const ModelFile& result = comparison_.change.result;
   findSamples(comparison_.change.original);
   std::vector<Tensors> samples = std::exchange(samples_, {});
   samples.resize(std::exchange(references_, {}).size());
-  // An approximation says at which shapes it holds, and the first sample is the plainest.
+  // An approximation states at which shapes it is valid, and the first sample is the simplest.
   if (hasIntent(comparison_, Intent::Approximated))
     samples.resize(std::min<size_t>(samples.size(), 1));
   isCut_ = false;
@@ -79,7 +80,7 @@ bool WholeModelCheck::findSamples(const ModelFile& model) {
   reference_ = &model;
   comparison_.runtime.load(runnableOf(model, probes_), Engine::Unoptimized);
   std::string firstError;
-  // The result must run on each sample too, and the nodes alone.
+  // Leave time for running the result on each sample, and for running the nodes alone.
   comparison_.time.begin("running the whole model", 0.4);
   samples.search([&](const Tensors& inputs) {
     Run run;
@@ -130,8 +131,8 @@ std::optional<Differs> WholeModelCheck::compareOutputs(const Tensors& expected,
   return first;
 }
 
-// Later layers can magnify a rounding, above all where they quantize. So each rewritten node is
-// judged on what reaches it, and the layers after it are then given the reference's values.
+// Later layers can magnify a rounding error, especially if they quantize. So each rewritten node is
+// judged on the inputs that reach it, and the layers after it are given the reference's values.
 void WholeModelCheck::holdRewrittenNodes(size_t sample) {
   const Tensors& reference = references_[sample];
   Tensors inputs = samples_[sample];
@@ -141,8 +142,8 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
     held.push_back({probe.name, reference.at(probe.name).type});
     inputs.emplace(probe.name, reference.at(probe.name));
   }
-  // Both are run this way: ONNX Runtime keeps float16 in float32 between nodes, but not at an
-  // input.
+  // Both models are run with these extra inputs, because ONNX Runtime keeps float16 values in
+  // float32 between nodes, but not at an input.
   const auto outputsOf = [&](const ModelFile& model) {
     Run run = comparison_.runtime.run(runnableOf(model, held), Engine::Unoptimized, inputs);
     if (!run)
@@ -167,8 +168,8 @@ void WholeModelCheck::holdRewrittenNodes(size_t sample) {
   if (auto differs = compareOutputs(before, after, ignored)) throw std::move(*differs);
 }
 
-// The optimizer may move values. But it must not break the result, or change the shapes of its
-// outputs, where it does neither to the original.
+// The optimizer may change values. But it must not make the result fail, or change the shapes of
+// its outputs, unless it does so to the original too.
 void WholeModelCheck::checkOptimizer(std::span<const Tensors> unoptimized) {
   const Graph& graph = comparison_.result.graph();
   const Runnable result = runnableOf(comparison_.change.result);

@@ -24,12 +24,12 @@ struct Way {
 
 struct Candidate {
   std::string address;
-  // Its place and name, for a fault.
+  // Holds the node's place and name, for reporting a fault.
   Finding finding;
   std::vector<NodeSample> samples{};
   bool isReplaced = false;
   bool isResampler = false;
-  // The first is what the options write by themselves.
+  // The first entry is what the options write without any Choice.
   std::vector<Way> ways{};
 
   [[nodiscard]] const Way* rightWay() const {
@@ -87,7 +87,7 @@ class Chooser {
                                 &trials_.attemptOf(pair, candidate.samples)});
       candidates_.push_back(std::move(candidate));
     } catch (const Error& error) {
-      // The run of the whole model judges such a node.
+      // Such a resampler is checked by the run of the whole model instead.
       if (pair.isResampler) {
         --chosen_.summary.nodes;
         return;
@@ -123,7 +123,8 @@ class Chooser {
                      candidate.isReplaced ? "what would replace it" : "it");
   }
 
-  // For each node that is not correct yet. Returns whether any of them can be written that way.
+  // Adds this Choice for each node that is not correct yet. Returns whether it applies to any of
+  // them.
   bool addWay(Choice choice, const std::string& name) {
     Request options = chosen_.options;
     for (const Candidate& candidate : candidates_) {
@@ -168,8 +169,8 @@ class Chooser {
     trials_.run(what, lists);
   }
 
-  // Each choice was tried beside other choices for its neighbours. That nearly always gives the
-  // same excerpt, which is then not run again.
+  // Each choice was tried while the neighbouring nodes had other choices. The final combination
+  // nearly always gives the same excerpt, which is then not run again.
   void confirm() {
     std::vector<const Candidate*> solved;
     for (const Candidate& candidate : candidates_) {
@@ -179,7 +180,8 @@ class Chooser {
                            verdictOn(*way.attempt, "it").reason));
       }
       const Way* way = candidate.rightWay();
-      // A backend may refuse a grid or boxes as inputs of a model, and yet take them inside one.
+      // A backend may refuse a grid or boxes as inputs of a model, but accept them when they are
+      // computed inside the model.
       if (way == nullptr && candidate.isResampler &&
           candidate.ways[0].attempt->verdict->failure == Failure::Refused)
         continue;
@@ -200,7 +202,7 @@ class Chooser {
     trials_.run("the result", lists);
     for (size_t i = 0; i < solved.size(); ++i)
       record(*solved[i], lists[i].empty() ? nullptr : lists[i][0]);
-    // In a function, findings speak of all calls at once.
+    // A finding in a function covers all calls, so one failing call means that it is not confirmed.
     for (const Finding& fault : chosen_.faults) chosen_.confirmed.erase(keyOf(fault));
   }
 
@@ -212,7 +214,7 @@ class Chooser {
                    : Verdict{Failure::Refused, "what is written for it could not be tried"},
                "run the tool again on the result");
     } else if (!attempt->pair.after.readsData()) {
-      // It is folded, so nothing is left to run.
+      // The node was folded into a constant, so nothing is left to run.
       --chosen_.summary.nodes;
     } else {
       chosen_.confirmed.insert(keyOf(candidate.finding));
@@ -281,7 +283,7 @@ void Chosen::addTo(Report& report, const ModelFile& original) const {
                                .node = nameOf(node),
                                .resize = report.placeOf(nameOf(node))});
   }
-  // These warn of what some backend might do, and this one has shown what it does.
+  // These findings warn of what some backend might do. The run has shown what this backend does.
   std::erase_if(report.findings, [&](const Finding& finding) {
     return (finding.rule == Rule::Ambiguous || finding.rule == Rule::UnusualAxes) && !finding.fix &&
            !finding.isFault() && confirmed.contains(keyOf(finding));

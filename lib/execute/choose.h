@@ -10,21 +10,21 @@ namespace resize_fix {
 
 // What a search on a device has found.
 struct Chosen {
-  // With a choice for each node that needs one.
+  // The options, with a Choice added for each node that needs one.
   Request options;
   RunnerSummary summary{};
-  // For the nodes that are correct in no way, or could not be tried.
+  // The faults of the nodes that could not be tried, or that are wrong however they are written.
   std::vector<Finding> faults{};
-  // The nodes that it ran rightly, as findings name them.
+  // The nodes that the device computed correctly, by the keys of their findings.
   std::set<std::string> confirmed{};
 
-  // Adds all that to the report of a run with these options.
+  // Adds these results to the report of a pipeline run that used `options`.
   void addTo(Report& report, const ModelFile& original) const;
 };
 
-// Has the device run each Resize as the options would write it and, where that fails, the other
-// ways to write it. What is run is cut out of a real result, so it is the very thing that gets
-// written. Throws Error if the device fails without a Resize.
+// Runs each Resize on the device as the options would write it and, where that fails, tries the
+// other ways to write it. Each test model is cut out of a real result, so the device runs exactly
+// the nodes that get written. Throws Error if the device fails even on a model without a Resize.
 Chosen chooseOn(Device& device, const ModelFile& original, const Request& options,
                 const VerifyOptions& limits, const Pipeline& pipeline, const Log& log);
 

@@ -38,8 +38,8 @@ bool isAnswered(const fs::path& folder) {
   return has(folder, outputFile(0)) || has(folder, kErrorFile);
 }
 
-// On one line, and without the temporary folder. A compiler gives the cause first, and a traceback
-// last.
+// Shortens a message to one line, without the temporary folder. Both ends are kept, because a
+// compiler gives the cause first and a Python traceback gives it last.
 std::string abridged(const std::string& message, const fs::path& folder) {
   constexpr size_t kEachEnd = 250;
   const std::string prefix = (folder / "").string();
@@ -191,7 +191,7 @@ class CommandDevice : public Device {
       if (ending) return {*ending};
       const auto count = static_cast<size_t>(std::ranges::count_if(folders, isAnswered));
       if (count > answered) std::tie(answered, lastAnswer) = std::pair(count, time.elapsed());
-      // One that works on another machine brings all its answers back at the end.
+      // A runner that works on another machine returns all its answers at the end.
       const size_t waitedFor = isBuiltIn ? 1 : folders.size() - answered;
       const double patience = seconds_ + secondsEach_ * static_cast<double>(waitedFor);
       if (seconds_ > 0 && time.elapsed() > lastAnswer + patience)
@@ -202,7 +202,7 @@ class CommandDevice : public Device {
 
   std::vector<std::string> command_;
   double seconds_;
-  // What the first call took.
+  // How long the first call took. It is added to the time limit for each model that is awaited.
   double secondsEach_ = 0;
 };
 

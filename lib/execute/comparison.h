@@ -6,7 +6,8 @@
 
 namespace resize_fix {
 
-// What the two kinds of check share. They throw Differs, or Error if they cannot check.
+// The state that the node checks and the whole-model check share. Both throw Differs if they find a
+// difference, or Error if they cannot check.
 struct Comparison {
   const Change& change;
   const VerifyOptions& options;
@@ -15,7 +16,8 @@ struct Comparison {
   Subject& original;
   // The original after the repairs alone: what the result is meant to compute.
   Subject& repaired;
-  // The same, but each node that was told how to sample is still a Resize.
+  // Like `repaired`, but each node that was told how to sample has not been replaced, and is still
+  // a Resize.
   Subject& unlowered;
   Subject& result;
   std::vector<NodePair> pairs;
@@ -24,8 +26,9 @@ struct Comparison {
 
 struct NodeChecks {
   size_t compared = 0;
-  // Values that differ from ONNX Runtime's for the original, as foretold, and the first node that
-  // keeps its meaning all the same. The whole original is then no yardstick.
+  // `moved` counts the values that differ from ONNX Runtime's output for the original, as findings
+  // predicted. `miscomputed` names the first node that ONNX Runtime miscomputes in the original.
+  // The whole original then cannot serve as the reference.
   size_t moved = 0;
   std::string miscomputed{};
 };
@@ -34,11 +37,11 @@ struct NodeChecks {
 // time to run each once.
 NodeChecks checkNodes(Comparison& comparison, bool all);
 
-// Whether a run failed for something that ONNX Runtime lacks, and not for a fault of the model.
+// Whether a run failed because ONNX Runtime lacks a feature, and not because the model is faulty.
 bool isBeyondRuntime(const Run& run, Runtime& runtime, const ModelFile& model);
 
-// Runs the whole model. Finding the samples comes first, and the verdict after that on the nodes,
-// which can name the first that differs.
+// Checks the whole model. The constructor finds the sample inputs. finish() gives the verdict, and
+// is called after the node checks, because those can name the first node that differs.
 class WholeModelCheck {
  public:
   explicit WholeModelCheck(Comparison& comparison);
@@ -63,11 +66,11 @@ class WholeModelCheck {
   Comparison& comparison_;
   std::vector<Probe> probes_;
   const ModelFile* reference_ = nullptr;
-  // Inputs that it accepts, and its outputs for each.
+  // The sets of inputs that the reference model accepts, and its outputs for each set.
   std::vector<Tensors> samples_;
   std::vector<Tensors> references_;
   std::string referenceName_ = "the original";
-  // Why that is not the original, or why there is none.
+  // Why the reference is not the original model, or why there is no reference.
   std::string why_;
   std::string lastError_;
   bool isDynamic_ = false;

@@ -19,7 +19,8 @@ Integers withoutOnes(Integers shape) {
   return shape;
 }
 
-// [N, first..., second...] as [N, second..., first...], where `first` is so many axes.
+// Transposes [N, first..., second...] to [N, second..., first...]. `first` is the number of axes in
+// the first group.
 Constant rotated(const Constant& tensor, ptrdiff_t first) {
   Constant result = tensor;
   const auto middle = tensor.shape.begin() + 1 + first;

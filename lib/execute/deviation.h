@@ -7,12 +7,12 @@ namespace resize_fix {
 
 // How far a tensor is from the expected one.
 struct Deviation {
-  // In steps, if `inSteps`.
+  // The largest difference. It is in quantization steps if `inSteps` is set.
   double largest = 0;
   bool inSteps = false;
-  // Over the finite differences.
+  // The mean of the finite differences.
   double mean = 0;
-  // The values that are further off than the tolerance.
+  // The number of values that differ by more than the tolerance.
   size_t exceeding = 0;
   // Set if the type or shape differs.
   std::string mismatch{};
@@ -23,8 +23,9 @@ struct Deviation {
   [[nodiscard]] std::string describe() const;
 };
 
-// A device's output, in the type and shape of the expected one where it differs only in its type,
-// in axes of size 1 or, with `movesChannels`, in having its channels at the other end.
+// Converts a device's output to the type and shape of the expected one, if it differs only in its
+// type, in axes of size 1 or, with `movesChannels`, in having its channels last instead of first
+// (or the reverse).
 Constant laidOutLike(const Constant& expected, Constant actual, bool movesChannels);
 
 // The largest deviations of many comparisons.

@@ -18,17 +18,17 @@ using Tensors = std::map<std::string, Constant>;
 // A serialized model.
 struct Runnable {
   std::string bytes;
-  // Where its external data is, and the files there that it names.
+  // The folder of the model's external data, and the files in it that the model names.
   std::string folder{};
   std::set<std::string> dataFiles{};
 };
 
-// A model whose inputs and outputs are named by their places, and what to run it on.
+// A model and the inputs to run it on. Its inputs and outputs are named by their positions.
 struct Trial {
   Runnable model;
   Tensors inputs;
   size_t outputs = 1;
-  // A provider may leave nodes of a whole model to the CPU, as it does by default.
+  // False for a whole model. A provider may then leave nodes to the CPU, as it does by default.
   bool isOneNode = true;
 
   // Compilers name the function after the graph.
@@ -37,7 +37,7 @@ struct Trial {
   static std::string inputName(size_t index) { return "input_" + std::to_string(index); }
   static std::string outputName(size_t index) { return "output_" + std::to_string(index); }
 
-  // As docs/runners.md describes it. Throws Error.
+  // Writes the trial's files as docs/runners.md describes them. Throws Error.
   void writeInto(const std::filesystem::path& folder) const;
 };
 
@@ -55,21 +55,22 @@ struct Run {
   Ending ending = Ending::Answered;
 
   explicit operator bool() const { return error.empty(); }
-  // That costs far more time than a refusal.
+  // Whether the run crashed or hung, which costs far more time than a refusal.
   [[nodiscard]] bool broke() const { return ending >= Ending::Crashed; }
 };
 
-// The trials of one call. Real tensors are large, so each is made and judged in its turn.
+// The trials of one call to a device. Real tensors are large, so the trials are made and judged one
+// at a time.
 struct Batch {
   // For the progress line.
   std::string_view what;
   size_t size;
   std::function<Trial(size_t)> make;
   std::function<void(size_t, Run)> take;
-  // False once earlier answers have settled what this one would.
+  // Returns false if earlier answers have made the trial with this index unnecessary.
   std::function<bool(size_t)> isNeeded = [](size_t) { return true; };
-  // A model that gets no answer is tried once more alone, unless this is set and the call has shown
-  // that it was the cause.
+  // A model that gets no answer is tried once more alone, unless this flag is set and the call has
+  // already shown that this model caused the failure.
   bool savesCalls = false;
 };
 
@@ -82,24 +83,24 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  // Gives the answers in order. Throws Error.
+  // Runs the trials, and passes their results to `batch.take` in order. Throws Error.
   virtual void run(const Batch& batch) = 0;
 
   std::string name;
-  // How long it may go without an answer, and where its progress is shown.
+  // How long the device may take to give an answer, and where its progress is shown.
   TimeLimit time;
   // Empty if it is not known.
   std::string version;
-  // How to run a model on it from Python.
+  // How to run a model on this device from Python.
   PythonRunner script;
-  // The type whose rounding it shows, once it has been probed.
+  // The float type that matches the device's rounding errors. It is set by probe().
   std::optional<ElementType> precision;
   bool hasShownConvolution = false;
-  // Nothing until that has mattered.
+  // Empty until the answer is needed; probeOutputs() then sets it.
   std::optional<bool> takesSeveralOutputs = true;
-  // As against a command of the user's, which may know only the models that older releases sent.
+  // False for a user's command, which may support only the kinds of model that older releases sent.
   bool isBuiltIn = true;
-  // It gets each sample of a dynamic node as a static model.
+  // Whether the device gets each sample of a dynamic node as a model with static shapes.
   bool getsStaticShapes = false;
   size_t calls = 0;
   size_t models = 0;

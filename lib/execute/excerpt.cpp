@@ -8,7 +8,7 @@
 namespace resize_fix {
 namespace {
 
-// Far above the longest form or chain; it bounds the recursion.
+// Limits the recursion. It is far above the longest replacement or chain of nodes.
 constexpr size_t kMostNodes = 4000;
 
 }  // namespace
@@ -130,9 +130,9 @@ Trial Excerpt::trialAt(const NodeSample& sample, Constant data, bool isStatic) c
   }
   onnx::ValueInfoProto& output = *more.mutable_graph()->add_output();
   output.set_name(Trial::kOutput);
-  // ONNX Runtime needs no declaration, and a node that was repaired would contradict it.
+  // ONNX Runtime needs no declared shape for the output, and a repaired node would contradict one.
   if (!isStatic) declare(output, Trial::kOutput, end_);
-  // Protobuf merges messages that follow each other.
+  // Protobuf merges serialized messages that are concatenated.
   return {{model_ + more.SerializeAsString()}, std::move(inputs)};
 }
 

@@ -5,32 +5,32 @@
 
 namespace resize_fix {
 
-// One run of a node. Its maps are by address.
+// The data for one run of a node. The keys of the maps are the addresses of values.
 struct NodeSample {
-  // At the dimensions of this run.
-  // For a resampler it is that node's asIdleResize().
+  // The node with the dimensions of this run. For a resampler, this is its asIdleResize().
   Resize resize;
-  // Its inputs, of which only the parameters have values, and its output.
+  // The node's inputs and output. Of the inputs, only the parameters have values.
   Tensors tensors;
-  // With dimensions as dynamic as they are in the user's model.
+  // The shapes to declare. A dimension is dynamic here if it is dynamic in the user's model.
   std::map<std::string, DeclaredShape> declared{};
-  // The output of a resampler for this data.
+  // Computes the output of a resampler for the given data.
   std::function<Constant(const Constant&)> resampled{};
 };
 
-// One Resize or resampler, or what replaced it, with its Q/DQ and the chain that computes its
-// sizes, cut out of any scope as a model of its own. Its names are its own, so two nodes that are
-// alike give the same bytes.
+// One Resize or resampler, or its replacement, cut out of any scope as a separate model. It
+// includes the Q/DQ nodes and the nodes that compute the sizes. Its values are renamed, so two
+// nodes that are alike give the same bytes.
 class Excerpt {
  public:
-  // By address. All are values of the original.
+  // The addresses of the values, all in the original model, at which the excerpt is cut.
   struct Bounds {
     std::string start;
     std::string resized;
     std::string end;
-    // A resampler's other inputs, unless they are stored. The excerpt starts there too.
+    // A resampler's other inputs, unless they are constants. They are inputs of the excerpt too.
     std::vector<std::string> coordinates{};
-    // All nodes between the start and the end belong to it, as for an interpolation.
+    // Whether all nodes between `start` and `end` belong to the excerpt, as they do for an
+    // interpolation that is written without a Resize.
     bool takesAll = false;
   };
   struct Input {
@@ -45,12 +45,12 @@ class Excerpt {
 
   // The node's data comes first.
   [[nodiscard]] const std::vector<Input>& inputs() const { return inputs_; }
-  // False once the node is folded.
+  // False if the node has been folded into a constant.
   [[nodiscard]] bool readsData() const { return inputs_[0].valuesMatter; }
-  // Serialized, without its inputs and output.
+  // The serialized model, without the declarations of its inputs and output.
   [[nodiscard]] const std::string& model() const { return model_; }
   [[nodiscard]] size_t roundings() const { return quantizers_; }
-  // Whether the sample has each of its inputs.
+  // Whether the sample has a tensor for each input of the excerpt.
   [[nodiscard]] bool takes(const NodeSample& sample) const;
   [[nodiscard]] Trial trialAt(const NodeSample& sample, Constant data, bool isStatic) const;
 

@@ -26,7 +26,7 @@ class Expectations {
         forRuntime_(change.options) {
     verification.runtimeVersion = runtime_.version();
     inputs_ = Samples(result_, result_, options).allGiven();
-    // Only the meaning is on trial, so the user's backend and opset need not be met.
+    // Only what the model computes is tested here, so the user's backend and opset do not matter.
     forRuntime_.targets = TargetSet({runtime_.target()});
     forRuntime_.opset.reset();
     forRuntime_.rules.selected.clear();
@@ -36,7 +36,7 @@ class Expectations {
   Proposals compare() {
     time_.begin("running the model on your inputs");
     Run run = runtime_.run(runnableOf(change_.result), Engine::Unoptimized, inputs_);
-    // It may be spelled for a backend that takes what ONNX Runtime does not.
+    // The result may be written for a backend that accepts attributes which ONNX Runtime refuses.
     if (!run) run = runWith(change_.options.proposals);
     if (!run) throw Error("the result does not run on the inputs given. {}", run.error);
     expected_.checkAgainst(run.outputs);
@@ -118,7 +118,7 @@ class Expectations {
           std::ranges::any_of(expected_.names(), feeds))
         suspects.push_back({addressOf(*node->output()), node->place(), *resize});
     }
-    // They point into `known`.
+    // These pointers refer to `known`, which is destroyed on return.
     for (auto& suspect : suspects) suspect.resize.parameter = suspect.resize.roi = nullptr;
     return suspects;
   }

@@ -4,8 +4,9 @@
 
 namespace resize_fix {
 
-// --expect: runs the result on the user's inputs, and compares it with their outputs. Where it
-// differs, and other readings of its nodes do not, that is verified, and `found` holds them.
+// Implements --expect: runs the result on the user's inputs, and compares its outputs with the
+// expected ones. If they differ, but match under other interpretations of the Resize nodes, the
+// verdict is "verified" and `found` receives those interpretations.
 Verification compareWithExpected(const Change& change, const VerifyOptions& options,
                                  TimeLimit& time, Proposals& found);
 

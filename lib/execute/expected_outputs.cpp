@@ -10,7 +10,7 @@
 namespace resize_fix {
 namespace {
 
-// A value that only one side has as a number counts as wholly wrong.
+// An element whose difference is NaN or infinite counts as completely wrong.
 double meanDifference(const Constant& expected, const Constant& actual) {
   const double largest = largestOf(expected);
   double sum = 0;
@@ -58,7 +58,7 @@ void ExpectedOutputs::checkAgainst(const Tensors& outputs) {
     if (!outputs.contains(name)) throw Error("output '{}' is not a tensor of numbers", name);
     const Constant& actual = outputs.at(name);
     Constant& tensor = entry.tensor;
-    // NumPy's floats are doubles unless one asks, and a float16 model was trained in float32.
+    // NumPy's floats are doubles by default, and a float16 model was trained in float32.
     const bool converts =
         tensor.type == actual.type || (isFloating(tensor.type) && isFloating(actual.type));
     if (!converts || tensor.shape != actual.shape)

@@ -9,12 +9,13 @@ namespace resize_fix {
 
 // How near a run comes to the expected outputs.
 struct Fit {
-  // Tight is the rounding of the type. Loose is that of an 8-bit image or a table of weights.
+  // Tight: within the rounding error of the element type. Loose: within the rounding error of an
+  // 8-bit image or of a table of weights.
   enum class Level : uint8_t { Far, Loose, Tight };
   Level level = Level::Far;
-  // The mean difference, as a share of each output's largest value. It orders fits.
+  // The mean difference, as a fraction of each output's largest value. Fits are ranked by it.
   double mean = INFINITY;
-  // Of the output that is furthest off.
+  // The name and the deviation of the output that differs most.
   std::string output{};
   Deviation deviation{};
 };
@@ -34,7 +35,7 @@ class ExpectedOutputs {
   struct Entry {
     std::string path;
     Constant tensor;
-    // For each Fit::Level above Far.
+    // The tolerances for Fit::Level::Loose and Fit::Level::Tight.
     Tolerance loose;
     Tolerance tight;
   };

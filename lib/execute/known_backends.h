@@ -8,7 +8,7 @@ namespace resize_fix {
 
 // A backend that --verify-on knows by its name.
 struct KnownBackend {
-  // That of its target.
+  // The name of the backend's target.
   std::string_view name;
   // What `pip install` needs.
   std::string_view packages;
@@ -21,8 +21,8 @@ struct KnownBackend {
 };
 
 std::span<const KnownBackend> knownBackends();
-// By any name of its target. Null if that names no target, and so is a plugin's path. Throws Error
-// for a target that has no runner.
+// Finds a backend by any name of its target. Returns null if `name` is not a target, and so is a
+// plugin's path. Throws Error for a target that has no runner.
 const KnownBackend* findKnownBackend(const std::string& name);
 
 }  // namespace resize_fix

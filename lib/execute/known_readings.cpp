@@ -10,7 +10,8 @@ Kernel nearest(Coordinates coordinates, Rounding rounding, Quirks quirks = {}) {
   return {.coordinates = coordinates, .rounding = rounding, .quirks = quirks};
 }
 
-// Given a size, PyTorch and OpenCV sample with the dimensions, and given a factor with that.
+// If PyTorch and OpenCV are given an output size, they compute the scale from the dimensions. If
+// they are given a scale factor, they use that factor.
 std::vector<KnownReading> nearestOfLibraries() {
   using enum Rounding;
   constexpr auto kInFloat32 = Quirks::Step::Float32;
@@ -64,7 +65,8 @@ std::vector<KnownReading> knownReadings(Mode mode) {
       mode == Mode::Nearest ? nearestOfLibraries() : blendsOfLibraries(mode);
   for (const Coordinates coordinates :
        {HalfPixel, Asymmetric, AlignCorners, PytorchHalfPixel, HalfPixelSymmetric}) {
-    // Two bits say the rounding, or antialias and exclude_outside; a third the cubic's coefficient.
+    // Two bits select the rounding, or antialias and exclude_outside. A third selects the cubic
+    // coefficient.
     for (unsigned bits = 0; bits < (mode == Mode::Cubic ? 8U : 4U); ++bits) {
       const Kernel blend{.mode = mode,
                          .coordinates = coordinates,

@@ -8,12 +8,12 @@ namespace resize_fix {
 
 struct KnownReading {
   Kernel kernel;
-  // "Pillow's bilinear". Empty for one that no library is known for.
+  // For example "Pillow's bilinear". Empty if no library is known to sample in this way.
   std::string name;
 };
 
-// The ways to sample in this mode that --expect tries: the libraries' first, and the plainest first
-// among those.
+// The interpretations that --expect tries for this mode. Those of known libraries come first,
+// starting with the simplest.
 std::vector<KnownReading> knownReadings(Mode mode);
 
 }  // namespace resize_fix

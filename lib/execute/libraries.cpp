@@ -38,7 +38,7 @@ constexpr const char* kOwnPython = "ONNX_RESIZE_FIX_PYTHON";
 constexpr char kBetweenPaths = platform::kIsWindows ? ';' : ':';
 constexpr const char* kPython = platform::kIsWindows ? "python.exe" : "python3";
 
-// A relative entry would let the folder that we run in supply code.
+// Relative entries are skipped, because they would let code be run from the working folder.
 std::optional<fs::path> onPath(const fs::path& program) {
   for (const fs::path folder : split(variable("PATH"), kBetweenPaths)) {
     if (folder.is_absolute() && isThere(folder / program)) return folder / program;
@@ -50,7 +50,7 @@ std::optional<fs::path> onPath(const fs::path& program) {
 // environments'.
 Paths searchedFolders(const VerifyOptions& options) {
   Paths folders;
-  // A relative entry would let the folder that we run in supply code.
+  // Relative paths are skipped, because they would let code be loaded from the working folder.
   const auto add = [&](const fs::path& folder) {
     if (folder.is_absolute()) folders.push_back(folder);
   };
@@ -77,7 +77,7 @@ Paths searchedFolders(const VerifyOptions& options) {
     const fs::path prefix = program->parent_path().parent_path();
     add(program->parent_path());
     addPrefix(prefix);
-    // As `pip install --target` leaves it.
+    // This is the layout that `pip install --target` creates.
     if (isThere(prefix / "onnx_resize_fix")) add(prefix);
   }
   addPrefix(variable("VIRTUAL_ENV"));
@@ -89,7 +89,7 @@ Paths searchedFolders(const VerifyOptions& options) {
   return folders;
 }
 
-// The Python package has the library only under its full version.
+// In the Python package, the library's file name always includes the full version.
 std::optional<fs::path> runtimeIn(const fs::path& folder) {
   const fs::path name = platform::libraryName("onnxruntime");
   for (const fs::path& each :
@@ -172,7 +172,7 @@ Libraries findLibraries(const VerifyOptions& options) {
                        {"soc_model", "57"},
                        {"offload_graph_io_quantization", "0"}};
   }
-  // The runtime that was installed with a plugin is the one most likely to take it.
+  // The ONNX Runtime that was installed with a plugin is the most likely to be compatible with it.
   if (options.searchesBesidePlugin) folders.insert(folders.begin(), {folder, folder.parent_path()});
   return {findRuntime(options, folders), std::move(plugin)};
 }

@@ -17,7 +17,7 @@ struct Plugin {
 };
 
 struct Libraries {
-  // A bare name is left to the system's search.
+  // If this is a file name without a folder, the system searches for the library.
   std::filesystem::path runtime;
   std::optional<Plugin> plugin{};
 };

@@ -57,13 +57,14 @@ std::vector<Misread> misreadingsOf(const Resize& resize) {
   }
   const auto first = std::ssize(all);
   addOtherAttributes(resize, all);
-  // Many backends have this one beside another.
+  // Many backends combine another mistake with using output size / input size as the scale.
   std::vector<Misread> twice(all.begin() + first, all.end());
   for (Misread& each : twice) {
     each.what += ", with output size over input size in place of the scale";
     traits::useOutputOverInput(each.resize);
   }
-  // The backends' own go before other attributes, except those that name a backend's special case.
+  // The common mistakes of known backends go before the interpretations with other attributes.
+  // Those that name one backend's special case go after them.
   std::vector<Misread> known;
   addKnown(resize, known);
   constexpr ptrdiff_t kCommon = 4;

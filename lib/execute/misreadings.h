@@ -12,8 +12,8 @@ struct Misread {
   Arithmetic arithmetic = Arithmetic::Exact;
 };
 
-// For a node with known dimensions: each wrong interpretation that changes its output, the plainest
-// first.
+// For a node with known dimensions, lists what backends may compute instead. Only interpretations
+// that change the output are listed, the simplest first.
 std::vector<Misread> misreadingsOf(const Resize& resize);
 
 }  // namespace resize_fix

@@ -26,7 +26,8 @@ std::map<std::string, Told> intentsOf(const Report& report) {
     told.intent = std::max(told.intent, edit.fix.intent);
     told.followsNeighbour |= edit.rule == Rule::OddLengths;
     told.moved = std::max(told.moved, edit.fix.movedValues);
-    // A later fix that keeps the meaning has only read what an earlier one wrote.
+    // A later fix that keeps the meaning adds no information: it only read what an earlier fix
+    // wrote.
     const bool givesMeaning = edit.fix.intent == Intent::Repaired ||
                               edit.fix.intent == Intent::Approximated ||
                               edit.rule == Rule::OddLengths;
@@ -70,7 +71,7 @@ std::optional<Grid> includeQuantize(Subject& original, const Subject& result, co
 }
 
 std::optional<NodePair> pairOf(const Resampler& node, Subject& original, Subject& result) {
-  // The size that stands in for a dynamic one is below this.
+  // The sample value for a dynamic dimension is less than this.
   constexpr double kLongestSample = 64;
   const std::string resized = addressOf(*node.source->output());
   if (result.find(resized) == nullptr) return std::nullopt;

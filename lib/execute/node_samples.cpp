@@ -22,7 +22,7 @@ constexpr int64_t kMostNodeElements = int64_t{1} << 27;
 // The index of the sample that doubles each size, for which many backends have a kernel of its
 // own.
 constexpr size_t kDoubling = 74;
-// The first of four samples with the shortest inputs.
+// The index of the first of four samples with the smallest input dimensions.
 constexpr size_t kShortest = 57;
 
 bool isTryable(const Terms& shape) {
@@ -30,7 +30,7 @@ bool isTryable(const Terms& shape) {
   return count > 0 && count <= kMostNodeElements;
 }
 
-// Dimensions to aim for. Where they are dynamic, a batch and channels are passed on, and stay
+// The preferred dimensions for a sample. Dynamic batch and channel axes are not resized, and stay
 // small.
 Resize wishOf(Resize resize, size_t index) {
   if (resize.axes.empty()) resize.axes.resize(4);
@@ -78,7 +78,7 @@ class Sampler {
     for (size_t axis = 0; axis < open_.rank(); ++axis) {
       // What a dynamic node means does not change with the dimensions that it is tried at.
       resize->axes[axis].isSample = !open_.span(axis);
-      // The model ties these dimensions in a way that the excerpt does not show.
+      // The model relates these dimensions to each other in a way that the excerpt does not show.
       const auto factor = open_.bySizes ? open_.fixedScale(axis) : std::nullopt;
       if (factor && std::abs(resize->axes[axis].input.factor * factor->value() -
                              resize->outputLength(axis).factor) > 0.5)
@@ -93,7 +93,7 @@ class Sampler {
   }
 
  private:
-  // The excerpt's Resize once these inputs are known. Nothing unless that makes it static.
+  // The excerpt's Resize for these inputs. Returns nothing unless they make the node static.
   [[nodiscard]] std::optional<Resize> resizeAt(const Tensors& inputs) const {
     onnx::ModelProto model;
     if (!model.ParseFromString(excerpt_.model())) throw Error("it is larger than 2 GiB");
@@ -204,7 +204,7 @@ class Sampler {
   Excerpt excerpt_;
 };
 
-// What could go wrong at this sample and be seen.
+// The backend mistakes that this sample would reveal.
 std::set<std::string> shownBy(const Resize& sample) {
   std::set<std::string> shown;
   for (const Misread& each : misreadingsOf(sample))
@@ -223,7 +223,7 @@ std::vector<NodeSample> mostTelling(const Sampler& sampler) {
   constexpr size_t kCandidates = 41;
   std::vector<std::pair<NodeSample, std::set<std::string>>> candidates;
   std::vector<size_t> indices{kDoubling};
-  // In strides, so that equal candidates give a spread of dimensions.
+  // The indices are visited with a stride, so that equally good candidates have varied dimensions.
   for (size_t turn = 0; turn < kCandidates; ++turn)
     indices.push_back((9 + 11 * turn) % kCandidates);
   indices.insert(indices.end(), {kShortest, kShortest + 1, kShortest + 2, kShortest + 3});

@@ -9,7 +9,7 @@ class PluginDevice : public Device {
   PluginDevice(const VerifyOptions& options, const Libraries& libraries, Progress progress)
       : Device(options.provider, options.seconds, std::move(progress)),
         runtime_(libraries, time),
-        // On Qualcomm's NPU, a model counts as running only if all of it stays there.
+        // On Qualcomm's NPU, a model counts as running only if no node falls back to the CPU.
         forModels_(libraries.plugin.value().isQnn() ? Engine::Plugin : Engine::PluginWithCpu) {
     version = fmt::format("(ONNX Runtime {})", runtime_.version());
     const KnownBackend* known = findKnownBackend(forModels_ == Engine::Plugin ? "qnn-htp" : name);
@@ -17,7 +17,8 @@ class PluginDevice : public Device {
                  ? known->runner
                  : PythonRunner{"run_onnxruntime",
                                 R"("plugin": )" + pythonString(libraries.plugin->library.string())};
-    // With CPU fallback off, providers refuse arithmetic on shapes, which they would leave there.
+    // Providers normally leave shape arithmetic to the CPU, so they refuse it when CPU fallback is
+    // off.
     getsStaticShapes = true;
   }
 

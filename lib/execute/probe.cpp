@@ -11,7 +11,7 @@
 namespace resize_fix {
 namespace {
 
-// In versions that every backend still, or already, reads.
+// Uses an IR version and an opset that every backend supports, whether it is old or new.
 Runnable modelFromText(const std::string& graph) {
   onnx::ModelProto model;
   const std::string text = R"(<ir_version: 7, opset_import: ["": 13]> main )" + graph;
@@ -44,7 +44,7 @@ Run runOne(Device& device, const Trial& trial) {
   return run;
 }
 
-// For an error as a share of the largest value.
+// The float type that explains this error, which is a fraction of the largest value.
 ElementType precisionOf(double error) {
   return error < 1e-5      ? ElementType::Float
          : error < 0x1p-10 ? ElementType::Float16
@@ -77,12 +77,12 @@ void probe(Device& device, const VerifyOptions& limits, std::optional<ElementTyp
   if (deviation.exceeding > 0) throw failure("its output differs " + deviation.describe());
   if (device.precision) return;
   device.precision = quantized.value_or(precisionOf(deviation.largest));
-  // A user's runner gets it only once a whole model is off, to keep its calls few.
+  // To save calls, a user's runner gets the Conv probe only after a whole model gives wrong values.
   if (device.isBuiltIn) probeConvolution(device);
 }
 
-// Half of the data and weights are -1, 0 or 1, which every type adds up exactly. So a Conv that is
-// wrong does not pass for one that rounds.
+// Half of the data and weights are -1, 0 or 1, which every type adds up exactly. So a wrong Conv is
+// not mistaken for one that only rounds.
 bool probeConvolution(Device& device) {
   if (std::exchange(device.hasShownConvolution, true)) return false;
   constexpr size_t kChannels = 16;

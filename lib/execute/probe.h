@@ -12,11 +12,11 @@ Trial reluTrial(std::optional<ElementType> quantized);
 // With `quantized`, a quantized model is tried first, for a device that has no floats.
 void probe(Device& device, const VerifyOptions& limits, std::optional<ElementType> quantized);
 
-// Lowers the device's precision if a Conv shows that, since many backends round only there. Returns
-// whether it has. Only the first call runs anything.
+// Lowers the device's precision if a Conv shows larger rounding errors, since many backends round
+// only in Conv. Returns whether the precision was lowered. Only the first call runs anything.
 bool probeConvolution(Device& device);
 
-// Sets Device::takesSeveralOutputs. An older runner may take the first output for the only one.
+// Sets Device::takesSeveralOutputs. An older runner may assume that a model has only one output.
 void probeOutputs(Device& device);
 
 }  // namespace resize_fix

@@ -67,7 +67,7 @@ std::vector<ReadingSearch::Candidate> ReadingSearch::candidatesFor(const Group& 
   return candidates;
 }
 
-// Nothing if that is what the best fit has already.
+// Returns nothing if the best fit already has these choices.
 std::optional<ReadingSearch::Choices> ReadingSearch::choicesWith(const Group& group,
                                                                  const Candidate& candidate) const {
   Choices choices = choices_;
@@ -100,7 +100,7 @@ void ReadingSearch::improve(const Group& group, bool triesLibraries) {
     ++runs_;
     if (matches(fit))
       matching.insert(matching.end(), candidate.names.begin(), candidate.names.end());
-    // A slight gain is only the rounding of other operators.
+    // A slight improvement comes only from rounding in other operators.
     if (matches(fit) != hasMatch() ? matches(fit) : fit.mean < fit_.mean * 0.98) {
       fit_ = fit;
       choices_ = choices;
@@ -120,7 +120,7 @@ void ReadingSearch::run() {
              return each.resize.kernel.mode == group.front()->resize.kernel.mode;
            });
   };
-  // One node's mistake can hide another's, so a sweep that gains is made again.
+  // One node's mistake can hide another's, so the search is repeated while it improves the fit.
   for (double before = INFINITY; fit_.mean < before * 0.5;) {
     before = fit_.mean;
     for (const bool wholeModes : {true, false}) {

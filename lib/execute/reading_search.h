@@ -5,35 +5,37 @@
 
 namespace resize_fix {
 
-// Looks for the readings of some nodes with which a model gives the expected outputs: first one
-// reading for all nodes of a mode, then for all that are spelled alike, then node by node.
+// Searches for the interpretations (Reading) of some nodes with which a model gives the expected
+// outputs. It first tries one interpretation for all nodes of a mode, then one for all nodes with
+// the same attributes, and then goes node by node.
 class ReadingSearch {
  public:
   struct Suspect {
     std::string address;
     std::string place;
-    // At the dimensions that it has in the sample.
+    // The node with the dimensions that it has for the user's inputs.
     Resize resize;
   };
   using Trial = std::function<Fit(const Proposals&)>;
 
-  // `start` is the fit with no proposals. With `triesOwn`, a node's own reading is proposed too.
+  // `start` is the fit with no proposals. With `triesOwn`, the interpretation that a node already
+  // has is proposed too.
   ReadingSearch(std::vector<Suspect> suspects, Trial trial, Fit start, bool triesOwn);
 
-  // Whatever `trial` throws ends it, and the best so far stays.
+  // An exception from `trial` ends the search. The best fit so far is kept.
   void run();
 
   [[nodiscard]] const Fit& fit() const { return fit_; }
   [[nodiscard]] bool hasMatch() const { return matches(fit_); }
   [[nodiscard]] size_t runs() const { return runs_; }
-  // Those of the best fit, each with its evidence.
+  // The proposals that gave the best fit, each with its evidence.
   [[nodiscard]] Proposals proposals() const;
   // "Pillow's bilinear for Resize 'a' and 3 more". Empty if nothing came nearer than the start.
   [[nodiscard]] std::string describeBest() const;
 
  private:
   using Group = std::vector<const Suspect*>;
-  // Readings with the same tables in this sample.
+  // Stands for all the interpretations that give the same tables in this sample.
   struct Candidate {
     Reading reading;
     std::vector<std::string> names;

@@ -8,9 +8,11 @@
 namespace resize_fix {
 namespace {
 
-// A prime, so that a level comes again only after so many positions of an axis.
+// The number of distinct test values. It is a prime, so that a value repeats along an axis only
+// after this many positions.
 constexpr int64_t kLevels = 251;
-// From the last axis on. Small sums of these are far from a multiple of kLevels.
+// One stride per axis, starting with the last. Small sums of them are far from a multiple of
+// kLevels.
 constexpr auto kStrides = std::to_array<int64_t>({97, 59, 140, 26, 178, 111});
 
 Integers positionOf(size_t index, const Integers& shape) {
@@ -32,7 +34,7 @@ Constant cornerOf(const Constant& tensor, const Integers& shape) {
   return corner;
 }
 
-// The values that the data spans: where there is a Q or a DQ, those that both can hold.
+// The range of the test data. If there is a Q or a DQ, it is the range that both can represent.
 Bounds spanOf(const NodePair& pair, ElementType type) {
   if (const auto grid = pair.inputGrid ? pair.inputGrid : pair.outputGrid) {
     const Bounds in = grid->bounds();
@@ -66,7 +68,7 @@ Constant Referee::dataFor(const Resize& resize) const {
   for (int level = 0; double& value : values) {
     value = span.low + (span.high - span.low) / (kLevels - 1) * level++;
     if (type == ElementType::Bool) value = value > 125 ? 1 : 0;
-    // On the grid, so that a Q in front of the node changes nothing.
+    // Use values that quantize exactly, so that a Q in front of the node changes nothing.
     if (grid) value = grid->quantize(value);
     value = roundedTo(type, grid && isFloating(type) ? grid->dequantize(value) : value);
   }
@@ -124,7 +126,8 @@ std::optional<std::string> Referee::faultIn(Constant output, const Device& devic
   const Constant input = data();
   const Constant expected = this->expected(input);
   Tolerance tolerance = Tolerance::ofNode(limits, pair_, expected, device.precision);
-  // A crop's fill may lie far outside the data, and must not widen the tolerance for the rest.
+  // A crop's extrapolation value may be far outside the range of the data. It must not widen the
+  // tolerance for the other values.
   tolerance.relative += std::min(tolerance.ofLargest, 0x1p-8);
   tolerance.absolute += std::exchange(tolerance.ofLargest, 0) *
                         (pair_.inputGrid ? largestOf(expected) : largestOf(input));

@@ -10,15 +10,16 @@ class Referee {
  public:
   Referee(const NodePair& pair, const NodeSample& sample) : pair_(pair), sample_(sample) {}
 
-  // Neighbours are far apart in it, and float16 holds each value, so no wrong pixel can hide.
+  // The test data. Neighbouring values are far apart, and each is exact in float16, so any wrong
+  // pixel is detected.
   [[nodiscard]] Constant data() const { return dataFor(sample_.resize); }
-  // By the specification's formula. Plain integers are not rounded, so that a cut-off fraction
-  // shows.
+  // The output according to the specification's formula. Integers that are not quantized are not
+  // rounded, so that a backend that truncates is detected.
   [[nodiscard]] Constant expected(Constant data) const {
     return outputOf(sample_.resize, std::move(data), Arithmetic::Exact);
   }
-  // Nothing if a device's output for data() is correct. Otherwise where it is wrong, and the
-  // misreading that fits.
+  // Returns nothing if a device's output for data() is correct. Otherwise says where it is wrong
+  // and, if a known interpretation matches, what the device computes instead.
   [[nodiscard]] std::optional<std::string> faultIn(Constant output, const Device& device,
                                                    const VerifyOptions& limits) const;
 

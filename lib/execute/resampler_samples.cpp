@@ -31,7 +31,7 @@ class ResamplerSampler {
     add(sample, pair_.bounds.start,
         {typeAt(pair_.bounds.start), integersOf(sized_->data).value(), {}});
     add(sample, pair_.bounds.end, {typeAt(pair_.bounds.end), output, {}});
-    // float16 holds these, so that no device rounds them.
+    // These inputs are exact in float16, so that no device rounds them.
     const auto inputs = sampleInputs(*sized_, 0, Spread::AwayFromJumps, ElementType::Float16);
     auto others = std::make_shared<std::vector<Constant>>();
     for (size_t i = 1; i < inputs.size(); ++i)
@@ -42,7 +42,7 @@ class ResamplerSampler {
     }
     sample.resampled = [node = sized_, others](const Constant& data) {
       std::vector<LazyTensor> all{lazy(data)};
-      // It may have been dequantized.
+      // The data may have been dequantized.
       all[0].type = ElementType::Double;
       for (const Constant& each : *others) all.push_back(lazy(each));
       return resampled(*node, all).whole();

@@ -7,8 +7,8 @@ namespace resize_fix {
 struct RunnerOptions {
   // The program and its first arguments. Folders with models follow them.
   std::vector<std::string> command;
-  // Of these it uses the tolerances, the inputs, the library, the folder for failures, and
-  // `seconds` for how long it may go without an answer.
+  // A runner uses only some of these options: the tolerances, the inputs, the library, the folder
+  // for failures, and `seconds`, which is how long the runner may take to give an answer.
   VerifyOptions limits{};
 };
 

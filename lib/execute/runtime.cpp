@@ -12,7 +12,7 @@ using Message = ChildProcess::Message;
 
 constexpr const char* kCrashed = "ONNX Runtime crashed";
 
-// Tensors cross as TensorProto, after the message's first part.
+// Tensors are sent between the processes as TensorProto, after the message's first part.
 void append(const Tensors& tensors, Message& message) {
   for (const auto& [name, tensor] : tensors) {
     onnx::TensorProto proto;
@@ -30,7 +30,7 @@ std::vector<onnx::TensorProto> tensorsIn(const Message& message) {
   return tensors;
 }
 
-// The request to start has all that the child needs, since on Windows it is no fork.
+// The start request contains all that the child needs, because on Windows the child is not a fork.
 Message startRequest(const Libraries& libraries) {
   Message request{"start", libraries.runtime.string()};
   if (!libraries.plugin) return request;
@@ -52,7 +52,7 @@ Libraries librariesIn(const Message& request) {
 Message serve(std::optional<RuntimeApi>& api, const Message& request) {
   try {
     if (request[0] == "start") {
-      // Providers print as they like, and the report must stay whole.
+      // Providers may print at any time, and that must not corrupt the report.
       platform::silence();
       return {"", api.emplace(librariesIn(request)).version()};
     }

@@ -9,8 +9,8 @@ namespace resize_fix {
 enum class Engine : uint8_t {
   Unoptimized,
   Optimized,
-  // For targets that do not guard against the optimizer's handling of Q/DQ, since they never meet
-  // it.
+  // Optimized, but Q/DQ nodes are left as they are. This is for targets that do not guard against
+  // the optimizer's handling of Q/DQ, because their backends never run that optimizer.
   OptimizedKeepingQdq,
   Plugin,
   // The CPU provider runs the nodes that the plugin does not take.
@@ -23,12 +23,12 @@ class Runtime {
   // Throws Error if the library or the plugin does not load.
   Runtime(Libraries libraries, const TimeLimit& time);
 
-  // What the child runs.
+  // The function that answers requests in the child process.
   static ChildProcess::Server server();
 
-  // A model that does not load fails each run.
+  // If the model does not load, each later run() returns the error.
   void load(Runnable model, Engine engine);
-  // Inputs that the model does not have are passed over. Throws OutOfTime.
+  // Inputs that the model does not have are ignored. Throws OutOfTime.
   Run run(const Tensors& inputs);
   Run run(const Runnable& model, Engine engine, const Tensors& inputs);
 

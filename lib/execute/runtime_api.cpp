@@ -70,7 +70,7 @@ void RuntimeApi::registerPlugin(const Plugin& plugin, unsigned release) {
     return std::vector(list, list + count);
   };
   const auto builtIn = devices();
-  // The QNN provider knows itself by this name.
+  // The QNN provider expects to be registered under this name.
   try {
     check(api_->RegisterExecutionProviderLibrary(
         environment_, plugin.isQnn() ? "QNNExecutionProvider" : "plugin", plugin.library.c_str()));
@@ -108,7 +108,7 @@ void RuntimeApi::load(const std::string& model, const std::string& dataFolder, E
   if (engine == Engine::OptimizedKeepingQdq) configure("session.disable_quant_qdq", "1");
   if (!dataFolder.empty()) {
     configure("session.model_external_initializers_file_folder_path", dataFolder);
-    // Releases before 1.21 look only here.
+    // Releases before 1.21 look for external data only in the working folder.
     std::filesystem::current_path(dataFolder);
   }
   if (engine == Engine::Plugin) configure("session.disable_cpu_ep_fallback", "1");

@@ -10,13 +10,13 @@ struct OrtStatus;
 
 namespace resize_fix {
 
-// Its status ORT_NOT_IMPLEMENTED.
+// Thrown for ONNX Runtime's status ORT_NOT_IMPLEMENTED.
 struct MissingKernel : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// ONNX Runtime's C interface, loaded at run time. It lives as long as its process, whose working
-// folder and variables it changes. Each call throws Error.
+// ONNX Runtime's C interface, loaded at run time. The object lives as long as its process, and
+// changes that process's working folder and environment variables. Each function may throw Error.
 class RuntimeApi {
  public:
   explicit RuntimeApi(const Libraries& libraries);

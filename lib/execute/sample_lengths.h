@@ -7,21 +7,22 @@
 
 namespace resize_fix {
 
-// Gives each dynamic dimension a number, such that dimensions which follow from one another still
-// do.
+// Chooses a value for each dynamic dimension, and keeps the relations between dimensions that are
+// derived from one another.
 class SampleLengths {
  public:
   // With `isEven`, each size is a multiple of the model's strides.
   SampleLengths(const Symbols& symbols, size_t index, bool isEven)
       : symbols_(symbols), turn_(index), isEven_(isEven) {}
 
-  // The first wish for a size decides it.
+  // `wish` is the preferred value. The first call for a dimension decides its value.
   int64_t of(const Term& length, std::optional<double> wish = {}) {
     if (length.isConstant()) return length.integer();
     if (!wish) wish = static_cast<double>(7 + ++turn_ * 5 % 23);
     if (length.isUnknown()) return toInteger(*wish);
     const Derivation derivation = symbols_.derivationOf(length);
-    // Between multiples of the stride, a skip connection is no longer twice as long.
+    // If the input size is not a multiple of the stride, a skip connection is no longer exactly
+    // twice as large.
     const double odd =
         isEven_ ? 0
                 : std::fmod(static_cast<double>(++turn_ * 7), std::ceil(1 / derivation.slope()));

@@ -15,7 +15,8 @@ namespace resize_fix {
 namespace {
 
 constexpr double kMostElements = 1 << 28;
-// Odd dimensions show the most. Encoders want multiples of 32, and vision transformers of 14.
+// Odd dimensions reveal the most faults. Encoders need multiples of 32, and vision transformers
+// need multiples of 14.
 constexpr auto kImages = std::to_array<std::pair<int64_t, int64_t>>({{37, 45},
                                                                      {64, 96},
                                                                      {32, 32},
@@ -45,7 +46,8 @@ const Value& beforeCasts(const Value& value) {
   return *source;
 }
 
-// Noise may be 0, or close to it. These do as dimensions and as factors alike.
+// Noise may be 0, or close to it. The values written here are valid both as dimensions and as scale
+// factors.
 void makePositive(Constant& tensor, size_t serial) {
   for (size_t length = 3 + serial; double& value : tensor.values) {
     value = isFloating(tensor.type) ? roundedTo(tensor.type, 1.25 + std::floor(value * 4) / 4)
@@ -137,7 +139,7 @@ void Samples::give(const Value* input, Constant tensor, const std::string& path)
   const auto fits = [](const Term& wanted, int64_t length) {
     return !wanted.isConstant() || wanted.integer() == length;
   };
-  // NumPy's floats are doubles unless one asks.
+  // NumPy's floats are doubles by default.
   const bool converts = isFloating(facts.type)
                             ? isFloating(tensor.type)
                             : std::ranges::all_of(tensor.values, [&](double value) {
@@ -186,7 +188,7 @@ Tensors Samples::make(const Lengths& lengths, size_t serial) {
   return inputs;
 }
 
-// A size may be rounded down to a multiple of 32, and so to 0.
+// A model may round a size down to a multiple of 32, which turns a small size into 0.
 void Samples::enlargeLengths(Tensors& inputs) {
   const auto isLength = [&](const Value* input) {
     return ingredients_.contains(input->name) && !isParameter(*input) &&
@@ -206,7 +208,7 @@ void Samples::enlargeLengths(Tensors& inputs) {
   }
 }
 
-// Noise would not do for scales, sizes or a roi that the caller passes.
+// Random values are not valid for scales, sizes or a roi that are inputs of the model.
 void Samples::chooseParameters(Tensors& inputs, size_t serial) {
   if (inputs.size() == given_.size() + inputs_.size()) return;
   Subject known(original_.file(), inputs);
@@ -214,7 +216,7 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
     const auto resize = readResize(known.graph(), *node);
     if (!resize) continue;
     Resize image = *resize;
-    // ONNX Runtime interpolates few tensors along their first two axes.
+    // ONNX Runtime can interpolate along the first two axes in only a few cases.
     for (size_t axis = 0; axis < 2 && image.rank() > 2; ++axis)
       image.axes[axis] = {image.axes[axis].input,
                           image.bySizes ? image.axes[axis].input : Term::of(1), Term::of(0),
@@ -235,7 +237,7 @@ void Samples::chooseParameters(Tensors& inputs, size_t serial) {
         inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), list));
     }
   }
-  // What is left stands for an input that the node does not use.
+  // Any parameter that still has no value is an input that the node does not use.
   for (const Value* input : inputs_)
     inputs.emplace(input->name, Constant::list(typeIn(*input->inputInfo), {}));
 }
@@ -258,7 +260,7 @@ void Samples::search(const std::function<Answer(const Tensors&)>& offerTo) {
       if (isNew) answer = offerTo(make({batch, channels, height, width}, taken));
       return isNew && answer != Answer::Refused;
     };
-    // The second set differs on every axis that can.
+    // The second set differs from the first on every axis where that is possible.
     const bool accepted = (taken == 1 && (offer(2, 1) || offer(2, 3) || offer(1, 1))) ||
                           offer(1, 3) || offer(1, 1) || offer(1, height);
     if (answer == Answer::Stop || (accepted && ++taken == wanted)) return;

@@ -10,21 +10,23 @@ namespace resize_fix {
 // integers may be indices, so they are 0 or 1.
 Constant noise(ElementType type, const Integers& shape, uint64_t seed);
 
-// Sets of inputs to try on a model. A file does not say which dimensions its dynamic axes can take.
+// Sets of inputs to try on a model. A model file does not say which sizes are valid for its dynamic
+// axes.
 class Samples {
  public:
-  // Throws Error if a file does not suit its input, or an input cannot be made up.
-  // The result has the inputs, and the original shows best which of them are a Resize's parameters.
+  // The inputs are those of `result`. `original` shows best which of them are a Resize's
+  // parameters. Throws Error if a file does not match its input, or if an input cannot be
+  // generated.
   Samples(Subject& result, Subject& original, const VerifyOptions& options);
 
   enum class Answer : uint8_t { Taken, Refused, Stop };
-  // Offers sets until enough are taken.
+  // Passes sets of inputs to `offerTo` until it has accepted enough of them.
   void search(const std::function<Answer(const Tensors&)>& offerTo);
-  // All sets then have a batch of 1.
+  // Makes all sets use a batch size of 1.
   void keepBatch() { opensBatch_ = false; }
-  // The inputs that the user gave. Throws Error if that is not all of them.
+  // The inputs that the user gave. Throws Error if the user did not give all of the model's inputs.
   [[nodiscard]] const Tensors& allGiven() const;
-  // Whether some size is ours to choose.
+  // Whether some input dimension is dynamic, so that this class chooses it.
   [[nodiscard]] bool isDynamic() const { return opensBatch_ || opensChannels_ || opensImage_; }
 
  private:
@@ -46,7 +48,7 @@ class Samples {
 
   Subject& model_;
   Subject& original_;
-  // Those without a default.
+  // The model's inputs that have no default value.
   Values inputs_;
   Tensors given_;
   // The inputs that are a Resize's scales, sizes or roi, and those that these are computed from.
@@ -55,7 +57,8 @@ class Samples {
   bool opensBatch_ = false;
   bool opensChannels_ = false;
   bool opensImage_ = false;
-  // A bool, or a Resize's scales, sizes or roi: worth a second set at the same shape.
+  // Whether an input is a bool, or a Resize's scales, sizes or roi. A second set with the same
+  // shapes is then useful.
   bool hasSwitches_ = false;
 };
 

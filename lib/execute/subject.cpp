@@ -59,7 +59,8 @@ void seed(onnx::NodeProto& node) {
   attribute.set_f(1);
 }
 
-// ONNX Runtime follows no link out of the folder that it is given, so it gets the real places.
+// ONNX Runtime does not follow a link out of the folder that it is given, so it gets the resolved
+// paths.
 fs::path resolveDataFiles(ModelFile& model) {
   const std::set<fs::path> paths = dataPathsOf(model);
   if (paths.empty()) return {};

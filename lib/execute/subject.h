@@ -16,13 +16,13 @@ class Subject {
 
   [[nodiscard]] const ModelFile& file() const { return file_; }
   const Graph& graph() { return graph_; }
-  // Null if it has no such value.
+  // Returns null if the model has no value at this address.
   [[nodiscard]] const Value* find(const std::string& address) const;
-  // Those that can run: not the ones in a function that nobody calls.
+  // The Resize nodes that can run, which excludes those in a function that is never called.
   std::vector<const Node*> resizes();
-  // Those whose output the tool can compute, with their stored inputs.
+  // The resamplers whose output the tool can compute, with their constant inputs.
   const std::vector<Resampler>& resamplers();
-  // Null unless one of those gives the value at this address.
+  // Returns null unless one of resamplers() produces the value at this address.
   const Resampler* resamplerAt(const std::string& address);
 
  private:
@@ -33,10 +33,10 @@ class Subject {
 };
 
 struct Probe {
-  // Of a value in the main graph, which becomes an output too.
+  // The name of a value in the main graph, which becomes an additional output.
   std::string name;
-  // If set, the rest of the model reads an input of this name and type in its place, and the
-  // value itself comes out as ownName().
+  // If this is set, the rest of the model reads a new input of this name and type instead of the
+  // value. The value itself becomes the output ownName().
   std::optional<ElementType> heldAs{};
 
   [[nodiscard]] std::string ownName() const { return name + "@own"; }

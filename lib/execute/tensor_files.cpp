@@ -26,7 +26,7 @@ auto entryOf(ElementType type) {
   return std::ranges::find_if(kTypes, [&](const auto& entry) { return entry.second == type; });
 }
 
-// From an order in which the first index runs fastest.
+// Converts from column-major (Fortran) order, in which the first index changes fastest.
 Numbers inRowOrder(const Constant& tensor) {
   Numbers values(tensor.values.size());
   for (size_t stored = 0; stored < values.size(); ++stored) {
@@ -86,7 +86,7 @@ Constant fromNumpy(const std::string& bytes) {
   for (size_t i = std::min(start, bytes.size()); i > version + 2; --i)
     length = length << 8U | static_cast<unsigned char>(bytes[i - 1]);
   if (start + length > bytes.size()) throw Error("it is cut short");
-  // Only padding comes later, and std::regex would run out of stack.
+  // Only padding follows the first 2000 bytes, and more text would overflow std::regex's stack.
   std::string header = bytes.substr(start, std::min<size_t>(length, 2000));
   std::ranges::replace(header, '"', '\'');
   std::smatch fields;
@@ -122,7 +122,8 @@ std::string toNumpy(const Constant& tensor) {
   std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                    entryOf(tensor.type)->first, fmt::join(tensor.shape, ", "),
                                    tensor.shape.size() == 1 ? "," : "");
-  // With the 10 bytes before it and a newline, it fills a multiple of 64.
+  // Pad the header so that, with the 10 bytes before it and a newline, its size is a multiple of
+  // 64.
   header.append(63 - (header.size() + 10) % 64, ' ') += '\n';
   onnx::TensorProto proto;
   encode(tensor, proto);

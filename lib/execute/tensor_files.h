@@ -7,7 +7,7 @@
 namespace resize_fix {
 
 struct NamedTensor {
-  // A .npy file has none.
+  // Empty for a .npy file, which stores no name.
   std::string name;
   Constant tensor;
 };
@@ -15,10 +15,10 @@ struct NamedTensor {
 // Reads NumPy's .npy, or a TensorProto. Throws Error, naming the file.
 NamedTensor readTensorFile(const std::filesystem::path& path);
 
-// The same, or all the arrays of an .npz file.
+// Like readTensorFile, but also reads all the arrays of an .npz file.
 std::vector<NamedTensor> readTensorsFile(const std::filesystem::path& path);
 
-// The contents of a .npy file. Each throws Error.
+// These convert from and to the contents of a .npy file. Each throws Error.
 Constant fromNumpy(const std::string& bytes);
 std::string toNumpy(const Constant& tensor);
 bool existsInNumpy(ElementType type);

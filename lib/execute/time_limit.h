@@ -11,15 +11,15 @@ struct OutOfTime {};
 // The time that verifying one model may take, and what it is being spent on.
 class TimeLimit {
  public:
-  // 0 seconds are no limit.
+  // A value of 0 seconds means no limit.
   TimeLimit(double seconds, Progress progress)
       : seconds_(seconds), progress_(std::move(progress)) {}
 
-  // The step may take this share of the time that is left.
+  // Starts a phase of the work, which may take this fraction of the remaining time.
   void begin(std::string step, double share = 1);
-  // The step may take the whole time, from now on.
+  // Starts a phase of the work, which may take the full time limit, counted from now.
   void renew(std::string step);
-  // Tells of the progress. Throws OutOfTime once the step has had its share.
+  // Reports progress. Throws OutOfTime once the current phase has used up its time.
   void check() const;
   // "the time limit of 60 s (--verify-timeout)"
   [[nodiscard]] std::string describe() const;

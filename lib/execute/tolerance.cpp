@@ -7,21 +7,21 @@
 namespace resize_fix {
 namespace {
 
-// What a few operations in this type may be off by, as a share of the largest value.
+// The rounding error of a few operations in this type, as a fraction of the largest value.
 double roundingOf(ElementType type) {
   return type == ElementType::BFloat16 ? 3e-2 : type == ElementType::Float16 ? 4e-3 : 1e-4;
 }
 
-// What a weight may be off by, where a device computes it from coordinates that are data.
+// The error allowed in a weight that a device computes from coordinates which are input data.
 double errorOfCoordinates(double largestCoordinate, std::optional<ElementType> precision) {
   const double digit = precision == ElementType::BFloat16  ? 0x1p-7
                        : precision == ElementType::Float16 ? 0x1p-9
                                                            : 0x1p-20;
-  // Beyond this, a half pixel's shift could pass for rounding.
+  // With a larger tolerance, a shift by half a pixel could be mistaken for rounding.
   return std::min(digit * largestCoordinate, 0.1);
 }
 
-// Of a value that a DQ makes.
+// The quantization step of a value that a DQ produces.
 std::optional<double> stepOf(const Graph& graph, const Value& value) {
   const Node* maker = value.producer;
   const auto grid =
@@ -45,18 +45,18 @@ Tolerance Tolerance::ofFloats(const VerifyOptions& options, double ofLargest, do
 }
 
 Tolerance Tolerance::ofSteps(const VerifyOptions& options, double steps, double step) {
-  // A value is a whole number of steps only to the rounding of its float, and an expected one may
-  // not be rounded at all.
+  // A value is a whole number of quantization steps only up to float rounding, and an expected
+  // value may not be rounded at all.
   return {.absolute = (std::floor(options.steps.value_or(steps)) + 0.55) * step, .step = step};
 }
 
 Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
                             const Constant& expected, std::optional<ElementType> precision) {
   if (!isFloating(expected.type)) {
-    // A device must round plain integers to the nearest. ONNX Runtime cuts fractions off.
+    // A device must round unquantized integers to the nearest value. ONNX Runtime truncates them.
     if (!pair.outputGrid) return ofSteps(options, pair.interpolates && !precision ? 1 : 0);
-    // A value half way between two steps may round either way, and again wherever it is
-    // requantized.
+    // A value halfway between two quantized values may round either way, and may do so again
+    // wherever it is requantized.
     const bool requantized = precision || pair.after.roundings() > pair.before.roundings();
     const bool selects = !pair.interpolates && (!precision || pair.inputGrid == pair.outputGrid);
     const auto [lowest, highest] = rangeOf(expected.type);
@@ -67,7 +67,7 @@ Tolerance Tolerance::ofNode(const VerifyOptions& options, const NodePair& pair,
                                     (highest - lowest) / 2);
   }
   if (!pair.interpolates && !precision && !pair.inputGrid) return ofFloats(options, 0);
-  // A coordinate in float32 is off by this much of its axis's size.
+  // The error of a float32 coordinate is up to 2^-22 of its axis's size.
   const int64_t longest = expected.shape.empty() ? 1 : std::ranges::max(expected.shape);
   const double share =
       std::max(roundingOf(precision.value_or(expected.type)), roundingOf(expected.type)) +
@@ -115,7 +115,7 @@ Tolerance Tolerance::ofExpected(const VerifyOptions& options, const Graph& graph
 Tolerance Tolerance::onDevice(const VerifyOptions& options, const Graph& graph, const Value& output,
                               const Constant& expected, const Arithmetic& arithmetic) {
   const auto& [precision, has8Bits, depth] = arithmetic;
-  // Rounding errors are independent, so they grow with the root of their number.
+  // Rounding errors are independent, so their sum grows with the square root of their number.
   const double most = precision == ElementType::BFloat16  ? 6e-2
                       : precision == ElementType::Float16 ? 2e-2
                                                           : 1e-3;
@@ -127,7 +127,7 @@ Tolerance Tolerance::onDevice(const VerifyOptions& options, const Graph& graph, 
     return ofSteps(options, 0, step.value_or(1));
   if (isFloating(expected.type)) {
     Tolerance tolerance = ofFloats(options, share);
-    // A score that is all but 0 has the error of a larger number.
+    // A score that is almost 0 carries the rounding error of a larger number.
     if (tolerance.ofLargest > 0) tolerance.absolute = step ? 2.5 * *step : 1e-3 * share;
     if (tolerance.ofLargest > 0) tolerance.outliers = outliers;
     return tolerance;

@@ -13,26 +13,27 @@ struct Tolerance {
   double absolute = 0;
   double ofLargest = 0;
   double relative = 0;
-  // Set for quantized data.
+  // The quantization step. It is set only for quantized data.
   std::optional<double> step{};
-  // The share of the values that may differ by more, as labels do at a near tie, and 8-bit sums
-  // where they saturate. The second is how far, as a share of the largest value.
+  // `outliers` is the fraction of the values that may exceed the tolerance, as labels do when two
+  // scores are nearly equal, and as 8-bit sums do when they saturate. `farthestOutlier` limits
+  // their difference, as a fraction of the largest value.
   double outliers = 0;
   double farthestOutlier = 0.25;
 
-  // The user's, where given; otherwise these.
+  // These use the user's tolerances if there are any, and otherwise the arguments.
   static Tolerance ofFloats(const VerifyOptions& options, double ofLargest, double relative = 0);
   static Tolerance ofSteps(const VerifyOptions& options, double steps, double step = 1);
 
-  // For what stands for one Resize. `precision` is the type that a device computes floats in, and
-  // nothing for ONNX Runtime's CPU provider.
+  // The tolerance for one Resize or its replacement. `precision` is the type in which a device
+  // computes floats. It is empty for ONNX Runtime's CPU provider.
   static Tolerance ofNode(const VerifyOptions& options, const NodePair& pair,
                           const Constant& expected, std::optional<ElementType> precision = {});
-  // What a probe of --write-profile computes with. Its data lies within -1 and 1.
+  // The arithmetic of a probe of --write-profile. The probe's data is between -1 and 1.
   struct ProbeArithmetic {
     ElementType type;
     ElementType precision;
-    // Set for data between a DQ and a Q.
+    // The quantization step. It is set only for data between a DQ and a Q.
     std::optional<double> step;
     bool interpolates;
     double largestCoordinate;
@@ -41,7 +42,8 @@ struct Tolerance {
   // For an output of a model, between two runs in ONNX Runtime.
   static Tolerance ofOutput(const VerifyOptions& options, const Graph& graph, const Value& output,
                             ElementType type);
-  // The same against what a framework computed. `isLoose` allows the rounding of an 8-bit image.
+  // For an output of a model, against what a framework computed. `isLoose` allows the rounding
+  // error of an 8-bit image.
   static Tolerance ofExpected(const VerifyOptions& options, const Graph& graph, const Value& output,
                               const Constant& expected, bool isLoose);
 
@@ -49,7 +51,7 @@ struct Tolerance {
   struct Arithmetic {
     ElementType precision;
     bool has8Bits;
-    // How many operators lie between its inputs and its output, at most.
+    // The number of operators on the longest path from its inputs to its output.
     size_t depth;
   };
   // For an output on a device, against ONNX Runtime's.
@@ -57,7 +59,7 @@ struct Tolerance {
                             const Constant& expected, const Arithmetic& arithmetic);
 };
 
-// The largest magnitude among its finite values.
+// The largest magnitude among the tensor's finite values.
 double largestOf(const Constant& tensor);
 
 }  // namespace resize_fix

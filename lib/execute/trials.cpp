@@ -81,7 +81,7 @@ void Trials::run(std::string_view what, const std::vector<std::vector<Attempt*>>
                  return std::ranges::any_of(
                      wanters[attempt], [&](const auto* list) { return isWanted(*list, attempt); });
                }});
-  // A device that has gone away must not pass for one that refuses every plan.
+  // A device that has stopped working must not be mistaken for one that refuses every replacement.
   if (!isAlive) probe(device_, limits_, quantized);
 }
 

@@ -4,7 +4,7 @@
 
 namespace resize_fix {
 
-// One way to write a node, and what the device made of it.
+// One way to write a node, and its result on the device.
 struct Attempt {
   NodePair pair;
   std::vector<NodeSample> samples;
@@ -21,9 +21,10 @@ class Trials {
  public:
   Trials(Device& device, VerifyOptions limits) : device_(device), limits_(std::move(limits)) {}
 
-  // For what stands for the pair's node in its result. Throws Error if that cannot be run.
+  // The attempt for the nodes that the pair has in the result. Throws Error if they cannot be run.
   Attempt& attemptOf(const NodePair& pair, const std::vector<NodeSample>& samples);
-  // In one call. Of each list, those after the first that is correct may stay unjudged.
+  // Runs the attempts in one call to the device. In each list, the attempts after the first correct
+  // one may be skipped.
   void run(std::string_view what, const std::vector<std::vector<Attempt*>>& lists);
 
  private:

@@ -8,17 +8,17 @@
 
 #include "lib/gate/finding.h"
 
-// What came of running a model, as reports show it.
+// The results of running a model, as reports show them.
 namespace resize_fix {
 
-// How a model, or a part of one, fared on a backend.
+// The result of running a model, or a part of one, on a backend.
 struct Symptom {
   enum class Kind : uint8_t { None, Wrong, Refused, Crashed, Hung };
 
   Kind kind = Kind::None;
-  // The backend's own words or, for wrong values, how they differ.
+  // The backend's error message or, for wrong values, a description of how they differ.
   std::string message{};
-  // The largest and the mean difference, as shares of the output's largest value.
+  // The largest and the mean difference, as fractions of the output's largest value.
   double error = 0;
   double meanError = 0;
 
@@ -32,21 +32,23 @@ inline std::string_view nameOf(Symptom::Kind kind) {
 
 // The smallest part of a model that was found to fail.
 struct FailingPart {
-  // The node to blame, and its place among the model's operators.
+  // The node to blame, and its position among the model's operators.
   NodeName node{};
   std::string place{};
   size_t position = 0;
   Symptom symptom{};
-  // The labels of all its nodes. Empty if only the whole model fails.
+  // The labels of all nodes of the part. Empty if only the whole model fails.
   std::vector<std::string> nodes{};
-  // The others of them that the failure needs, and the one to blame if it helps to replace `node`.
+  // `accomplices` are the other nodes of the part that are needed for the failure. If the failing
+  // node belongs to the replacement of `node`, `replacement` is its label.
   std::vector<std::string> accomplices{};
   std::string replacement{};
-  // A Relu in its place fails in the same way.
+  // Whether a Relu in place of the part fails in the same way.
   bool anyNodeFails = false;
-  // The addresses of the Resize nodes that it holds, or holds a part of the replacement of.
+  // The addresses of the Resize nodes that are in the part, or whose replacement is at least partly
+  // in it.
   std::vector<std::string> resizes{};
-  // Nodes with the same operator, which were then not tried.
+  // The number of other nodes with the same operator, which were therefore not tried.
   size_t alike = 0;
   // From --save-failure.
   std::string folder{};
@@ -54,7 +56,7 @@ struct FailingPart {
   bool hasRealInputs = false;
 };
 
-// A stretch of a model that was run on the correct inputs.
+// A range of a model's operators that was run on correct inputs.
 struct Stretch {
   size_t first;
   size_t last;
@@ -69,18 +71,20 @@ struct BackendRun {
   std::string precision{};
   // The shapes of each set of inputs.
   std::vector<std::string> inputs{};
-  // Nothing if it could not be run or compared.
+  // The results for the original and for the fixed model. Each is empty if that model could not be
+  // run or compared.
   std::optional<Symptom> before{};
   std::optional<Symptom> after{};
   std::vector<FailingPart> failures{};
-  // Of the model that was searched, whose operators the positions count.
+  // These describe the model that was searched. Positions are indices among its operators.
   std::vector<Stretch> stretches{};
   size_t operators = 0;
 };
 
 struct Verification {
-  // The last two do not stop a model from being written. It fails on a backend, as the original
-  // does; or the whole model could not be judged there, although its nodes could.
+  // The last two results do not stop a model from being written. Fails means that it fails on a
+  // backend, as the original does. PartlyChecked means that its nodes could be checked there, but
+  // the whole model could not.
   enum class Result : uint8_t { Verified, Differs, CouldNotCheck, Fails, PartlyChecked };
 
   Result result = Result::Verified;
@@ -93,13 +97,14 @@ struct Verification {
   // What was compared with what.
   std::vector<std::string> checks{};
   std::string runtimeVersion{};
-  // Those that differ from what ONNX Runtime gave for the original nodes, as findings foretold.
+  // The number of values that differ from ONNX Runtime's output for the original nodes, as findings
+  // predicted.
   size_t movedValues = 0;
   // What the verdict's first line must add, such as that only the nodes agree.
   std::vector<std::string> caveats{};
-  // What there was no time for.
+  // The checks for which there was no time.
   std::vector<std::string> unchecked{};
-  // The backends that the verdict speaks of, if it is more than ONNX Runtime's CPU provider.
+  // The backends that the verdict is about. Empty if it is only about ONNX Runtime's CPU provider.
   std::string backends{};
 
   // How the verdict starts, such as "fails on opencv 4.12.0".
@@ -120,14 +125,14 @@ inline std::string_view nameOf(Verification::Result result) {
 
 // What --runner ran.
 struct RunnerSummary {
-  // The nodes to try, those that it computes correctly as they are written, and those of them that
-  // were only sampled.
+  // `nodes` counts the nodes to try, and `right` those that the runner computes correctly as they
+  // are written. `sampled` counts the correct nodes that were tested only at sample dimensions.
   size_t nodes = 0;
   size_t right = 0;
   size_t sampled = 0;
   size_t models = 0;
   size_t calls = 0;
-  // The type that it seems to compute floats in, which sets the tolerance.
+  // The type in which the runner seems to compute floats. It determines the tolerance.
   std::string precision{};
 };
 

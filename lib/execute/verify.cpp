@@ -47,8 +47,8 @@ void runChecks(const Change& change, const VerifyOptions& options, TimeLimit& ti
     throw Error("the original does not run, and there is no Resize to compare");
 }
 
-// Both models must take the same inputs: the original gets the values that were pinned, and the
-// result the inputs that it no longer reads.
+// Both models must take the same inputs. So the pinned values are applied to the original, and the
+// inputs that the result no longer reads are added back to it.
 void runChecksOnSameInputs(const Change& change, const VerifyOptions& options, TimeLimit& time,
                            Verification& verification) {
   const auto removesInput = [](const Finding& finding) {

@@ -25,7 +25,8 @@ Verification verdictOf(const TimeLimit& time, const std::function<void(Verificat
 ModelFile pinnedOf(const ModelFile& original, Request options, const Pipeline& pipeline);
 // The original after the repairs alone, with these options.
 void repairOnly(ModelFile& model, Request options, const Pipeline& pipeline);
-// The same, but each node that is told how to sample is still a Resize.
+// The original after the repairs alone, but each node that is told how to sample is not replaced,
+// and is still a Resize.
 ModelFile unloweredOf(const ModelFile& original, const Request& options, const Pipeline& pipeline);
 
 }  // namespace resize_fix

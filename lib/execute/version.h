@@ -6,11 +6,11 @@
 
 namespace resize_fix {
 
-// The model as some options leave it.
+// The model after the pipeline has run on it with one set of options.
 struct Version {
   Version(Subject& original, const Request& options, const Pipeline& pipeline);
 
-  // Whether a fault of this node of the original is left.
+  // Whether this node of the original still has a fault.
   [[nodiscard]] bool isFaulty(const NodeName& node) const { return faulty.contains(node.key()); }
 
   ModelFile file;
@@ -18,14 +18,14 @@ struct Version {
   Subject subject;
   // By address.
   std::map<std::string, NodePair> pairs;
-  // The addresses for which the chosen plan exists.
+  // The addresses of the nodes for which the chosen Plan exists.
   std::set<std::string> followed;
   std::set<std::string> faulty;
 };
 
-// The other ways to write a node on which a device has failed: those that suit most backends, or
-// all the rest, of which the last is to leave the node. `visit` gets each with its name, and
-// returns whether it exists for any node.
+// Lists the other ways to write a node on which a device has failed. With `likely`, these are the
+// ways that suit most backends. Otherwise they are all the rest, and the last is to leave the node
+// unchanged. `visit` gets each Choice with its name, and returns whether it applies to any node.
 void forEachChoice(const Request& options, bool likely,
                    const std::function<bool(const Choice&, const std::string&)>& visit);
 

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The same for every spelling of one relative path.
+// Gives the same result for all ways of writing one relative path.
 std::string entryName(const fs::path& path) {
   return platform::foldCase(path.lexically_normal().string());
 }
@@ -40,7 +40,8 @@ std::set<fs::path> dataPathsOf(const ModelFile& model) {
 DataPlacement::DataPlacement(fs::path output)
     : output_(std::move(output)), folder_(DataFolder::at(folderOf(output_))) {
   claimed_.insert(entryName(output_.filename()));
-  // A link's data belongs to the model that it points at, which stays.
+  // If the output is a link, the data files belong to the model that it points at, which is not
+  // replaced.
   if (fs::is_regular_file(fs::symlink_status(output_))) replacedData_ = dataFilesAt(output_);
 }
 
@@ -101,7 +102,7 @@ bool DataPlacement::holds(const std::string& location, const InputFile& data) co
 
 bool DataPlacement::claim(const std::string& location) {
   const fs::path name = fs::path(location).lexically_normal();
-  // "a/../b" would need a folder that nothing else does.
+  // A location such as "a/../b" would need a folder "a" that is otherwise unused.
   if (std::ranges::count(fs::path(location), "..") > 0) return false;
   fs::path path = folder_.path();
   for (const fs::path& part : name.parent_path()) {

@@ -19,7 +19,8 @@ class DataPlacement {
 
   explicit DataPlacement(std::filesystem::path output);
 
-  // Keeps the name if it is free or holds the same bytes; else one named after the output.
+  // Keeps the name if it is free, or if the file there has the same bytes. Otherwise chooses a name
+  // that is based on the output's.
   Place placeCopy(const std::string& location, const InputFile& data);
   // A free name for a new file.
   std::string placeNew();

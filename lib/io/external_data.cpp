@@ -32,7 +32,8 @@ void checkLocation(const std::string& location) {
         "its external data location '{}' {}; keep the data beside the model, under a relative name",
         location, path.has_root_path() ? "is absolute" : "leaves the model's folder");
   }
-  // There a colon names a hidden part of a file, and a final dot or space is dropped.
+  // On Windows, a colon names an alternate data stream of a file, and a final dot or space is
+  // dropped.
   const auto isDisguised = [](const fs::path& part) {
     const std::string name = part.string();
     return name.find(':') != std::string::npos || name.ends_with('.') || name.ends_with(' ');

@@ -27,8 +27,8 @@ void setExternalLocation(onnx::TensorProto& tensor, const std::string& location)
 void setExternalRange(onnx::TensorProto& tensor, const std::string& location, uint64_t offset,
                       uint64_t length);
 
-// The files that a model may name. Its locations are untrusted: one that escaped would copy a
-// private file into the output.
+// The files that a model may name as external data. The model's locations are untrusted: one that
+// led outside the folder would copy a private file into the output.
 class DataFolder {
  public:
   // For a model that is, or will be, a plain file in `folder`.

@@ -62,13 +62,13 @@ void ModelFile::parse() {
   const std::string structure = weights_.strip(*file_);
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(structure.data()),
                                                 static_cast<int>(structure.size()));
-  // Above our own limit, which has the clearer message.
+  // Protobuf's limit is set above our own, because ours gives the clearer message.
   stream.SetRecursionLimit(8 * limits::kNesting);
   if (!proto_->ParseFromCodedStream(&stream))
     throw Error("the file is damaged: it does not parse as an ONNX model");
   if (!proto_->has_graph())
     throw Error("the file holds no graph: it is cut short, or not an ONNX model");
-  // The list follows the graph, so a file cut between the two still parses.
+  // The opset list comes after the graph, so a file that is truncated between the two still parses.
   if (proto_->opset_import().empty())
     throw Error("the file names no opset: it is cut short, or older than IR version 3");
 }
@@ -146,7 +146,7 @@ bool isMacSideFile(const std::filesystem::path& path) {
     const InputFile file = InputFile::open(path);
     return file.size() == 0 || describeForeignFile(file).has_value();
   } catch (const Error&) {
-    // Only the name is left to judge by.
+    // The file cannot be read, so only its name can decide.
     return true;
   }
 }

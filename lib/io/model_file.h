@@ -30,7 +30,7 @@ class ModelFile {
   enum class Data : uint8_t { Needed, MayBeWithheld, MayBeAbsent };
   // Reads and checks the structure; "-" is standard input. Throws Error.
   explicit ModelFile(const std::filesystem::path& path, Data data = Data::Needed);
-  // One that exists only in memory, to be read and never written.
+  // A model that exists only in memory. It can be read, but never written.
   explicit ModelFile(const onnx::ModelProto& proto);
   // Copies the structure, and shares the weights.
   ModelFile(const ModelFile& other);
@@ -45,13 +45,13 @@ class ModelFile {
   // A copy of a small tensor that holds its own data, wherever that was stored.
   [[nodiscard]] onnx::TensorProto withData(const onnx::TensorProto& tensor) const;
 
-  // A model that nobody marked is written as a copy of its file.
+  // Unless this is called, the model is written as a copy of its file.
   void markChanged() { changed_ = true; }
   [[nodiscard]] bool changed() const { return changed_; }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const InputFile& file() const { return *file_; }
-  // No weights can be read afterwards, from a copy either.
+  // Afterwards no weights can be read, not even through a copy of this object.
   void closeFile() { file_->close(); }
   [[nodiscard]] const Weights& weights() const { return weights_; }
   // The size of each data file, by the location that names it.
@@ -59,7 +59,7 @@ class ModelFile {
   // The locations that name no file. Such a model can be checked, but not written or run.
   [[nodiscard]] const std::set<std::string>& absentFiles() const { return absentFiles_; }
   [[nodiscard]] bool isAbsent(const onnx::TensorProto& tensor) const;
-  // Whether withData has failed on such a tensor, here or in a copy.
+  // Whether withData has failed because a tensor's data was withheld, in this object or in a copy.
   [[nodiscard]] bool neededWithheldData() const { return *neededWithheldData_; }
   [[nodiscard]] InputFile openDataFile(const std::string& location) const;
 
@@ -80,8 +80,8 @@ class ModelFile {
 
 // Whether the name ends in .onnx, in any letter case.
 bool isNamedAsModel(const std::filesystem::path& path);
-// Whether this is a "._NAME" file, which macOS puts beside NAME on other disks and in archives.
-// A real model with such a name is not one.
+// Whether this is a "._NAME" metadata file, which macOS puts beside NAME on other file systems and
+// in archives. Returns false for a real model with such a name.
 bool isMacSideFile(const std::filesystem::path& path);
 
 }  // namespace resize_fix

@@ -102,7 +102,7 @@ uint64_t elementCount(const Tensor& tensor) {
   return count;
 }
 
-// Varints are not parsed, so their bytes only bound how many there are.
+// Varints are not parsed, so their size in bytes gives only bounds on their number.
 bool canHold(const Weights::Runs& runs, const Tensor& tensor, uint64_t rawBytes, uint64_t varints) {
   uint64_t bytes = 0;
   for (const Weights::Run& run : runs) {

@@ -13,8 +13,8 @@ class ModelProto;
 
 namespace resize_fix {
 
-// Visits every tensor: in subgraphs, functions, attributes and sparse tensors too.
-// `name` is the tensor's own, or else that of the value it makes.
+// Visits every tensor, also in subgraphs, functions, attributes and sparse tensors. `name` is the
+// tensor's own name, or else the name of the value that it defines.
 using TensorVisitor = std::function<void(onnx::TensorProto& tensor, const std::string& name)>;
 void forEachTensor(onnx::ModelProto& model, const TensorVisitor& visit);
 

@@ -60,7 +60,8 @@ void Transaction::commitModel(const fs::path& path, bool replacesInput, const Wr
 fs::path Transaction::stage(const fs::path& path, const fs::path& standsFor,
                             uint32_t sourcePermissions, bool syncs, const Writer& write) {
   fs::path temporary = folderOf(path) / fmt::format(".{}.tmp", freshName());
-  // The owner may always write, or a read-only input would give an output that stops the next run.
+  // The owner always gets write permission. Otherwise a read-only input would give a read-only
+  // output, which the next run would refuse to replace.
   const Descriptor file = platform::create(temporary, standsFor, sourcePermissions | 0600U);
   if (!file) failToWrite(path);
   toUndo_.push_back(temporary);

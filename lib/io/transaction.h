@@ -11,7 +11,7 @@
 
 namespace resize_fix {
 
-// Throws Error if the file is read-only. A rename would replace it all the same.
+// Throws Error if the file is read-only. This check is needed because a rename would replace it.
 void refuseReadOnly(const std::filesystem::path& path);
 
 // Puts a model and its data files in place, all or none.
@@ -27,11 +27,12 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
-  // A file takes the owner and permissions of the one that it stands in for: `standsFor`, or the
-  // old model. If there is none, it takes `sourcePermissions` less the umask, as a copy does.
+  // A new file gets the owner and permissions of the file that it replaces: `standsFor`, or the old
+  // model. If there is none, it gets `sourcePermissions` minus the umask, as a copy does.
   void addDataFile(const std::filesystem::path& path, const std::filesystem::path& standsFor,
                    uint32_t sourcePermissions, const Writer& write);
-  // `replacesInput`: the old file cannot be made again, so even a power cut must not lose both.
+  // `replacesInput` means that the old file cannot be recreated, so even a power failure must not
+  // lose both the old and the new file.
   void commitModel(const std::filesystem::path& path, bool replacesInput, const Writer& write,
                    uint32_t sourcePermissions = platform::kUsualPermissions);
 

@@ -125,7 +125,8 @@ class Weights::Restorer {
         length += keep(field);
         continue;
       }
-      // The length comes first but is known last, so it closes a piece of its own.
+      // The length is written before the content but is known only after it, so the current piece
+      // ends here, and gets the length later.
       const size_t headerPiece = pieces.size() - 1;
       pieces.emplace_back();
       const uint64_t inner = message(*child, field.content, field.end);

@@ -19,7 +19,7 @@ namespace resize_fix {
 // field wherever the tensor is moved or copied. Writing swaps tickets back for ranges of the file.
 class Weights {
  public:
-  // Adjacent data fields of one number, with their tags.
+  // Adjacent data fields with the same field number, including their tags.
   struct Run {
     uint32_t field;
     uint64_t begin;
@@ -40,7 +40,7 @@ class Weights {
 
   // The file's bytes, with tickets in place of weights.
   std::string strip(const InputFile& file);
-  // The reverse, for a serialized model.
+  // The reverse of strip(), for a serialized model.
   [[nodiscard]] std::vector<Piece> restore(std::string_view stripped) const;
 
   // Null if the tensor holds its own data.

@@ -117,7 +117,7 @@ uint64_t Scanner::varint(uint64_t& offset, uint64_t limit) {
 std::string_view Scanner::bytesFrom(uint64_t offset) {
   const uint64_t windowEnd = windowOffset_ + window_.size();
   if (offset < windowOffset_ || offset >= windowEnd) {
-    // Read little after skipping a tensor, and more the longer the structure runs.
+    // Read little after skipping a tensor, and double the amount while the reads are consecutive.
     const uint64_t wanted = offset == windowEnd ? window_.size() * 2 : 0;
     buffer_.resize(std::min(std::clamp<uint64_t>(wanted, 512, 1U << 18U), size_ - offset));
     file_->read(offset, buffer_.data(), buffer_.size());

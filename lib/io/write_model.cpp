@@ -48,12 +48,13 @@ Pieces moveWeightsOut(ModelFile& model, const std::string& location) {
     const Weights::Runs* runs = model.weights().runsOf(tensor);
     if (runs == nullptr || runs->size() != 1 || externalRange(tensor)) return;
     const Weights::Run& run = runs->front();
-    // Packed floats and doubles are laid out as raw data is. Varints are not, and stay.
+    // Packed floats and doubles have the same layout as raw data. Varints do not, so they stay in
+    // the model.
     const bool raw = run.field == Tensor::kRawDataFieldNumber ||
                      run.field == Tensor::kFloatDataFieldNumber ||
                      run.field == Tensor::kDoubleDataFieldNumber;
     if (!raw || run.fieldCount != 1) return;
-    // Runtimes map external data, which wants whole pages.
+    // Runtimes memory-map external data, which needs page-aligned offsets.
     const uint64_t padding = -offset % 4096;
     pieces.push_back({std::string(padding, '\0'), run.end - run.contentBytes, run.end});
     setExternalRange(tensor, location, offset + padding, run.contentBytes);
@@ -146,7 +147,7 @@ std::vector<std::string> writeFiles(ModelFile& model, const fs::path& output,
   const bool isInPlace = fs::equivalent(model.path(), output, absent);
   const auto write = [&](Sink& sink) {
     writerOf(model, pieces)(sink);
-    // Windows replaces no file that is open.
+    // Windows cannot replace a file that is open.
     if (isInPlace) model.closeFile();
   };
   transaction.commitModel(output, isInPlace || model.file().wasPiped(), write, permissions);

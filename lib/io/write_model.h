@@ -15,8 +15,9 @@ struct WriteOptions {
 };
 
 // Writes the model and its data files, all or nothing; "-" is standard output. Throws Error.
-// Afterwards the model names its data as the output does, so write each ModelFile once.
-// Returns the data files that a replaced output used and the new one does not. They are kept.
+// Afterwards the model's external data locations are those of the output, so write each ModelFile
+// only once. Returns the data files that a replaced output used and the new one does not. They are
+// not deleted.
 std::vector<std::string> writeModel(ModelFile& model, const std::filesystem::path& output,
                                     const WriteOptions& options = {});
 

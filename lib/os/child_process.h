@@ -11,12 +11,12 @@ class ChildProcess {
   using Message = std::vector<std::string>;
   using Server = std::function<Message(const Message&)>;
 
-  // Windows has no fork, so there the child runs not `serve`, but the one server that main() gives
-  // to serveIfChild. Throws Error.
+  // Windows has no fork. There the child does not run `serve`, but the one server that main()
+  // passes to serveIfChild. Throws Error.
   explicit ChildProcess(const Server& serve);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
-  // Waits for the request under way.
+  // Waits for the current request to finish.
   ~ChildProcess() { platform::dismiss(child_); }
 
   // Returns only if this process was not started as a child.
@@ -25,7 +25,7 @@ class ChildProcess {
   void send(const Message& request) const;
   // Nothing if the child has died.
   [[nodiscard]] std::optional<Message> receive() const;
-  // Whether an answer, or its death, comes within that time.
+  // Whether the child answers, or dies, within that time.
   [[nodiscard]] bool answersWithin(std::chrono::milliseconds time) const;
   void stop(platform::Stop how) const { platform::stop(child_, how); }
 

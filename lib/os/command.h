@@ -9,11 +9,12 @@
 
 namespace resize_fix {
 
-// Someone else's program, run with no shell, no terminal and no input. All that it has started ends
-// with it, also if this process is killed. Each system's file defines it.
+// An external program, run with no shell, no terminal and no input. All processes that it has
+// started end with it, even if this process is killed. Each system's source file implements this
+// class.
 class Command {
  public:
-  // `scratch` is a folder to remove in that case, which Windows cannot.
+  // `scratch` is a folder to remove if this process is killed. That is not possible on Windows.
   Command(const std::vector<std::string>& words, const std::filesystem::path& scratch);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;

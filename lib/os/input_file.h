@@ -25,7 +25,7 @@ class InputFile {
 
   [[nodiscard]] uint64_t size() const { return size_; }
   [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
-  // Those of a new file if the bytes came through a pipe.
+  // The file's permissions, or those of a new file if the bytes came through a pipe.
   [[nodiscard]] uint32_t permissions() const { return permissions_; }
   [[nodiscard]] bool wasPiped() const { return piped_; }
 

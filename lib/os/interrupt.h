@@ -3,11 +3,12 @@
 // Lets Ctrl-C, SIGTERM and SIGHUP end the process without leaving a temporary file.
 namespace resize_fix::interrupt {
 
-// For programs; a library's host keeps its own handlers. Also turns the signals of a closed pipe
-// and of a file-size limit into write errors.
+// Only programs should call this; a program that uses the library keeps its own handlers. It also
+// turns the signals of a closed pipe and of a file-size limit into write errors.
 void installHandlers();
 
-// While one exists, a signal only makes writing fail. The last one to go raises the signal.
+// While a Deferral exists, a signal only makes writing fail. The signal is raised when the last
+// Deferral is destroyed.
 class Deferral {
  public:
   Deferral();
@@ -19,7 +20,8 @@ class Deferral {
 bool isPending();
 void throwIfPending();
 
-// For the system's own file: its handler, and the first call in a forked child.
+// For the platform code. Its signal handler calls arrive(), and a forked child first calls
+// forgetDeferrals().
 void arrive(int signal);
 void forgetDeferrals();
 

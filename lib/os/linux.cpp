@@ -24,7 +24,8 @@ std::optional<std::filesystem::path> linkedFrom(const std::string& link) {
 uint64_t copyThroughPipe(const Descriptor& from, off_t position, uint64_t length,
                          const Descriptor& to) {
   constexpr int kAtOnce = 1 << 19;
-  // Another program's pipe would go on referring to the input's pages.
+  // Only regular files are written in this way. Another program's pipe would keep referring to the
+  // input's pages.
   const auto status = statusOf(to);
   std::array<int, 2> ends{};
   if (!status || status->kind != FileStatus::Kind::Regular || pipe2(ends.data(), O_CLOEXEC) != 0)

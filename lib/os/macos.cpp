@@ -1,4 +1,4 @@
-// Built, not run.
+// This file is compiled, but has not been run.
 #include <fcntl.h>
 #include <mach-o/dyld.h>
 

@@ -26,7 +26,7 @@ enum class Access : uint8_t {
   Read,
   // For a file that someone else chose: follows no link, and does not wait for a pipe's writer.
   ReadUntrusted,
-  // Something that exists, such as a device.
+  // Opens something that already exists, such as a device.
   Write,
 };
 Descriptor open(const std::filesystem::path& path, Access access);
@@ -39,7 +39,7 @@ Descriptor create(const std::filesystem::path& path, const std::filesystem::path
                   uint32_t permissions = kUsualPermissions);
 // Gives a created file the owner and permissions of `standsFor`, and reports delayed write errors.
 bool finishWriting(const Descriptor& file, const std::filesystem::path& standsFor, bool syncs);
-// A private file that goes when it is closed.
+// A private file that is deleted when it is closed.
 Descriptor createTemporary(const std::filesystem::path& path);
 // Fails if the name is taken.
 bool createPrivateFolder(const std::filesystem::path& path);
@@ -60,43 +60,46 @@ std::optional<FileStatus> statusOf(const std::filesystem::path& path);
 bool isReadOnly(const std::filesystem::path& path);
 // Also a junction on Windows.
 bool isLink(const std::filesystem::path& path);
-// Absolute, and through no link.
+// The absolute path, with all links resolved.
 std::optional<std::filesystem::path> realPath(const std::filesystem::path& path);
 // Where an open file really is.
 std::optional<std::filesystem::path> pathOf(const Descriptor& file);
 
-// Each returns the bytes done, which may be fewer; 0 at the end.
+// Each returns the number of bytes transferred, which may be fewer than asked for, and is 0 at the
+// end of the file.
 int64_t readSome(const Descriptor& from, char* into, size_t length);
 int64_t readSomeAt(const Descriptor& from, uint64_t offset, char* into, size_t length);
 int64_t writeSome(const Descriptor& to, std::string_view bytes);
-// Appends a range without a buffer of ours. 0 if the system cannot.
+// Appends a range of a file without copying it through this process. Returns 0 if the system
+// cannot.
 uint64_t copyRange(const Descriptor& from, uint64_t offset, uint64_t length, const Descriptor& to);
 
-// Hints, which a system may pass over.
+// Hints, which a system may ignore.
 void reserve(const Descriptor& file, uint64_t length);
-// So that a sync has little left to wait for.
+// Starts writing to the disk, so that a later sync has little left to wait for.
 void startWriteback(const Descriptor& file);
 void syncFolder(const std::filesystem::path& folder);
-// Waits until no other writer of ours holds the folder, and holds it until the result is closed.
+// Waits until no other process of this tool has locked the folder, and then locks it until the
+// result is closed.
 Descriptor lockFolder(const std::filesystem::path& folder);
 
-// In one step. Windows refuses while `to` is open.
+// Replaces the file atomically. Windows refuses while `to` is open.
 bool replace(const std::filesystem::path& from, const std::filesystem::path& to);
 // Fails rather than replace a file.
 bool renameToNewName(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // Names.
 
-// The same for two names that differ only in what this system's disks ignore.
+// Gives the same result for two names that this system's file systems treat as equal.
 std::string foldCase(const std::string& name);
-// One name against *, ? and [...].
+// Matches one name against a pattern with *, ? and [...].
 bool matchesGlob(const std::string& glob, const std::string& name);
-// What a shell would have made of an argument, where the shell leaves that to the program.
+// Expands the wildcards in an argument, on systems whose shell leaves that to the program.
 std::vector<std::string> expandWildcards(const std::string& path);
 
 // Standard streams.
 
-// Binary streams, long paths and a ready heap, where a program has to ask for those.
+// Sets up binary streams and long paths, and prepares the heap, on systems that need it.
 void startProgram();
 // Nothing if the stream is closed.
 Descriptor duplicate(std::FILE* stream);
@@ -121,7 +124,7 @@ std::string hostName();
 void setVariable(const char* name, const char* value);
 std::optional<std::filesystem::path> programPath();
 
-// Leads Ctrl-C and its like to interrupt::arrive.
+// Sends Ctrl-C and similar signals to interrupt::arrive.
 void catchInterrupts();
 // Ends the process as if the signal had not been caught.
 void dieOf(int signal);
@@ -129,36 +132,37 @@ void dieOf(int signal);
 struct Child {
   // For both directions.
   Descriptor channel;
-  // Windows knows it by its job, and the others by its number.
+  // Windows identifies the child by its job object, and other systems by its process ID.
   Descriptor job{};
   int process = -1;
 };
-// A fork that calls `serve` and ends with its parent. Windows has no fork, and starts the program
-// anew, in which channelToParent() then answers.
+// Forks a child that calls `serve` and ends with its parent. Windows has no fork, so it starts the
+// program again, and channelToParent() returns the channel in that new process.
 std::optional<Child> startChild(const std::function<void(const Descriptor&)>& serve);
 Descriptor channelToParent();
 // As writeSome, but a closed channel raises no signal.
 int64_t sendSome(const Descriptor& channel, std::string_view bytes);
-// Waits for the first that can be read, or has closed, and says which. Null ones never can.
+// Waits until some channel is readable or closed, and returns which ones are. A null entry is never
+// ready.
 std::vector<bool> awaitAny(const std::vector<const Descriptor*>& channels,
                            std::chrono::milliseconds time);
 enum class Stop : uint8_t {
-  // Lets it remove its temporary files.
+  // Lets the child remove its temporary files.
   Terminate,
-  // The same, even if it ignores SIGTERM.
+  // Like Terminate, but works even if the child ignores SIGTERM.
   Interrupt,
   Kill,
 };
 void stop(const Child& child, Stop how);
-// Closes the channel, and waits until it has gone.
+// Closes the channel, and waits until the child has exited.
 void dismiss(Child& child);
 
 // Libraries.
 
 // "libNAME.so" on Linux.
 std::string libraryName(std::string_view name);
-// A bare name is left to the system's search. Null if the library lacks the function. Throws Error
-// if it does not load.
+// For a file name without a folder, the system searches for the library. Returns null if the
+// library lacks the function. Throws Error if the library does not load.
 void* loadFunction(const std::filesystem::path& library, const char* name);
 
 }  // namespace resize_fix::platform

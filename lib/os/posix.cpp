@@ -1,4 +1,4 @@
-// What Linux, macOS and the page share.
+// What Linux, macOS and the WebAssembly build share.
 #include "lib/os/posix.h"
 
 #include <dlfcn.h>
@@ -65,7 +65,7 @@ bool closeOnExec(const std::array<int, 2>& ends) {
   return std::ranges::all_of(ends, [](int end) { return fcntl(end, F_SETFD, FD_CLOEXEC) == 0; });
 }
 
-// The parent's deferrals are not this process's, and the parent's death is an interrupt.
+// The child drops the deferrals that it inherited, and treats the parent's death as an interrupt.
 void startChildOf(pid_t parent) {
   interrupt::forgetDeferrals();
   // Not SIGKILL, which would leave temporary files, nor SIGTERM, which the user may have ignored.
@@ -78,7 +78,8 @@ void startChildOf(pid_t parent) {
 }
 
 [[noreturn]] void become(Message words, int output) {
-  // Ctrl-C then reaches only us, and one signal reaches all of its own children.
+  // In a new session, Ctrl-C does not reach the command, and one signal can reach all of its
+  // children.
   setsid();
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(output, stream);
@@ -91,7 +92,7 @@ void startChildOf(pid_t parent) {
   _exit(127);
 }
 
-// Keeps only the end, however much comes. Returns whether there was any.
+// Keeps only the end of the output, however long it is. Returns whether anything was read.
 bool readPrinted(int from, int milliseconds, std::string& printed) {
   pollfd waiting{from, POLLIN, 0};
   std::array<char, 1 << 16> buffer{};
@@ -104,14 +105,14 @@ bool readPrinted(int from, int milliseconds, std::string& printed) {
 }
 
 void endAll(pid_t leader) {
-  // A second in which to remove its own files, such as those on a device.
+  // Give the command one second to remove its own files, such as those on a device.
   kill(-leader, SIGTERM);
   for (int turn = 0; turn < 100 && kill(-leader, 0) == 0; ++turn) {
     if (waitpid(-1, nullptr, WNOHANG) <= 0)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   kill(-leader, SIGKILL);
-  // Those that left its group become our children as their parents end.
+  // Processes that left the command's group become our children when their parents end.
   for (bool stoppedAny = true; stoppedAny;) {
     stoppedAny = false;
     for (const int child : children())
@@ -364,7 +365,7 @@ void stop(const Child& child, Stop how) {
 }
 
 void dismiss(Child& child) {
-  // Closing would not do: younger children hold this end too.
+  // Closing the socket is not enough, because children that were forked later hold this end too.
   shutdown(numberOf(child.channel), SHUT_RDWR);
   untilUninterrupted([&] { return waitpid(child.process, nullptr, 0); });
 }
@@ -380,7 +381,8 @@ void* loadFunction(const fs::path& library, const char* name) {
 
 }  // namespace platform
 
-// A process of ours watches the command, so that it is stopped also if this one is killed.
+// A separate process watches the command, so that the command is stopped even if this process is
+// killed.
 struct Command::Running {
   ChildProcess watcher;
 };

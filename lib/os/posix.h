@@ -9,7 +9,8 @@ inline int numberOf(const Descriptor& descriptor) {
   return static_cast<int>(descriptor.number());
 }
 
-// Fails with EEXIST rather than replace a file, and otherwise where the file system cannot tell.
+// Fails with EEXIST rather than replace a file. Fails with another error if the file system does
+// not support this check.
 bool renameExclusively(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // Asks for `signal` once the thread that forked this process has ended, even by SIGKILL.

@@ -7,11 +7,11 @@
 
 namespace resize_fix {
 
-// For a temporary file or folder. Nobody can foretell it.
+// An unpredictable name for a temporary file or folder.
 std::string freshName();
 
-// A new, private folder by default among the temporary files. A signal waits until it has been
-// removed.
+// A new private folder, by default in the system's temporary folder. Signals are deferred until the
+// folder has been removed.
 class ScratchFolder {
  public:
   // Throws Error.

@@ -11,9 +11,9 @@ namespace {
 
 // Only whole buffers are written: Linux then fills large pages, which takes a third less time.
 constexpr size_t kBuffer = size_t{1} << 17;
-// For less, setting up the kernel's copy costs what it saves.
+// For fewer bytes, setting up a copy in the kernel costs as much as it saves.
 constexpr uint64_t kLeastForKernel = 3 * kBuffer;
-// Short enough for a signal or the progress line to get a turn.
+// The most bytes to copy at once, so that signals and the progress line are handled in time.
 constexpr uint64_t kStep = uint64_t{16} << 20;
 
 }  // namespace
@@ -36,7 +36,8 @@ void Sink::copy(const InputFile& from, uint64_t offset, uint64_t length) {
       interrupt::throwIfPending();
       const uint64_t wanted = std::min(length - length % kBuffer, kStep);
       copied = platform::copyRange(from.descriptor(), offset, wanted, to_);
-      // Whatever stopped the kernel, the plain path either copes or reports it.
+      // If the kernel's copy fails, the buffered copy takes over, and either succeeds or reports
+      // the error.
       kernelCopies_ = copied > 0;
     } else {
       copied = std::min<uint64_t>(length, kBuffer - held_);

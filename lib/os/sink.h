@@ -20,7 +20,7 @@ class Sink {
   void write(std::string_view bytes);
   void copy(const InputFile& from, uint64_t offset, uint64_t length);
   void flush();
-  // Asks for the room at once, which is faster than a block at a time.
+  // Reserves the disk space at once, which is faster than one block at a time.
   void expect(uint64_t length) const;
 
  private:

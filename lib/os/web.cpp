@@ -1,4 +1,4 @@
-// In the page, files lie in Emscripten's memory, and there is one process.
+// In the web page, files are in Emscripten's memory, and there is only one process.
 #include <cerrno>
 
 #include "lib/os/posix.h"

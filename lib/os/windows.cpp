@@ -1,7 +1,7 @@
 // Text is UTF-8 here too: windows.manifest makes that the program's code page.
 #define NOMINMAX
 #include <windows.h>
-// After windows.h, which they need.
+// These headers need windows.h to be included first.
 #include <aclapi.h>
 #include <fcntl.h>
 #include <io.h>
@@ -86,7 +86,8 @@ Descriptor openExisting(const fs::path& path, DWORD rights, DWORD flags = 0) {
                          flags | FILE_FLAG_BACKUP_SEMANTICS, nullptr));
 }
 
-// Pipes and devices have no number. All that is asked of them is whether they are standard output.
+// Pipes and devices have no file ID. The only thing that callers need to know about them is whether
+// they are standard output.
 bool isStandardOutput(HANDLE handle) {
   using Compare = BOOL(WINAPI*)(HANDLE, HANDLE);
   // MinGW has no import library for it.
@@ -113,7 +114,7 @@ BOOL WINAPI onConsoleEvent(DWORD /*event*/) {
   return TRUE;
 }
 
-// As the C library of the started program takes them apart again.
+// Quotes the words so that the C library of the started program splits them correctly.
 std::wstring commandLineOf(const std::vector<std::string>& words) {
   const std::regex beforeQuote(R"((\\*)["])");
   const std::regex atEnd(R"((\\+)$)");
@@ -143,7 +144,7 @@ std::optional<Started> start(const wchar_t* program, std::wstring commandLine,
                                sizeof limits))
     return std::nullopt;
 
-  // Or another thread's child would inherit these, and keep them open.
+  // Without the lock, another thread's child would inherit these handles, and keep them open.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const Descriptor theirInput = duplicated(handleOf(input), true);
@@ -165,7 +166,7 @@ std::optional<Started> start(const wchar_t* program, std::wstring commandLine,
   return Started{own(made.hProcess), std::move(job)};
 }
 
-// Until then, its files cannot be removed.
+// The job's files cannot be removed until its processes have ended.
 void killAndAwait(const Descriptor& job) {
   TerminateJobObject(handleOf(job), 1);
   JOBOBJECT_BASIC_ACCOUNTING_INFORMATION members{};
@@ -189,7 +190,7 @@ std::optional<DWORD> bytesWaitingIn(const Descriptor& pipe) {
 std::error_code lastError() {
   const DWORD code = GetLastError();
   if (code == ERROR_NO_DATA) return std::make_error_code(std::errc::broken_pipe);
-  // In the words of the other systems, where there are any.
+  // Use the POSIX error that corresponds to the Windows error, if there is one.
   const std::error_code native(static_cast<int>(code), std::system_category());
   return {native.default_error_condition().value(), native.default_error_condition().category()};
 }
@@ -268,7 +269,7 @@ std::optional<fs::path> pathOf(const Descriptor& file) {
     return GetFinalPathNameByHandleW(handleOf(file), into, room, VOLUME_NAME_DOS);
   });
   if (!path) return std::nullopt;
-  // As people spell it.
+  // Remove the long-path prefix, to give the path as people write it.
   if (path->starts_with(LR"(\\?\UNC\)")) return L'\\' + path->substr(7);
   return path->substr(path->starts_with(LR"(\\?\)") ? 4 : 0);
 }
@@ -277,7 +278,7 @@ std::optional<fs::path> realPath(const fs::path& path) {
   const Descriptor file = openExisting(path, FILE_READ_ATTRIBUTES);
   if (!file) return std::nullopt;
   if (auto real = pathOf(file)) return real;
-  // RAM disks and some shared folders cannot tell, nor can Wine for a long path.
+  // RAM disks and some shared folders cannot report the real path, nor can Wine for a long path.
   fs::path whole = fs::absolute(path).lexically_normal();
   if (!whole.has_filename()) whole = whole.parent_path();
   if (!whole.has_relative_path()) return whole;
@@ -369,7 +370,7 @@ bool matchesGlob(const std::string& glob, const std::string& name) {
 }
 
 std::vector<std::string> expandWildcards(const std::string& path) {
-  // No file's name has these two, while brackets are common in names.
+  // A file name cannot contain * or ?, while brackets are common in names.
   const auto hasWildcard = [](const fs::path& part) {
     return part.native().find_first_of(L"*?") != std::wstring::npos;
   };
@@ -413,7 +414,7 @@ Descriptor duplicate(std::FILE* stream) {
   return _fileno(stream) < 0 ? Descriptor() : duplicated(handleOf(stream), false);
 }
 
-// A new handle never stands in for a missing stream.
+// On Windows, a new handle never takes the place of a missing stream.
 bool fillIfClosed(std::FILE* /*stream*/) {
   return true;
 }
@@ -446,7 +447,7 @@ bool print(std::FILE* stream, std::string_view text) {
                        nullptr);
 }
 
-// Only a child is silenced, and startChild has seen to that.
+// Only a child is silenced, and startChild has already done that.
 void silence() {}
 
 std::string variable(const char* name) {
@@ -514,7 +515,7 @@ std::vector<bool> awaitAny(const std::vector<const Descriptor*>& channels,
   }
 }
 
-// The one kind of child that there is here writes no files.
+// On Windows the only kind of child writes no files, so it can always be killed.
 void stop(const Child& child, Stop /*how*/) {
   TerminateJobObject(handleOf(child.job), 1);
 }
@@ -543,7 +544,8 @@ void* loadFunction(const fs::path& library, const char* name) {
 }  // namespace platform
 
 Descriptor::~Descriptor() {
-  // Whoever closes a handle on the way out may still ask why a call failed.
+  // A destructor may close a handle before the caller asks why a call failed, so keep the last
+  // error.
   const DWORD error = GetLastError();
   if (*this) CloseHandle(platform::handleOf(*this));
   SetLastError(error);
@@ -591,7 +593,7 @@ std::optional<Command::Ending> Command::endsWithin(std::chrono::milliseconds tim
   if (!hasEnded) return std::nullopt;
   DWORD status = 0;
   GetExitCodeProcess(process, &status);
-  // Statuses from here on are the system's, for an exception that nothing caught.
+  // Exit statuses from this value upwards come from the system, for an uncaught exception.
   constexpr DWORD kFirstCrash = 0xC0000000;
   if (status >= kFirstCrash)
     return Ending{fmt::format("crashed ({:#X})", status), running_->printed};

@@ -10,7 +10,8 @@ namespace {
 
 constexpr double kPlotLeft = 74;
 constexpr double kPlotRight = 630;
-// The row for pieces that gave no output, and the rows for an error of 1 and of 1e-8 or less.
+// The y coordinates for pieces that gave no output, for an error of 1, and for an error of 1e-8 or
+// less.
 constexpr double kRowOfNoOutput = 34;
 constexpr double kRowOfOne = 60;
 constexpr double kRowOfNoError = 196;

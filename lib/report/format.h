@@ -11,16 +11,17 @@ namespace resize_fix {
 
 struct Style {
   bool colour = false;
-  // Only what decides the exit status. JSON and SARIF are always whole.
+  // Show only what decides the exit status. JSON and SARIF reports are always complete.
   bool quiet = false;
-  // Each finding by itself, where like ones would be one entry; those in the baseline too.
+  // Show each finding separately instead of grouping similar ones, and include those in the
+  // baseline.
   bool verbose = false;
   bool isBatch = false;
   // The columns of a batch's survey.
   std::vector<std::string> surveyed{};
   // If this is set, it receives the annotations that GitHub would not show, as Markdown.
   std::function<void(const std::string&)> writeSummary{};
-  // Of the terminal, in columns. With 0, lines are not wrapped, so that they can be searched.
+  // The terminal's width, in columns. With 0, lines are not wrapped, so that they can be searched.
   size_t width = 0;
 };
 
@@ -33,7 +34,7 @@ struct Remark {
   size_t count = 1;
 };
 
-// A batch may be too long to hold, so of most remarks only the count is kept.
+// A batch may be too large to hold in memory, so most remarks are only counted.
 struct Digest {
   struct Group {
     size_t count = 0;

@@ -12,13 +12,13 @@
 namespace resize_fix {
 namespace {
 
-// Nodes and backends that give the same pictures share one.
+// Nodes and backends that give the same pictures share one card.
 class Gallery {
  public:
   void add(const Finding& finding, const Report& report) {
     for (const Complaint& complaint : finding.complaints) {
       if (!complaint.example) continue;
-      // Like nodes are drawn once.
+      // Similar nodes are drawn once.
       const std::string node =
           finding.resize ? report.nodes[*finding.resize].signature() : finding.place;
       const auto [known, isNew] = places_.try_emplace(node + complaint.reason);

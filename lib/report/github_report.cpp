@@ -19,7 +19,7 @@ std::string escapedForGithub(std::string_view text, std::string_view special) {
 }
 
 struct Annotation {
-  // Of those at one level, the lowest is the worst.
+  // Among annotations of the same level, the lowest rank is the most serious.
   int rank;
   Severity level;
   std::string title;
@@ -33,7 +33,7 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome, const Style& style
     if (finding.isInBaseline && !isFixed && !style.verbose) continue;
     const Severity level = isFixed || finding.isInBaseline ? Severity::Note : finding.severity;
     const RuleInfo& rule = infoOf(finding.rule);
-    // Wrong before slow, and what has no fix before what has one.
+    // Wrong results rank before slow ones, and findings without a fix before those with one.
     const bool isMild = !finding.isFault() || finding.rule == Rule::TargetFallsBack;
     if (level != Severity::Note || !style.quiet)
       annotations.push_back({(isMild ? 3 : 1) + (finding.applied ? 1 : 0), level,
@@ -63,7 +63,7 @@ std::string commandOf(const Annotation& annotation, const std::string& model) {
                      escapedForGithub(fmt::format("{}: {}", model, annotation.message), "%"));
 }
 
-// As code, in which Markdown makes no link, image or mention of a name.
+// Formats the text as code, so that Markdown does not turn it into a link, an image or an @mention.
 std::string cellOf(std::string_view text) {
   std::string cell = "`";
   for (const char letter : printable(text)) {
@@ -76,7 +76,7 @@ std::string cellOf(std::string_view text) {
   return cell + "`";
 }
 
-// A remark's text is the command, and after that line the row for the summary.
+// A remark's text has the workflow command on its first line, and then the row for the summary.
 std::vector<Remark> githubRemarksOn(const Outcome& outcome, const Style& style) {
   std::vector<Remark> remarks;
   for (const Annotation& each : annotationsOf(outcome, style))

@@ -94,7 +94,8 @@ std::string endThatFits(std::string_view label) {
   return "&#8230;" + escaped(label);
 }
 
-// Nodes in rows, each below all that it reads, between the tensors that enter and leave the part.
+// Draws nodes in rows, each below the nodes that it reads from. The tensors that enter the part are
+// above them, and those that leave it are below.
 class GraphDrawing {
  public:
   GraphDrawing(const GraphPart& nodes, const TensorNames& initializers) {

@@ -1,4 +1,4 @@
-// A long batch, by rule.
+// The report for a long batch, with the findings grouped by rule.
 #include <algorithm>
 #include <ranges>
 
@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMostPaths = 3;
 constexpr size_t kMostCauses = 3;
 
-// What the summary line of each model would have said, and a batch must not hide.
+// Facts from the summary line of each model, which a batch report must not hide.
 constexpr const char* kTied =
     "can now take only the declared input shape; to keep the scales, pass '--sizes=never'";
 constexpr const char* kTiedAnyway = "can now take only the declared input shape";
@@ -72,7 +72,7 @@ std::string pathsOf(const Digest::Group& group, const Style& style) {
   size_t shown = 0;
   std::string folder;
   for (const Remark& remark : group.first) {
-    // A neighbour of the one before needs only its name.
+    // A model in the same folder as the previous one is shown by its file name only.
     const size_t nameStart = remark.model.rfind('/') + 1;
     const bool isBeside = std::exchange(folder, remark.model.substr(0, nameStart)) ==
                           remark.model.substr(0, nameStart);
@@ -114,7 +114,7 @@ std::string formatRule(const Digest& digest, Severity severity, Rule rule, const
   return text + "\n" + causes + pathsOf(group, style);
 }
 
-// They fail nothing, so a count is enough.
+// Notes do not make a run fail, so a count is enough.
 std::string formatNotes(const Digest& digest, const Style& style) {
   constexpr size_t kOnALine = 3;
   std::string text;

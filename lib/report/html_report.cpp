@@ -1,4 +1,4 @@
-// One page with no script, which asks the network for nothing.
+// One HTML page, with no scripts and no network requests.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 namespace resize_fix {
 namespace {
 
-// One of our own words, in the colour of its class.
+// `word` is a fixed word of this program. It is also the CSS class that gives the badge its colour.
 std::string badge(std::string_view word) {
   return fmt::format(R"(<b class="{0}">{0}</b>)", word);
 }
@@ -153,7 +153,7 @@ std::string htmlSection(const Outcome& outcome, const Style& style) {
   const std::string pictures = part("pictures", picturesOf(outcome));
   const std::string changes = part("changes", changesOf(outcome));
   const std::string survey = part("survey", surveyOf(outcome));
-  // What was asked about comes first.
+  // The section that the user asked for comes first.
   return text + plotsOf(outcome) +
          (outcome.isOnlySurveyed ? pictures + survey + changes + findings
                                  : findings + pictures + changes + survey) +

@@ -1,4 +1,4 @@
-// docs/report.schema.json describes this. Fields may be added; none may change or go.
+// docs/report.schema.json describes this format. Fields may be added, but never changed or removed.
 #include <fmt/format.h>
 
 #include "lib/report/format.h"
@@ -68,7 +68,7 @@ Json toJson(const BaselineEntry& entry) {
       {"code", entry.rule}, {"target", textOrNull(entry.target)}, {"node", textOrNull(entry.node)}};
 }
 
-// JSON has no infinity, which stands for another shape or a NaN.
+// An infinite error means a different shape or a NaN. JSON has no infinity, so it becomes null.
 Json errorOf(double share) {
   return std::isfinite(share) ? Json(share) : Json();
 }

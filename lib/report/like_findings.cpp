@@ -9,7 +9,7 @@
 namespace resize_fix {
 namespace {
 
-// Without what stands in quotes or square brackets, and without digits.
+// The text without digits, and without anything in quotes or square brackets.
 std::string patternOf(std::string_view text) {
   std::string words;
   char closing = 0;
@@ -29,7 +29,7 @@ std::string kindOf(const Finding& finding) {
   std::string kind =
       fmt::format("{} {} {} {} {}", infoOf(finding.rule).code, nameOf(finding.severity),
                   finding.applied, finding.isInBaseline, patternOf(finding.help));
-  // Nothing is like a finding about the whole model.
+  // A finding about the whole model is grouped only with one that has exactly the same text.
   if (finding.place.empty()) kind += finding.problem;
   if (finding.complaints.empty()) kind += patternOf(finding.problem);
   for (const Complaint& complaint : finding.complaints) kind += complaint.cause;
@@ -59,7 +59,8 @@ std::vector<LikeFindings> groupLike(const std::vector<const Finding*>& findings)
   std::unordered_multimap<std::string, size_t> places;
   for (const Finding* finding : findings) {
     const std::string kind = kindOf(*finding);
-    // Only the first of a group is shown, so that must be the one that asks the most of the inputs.
+    // Only the first finding of a group is shown, so it must be the one with the strictest
+    // requirements on the inputs.
     size_t place = groups.size();
     for (auto [each, last] = places.equal_range(kind); each != last; ++each) {
       const Finding& first = *groups[each->second].front();

@@ -4,7 +4,7 @@
 
 namespace resize_fix {
 
-// Findings that say the same but for names and numbers.
+// Findings that say the same, apart from names and numbers.
 using LikeFindings = std::vector<const Finding*>;
 
 // In the order in which each kind first occurs.

@@ -7,8 +7,8 @@
 namespace resize_fix {
 namespace {
 
-// Pairs of places, before and after, of as many equal lines as keep their order. Nearly every line
-// is unique, as it defines a name, so this is a longest increasing subsequence.
+// The longest sequence of lines that both listings have in the same order, as pairs of indices.
+// Nearly every line is unique, as it defines a name, so this is a longest increasing subsequence.
 std::vector<std::pair<size_t, size_t>> commonLines(const Listing& before, const Listing& after) {
   std::unordered_map<std::string_view, std::vector<size_t>> unmatched;
   for (size_t place = before.size(); place-- > 0;) unmatched[before[place].text].push_back(place);
@@ -19,7 +19,7 @@ std::vector<std::pair<size_t, size_t>> commonLines(const Listing& before, const 
   };
   constexpr size_t kFirst = SIZE_MAX;
   std::vector<Match> matches;
-  // For each number of matches in a row, the match that ends such a row earliest.
+  // For each length of a subsequence, the match with which such a subsequence ends earliest.
   std::vector<size_t> ends;
   for (size_t place = 0; place < after.size(); ++place) {
     std::vector<size_t>& places = unmatched[after[place].text];

@@ -14,10 +14,10 @@ namespace resize_fix {
 // How a model would fare on one backend.
 struct SurveyRow {
   enum class Verdict : uint8_t { Right, Fixable, Unfixable };
-  // For how many of its releases the real backend was run.
+  // Whether the real backend was run for none, some or all of the target's releases.
   enum class Runs : uint8_t { None, Some, All };
 
-  // Its bare name, and the same with the version that was asked for.
+  // The target's name without a version, and with the version that was asked for.
   std::string target;
   std::string label;
   // For people who do not know our names: "Qualcomm NPU".
@@ -25,14 +25,15 @@ struct SurveyRow {
   std::optional<std::string> release{};
   Runs runs = Runs::None;
   Verdict verdict = Verdict::Right;
-  // Nodes of the model as it is, each under the gravest of its faults.
+  // Counts of the nodes of the unfixed model. Each node is counted under its most serious fault.
   size_t refused = 0;
   size_t leftToCpu = 0;
   size_t wrong = 0;
-  // Those of them that stay so, and those of these that pinning the inputs would fix.
+  // How many of those nodes cannot be fixed, and how many of these could be if the inputs were
+  // pinned.
   size_t unfixable = 0;
   size_t pinnable = 0;
-  // What the fixes come to.
+  // The totals of the fixes.
   size_t rewritten = 0;
   size_t replaced = 0;
   FixCost cost{};
@@ -43,11 +44,11 @@ struct SurveyRow {
 std::string_view nameOf(SurveyRow::Verdict verdict);
 std::string_view nameOf(SurveyRow::Runs runs);
 
-// A fault as a baseline has it. Like nodes share one.
+// A fault as a baseline records it. Similar nodes share one entry.
 struct BaselineEntry {
   // The rule's code.
   std::string rule;
-  // Empty for a fault that holds everywhere.
+  // Empty for a fault that applies to every target.
   std::string target;
   // A Resize's signature, another node's operator, or empty for the model as a whole.
   std::string node;
@@ -55,7 +56,7 @@ struct BaselineEntry {
   auto operator<=>(const BaselineEntry&) const = default;
 };
 
-// What a finding is known by, whatever the nodes are named: an entry for each target's complaint.
+// The entries that identify a finding, independent of node names: one for each target's complaint.
 std::vector<BaselineEntry> entriesOf(const Finding& finding, const Report& report);
 
 // "RF503 for qnn-htp on nearest, asymmetric, ..."
@@ -66,7 +67,7 @@ constexpr size_t kStatusCount = 5;
 std::string_view nameOf(Status status);
 int exitStatusOf(Status status);
 
-// All that came of one model.
+// All the results for one model.
 struct Outcome {
   std::string model;
   // Empty if it was only checked.
@@ -80,7 +81,7 @@ struct Outcome {
   std::vector<std::string> unusedDataFiles{};
   std::optional<RunnerSummary> runner{};
   std::vector<SurveyRow> survey{};
-  // Faults were not what was asked about, so they leave the exit status at 0.
+  // The user asked only for a survey, so faults leave the exit status at 0.
   bool isOnlySurveyed = false;
   // The model's entries in the baseline that it no longer has, or has less often.
   std::vector<BaselineEntry> staleEntries{};

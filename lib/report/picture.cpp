@@ -13,8 +13,8 @@ constexpr int64_t kWindow = 32;
 
 using Colour = std::array<double, 3>;
 
-// The pattern is squares with fine lines over them, so that any wrong pixel shows. Both are made of
-// one function of each axis, so each axis is resized by itself, however many taps it has.
+// The pattern is squares with fine lines over them, so that any wrong pixel shows. Both are built
+// from one function per axis, so each axis can be resized separately, however many taps it has.
 struct Stripe {
   double square = 0;
   double line = 0;
@@ -27,7 +27,7 @@ using Stripes = std::vector<Stripe>;
 struct Window {
   int64_t first = 0;
   int64_t length = 0;
-  // In inputs.
+  // The side of one square, in input pixels.
   int64_t square = 1;
 };
 

@@ -54,7 +54,7 @@ std::string sarifOpening(const Style& /*style*/) {
                            fmt::format("{}.{}", rule.summary,
                                        rule.explanation.substr(0, rule.explanation.find("\n\n"))),
                            explain(rule.rule)));
-  // Results and not notifications, which most viewers hide.
+  // Failures are reported as results, because most viewers hide notifications.
   rules.push_back(ruleOf(
       "failed", "failed", "The model could not be read, checked or written",
       "The model could not be read, checked or written, so nothing is known of its Resize nodes.",

@@ -34,7 +34,7 @@ std::string summarize(const Outcome& outcome);
 std::string formatAftermath(const Outcome& outcome, const Style& style);
 // How many models have each status.
 std::string formatStatuses(const Tally& tally, const Style& style);
-// The line behind its mark in a diff: "-", "+" or a space.
+// The line with its diff marker in front: "-", "+" or a space.
 std::string markedText(const ListedLine& line);
 // As nameOf, but for people: the JSON report's "right" is "correct".
 std::string_view wordFor(SurveyRow::Verdict verdict);

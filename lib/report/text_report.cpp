@@ -64,7 +64,7 @@ std::string formatRunner(const Outcome& outcome, const Style& style) {
 }
 
 std::string textSection(const Outcome& outcome, const Style& style) {
-  // That goes to standard error.
+  // The error is printed to standard error instead.
   if (!outcome.error.empty()) return "";
   std::string text;
   const std::vector<const Finding*> shown = shownFindings(outcome, style);

@@ -6,7 +6,7 @@
 
 namespace resize_fix {
 
-// A number from 0 up to below 1 that looks random, and is the same on every system.
+// A pseudo-random number in [0, 1), which is the same on every system.
 inline double noiseAt(uint64_t seed, int64_t index) {
   // The finalizer of SplitMix64.
   uint64_t bits =

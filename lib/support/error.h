@@ -7,8 +7,8 @@
 
 namespace resize_fix {
 
-// Stops work on one model: it cannot be read, or its result cannot be written.
-// Whoever reports it adds the model's path.
+// Stops the work on one model, because it cannot be read or its result cannot be written. The code
+// that reports the error adds the model's path.
 class Error : public std::runtime_error {
  public:
   template <typename... Arguments>

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 
-// What one model may ask of the tool. docs/files.md states these.
+// The limits on the size of one model. docs/files.md lists them.
 namespace resize_fix::limits {
 
 // Subgraphs and function calls inside each other.
 constexpr int kNesting = 64;
-// Nodes of all function bodies, counted once a call.
+// Nodes of all function bodies, counted once per call.
 constexpr size_t kExpandedNodes = 250'000;
 // Resize nodes in second and later calls of functions. Each is planned and proved by itself.
 constexpr size_t kRepeatedResizes = 2048;
@@ -18,14 +18,14 @@ constexpr int64_t kFoldedElements = 256;
 constexpr int64_t kResizedConstant = int64_t{1} << 22;
 // Elements of a constant grid, or of the indices of an interpolation, whose values are read.
 constexpr int64_t kStoredCoordinates = int64_t{1} << 22;
-// Axes of a tensor whose shape is followed.
+// Axes of a tensor whose shape is inferred.
 constexpr size_t kRank = 64;
 // Weights in the sampling table of one axis.
 constexpr int64_t kTableEntries = int64_t{1} << 22;
-// Weights in all of a model's tables that have more than kLargeTable.
+// Weights in all of a model's tables together, counting only tables with more than kLargeTable.
 constexpr int64_t kModelTableEntries = int64_t{1} << 23;
 constexpr int64_t kLargeTable = 1024;
-// One axis of a Resize's output, and all of them together.
+// The size of one axis of a Resize's output, and the number of elements in that output.
 constexpr int64_t kLength = (int64_t{1} << 31) - 1;
 constexpr double kElements = 0x1p48;
 

@@ -158,7 +158,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-// Emscripten's standard library has no from_chars for it.
+// Emscripten's standard library has no from_chars for double.
 template <>
 std::optional<double> numberIn(const std::string& text) {
   double number = 0;

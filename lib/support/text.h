@@ -21,19 +21,20 @@ std::string counted(size_t count, std::string_view noun);
 // Sixteen hexadecimal digits, the same in every build and release.
 std::string hashOf(std::string_view text);
 
-// As one word for this system's shell, in quotes if it needs them.
+// The text as one word for this system's shell, in quotes if it needs them.
 std::string shellWord(std::string_view text);
 
-// The reverse: words between spaces, with quotes and backslashes, and nothing expanded. Nothing if
-// a quote is left open. On Windows a backslash is part of a path, unless a quote follows.
+// The reverse of shellWord: splits at spaces, and handles quotes and backslashes, but expands
+// nothing. Returns nothing if a quote is left open. On Windows a backslash is part of a path,
+// unless a quote follows.
 std::optional<std::vector<std::string>> splitWords(std::string_view text);
 
-// Of ASCII letters.
+// Changes only ASCII letters.
 std::string lowercase(std::string text);
 
 std::vector<std::string> split(std::string_view text, char separator);
 
-// Nothing unless the whole text is one.
+// Returns nothing unless the whole text is a number.
 template <typename Number>
 std::optional<Number> numberIn(const std::string& text) {
   Number number = 0;

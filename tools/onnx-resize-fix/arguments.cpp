@@ -63,7 +63,7 @@ class CommandLine {
     declareReports();
   }
 
-  // Returns the answer, if a question was asked.
+  // Returns the text to print for an option such as --help or --version.
   std::optional<std::string> read(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
@@ -83,7 +83,7 @@ class CommandLine {
     if (!shell_.empty()) arguments_.answer = completionsFor(shell_, manual());
     if (printsManPage_) arguments_.answer = manPage(manual());
     for (const std::string& input : std::exchange(arguments_.inputs, {})) {
-      // A shell's wildcards pass over side files, as over every name that starts with a dot.
+      // A shell's wildcards skip macOS's "._NAME" files, like every name that starts with a dot.
       for (const std::string& path : platform::expandWildcards(input)) {
         if (path == input || !isMacSideFile(path)) arguments_.inputs.push_back(path);
       }
@@ -99,7 +99,7 @@ class CommandLine {
 
   [[nodiscard]] const std::optional<std::string>& configPath() const { return config_; }
 
-  // Each alone, so that a wrong value is laid at its own line.
+  // Each setting is checked alone, so that an error names the line of the wrong value.
   static void check(const std::vector<Setting>& settings, const std::string& path,
                     bool areForSome) {
     for (const Setting& setting : settings) {
@@ -116,7 +116,7 @@ class CommandLine {
     }
   }
 
-  // Sets those that nothing has set before.
+  // Applies the settings that have not been set already.
   void fallBackOn(const std::vector<Setting>& settings) {
     for (const Setting& setting : settings) {
       if (decided_.insert(setting.key).second) apply(setting);
@@ -139,7 +139,7 @@ class CommandLine {
  private:
   template <typename Value>
   CLI::Option* option(const char* name, Value& value, const char* form, const char* help) {
-    // One value an occurrence, so that a list never swallows the model's path.
+    // Each occurrence takes one value, so that a list option never consumes the model's path.
     return app_.add_option(name, value, help)->type_name(form)->allow_extra_args(false);
   }
 
@@ -148,7 +148,8 @@ class CommandLine {
         ->check(CLI::IsMember(split(words, '|')).description(""));
   }
 
-  // A file that could say where to write would be a trap in someone else's checkout.
+  // An options file cannot set these. One that chose where to write would be dangerous in someone
+  // else's checkout.
   void declareFiles() {
     app_.option_defaults()->configurable(false);
     app_.add_option("model", arguments_.inputs,
@@ -272,7 +273,7 @@ class CommandLine {
   }
 
   [[nodiscard]] std::string typedOptions() const {
-    // With --write-baseline, the command would pass whether or not it cures anything.
+    // With --write-baseline, the command would pass whether or not it fixes anything.
     const Words others{"model",       "output",      "output-dir",
                        "input-shape", "input-value", "write-baseline"};
     std::string text;
@@ -346,7 +347,8 @@ class CommandLine {
       if (tolerance && !(*tolerance >= 0 && std::isfinite(*tolerance)))
         throw Error("a tolerance must be a number from 0 up");
     }
-    // Giving inputs or tolerances and verifying nothing would pass for a success.
+    // If inputs or tolerances were given but nothing was verified, the run would look like a
+    // success.
     VerifyOptions forRunner{.python = verify_.python};
     if (app_.count("--runner") > 0) {
       forRunner = verify_;
@@ -470,7 +472,8 @@ class CommandLine {
 
   CLI::App app_;
   Arguments arguments_;
-  // What to do with the models. CLI11 could keep them apart, but says so at length in --help.
+  // The options that say what to do with the models. CLI11 could make them mutually exclusive, but
+  // would then describe that at length in --help.
   std::vector<const CLI::Option*> modes_;
   bool check_ = false;
   bool listsRules_ = false;

@@ -26,7 +26,8 @@ struct Arguments {
   // The file to which the GitHub format appends its summary, if there is one.
   std::string stepSummary;
 
-  // For help that repeats the command: its first word, and its options but for files and pins.
+  // For help that repeats the command: the program's name, and the options that were typed, except
+  // files and pinned inputs.
   std::string program;
   std::string typedOptions;
 
@@ -38,7 +39,7 @@ struct Arguments {
   std::string configPath;
   std::vector<ModelTable> tables;
   std::vector<std::string> warnings;
-  // The settings for a model that these tables match, which are given by their places.
+  // Returns the settings for a model, given the indices of the `tables` that match it.
   std::function<resize_fix::Settings(const std::vector<size_t>&)> settingsWith;
   // Set for --help, --version, --explain and the lists: print this, and do nothing else.
   std::optional<std::string> answer;

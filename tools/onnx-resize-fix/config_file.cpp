@@ -54,7 +54,8 @@ std::string asTyped(const toml::node& value) {
   return text.str();
 }
 
-// A profile belongs to the project, as the options file does, so its path starts there.
+// A profile belongs to the project, as the options file does, so its path is relative to the
+// options file's folder.
 std::vector<std::string> withProfilesBeside(const std::string& path,
                                             const std::vector<std::string>& targets) {
   std::vector<std::string> names;
@@ -80,7 +81,7 @@ Setting settingOf(const toml::key& key, const toml::node& value, const std::stri
       throw Error("{}: line {}: the list for '{}' cannot hold a list or a table", path,
                   setting.line, setting.key);
     setting.values.push_back(asTyped(item));
-    // The system would take it for the end of a path, and open another file.
+    // The system would treat a null character as the end of a path, and open another file.
     if (setting.values.back().find('\0') != std::string::npos)
       throw Error("{}: line {}: '{}' cannot hold a null character", path, setting.line,
                   setting.key);

@@ -6,7 +6,7 @@
 // One option of a TOML file.
 struct Setting {
   size_t line;
-  // With dashes, as the option is spelled.
+  // The option's name, with dashes and not underscores.
   std::string key;
   // As they would be typed on the command line: one, or the items of a list.
   std::vector<std::string> values{};
@@ -20,12 +20,12 @@ struct ModelTable {
   std::vector<Setting> settings{};
 };
 
-// What stands in the table tool.onnx-resize-fix, as in a pyproject.toml, or else at the top of the
-// file. Each list is in the file's order.
+// The contents of the table tool.onnx-resize-fix, as in a pyproject.toml, or else of the top level
+// of the file. Each list is in the file's order.
 struct Config {
   std::vector<Setting> settings;
   std::vector<ModelTable> tables;
-  // Of what looks like ours, and is not read.
+  // Warnings about entries that seem to be meant for this tool, but are not read.
   std::vector<std::string> warnings;
 };
 

@@ -42,7 +42,8 @@ class Planner {
     tasks_.push_back({std::move(job)});
   }
 
-  // Links to files count, as in a Hugging Face cache. Links to folders could go in a circle.
+  // Links to files are followed, as a Hugging Face cache needs. Links to folders are not, because
+  // they could form a cycle.
   void search(const fs::path& folder, const fs::path& relative) {
     std::error_code failure;
     std::vector<std::pair<std::string, bool>> entries;
@@ -67,7 +68,7 @@ class Planner {
   std::vector<Task> tasks_;
 };
 
-// The same for every spelling of one directory entry.
+// Gives the same result for all paths to one directory entry.
 std::string entryOf(const fs::path& path) {
   return platform::foldCase(realEntryOf(path).string());
 }
@@ -96,7 +97,7 @@ void refuseClashes(std::vector<Task>& tasks, bool inPlace) {
       tasks, [&](const Task& task) { return repeated[static_cast<size_t>(&task - tasks.data())]; });
 }
 
-// A baseline is written through a link, and a model in the link's place.
+// If the path is a link, a baseline is written to the link's target, but a model replaces the link.
 void refuseClashWithBaseline(const std::vector<Task>& tasks, const fs::path& baseline) {
   const std::array names{entryOf(baseline), entryOf(realPathOf(baseline))};
   for (const Task& task : tasks) {

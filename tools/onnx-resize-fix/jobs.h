@@ -10,7 +10,7 @@ struct Task {
   resize_fix::Job job;
   // Set for a folder that gave no models, which fails as an unreadable model does.
   std::string error{};
-  // Tasks that the same tables match share them.
+  // Tasks that match the same tables of the options file share one Settings.
   std::shared_ptr<const resize_fix::Settings> settings{};
 };
 

@@ -23,7 +23,7 @@ namespace {
 using namespace resize_fix;
 using Message = ChildProcess::Message;
 
-// spdlog's own would garble accents in a Windows console.
+// spdlog's own sink would garble accented letters in a Windows console.
 class StandardErrorSink : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t line;
@@ -82,7 +82,7 @@ Outcome perform(const Task& task, const Arguments& arguments, ProgressLine* prog
     settings.write.onProgress = [&](uint64_t copied, uint64_t total) {
       progress->showCopy(copied, total);
     };
-  // A log or a batch gets a line now and then, in place of one that is rewritten.
+  // A log or a batch gets a new line every few seconds, instead of one line that is updated.
   constexpr double kSecondsBetweenLines = 5;
   settings.progress = [&, next = kSecondsBetweenLines](std::string_view step,
                                                        double seconds) mutable {

@@ -56,7 +56,7 @@ std::vector<size_t> tablesFor(const fs::path& model, const Arguments& arguments)
   return found;
 }
 
-// If the model cannot be read, it may be the one that was meant, so `unread` gets why.
+// A model that cannot be read may be the one with this input, so `unread` receives the reason.
 bool hasInput(const Task& task, const std::string& name, std::string& unread) {
   // Only a file can be read twice.
   std::error_code ignored;
@@ -70,7 +70,8 @@ bool hasInput(const Task& task, const std::string& name, std::string& unread) {
   }
 }
 
-// Before anything is written. Mostly one of the first models has the input, and ends the search.
+// This runs before anything is written. Usually one of the first models has the input, which ends
+// the search.
 void refuseUnusedPins(const std::vector<Task>& tasks) {
   std::map<std::pair<std::string_view, std::string>, std::vector<const Task*>> pins;
   for (const Task& task : tasks) {
@@ -113,7 +114,7 @@ void assignSettings(std::vector<Task>& tasks, const Arguments& arguments) {
                                      arguments.configPath, arguments.tables[i].line,
                                      arguments.tables[i].glob));
   }
-  // Also with -q: some model may be passing for want of its options.
+  // Warn even with -q: a model may be passing only because its options were not applied.
   for (const std::string& warning : warnings)
     print(stderr, "warning: " + printable(warning) + "\n");
   if (tasks.size() > 1) refuseUnusedPins(tasks);

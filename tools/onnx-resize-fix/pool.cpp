@@ -15,9 +15,9 @@ using Message = ChildProcess::Message;
 using Work = std::function<Message(size_t)>;
 using Finish = std::function<void(size_t, const std::optional<Message>&)>;
 
-// How far the others may run ahead of a slow model, which bounds the answers that are held.
+// How far the other workers may run ahead of a slow model. This limits the answers held in memory.
 constexpr size_t kLookahead = 1024;
-// A signal that comes just before the wait does not end it.
+// The wait has a limit, because a signal that arrives just before it does not end it.
 constexpr std::chrono::milliseconds kLongestWait(200);
 
 struct Worker {

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 // More models than this are reported by rule.
 constexpr size_t kShortBatch = 10;
 
-// The parts of a message. Four for each remark follow.
+// The parts of a message. They are followed by four more parts for each remark.
 enum Part : uint8_t {
   Section,
   ForStandardError,
@@ -165,7 +165,7 @@ int Reporter::finish() {
   return std::max(lacksBaseline_ ? exitStatusOf(Status::Faulty) : 0, tally_.exitStatus());
 }
 
-// A reader such as `head` may stop early; the status still speaks of the models.
+// A reader such as `head` may close the pipe early. The exit status still describes the models.
 void Reporter::write(std::string_view text) {
   if (!print(stream_, text) && platform::lastError() != std::errc::broken_pipe)
     writeFailure_ = lastSystemError();

@@ -9,8 +9,8 @@
 
 constexpr int kFailed = 2;
 
-// Holds outcomes against the baseline, and prints a report as its models finish. Workers render
-// their own parts, which come as messages.
+// Compares outcomes with the baseline, and prints a report as its models finish. Workers render
+// their own parts of the report, and send them as messages.
 class Reporter {
  public:
   using Message = resize_fix::ChildProcess::Message;

@@ -9,7 +9,7 @@
 
 using resize_fix::platform::print;
 
-// Whether the stream is a terminal that takes colour; NO_COLOR says no.
+// Whether the stream is a terminal that supports colour. False if NO_COLOR is set.
 bool wantsColour(std::FILE* stream);
 
 // One line on standard error, if that is a terminal.
@@ -20,7 +20,7 @@ class ProgressLine {
   void showModels(size_t done, size_t total);
   // Returns false where there is no terminal to show it on.
   bool showStep(std::string_view work, std::string_view step, double seconds);
-  // Before anything else is printed.
+  // Call this before printing anything else.
   void clear();
 
  private:
