@@ -67,14 +67,14 @@ class GridMaker {
            reshaped(centresAlong(static_cast<size_t>(axes_ - column)), {1, kRestDimension, 1});
   }
 
-  // Of an axis of the output.
+  // The dimension of one axis of the output.
   [[nodiscard]] Number lengthOf(size_t axis) const {
     const Term& length = node_.output[axis];
     if (length.isConstant()) return size_.like(length.factor);
     return size_.then(op::Gather{0}, {size_.like(static_cast<double>(axis + 1))});
   }
 
-  // From -1 to 1, or half a pixel less at either end.
+  // The coordinates of the pixel centres: from -1 to 1, or half a pixel less at both ends.
   [[nodiscard]] Number centresAlong(size_t axis) const {
     const Number length = lengthOf(axis).as(columns_.type());
     const Number toEnd = (length - 1) - positionsBelow(lengthOf(axis), columns_.type());

@@ -72,7 +72,7 @@ Integers AxisTable::firstInputs() const {
 std::vector<size_t> cheapestOrder(const Resize& resize) {
   std::vector<size_t> axes = resize.changedAxes();
   const auto shrinks = [&](size_t axis) {
-    // Antialias does nothing otherwise.
+    // If the scale is unknown, antialias suggests shrinking, because it has no effect otherwise.
     return resize.roughScale(axis).value_or(resize.kernel.antialias ? 0 : 1) < 1;
   };
   std::ranges::reverse(std::ranges::stable_partition(axes, shrinks));
@@ -106,7 +106,7 @@ Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addS
   Variants variants;
   if (tables.empty()) {
     variants = only(Plan::startOf(resize), "replace it by Identity, since it copies its input");
-    // Some targets need an operator even so.
+    // Some targets need an operator even though the node only copies its input.
     const auto last = resize.span(resize.rank() - 1);
     if (!last || last->input > limits::kLargeTable) return variants;
     tables.push_back(AxisTable::of(resize, resize.rank() - 1));
@@ -116,7 +116,7 @@ Variants axisByAxis(const Problem& problem, Tables wanted, const AxisSteps& addS
     Plan& plan = variants.plans.emplace_back(Plan::startOf(resize));
     plan.action = action;
     Terms shape = resize.inputShape();
-    // Returns where the axis is in the tensor that the next steps get.
+    // Returns the position of the axis in the tensor that the next operations receive.
     const auto view = [&](size_t axis) {
       if (!flattens) return axis;
       std::vector<size_t> merged{axis, 1};

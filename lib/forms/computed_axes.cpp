@@ -10,7 +10,7 @@ namespace {
 // For each axis along which a crop leaves the input: whether each output lies inside.
 using Insides = std::vector<std::pair<size_t, StepId>>;
 
-// An axis whose dimensions are known, beside those that are not. Outputs outside read the first
+// Adds a static axis of a node that also has dynamic ones. Outputs outside a crop read the first
 // input.
 StepId addStaticAxis(Plan& plan, StepId data, AxisTable table, Insides& insides) {
   if (table.allOutside) table.rows.clear();
@@ -26,7 +26,7 @@ StepId addStaticAxis(Plan& plan, StepId data, AxisTable table, Insides& insides)
   return plan.result();
 }
 
-// The type to work in. ONNX Runtime's Where has few.
+// The type to work in. ONNX Runtime's Where supports few types.
 std::optional<ElementType> workingType(const Resize& resize) {
   using enum ElementType;
   if (resize.kernel.mode != Mode::Nearest) return arithmeticType(resize.type);
@@ -36,9 +36,9 @@ std::optional<ElementType> workingType(const Resize& resize) {
   return resize.type == Bool ? Float : arithmeticType(resize.type);
 }
 
-// A Gather along the last axis is by far the slowest, so it should see the others at their
-// shortest. Where the direction is known only at run time, that is done before if it shrinks, and
-// else after.
+// A Gather along the last axis is by far the slowest, so it should run while the other axes are
+// smallest. If the direction of an axis is known only at run time, the axis is resized before that
+// Gather if it shrinks, and after it otherwise.
 std::vector<std::pair<size_t, ComputedSpan::Part>> partsOf(const Resize& resize) {
   using enum ComputedSpan::Part;
   const Kernel& kernel = resize.kernel;
@@ -54,8 +54,8 @@ std::vector<std::pair<size_t, ComputedSpan::Part>> partsOf(const Resize& resize)
   return parts;
 }
 
-// Keeps what `end` needs, each step right after its inputs. Numbers add their steps in the order in
-// which a compiler evaluates operands, and that must not show in the model.
+// Keeps the Steps that `end` needs, each directly after its inputs. Numbers add their Steps in the
+// order in which the compiler evaluates operands, and the model must not depend on that order.
 void endInOrderOfUse(Plan& plan, StepId end) {
   const std::vector<Step> written = std::exchange(plan.steps, {plan.steps.front()});
   std::vector<StepId> ids(written.size());

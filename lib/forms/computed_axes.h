@@ -3,10 +3,10 @@
 #include "lib/forms/computed_table.h"
 #include "lib/forms/forms.h"
 
-// What the forms that have the graph compute its tables have in common.
+// Code shared by the replacements whose tables the graph computes at run time.
 namespace resize_fix {
 
-// Adds the steps that interpolate or copy along one axis of `data`.
+// Adds the operations that interpolate or copy along one axis of `data`.
 using ComputedSteps =
     std::function<StepId(Plan&, StepId data, size_t axis, const ComputedTable& table)>;
 

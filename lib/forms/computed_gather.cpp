@@ -13,7 +13,7 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
   const size_t rank = problem.resize.rank();
   const Kernel& kernel = problem.resize.kernel;
   if (kernel.mode == Mode::Nearest) return plan.add(op::Gather{axis}, {data, table.picks().step()});
-  // With a policy, tract does not finish loading a cubic's four taps one by one.
+  // With a keep_aspect_ratio_policy, tract never finishes loading a cubic with four separate taps.
   if (table.widens() || (kernel.mode == Mode::Cubic &&
                          (kernel.excludeOutside || problem.resize.policy != Policy::Stretch))) {
     const auto [inputs, weights] = table.allTaps();
@@ -32,7 +32,7 @@ StepId addComputedGathers(const Problem& problem, Plan& plan, StepId data, size_
     return combine("Sub", base, plan.add(op::Gather{axis}, {data, inputs.step()}));
   };
   // ONNX Runtime's quantizer rounds the operands of Add and Mul, and clips them to the ranges that
-  // it saw at one size. It leaves Sub and Div alone, so those do all that they can.
+  // it saw at one size. It leaves Sub and Div alone, so we use those two wherever possible.
   const StepId difference = differenceFrom(nearer.inputs);
   // The Reshape comes first, since onnx2tf takes a quotient's shape from its dividend.
   const Number weight = alongAxis(nearer.weights);

@@ -8,7 +8,7 @@
 namespace resize_fix {
 namespace {
 
-// The axis's place in the node's lists.
+// The position of the axis in the node's scales or sizes.
 int64_t positionOf(const Resize& resize, size_t axis) {
   const auto listed = resize.listedAxes();
   return std::ranges::find(listed, axis) - listed.begin();
@@ -19,8 +19,9 @@ bool isExactInFloat32(const Ratio& scale) {
          roundedTo(ElementType::Float, scale.value()) == scale.value();
 }
 
-// Whether the fraction gives the size that the float32 product does, on every supported axis.
-// With larger terms, the product comes within its own rounding of the next whole number.
+// Whether the fraction gives the same size as the float32 product, at every supported dimension.
+// With a larger numerator and denominator, the product comes within its rounding error of the next
+// integer.
 bool givesSameLengths(const Ratio& scale) {
   return givesWholeProducts(scale) &&
          std::min(scale.numerator, scale.denominator) <= (isExactInFloat32(scale) ? 4 : 2);
@@ -39,7 +40,7 @@ std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
                              kMost / (reach * static_cast<double>(plain->denominator)))
                  : std::pair(kMost / reach, kMost / 2);
   }
-  // These add up more multiples of a dimension.
+  // These modes add up more multiples of a dimension, so their limit is lower.
   if (kernel.coordinates == Coordinates::HalfPixelSymmetric || kernel.antialias)
     return {kMost / 2, kMost / 2};
   // Such a table repeats after a few outputs, so that no number in it is above a dimension.
@@ -50,7 +51,7 @@ std::pair<double, double> longestLengths(const Resize& resize, size_t axis) {
   return repeats ? std::pair(4 * kMost, 4 * kMost) : std::pair(kMost, kMost);
 }
 
-// The same, where a fixed scale makes the input's limit stand for both.
+// The limit on the input dimension. With a fixed scale, it also enforces the limit on the output.
 double longestInput(const Resize& resize, size_t axis) {
   const auto [inputs, outputs] = longestLengths(resize, axis);
   const auto scale = resize.fixedScale(axis);
@@ -102,7 +103,8 @@ ComputedSpan::Fraction ComputedSpan::policyScale() const {
   std::optional<Fraction> chosen;
   for (size_t axis = 0; axis < resize_.rank(); ++axis) {
     if (!resize_.axes[axis].listed) continue;
-    // A huge size is a way to set no limit for this axis. If it is the one chosen, the run fails.
+    // Models use a huge size to set no limit for an axis. If that axis is the one chosen, the run
+    // fails.
     const Fraction next{readParameter(axis).atMost(kLargestOperand + 1), lengthOf(axis).atLeast(1)};
     if (!chosen) {
       chosen = next;
@@ -171,7 +173,7 @@ Number ComputedSpan::findZero() const {
 }
 
 Number ComputedSpan::upTo(const Number& count) const {
-  // The sum keeps tract from following the Range as a symbol, which takes exponential time.
+  // Adding `zero_` keeps tract from tracking the Range as a symbol, which takes exponential time.
   return count.counted().as(ElementType::Int32) + zero_;
 }
 

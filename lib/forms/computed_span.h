@@ -5,10 +5,12 @@
 namespace resize_fix {
 
 // The dimensions and the scale of one axis, as expressions of the input's shape and of the node's
-// scales or sizes. They are int32: several backends have no int64, and tract takes it for a symbol.
+// scales or sizes. They are int32, because several backends have no int64, and tract treats an
+// int64 as a symbolic dimension.
 class ComputedSpan {
  public:
-  // An axis with sizes can be done in two parts, of which the run needs one: the other copies it.
+  // An axis with sizes can be resized in two parts: one for shrinking and one for enlarging. At run
+  // time only one part resizes, and the other copies its input.
   enum class Part : uint8_t { Whole, IfItShrinks, IfItGrows };
   ComputedSpan(Calculator& calculator, const Resize& resize, size_t axis, Part part);
 
@@ -26,7 +28,7 @@ class ComputedSpan {
   [[nodiscard]] const std::optional<Fraction>& scale() const { return scale_; }
   // 0, 1, ... for each output.
   [[nodiscard]] const Number& index() const { return index_; }
-  // 0, 1, ... up to below `count`.
+  // 0, 1, ..., count - 1.
   [[nodiscard]] Number upTo(const Number& count) const;
   [[nodiscard]] Number clamped(const Number& inputs) const;
 
@@ -37,7 +39,7 @@ class ComputedSpan {
  private:
   [[nodiscard]] Number readLength(size_t axis, ElementType type = ElementType::Int32) const;
   [[nodiscard]] Number readParameter(size_t axis, ElementType type = ElementType::Int32) const;
-  // The run fails on these two if the axis is too long for exact arithmetic.
+  // These two make the run fail if the dimension is too large for exact arithmetic.
   [[nodiscard]] Number lengthOf(size_t axis) const;
   [[nodiscard]] Number size() const;
   [[nodiscard]] Fraction policyScale() const;
@@ -54,7 +56,7 @@ class ComputedSpan {
   Number input_;
   Number output_;
   std::optional<Fraction> scale_;
-  // It is 0, and the result of an assertion.
+  // The result of an assertion. Its value is 0.
   Number zero_;
   Number index_;
 };

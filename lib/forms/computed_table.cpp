@@ -15,8 +15,8 @@ bool isExact(const Resize& resize, size_t axis) {
          (quirks.scale != Quirks::Scale::Given || !resize.isSampledInFloats(axis));
 }
 
-// The two pieces of the cubic, for distances up to 1 and from 1 to 2. In factors they are exactly 0
-// at whole distances.
+// The two pieces of the cubic, for distances up to 1 and from 1 to 2. In factored form they are
+// exactly 0 at distances of 1 and 2.
 Number innerCubic(const Number& away, double a) {
   return (1 - away) * (away + 1 - away * away * (a + 2));
 }
@@ -24,8 +24,8 @@ Number outerCubic(const Number& away, double a) {
   return (away - 1) * (away - 2) * (away - 2) * a;
 }
 
-// No weight of a nearer tap is below this bound, unless cubic_coeff_a is above 2. It lets the gate
-// see the range of the weight's reciprocal.
+// No weight of a nearer tap is below this bound, unless cubic_coeff_a is above 2. The bound lets
+// the gate see the range of the weight's reciprocal.
 Number atLeastAQuarter(const Number& weight) {
   return (weight - 0.25).then(op::Elementwise{"Relu"}) - -0.25;
 }
@@ -84,7 +84,8 @@ Number ComputedTable::picks() const {
   return span_.clamped(rounding == Rounding::Floor ? base : base + isBetween * ceils());
 }
 
-// Here and in allTaps(), a weight of 0 reads the base, so that no other input's infinity gets in.
+// Here and in allTaps(), a tap with a weight of 0 reads the base, so that an infinity in another
+// input cannot reach the output.
 ComputedTable::Taps ComputedTable::taps() const {
   const auto [base, fraction, isBetween, takesNext, away] = place();
   const Number further = span_.clamped(base + isBetween - takesNext);
@@ -106,7 +107,8 @@ Number ComputedTable::offsetsUpTo(const Number& reach) const {
 // in float32, and write invalid models around them.
 ComputedTable::Window ComputedTable::exactWindow() const {
   const ExactCoordinates exact = exactCoordinates(span_);
-  // In one unit: from the base to the coordinate, from one input to the next, and the kernel's 1.
+  // Three distances in a common unit: from the base to the coordinate, from one input to the next,
+  // and a distance of 1 in the kernel.
   Number remainder = exact.remainder;
   Number step = exact.denominator;
   Number unit = step;
@@ -118,7 +120,8 @@ ComputedTable::Window ComputedTable::exactWindow() const {
     unit = wide * 2;
     const Coordinates coordinates = span_.kernel().coordinates;
     if (coordinates == Coordinates::AlignCorners || coordinates == Coordinates::Crop) {
-      // These coordinates have another denominator than the scale, so they get a fine common one.
+      // These coordinates have a different denominator than the scale, so both get a large common
+      // one.
       const Number factor = unit.like(kLargestOperand) / unit;
       step = up * 2 * factor;
       unit = unit * factor;
@@ -134,7 +137,7 @@ ComputedTable::Window ComputedTable::exactWindow() const {
 
 ComputedTable::Window ComputedTable::floatWindow(const Number& fraction) const {
   const Number squeeze = widens_ ? span_.floatScale().atMost(1) : span_.floatScale().like(1);
-  // The kernel does not get a whole tap more for the last bit of a scale.
+  // The small margin keeps a rounding error in the scale from adding a whole tap to the kernel.
   const Number reach = squeeze.like(support() * (1 - 0x1p-20)) / squeeze;
   const Number offsets = offsetsUpTo(reach.then(op::Elementwise{"Ceil"}).as(kInteger));
   const Number distance = (offsets.as(real_) - fraction).magnitude() * squeeze.as(real_);

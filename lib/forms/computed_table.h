@@ -13,8 +13,8 @@ class ComputedTable {
     Number inputs;
     Number weights;
   };
-  // An output is the further of its two neighbours, plus each other tap's weight times that tap's
-  // difference from it. The weights then add up to 1 however they are rounded.
+  // An output is computed as the further of its two neighbouring inputs plus, for each other tap,
+  // weight * (tap - further). The weights then add up to 1 however they are rounded.
   struct Taps {
     Number further;
     // Its weight is about 1/2 or more, so that the reciprocal is small too.
@@ -25,17 +25,18 @@ class ComputedTable {
   [[nodiscard]] Number allInputs() const { return span_.upTo(span_.input()); }
   // The input that each output of a nearest node copies.
   [[nodiscard]] Number picks() const;
-  // Whether antialias may widen the kernel, so that its taps are many, or not known.
+  // Whether antialias may widen the kernel, so that the number of taps is large or unknown.
   [[nodiscard]] bool widens() const { return widens_; }
-  // The two or four taps of a kernel that does not, without exclude_outside.
+  // The two or four taps of a kernel that is not widened and has no exclude_outside.
   [[nodiscard]] Taps taps() const;
-  // Those of any kernel, as matrices [taps, outputs]. The weights do not add up to 1.
+  // The taps of any kernel, as matrices [taps, outputs]. The weights do not add up to 1.
   [[nodiscard]] Tap allTaps() const;
   // Whether each output lies inside the input. Nothing if all do.
   [[nodiscard]] std::optional<Number> isInside() const;
 
  private:
-  // The input at or before an output's coordinate, how far past it that is, and whether at all.
+  // The input at or before an output's coordinate, the distance from that input to the coordinate,
+  // and whether that distance is above 0.
   struct Place {
     Number base;
     Number fraction;
@@ -44,8 +45,9 @@ class ComputedTable {
     Number takesNext;
     Number away;
   };
-  // How far each tap is from the base. Its distance from the coordinate, in units of the widened
-  // kernel, is in two parts: up to 1, and from 1 to 2.
+  // `offsets` is how far each tap is from the base. The tap's distance from the coordinate, in
+  // units of the widened kernel, is split in two: `inner` is the part up to 1, and `outer` the part
+  // from 1 to 2.
   struct Window {
     Number offsets;
     Number inner;

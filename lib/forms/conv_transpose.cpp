@@ -51,7 +51,8 @@ Window windowOf(const Filter& filter, bool transposed) {
   return window;
 }
 
-// One filter an image axis, of which all enlarge or all shrink. False if it takes too many weights.
+// There is one filter per image axis, and they all enlarge or all shrink. Returns false if the
+// convolution needs too many weights.
 bool addConvolution(Plan& plan, const Resize& resize, const std::vector<Filter>& filters) {
   const bool enlarges = std::ranges::max(filters, {}, &Filter::up).up > 1;
   const int64_t channels = resize.axes[1].input.integer();

@@ -14,7 +14,8 @@ struct ExactCoordinates {
   Number remainder;
   Number denominator;
 };
-// What to add to each coordinate, over its denominator. It is given half of that denominator.
+// Returns the amount to add to the numerator of each coordinate. Its argument is half of the
+// denominator.
 using Bias = std::function<Number(const Number& half)>;
 ExactCoordinates exactCoordinates(const ComputedSpan& span, const Bias& bias = {});
 

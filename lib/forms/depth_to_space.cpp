@@ -1,6 +1,6 @@
 //   Resize<nearest>(x, 2)  ->  DepthToSpace(Concat(x, x, x, x), blocksize = 2)
 //
-// Each copy of the channels fills one place in every block of pixels.
+// Each copy of the channels fills one position in every block of pixels.
 
 #include "lib/forms/filter.h"
 #include "lib/forms/forms.h"

@@ -56,8 +56,8 @@ Line lineOf(const ComputedSpan& span) {
   return {down, span.index(), plus, up};
 }
 
-// A roi that is no plain fraction. Its two ends are whole inputs and parts of one, and the outputs
-// are spread evenly between them.
+// For a roi that is not a simple fraction. Each of its two ends is an integer plus a multiple of 1
+// / kPartsOfInput, and the outputs are spread evenly between the ends.
 ExactCoordinates alongFineRoi(const ComputedSpan& span, const Bias& bias) {
   const auto [start, end] = std::minmax(span.axis().roiStart.factor, span.axis().roiEnd.factor);
   const Division first = timesConstant(span.input() - 1, start);
@@ -66,7 +66,7 @@ ExactCoordinates alongFineRoi(const ComputedSpan& span, const Bias& bias) {
   const Number parts = zero.like(kPartsOfInput);
   const Number borrow = last.remainder.isBelow(first.remainder);
 
-  // A single output is the middle one of three.
+  // A single output is treated as the middle one of three.
   const Number isSingle = span.output().isBelow(zero.like(2));
   const Number steps = (span.output() - 1).atLeast(1) + isSingle;
   Number along = span.index() + isSingle;
@@ -77,7 +77,7 @@ ExactCoordinates alongFineRoi(const ComputedSpan& span, const Bias& bias) {
   const Division fine = divideProduct(last.remainder - first.remainder + borrow * parts, along,
                                       carried.remainder, steps);
   const Division sum = divide(first.remainder + carried.quotient + fine.quotient, parts);
-  // Half a part stands for whatever is left over, so that it is taken for no tie.
+  // Any remainder counts as half a part, so that the coordinate is not mistaken for a tie.
   const Number halves = sum.remainder * 2 + fine.remainder.atMost(1);
   const Division biased = bias ? divide(halves + bias(parts), parts * 2) : Division{zero, halves};
   return {first.quotient + whole.quotient + sum.quotient + biased.quotient, biased.remainder,
@@ -90,7 +90,7 @@ ExactCoordinates exactCoordinates(const ComputedSpan& span, const Bias& bias) {
   if (span.kernel().coordinates == Coordinates::Crop && !plainRoiOf(span))
     return alongFineRoi(span, bias);
   const auto [times, along, plus, half] = lineOf(span);
-  // One input is added, so that nothing is below 0, and taken off again.
+  // The coordinate is increased by 1, so that no value is negative, and decreased again afterwards.
   const auto [pairs, odd] = divide(plus + half * 2 + (bias ? bias(half) : half.like(0)), 2);
   const auto [next, remainder] = divideProduct(times, along, pairs, half);
   return {next - 1, remainder * 2 + odd, half * 2};

@@ -19,7 +19,7 @@ Filter withRows(Filter filter, const std::vector<Row>& phases) {
   return filter;
 }
 
-// Read off the middle of an axis that is long enough to hide its edges.
+// Reads the filter from the middle of a table that is long enough for its edges to have no effect.
 Filter measure(const Kernel& kernel, const Ratio& factor) {
   constexpr int64_t kPeriods = 16;
   const Filter filter{factor.numerator, factor.denominator};
@@ -53,8 +53,8 @@ std::optional<Filter> Filter::of(const Resize& resize, size_t axis) {
   const auto factor = span ? span->scale : resize.fixedScale(axis);
   if (!factor || std::max(factor->numerator, factor->denominator) > kLargestFactor)
     return std::nullopt;
-  // A fraction is first enlarged by its whole numerator. At static dimensions, Gather does less
-  // work.
+  // For a fractional scale, the input is first enlarged by the numerator. At static dimensions,
+  // Gather does less work.
   const bool isFraction = factor->numerator > 1 && factor->denominator > 1;
   if (isFraction && (factor->numerator > kLargestNumerator || resize.hasTables()))
     return std::nullopt;

@@ -13,13 +13,15 @@ struct Filter {
   int64_t first = 0;
   std::vector<Numbers> phases{{1}};
 
-  // What the axis does away from its edges. Nothing unless its scale is a small fraction.
+  // The filter that the axis applies away from its edges. Returns nothing unless the scale is a
+  // fraction of small integers.
   static std::optional<Filter> of(const Resize& resize, size_t axis);
-  // Those of the axes after the first two, which must stay. Empty if one has none.
+  // The filters of all axes after the first two, which the node must leave unchanged. Empty if any
+  // of those axes has no filter.
   static std::vector<Filter> ofImage(const Resize& resize);
 
-  // The filter that enlarges by `up` alone, and has this one's outputs at every `down`th place from
-  // `start` on.
+  // A filter that only enlarges by `up`. Every `down`th output of it, beginning at `start`, is an
+  // output of this filter.
   [[nodiscard]] Filter enlargingFrom(int64_t start) const;
 
   [[nodiscard]] int64_t taps() const { return std::ssize(phases[0]); }

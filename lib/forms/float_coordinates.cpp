@@ -3,8 +3,9 @@
 namespace resize_fix {
 namespace {
 
-// tract and OpenVINO divide by multiplying with a reciprocal, which misses a tie by a last bit.
-// This puts a quotient back that is exactly a multiple of 1/64, and changes no true division.
+// tract and OpenVINO divide by multiplying with a reciprocal, which can miss a tie in the last bit.
+// This function restores a quotient that is exactly a multiple of 1/64. It does not change the
+// result of a true division.
 Number exactQuotient(const Number& dividend, const Number& divisor) {
   constexpr double kParts = 64;
   const Number quotient = dividend / divisor;
@@ -31,7 +32,8 @@ Number floatCoordinates(const ComputedSpan& span) {
     const Number first = (start * (1 - isSingle) + (start + end) * 0.5 * isSingle) * (inputs - 1);
     const Number x =
         first + exactQuotient(index * (end - start) * (inputs - 1), (outputs - 1).atLeast(1));
-    // On a long axis that is only passed on, rounding would select the input before.
+    // On a long axis that the node leaves unchanged, a rounding error would select the previous
+    // input.
     const Number changes =
         (start.magnitude() + (end - 1).magnitude() + (outputs - inputs).magnitude()).isAbove(0);
     return x * changes + index * (1 - changes);

@@ -1,6 +1,7 @@
 //   Resize(constant, 2)  ->  a constant of twice the size
 //
-// This form needs the data, which no Problem holds, so Search::fold and Gate::fold make its plan.
+// This replacement needs the data, which a Problem does not hold, so Search::fold and Gate::fold
+// make its plan.
 #include "lib/forms/forms.h"
 
 namespace resize_fix {

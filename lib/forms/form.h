@@ -4,7 +4,7 @@
 
 namespace resize_fix {
 
-// A way to make plans: lib/forms has a file for each.
+// A replacement: one way to make plans. lib/forms has a file for each.
 enum class Form : uint8_t {
 #define RULE(name)
 #define FORM(name) name,
@@ -15,13 +15,13 @@ struct Problem;
 struct Variants;
 
 struct FormInfo {
-  // Users name a form as they name a rule.
+  // Users name a replacement in the same way as a rule.
   Rule rule;
-  // Null for a form that replaces no Resize: see resampler_forms.h.
+  // Null for a replacement that is only for resamplers: see resampler_forms.h.
   Variants (*propose)(const Problem&) = nullptr;
   bool keepsResize = false;
-  // The form that is named after this one's main operator. Ignoring that one rules out the
-  // operator.
+  // The replacement that is named after this one's main operator. If the user ignores that
+  // replacement, the operator is ruled out here too.
   std::optional<Form> madeOf{};
 };
 

@@ -19,14 +19,15 @@ struct Problem {
   bool writesEmptyRoiTensor = false;
   // Set if the result should stay quantized.
   std::optional<Quantization> quantization{};
-  // For forms with too many variants to list: whether the gate would pass this plan for this node.
+  // Whether the gate would pass this plan for this node. It is for replacements that have too many
+  // variants to list.
   std::function<bool(const Resize&, const Plan&)> passes{};
-  // How long the targets take for a part of a plan; infinite if one refuses it. Unset where that is
-  // not known or does not matter.
+  // How long the targets take for a part of a plan; infinite if a target refuses it. Unset if the
+  // time is not known or does not matter.
   std::function<double(const Plan&)> timeOf{};
 };
 
-// A form's plans, the best first, or why it has none.
+// The plans of a replacement, the best first, or the reason why it has none.
 struct Variants {
   std::vector<Plan> plans;
   std::string declined{};
@@ -45,19 +46,21 @@ inline Variants only(Plan plan, std::string action) {
 
 // The plans of `form` for the same node on floats, between two Casts.
 Variants inFloat(const Problem& problem, const std::function<Variants(const Problem&)>& form);
-// Whether a float holds every value of this other type.
+// Whether float32 can hold every value of this other type.
 bool fitsInFloat(ElementType type);
 
-// Calls `visit` with each Resize of the problem's opset that asks for the dimensions of `wanted`,
-// the closest to how it is written first, until it returns false.
+// Calls `visit` with each Resize of the problem's opset that gives the dimensions of `wanted`,
+// until `visit` returns false. Those whose attributes are closest to `wanted` come first.
 void forEachSpelling(const Problem& problem, const Resize& wanted,
                      const std::function<bool(const Resize&)>& visit);
 
-// The node at full rank, with lists of its own. Nothing if they are known only at run time.
+// The node with new scales or sizes and roi for every axis, so that it refers to no tensor of the
+// graph. Returns nothing if they are known only at run time.
 std::optional<Resize> detached(const Resize& resize);
 // An axis of this size that the node leaves alone.
 Axis keptAxis(const Resize& resize, const Term& length);
-// A plan that passes for a detached node: one Resize, with the fewest operators around it.
+// For a node from detached(), a plan that passes the gate: one Resize, with the fewest operators
+// around it.
 std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize,
                                 size_t highestRank = SIZE_MAX);
 

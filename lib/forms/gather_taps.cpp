@@ -72,7 +72,7 @@ class TapGatherer {
   const Points& points_;
   PixelLayout layout_;
   Number channels_;
-  // What is gathered is added up with the points on its last axis, and not the channels.
+  // Whether the gathered values are summed with the points on the last axis, and not the channels.
   bool endsInPoints_;
   Number pixels_;
 };
@@ -85,10 +85,11 @@ std::vector<PixelLayout> gatherLayoutsFor(const ResamplerProblem& problem) {
   const bool isNarrow = hasFewChannels(node.data);
   std::vector layouts = problem.prefersLastAxis && isNarrow ? std::vector{LastAxis, Rows}
                                                             : std::vector{Rows, LastAxis};
-  // Boxes read any image, and stored indices would be repeated for each channel.
+  // GatherElements does not suit boxes, which may read any image, or stored indices, which would be
+  // repeated for each channel.
   if (!node.is(Resampler::Kind::GridSample) || !node.data[1].isConstant() || node.inputs[1].stored)
     return layouts;
-  // On a small tensor any layout is fast, and this one holds at any batch size.
+  // On a small tensor any layout is fast, and this one works at any batch size.
   constexpr int64_t kFewElements = 1 << 16;
   const bool isSmall =
       Facts{node.type(), {{node.output.begin() + 1, node.output.end()}}}.elementCount().value_or(

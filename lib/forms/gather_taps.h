@@ -7,7 +7,7 @@ namespace resize_fix {
 
 // How the pixels of data [N,C,...] are gathered. tests/benchmarks has the times.
 enum class PixelLayout : uint8_t {
-  // GatherElements on [N,C,pixels]. It needs no shape of the batch, and ONNX Runtime's is fast.
+  // GatherElements on [N,C,pixels]. It does not need the batch size, and is fast in ONNX Runtime.
   Elements,
   // Gather on [N*pixels,C], which copies all channels of a pixel at once.
   Rows,

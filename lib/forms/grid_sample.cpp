@@ -14,7 +14,7 @@ Number roundedToEven(const Number& x) {
   return (half + 0.25).floor() - (0.25 - half).floor();
 }
 
-// The weights of the four inputs around a coordinate, which lies `t` behind the second.
+// The weights of the four inputs around a coordinate that lies `t` past the second input.
 std::array<Number, 4> cubicWeightsAt(const Number& t) {
   constexpr double kA = -0.75;
   const Number s = 1 - t;
@@ -74,7 +74,7 @@ class GridSampler {
     const SampledAxis along = axisAt(axis);
     const Number grid = sliceAt(columns_, 1, axes_ + 1 - static_cast<int64_t>(axis));
     const Number half = (along.length() - (node_.alignCorners ? 1 : 0)) * 0.5;
-    // Only in this order is each step rounded as runtimes round it, which decides a tie.
+    // Only in this order is each operation rounded as runtimes round it, which decides a tie.
     if (node_.mode == Mode::Nearest) return (grid + 1) * half - (node_.alignCorners ? 0 : 0.5);
     return grid * half + (along.first() + along.last()) * 0.5;
   }
@@ -123,7 +123,8 @@ class GridSampler {
     return matrix;
   }
 
-  // Weighs and adds up one axis, which is the last of the data's axes that `partial` still has.
+  // Computes the weighted sum along one axis, which is the last of the data's axes that `partial`
+  // still has.
   [[nodiscard]] Number summedAlong(const Number& partial, size_t axis) const {
     const Number length = data_.length(axis);
     const Number values =
@@ -132,7 +133,7 @@ class GridSampler {
     return (values * weights).then(op::ReduceSum{2});
   }
 
-  // From a tensor that starts with the batch and the channels.
+  // Reshapes a tensor that starts with the batch and the channels to the shape of the output.
   [[nodiscard]] Number asOutput(const Number& sum) const {
     std::vector<Dimension> shape{kSameDimension, kSameDimension, orRest(grid_.length(1))};
     for (size_t axis = 2; axis + 1 < node_.rank(); ++axis) shape.emplace_back(grid_.length(axis));
@@ -173,8 +174,9 @@ Variants gridByGather(const ResamplerProblem& problem) {
   return variants;
 }
 
-// Whether a tensor with the output's elements for each place on the data's axes from 2 up to below
-// `end` is small enough. A dynamic batch or number of points counts as 1.
+// Whether an intermediate tensor is small enough. Its size is that of the output times the data's
+// dimensions from axis 2 up to, but not including, `end`. A dynamic batch or number of points
+// counts as 1.
 bool fitsInMemory(const Resampler& node, size_t end) {
   double elements = 1;
   for (const Term& length : node.output) elements *= length.isConstant() ? length.factor : 1;

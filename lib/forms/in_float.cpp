@@ -1,4 +1,4 @@
-//   Resize(uint8)  ->  Cast(any other form(Cast(x)))
+//   Resize(uint8)  ->  Cast(any other replacement(Cast(x)))
 //
 // For backends that take a type only in a Cast.
 

@@ -15,9 +15,10 @@ Number term(const Number& left, const Number& right) {
   return left.known() == 0 || right.known() == 0 ? left.like(0) : left * right;
 }
 
-// Divides a sum of up to two products by `over`. In each, one factor is a digit, and the other is
-// below `over`. Those others are cut into two digits of a base in which `over` is at most 4,096
-// units. The upper digits then give a quotient that is slightly short, and what it leaves is small.
+// Divides a sum of up to two products by `over`. In each product, one factor is a digit, and the
+// other is below `over`. That other factor is split into two digits, in a base in which `over` is
+// at most 4,096 units. The upper digits then give a quotient that is slightly too small, and the
+// remainder is small.
 Division divideByDigits(const std::vector<std::pair<Number, Number>>& products, const Number& plus,
                         const Number& over) {
   const Number unit = over / (2 * kBase) + 1;
@@ -35,8 +36,8 @@ Division divideByDigits(const std::vector<std::pair<Number, Number>>& products, 
   return {guess + more, remainder};
 }
 
-// The bits after the point at which a constant's digits end. One ends at 22, for kPartsOfInput, and
-// one at 25, where half of a float32's last place is a whole number.
+// The bit positions after the binary point at which a constant's digits end. One digit ends at 22,
+// for kPartsOfInput, and one at 25, where half a float32 ULP is an integer.
 constexpr std::array kPlaces{0, 11, 22, 25, 36, 47, 58};
 
 // count * factor + rounding / 2^25, by long multiplication from the last digit.
@@ -106,7 +107,7 @@ Division timesConstant(const Number& count, double factor) {
 }
 
 Number floorOfFloatProduct(const Number& count, double scale) {
-  // A product that is within half of its last place of the next whole number is rounded up to it.
+  // A product that is within half a ULP of the next integer is rounded up to that integer.
   const Number whole = timesConstant(count, scale).quotient;
   return multiplyByDigits(count, scale, powerOfTwoAbove(whole)).quotient;
 }

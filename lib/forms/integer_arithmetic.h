@@ -2,12 +2,13 @@
 
 #include "lib/forms/number.h"
 
-// Exact arithmetic on int32 Numbers that are not negative. No value on the way reaches 2^24, since
-// MNN multiplies integers in float32, and OpenVINO divides them so. Nothing passes through a float
-// that is larger than 256, since low precision would round it.
+// Exact arithmetic on int32 Numbers that are not negative. No intermediate value reaches 2^24,
+// because MNN multiplies integers in float32, and OpenVINO divides them in float32. No value above
+// 256 passes through a float, because low precision would round it.
 namespace resize_fix {
 
-// The largest operand for which these functions are exact, unless one says otherwise.
+// The largest operand for which these functions are exact, unless a function's comment says
+// otherwise.
 constexpr int64_t kLargestOperand = 4'000'000;
 
 struct Division {
@@ -25,8 +26,8 @@ inline Division divide(const Number& dividend, double divisor) {
 Division divideProduct(const Number& times, const Number& along, const Number& plus,
                        const Number& over);
 
-// count * factor, rounded down to a whole number and a remainder in kPartsOfInput. The factor may
-// be negative.
+// count * factor, rounded down to an integer and a remainder in units of 1 / kPartsOfInput. The
+// factor may be negative.
 Division timesConstant(const Number& count, double factor);
 
 // floor(count * scale) where the product is rounded to float32 first, as runtimes compute a size.

@@ -6,14 +6,16 @@
 
 namespace resize_fix {
 
-// Where an axis lies while it is worked on. Most backends gather one run of elements at a time, so
-// on the last axis two Transposes cost less than they save.
+// The position that an axis is transposed to while it is resized. Most backends gather one
+// contiguous run of elements at a time, so for the last axis two Transposes cost less than they
+// save.
 enum class Layout : uint8_t { AsItIs, BeforeLast, First, Last };
 
-// Whether that is another place for the axis, and a sensible one.
+// Whether the layout moves the axis to a different and useful position.
 bool moves(Layout layout, size_t axis, size_t rank);
 
-// Has `addSteps` work on `data` with the axis in that place, which it is told, and moves it back.
+// Moves the axis of `data` to the position that `layout` names, calls `addSteps` with the new
+// position, and moves the axis back.
 StepId inLayout(Plan& plan, StepId data, size_t axis, Layout layout,
                 const std::function<StepId(StepId data, size_t axis)>& addSteps);
 

@@ -1,7 +1,7 @@
 //   Resize<linear>(x)  ->  MatMul(x, the table as a dense matrix)
 //
-// An axis is swapped with the last for its MatMul, unless the matrix can stand on the left. A long
-// one is cut into bands, each with a small matrix. For a dynamic one, the graph computes the
+// An axis is swapped with the last one for its MatMul, unless the matrix can be the left operand. A
+// long axis is cut into bands, each with a small matrix. For a dynamic axis, the graph computes the
 // matrix.
 
 #include <span>
@@ -13,7 +13,7 @@
 namespace resize_fix {
 namespace {
 
-// A matrix costs one multiplication an input for each output, so only short axes get one.
+// A matrix costs one multiplication per input for each output, so only short axes get one.
 constexpr int64_t kLongestAxis = 512;
 constexpr int64_t kLargestMatrix = int64_t{1} << 22;
 constexpr size_t kMostBands = 64;

@@ -51,7 +51,7 @@ StepId Number::step() const {
   return constant->second;
 }
 
-// Operations of one name are the same; those without are never shared.
+// Operations with the same name and operands share one Step. Those without a name are never shared.
 Number Number::apply(const Operation& operation, const std::string& name,
                      const std::vector<Number>& operands) const {
   if (operands.front().known_ && operands.back().known_) {
@@ -106,7 +106,8 @@ Number Number::with(std::string_view name, const Number& other) const {
     return *this;
   if ((name == "Add" && known_ == 0) || (name == "Mul" && known_ == 1)) return other;
   if (name == "Mul" && (known_ == 0) != (other.known_ == 0)) {
-    // Zeros of the other's shape. tract fails on a product with 0 whose size it does not know.
+    // The result is zeros in the shape of the other operand. tract fails on a product with 0 whose
+    // size it does not know.
     const Number& shaped = known_ == 0 ? other : *this;
     const bool isScalar = shaped.known_ || calculator_->plan_.steps[shaped.step_].shape.empty();
     return isScalar ? like(0) : shaped.with("Sub", shaped);
@@ -114,7 +115,7 @@ Number Number::with(std::string_view name, const Number& other) const {
   const auto hidden = calculator_->hiddenZero_;
   if ((name == "Mul" || name == "Div") && type_ == ElementType::Int32 && hidden &&
       known_.has_value() != other.known_.has_value()) {
-    // tract takes a constant integer factor for a mask, and needs exponential time to merge masks.
+    // tract treats a constant integer factor as a mask, and needs exponential time to merge masks.
     const Number zero(calculator_, type_, std::nullopt, *hidden);
     return known_ ? (*this + zero).with(name, other) : with(name, other + zero);
   }

@@ -4,38 +4,39 @@
 
 #include "lib/plan/plan.h"
 
-// Arithmetic that the graph does when it runs, written as arithmetic.
+// Arithmetic that the graph does at run time, written as ordinary C++ expressions.
 namespace resize_fix {
 
 class Number;
 
-// Adds the steps of Numbers to a plan: each once, and none for what is known already.
+// Adds the operations of Numbers to a plan. It adds each operation only once, and adds none for a
+// value that is already known.
 class Calculator {
  public:
   Calculator(Plan& plan, int opset) : plan_(plan), opset_(opset) {}
 
   Number constant(ElementType type, double value);
-  // A step that reads the node's input or its parameters.
+  // Adds an operation that reads the node's input or its parameters.
   Number read(const Operation& operation);
   Number tensor(Constant constant);
-  // One input of a resampler, which is a constant if the file decides it.
+  // One input of a resampler. It is a constant if its values are known from the file.
   Number input(const Resampler& node, size_t index);
 
  private:
   friend class Number;
   Plan& plan_;
   int opset_;
-  // The result of an assertion: an int32 0 that a backend cannot take for a constant.
+  // The result of an assertion: an int32 0 that a backend cannot fold into a constant.
   std::optional<StepId> hiddenZero_;
   std::map<std::pair<ElementType, double>, StepId> constants_;
   std::map<std::pair<std::string, std::vector<StepId>>, StepId> steps_;
 };
 
-// A scalar or a tensor, such as one number for each output or tap. A plain double beside one takes
-// its type.
+// A scalar or a tensor, such as one number for each output or tap. In an expression with a Number,
+// a plain double takes the type of that Number.
 class Number {
  public:
-  // Its step, which a known number gets only now.
+  // The Step that computes this Number. For a known value, this call adds the Step to the plan.
   [[nodiscard]] StepId step() const;
   [[nodiscard]] std::optional<double> known() const { return known_; }
   [[nodiscard]] ElementType type() const { return type_; }
@@ -48,16 +49,16 @@ class Number {
   [[nodiscard]] Number like(double value) const { return {calculator_, type_, value}; }
 
   [[nodiscard]] Number as(ElementType type) const;
-  // For an integer that lies from `low` to `high`, and a floating type.
+  // Converts an integer from `low` to `high` to a floating-point type: see op::Lookup.
   [[nodiscard]] Number lookedUp(ElementType type, int64_t low, int64_t high) const;
   // The same number. The run fails if it is above `most`.
   [[nodiscard]] Number assertedAtMost(double most) const { return *this + assertionAtMost(most); }
-  // The 0 that is added for that.
+  // The assertion that assertedAtMost() adds. Its value is 0.
   [[nodiscard]] Number assertionAtMost(double most) const;
   [[nodiscard]] Number then(const Operation& operation) const;
   // An operation that has further inputs.
   [[nodiscard]] Number then(const Operation& operation, std::vector<Number> others) const;
-  // 0, 1, ... up to below it.
+  // 0, 1, ..., n - 1, where n is this Number.
   [[nodiscard]] Number counted() const;
   [[nodiscard]] Number with(std::string_view name, const Number& other) const;
   [[nodiscard]] Number atLeast(const Number& low) const { return with("Max", low); }
@@ -65,9 +66,10 @@ class Number {
   [[nodiscard]] Number atLeast(double low) const { return atLeast(like(low)); }
   [[nodiscard]] Number atMost(double high) const { return atMost(like(high)); }
   [[nodiscard]] Number floor() const { return then(op::Elementwise{"Floor"}); }
-  // OpenVINO removes an Abs whose input it can compute, if that lies above -1.
+  // The absolute value, without Abs. OpenVINO removes an Abs if it can compute the input and that
+  // input is above -1.
   [[nodiscard]] Number magnitude() const { return atLeast(0 - *this); }
-  // 1 or 0, of its own type.
+  // The result is 1 or 0, in the type of this Number.
   [[nodiscard]] Number isBelow(const Number& other) const { return with("Less", other).as(type_); }
   [[nodiscard]] Number isAbove(double other) const { return like(other).isBelow(*this); }
 

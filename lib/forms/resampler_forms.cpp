@@ -21,8 +21,8 @@ Variants respellResampler(const ResamplerProblem& problem) {
   return variants;
 }
 
-// Copies a step of `from`, after all that it reads. Compilers evaluate the two sides of an operator
-// in either order, and the nodes that are written must not depend on that.
+// Copies a Step of `from`, after all the Steps that it reads. Compilers evaluate the two sides of
+// an operator in either order, and the nodes that are written must not depend on that order.
 StepId copyInOrder(const Plan& from, StepId id, Plan& to, std::map<StepId, StepId>& copied) {
   if (const auto found = copied.find(id); found != copied.end()) return found->second;
   std::vector<StepId> inputs = from.steps[id].inputs;

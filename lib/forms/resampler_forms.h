@@ -3,8 +3,8 @@
 #include "lib/forms/forms.h"
 #include "lib/forms/number.h"
 
-// The forms for resamplers whose coordinates are data. As for a Resize, they see no graph and no
-// target, and the gate proves each plan.
+// The replacements for resamplers whose coordinates are input data. Like those for a Resize, they
+// see no graph and no target, and the gate proves each plan.
 namespace resize_fix {
 
 struct ResamplerProblem {
@@ -16,7 +16,7 @@ struct ResamplerProblem {
   bool prefersLastAxis = false;
 };
 
-// The forms that may have plans for the node, the best first.
+// The replacements that may have plans for the node, the best first.
 std::vector<Form> formsFor(const Resampler& node);
 Variants propose(Form form, const ResamplerProblem& problem);
 
@@ -25,8 +25,8 @@ Variants proposeForGridSample(Form form, const ResamplerProblem& problem);
 Variants proposeForAffineGrid(Form form, const ResamplerProblem& problem);
 Variants proposeForRoiAlign(Form form, const ResamplerProblem& problem);
 
-// The plan that computes what `build` returns. That gets the node's inputs, with those that hold
-// data and coordinates in float32 or in double.
+// The plan that computes what `build` returns. `build` receives the node's inputs. Those that hold
+// data and coordinates are in float32 or in double.
 Plan planOf(const ResamplerProblem& problem, std::string action,
             const std::function<Number(const std::vector<Number>& inputs)>& build);
 

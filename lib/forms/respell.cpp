@@ -1,6 +1,7 @@
 //   Resize<half_pixel, round_prefer_floor>(x, 2)  ->  Resize<asymmetric, floor>(x, 2)
 //
-// Many spellings have the same table. This takes the first that passes.
+// Many combinations of attributes give the same table. This replacement takes the first that passes
+// the gate.
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@
 namespace resize_fix {
 namespace {
 
-// The ways to ask for the node's dimensions, its own first.
+// The scales or sizes that give the node's dimensions, starting with the node's own.
 std::vector<Resize> listsFor(const Problem& problem, const Resize& wanted) {
   std::vector<Resize> options;
   const bool usesOpset18 = wanted.spelling.axes || wanted.policy != Policy::Stretch;
@@ -87,8 +88,8 @@ void forEachSpelling(const Problem& problem, const Resize& wanted,
         }
       }
       setWrittenSpelling(candidate, problem.writesEmptyRoiTensor);
-      // Some backends read an absent attribute otherwise than its default, so a conversion that
-      // changes nothing else does not write one.
+      // Some backends treat an absent attribute differently from its default. So a conversion that
+      // changes nothing else does not add such an attribute.
       if (problem.opset != wanted.opset && std::min(problem.opset, wanted.opset) >= 11 &&
           kernel == wanted.kernel) {
         candidate.spelling.modeWritten = wanted.spelling.modeWritten;

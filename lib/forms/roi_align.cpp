@@ -53,8 +53,9 @@ class BoxAxis {
         sum = sum + weightOf(coordinate(start_.like(static_cast<double>(sample)), count));
       return sum / count;
     }
-    // Where a bin has several samples, they lie more than half a pixel apart. So however large a
-    // box is, an input gets its weight from at most four, which follow the last one out of reach.
+    // If a bin has several samples, they lie more than half a pixel apart. So however large a box
+    // is, an input gets its weight from at most four samples. They follow the last sample that is
+    // too far before the input to reach it.
     constexpr int kNearSamples = 5;
     const Number wanted = sampleCount();
     const Number count = wanted.atLeast(1);
@@ -84,7 +85,8 @@ class BoxAxis {
     return binStarts() + width() * (sample + 0.5) / count;
   }
 
-  // The width rounded up. A backend may divide by multiplying, so the extent decides a whole width.
+  // The bin width, rounded up. A backend may divide by multiplying with a reciprocal, so the extent
+  // is used to decide whether the width is exactly an integer.
   [[nodiscard]] Number sampleCount() const {
     const Number nearest = (width() + 0.5).floor();
     return nearest - clamped((nearest * bins_ - extent_).floor(), -1, 0);
@@ -134,7 +136,7 @@ class BoxPooler {
     const Number height = data_.length(2);
     const Number width = data_.length(3);
     const Number allRows = data_.length(0) * height;
-    // The images stand one below the other, and each box has weights only on its own.
+    // The images are stacked vertically, and each box has weights only on its own image.
     Number rows = rows_.matrix();
     if (const auto images = imagesAs(data_.type())) {
       const Number numbers = positionsBelow(data_.length(0), data_.type());
@@ -176,14 +178,15 @@ class BoxPooler {
 }  // namespace
 
 Variants proposeForRoiAlign(Form form, const ResamplerProblem& problem) {
-  // That many in each direction take 64 Gathers.
+  // This many samples in each direction need 64 Gathers.
   constexpr int64_t kMostGatheredSamples = 4;
   const Resampler& node = problem.node;
   const bool gathers = form == Form::WeightedGather;
   if (gathers && (node.samplingRatio == 0 || node.samplingRatio > kMostGatheredSamples))
     return declined("its sampling_ratio is not 1, 2, 3 or 4");
   const Value* images = node.inputs[2].value;
-  // With one image its index is always 0. But an input of the model should still be read.
+  // With one image, the batch index is always 0. But if it is an input of the model, the graph
+  // should still read it.
   const bool needsImages = !node.data[0].is(1);
   const bool isFed = images != nullptr && images->producer == nullptr && !node.inputs[2].stored;
   Variants variants;

@@ -18,8 +18,8 @@ using AxisTaps = std::vector<AxisTap>;
 // pixels, and are counted from an origin.
 class SampledAxis {
  public:
-  // With `isCentred`, the origin is in the middle of a static axis, which saves a narrow float one
-  // digit. Otherwise it is the first input.
+  // With `isCentred`, the origin is in the middle of a static axis, which gives a low-precision
+  // float one more bit for the fraction. Otherwise the origin is the first input.
   SampledAxis(const Number& data, size_t axis, ElementType type, bool isCentred);
 
   // The number of inputs, in floating point and in int32.
@@ -45,7 +45,8 @@ class SampledAxis {
  private:
   [[nodiscard]] Number indexOf(const Number& position, const Number& highest) const;
 
-  // In int64, as Shape gives it. Only then does tract know the size of a Range up to it.
+  // In int64, as Shape gives it. Only with that type does tract know the size of a Range that ends
+  // at this dimension.
   Number dimension_;
   Number count_;
   Number length_;

@@ -15,7 +15,7 @@ std::optional<op::Slice> sliceOf(const Resize& resize, size_t axis) {
     if (!filter || filter->up != 1 || filter->taps() != 1) return std::nullopt;
     return everyPeriod(axis, filter->first, filter->down);
   }
-  // The first two outputs give the step; the gate checks the others.
+  // The first two outputs give the stride; the gate checks the others.
   Row first;
   Row second;
   table->fill(0, first);

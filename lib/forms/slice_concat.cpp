@@ -1,6 +1,6 @@
 //   Resize<nearest>(x, 1.5)  ->  Concat(x[0:1], x[0:3], x[2:4])
 //
-// What the form gather does, for backends that have no Gather.
+// This does what the replacement `gather` does, for backends that have no Gather.
 
 #include "lib/forms/axis_tables.h"
 

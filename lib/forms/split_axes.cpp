@@ -1,6 +1,6 @@
 //   Resize(x, [1,1,2,3])  ->  Resize(Resize(x, [1,1,1,3]), [1,1,2,1])
 //
-// Each axis is sampled by itself, so each can have a spelling of its own.
+// Each axis is sampled independently, so each can have a Resize with its own attributes.
 
 #include "lib/forms/axis_tables.h"
 
@@ -13,7 +13,7 @@ static Variants splitAxes(const Problem& problem) {
   if (axes.size() < 2) return declined("it changes only one axis");
   if (problem.quantization && plain->kernel.mode == Mode::Cubic)
     return declined("the grid between two axes would cut off a cubic's overshoot");
-  // Above rank 4, a target may take a Resize by itself, but not among other steps.
+  // Above rank 4, a target may accept a Resize alone, but not among other operations.
   for (const size_t highestRank : {plain->rank(), size_t{4}}) {
     Plan plan = Plan::startOf(*plain);
     Terms shape = plain->inputShape();

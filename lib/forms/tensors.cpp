@@ -5,7 +5,8 @@
 namespace resize_fix {
 namespace {
 
-// Numbers for 0 and -1 where the tensor's shape is static, since converters follow those best.
+// Replaces 0 and -1 by actual dimensions if the tensor's shape is static, because converters handle
+// those best.
 Integers spelledOut(Integers shape, const Terms& input) {
   const auto lengths = integersOf(input);
   if (!lengths) return shape;
@@ -51,7 +52,7 @@ Number reshaped(const Number& tensor, const std::vector<Dimension>& shape) {
   }
   std::vector<Number> parts;
   for (Dimension each : shape) {
-    // onnx2tf takes a 0 in a computed shape for a dimension.
+    // onnx2tf treats a 0 in a computed shape as a dimension of size 0.
     if (const auto* same = std::get_if<int64_t>(&each.value);
         same != nullptr && *same == kSameDimension)
       each = tensor.length(parts.size());

@@ -2,7 +2,7 @@
 
 #include "lib/forms/number.h"
 
-// Operations on Numbers that are tensors, for the forms of resamplers.
+// Operations on Numbers that are tensors, for the replacements of resamplers.
 namespace resize_fix {
 
 // One entry of a new shape: a dimension, or 0 or -1 as Reshape reads them.
@@ -17,7 +17,7 @@ constexpr int64_t kRestDimension = -1;
 
 // The dimension if it is static, and otherwise -1.
 Dimension orRest(const Number& length);
-// The product of the dimensions from `first` up to below `end`.
+// The product of the dimensions from axis `first` up to, but not including, `end`.
 Number productOf(const Number& tensor, size_t first, size_t end);
 
 // A scalar that is known stays as it is, since it is broadcast against anything.
@@ -26,7 +26,7 @@ Number reshaped(const Number& tensor, const std::vector<Dimension>& shape);
 Number transposed(const Number& tensor, const Integers& order);
 // Keeps the axis, with a size of 1.
 Number sliceAt(const Number& tensor, size_t axis, int64_t position);
-// 0, 1, ... up to below `length`, as a list of this type.
+// 0, 1, ..., length - 1, as a list of this type.
 Number positionsBelow(const Number& length, ElementType type);
 
 inline Number clamped(const Number& x, const Number& low, const Number& high) {

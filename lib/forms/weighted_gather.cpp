@@ -23,7 +23,8 @@ bool addGathers(Plan& plan, StepId data, const AxisTable& table,
     std::ranges::stable_sort(sorted, {}, [](const auto& tap) { return std::abs(tap.first); });
     for (size_t tap = 0; tap < taps; ++tap) {
       weights[tap].push_back(sorted[tap].first);
-      // A weight of 0 reads what the heaviest does, so that no other input's infinity gets in.
+      // A tap with a weight of 0 reads the same input as the heaviest tap, so that an infinity in
+      // another input cannot reach the output.
       indices[tap].push_back(sorted[tap].first == 0 ? sorted.back().second : sorted[tap].second);
     }
   }
@@ -39,8 +40,8 @@ bool addGathers(Plan& plan, StepId data, const AxisTable& table,
   };
 
   if (quantization && taps == 2 && std::ranges::min(weights[0]) >= 0) {
-    // near + weight * (far - near), with weights up to 1/2. The correction fits the steps of the
-    // data's own grid, so that the last Add rounds nothing.
+    // near + weight * (far - near), with weights up to 1/2. The correction is a multiple of the
+    // data's own quantization step, so the last Add does not round.
     const Grid& grid = quantization->input;
     const double width = grid.bounds().high - grid.bounds().low;
     const StepId near = read(1);

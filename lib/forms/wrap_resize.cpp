@@ -1,6 +1,7 @@
 //   Resize(NHWC)  ->  Transpose(Resize(Transpose(NHWC)))
 //
-// Keeps the backend's own Resize, and brings the data to it in a way that it takes.
+// Keeps the backend's own Resize, and converts the data to a shape and type that the backend
+// accepts.
 
 #include <fmt/ranges.h>
 #include <cmath>
@@ -13,7 +14,8 @@
 namespace resize_fix {
 namespace {
 
-// A node, and what turns the original's input into its input and its output back.
+// An inner Resize, with the operations that convert the original's input for it and convert its
+// output back.
 struct Wrapped {
   Resize inner;
   std::vector<std::string_view> operators{};
@@ -55,8 +57,9 @@ MaybeWrapped withChangedAxesLast(Wrapped wrapped) {
   return wrapped.within("Transpose", op::Transpose{order}, op::Transpose{inverse});
 }
 
-// [the first `batchAxes`, the others in front, the changed axes, all behind], at rank 4 or more.
-// One changed axis with none behind it becomes a column or, with `asRow`, a row.
+// Reshapes to [the first `batchAxes` axes, the other leading axes, the changed axes, all trailing
+// axes], at rank 4 or more. A single changed axis with no axis after it becomes a column or, with
+// `asRow`, a row.
 template <size_t batchAxes, bool asRow = false>
 MaybeWrapped asImage(Wrapped wrapped) {
   const Resize before = wrapped.inner;
@@ -92,8 +95,8 @@ MaybeWrapped withUnitAxis(Wrapped wrapped) {
   return wrapped.within("Reshape", op::Reshape{{0, 0, 0, 1}, {1, 1, 1, 0}}, mergeAxes({0, 0, 0}));
 }
 
-// ONNX Runtime's optimizer moves a Transpose past a Reshape only if it can tell that this changes
-// nothing, and with two dynamic dimensions it cannot.
+// ONNX Runtime's optimizer moves a Transpose past a Reshape only if it can tell that the Reshape
+// changes nothing. With two dynamic dimensions it cannot.
 MaybeWrapped behindReshape(Wrapped wrapped) {
   const auto isDynamic = [](const Axis& axis) { return axis.input.varies; };
   if (std::ranges::count_if(wrapped.inner.axes, isDynamic) < 2 ||
@@ -143,7 +146,7 @@ std::optional<Plan> findWrapped(const Problem& problem, const Resize& resize, si
   std::vector<Wrapped> options{{resize}};
   std::vector wraps{castToFloat, withChangedAxesLast, withUnitAxis,         asImage<0>,
                     asImage<1>,  asImage<1, true>,    paddedToWholeProduct, behindReshape};
-  // Lists known only at run time fit only the axes as they are.
+  // Scales, sizes or a roi that are known only at run time fit only the original axes.
   if (resize.hasRuntimeParameters()) wraps = {castToFloat, behindReshape};
   for (const auto wrap : wraps) {
     for (size_t i = 0, count = options.size(); i < count; ++i) {

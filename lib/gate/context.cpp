@@ -80,7 +80,7 @@ bool Context::affords(const Node& node, const Resize& resize) const {
     if (entries > limits::kTableEntries) return false;
     if (entries > limits::kLargeTable) large += entries;
   }
-  // By serial, so that the nodes which replace one are paid for with it.
+  // The key is the serial number, so that the nodes which replace a node are not counted again.
   if (large == 0 || afforded_.contains(node.serial)) return true;
   if (largeTableEntries_ + large > limits::kModelTableEntries) return false;
   largeTableEntries_ += large;

@@ -14,10 +14,10 @@
 
 namespace resize_fix {
 
-// Hears why something was not done, for -v.
+// Receives the messages for -v that say why something was not done.
 using Log = std::function<void(std::string_view)>;
 
-// How a report knows the node once the graph is gone.
+// The name that identifies the node in a report, after the graph is destroyed.
 NodeName nameOf(const Node& node);
 
 struct Site;
@@ -34,24 +34,25 @@ class Context {
     return diagnose(node, rule, fmt::format(problem, std::forward<Arguments>(arguments)...));
   }
 
-  // The Resize nodes that can run, in the order of the data.
+  // The Resize nodes that are reachable, in topological order.
   [[nodiscard]] std::vector<Site> sites() const;
-  // The resamplers that can run. A chain without a GatherND is among them only if a target or a
+  // The resamplers that can run. A chain without a GatherND is included only if a target or a
   // runner might fail on its Gathers.
   [[nodiscard]] std::vector<Resampler> resamplers() const;
-  // What the targets would say of an interpolation that has this node.
+  // The targets' verdict on an interpolation chain that contains this node.
   [[nodiscard]] std::optional<Verdict> judgeInChain(const Node& node) const;
   // Whether the model had a Resize or a resampler once its inputs were pinned.
   [[nodiscard]] bool resamples() const;
-  // The outputs of the model's Resize nodes as it was read, also of those replaced since.
+  // The outputs of the Resize nodes in the original model, including nodes that have been replaced.
   [[nodiscard]] const std::unordered_set<const Value*>& resizeOutputs() const {
     return resizeOutputs_;
   }
   // The log of the edits to the Resize that made this value.
   [[nodiscard]] std::vector<const LoggedEdit*> editsOf(const Value* output) const;
-  // Unsafe fixes wait until no safe one is left, as one of those may remove the need.
+  // Unsafe fixes wait until no safe fix is left, because a safe fix may make them unnecessary.
   [[nodiscard]] bool allowsUnsafeFixes() const { return allowsUnsafe_; }
-  // A fix was refused since it would show a runtime that the branches of an If differ in shape.
+  // Whether a fix was refused because it would let a runtime see that the branches of an If differ
+  // in shape.
   [[nodiscard]] bool needsNewerIf() const { return needsNewerIf_; }
 
   // What a pass keeps from one call to the next. No other pass can see it, as long as the type is
@@ -62,10 +63,12 @@ class Context {
     return state.has_value() ? std::any_cast<State&>(state) : state.emplace<State>();
   }
 
-  // Whether the node's tables are within the limits. Counts them against the model's total, once.
+  // Whether the node's tables are within the size limits. Each node's tables count once towards the
+  // total for the model.
   bool affords(const Node& node, const Resize& resize) const;
 
-  // A node that reads `data`, once the static dimensions of the model's inputs may be any.
+  // What a node that reads `data` becomes if the static dimensions of the model's inputs may take
+  // any value.
   [[nodiscard]] Resize atOtherShapes(const Resize& resize, const Value& data) const {
     return otherShapes_.of(resize, data);
   }
@@ -89,7 +92,7 @@ class Context {
   bool needsNewerIf_ = false;
   std::vector<LoggedEdit> edits_;
   std::unordered_map<const Value*, std::vector<size_t>> editsByOutput_;
-  // The faults that were left in this round, reported or ignored.
+  // The faults that were left unfixed in this round, whether they were reported or ignored.
   std::unordered_multimap<const Node*, Rule> faults_;
 
   mutable std::optional<bool> hasResamplers_;
@@ -113,18 +116,19 @@ struct Site {
     return factsAt(graph.inputFacts(node), input);
   }
   [[nodiscard]] std::optional<Resize> read() const;
-  // Only a node that can run, and whose tables are within the limits.
+  // Like read(), but only for a node that can run and whose tables are within the limits.
   [[nodiscard]] std::optional<Resize> readRunnable() const;
-  // Whether a fault of the node was left in this round, reported or ignored.
+  // Whether a fault of the node, reported or ignored, was left unfixed in this round.
   [[nodiscard]] bool hasOpenFault(std::optional<Rule> except = {}) const;
-  // Only a node without such a fault.
+  // Like read(), but only for a node without such a fault.
   [[nodiscard]] std::optional<Resize> readSound() const {
     return hasOpenFault() ? std::nullopt : read();
   }
   // How often a fix has changed what the node computes, or has given it a meaning.
   [[nodiscard]] size_t repairs() const;
   [[nodiscard]] Evidence evidence(bool withDeclared) const { return {graph, node, withDeclared}; }
-  // The output of a custom operator on whose declared shape the node's facts rest, if any.
+  // If the facts about the node's inputs depend on the declared shape of a custom operator's
+  // output, returns that output. Otherwise null.
   [[nodiscard]] const Value* record() const;
   // Null unless a runner has failed on the node.
   [[nodiscard]] const Choice* choice() const;
@@ -132,13 +136,15 @@ struct Site {
   [[nodiscard]] bool tidies() const {
     return choice() != nullptr ? choice()->tidies : options().tidies && !context.preserves;
   }
-  // What to do about the Q/DQ around the node. Nothing unless it interpolates, and that is open.
+  // What to do about the Q/DQ around the node. Returns nothing if the node does not interpolate, or
+  // if the context preserves earlier work and the user gave no --qdq.
   [[nodiscard]] std::optional<QdqOption> qdq() const;
-  // Whether a change that only tidies should be made: it must not cost the target a node that it
-  // takes, split a function that has other calls, or rest on a declared shape without need.
+  // Whether a change that only tidies should be made. It must not make a target fail on a node that
+  // the target accepts now, split a function that has other calls, or rely on a declared shape
+  // without need.
   [[nodiscard]] bool mayTidy(const Resize& before, const Resize& after) const;
-  // Whether the dimensions of the model's inputs may be written into the node although it works as
-  // it is. "Do no harm" in CONTRIBUTING.md lists the cases.
+  // Whether a fix may write the dimensions of the model's inputs into a node that already works, so
+  // that the model accepts only that input shape. "Do no harm" in CONTRIBUTING.md lists the cases.
   [[nodiscard]] bool mayTie() const;
   [[nodiscard]] Resize atOtherShapes(const Resize& resize) const {
     return context.atOtherShapes(resize, *node.input(0));

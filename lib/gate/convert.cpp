@@ -11,7 +11,7 @@
 namespace resize_fix {
 namespace {
 
-// Whether a node that we cannot read would still mean the same.
+// Whether a node that we cannot read would still mean the same in the other opset.
 bool isSameVersion(int from, int to) {
   return (from >= 13 && to >= from) || (from >= 11 && from <= 12 && to >= 11 && to <= 12);
 }
@@ -20,9 +20,11 @@ struct Unreachable {
   std::unordered_set<int> opsets;
 };
 
-// The rewrite of one node in a conversion. It is worth a note unless it only relabels or respells.
+// The diagnostic for the rewrite of one node in a conversion. It is reported as a note, unless the
+// node only gets the new opset or equivalent attributes.
 Diagnostic noteOf(const Site& site, const Rewrite& rewrite) {
-  // Under a rule that is on, so that no selection of forms can hide a moved value.
+  // Use a rule that is enabled, so that no selection of replacements can hide a changed output
+  // value.
   const Rule own = ruleOf(rewrite.form());
   Diagnostic note = site.flag(site.options().rules.includes(own) ? own : Rule::OpsetConversion,
                               "opset {} has no one Resize that runs as {}", rewrite.opset(),
@@ -39,7 +41,7 @@ std::string whyStuck(const Site& site, const Resize& resize) {
                      pin.empty() ? "" : " for every shape; " + pin);
 }
 
-// Replaces each GridSample, AffineGrid and RoiAlign that the opset cannot say, and adds it to
+// Replaces each GridSample, AffineGrid and RoiAlign that the opset cannot express, and adds it to
 // `replaced`.
 Diagnostics replaceMissingResamplers(const Context& context, int opset, Nodes& replaced) {
   Diagnostics notes;

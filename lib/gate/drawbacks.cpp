@@ -46,7 +46,7 @@ std::string longestAxis(const Plan& plan, const Resize& node) {
   return fmt::format("; the run fails on an axis longer than {}", most);
 }
 
-// It multiplies inputs by 0 that the Resize would not read.
+// Whether the plan multiplies by 0 some inputs that the Resize would not read.
 bool spreadsInfinity(const Plan& plan, const Resize& node) {
   const auto spreads = [&](const Step& step) {
     if (!step.is<op::MatMul, op::Conv>()) return false;
@@ -84,7 +84,7 @@ FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
 
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets) {
   if (plan.onlyResize() != nullptr) return "";
-  // There was no Resize to be slower than.
+  // An interpolation chain had no Resize to compare the speed with.
   return (node.kernel.quirks.isListed ? "" : slowness(plan, node, targets)) + weight(plan) +
          longestAxis(plan, node) + (spreadsInfinity(plan, node) ? kSpreadsInfinity : "") +
          (keepsFloatsSmall(plan) ? "" : kNeedsFloat32);

@@ -8,8 +8,8 @@ namespace resize_fix {
 size_t bytesOfWeights(const Plan& plan);
 FixCost costOf(const Plan& plan, const Resize& node, const TargetSet& targets);
 
-// What a user should know of a plan that is correct: that it is much slower than a Resize, adds
-// much weight, or spreads an infinity. Each clause starts with "; ".
+// What a user should know about a correct plan: that it is much slower than a Resize, adds large
+// weights, or spreads an infinity to other outputs. Each clause starts with "; ".
 std::string drawbacksOf(const Plan& plan, const Resize& node, const TargetSet& targets);
 std::string drawbacksOf(const Plan& plan, const Resampler& node, const TargetSet& targets);
 

@@ -10,27 +10,28 @@
 namespace resize_fix {
 namespace edit {
 
-// Gives a node other inputs or attributes: a Resize that has no meaning yet, or a node near one.
+// Gives a node other inputs or attributes. The node is a Resize that has no valid meaning yet, or a
+// node near one.
 struct Rewire {
   const Node* node;
   std::vector<Operand> inputs;
   Attributes attributes{};
   std::vector<std::string> removedAttributes{};
-  // What the Resize must read as afterwards, where the pass knows that.
+  // What reading the Resize must give after the edit, if the pass knows that.
   std::optional<Resize> meant{};
 
   // Changes one input.
   static Rewire of(const Node& node, size_t input, Operand operand);
 };
 
-// What read the value reads the operand. An output of a graph keeps its name.
+// Every consumer of the value reads the operand instead. An output of a graph keeps its name.
 struct Substitute {
   const Value* value;
   Operand operand;
 };
 
-// The same for a value that is no output of a graph, with no Identity in between. Its node goes
-// once nothing reads any of its outputs.
+// Like Substitute, for a value that is not a graph output. No Identity is inserted. The value's
+// producer is removed once none of its outputs is read.
 struct Redirect {
   const Value* value;
   Operand operand;
@@ -46,16 +47,17 @@ struct Replace {
 struct DeclareShape { const Value* value; DeclaredShape shape; };
 struct DeclareType { const Value* value; ElementType type; };
 struct SetDefault { const Value* input; Constant constant; };
-// An input that has a default becomes that constant. Any other must be unread.
+// An input that has a default value becomes that constant. Any other input must have no consumers.
 struct RemoveInput { const Value* input; };
-// Loading sorts the nodes, moves strays and skips repeats. This has the file follow.
+// Loading sorts the nodes, moves misplaced ones and skips duplicates. This edit makes the same
+// changes in the written file.
 struct KeepAsLoaded { const Scope* scope; };
 struct Rename { const Node* node; };
 struct SetDocString { const Node* node; std::string text; };
 struct SetMetadata { std::string key; std::string text; };
-// Of every node but the Resize nodes, which need edits of their own.
+// Converts the opset of every node except the Resize nodes, which need edits of their own.
 struct Convert { std::shared_ptr<const OpsetConversion> conversion; };
-// For a Resize that means the same in that opset.
+// Changes only the opset of a Resize that means the same in the new opset.
 struct Relabel { int opset; };
 // clang-format on
 
@@ -76,12 +78,13 @@ struct Diagnostic {
   Edits edits{};
   // Fixes that are applied together with this one, or not at all.
   std::vector<Diagnostic> companions{};
-  // No later round could find it again, since the node may be rewritten by then.
+  // Keeps the finding across rounds. A later round could not find it again, because the node may
+  // have been rewritten by then.
   bool lasts = false;
   // The user asked for the edit. If it is also mandatory, ignoring the rule only hides the finding.
   bool isRequested = false;
   bool isMandatory = false;
-  // Only the log has it.
+  // The finding appears only in the log.
   bool isSilent = false;
   // While the fix is not applied, the shape of the node's output counts as unknown.
   bool disputesShape = false;

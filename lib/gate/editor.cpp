@@ -12,7 +12,7 @@ namespace {
 
 struct EditWriter {
   Graph& graph;
-  // That of the finding.
+  // The node that the finding is about.
   const Node* node;
 
   void operator()(const Rewrite& rewrite) const {
@@ -75,7 +75,7 @@ struct EditWriter {
 
 void collectFixes(Diagnostic& diagnostic, std::vector<Diagnostic*>& all) {
   for (Diagnostic& companion : diagnostic.companions) collectFixes(companion, all);
-  // What is written for a node is written in the new opset.
+  // An opset conversion goes first, so that the edits of its nodes are written in the new opset.
   const bool converts =
       !diagnostic.edits.empty() && std::holds_alternative<edit::Convert>(diagnostic.edits[0]);
   all.insert(converts ? all.begin() : all.end(), &diagnostic);
@@ -116,7 +116,7 @@ bool Editor::apply(Diagnostic& diagnostic) {
     return !harm;
   });
   if (harm) {
-    // What the checks have inferred speaks of a graph that is gone.
+    // The facts that the checks inferred describe the edited graph, which has been rolled back.
     context_.otherShapes_.forget();
     if (harm->kind == Harm::Kind::Misfit) refused_.push_back(diagnostic);
     context_.needsNewerIf_ |= harm->kind == Harm::Kind::Branches &&
@@ -143,7 +143,8 @@ void Editor::record(const Diagnostic& diagnostic) {
   const Finding& finding = diagnostic.finding;
   const Node* node = diagnostic.node;
   if (diagnostic.disputesShape && !finding.applied) graph_.setDisputed(*node, true);
-  // A node that cannot change its opset is sound in its own, and still gets its other fixes.
+  // A node that cannot be converted is still valid in its own opset, and still gets its other
+  // fixes.
   if (finding.isFault() && !diagnostic.lasts && finding.rule != Rule::OpsetConversion)
     context_.faults_.emplace(node, finding.rule);
   if (diagnostic.isSilent || !context_.options.rules.includes(finding.rule)) return;
@@ -156,7 +157,7 @@ bool Editor::take(Diagnostics diagnostics) {
   const size_t editsBefore = graph_.editCount();
   for (Diagnostic& diagnostic : diagnostics) {
     if (apply(diagnostic)) continue;
-    // A conversion that was only there for its companions leaves their faults.
+    // If a conversion was needed only for its companions, record their faults instead of it.
     bool hasFaults = false;
     for (Diagnostic& each : diagnostic.companions) {
       if (!each.finding.isFault()) continue;
@@ -217,8 +218,8 @@ Report Editor::report(const std::unordered_map<size_t, size_t>& resizeOf) const 
     for (const Entry& entry : *list) entries.push_back(&entry);
   }
   std::ranges::stable_sort(entries, {}, &Entry::serial);
-  // Each call of a function finds the same again. But one call's exact fix must not hide another's
-  // repair or guess.
+  // Each call of a function gives the same findings, so duplicates are dropped. But one call's
+  // exact fix must not hide another call's repair or guess.
   std::set<std::tuple<Rule, bool, std::string_view, std::string_view, std::string_view>> seen;
   std::vector<Finding> findings;
   for (const Entry* entry : entries) {

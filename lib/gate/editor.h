@@ -15,19 +15,19 @@ class Editor {
   // Takes what a pass has returned for the whole model: applies the fixes, and records the rest.
   // Returns whether that has changed the model.
   bool take(Diagnostics diagnostics);
-  // The same for one Resize. The first edit outdates what follows it, so this stops there and
-  // returns true: the pass must look at the node again.
+  // Like take(), for one Resize. The first edit makes the remaining diagnostics out of date, so
+  // this function stops there and returns true. The pass must then look at the node again.
   bool takeUntilEdit(Diagnostics diagnostics);
-  // Two nodes that are wrong alike still fit each other, so neither can be repaired alone. This
-  // tries together the fixes of this round that were refused for a shape, and returns whether
-  // they stand.
+  // Two nodes with the same mistake still have matching shapes, so neither can be repaired alone.
+  // This function applies together the fixes that were refused in this round for a shape mismatch,
+  // and returns whether they were kept.
   bool retryTogether();
 
-  // What was left unfixed is forgotten, since the new round finds it again if it still holds.
+  // Forgets the unfixed findings, because the new round finds them again if they still apply.
   void beginRound();
-  // Returns whether this call is the one that allowed them.
+  // Returns true if unsafe fixes were not allowed before this call, and are now.
   bool allowUnsafeFixes();
-  // `resizeOf` gives the place in Report::nodes for a node's serial.
+  // `resizeOf` maps a node's serial number to its index in Report::nodes.
   [[nodiscard]] Report report(const std::unordered_map<size_t, size_t>& resizeOf) const;
 
  private:
@@ -37,9 +37,9 @@ class Editor {
     Finding finding;
   };
 
-  // The one function that edits a model. It applies the fix with its companions, reads the result
-  // back, and takes it all back if that is not what was meant or does harm. Returns whether the
-  // fix stands.
+  // The only function that edits a model. It applies the fix with its companions and reads the
+  // result back. It undoes everything if the result is not what was intended, or does harm. Returns
+  // whether the fix was kept.
   bool apply(Diagnostic& diagnostic);
   [[nodiscard]] bool isAllowed(const Diagnostic& diagnostic) const;
   void record(const Diagnostic& diagnostic);

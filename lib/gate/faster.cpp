@@ -27,7 +27,7 @@ std::optional<Resize> readCorrect(const Site& site) {
 }
 
 std::optional<Search::Faster> findFaster(const Site& site, const Resize& resize) {
-  // The rates are those of plain floats, and runtimes fold a constant when they load it.
+  // The timings are for unquantized float32, and runtimes fold a constant when they load the model.
   if (resize.type != ElementType::Float || resize.quantized || resize.readsConstant)
     return std::nullopt;
   return Search(site, resize).findFaster(isBeforeConv(site.node));

@@ -5,7 +5,8 @@
 // For a node that the targets compute correctly, but slowly.
 namespace resize_fix {
 
-// The node, unless it has a fault, a runner has chosen for it, or its shape rests on a declaration.
+// Returns the node, unless it has a fault, a target fails on it, a runner has made a choice for it,
+// or its shape depends on a declared shape.
 std::optional<Resize> readCorrect(const Site& site);
 
 // An exact replacement that takes under half the node's time on every target.

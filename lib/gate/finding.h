@@ -13,20 +13,19 @@ namespace resize_fix {
 
 enum class FixKind : uint8_t {
   Exact,   // the same outputs
-  Repair,  // the model was refused or miscomputed, and the file supports one reading
+  Repair,  // the model was refused or miscomputed, and has only one interpretation
   Unsafe,  // a guess, or an approximation
 };
 
-// What the gate proved of a fix. None for one that does not pass it, such as the repair of a node
-// that had no meaning.
-// Run where a runner also computed it correctly.
+// What the gate proved about a fix. None is for a fix that does not go through the gate, such as
+// the repair of a node that had no meaning. Run means that a runner also computed it correctly.
 enum class FixProof : uint8_t { None, Sampled, Equal, Run };
 
-// Whether a fix leaves a model working at its declared input shape only: through sizes in place of
-// scales, or through other constants that hold its dimensions.
+// Whether the model works only at its declared input shape after a fix, and why: sizes have
+// replaced scales (Sizes), or other constants hold the input's dimensions (Lengths).
 enum class Tie : uint8_t { None, Sizes, Lengths };
 
-// What a fix does to a node's numbers on purpose.
+// How a fix deliberately changes a node's output values.
 enum class Intent : uint8_t {
   Kept,
   Moved,  // the meaning is kept, but ONNX Runtime gave other values for the original
@@ -35,7 +34,7 @@ enum class Intent : uint8_t {
   Approximated,
 };
 
-// Of other operators in a node's place.
+// The cost of replacing a node by other operators.
 struct FixCost {
   // Estimates, on the target that is slowed most. Both are 0 unless every target was timed.
   double nanosecondsBefore = 0;
@@ -48,13 +47,13 @@ struct Fix {
   // A command, such as "set sizes to [1,3,8,8]", with the evidence for it.
   std::string action;
   FixProof proof = FixProof::None;
-  // At most so many of the node's values differ from what ONNX Runtime gave for the original.
+  // An upper bound on how many output values differ from what ONNX Runtime gave for the original.
   size_t movedValues = 0;
   Tie tie = Tie::None;
-  // Only where it does not follow from the kind, the rule and the moved values.
+  // Set only if the intent does not follow from the kind, the rule and `movedValues`.
   Intent intent = Intent::Kept;
   FixCost cost{};
-  // It is the plan that the Choice for the node names.
+  // The fix uses the plan that the node's Choice names.
   bool isChosen = false;
 };
 
@@ -64,12 +63,12 @@ std::string_view nameOf(FixProof proof);
 struct NodeName {
   std::string op;
   std::string name;
-  // Of its first output, which tells apart nodes that have no name.
+  // The name of the first output, which distinguishes nodes that have no name.
   std::string output;
   // The subgraphs and function that it lies in.
   std::string scope{};
 
-  // The same before and after a repair, which may rename its operator.
+  // The key is the same before and after a repair, even if the repair changes the operator.
   [[nodiscard]] std::string key() const { return scope + '\0' + name + '\0' + output; }
 };
 
@@ -82,7 +81,8 @@ struct ResizeNode {
   std::string mode;
   // The attributes that say where it samples, such as "asymmetric, floor".
   std::string sampling;
-  // These are as the repairs leave them. A dynamic dimension is -1, and an unknown rank is nothing.
+  // The type and shapes after the repairs. A dynamic dimension is -1, and a shape of unknown rank
+  // is nullopt.
   std::string type{};
   std::optional<std::vector<int64_t>> inputShape{};
   std::optional<std::vector<int64_t>> outputShape{};
@@ -91,14 +91,14 @@ struct ResizeNode {
   // node.
   std::string kind{};
 
-  // "nearest, asymmetric, floor, float32 [1,3,4,?] to [1,3,8,?]". Baselines store this text, since
-  // it outlasts a new export where names do not.
+  // "nearest, asymmetric, floor, float32 [1,3,4,?] to [1,3,8,?]". Baselines store this text,
+  // because it stays the same when the model is exported again, and node names do not.
   [[nodiscard]] std::string signature() const;
 };
 
 std::string_view nameOf(ResizeNode::Fate fate);
 
-// In a help text, the rest after these words is a command to copy.
+// In a help text, everything after these words is a command to copy.
 constexpr std::string_view kBeforeCommand = "with your own numbers in place of the examples: ";
 
 struct Finding {
@@ -111,7 +111,7 @@ struct Finding {
   bool applied = false;
   std::string help{};
   std::optional<NodeName> node{};
-  // Its place in Report::nodes, if it is about one of those.
+  // The node's index in Report::nodes, if the finding is about one of those nodes.
   std::optional<size_t> resize{};
   // One for each target that fails on the node; `problem` has them all.
   std::vector<Complaint> complaints{};
@@ -123,16 +123,17 @@ struct Finding {
   [[nodiscard]] bool isNewFault() const { return isFault() && !isInBaseline; }
 };
 
-// One fix of a Resize or a resampler that was applied. Its nodes hold no tensors, since it outlives
-// the graph.
+// One applied fix of a Resize or a resampler. Its Resize members point to no tensors, because the
+// log outlives the graph.
 struct LoggedEdit {
-  // Of the node's output, which the node or its replacement has kept.
+  // The address of the node's output, which the node or its replacement has kept.
   std::string address;
   Rule rule;
-  // With its intent and tie as the editor found them.
+  // Its `intent` and `tie` are the ones that the editor determined.
   Fix fix;
-  // The node as it read, as the fix meant it, and as it was read back. Each is nothing where the
-  // node had no meaning, the fix stated none, or other operators have replaced it.
+  // The node before the fix, as the fix intended it, and as it was read back. They are empty,
+  // respectively, if the node had no meaning, if the fix stated no intention, and if other
+  // operators have replaced the node.
   std::optional<Resize> before{};
   std::optional<Resize> meant{};
   std::optional<Resize> written{};
@@ -143,14 +144,14 @@ struct LoggedEdit {
 struct Report {
   std::vector<Finding> findings;
   size_t resizeNodes = 0;
-  // The strongest in the log.
+  // The most restrictive Tie of any edit in the log.
   Tie tie = Tie::None;
   // The first `resizeNodes` are the Resize nodes, and the resamplers follow.
   std::vector<ResizeNode> nodes{};
   // In the order in which they were made.
   std::vector<LoggedEdit> edits{};
 
-  // The place in `nodes` of the first with this name and output.
+  // The index in `nodes` of the first node with this name and output.
   [[nodiscard]] std::optional<size_t> placeOf(const NodeName& name) const;
   // "2 Resize nodes", or "1 Resize node and 4 other resampling nodes".
   [[nodiscard]] std::string describeNodes() const;

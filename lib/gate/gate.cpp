@@ -23,7 +23,7 @@ int weightOf(const std::optional<Verdict>& verdict) {
   return !verdict ? 0 : verdict->failure == Failure::Doubted ? 1 : 2;
 }
 
-// Copies a plan step by step, with a substitute wherever the targets like that better.
+// Copies a plan one Step at a time, and uses a substitute wherever the targets prefer one.
 struct Substituter {
   const Gate& gate;
   const Resize& node;
@@ -42,7 +42,8 @@ struct Substituter {
     if (!existsIn(step, gate.opset))
       return Verdict{Failure::Refused,
                      fmt::format("opset {} lacks one of its operators", gate.opset)};
-    // --ignore gather means no Gather at all, unless --select asks for a form that is made of them.
+    // --ignore gather means no Gather at all, unless --select asks for a replacement that is made
+    // of Gathers.
     const Form named = step.is<op::Slice>() ? Form::Slice : Form::Gather;
     if (step.is<op::Gather, op::GatherElements, op::WeightedMean, op::Lookup, op::Slice>() &&
         ignores(named) &&
@@ -53,7 +54,8 @@ struct Substituter {
                                          node, gate.opset, resampler});
   }
 
-  // Adds the steps of `part`, which reads `input`. Returns its result, and the gravest objection.
+  // Adds the Steps of `part`, which reads `input`. Returns its result, and the most serious
+  // objection.
   std::pair<StepId, std::optional<Verdict>> place(const Plan& part, StepId input) {
     std::vector<StepId> ids{input};
     std::optional<Verdict> gravest;
@@ -120,7 +122,7 @@ Fix Rewrite::namedFix() const {
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
   Substituter substituter{*this, node, form, plan};
   auto [end, objection] = substituter.place(plan, 0);
-  // Targets answer for a plan that does nothing too.
+  // The targets must also judge a plan that has no operations.
   if (const Step& input = plan.steps[0]; plan.result() == 0)
     objection = targets.judge(StepInPlan{input, input, input, plan.steps, plan, node, opset});
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
@@ -134,12 +136,14 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
     if (const auto verdict = targets.judgeFloatCoordinates()) return {{}, verdict->reason};
   }
 
-  // Other plans may be correct at some dimensions only, which takes all the samples to see.
+  // Other plans may be correct only at some dimensions, and only the full set of samples shows
+  // that.
   const bool foretells = onlyForetells && written.has<op::Range>() && !written.has<Resize>();
   const auto check = [&](const Resize& own, const Plan& steps) {
     return foretells ? foretellProof(own, steps) : prove(own, steps);
   };
-  // Before the Q/DQ too, whose tolerance of a few steps could hide a wrong weight.
+  // The plan is also proved before Q/DQ is added, because the tolerance of a few quantization steps
+  // could hide a wrong weight.
   Proof proof = check(node, written);
   if (!proof.holds()) return {{}, proof.why};
   for (const Step& step : written.steps) {
@@ -150,7 +154,8 @@ Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool ta
       return {{}, "ONNX Runtime, which runs the node, would refuse its Resize"};
     if (onnxRuntimeMiscomputes(*resize)) return {{}, "ONNX Runtime would miscompute its Resize"};
   }
-  // For such a plan they only decide whether it is exact, which a fallback's fix must be.
+  // When the proof is only predicted, the moved values decide only whether the fix is exact. That
+  // matters only for a target with a fallback, whose fix must be exact.
   const MovedValues moved =
       foretells && !targets.hasFallback() ? MovedValues() : movedValuesOf(node, written, proof);
   if (moved.areWrong) return {{}, "ONNX Runtime would get other values for its Resize"};
@@ -183,7 +188,7 @@ Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool
   Substituter substituter{*this, idle, form, folded, &node};
   const auto [end, objection] = substituter.place(folded, 0);
   const bool isDoubted = objection && objection->failure == Failure::Doubted;
-  // A doubt about the operator itself is the very reason for the rewrite.
+  // A doubt about the operator itself is not accepted, because it is the reason for the rewrite.
   if (objection && !(isDoubted && takesDoubted && plan.onlyResample() == nullptr))
     return {{}, objection->reason, isDoubted};
   Plan& written = substituter.written;
@@ -205,7 +210,7 @@ Gate::Answer Gate::pass(const Resampler& node, Form form, const Plan& plan, bool
 }
 
 Gate::Answer Gate::fold(const Resize& node, Constant data) const {
-  // A double holds no more digits of an integer.
+  // Above 2^53, a double cannot hold every integer exactly.
   const auto isPlain = [&](double value) {
     return isInteger(node.type) ? std::abs(value) < 0x1p53 : std::isfinite(value);
   };

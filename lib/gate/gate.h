@@ -16,9 +16,9 @@ class Rewrite {
   [[nodiscard]] const Resize& node() const { return node_; }
   [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] int opset() const { return opset_; }
-  // For the finding: its kind and proof, and the values that it moves.
+  // The Fix for the finding: its kind, its proof, and how many output values it changes.
   [[nodiscard]] const Fix& fix() const { return fix_; }
-  // The same, with the name of its form, which --select takes.
+  // Like fix(), with the name of the replacement added, as --select accepts it.
   [[nodiscard]] Fix namedFix() const;
 
  private:
@@ -43,35 +43,37 @@ struct Gate {
   const TargetSet& targets;
   const RuleSelection& rules;
   int opset;
-  // For a survey, whose model is never written: see foretellProof.
+  // Predicts the result of a proof instead of running all of it: see foretellProof. This is for a
+  // survey, whose model is never written.
   bool onlyForetells = false;
-  // As in Alternative.
+  // See Alternative::substitute.
   std::optional<size_t> substitute{};
 
   struct Answer {
     std::optional<Rewrite> rewrite{};
     std::string refusal{};
-    // It was refused only for a step that a target doubts.
+    // The plan was refused only because a target may compute one of its operations incorrectly.
     bool isDoubted = false;
   };
-  // Substitutes the steps that a target objects to, and passes the plan if it is then proved to
-  // compute `node`, every target computes each step rightly, and so does ONNX Runtime.
+  // Substitutes the operations that a target objects to. The plan then passes if it is proved to
+  // compute `node`, and if every target and ONNX Runtime compute each operation correctly.
   [[nodiscard]] Answer pass(const Resize& node, Form form, const Plan& plan,
                             bool takesDoubted = false) const;
-  // The same for a resampler whose coordinates are data. What follows from constants is folded
-  // first, and the plan must also hold in each target's default precision.
+  // The same for a resampler whose coordinates are input data. Constants are folded first, and the
+  // plan must also be accurate in each target's default precision.
   [[nodiscard]] Answer pass(const Resampler& node, Form form, const Plan& plan,
                             bool takesDoubted = false) const;
-  // Puts the node's output for this data in its place. That is its table applied, so there is
-  // nothing to prove.
+  // Replaces the node by its output for this constant data. The output comes directly from the
+  // node's tables, so there is nothing to prove.
   [[nodiscard]] Answer fold(const Resize& node, Constant data) const;
 
-  // The estimate for all targets together, once steps are substituted. Infinite if one is refused.
+  // The estimated time for all targets together, after operations are substituted. It is infinite
+  // if an operation is refused.
   [[nodiscard]] double timeOf(const Resize& node, Form form, const Plan& plan) const;
 };
 
 // The gate for a change that only tidies a Resize: `after` must mean the same as `before`, and no
-// value may move in ONNX Runtime. The targets are not asked.
+// output value may change in ONNX Runtime. The targets are not asked.
 std::optional<Rewrite> respelled(const Resize& before, const Resize& after);
 
 }  // namespace resize_fix

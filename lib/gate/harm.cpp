@@ -22,7 +22,7 @@ const Kind* findEdit(const Diagnostic& diagnostic) {
   return nullptr;
 }
 
-// Without the attributes that its mode does not read.
+// The node's kernel, with the attributes that its mode ignores reset.
 Kernel effectiveKernel(const Resize& resize) {
   Kernel kernel = resize.kernel;
   if (kernel.mode != Mode::Nearest) kernel.rounding = Rounding::Floor;
@@ -32,7 +32,8 @@ Kernel effectiveKernel(const Resize& resize) {
   return kernel;
 }
 
-// Numbers known only at run time cannot be compared, but for a fixed fraction of the input.
+// Numbers that are known only at run time cannot be compared, except for a fixed fraction of the
+// input dimension.
 bool readsAs(const Resize& read, const Resize& meant) {
   const auto holds = [](const Term& mine, const Term& wanted) {
     // A scale or a roi is written as a float32.
@@ -65,13 +66,13 @@ bool clash(const Terms& first, const Terms& second) {
   });
 }
 
-// Whether the graph now says what the fix proved or meant.
+// Whether the graph now holds what the fix proved or intended.
 bool isWrittenAsMeant(const Graph& graph, const WrittenFix& change) {
   const LoggedEdit& entry = change.entry;
   const bool isExact = entry.fix.kind == FixKind::Exact;
   const auto* rewrite = findEdit<Rewrite>(change.diagnostic);
   if (rewrite == nullptr) {
-    // A declaration changes nothing that runs, and a chain may be mended in several steps.
+    // A declaration changes nothing that runs, and a chain may need several fixes to be repaired.
     if (findEdit<edit::DeclareType>(change.diagnostic) != nullptr) return true;
     const auto* rewire = findEdit<edit::Rewire>(change.diagnostic);
     const bool editsNode = rewire != nullptr && rewire->node == change.diagnostic.node;
@@ -110,7 +111,7 @@ Tie tieOf(const Site& site, const Resize& before, const Resize& after, bool isEx
   return Tie::None;
 }
 
-// Whether other shapes of the model's inputs would change anything that the node holds as known.
+// Whether anything that is constant in the node would change at other shapes of the model's inputs.
 bool varies(const Context& context, const Resize& resize, const Value& data) {
   const Resize free = context.atOtherShapes(resize, data);
   const auto knownIn = [](const Axis& axis) {
@@ -120,7 +121,7 @@ bool varies(const Context& context, const Resize& resize, const Value& data) {
   return !std::ranges::equal(resize.axes, free.axes, {}, knownIn, knownIn);
 }
 
-// The node whose output's shape the fix reads, and ONNX Runtime would get wrong.
+// The node whose output shape the fix reads, if ONNX Runtime would infer that shape incorrectly.
 const Node* findMisreadShape(const Graph& graph, const Diagnostic& diagnostic) {
   const auto* replace = findEdit<edit::Replace>(diagnostic);
   const auto* rewrite = replace != nullptr ? &replace->rewrite : findEdit<Rewrite>(diagnostic);
@@ -167,8 +168,8 @@ std::optional<Harm> findHarmIn(const Context& context, WrittenFix& change) {
   return std::nullopt;
 }
 
-// The dimensions that a node's inputs leave dynamic. With fewer, it can only be seen to fit less
-// well.
+// The number of dynamic dimensions in a node's inputs. With fewer of them, more mismatches can be
+// detected, so the node can only appear to fit worse.
 size_t unknownsOf(const Graph& graph, const Node& node) {
   size_t unknowns = 0;
   for (const Facts* input : graph.inputFacts(node)) {
@@ -188,8 +189,8 @@ bool contradictsOutput(const Graph& graph, const Value& value) {
   return shape && contradicts(*declared, *shape);
 }
 
-// If a later node or a declared output fits the old shape and not the new one, the old one was
-// meant.
+// If a later node or a declared output fits the old shape and not the new one, the old shape was
+// the intended one.
 std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> changes) {
   const Graph& graph = context.graph;
   Assumptions old;
@@ -247,8 +248,8 @@ std::optional<Harm> findMisfit(const Context& context, std::span<WrittenFix> cha
   return std::nullopt;
 }
 
-// A dynamic dimension fits anything. But if a later node takes only one size, the model runs at
-// only one input size, and nothing says that the new formula gives the old dimension there.
+// A dynamic dimension fits anything. But if a later node accepts only one size, the model runs at
+// only one input size, and nothing guarantees that the new formula gives the old dimension there.
 std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& change) {
   const Graph& graph = context.graph;
   if (!change.oldShape || change.entry.madeItRun || !infoOf(change.entry.rule).changesOutput ||
@@ -284,7 +285,7 @@ std::optional<Harm> findFixedLength(const Context& context, const WrittenFix& ch
           readers.front()->label())};
 }
 
-// A runtime runs quantized or float16 scales as they come out, though we do not fold them.
+// A runtime uses quantized or float16 scales as they are computed, although we do not fold them.
 std::optional<Resize> asItRuns(const Site& site, const Resize& resize) {
   const auto list =
       resize.parameter != nullptr && resize.hasRuntimeParameters()

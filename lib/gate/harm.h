@@ -8,17 +8,18 @@
 // states them.
 namespace resize_fix {
 
-// One fix on its way into the graph.
+// One fix while it is being written to the graph and checked.
 struct WrittenFix {
   WrittenFix(const Context& context, Diagnostic& diagnostic);
 
   Diagnostic& diagnostic;
-  // Of the Resize or resampler that it is about; null if it is about none.
+  // The output and the data input of the Resize or resampler that the fix is about. Both are null
+  // if it is about neither.
   const Value* output = nullptr;
   const Value* data = nullptr;
-  // Its nodes are filled in as they become known.
+  // The Resize members of the entry are filled in as they become known.
   LoggedEdit entry;
-  // The shape that the node had when the model ran, as far as that is known.
+  // The node's output shape before the fix, if the model could run and as far as it is known.
   std::optional<Terms> oldShape{};
   // See findMisinferred().
   const Node* misreadShape = nullptr;

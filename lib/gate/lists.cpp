@@ -23,7 +23,7 @@ std::optional<Resize> withWantedSizes(const Site& site, const Resize& resize,
   if (!sizes || !prove(others, Plan::of(*sizes)).holds()) return std::nullopt;
   for (const auto& [axis, wanted] : lengths) sizes->axes[axis].scaleOrSize = wanted.length;
   if (sizes->hasRuntimeParameters() || !sizes->isRunnable()) return std::nullopt;
-  // Constant scales are plainer than sizes that have to be computed.
+  // Constant scales are simpler than sizes that have to be computed.
   const auto scales = sizes->isStatic() || !site.context.affords(site.node, *sizes)
                           ? std::nullopt
                           : sizes->withScales();
@@ -129,7 +129,7 @@ edit::Rewire withList(const Site& site, const Value& tensor, bool asSizes) {
   Operand list = &tensor;
   bool isKnown = facts.values.has_value();
   if (facts.type != typeFor(asSizes) && facts.type != ElementType::Unknown) {
-    // What float16 has computed stays a chain, to be computed again in float32.
+    // A value computed in float16 is not folded. Its nodes stay, to be computed again in float32.
     isKnown = facts.numbers() && (tensor.isStored() || !isNarrowFloat(facts.type));
     list = isKnown ? Operand::constant(Constant::list(typeFor(asSizes), *facts.numbers()),
                                        roleOf(asSizes))

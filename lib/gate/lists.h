@@ -20,23 +20,25 @@ std::string describeParameter(const Site& site, const Resize& resize);
 // The inputs after the data that are neither left out nor empty.
 std::vector<size_t> givenLists(const Site& site);
 
-// Axis 0 may as well be the height of an image, or time. So a repair asks for another axis that the
-// node clearly resizes, after `axis`.
+// Axis 0 is not always the batch: it may be the height of an image, or time. So a repair requires
+// that the node clearly resizes another axis after `axis`.
 bool resizesAnAxisAfter(const Resize& resize, size_t axis);
 
 // The node with the values of one of its inputs as its scales or sizes, if it could then run.
 std::optional<Resize> readInputAs(const Site& site, size_t input, bool asSizes);
 
-// Each makes this list the node's only scales or sizes. A tensor is converted to the type for that.
+// Both overloads make this list the node's only scales or sizes. A tensor is converted to the
+// required type.
 Edit withList(const Site& site, const Numbers& values, bool asSizes);
 edit::Rewire withList(const Site& site, const Value& tensor, bool asSizes);
 
 // Gives some axes of the output new dimensions, and leaves the sampling of the others as it is.
-// A size is constant, or the input's own, or else that of the expectation's neighbour.
+// Each size is a constant, the input's own dimension, or a dimension of the neighbouring tensor
+// that the Expectation names.
 using WantedLengths = std::map<size_t, Expectation>;
 std::optional<WholeNode> withLengths(const Site& site, const Resize& resize,
                                      const WantedLengths& lengths);
-// Makes that the finding's fix, if it can be written.
+// Makes the result of withLengths() the finding's fix, if it can be written.
 Diagnostic& offerLengths(Diagnostic& diagnostic, const Site& site, const Resize& resize,
                          const WantedLengths& lengths, Fix fix);
 
@@ -51,13 +53,14 @@ struct KnownList {
   // Completes the finding with the fix that stores the values.
   [[nodiscard]] Diagnostic store(const Site& site, Diagnostic diagnostic) const;
 };
-// None for a node that cannot run: folding a broken value would only hide which node made it.
+// Empty for a node that cannot run: folding an invalid value would only hide which node produced
+// it.
 std::vector<KnownList> knownLists(const Site& site);
 
 // Turns these overridable initializers into constants, for a target that needs that.
 Diagnostic freezeDefaults(const Site& site, const Values& defaults);
-// For a fault that can be repaired only once these inputs are constants. They go if the target
-// cannot run with them, and otherwise the help says how to ask for that.
+// For a fault that can be repaired only once these inputs are constants. They become constants if
+// the target cannot run with them as inputs. Otherwise the help says how to ask for that.
 Diagnostic leaveOrFreeze(Diagnostic fault, const Site& site, const Values& defaults);
 // "'a', 'b'"
 std::string namesOf(const Values& values);

@@ -12,7 +12,7 @@
 namespace resize_fix {
 namespace {
 
-// From here on, a float32 coordinate is off by a thousandth of an input.
+// From this dimension on, a float32 coordinate is off by a thousandth of an input.
 constexpr int64_t kLongAxis = 8192;
 // A dynamic axis is taken to have at most 2 to this power of inputs, and as many outputs.
 constexpr int kLongestDynamicAxis = 20;
@@ -25,13 +25,15 @@ bool isPowerOfTwo(const Ratio& scale) {
 bool picksOtherwise(const Resize& node, size_t axis) {
   using enum Coordinates;
   const auto scale = node.fixedScale(axis);
-  // These coordinates depend on the size, so that they come as close to a tie as any rounding.
+  // These coordinates depend on the size, so at some size they are within any rounding error of a
+  // tie.
   if (!scale || traits::coordinatesIn(node, {AlignCorners, Crop}) ||
       (node.kernel.coordinates == HalfPixelSymmetric && scale->denominator > 1))
     return true;
   if (isPowerOfTwo(*scale)) return false;
-  // The selected inputs repeat, and float32 is relatively finest, and absolutely coarsest, just
-  // below a power of two. So the periods around each power show all that can happen.
+  // The pattern of selected inputs repeats. Just below a power of two, float32 has its smallest
+  // relative error and its largest absolute error. So the periods around each power of two show
+  // everything that can happen.
   constexpr int64_t kWidestWindow = 1024;
   const int64_t window = std::min(2 * scale->numerator, kWidestWindow);
   const int64_t periods =
@@ -60,8 +62,8 @@ bool picksOtherwise(const Resize& node, size_t axis) {
   return false;
 }
 
-// The same for what no sample is long enough to show. An image is taken to be no longer than
-// kLongAxis where it is interpolated; a signal may be.
+// Whether values change on dimensions that are larger than any sample. An interpolated image is
+// assumed to have no dimension above kLongAxis, but a signal may have one.
 bool movesOnLongAxes(const Resize& node, const Plan& plan) {
   const auto isInexact = [](const Resize& resize) {
     return std::ranges::any_of(resize.changedAxes(), [&](size_t axis) {
@@ -87,13 +89,14 @@ bool movesOnLongAxes(const Resize& node, const Plan& plan) {
   });
 }
 
-// What ONNX Runtime does to the original that may move any value. Empty if there is nothing.
+// A behavior of ONNX Runtime on the original node that may change any output value. Empty if there
+// is none.
 std::string_view sweepingCause(const Resize& node, const Plan& plan) {
   const auto misplaces = [](const Step& step) {
     return step.is<Resize>() && traits::misplacesFill(*step.as<Resize>());
   };
   if (node.kernel.mode == Mode::Nearest || node.kernel.quirks.isListed) return "";
-  // Each of its kernels for integers has an arithmetic of its own.
+  // Each of ONNX Runtime's integer kernels has its own arithmetic.
   const Resize* only = plan.onlyResize();
   const bool keepsKernel = only != nullptr && only->kernel.mode == node.kernel.mode &&
                            only->kernel.antialias == node.kernel.antialias;
@@ -138,7 +141,8 @@ std::string MovedValues::describe() const {
 
 MovedValues movedValuesOf(const Resize& node, const Plan& plan, const Proof& proof) {
   MovedValues moved;
-  // Only the same formula is proved for all dynamic dimensions, and a runtime computes that alike.
+  // With dynamic dimensions, a proof is Equal only for the same formula, which a runtime computes
+  // in the same way for the node and for the plan.
   if (proof.kind == Proof::Kind::Equal && !node.hasTables()) return moved;
   moved.cause = sweepingCause(node, plan);
   moved.isUpperBound = !moved.cause.empty();

@@ -14,7 +14,7 @@ namespace {
 // The name, and the list without its spaces and brackets.
 std::pair<std::string, std::string> splitPin(std::string_view text, std::string_view option,
                                              std::string_view example) {
-  // The last colon, because TensorFlow's names have one too.
+  // Split at the last colon, because TensorFlow's names contain a colon too.
   const size_t colon = text.rfind(':');
   if (colon == std::string_view::npos || colon == 0)
     throw Error("{} '{}' must look like NAME:{}", option, text, example);

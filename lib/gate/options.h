@@ -35,12 +35,13 @@ struct Options {
   std::optional<int> opset{};
   std::vector<InputShape> inputShapes{};
   SizesOption sizes = SizesOption::Auto;
-  // Unset, it follows the targets.
+  // If this is unset, the targets decide.
   std::optional<QdqOption> qdq{};
   bool unsafeFixes = false;
   RuleSelection rules{};
   std::vector<InputValue> inputValues{};
-  // The command line for this model, less its pins, for help that can be pasted.
+  // The command line for this model without --input-shape and --input-value. Help texts use it to
+  // give a command that can be pasted.
   std::string command{};
   // Makes each Resize compute what this framework did.
   std::optional<Framework> like{};

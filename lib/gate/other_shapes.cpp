@@ -12,12 +12,12 @@
 namespace resize_fix {
 namespace {
 
-// For each, the whole model is inferred again.
+// For each dimension, the shapes of the whole model are inferred again.
 constexpr size_t kMostDimensions = 24;
-// Of operators that edits have added in front of a node.
+// The longest chain of operators, added by edits in front of a node, that is followed.
 constexpr size_t kDeepestChain = 16;
 
-// That each input may have any shape of its rank.
+// The assumption that each input may have any shape of its rank.
 Assumptions anyShapes(const Graph& graph) {
   Assumptions assumptions;
   for (const Value* input : graph.main().inputs) {
@@ -75,8 +75,8 @@ const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double leng
   return misfit != nullptr && !misfits(graph_, *misfit) ? misfit : nullptr;
 }
 
-// A stride may hide a small change from the constant that refuses a large one. So the nearest
-// dimensions at which a Resize sees a difference must not fit either.
+// A stride may hide a small change of the input from a constant that does not fit a large change.
+// So the nearest dimensions at which a Resize sees a difference must also fail to fit.
 bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
   const double declared = (*graph_.facts(input).shape)[axis].factor;
   const int32_t root = (*factsOf(input).shape)[axis].symbol;

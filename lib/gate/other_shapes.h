@@ -13,18 +13,18 @@ class OtherShapes {
  public:
   explicit OtherShapes(const Graph& graph) : graph_(graph) {}
 
-  // Whether the model cannot run at any: a constant shape or operand stops fitting when any one
-  // static dimension of an input changes.
+  // Whether the model cannot run at any other input shape: a constant shape or operand stops
+  // fitting when any one static dimension of an input changes.
   bool areImpossible();
 
-  // The node, as it was read from the graph, once the static dimensions of the model's inputs may
-  // be any. It stays as it is where they cannot.
+  // What a node read from the graph becomes if the static dimensions of the model's inputs may take
+  // any value. The node is unchanged if the model cannot run at other shapes.
   Resize of(Resize resize, const Value& data);
 
   // The same for any value.
   Facts of(const Value& value) { return areImpossible() ? graph_.facts(value) : factsOf(value); }
 
-  // For after an edit that may have changed a shape.
+  // Call this after an edit that may have changed a shape.
   void forget() {
     facts_.reset();
     areImpossible_.reset();
@@ -39,7 +39,8 @@ class OtherShapes {
   const Graph& graph_;
   std::optional<bool> areImpossible_;
   std::optional<std::unordered_map<const Value*, Facts>> facts_;
-  // In those facts, a later symbol that follows from no other is a size that inference lost.
+  // In `facts_`, a symbol after this one that derives from no other symbol stands for a size that
+  // shape inference could not track.
   int32_t lastRoot_ = 0;
 };
 

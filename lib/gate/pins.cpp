@@ -27,7 +27,7 @@ struct Pin {
 };
 using Pins = std::vector<Pin>;
 
-// Long enough for any pyramid, and a multiple of every stride.
+// An example dimension: large enough for any feature pyramid, and a multiple of every stride.
 double exampleLength(size_t axis, const Terms& shape) {
   const size_t rank = shape.size();
   const bool hasChannelsLast = shape.back().isConstant() && shape.back().factor <= 4;
@@ -68,8 +68,8 @@ Assumptions assumptionsOf(const Graph& graph, const Pins& pins) {
   return assumptions;
 }
 
-// For an input that is the node's own list, one that doubles the image. For any other, a ratio or a
-// size.
+// If the input is the node's own scales or sizes, the example values double the image. For any
+// other input, they are a ratio or a size.
 Numbers exampleValues(const Site& site, const Resize& resize, const Value& input) {
   const Facts& facts = site.graph.facts(input);
   const auto isList = [&](const Value* list) {
@@ -185,7 +185,8 @@ bool isFullyKnown(const Site& site) {
   return site.facts(0) != nullptr && site.facts(0)->staticShape();
 }
 
-// What all the pins achieve. Each trial infers the whole model, so there are only a few.
+// The nodes that become static when every input is pinned. Each trial infers the shapes of the
+// whole model, so the number of trials is limited.
 struct StaticNodes {
   size_t trials = 0;
   size_t editCount = 0;
@@ -201,7 +202,8 @@ struct Suggestion {
   std::vector<const Node*> unsolved;
 };
 
-// Such as sizes from a pinned input, for one that is not.
+// Whether the node has a constant batch size while its data has a dynamic one, as when the sizes
+// come from a pinned input and the data does not.
 bool bakesBatch(const Site& site) {
   const auto resize = site.read();
   return resize && resize->bySizes && resize->rank() > 2 && resize->axes[0].input.varies &&

@@ -2,16 +2,16 @@
 
 #include "lib/gate/context.h"
 
-// Help that gives the user's command with --input-shape and --input-value options. Their numbers
-// are examples. It is the whole command, because an input that the user has pinned in part cannot
-// be named a second time. Each function returns "" where it has no command, and the command is last
-// in the text, so that it can be copied.
+// Help texts that repeat the user's command with --input-shape and --input-value options ("pins")
+// added. The numbers in them are examples. The help gives the whole command, because an input that
+// the user has partly pinned cannot be named a second time. Each function returns "" if it has no
+// command. The command comes last in the text, so that it can be copied.
 namespace resize_fix {
 
-// What ends the help of a survey in place of a command.
+// In a survey, the help ends with this text instead of a command.
 constexpr std::string_view kPinningHelps = "pin the inputs; '--check' gives the command";
 
-// Whether the targets take the node, or a rewrite of it.
+// Whether the targets accept the node, or a rewrite of it.
 bool isSolvable(const Site& site);
 
 // The command that makes every input static.

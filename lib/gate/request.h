@@ -9,28 +9,29 @@ namespace resize_fix {
 // One of the plans that pass the gate for a node.
 struct Alternative {
   Form form;
-  // Its place among those of the form.
+  // The index of the plan among the plans of `form`.
   size_t variant = 0;
-  // Each step that has a substitute at this place in its list is written as that substitute.
+  // An index into each Step's list of substitutes. Every Step that has a substitute at this index
+  // is replaced by it.
   std::optional<size_t> substitute{};
 };
 
-// What to write for one node, since a backend that was run failed on what is written otherwise.
+// What to write for one node, after a run on a backend failed with what the tool writes by default.
 struct Choice {
   std::optional<Verdict> verdict;
   bool tidies;
-  // Nothing to change nothing more.
+  // If this is empty, no further change is made.
   std::optional<Alternative> plan{};
-  // The node gets its repairs, and nothing for the targets.
+  // The node is repaired, but is not adapted to the targets.
   bool leavesNode = false;
 };
 
-// The user's options for one run of the passes, and the state of the search that asks for it.
+// The user's options for one run of the passes, and the state of the search that requests the run.
 struct Request : Options {
   enum class Extent : uint8_t { Inputs, Repairs, Everything };
   Extent extent = Extent::Everything;
-  // Whether a repair may replace a Resize by other operators. If not, a repair that needs them is
-  // left out. Other repairs still count on the replacements that would follow them.
+  // Whether a repair may replace a Resize by other operators. If not, a repair that needs other
+  // operators is skipped. The remaining repairs still assume that later replacements will be made.
   bool repairsMayLower = true;
   // From the search for the expected outputs.
   Proposals proposals{};
@@ -38,16 +39,17 @@ struct Request : Options {
   // nodes, by the address of their output.
   bool hasRunner = false;
   bool tidies = true;
-  // Whether a node may be left although a target fails on it, since the run speaks for the targets.
+  // Whether a node may stay unchanged although a target is listed as failing on it, because the
+  // result of the actual run takes precedence.
   bool mayLeaveNodes = false;
   std::map<std::string, Choice> choices{};
-  // The result is not written and only its faults are read, so help, notes and most of each proof
-  // are left out. They take longer than the fixes.
+  // The result is not written and only its faults are read. So help texts, notes and most of each
+  // proof are skipped, because they take longer than the fixes.
   bool onlySurveys = false;
 
   [[nodiscard]] bool namesBackend() const { return hasRunner || !targets.isGeneric(); }
-  // Whether an earlier run changed the model for a backend, and this one names none. Tidying the
-  // model could undo that work.
+  // Whether an earlier run changed the model for a backend, and this run names no backend. Tidying
+  // the model could undo that work.
   [[nodiscard]] bool preserves(const ModelFile& model) const;
 };
 

@@ -12,14 +12,14 @@ using Rewrites = std::vector<std::optional<Rewrite>>;
 
 Resize wantedOf(const Resampling& node) {
   Resize wanted = node.reading.of(node.resize);
-  // It may round otherwise, or shrink.
+  // With another kernel the node may round differently, or shrink, which an Upsample cannot do.
   wanted.isUpsample &= wanted.kernel == node.resize.kernel;
   return wanted;
 }
 
 std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
   const Resize wanted = wantedOf(node);
-  // Written as a Resize, ONNX Runtime would break a tie the other way.
+  // If the node were written as a Resize, ONNX Runtime would round a tie the other way.
   const bool hasTies = wanted.kernel.mode == Mode::Nearest && wanted.kernel.quirks == Quirks() &&
                        (wanted.bySizes || !wanted.hasRuntimeParameters()) &&
                        Reading{wanted.kernel}.changesInAnyArithmetic(wanted);
@@ -33,8 +33,8 @@ std::optional<Rewrite> rewriteOf(const Resampling& node, int opset) {
                   wanted, opset);
 }
 
-// The first opset that keeps the node a Resize which the targets take or, if this one has no
-// rewrite at all, that has any.
+// The first opset in which the node stays a Resize that the targets accept. If the current opset
+// has no rewrite at all, the first opset that has any rewrite.
 int opsetFor(const Resampling& node, const std::optional<Rewrite>& now) {
   const Site& site = node.site;
   const Resize wanted = wantedOf(node);
@@ -56,7 +56,7 @@ Rewrites rewritesIn(const std::vector<Resampling>& nodes, int opset) {
   return rewrites;
 }
 
-// Returns the conversion, if there is one, and has the rewrites be for its opset.
+// Returns the opset conversion, if one is needed, and updates `rewrites` for the new opset.
 std::optional<Diagnostic> raiseOpset(const Context& context, const std::vector<Resampling>& nodes,
                                      Rewrites& rewrites) {
   int opset = context.graph.opset();
@@ -78,7 +78,8 @@ std::string describeResampling(const Resize& resize, const Reading& reading) {
   const Resize wanted = reading.of(resize);
   constexpr std::array kScales{"", ", at the scale outputs / inputs",
                                ", at the scale (outputs - 1) / (inputs - 1)"};
-  constexpr std::array kSteps{"", ", with coordinates in float32", ", with coordinates that are summed up"};
+  constexpr std::array kSteps{"", ", with coordinates in float32",
+                              ", with coordinates that are summed up"};
   return fmt::format("sample as {}{}{}", wanted.describe(),
                      kScales.at(static_cast<size_t>(wanted.kernel.quirks.scale)),
                      kSteps.at(static_cast<size_t>(wanted.kernel.quirks.step)));

@@ -13,8 +13,8 @@ struct Resampling {
   FixKind kind;
 };
 
-// Completes their findings with rewrites from the gate. All at once, since one may need a newer
-// opset for the model.
+// Adds rewrites from the gate to the findings of these nodes. They are handled together, because
+// one of them may need a newer opset for the whole model.
 Diagnostics resample(const Context& context, std::vector<Resampling> nodes);
 
 }  // namespace resize_fix

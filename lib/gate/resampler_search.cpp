@@ -20,8 +20,8 @@ Resampler withBatchOf(Resampler node, const Resampler& free) {
   return node;
 }
 
-// Whether the node holds a dimension as known that is dynamic in `free`. Channels do not count,
-// since the weights of any real model fix them.
+// Whether the node has a static dimension that is dynamic in `free`. Channels do not count, because
+// the weights of any real model fix them.
 bool holdsMore(const Resampler& node, const Resampler& free) {
   const auto holds = [](const Terms& own, const Terms& open, bool skipsChannels) {
     for (size_t axis = 0; axis < own.size(); ++axis) {
@@ -72,11 +72,11 @@ std::optional<Rewrite> ResamplerSearch::findFor(const Resampler& node) {
       return rewrite;
     }
   }
-  // Shape arithmetic is always doubted, and a dynamic node cannot do without it.
+  // Shape arithmetic always counts as doubted, but a dynamic node needs it.
   return findAmong(node, formsFor(node), !node_.isStatic());
 }
 
-// Nothing if the model may be tied to its declared shape.
+// Returns nothing if the fix may restrict the model to its declared input shape.
 std::optional<Resampler> ResamplerSearch::atOtherShapes() const {
   if (gate_.onlyForetells || site_.mayTie()) return std::nullopt;
   std::vector<Facts> facts;
@@ -89,7 +89,7 @@ std::optional<Resampler> ResamplerSearch::atOtherShapes() const {
     const auto read = readResampler(site_.graph, site_.node, inputs);
     return read && read->rank() == node_.rank() ? read : std::nullopt;
   }
-  // The indices of an interpolation hold all its other dimensions already.
+  // Only the batch can vary: the indices of an interpolation already fix its other dimensions.
   if (facts[0].shape && facts[0].shape->size() == free.rank())
     free.data[0] = facts[0].shape->front();
   return free;
@@ -121,7 +121,8 @@ std::optional<edit::Replace> ResamplerSearch::find() {
   Resampler held = node_;
   if (const Resampler open = withBatchOf(node_, *free); holdsMore(node_, open)) {
     auto untied = findFor(open);
-    // Other operators were not chosen for the declared shape since they are slower.
+    // Accept only the same kind of plan. Other operators were not chosen for the declared shape,
+    // because they are slower.
     const auto kindOf = [](const Rewrite& each) {
       return std::tuple(each.form(), each.plan().has<op::Length>(),
                         each.plan().has<op::GatherElements>());

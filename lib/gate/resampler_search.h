@@ -4,21 +4,22 @@
 
 namespace resize_fix {
 
-// Looks for what can stand in the place of a resampler, with the user's options. One that has
-// tables goes through Search, as a Resize does. -v shows why each form declines.
+// Looks for a replacement for a resampler, with the user's options. A resampler that has tables
+// goes through Search, as a Resize does. -v shows why each replacement declines.
 class ResamplerSearch {
  public:
-  // The node must have its stored inputs.
+  // `node` must have been through withStoredInputs().
   ResamplerSearch(const Context& context, Resampler node, int opset, const TargetSet& targets);
 
-  // The first of the selected forms that passes the gate. It holds at other batch sizes if it can.
+  // The first of the selected replacements that passes the gate. If possible, the result also works
+  // at other batch sizes.
   [[nodiscard]] std::optional<edit::Replace> find();
-  // Only the same operator, written in another way.
+  // Looks only for the same operator with equivalent attributes.
   [[nodiscard]] std::optional<edit::Replace> findRespelled();
   // For a backend that is known only by running it.
   [[nodiscard]] std::optional<edit::Replace> findAlternative(const Alternative& wanted);
 
-  // Why the best form that has a plan was refused.
+  // Why the gate refused the best replacement that had a plan.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
  private:

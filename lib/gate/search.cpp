@@ -10,7 +10,7 @@
 namespace resize_fix {
 namespace {
 
-// A matrix beats many taps, and in 8 bits it rounds once an axis where taps round each.
+// A matrix is faster than many taps. In 8 bits it also rounds once per axis, and not once per tap.
 bool prefersMatrix(const Problem& problem) {
   if (problem.quantization) return problem.quantization->has8Bits();
   return std::ranges::any_of(problem.resize.changedAxes(), [&](size_t axis) {
@@ -48,7 +48,7 @@ Search::Search(const Site& site, const Resize& resize, int opset, const TargetSe
 }
 
 std::optional<Quantization> Search::quantizationOf(const Site& site, const Resize& resize) {
-  // The last node of an interpolation does not read its data.
+  // The last node of an interpolation chain does not read the chain's data input.
   return resize.kernel.quirks.isListed ? std::nullopt : Quantization::around(site.graph, site.node);
 }
 
@@ -82,7 +82,8 @@ std::optional<Rewrite> Search::find(std::optional<Form> except) const {
   return rewrite ? rewrite : findAmong({lastResorts.begin(), lastResorts.end()});
 }
 
-// Each variant quantized first, where the targets prefer that.
+// The plans of the replacement. The quantized version of each comes first, if the targets prefer
+// it.
 std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
   const auto refusal = gate_.targets.judgeTensors(problem_.resize);
   const bool isHopeless = keepsResize(form) && gate_.targets.refusesEveryResize();
@@ -93,7 +94,7 @@ std::vector<Plan> Search::plansOf(Form form, bool castsToFloat) const {
                                      : variants(problem_);
   if (plans.empty()) logDecline(form, why);
   if (!problem_.quantization) return plans;
-  // Thousands of roundings are never accurate, and slow to add up.
+  // A plan that rounds thousands of times is never accurate, and its error is slow to compute.
   constexpr size_t kMostArithmetic = 512;
   std::vector<Plan> quantized;
   for (Plan& plan : plans) {
@@ -196,11 +197,11 @@ std::optional<Search::Faster> Search::findFaster(bool isBeforeConv) const {
   });
   for (const Candidate& each : fromFastest(forms, false)) {
     if (!std::isfinite(each.time) || timeBesideNode(each.plan).ratio >= kMostRatio) continue;
-    // The only doubt about that form is its arithmetic on shapes, which these backends have run.
+    // The only doubt about ComputedGather is its shape arithmetic, which these backends have run.
     auto rewrite =
         gate_.pass(resize, each.form, each.plan, each.form == Form::ComputedGather).rewrite;
     if (!rewrite || rewrite->fix().kind != FixKind::Exact) continue;
-    // Without --faster it only makes a note.
+    // Without --faster or a target with a fallback, the result is used only for a note.
     if (site_.options().faster || gate_.targets.hasFallback()) {
       auto untied = leastTied(rewrite);
       if (timeBesideNode(untied->plan()).ratio < kMostRatio) rewrite = std::move(untied);

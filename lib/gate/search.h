@@ -6,39 +6,41 @@
 
 namespace resize_fix {
 
-// Looks for a rewrite of one node, with the user's options. -v shows why each form declines.
+// Looks for a rewrite of one node, with the user's options. -v shows why each replacement declines.
 class Search {
  public:
   Search(const Site& site, const Resize& resize, int opset, const TargetSet& targets);
   Search(const Site& site, const Resize& resize)
       : Search(site, resize, resize.opset, site.targets()) {}
 
-  // The first of the selected forms that passes the gate: those that keep a Resize, and then the
-  // others, from the fastest or in the targets' order.
+  // The first of the selected replacements that passes the gate. Those that keep a Resize are tried
+  // first. The others follow, fastest first or in the order that the targets prefer.
   [[nodiscard]] std::optional<Rewrite> find(std::optional<Form> except = {}) const;
-  // The same among these forms, whether they are selected or not.
+  // Like find(), among these replacements, whether they are selected or not.
   [[nodiscard]] std::optional<Rewrite> findAmong(const std::vector<Form>& forms) const;
 
   // For a backend that is known only by running it. Nothing if the node has no such plan.
   [[nodiscard]] std::optional<Rewrite> findAlternative(const Alternative& wanted) const;
 
-  // The rewrite, or another that costs at most a tenth more and holds at more shapes of the model's
-  // inputs. Its fix says truly whether it ties the model to the declared shape.
+  // Returns `rewrite`, or another one that costs at most a tenth more and works at more input
+  // shapes of the model. The `tie` of its Fix says accurately whether the model then accepts only
+  // the declared shape.
   [[nodiscard]] std::optional<Rewrite> leastTied(std::optional<Rewrite> rewrite) const;
 
   // An exact replacement that takes under half the node's time on every target.
   struct Faster {
     Rewrite rewrite;
-    // On the target where it gains least.
+    // Measured against the node on the target where the gain is smallest.
     TimeBeside time;
   };
   [[nodiscard]] std::optional<Faster> findFaster(bool isBeforeConv) const;
 
-  // For a node with no exact form: the accepted spelling with the same shape and the least error,
-  // if that is less than the targets make with the node as it is.
+  // For a node with no exact replacement: the Resize that the targets accept, with the same output
+  // shape and the smallest error. That error must be smaller than the one that the targets make
+  // with the original node.
   struct Approximation {
     Resize resize;
-    // As a share of the range of the data.
+    // As a fraction of the range of the data.
     double error;
   };
   [[nodiscard]] std::optional<Approximation> approximate() const;
@@ -68,14 +70,16 @@ class Search {
   Problem problem_;
 };
 
-// The plans that suit most backends, the smallest change first; or all plans. `visit` returns
-// whether the plan exists for any node, and the variants of a form end at the first that does not.
+// With `likely`, visits the plans that suit most backends, the smallest change first. Otherwise
+// visits all plans. `visit` returns whether the plan exists for any node. The variants of a
+// replacement end at the first one that does not exist.
 void forEachAlternative(bool likely, const std::function<bool(const Alternative&)>& visit);
 // "gather, variant 2"
 std::string nameOf(const Alternative& plan);
 
-// For a node that a repair or --opset replaces, and that so never reaches the pass that follows a
-// runner's choice: the chosen replacement in place of the best.
+// Returns the replacement that a runner has chosen, in place of `best`. This is for a node that a
+// repair or --opset replaces, because such a node never reaches the pass that applies a runner's
+// choice.
 std::optional<Rewrite> asChosen(std::optional<Rewrite> best, const Site& site, const Resize& resize,
                                 int opset);
 

@@ -6,14 +6,14 @@
 namespace resize_fix {
 namespace {
 
-// What nearly every backend resizes.
+// Whether the node resizes a float32 NCHW image, which nearly every backend supports.
 bool isFloatImage(const Resize& resize) {
   return resize.rank() == 4 && resize.keeps(0) && resize.keeps(1) &&
          resize.type == ElementType::Float && !resize.spelling.axes;
 }
 
-// One for each combination of what backends differ in: scales or sizes, `axes`, and the node's own
-// or one of the two commonest coordinate modes.
+// One plan for each combination of the choices that backends treat differently: scales or sizes,
+// with or without `axes`, and the node's own coordinate mode or one of the two most common ones.
 std::vector<Plan> distinctSpellings(const Problem& problem) {
   std::vector<Plan> plans;
   std::set<std::tuple<bool, bool, Coordinates>> seen;
@@ -73,7 +73,7 @@ void forEachAlternative(bool likely, const std::function<bool(const Alternative&
     for (const Form form : likelyForms) visit({form});
     return;
   }
-  // A Gather's third substitute is Slices, which is a form of its own.
+  // The third substitute of a Gather is Slices, which is also a separate replacement.
   constexpr size_t kSubstitutes = 2;
   for (const Form form : allForms()) {
     if (form == Respell || form == Fold) continue;

@@ -8,13 +8,14 @@ namespace {
 constexpr double kMostExtraCost = 1.1;
 
 // Whether the node resizes the axis, or would at another shape: a size may equal the declared
-// size by chance. Sizes must name a batch and channels too, so those do not count.
+// dimension by chance. Sizes always include the batch and the channels, so those two axes do not
+// count.
 bool isResized(const Resize& declared, const Resize& free, size_t axis) {
   return !declared.keeps(axis) || (axis > 1 && declared.keeps(1) && !free.keeps(axis));
 }
 
-// What was found for static nodes. It takes a proof at many dimensions, and a function that is
-// called thousands of times holds the same node in each call.
+// A cache of the results for static nodes. Each result needs a proof at many dimensions, and a
+// function that is called thousands of times has the same node in each call.
 struct Untied {
   std::unordered_map<std::string, Rewrite> rewrites;
 };
@@ -30,7 +31,7 @@ Resize openedUp(Resize resize, const Resize& free, bool alsoImage) {
       if (alsoImage) resize.axes[axis] = open;
       continue;
     }
-    // A constant size on such an axis holds the node to its declared dimension already.
+    // A constant size on such an axis already restricts the node to its declared dimension.
     const bool isPassedOn = free.keeps(axis) || (free.bySizes && !open.scaleOrSize.isConstant());
     // A last axis whose size is computed may be a batch that was transposed there.
     const bool isComputed = declared.bySizes && !declared.spelling.stored;
@@ -78,7 +79,7 @@ bool holdsFor(const Resize& open, bool alsoImage, const Plan& plan) {
   return other && prove(open, *other).holds();
 }
 
-// Of a rewrite that is known to hold only at the declared shape.
+// The Tie of a rewrite that is known to work only at the declared shape.
 Tie tieOfTied(const Rewrite& rewrite) {
   const Resize* only = rewrite.plan().onlyResize();
   return only != nullptr && only->bySizes && !rewrite.node().bySizes ? Tie::Sizes : Tie::Lengths;
@@ -90,7 +91,7 @@ std::optional<Rewrite> Search::findHoldingFor(const Resize& free, bool alsoImage
                                               const Rewrite& tied) const {
   const Resize& node = problem_.resize;
   std::vector<TargetSet::Timed> timed = gate_.targets.costs();
-  // Without timings, nothing says that other operators would keep up with the backend's own Resize.
+  // Without timings, we cannot know that other operators are as fast as the backend's own Resize.
   const bool mustKeepResize = timed.empty() && keepsResize(tied.form());
   if (timed.empty()) timed = {{"", &measured::kOnnxRuntime}};
   const Search search(site_, free, problem_.opset, gate_.targets);
@@ -166,7 +167,7 @@ std::optional<Rewrite> Search::leastTied(std::optional<Rewrite> rewrite) const {
     }
   }
   Rewrite untied = untie(std::move(*rewrite), free);
-  // A Resize in a plan may name the node's own tensors.
+  // A Resize in a plan may refer to the node's own tensors, so such a plan is not cached.
   if (!untied.plan().has<Resize>()) found.emplace(key, untied);
   return untied;
 }

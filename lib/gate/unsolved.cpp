@@ -10,8 +10,8 @@
 namespace resize_fix {
 namespace {
 
-// Sizes that follow the input's dimensions, such as a skip connection's, are a constant scale at
-// most input sizes. Returns whether that was offered.
+// Sizes that follow the input's dimensions, such as those of a skip connection, equal a constant
+// scale at most input sizes. Returns whether such scales were offered as a fix.
 bool offerConstantScales(const Site& site, const Resize& resize, Diagnostic& diagnostic) {
   if (!resize.bySizes || !std::ranges::all_of(resize.axes, &Axis::hasConstantRoi)) return false;
   Resize others = resize;

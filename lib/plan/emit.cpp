@@ -195,8 +195,8 @@ class Emitter {
   const Value* write(const op::Length& length) {
     const Value*& shape = shapes_[{inputs_[0], ElementType::Int64}];
     if (shape == nullptr) shape = op("Shape", inputs_);
-    // The whole shape is cast first. TVM would follow one dimension as a symbol through all the
-    // arithmetic, and refuse some of that.
+    // The whole shape is cast first. Otherwise TVM would track one dimension as a symbol through
+    // all the arithmetic, and refuse some of that arithmetic.
     const Value*& converted = shapes_[{inputs_[0], length.type}];
     if (converted == nullptr) converted = cast(shape, length.type);
     return elementOf(converted, static_cast<int64_t>(length.axis), length.bySlice);
@@ -211,8 +211,8 @@ class Emitter {
     const ElementType type = graph_.facts(*parameter.list).type;
     if (type == parameter.type)
       return elementOf(parameter.list, parameter.position, parameter.bySlice);
-    // A size is often another tensor's dimension. tract would merge the two ways to read that, and
-    // then fail on what it has merged, so this way goes through the negative.
+    // A size is often another tensor's dimension. tract would merge the two ways of reading that
+    // dimension, and then fail on the merged result. Negating the value twice prevents the merge.
     const Value* zero = scalar(parameter.type, 0);
     const Value* negated = op("Sub", {zero, cast(parameter.list, parameter.type)});
     return op("Sub", {zero, elementOf(negated, parameter.position, parameter.bySlice)});
@@ -303,9 +303,9 @@ class Emitter {
   const Plan* plan_ = nullptr;
   const Step* step_ = nullptr;
   Values nodeInputs_;
-  // Those of the present step.
+  // The inputs of the current Step.
   Values inputs_;
-  // The tensor whose type the present step's weights are cast to, if they are.
+  // The tensor whose type the current Step's weights are cast to. Null if they are not cast.
   const Value* typeSource_ = nullptr;
   std::map<std::pair<const Value*, ElementType>, const Value*> shapes_;
   std::map<std::tuple<ElementType, int64_t, int64_t>, const Value*> tables_;

@@ -1,5 +1,5 @@
-// Each step is followed by what its ONNX operator is defined to do. Nothing here knows what a form
-// intended, so a form's mistake shows as another table.
+// Each Step is evaluated by the definition of its ONNX operator. Nothing here knows what a
+// replacement intended, so a mistake in a replacement shows up as a different table.
 #include "lib/plan/evaluate.h"
 
 #include <array>
@@ -22,7 +22,7 @@ bool isIndex(ElementType type) {
   return type == ElementType::Int64 || type == ElementType::Int32;
 }
 
-// The tensor's samplings, from the first of this axis on.
+// An iterator to the first Sampling of this axis of the tensor.
 auto samplingsFrom(Evaluation& x, size_t axis) {
   require(axis < x.merged.size(), "an axis is out of range");
   const auto merged = x.merged.begin();
@@ -95,7 +95,7 @@ void beginArithmetic(Evaluation& x, ElementType operand, bool spreadsInfinity) {
   x.spreadsInfinity |= spreadsInfinity;
 }
 
-// The kernel of each axis, whose product the weights of every channel must be.
+// The kernel of each axis. The weights of every channel must be the product of these kernels.
 std::vector<Numbers> kernelsOf(const op::Conv& conv, const Constant& weights, double& residual) {
   const size_t size = weights.values.size() / static_cast<size_t>(weights.shape[0]);
   const double total = std::accumulate(weights.values.begin(),
@@ -125,7 +125,7 @@ class Evaluator {
   const Resize& node;
   const Resize& sample;
   const Execution& execution;
-  // By step: one of the two is set. Data is dropped once it has been read for the last time.
+  // For each Step, either `data` or `numbers` is set. Data is dropped after its last use.
   std::vector<std::optional<Evaluation>> data =
       std::vector<std::optional<Evaluation>>(plan.steps.size());
   std::vector<const Constant*> numbers = std::vector<const Constant*>(plan.steps.size());
@@ -207,7 +207,7 @@ class Evaluator {
     }
   }
 
-  // In DCR order, each place in a block has its own run of channels.
+  // In DCR order, each position in a block has its own range of channels.
   static void follow(const op::DepthToSpace& spread, Evaluation& x) {
     const int64_t block = spread.blocksize;
     const Sampling depth = *samplingOf(x, 1);
@@ -351,7 +351,7 @@ class Evaluator {
     setFill(x, fill.value);
   }
 
-  // What the run that the sample stands for would pass.
+  // The value that the parameter has in the run that the sample describes.
   [[nodiscard]] Constant valueOf(const op::Parameter& parameter) const {
     const bool isRoi = parameter.list == node.roi;
     const std::vector<size_t> listed = (node.rank() > 0 ? node : sample).listedAxes();
@@ -437,7 +437,8 @@ class Evaluator {
     return *numbers[step->inputs[index]];
   }
 
-  // Sums and joins stay one table an axis only if all other axes are the same.
+  // The result of a sum or a Concat has one table per axis only if the operands differ on at most
+  // one axis.
   static std::optional<size_t> differingAxis(Evaluation& x, Evaluation& y) {
     require(x.merged == y.merged && x.type == y.type, "it combines unlike tensors");
     std::optional<size_t> found;

@@ -10,7 +10,7 @@ namespace resize_fix {
 
 namespace {
 
-// A dense matrix for the longest sample has more elements than a table may.
+// A dense matrix for the largest sample has more elements than the limit for a table allows.
 constexpr int64_t kMostElements = 8 * limits::kTableEntries;
 
 int64_t countOf(const Integers& shape) {

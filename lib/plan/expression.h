@@ -4,8 +4,9 @@
 
 namespace resize_fix {
 
-// The output of a step that reads no data, only numbers: indices and weights that follow from
-// dimensions. Rounded as a runtime would round them. Nothing if it cannot be computed.
+// The output of an operation that does not read the data, such as indices and weights computed from
+// dimensions. The values are rounded as a runtime would round them. Returns nothing if the output
+// cannot be computed.
 std::optional<Constant> computeExpression(const Operation& operation,
                                           const std::vector<const Constant*>& inputs);
 

@@ -44,7 +44,7 @@ BinaryFunction functionNamed(std::string_view name) {
   return found->second;
 }
 
-// As a processor stores it in this type: an integer wraps around.
+// The value as a processor stores it in this type: an integer wraps around.
 double stored(ElementType type, double value) {
   if (type != ElementType::Int32) return roundedTo(type, value);
   return static_cast<int32_t>(toInteger(value));
@@ -55,7 +55,7 @@ int64_t checkedIndex(double index, int64_t length) {
   return toInteger(index);
 }
 
-// The output of one step. It refers to the operands.
+// Computes the output of one Step. The result refers to the operands, which must outlive it.
 class StepInterpreter {
  public:
   // With `skipsZeros`, a product with 0 does not read its first factor.
@@ -153,7 +153,7 @@ class StepInterpreter {
             }};
   }
 
-  // Only of lists of one number, as for a shape.
+  // Concat is supported only for one-element lists, as used to build a shape.
   LazyTensor operator()(const op::Concat& concat) const {
     for (const LazyTensor* part : operands_)
       demand(concat.axis == 0 && part->shape == Integers{1} && part->type == first().type,
@@ -261,7 +261,7 @@ class StepInterpreter {
     return {data.type, shape, [&data](int64_t index) { return data.at(index); }};
   }
 
-  // Puts `axes` in the place of one axis of the data, and reads that where `inputOf` says.
+  // Replaces one axis of the data by `axes`. `inputOf` gives the position to read on the old axis.
   [[nodiscard]] LazyTensor along(size_t axis, const Integers& axes,
                                  const std::function<int64_t(int64_t)>& inputOf) const {
     const LazyTensor& data = first();
@@ -330,7 +330,7 @@ Plan withConstantsFolded(const Plan& plan) {
     if (result.size() > limits::kStoredCoordinates) continue;
     step.operation = result.whole();
     step.shape = termsOf(result.shape);
-    // A large grid goes through many steps, which must not all stay in memory.
+    // A large grid goes through many operations, whose results must not all stay in memory.
     for (const StepId input : std::exchange(step.inputs, {})) {
       if (--readers[input] == 0) folded.steps[input].operation = Constant();
     }

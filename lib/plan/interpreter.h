@@ -7,13 +7,13 @@
 
 namespace resize_fix {
 
-// Runs a plan on numbers. Where coordinates are data there is no table to compare, so this takes
-// the place of evaluate(). It computes only the elements that are asked for, so a plan is checked
-// at its real size in little time.
+// Runs a plan on actual values. If the coordinates are input data, there is no table to compare, so
+// this class is used instead of evaluate(). It computes only the elements that are asked for, so a
+// plan can be checked quickly at its real size.
 //
-// Each step does what its ONNX operator is defined to do. Where runtimes differ it does the worst:
-// Min and Max pass a NaN on, and a Cast makes any integer of it. It throws EvaluationError on
-// shapes or types that do not fit, and on an index that is out of range.
+// Each Step does what its ONNX operator is defined to do. Where runtimes differ, the interpreter
+// assumes the worst case: Min and Max propagate a NaN, and a Cast turns a NaN into an arbitrary
+// integer. It throws EvaluationError for mismatched shapes or types, and for an index out of range.
 class Interpreter {
  public:
   // `precision` is the type that a backend computes float32 in.
@@ -32,8 +32,8 @@ class Interpreter {
   int64_t work_ = 0;
 };
 
-// The plan with a constant in place of all that follows from its constants alone, up to a size.
-// Throws EvaluationError.
+// The plan after constant folding, which is limited to tensors up to a certain size. Throws
+// EvaluationError.
 Plan withConstantsFolded(const Plan& plan);
 
 }  // namespace resize_fix

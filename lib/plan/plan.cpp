@@ -70,7 +70,7 @@ Terms shapeOfProduct(const Terms& left, const Terms& right) {
   return shape;
 }
 
-// The part of inferOutput() for the steps that work with coordinates which are data.
+// The part of inferOutput() for the operations that work with coordinates that are input data.
 void inferResampling(Step& step, const std::vector<Step>& steps) {
   const Terms& operand = steps[step.inputs.back()].shape;
   Terms& shape = step.shape;
@@ -85,7 +85,7 @@ void inferResampling(Step& step, const std::vector<Step>& steps) {
     shape = shapeAfter(*resample, shape, steps[step.inputs[1]].shape);
 }
 
-// Turns a copy of the first input's type and shape into the step's own.
+// `step` starts with the type and shape of its first input. This changes them to its output's.
 void inferOutput(Step& step, const std::vector<Step>& steps) {
   const Terms input = step.shape;
   Terms& shape = step.shape;
@@ -149,7 +149,7 @@ Plan Plan::of(const Resize& resize) {
 StepId Plan::add(Operation operation, std::vector<StepId> inputs) {
   Step step{std::move(operation), std::move(inputs)};
   if (auto* constant = std::get_if<Constant>(&step.operation)) {
-    // What is proved must be what is written.
+    // Round now, so that the proof sees the same values as are written.
     for (double& value : constant->values) value = roundedTo(constant->type, value);
     step.type = constant->type;
     step.shape = termsOf(constant->shape);

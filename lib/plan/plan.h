@@ -10,8 +10,8 @@
 
 namespace resize_fix {
 
-// The operations of a plan. Attributes and inputs are those of the ONNX operator, unless said.
-// A Resize and a Constant are operations too.
+// The operations of a plan. Attributes and inputs are those of the ONNX operator, unless a comment
+// says otherwise. A Resize and a Constant are operations too.
 namespace op {
 // clang-format off
 struct Input {};
@@ -24,44 +24,46 @@ struct Slice { size_t axis; int64_t start; int64_t end; int64_t step = 1; };
 // Repeats the edge if there is no `fill`.
 struct Pad { Integers pads; std::optional<double> fill{}; };
 struct Concat { size_t axis; };
-// `merged` counts the node's own axes in each new one: {2,1,1} for [N,C,H,W] as [N*C,H,W]. It tells
-// evaluate() how to follow them, and is checked there.
+// `merged` counts how many of the node's axes each new axis holds: {2,1,1} for [N,C,H,W] as
+// [N*C,H,W]. evaluate() uses it to track the axes, and checks it.
 struct Reshape { Integers shape; std::vector<size_t> merged{}; };
-// To the shape that its second input lists. `shape` is what is known of the result.
+// A Reshape to the shape in its second input. `shape` is what is known of the result.
 struct ReshapeTo { Terms shape; };
 struct Transpose { Integers perm; };
 struct DepthToSpace { int64_t blocksize; };
 struct Conv { bool transposed; int64_t group; Integers strides; Integers pads; };
 struct AveragePool { Integers kernel; Integers strides; };
-// Along the last axis or, with the matrix on the left, along the one before it. The data is the
-// step's first input either way.
+// Multiplies along the last axis or, with the matrix on the left, along the one before it. In both
+// cases the data is the Step's first input.
 struct MatMul { bool fromLeft = false; };
-// With `rounds`, to the nearest integer that the type can hold. `byFloor` does that without Round.
+// With `rounds`, it rounds to the nearest integer that the type can hold. With `byFloor`, it does
+// so without the Round operator.
 struct Cast { ElementType to; bool rounds = false; bool byFloor = false; };
 struct Quantize { Grid grid; };
 struct Dequantize { Grid grid; };
 // Add, Sub, Mul, Div, Min, Max, Abs, Relu, Floor, Ceil, Less or Equal.
 struct Elementwise { std::string_view name; };
-// Over the first axis, which it drops.
+// Reduces the first axis, and drops that axis.
 struct ReduceMean {};
 // It keeps the axis, with a size of 1.
 struct ReduceSum { size_t axis; };
-// Where: its first input where its second is 1, and 0 where that is 0.
+// A Where that gives its first input where its second input is 1, and gives 0 where that is 0.
 struct Mask {};
-// A GridSample or a RoiAlign. Some backends misread the mode that is the default, if it is written.
+// A GridSample or a RoiAlign. Some backends compute something else if the default mode is written
+// explicitly.
 struct Resample { ResamplerAttributes attributes; bool writesMode = true; };
-// The mean of the inputs at some indices times their weights, over the mean of those weights. Both
-// operands have the shape [taps, outputs]. A sum would grow with the number of taps.
+// mean(gathered inputs * weights) / mean(weights). The indices and the weights both have the shape
+// [taps, outputs]. It uses means because a sum would grow with the number of taps.
 struct WeightedMean { size_t axis; };
-// Where: `value` at each position of the axis for which its operand, a list, is false.
+// A Where that puts `value` at each position of the axis for which its operand, a list, is false.
 struct Fill { size_t axis; double value; };
 // One element of the node's own scales, sizes or roi, as a scalar. `bySlice` reads it without Gather.
 struct Parameter { const Value* list; int64_t position; ElementType type; bool bySlice = false; };
 // The dimension of one axis, as a scalar.
 struct Length { size_t axis; ElementType type = ElementType::Int64; bool bySlice = false; };
-// An int32 0 if its input is at most `most`. Otherwise the run fails: on a Range with a step of 0,
-// which stops every backend but crashes some; on a Reshape that does not fit; or on a Gather out of
-// bounds.
+// Gives an int32 0 if its input is at most `most`. Otherwise the run fails, in one of three ways:
+// on a Range with a delta of 0, which stops every backend but crashes some; on a Reshape to a shape
+// that does not fit; or on a Gather out of bounds.
 struct AssertAtMost {
   enum class By : uint8_t { ZeroStep, Reshape, Gather };
   int64_t most;
@@ -70,7 +72,7 @@ struct AssertAtMost {
 // Whole numbers from `low` to `high` as floats: a Gather from a table of those numbers. A Cast would
 // do the same, but onnxconverter-common's float16 converter writes an invalid model for one.
 struct Lookup { ElementType type; int64_t low; int64_t high; };
-// 0, 1, ... up to below its input. Before opset 11 it is written with NonZero.
+// 0, 1, ..., n - 1, where n is its input. Before opset 11 it is written with NonZero.
 struct Range { bool usesNonZero = false; };
 // clang-format on
 }  // namespace op
@@ -83,16 +85,18 @@ using Operation =
                  op::Lookup, op::OtherInput, op::GatherElements, op::Expand, op::ReshapeTo,
                  op::AveragePool, op::ReduceSum, op::Mask, op::Resample>;
 
-// The place of a step in its plan, which also names its output.
+// The index of a Step in its plan, which also identifies the Step's output.
 using StepId = size_t;
 
 struct Step {
   Operation operation;
   std::vector<StepId> inputs{};
-  // Of its output, for targets to judge by. A proof does not rely on them.
+  // The type and shape of the output, which targets use to judge the Step. A proof does not rely on
+  // them.
   ElementType type = ElementType::Unknown;
   Terms shape{};
-  // What to quantize its output to, where the form knows better than the tightest fit.
+  // The range to quantize the output to, if the replacement knows a better one than the tightest
+  // fit.
   std::optional<Bounds> bounds{};
 
   template <typename Kind>
@@ -105,36 +109,36 @@ struct Step {
   }
 };
 
-// Another way to compute a Resize or a resampler, as plain data: the first step is the node's first
-// input, and the last gives its output.
+// Another way to compute a Resize or a resampler, as plain data. The first Step is the node's first
+// input, and the last Step gives the node's output.
 struct Plan {
   std::vector<Step> steps;
-  // For the report: "replace it by one Gather an axis".
+  // The description for the report, such as "replace it by Gather, Mul and Add".
   std::string action{};
-  // Set where each step is to stand between a DQ and a Q.
+  // Set if each operation is to stand between a DequantizeLinear and a QuantizeLinear.
   std::optional<Quantization> quantization{};
-  // In a function, weights are to follow the type of the data, through CastLike. The float16
-  // converters change the type that a function is called with, and not its body.
+  // Set inside a function, where weights should follow the type of the data through CastLike. The
+  // float16 converters change the type that a function is called with, but not its body.
   bool mayUseCastLike = false;
 
   Plan(ElementType type, Terms shape) : steps{{op::Input(), {}, type, std::move(shape)}} {}
-  // Only the node's input.
+  // A plan that holds only the node's input.
   static Plan startOf(const Resize& node) { return {node.type, node.inputShape()}; }
-  // The one step.
+  // A plan whose only operation is this Resize.
   static Plan of(const Resize& resize);
 
   StepId add(Operation operation, std::vector<StepId> inputs = {});
-  // Reads the result so far, and then `operand` if there is one.
+  // Adds an operation whose inputs are the result so far and, if given, `operand`.
   StepId then(Operation operation, std::optional<Constant> operand = {});
-  // Has `next` work on the result so far.
+  // Appends the operations of `next`, with the result so far as their input.
   void append(const Plan& next);
-  // Makes this step the last, and drops those that it does not need.
+  // Makes `end` the last Step, and drops the Steps that it does not depend on.
   void endAt(StepId end);
 
   [[nodiscard]] StepId result() const { return steps.size() - 1; }
   // For each step, whether it depends on the values of the node's input, and not only on its shape.
   [[nodiscard]] std::vector<bool> carriesData() const;
-  // The Resize, if that is the only step.
+  // The Resize, if it is the plan's only operation. Otherwise null.
   [[nodiscard]] const Resize* onlyResize() const {
     return steps.size() == 2 ? steps[1].as<Resize>() : nullptr;
   }
@@ -150,14 +154,15 @@ struct Plan {
   }
 };
 
-// The step's inputs, in a copy of its plan whose steps have the places `ids`.
+// The inputs of `step` in a copy of its plan. `ids` maps each old StepId to the one in the copy.
 std::vector<StepId> inputsAt(const Step& step, const std::vector<StepId>& ids);
 
-// A Reshape of `shape` that merges these counts of its axes. With no counts, one back to `shape`.
+// A Reshape that merges the axes of `shape` in groups of these sizes. If `merged` is empty, a
+// Reshape back to `shape`.
 op::Reshape mergeAxes(const Integers& shape, const std::vector<size_t>& merged = {});
 
-// Takes these positions of the result so far, with one Slice for each run of them, and a Concat.
-// False, with the plan unfinished, if that takes more than 1,024 Slices.
+// Selects these positions from the result so far, with one Slice per run of positions, and a
+// Concat. Returns false, and leaves the plan unfinished, if that needs more than 1,024 Slices.
 [[nodiscard]] bool addSlices(Plan& plan, size_t axis, const Integers& positions);
 
 // [length, 1, ...], which broadcasts along `axis`.
@@ -165,7 +170,7 @@ Integers shapeAlong(size_t axis, size_t rank, int64_t length);
 
 // The permutation that swaps `axis` with the last one.
 Integers swapWithLast(size_t axis, size_t rank);
-// The one that moves an axis to another place, and keeps the order of the others.
+// The permutation that moves one axis, and keeps the order of the others.
 Integers moveAxis(size_t from, size_t to, size_t rank);
 
 }  // namespace resize_fix

@@ -14,14 +14,16 @@ using enum Proof::Kind;
 
 // A table that repeats only after more inputs than this has parts that no sample shows.
 constexpr int64_t kLongestPeriod = 16;
-// Expressions of the dimensions are the same at each place in a period, so they need fewer samples.
+// A table computed from the dimensions uses the same expressions at each position in a period, so
+// it needs fewer samples.
 constexpr int64_t kFewestForExpressions = 3;
 constexpr double kCostlyEntries = 1 << 16;
-// Past these, a plan runs in floats. An NPU's floats are coarser than 16 bits, so those get more.
+// The largest error allowed, in quantization steps. Above it, a plan runs in floats instead. An
+// NPU's floats are less precise than 16-bit integers, so 16 bits get a higher limit.
 constexpr int kMostStepsOf8Bits = 2;
 constexpr int kMostStepsOf16Bits = 256;
 
-// The same attributes, lists and roi, so that no size needs to be tried.
+// Whether both have the same attributes, scales or sizes, and roi, so that no sample is needed.
 bool hasSameFormula(const Resize& node, const Resize& other) {
   const auto same = [&](const Axis& mine, const Axis& theirs) {
     // Upsample only enlarges, so its rounding is known whatever the scale.
@@ -44,7 +46,7 @@ bool hasSameFormula(const Resize& node, const Resize& other) {
          atSample(other, sample.inputShape(), node, sample);
 }
 
-// How far the weights can move a value, for quantized data.
+// For quantized data: the largest error in a value that the differences in the weights can cause.
 double errorOfWeights(const Evaluation& wanted, const Evaluation& got, Bounds data) {
   double error = 0;
   Row mine;
@@ -79,8 +81,8 @@ Proof compareQuantized(const Evaluation& wanted, const Evaluation& got,
   return {Differs, fmt::format("quantized, it could be {} quantization steps off", steps)};
 }
 
-// The first output whose row is not the node's. Where the node's coordinates come from floats that
-// only the run knows, a plan may round them as a runtime does.
+// The first output whose row differs from the node's. If the node's coordinates come from floats
+// that are known only at run time, a plan may round them as a runtime does.
 std::optional<int64_t> firstWrongRow(const Resize& node, const Resize& sample, size_t axis,
                                      const Sampling& right, const Sampling& actual,
                                      double tolerance) {
@@ -103,7 +105,8 @@ bool coversScales(const Resize& node, const Terms& longest) {
   });
 }
 
-// Equal if the axes that `node` leaves dynamic have the same formulas, and not only the same rows.
+// The result is Equal only if the axes that `node` leaves dynamic have the same formulas, and not
+// only the same rows.
 Proof compareAt(const Resize& node, const Resize& sample, const Plan& plan) {
   const Evaluation wanted = evaluate(sample);
   const Evaluation got = evaluate(plan, node, sample);

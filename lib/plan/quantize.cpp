@@ -8,7 +8,7 @@
 namespace resize_fix {
 namespace {
 
-// The finest grid that holds the bounds, and 0 exactly.
+// The finest quantization grid that covers the bounds and represents 0 exactly.
 Grid gridFor(const Bounds& bounds, ElementType type) {
   const auto [lowest, highest] = rangeOf(type);
   const double width = bounds.high - bounds.low;
@@ -27,8 +27,8 @@ bool interpolates(const Step& step) {
          (resize != nullptr && resize->kernel.mode != Mode::Nearest);
 }
 
-// The grid of each step's output. Data that is only moved keeps its grid: Qualcomm's NPU loses tens
-// of 16-bit steps otherwise.
+// The quantization grid of each Step's output. Data that is only moved keeps its grid. Otherwise
+// Qualcomm's NPU makes errors of tens of quantization steps at 16 bits.
 std::vector<Grid> chooseGrids(const Plan& plan, const Resize& node) {
   const auto& [input, output] = *plan.quantization;
   std::vector<Grid> grids(plan.steps.size(), input);

@@ -17,10 +17,11 @@ namespace {
 constexpr uint64_t kRounds = 32;
 constexpr uint64_t kFewestRounds = 8;
 constexpr int64_t kOutputsInRound = 12;
-// A MatMul takes many elements for one output, so a proof stops early once it has computed so many.
+// A MatMul reads many elements for one output, so a proof stops early once it has computed this
+// many elements.
 constexpr int64_t kMostWork = 1 << 19;
 
-// Each dynamic dimension varies by itself.
+// Gives each dynamic dimension a size, independently of the others.
 Resampler sizedFor(const Resampler& node, uint64_t round) {
   constexpr auto kLengths = std::to_array<int64_t>({1, 2, 3, 5, 8, 13, 4, 31, 64, 7, 257});
   const auto isCount = [&](const Term& length) {
@@ -34,8 +35,8 @@ Resampler sizedFor(const Resampler& node, uint64_t round) {
   });
 }
 
-// For data from 0 to 1. A coordinate has a fixed number of digits, so a weight has fewer on a long
-// axis.
+// The tolerance for data from 0 to 1. A coordinate has a fixed number of digits, so on a long axis
+// fewer digits are left for a weight.
 double toleranceOf(const Resampler& sized) {
   if (sized.is(Resampler::Kind::GridSample) && sized.mode == Mode::Nearest) return 0;
   const double longest =

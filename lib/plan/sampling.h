@@ -5,7 +5,7 @@
 
 namespace resize_fix {
 
-// What some steps make of one axis of the node's input: a row of weights for each output.
+// The effect of some operations on one axis of the node's input: a row of weights for each output.
 struct Sampling {
   size_t source;
   // Set while at most one Resize has acted on the axis; then there are no `rows`.
@@ -17,10 +17,10 @@ struct Sampling {
   // `scratch` holds the row if it has to be computed.
   const Row& row(int64_t output, Row& scratch) const;
 
-  // The outputs whose rows are further apart than `tolerance`, up to `most` of them. Sizes must
-  // agree.
+  // The outputs whose rows differ by more than `tolerance`, up to `most` of them. Both Samplings
+  // must have the same size.
   [[nodiscard]] Integers differences(const Sampling& other, double tolerance, size_t most) const;
-  // Of all outputs, for inputs within these bounds.
+  // The bounds of all outputs, for inputs within the given bounds.
   [[nodiscard]] Bounds boundsFor(const Bounds& inputs) const;
 };
 

@@ -3,7 +3,8 @@
 namespace resize_fix {
 namespace {
 
-// Gathers the edges or, from one slab that is joined to the end of the axis, the fill.
+// Writes a Pad as Gathers. They repeat the edges or, for a constant Pad, read one slab of the fill
+// value that is concatenated to the end of the axis.
 bool addPadAsGather(Plan& plan, const op::Pad& pad) {
   constexpr int64_t kLargestSlab = 1 << 20;
   const size_t rank = pad.pads.size() / 2;
@@ -27,7 +28,7 @@ bool addPadAsGather(Plan& plan, const op::Pad& pad) {
   return true;
 }
 
-// All axes but the last as one, for backends that only multiply two matrices.
+// Merges all axes but the last into one, for backends that can only multiply two matrices.
 void addFlatMatMul(Plan& plan, const Constant& matrix, Integers shape) {
   plan.then(mergeAxes(shape, {shape.size() - 1, 1}));
   plan.then(op::MatMul(), matrix);
@@ -46,9 +47,9 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
   if (const auto* gather = step.as<op::Gather>(); gather != nullptr && operand != nullptr) {
     if (operand->type == ElementType::Int64)
       plans.emplace_back(start).then(*gather, Constant::list(ElementType::Int32, operand->values));
-    // The others have been tried with the indices as they were.
+    // The other substitutes have already been tried with the original int64 indices.
     if (operand->type == ElementType::Int32) return plans;
-    // The axis changes places with the last one, and the last one with the one before it.
+    // Swap the axis with the last one or, if it is the last, with the one before it.
     const size_t last = input.shape.size() - 1;
     if (gather->axis != last || (last > 0 && !input.is<op::Transpose>())) {
       const size_t other = gather->axis != last ? last : last - 1;
@@ -65,7 +66,7 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
   }
   if (const auto* product = step.as<op::MatMul>(); product != nullptr && !product->fromLeft) {
     const auto shape = integersOf(input.shape);
-    // Above rank 4, the form has a plan of its own with fewer axes.
+    // Above rank 4, the replacement has its own plan with fewer axes.
     if (operand != nullptr && shape && shape->size() > 2 && shape->size() <= 4)
       addFlatMatMul(plans.emplace_back(start), *operand, *shape);
   }
@@ -88,7 +89,7 @@ std::vector<Plan> substitutesFor(const Step& step, const Plan& plan, bool gather
       plans.emplace_back(start).then(op::AssertAtMost{check->most, by});
   }
   if (const auto* lookup = step.as<op::Lookup>()) {
-    // No value reaches the two bounds. They let the gate see the range.
+    // Max and Min change no value. They are there so that the gate can see the range.
     Plan& cast = plans.emplace_back(start);
     cast.then(op::Elementwise{"Max"},
               Constant::scalar(input.type, static_cast<double>(lookup->low)));

@@ -18,7 +18,7 @@ using AxisRows = std::vector<std::vector<Row>>;
 
 // The weights of a chain are products of float32 numbers.
 constexpr double kChainTolerance = 4e-6;
-// The work for all chains of one model, in visits of a node. It takes a few seconds.
+// The work allowed for all chains of one model, counted in node visits. It takes a few seconds.
 constexpr int64_t kChainBudget = int64_t{1} << 27;
 
 bool copiesItsInput(const std::vector<Row>& rows, const Term& length) {
@@ -30,7 +30,7 @@ bool copiesItsInput(const std::vector<Row>& rows, const Term& length) {
 }
 
 // Makes `node` the interpolation that transposes its data and applies these rows. An axis with no
-// rows is passed on.
+// rows is left unchanged.
 void setTables(Resampler& node, Integers order, AxisRows rows) {
   Resize resize;
   resize.opset = node.opset;
@@ -50,7 +50,7 @@ void setTables(Resampler& node, Integers order, AxisRows rows) {
     added.scaleOrSize = Term::ofLength(std::ssize(rows[axis]));
     added.rows = std::make_shared<const std::vector<Row>>(std::move(rows[axis]));
   }
-  // Scales leave the batch free.
+  // Unlike sizes, scales work at any batch size.
   resize = resize.withScales().value_or(resize);
   setWrittenSpelling(resize, false);
   node.kind = Resampler::Kind::Interpolation;
@@ -97,7 +97,8 @@ class TableFinder {
     return chain_.summandsOf(end_, indexIn(chain_.shapeOf(end_), position));
   }
 
-  // Where the weights on each other axis add up to 1, an axis's rows can be read off one line.
+  // If the weights on every other axis add up to 1, the rows of an axis can be read from one line
+  // of the tensor.
   bool readRows(const LinearChain::Origins& origins) {
     constexpr int64_t kWidestRow = 4096;
     rows_.assign(order_.size(), {});
@@ -124,7 +125,8 @@ class TableFinder {
       const Integers position = positionIn(touched_, index);
       const auto summands = summandsAt(position);
       if (!summands) return false;
-      // It starts with all weights of the product, and loses each that the element has too.
+      // The error starts as the sum of all weights in the product of the rows. Each weight that the
+      // element also has is then subtracted.
       double error = 1;
       for (size_t axis = 0; axis < order_.size(); ++axis) {
         if (rows_[axis].empty()) continue;
@@ -166,7 +168,7 @@ bool gathersWithList(const Graph& graph, const Node& node) {
          isDecidedByFile(graph, *node.input(1)) && !isDecidedByFile(graph, *node.input(0));
 }
 
-// A shuffle or a choice of channels has tables too, but is no resampling.
+// A shuffle or a selection of channels has tables too, but is not resampling.
 bool resamples(const Resize& tables) {
   const std::vector<size_t> axes = tables.changedAxes();
   const bool picks = tables.kernel.mode == Mode::Nearest;
@@ -191,7 +193,7 @@ class ChainFinder {
       source = source->producer->input(0);
     if (taken_.contains(&gather) || !sources_.insert(source).second) return;
     LinearChain chain(graph_, *source, budget_);
-    // From the back, so that each interpolation is as long as it can be.
+    // Search from the end of the chain, so that each interpolation is as long as possible.
     std::unordered_set<const Value*> needed;
     std::unordered_set<const Node*> takenNow;
     const size_t before = found.size();

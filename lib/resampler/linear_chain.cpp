@@ -29,8 +29,8 @@ std::optional<Integers> lengthsOrOnes(const Facts& facts) {
 
 }  // namespace
 
-// Says what one node makes of the links of its inputs. Each function leaves `pull` unset if the
-// node is not of the kind that it can follow.
+// Computes the Link of one node's output from the Links of its inputs. Each function leaves `pull`
+// unset if it cannot handle the node.
 class LinearChain::Linker {
  public:
   Linker(LinearChain& chain, const Graph& graph, const Node& node, Integers shape)
@@ -95,7 +95,7 @@ class LinearChain::Linker {
                dynamicOrigins(source, chain_.originsOf(source));
   }
 
-  // Each element is one of `data`, at the place that `placeOf` gives.
+  // Makes each output element a copy of the element of `data` at the index that `placeOf` gives.
   template <typename PlaceOf>
   void take(const Link& data, const PlaceOf& placeOf) {
     link_.pull = [&chain = chain_, &data, placeOf](int64_t index, double factor) {
@@ -225,7 +225,7 @@ class LinearChain::Linker {
     };
   }
 
-  // An axis stays untouched if it keeps its size, and the axes before it their product.
+  // An axis stays untouched if its size and the product of the dimensions before it stay the same.
   void reshape(const Link& data) {
     if (elementsOf(data.shape) != elementsOf(link_.shape)) return;
     const Terms& before = graph_.facts(*node_.input(0)).shape.value();
@@ -257,8 +257,8 @@ class LinearChain::Linker {
     take(data, [&data, order](int64_t index) { return transposedIndex(data.shape, order, index); });
   }
 
-  // Takes the axes from `first` to `end` of the data as one, and gathers `places` along it. Those
-  // fill `count` axes of the output.
+  // Merges the axes from `first` to `end` of the data into one, and gathers `places` along it. The
+  // gathered elements fill `count` axes of the output.
   void pick(const Link& data, size_t first, size_t end, size_t count, Integers places) {
     const auto at = [](const auto& list, size_t axis) {
       return list.begin() + static_cast<ptrdiff_t>(axis);
@@ -276,7 +276,7 @@ class LinearChain::Linker {
     });
   }
 
-  // One place for each tuple of `width` indices, which count along the axes from `first`.
+  // One flat index for each tuple of `width` indices, which refer to the axes from `first` on.
   static std::optional<Integers> placesOf(const Constant& indices, const Link& data, size_t first,
                                           size_t width) {
     Integers places(indices.values.size() / width);
@@ -306,7 +306,7 @@ class LinearChain::Linker {
       pick(data, 0, width, indices->shape.size() - 1, std::move(*places));
   }
 
-  // Only one that steps forward.
+  // Only a Slice with positive strides is supported.
   void slice(const Link& data) {
     const auto starts = listAt(1, "starts");
     if (!starts || data.shape.size() != link_.shape.size()) return;

@@ -16,7 +16,7 @@ class LinearChain {
     int64_t index;
     double weight;
   };
-  // For an axis that no node has touched: the axis of the source that it is.
+  // For each axis that no node has touched, the axis of the source that it comes from.
   using Origins = std::vector<std::optional<size_t>>;
 
   // `budget` counts down the work that all chains of a model may still do.
@@ -31,8 +31,8 @@ class LinearChain {
   [[nodiscard]] const Origins& originsOf(const Value& value) const {
     return links_.at(&value).origins;
   }
-  // What one element of the tensor is the sum of, with each element of the source once. Nothing if
-  // that is too much work.
+  // The terms whose sum is one element of the tensor. Each element of the source appears at most
+  // once. Returns nothing if finding them is too much work.
   std::optional<std::vector<Summand>> summandsOf(const Value& value, int64_t index);
 
  private:

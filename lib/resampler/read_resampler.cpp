@@ -63,7 +63,7 @@ class ResamplerReader {
     return shape;
   }
 
-  // Of two dimensions that must be equal, the one that says more.
+  // Of two dimensions that must be equal, returns the one about which more is known.
   static Term same(const Term& first, const Term& second) {
     if (first.isConstant() && second.isConstant() && !first.equals(second))
       throw Error("an input has a dimension of {} where {} is needed", first.integer(),

@@ -21,7 +21,8 @@ std::optional<int64_t> paddedIndex(const ResamplerAttributes& attributes, int64_
   if (attributes.padding == Padding::Zeros) return std::nullopt;
   if (attributes.padding == Padding::Border || length == 1)
     return std::clamp<int64_t>(index, 0, length - 1);
-  // With aligned corners the mirror stands on the last input, and otherwise just behind it.
+  // With align_corners, the reflection is about the last input. Otherwise it is about a point half
+  // a pixel past that input.
   const int64_t period = 2 * length - (attributes.alignCorners ? 2 : 0);
   const int64_t phase = (index % period + period) % period;
   return phase < length ? phase : period - phase - (attributes.alignCorners ? 0 : 1);

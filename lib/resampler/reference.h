@@ -3,9 +3,9 @@
 #include "lib/resampler/lazy_tensor.h"
 #include "lib/resampler/resampler.h"
 
-// What each resampler means. This is the one place that says so, and it shares no formula with the
-// forms. Where the specification leaves room, it follows ONNX Runtime's CPU provider, as PyTorch
-// does.
+// The reference implementation of each resampler. This is the only place that defines their
+// meaning, and it shares no formula with the replacements. Where the specification is not precise,
+// it follows ONNX Runtime's CPU provider, as PyTorch does.
 namespace resize_fix {
 
 // The output for these inputs, which must fit the operator. An element that has no defined value,

@@ -6,7 +6,7 @@
 #include "lib/graph/graph.h"
 #include "lib/resize/resize.h"
 
-// A resampler is any other way in which a model resamples than a Resize: a GridSample, an
+// A resampler is anything other than a Resize that resamples in a model: a GridSample, an
 // AffineGrid, a RoiAlign, or a chain of operators that interpolates.
 namespace resize_fix {
 
@@ -20,7 +20,7 @@ struct ResamplerAttributes {
   enum class Kind : uint8_t { GridSample, AffineGrid, RoiAlign, Interpolation };
   Kind kind;
 
-  // GridSample. AffineGrid has the last one too.
+  // The attributes of GridSample. AffineGrid has `alignCorners` too.
   Mode mode = Mode::Linear;
   Padding padding = Padding::Zeros;
   bool alignCorners = false;
@@ -43,7 +43,7 @@ struct ResamplerAttributes {
   // The value of `mode`, and the other attributes: "linear" and "zeros, align_corners".
   [[nodiscard]] std::string describeMode() const;
   [[nodiscard]] std::string describeSampling() const;
-  // Whether the standard domain of this opset can say it, for data of this rank.
+  // Whether the standard domain of this opset can express these attributes, for data of this rank.
   [[nodiscard]] bool existsIn(int opset, size_t rank) const;
   // All attributes, also those that have their default.
   [[nodiscard]] Attributes writtenIn(int opset) const;
@@ -53,7 +53,7 @@ struct Resampler : ResamplerAttributes {
   struct Input {
     const Value* value = nullptr;
     ElementType type = ElementType::Unknown;
-    // Its values, once withStoredInputs() has found that the file decides them.
+    // The input's values, once withStoredInputs() has found that they are known from the file.
     std::shared_ptr<const Constant> stored{};
   };
 
@@ -64,15 +64,16 @@ struct Resampler : ResamplerAttributes {
   Terms data{};
   Terms output{};
 
-  // These say how it is written, which may matter to a backend.
+  // These three describe how the node is written, which may matter to a backend.
   bool isMicrosoft = false;
-  // Its mode has the name that it has on the other side of opset 20.
+  // The mode names changed in opset 20, and this node uses a name from the wrong side of that
+  // change.
   bool hasMisnamedMode = false;
   std::set<std::string> writtenAttributes{};
 
   // The node that gives its output. It is null for a resampler that is in no graph.
   const Node* source = nullptr;
-  // For an interpolation: its nodes in the order of the data, and the highest rank among them.
+  // For an interpolation: its nodes in topological order, and the highest rank among them.
   std::vector<const Node*> chain{};
   size_t chainRank = 0;
 
@@ -82,10 +83,11 @@ struct Resampler : ResamplerAttributes {
   [[nodiscard]] bool isStatic() const {
     return rank() > 0 && integersOf(data) && integersOf(output);
   }
-  // Why the tool cannot compute it, and so neither replace nor check it. It is empty if it can.
+  // Why the tool cannot compute this resampler, and so can neither replace nor check it. Empty if
+  // the resampler is supported.
   [[nodiscard]] std::string_view whyUnsupported() const;
-  // A Resize that leaves the data as it is. Limits on operations read the data's type and the
-  // node's neighbours from it.
+  // A Resize that leaves the data unchanged. The backends' limits on operations take a Resize, from
+  // which they read the data's type and the node's neighbours.
   [[nodiscard]] Resize asIdleResize() const;
 };
 
@@ -94,13 +96,13 @@ bool isResamplerOperator(const Node& node);
 
 // Nothing if the node lacks an input, has an invalid attribute, or has shapes that do not fit.
 std::optional<Resampler> readResampler(const Graph& graph, const Node& node);
-// Why that gives nothing, if it does.
+// Why readResampler() returns nothing, if it does.
 std::optional<std::string> whyNoResampler(const Graph& graph, const Node& node);
-// The same with other facts about its inputs.
+// Like readResampler() above, with other facts about the node's inputs.
 std::optional<Resampler> readResampler(const Graph& graph, const Node& node,
                                        const InputFacts& inputs);
 
-// With the values of the coordinates (a grid, theta, boxes) that the file decides.
+// Adds the values of the coordinate inputs (a grid, theta, boxes) that are known from the file.
 Resampler withStoredInputs(const Graph& graph, Resampler node);
 
 }  // namespace resize_fix

@@ -15,7 +15,7 @@ double unusualNumber(Dice& dice) {
   return dice.among({kNan, kNan, kNan, kNan, kInfinity, -kInfinity, 1e30, -1e30, 3e9, -3e9});
 }
 
-// In pixels.
+// A random coordinate, in pixels.
 double coordinateOn(double length, Spread spread, Dice& dice) {
   const double near = dice.between(-2.5, length + 1.5);
   if (spread == Spread::AwayFromJumps) return std::round(near) + dice.between(-0.3, 0.3);

@@ -4,7 +4,8 @@
 
 namespace resize_fix {
 
-// What a static node computes by its sampling tables, in double. Nothing if it has none.
+// Computes the output of a static node from its sampling tables, in double. Returns nothing if the
+// node has no tables.
 std::optional<Constant> applyTables(const Resize& resize, Constant data,
                                     Arithmetic arithmetic = Arithmetic::Exact);
 

@@ -11,12 +11,12 @@
 namespace resize_fix {
 namespace {
 
-// The input that an output copies, in a list of those.
+// Describes the input that an output copies, as one entry in a list of such inputs.
 std::string describePick(const Row& row, float fill) {
   return row.isOutside() ? fmt::format("fill({})", fill) : std::to_string(row.first);
 }
 
-// At most four weights, from the input `from` on.
+// Describes a weighted sum by at most four of its weights, starting at the input `from`.
 std::string describeSum(const Row& row, int64_t from, int digits, float fill) {
   if (row.isOutside()) return fmt::format("the fill {}, as it lies outside the input", fill);
   if (row.weights.size() == 1) return fmt::format("x[{}]", row.first);
@@ -32,7 +32,7 @@ std::string describeSum(const Row& row, int64_t from, int digits, float fill) {
   return end < row.end() ? text + " + ..." : text;
 }
 
-// Both sums where they differ most, with as many digits as it takes to show it.
+// Describes both sums where they differ most, with enough digits to show the difference.
 std::pair<std::string, std::string> describeSums(const Row& wanted, const Row& got, float fill) {
   const auto gap = [&](int64_t input) {
     return std::abs(wanted.weightOf(input) - got.weightOf(input));

@@ -25,13 +25,13 @@ std::optional<Difference> findDifference(const Resize& wanted, const Resize& got
 // A node with known dimensions, and what a backend computes in its place.
 struct Miscomputation {
   Resize wanted;
-  // Nothing where all that we know is that it is wrong.
+  // Empty if we know that the backend's result is wrong, but not what it computes instead.
   std::optional<Resize> got{};
   Arithmetic arithmetic = Arithmetic::Exact;
 };
 
-// The most that their outputs differ at any sample, as a share of the data's range. Nothing if
-// their shapes differ, or there is no sample.
+// The largest difference between the outputs of the two nodes at any sample, as a fraction of the
+// data's range. Returns nothing if their shapes differ, or if there is no sample.
 std::optional<double> largestError(const Resize& wanted, const Resize& got);
 
 // Why implementations disagree about the node, if they do.

@@ -3,12 +3,13 @@
 #include "lib/analysis/evidence.h"
 #include "lib/resize/resize.h"
 
-// Holds one interpretation of a node against the shapes around it.
+// Whether the shapes around a node contradict this interpretation of the node.
 namespace resize_fix {
 
 bool contradicts(const Evidence& evidence, const Resize& reading);
 
-// What shows the interpretation to be correct: a size for each axis that it changes.
+// Names the evidence that confirms the interpretation. Returns nothing unless the evidence has a
+// matching size for each axis that the interpretation changes.
 std::optional<std::string> confirmation(const Evidence& evidence, const Resize& reading);
 
 }  // namespace resize_fix

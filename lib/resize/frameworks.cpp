@@ -1,4 +1,4 @@
-// `tools/dev conformance pytorch tensorflow` holds all of this against real exports.
+// `tools/dev conformance pytorch tensorflow` checks this whole file against real exports.
 #include "lib/resize/frameworks.h"
 
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ class Corrector {
  public:
   explicit Corrector(const Resize& resize) : node(resize), departure{{resize.kernel}} {}
 
-  // Returns whether it made one.
+  // Returns whether the correction made a difference, and so was kept.
   template <typename Edit>
   bool correct(const char* cause, const Edit& edit) {
     Reading next = departure.reading;
@@ -38,7 +38,7 @@ class Corrector {
   Departure departure;
 };
 
-// Before opset 11 an exporter can give a size only as a scale, which is then off by a last bit.
+// Before opset 11 an exporter can express a size only as a scale, whose last bit may then be off.
 bool hasScalesOfLengths(const Resize& resize) {
   return resize.hasTables() && std::ranges::all_of(resize.changedAxes(), [&](size_t axis) {
            const Span span = resize.span(axis).value();
@@ -58,7 +58,7 @@ void correctTies(Corrector& corrector) {
   if (!node.bySizes && hasScalesOfLengths(node))
     next.kernel.quirks.scale = Quirks::Scale::OfLengths;
   if (!next.changesInAnyArithmetic(corrector.current())) return;
-  // It may undo an earlier correction.
+  // This correction may undo an earlier one.
   if (!next.changesInAnyArithmetic(node)) {
     departure.reading = {node.kernel};
     departure.causes.clear();
@@ -122,7 +122,7 @@ void correctAntialias(Corrector& corrector, const Node& exported) {
                       });
   } else if (const Resize& node = corrector.node; node.bySizes) {
     const Numbers scales = scalesFor(node, factorsInCall(exported).value_or(Numbers()));
-    // Samples would not show the difference: they take sizes to be independent of the input.
+    // Samples would not show the difference, because they treat sizes as independent of the input.
     if (!scales.empty() && (!node.hasTables() || Reading{node.kernel, scales}.changes(node))) {
       corrector.departure.reading.scales = scales;
       corrector.departure.causes.emplace_back(
@@ -137,7 +137,7 @@ void correctAntialias(Corrector& corrector, const Node& exported) {
         "with antialias and an output of width 1, PyTorch 2.9 on a CPU repeats the first row";
 }
 
-// On an axis whose output is 1 to `most` times its input, PyTorch does not look at the factor.
+// On an axis whose output is 1 to `most` times its input, PyTorch ignores the scale factor.
 void correctWholeFactors(Corrector& corrector, int most, const char* cause) {
   const Resize& node = corrector.node;
   const auto scales = node.bySizes ? std::nullopt : numbersOf(node.scalesOrSizes());
@@ -238,7 +238,7 @@ std::string markOf(Framework framework) {
 std::optional<Framework> exporterOf(const Graph& graph, const Node& exported) {
   const std::string& producer = graph.file().proto().producer_name();
   if (producer == "tf2onnx") return Framework::TensorFlow;
-  // Quantizers and optimizers put in their own name.
+  // Quantizers and optimizers overwrite the producer name with their own.
   const auto isTorchName = [](const Value* value) {
     return value != nullptr && value->name.starts_with("onnx::");
   };
@@ -257,7 +257,7 @@ std::optional<Framework> frameworkFor(const Graph& graph, const Node& exported,
 
 Departure departureFrom(Framework framework, const Graph& graph, const Node& exported,
                         const Resize& resize) {
-  // Exporters write an Upsample whichever way the run then resizes.
+  // Exporters write an Upsample whether the node enlarges or shrinks at run time.
   Resize node = resize;
   node.isUpsample = false;
   Corrector corrector(node);

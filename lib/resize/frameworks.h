@@ -11,29 +11,30 @@ std::string_view nameOf(Framework framework);
 // "--like pytorch"
 std::string optionFor(Framework framework);
 
-// Whose exporter wrote the node, where the file shows it.
+// The framework whose exporter wrote the node, if the file shows that.
 std::optional<Framework> exporterOf(const Graph& graph, const Node& exported);
 
-// The framework to hold the node against: that of --like, or else its exporter's. Nothing for a
-// node that has been matched before.
+// The framework to compare the node with: the one that --like names, or else the one that exported
+// the node. Returns nothing for a node that has already been matched to a framework.
 std::optional<Framework> frameworkFor(const Graph& graph, const Node& exported,
                                       std::optional<Framework> asked);
-// Respelled for a target or an opset, a matched node may look like an exporter's mistake. Its
-// doc_string then ends with this.
+// The text at the end of the doc_string of a node that has been matched to the framework. Without
+// this mark, the node may look like an exporter's mistake once it has been given equivalent
+// attributes for a target or an opset.
 std::string markOf(Framework framework);
 
 struct Departure {
   // What the framework computes.
   Reading reading;
-  // Each way in which the node differs from that. Empty if it does not.
+  // Each way in which the node differs from the framework. Empty if there is no difference.
   std::vector<std::string> causes{};
-  // No exporter is known to write the node, so it may be meant as it is.
+  // No exporter is known to write such a node, so the author may have intended it as it is.
   bool isGuess = false;
-  // Its ties can be judged only once it has sizes.
+  // How the node rounds ties can be judged only once it has sizes.
   bool isPartial = false;
-  // What the file does not say, though the framework's result depends on it.
+  // Information that the framework's result depends on, but that is missing from the file.
   std::string loss{};
-  // Where the framework itself is wrong, which no fix copies.
+  // A bug in the framework itself. No fix reproduces it.
   std::string bug{};
 };
 Departure departureFrom(Framework framework, const Graph& graph, const Node& exported,

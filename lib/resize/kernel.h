@@ -17,20 +17,22 @@ enum class Coordinates : uint8_t {
   TfHalfPixel,
   Crop
 };
-// Legacy is Upsample and Resize-10, as ONNX Runtime reads them: floor going up, ceil going down.
+// Legacy is the rounding of Upsample and Resize-10 in ONNX Runtime: floor when enlarging, and ceil
+// when shrinking.
 enum class Rounding : uint8_t { Floor, PreferCeil, PreferFloor, Ceil, Legacy };
 enum class Policy : uint8_t { Stretch, NotLarger, NotSmaller };
 
-// What a framework or a chain of other operators does that no Resize can say.
+// Behavior of a framework, or of a chain of other operators, that no Resize can express.
 struct Quirks {
-  // The scale that it samples with: the node's, outputs / inputs, or (outputs - 1) / (inputs - 1).
+  // The scale used for sampling: the node's own, outputs / inputs, or (outputs - 1) / (inputs - 1).
   enum class Scale : uint8_t { Given, OfLengths, OfCorners };
   Scale scale = Scale::Given;
-  // How nearest gets from one output to the next, which decides its ties: as the node does, by
-  // multiplying the step in float32, or by adding it up in double.
+  // How nearest mode computes each output's coordinate, which decides how ties are rounded: as the
+  // node does, by multiplying the distance between outputs in float32, or by adding that distance
+  // up in double.
   enum class Step : uint8_t { Given, Float32, Summed };
   Step step = Step::Given;
-  // No formula says how it samples, and each axis that changes lists its rows.
+  // No formula describes the sampling. Instead, each axis that changes lists the rows of its table.
   bool isListed = false;
 
   bool operator==(const Quirks&) const = default;
@@ -48,7 +50,7 @@ struct Kernel {
   Quirks quirks{};
 
   static Kernel legacy(Mode mode) { return {mode, Coordinates::Asymmetric, Rounding::Legacy}; }
-  // With the rounding that an axis of this scale gets.
+  // This kernel, with Legacy replaced by the rounding that applies at this scale.
   [[nodiscard]] Kernel at(double scale) const {
     Kernel kernel = *this;
     if (rounding == Rounding::Legacy)
@@ -58,10 +60,10 @@ struct Kernel {
   bool operator==(const Kernel&) const = default;
 };
 
-// Whether a node of this opset can say it.
+// Whether a node of this opset can express the kernel.
 bool existsIn(const Kernel& kernel, int opset);
 
-// The first opset with a Resize that may be able to say it.
+// The first opset whose Resize may be able to express the kernel.
 inline int firstOpsetFor(const Kernel& kernel) {
   return existsIn(kernel, 10) ? 10 : 11;
 }

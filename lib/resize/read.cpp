@@ -217,7 +217,7 @@ Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols) 
   if (data->shape) output.shape = Terms(data->shape->size());
   const auto resize = readResize(node, inputs);
   if (!resize || resize->rank() == 0 || !resize->isRunnable()) return output;
-  // Sizes settle the dispute over a crop.
+  // For a crop with sizes, the output shape is not in dispute.
   if (node.hasDisputedShape &&
       !(resize->bySizes && resize->kernel.coordinates == Coordinates::Crop))
     return output;

@@ -7,7 +7,7 @@
 
 namespace resize_fix {
 
-// Where a node of this operator and opset keeps its inputs.
+// The positions of a node's inputs, which depend on its operator and opset.
 struct Slots {
   // An input that this version does not have.
   static constexpr size_t kNone = SIZE_MAX;
@@ -19,18 +19,19 @@ Slots slotsOf(const Node& node);
 
 bool isResize(const Node& node);
 
-// Whether an input is there and may hold something: not left out, and not an empty tensor.
+// Whether an input may hold values: it is neither omitted nor an empty tensor.
 bool isGiven(const Facts* input);
 
 // The `axes` attribute counted from the front; all axes if there is none. Nothing if it is invalid.
 std::optional<std::vector<size_t>> listedAxes(const Node& node, size_t rank);
 
-// Nothing if the node has no one reading: an unknown attribute value, or scales and sizes that are
-// both given, missing, or of the wrong type or length. The values need not be runnable.
+// Returns nothing if the node has no single interpretation: an attribute has an unknown value, or
+// scales and sizes are both given, both missing, or of the wrong type or element count. The values
+// in the result may still be ones that cannot run.
 std::optional<Resize> readResize(const Node& node, const InputFacts& inputs);
 std::optional<Resize> readResize(const Graph& graph, const Node& node);
 
-// The node as it would read with these scales or sizes in place of its own.
+// Reads the node as if it had these scales or sizes in place of its own.
 std::optional<Resize> readWith(const Graph& graph, const Node& node, const Terms& values,
                                bool asSizes);
 
@@ -40,7 +41,7 @@ std::optional<Kernel> readKernel(const Node& node);
 std::optional<Numbers> scalesAttributeOf(const Node& node);
 
 Facts inferResize(const Node& node, const InputFacts& inputs, Symbols& symbols);
-// What a Graph is made with.
+// The shape inference that a Graph is constructed with.
 std::unique_ptr<Inference> inferenceFor(const ModelFile& file);
 
 }  // namespace resize_fix

@@ -13,7 +13,8 @@ Resize Reading::of(const Resize& resize) const {
   Resize read = scales.empty() ? resize : resize.withScalesOrSizes(list, false);
   read.kernel = kernel;
 
-  // What has no effect would still need a newer opset, or be refused by some backend.
+  // Reset the attributes that have no effect. They would still need a newer opset, or be refused by
+  // some backend.
   const auto everyAxis = [&](const auto& holds) {
     return read.rank() > 0 && std::ranges::all_of(read.changedAxes(), holds);
   };

@@ -10,28 +10,28 @@ namespace resize_fix {
 // A framework that models are exported from.
 enum class Framework : uint8_t { PyTorch, TensorFlow };
 
-// Another way for a node to sample, which gives the same dimensions.
+// Another interpretation of a node: it samples differently, but gives the same dimensions.
 struct Reading {
   Kernel kernel;
-  // For every axis, in place of the node's own list. Empty to keep that.
+  // One scale per axis, in place of the node's own scales or sizes. Empty to keep the node's own.
   Numbers scales{};
 
   [[nodiscard]] Resize of(const Resize& resize) const;
-  // Whether it gives other values, at any size that can occur, than the node does in this
-  // arithmetic.
+  // Whether this interpretation gives different values than the node computed in `arithmetic`, at
+  // any size that can occur.
   [[nodiscard]] bool changes(const Resize& resize, Arithmetic arithmetic = Arithmetic::Exact) const;
-  // The same, in exact arithmetic or that of any release of ONNX Runtime.
+  // Like changes(), for exact arithmetic and for the arithmetic of every release of ONNX Runtime.
   [[nodiscard]] bool changesInAnyArithmetic(const Resize& resize) const;
 };
 
-// What --expect has in mind for a node.
+// The interpretation that --expect proposes for a node.
 struct Proposal {
   Reading reading;
-  // Whose interpretation it is, and what shows it to be correct. Empty while it is only being
-  // tried.
+  // Whose interpretation this is, and what shows it to be correct. Empty while the proposal is only
+  // being tried.
   std::string evidence{};
 };
-// By the address of each node's output.
+// The key is the address of the node's output (see addressOf).
 using Proposals = std::map<std::string, Proposal>;
 
 }  // namespace resize_fix

@@ -65,7 +65,7 @@ Recovered recoverRounded(const Graph& graph, const Node& node, const Numbers& nu
   for (const double number : numbers) {
     const double halfStep = std::isnormal(number) ? std::ldexp(1, std::ilogb(number) - digits) : 0;
     intervals.push_back(Interval::around(number, halfStep));
-    // From 16 up, too many numbers are that near to such a fraction.
+    // From 16 up, too many numbers are close to a simple fraction by chance.
     const bool isTelling = type == ElementType::Float16 && std::abs(number) < 16;
     plain.values.push_back(isTelling ? intervals.back().plainest().value_or(number) : number);
   }

@@ -30,7 +30,7 @@ double scaledLength(double input, double scale) {
 }
 
 bool givesWholeProducts(const Ratio& scale) {
-  // A product that is short by less than half its last place rounds up to the whole number.
+  // A product that is too small by less than half a ULP rounds up to the integer.
   return roundedTo(ElementType::Float, scale.value()) >= scale.value() * (1 - 0x1p-25);
 }
 
@@ -94,7 +94,8 @@ Term Resize::outputLength(size_t axis) const {
   if (!scaleOrSize.isConstant()) return {};
   if (input.isConstant()) return Term::of(scaledLength(input.factor, scaleOrSize.factor));
   const auto scale = fixedScale(axis);
-  // Some runtimes multiply in double, where a float32 that is short never gives the whole product.
+  // Some runtimes multiply in double. There, a float32 scale that is slightly too small never gives
+  // the full integer product.
   if (!scale || scaleOrSize.factor < scale->value()) return {.varies = input.varies};
   const double periods = input.factor / static_cast<double>(scale->denominator);
   return isWhole(periods)
@@ -142,7 +143,7 @@ bool Resize::hasRuntimeParameters() const {
 std::optional<int64_t> Resize::lengthByRoi(size_t axis) const {
   const auto known = bySizes ? std::nullopt : span(axis);
   if (!known || known->roiEnd - known->roiStart == 1) return std::nullopt;
-  // The roi's floats stand for plainer numbers too: 10 x (0.9f - 0.2f) is meant to be 7.
+  // The roi's floats also stand for simpler numbers: 10 x (0.9f - 0.2f) is meant to be 7.
   const int64_t length = toInteger(static_cast<double>(known->input) * known->scale.value() *
                                    (known->roiEnd - known->roiStart) * (1 + 1e-6));
   return length != known->output ? std::optional(length) : std::nullopt;

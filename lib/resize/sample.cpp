@@ -8,12 +8,13 @@
 namespace resize_fix {
 namespace {
 
-// The table of a plain fraction repeats, apart from its edges, so the short dimensions show all of
-// it. The long ones are where float32 begins to miss ties.
+// The table of a simple fraction repeats, apart from its edges, so the small dimensions show all of
+// it. At the large dimensions, float32 begins to round ties incorrectly.
 constexpr size_t kShortLengths = 64;
 constexpr auto kLongLengths = std::to_array<double>({75, 97, 100, 131, 224, 250, 333, 640, 1001});
 constexpr size_t kLengths = kShortLengths + kLongLengths.size();
-// Inputs for a fixed size, as multiples of it: it may be above every other dimension tried.
+// Input dimensions for a constant size, as multiples of that size. They are needed because the size
+// may be larger than every other dimension that is tried.
 constexpr auto kTimesTheSize = std::to_array<double>({2.1, 3.5, 1});
 constexpr auto kScales =
     std::to_array<double>({2, 0.5, 1.5, 3, 0.625, 1.75, 0.25, 1, 1.0625, 4, 0.75});
@@ -21,8 +22,8 @@ constexpr auto kRoiStarts = std::to_array<double>({0.25, 0, -0.25, 0.125, 0.5});
 constexpr auto kRoiEnds = std::to_array<double>({1.25, 0.75, 1});
 
 constexpr int64_t kLongestPeriod = 1 << 16;
-// A tie in float32 needs an input and a size that have a common factor, so nearest tries more
-// pairs.
+// A tie in float32 needs an input dimension and a size with a common factor, so nearest mode tries
+// more pairs.
 constexpr size_t kPairsOfSizes = 256;
 
 // Sets the input's dimension, to about `length`, and the size that goes with it.
@@ -45,7 +46,8 @@ double symbolFor(const Axis& axis, bool bySizes, size_t index, size_t turn) {
                                              : kLongLengths[turn - kShortLengths];
   if (!axis.scaleOrSize.isConstant()) return length;
   const double given = axis.scaleOrSize.factor;
-  // One of the last samples holds a whole period of a fraction that is too fine for the others.
+  // One of the last samples holds a whole period of a fraction whose period is too long for the
+  // other samples.
   if (!bySizes && index == kLengths + 1 && given > 0x1p-16 && given < 0x1p16) {
     const int64_t period = Ratio::of(static_cast<float>(given)).denominator;
     if (period <= kLongestPeriod) return length + static_cast<double>(period);
@@ -74,7 +76,7 @@ Resize sampleOf(const Resize& resize, size_t index, Relations relations) {
     if (!axis.scaleOrSize.isConstant()) {
       double scale = kScales[(index + 3 * i) % kScales.size()];
       if (scale < 1 && (sample.isUpsample || axis.input.factor * scale < 1)) scale *= 8;
-      // Sizes are no plain multiples either.
+      // This offset keeps the sizes from being only simple multiples of the input dimension.
       const auto more = static_cast<double>(index / kScales.size() % 11);
       axis.scaleOrSize =
           Term::of(sample.bySizes ? std::floor(axis.input.factor * scale) + more : scale);
@@ -87,7 +89,8 @@ Resize sampleOf(const Resize& resize, size_t index, Relations relations) {
 
 void forEachSample(const Resize& resize, const std::function<bool(const Resize&)>& visit,
                    Relations relations) {
-  // Two dimensions show whether anything depends on an axis that the node only passes on.
+  // Two samples are enough to show whether anything depends on an axis that the node leaves
+  // unchanged.
   size_t count = resize.isStatic() ? 1 : 2;
   if (!resize.hasTables()) count = kLengths + kTimesTheSize.size();
   if (resize.bySizes && resize.kernel.mode == Mode::Nearest && resize.hasRuntimeParameters())

@@ -14,7 +14,7 @@ namespace {
 __extension__ using Wide = __int128;
 
 Wide floorDivide(Wide numerator, Wide denominator) {
-  // Nearly all fit 32 bits, in which dividing is faster.
+  // Nearly all operands fit in 32 bits, where division is faster.
   const auto isSmall = [](Wide value) { return value > INT32_MIN && value <= INT32_MAX; };
   const Wide quotient = isSmall(numerator) && isSmall(denominator)
                             ? static_cast<int32_t>(numerator) / static_cast<int32_t>(denominator)
@@ -60,7 +60,7 @@ Ratio Ratio::of(int64_t numerator, int64_t denominator) {
 Ratio Ratio::of(float scale) {
   if (scale == std::floor(scale) || scale == std::ldexp(1.0F, std::ilogb(scale)))
     return valueOf(scale);
-  // All that lies within half a last place rounds to it.
+  // Every number within half a ULP of the scale rounds to the scale.
   const int shift = 24 - std::ilogb(scale);
   const auto halves = static_cast<int64_t>(std::ldexp(scale, shift));
   return simplestBetween(halves - 1, int64_t{1} << shift, halves + 1, int64_t{1} << shift);
@@ -120,7 +120,8 @@ double distance(const Row& first, const Row& second) {
 Table::Table(const Kernel& kernel, const Span& span, Arithmetic arithmetic)
     : kernel_(kernel.at(span.scale.value())), span_(span), arithmetic_(arithmetic) {
   using enum Coordinates;
-  // Each tie takes a sum from the start.
+  // With Quirks::Step::Summed, each tie needs a sum from the first output on, so the size is
+  // limited.
   constexpr int64_t kLongestSum = 8192;
   const auto [scaleUsed, step, isListed] = std::exchange(kernel_.quirks, {});
   if (scaleUsed != Quirks::Scale::Given) span_.scale = Ratio::of(span.output, span.input);
@@ -327,7 +328,7 @@ void Table::interpolate(int64_t output, Row& row) const {
     sum += row.weights.back();
   }
   if (sum == 0) {
-    // Every tap was excluded, which only a coordinate on or past the far edge does.
+    // Every tap was excluded. This happens only for a coordinate on or past the far edge.
     row.first = static_cast<int64_t>(base);
     row.weights = {1};
     return;
@@ -378,7 +379,8 @@ std::optional<int64_t> Table::firstDifference(const Table& other, double toleran
   if (size() != other.size()) return 0;
   if ((copies_ && other.copies_) || *this == other) return std::nullopt;
 
-  // Height and width, a model's nodes, and each round of passes ask the same again and again.
+  // The answers are cached, because the same comparison is repeated for height and width, for the
+  // nodes of a model, and in each round of passes.
   struct Answer {
     Table first;
     Table second;

@@ -8,7 +8,7 @@
 #include "lib/resize/kernel.h"
 
 // On each axis, every output of a Resize is a weighted sum of a few adjacent inputs. This is the
-// one place that knows which, for every opset and attribute.
+// only place that computes those inputs and weights, for every opset and attribute.
 namespace resize_fix {
 
 // An exact scale.
@@ -26,7 +26,8 @@ struct Ratio {
   bool operator==(const Ratio&) const = default;
 };
 
-// What a roi means on a dynamic dimension, if it is this plain: 0.3f to 0.9f is 3 to 9 tenths.
+// A roi as simple fractions, if it can be written that way: 0.3f to 0.9f is 3/10 to 9/10. On a
+// dynamic dimension, the roi is taken to mean these fractions.
 struct PlainRoi {
   int64_t start;
   int64_t end;
@@ -37,7 +38,7 @@ struct PlainRoi {
 };
 
 // With any other roi on a dynamic dimension, the first and last coordinate are rounded down to a
-// whole number of these parts of an input, so that a graph can compute in integers.
+// multiple of 1 / kPartsOfInput, so that a graph can compute them in integers.
 constexpr int64_t kPartsOfInput = int64_t{1} << 22;
 
 // One axis, with its dimensions known.
@@ -49,7 +50,8 @@ struct Span {
   double roiEnd = 1;
   // The float32 that `scale` stands for; 0 for sizes.
   float written = 0;
-  // The size stands in for a dynamic one, for which the fraction alone says which input is copied.
+  // The size is a sample of a dynamic one. In that case the exact fraction alone decides which
+  // input is copied.
   bool isSample = false;
 
   bool operator==(const Span&) const = default;
@@ -57,16 +59,17 @@ struct Span {
 
 class Table;
 
-// How a coordinate is computed. It only matters where the last bit decides which input is
-// nearest, or whether a crop falls outside; elsewhere it is the rounding of the type.
+// How a coordinate is computed. This matters only where the last bit decides which input is
+// nearest, or whether an output of a crop lies outside the input. Elsewhere the difference is only
+// a rounding error of the type.
 struct Arithmetic {
   enum class Formula : uint8_t {
     Exact,
-    SummedInDouble,     // adds the step up from the first centre, as Pillow does
+    SummedInDouble,     // adds up the stride from the first centre, as Pillow does
     Float32,            // divides by the scale, as ONNX Runtime does
     Float32Throughout,  // also half_pixel_symmetric in float32, and a crop's extent first
-    Float32Tolerant,    // as Float32, and takes what is within 1e-6 of a half for a half
-    Float32ByStep,      // multiplies by the step between outputs, as TensorFlow does
+    Float32Tolerant,    // as Float32, but treats a value within 1e-6 of a half as a half
+    Float32ByStep,      // multiplies by the stride between outputs, as TensorFlow does
     Float32Fused,       // the same, with a fused multiply and add
     Float32ByInverse,   // multiplies by 1 / scale, as a GPU may divide
   };
@@ -106,7 +109,7 @@ using ListedRows = std::shared_ptr<const std::vector<Row>>;
 // The most that two rows' results can differ, as a share of the range of the data.
 double distance(const Row& first, const Row& second);
 
-// What float32 leaves of a weight whose coordinate is in the hundreds.
+// The rounding error that float32 causes in a weight whose coordinate is in the hundreds.
 constexpr double kWeightTolerance = 3e-5;
 
 // The sampling table of one axis. Rows are computed on demand, so comparing stops early.
@@ -126,7 +129,7 @@ class Table {
   [[nodiscard]] std::vector<Row> rows() const;
 
   [[nodiscard]] bool isIdentity() const;
-  // The identity by its formula, and not only at this size.
+  // Whether the formula makes the table the identity at every size, and not only at this one.
   [[nodiscard]] bool copies() const { return copies_; }
   // The first output that differs by more than `tolerance`; 0 if the sizes differ.
   [[nodiscard]] std::optional<int64_t> firstDifference(const Table& other,

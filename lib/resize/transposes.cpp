@@ -20,7 +20,7 @@ bool joinsInputs(const Node& node) {
 bool isDequantizedFrom8Bits(const Value* value) {
   const Node* source = value != nullptr ? origin(*value).producer : nullptr;
   if (source == nullptr || !source->isDequantize() || source->input(0) == nullptr) return false;
-  // A tensor behind the Resize may have no facts yet. Its zero point has the same type.
+  // A tensor after the Resize may have no Facts yet. Its zero point has the same type.
   const auto is16Bits = [](const Value* each) {
     return each != nullptr && each->initializer != nullptr &&
            (each->initializer->data_type() == onnx::TensorProto::UINT16 ||
@@ -47,7 +47,8 @@ bool letsTransposePass(const Node& node) {
          node.op().starts_with("Reduce");
 }
 
-// ONNX Runtime's CPU provider has no float16 arithmetic to fold it with.
+// ONNX Runtime's CPU provider cannot constant-fold such a node, because it has no float16
+// arithmetic.
 bool takesFloat16Arithmetic(const Node& node) {
   const auto isArithmetic = [](const Value* value) {
     return value->cachedFacts && value->cachedFacts->type == ElementType::Float16 &&
@@ -57,7 +58,8 @@ bool takesFloat16Arithmetic(const Node& node) {
   return std::ranges::any_of(chainOf({node.input(1)}), isArithmetic);
 }
 
-// Such as a table of position embeddings: ONNX Runtime folds its Transpose away.
+// Whether ONNX Runtime folds the value into a constant, as it does a table of position embeddings.
+// A Transpose of such a value is folded away too.
 bool isConstant(const Value& value) {
   const auto isFolded = [](const Value& each) {
     return each.cachedFacts && each.cachedFacts->staticShape() &&

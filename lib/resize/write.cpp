@@ -50,7 +50,7 @@ void writeKernel(Graph& graph, const Node& node, const Resize& resize) {
   writer.write<int64_t>("antialias", since18, kernel.antialias ? 1 : 0, 0);
 }
 
-// The node's own placeholder if it is a plain one, else a new one.
+// The node's own placeholder if it is a stored, empty float32 tensor, or else a new one.
 Operand placeholderAt(const Graph& graph, const Node& node, size_t slot) {
   const Value* current = node.input(slot);
   const bool plain = current != nullptr && current->isStored() &&
@@ -85,7 +85,8 @@ class ListMaker {
   }
 
  private:
-  // Neighbours in the list are written together: constants, or numbers from one tensor.
+  // Adjacent elements of the list are written together if they are all constants, or all from one
+  // tensor.
   void flush() {
     if (!constants_.empty())
       parts_.push_back(
@@ -142,7 +143,7 @@ Operand roiOf(const Graph& graph, const Node& node, const WholeNode& whole) {
   return std::move(roi).finish();
 }
 
-// The lists, and every attribute that says how to read them.
+// Writes the scales or sizes and the roi, and every attribute that says how to interpret them.
 void writeLists(Graph& graph, const Node& node, const WholeNode& whole) {
   const Resize& resize = whole.resize;
   AttributeWriter writer(graph, node);

@@ -5,39 +5,40 @@
 
 namespace resize_fix {
 
-// Where the graph has one number of a list known only at run time.
+// Where the graph holds one element of a scales, sizes or roi list that is known only at run time.
 struct Source {
   const Value* tensor;
-  // Of one of its elements, or with `isDimension` of one of its axes.
+  // The index of an element of `tensor` or, with `isDimension`, of one of its axes.
   size_t index;
   bool isDimension = false;
   Ratio factor{};
 };
 
-// A whole node, with all that it takes to write it. A list that has no tensor in `resize` is made
-// anew: each of its numbers has a source, or else is a constant or a fixed fraction of the input's
-// size.
+// A node with everything that is needed to write it. If `resize` has no tensor for a list (scales,
+// sizes or roi), a new one is built. Each of its elements comes from a Source, or else is a
+// constant or a fixed fraction of the input's size.
 struct WholeNode {
   Resize resize;
-  // By axis.
+  // The key is the axis.
   std::map<size_t, Source> sources{};
-  // By place in a roi for every axis.
+  // The key is the position in a roi that covers every axis.
   std::map<size_t, Source> roiSources{};
 
-  // The same node, whose lists are to be made anew. A number that `free`, the node at other shapes
-  // of the model's inputs, does not know is taken from the tensor that has it now.
+  // The same node, prepared so that its lists are built again. `free` is the node at other shapes
+  // of the model's inputs. An element that is not known in `free` is read from the tensor that
+  // holds it now.
   static WholeNode takenApart(const Resize& resize, const Resize& free, const Value& data);
 };
 
-// Sets the spelling to what writeResize gives: attributes written out, and the placeholders of
-// its opset. From opset 13 an unused roi is an empty name, unless `emptyRoiTensor`.
+// Sets `resize.spelling` to what writeResize produces: explicit attributes, and the placeholders of
+// the node's opset. From opset 13 an unused roi is an empty name, unless `emptyRoiTensor` is set.
 void setWrittenSpelling(Resize& resize, bool emptyRoiTensor);
 
-// Makes the node say `resize`, which must exist in its opset. Attributes that already have the
-// correct value stay as they are.
+// Edits the node so that it expresses `resize`, which must exist in the node's opset. Attributes
+// that already have the correct value stay as they are.
 void writeResize(Graph& graph, const Node& node, const Resize& resize);
-// The same for a node that may not fit its opset yet: while it samples as before, it keeps its
-// operator and the attributes that say how it samples.
+// Like writeResize, for a node that may not be valid in its opset yet. If its sampling does not
+// change, the node keeps its operator and its sampling attributes.
 void writeWholeNode(Graph& graph, const Node& node, const WholeNode& whole);
 
 // The scales or sizes of a node that reads `data`.

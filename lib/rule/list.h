@@ -1,5 +1,5 @@
-// Every rule and every form. Each is defined in the file of its name, in passes/ or lib/forms/.
-// Whoever includes this list defines RULE and FORM first.
+// Every rule and every replacement (FORM). Each is defined in the file of its name, in passes/ or
+// lib/forms/. A file that includes this list must define RULE and FORM first.
 
 RULE(UnsortedNodes)
 RULE(Placeholder)

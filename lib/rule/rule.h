@@ -26,7 +26,7 @@ constexpr size_t kRuleCount =
     }
         .size();
 
-// A model for which the rule has a finding, or which gets that replacement.
+// A model for which the rule reports a finding or, for a replacement, a model in which it is used.
 struct RuleExample {
   std::string_view options{};
   // In ONNX's text syntax.
@@ -46,7 +46,7 @@ struct RuleInfo {
   std::string_view explanation;
   // Runtime errors that it cures, as people would search for them. "..." stands for any words.
   std::vector<std::string_view> cures{};
-  // Its repair gives a node other scales or sizes than it had, and so another output.
+  // The rule's repair changes a node's scales or sizes, and therefore its output.
   bool changesOutput = false;
   RuleExample example;
 };
@@ -63,17 +63,17 @@ const RuleInfo& infoOf(Rule rule);
 bool isForm(Rule rule);
 // By code or name.
 std::optional<Rule> ruleNamed(std::string_view word);
-// The same. Throws Error, with a suggestion.
+// Like ruleNamed(), but throws Error, with a suggestion, if there is no such rule.
 Rule findRule(std::string_view word);
 
 std::string_view nameOf(Severity severity);
 // What the rule finds and why, as a Markdown section.
 std::string describeRule(Rule rule);
-// The same, with the errors that it cures and an example.
+// Like describeRule(), with the errors that the rule cures and an example.
 std::string explain(Rule rule);
 
-// --select and --ignore. Forms are chosen apart from the other rules, so that selecting one form
-// does not switch the repairs off.
+// --select and --ignore. Replacements are selected separately from the other rules, so that
+// selecting one replacement does not switch the repairs off.
 struct RuleSelection {
   std::vector<Rule> selected;
   std::vector<Rule> ignored;
