@@ -88,11 +88,9 @@ bool hasIdleAttribute(const Resize& resize) {
 
 // A dynamic node has each feature that some run may give it, but a probe shows only those of its
 // one run.
-void narrowToRun(NodeKind& kind, const Resize& sized) {
+void narrowToRun(NodeKind& kind, const Resize& resize, const Resize& sized) {
   const NodeKind run = kindOf(sized);
-  for (const std::string_view feature :
-       {kEnlarging, kShrinking, kFractionalFactor, kOtherFactor, kLargeFactor, kSmallFactor,
-        kTinyFactor, kFractionalSize, kDistinctEnd}) {
+  for (const std::string& feature : featuresOfImageAxes(resize)) {
     if (!run.has(feature)) std::erase(kind.features, feature);
   }
 }
@@ -152,6 +150,8 @@ class ProbeMaker {
     ProbeEntry entry = entry_;
     entry.kinds = {kindOfOpset(node_.opset)};
     if (rewrite_) {
+      // A compiler may refuse such a model, and that says nothing about the operations in it.
+      if (resize_ && leavesIdleModel(*resize_)) return std::nullopt;
       addSteps(*rewrite_, entry.kinds);
     } else if (node_.is({"Identity"})) {
       entry.kinds = {kindOfIdleModel()};
@@ -169,7 +169,7 @@ class ProbeMaker {
       if (!sized || hasIdleAttribute(*sized)) return std::nullopt;
       // A backend that passes may only have rounded this one coordinate in another way.
       if (kindOf(*sized).has(kJustUnderInput)) return std::nullopt;
-      narrowToRun(entry.kinds.back(), *sized);
+      narrowToRun(entry.kinds.back(), *resize_, *sized);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();

@@ -402,6 +402,9 @@ std::optional<Verdict> TargetSet::judge(const StepInPlan& step) const {
       if (!measured && kind && step.input.is<op::Input>() &&
           release.measurements->objectionTo(kindOfJoin()) && leadsToJoin(step))
         measured = measuredVerdict(member, release, kindOfJoin(), step.opset);
+      // Compilers also remove an operation that is written only to copy.
+      if (!measured && step.resampler == nullptr && leavesIdleModel(step.node))
+        measured = measuredVerdict(member, release, kindOfIdleModel(), step.opset);
       if (measured) {
         verdict = std::move(measured);
       } else if (kind || (resize != nullptr && !keepsAttributes(*resize, step.node))) {

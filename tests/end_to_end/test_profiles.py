@@ -105,6 +105,17 @@ def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, p
     assert operators_of(fixed) == {"Gather"}
 
 
+def test_replacement_of_a_node_that_only_copies_is_judged_like_any_other(fix, profile):
+    """The profile has a model that only copies, and neither Pad nor Slice."""
+    stored = json.loads(profile.read_text())
+    stored["correct"] += ["a model that only copies its input"]
+    profile.write_text(json.dumps(stored))
+    model = resize("nearest", 1.1).replace("asymmetric", "align_corners")
+    result, fixed = fix(model, "--target", profile, status=None)
+    assert "was not shown to compute" in result.stdout
+    assert operators_of(fixed) <= ({"Identity", "Gather"} if result.status == 0 else {"Resize"})
+
+
 def upsampled_then(last):
     return f"""<ir_version: 8, opset_import: ["": 13]>
         g (float[1,2,h,w] x, float[1,2,H,W] skip) => (float[1,?,?,?] y)

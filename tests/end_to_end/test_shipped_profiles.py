@@ -32,6 +32,7 @@ def test_shipped_profile_keeps_the_meaning_of_nodes(fix, name):
 CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize", "antialias": 1}
 ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
 NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_and_resize"}
+LINEAR_CROP = NEAREST_CROP | {"mode": "linear"}
 PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
 TF_CEIL = {
     "mode": "nearest",
@@ -44,8 +45,12 @@ CORNERS = {"coordinate_transformation_mode": "align_corners"}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
 TRAPS = {
-    # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
-    "tvm": [Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL)],
+    "tvm": [
+        # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
+        Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL),
+        # It does not fill the outputs that lie outside the depth.
+        Node([1, 2, 6, 11, 3], 12, scales=[1, 1, 2, 1.7, 2], roi=ROI, attributes=LINEAR_CROP),
+    ],
     # Where a coordinate comes out as 1.9999999, it mixes inputs 1 and 3.
     "iree": [Node([2, 1, n, 4], 19, scales=[1, 1, 1.5, 1], attributes=SYMMETRIC) for n in (9, 21)],
     "nncase": [

@@ -120,13 +120,13 @@ void addFactor(const Resize& resize, size_t axis, Features& features) {
   const bool shrinks = traits::shrinks(resize, axis);
   features.addIf(enlarges, kEnlarging);
   features.addIf(shrinks, kShrinking);
-  features.addIf(enlarges && (factor > 8 || factor == 0), kLargeFactor);
+  features.addIf(enlarges && (factor > 8 || factor == 0), "a factor over 8");
   // Many backends use the sizes and not the scale, and a scale of 0.5 turns 5 into 2.
   const Term input = resize.axes[axis].input;
   const Term output = resize.outputLength(axis);
   const bool isUnderHalf = numbersOf({input, output}) && 2 * output.factor < input.factor;
-  features.addIf(shrinks && (factor < 0.5 || isUnderHalf), kSmallFactor);
-  features.addIf(shrinks && factor < 0.125, kTinyFactor);
+  features.addIf(shrinks && (factor < 0.5 || isUnderHalf), "a factor under 0.5");
+  features.addIf(shrinks && factor < 0.125, "a factor under 0.125");
   const double ratio = factor > 0 ? std::max(factor, 1 / factor) : 1.5;
   const bool isWhole = std::abs(ratio - std::round(ratio)) <= 1e-5;
   features.addIf(!isWhole, kFractionalFactor);
@@ -196,8 +196,9 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
   // Many backends have kernels for these two, which show nothing about the general one.
-  features.addIf(!copies && factors != std::set{2.0} && factors != std::set{4.0}, kOtherFactor);
-  features.addIf(!traits::hasWholeProducts(resize), kFractionalSize);
+  features.addIf(!copies && factors != std::set{2.0} && factors != std::set{4.0},
+                 "another factor than 2 or 4");
+  features.addIf(!traits::hasWholeProducts(resize), "a fractional output size");
 }
 
 void addCounts(const Term& batch, const Term& channels, Features& features) {
@@ -329,6 +330,15 @@ NodeKind kindOfJoin() {
   return {"a join of branches", {"a dynamic size that a replacement derives anew"}};
 }
 
+std::vector<std::string> featuresOfImageAxes(const Resize& resize) {
+  if (resize.rank() <= 2) return {};
+  Features features;
+  const size_t shift = layoutOf(resize).starts_with("NHWC") ? 1 : 0;
+  addFactors(resize, 2 - shift, resize.rank() - shift, features);
+  features.addIf(gapAtEndOfRow(resize) > kWeightTolerance, kDistinctEnd);
+  return std::move(features).list();
+}
+
 NodeKind kindOf(const Resize& resize) {
   Features features;
   features.add(resize.isUpsample ? (resize.opset < 9 ? "Upsample-7" : "Upsample-9")
@@ -339,11 +349,10 @@ NodeKind kindOf(const Resize& resize) {
   features.addIf(resize.requantizes, "other Q parameters than those of its input");
   addKernel(resize, features);
   addLists(resize, features);
+  for (const std::string& feature : featuresOfImageAxes(resize)) features.add(feature);
   if (resize.rank() > 2) {
-    const size_t shift = layout.starts_with("NHWC") ? 1 : 0;
-    addFactors(resize, 2 - shift, resize.rank() - shift, features);
-    features.addIf(gapAtEndOfRow(resize) > kWeightTolerance, kDistinctEnd);
-    addCounts(resize.axes[0].input, resize.axes[shift > 0 ? 3 : 1].input, features);
+    addCounts(resize.axes[0].input, resize.axes[layout.starts_with("NHWC") ? 3 : 1].input,
+              features);
     features.addIf(!std::all_of(resize.axes.begin() + 1, resize.axes.end(),
                                 [](const Axis& axis) { return axis.input.isConstant(); }),
                    "a dynamic image");

@@ -53,6 +53,8 @@ NodeKind kindOfIdleModel();
 NodeKind kindOfJoin();
 // Whether the replacement has a dynamic image size, and later meets a tensor of another branch.
 bool leadsToJoin(const StepInPlan& at);
+// Those features of the node that depend on the sizes, scales and roi of its image axes.
+std::vector<std::string> featuresOfImageAxes(const Resize& resize);
 NodeKind kindOf(const Resize& resize);
 // Returns nothing for an interpolation that gathers nothing.
 std::optional<NodeKind> kindOf(const Resampler& node);

@@ -211,8 +211,6 @@ bool leadsToJoin(const StepInPlan& at) {
 }
 
 std::optional<NodeKind> kindOf(const StepInPlan& at) {
-  // Compilers also remove an operation that is written only to copy.
-  if (at.resampler == nullptr && leavesIdleModel(at.node)) return kindOfIdleModel();
   // No probe has this kind, because a search through such plans would find every gap in the
   // measurements.
   if (at.step.is<Resize>() && at.plan.onlyResize() == nullptr)
