@@ -41,6 +41,8 @@ enum class Shapes : uint8_t { Static, Dynamic, Either };
 
 // Half of these are nodes that exporters commonly write, and half are any legal node.
 ProbeDraft drawResize(Dice& dice, Shapes shapes);
+// One of the few nodes that most real models have, with nothing else that could make it fail.
+ProbeDraft draftOfUsualResize(int64_t number);
 ProbeDraft drawResampler(Dice& dice);
 
 }  // namespace resize_fix

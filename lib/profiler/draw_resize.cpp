@@ -281,6 +281,23 @@ class ResizeDrawer {
 
 }  // namespace
 
+ProbeDraft draftOfUsualResize(int64_t number) {
+  using enum Coordinates;
+  constexpr std::array kCoordinates{Asymmetric, HalfPixel, PytorchHalfPixel, AlignCorners};
+  const Coordinates coordinates = kCoordinates.at(static_cast<size_t>(number));
+  const Mode mode = coordinates == Asymmetric ? Mode::Nearest : Mode::Linear;
+  ProbeDraft draft(13);
+  const std::string data = draft.addInput({ElementType::Float, {1, 4, 10, 12}, {}});
+  const std::string scales = draft.addConstant(Constant::list(ElementType::Float, {1, 1, 2, 2}));
+  draft.addNode("Resize", {data, "", scales},
+                {{kModeAttribute, std::string(spell(mode))},
+                 {kCoordinatesAttribute, std::string(spell(coordinates))},
+                 {kRoundingAttribute, std::string(spell(Rounding::Floor))}},
+                ProbeDraft::kResampled);
+  draft.finish();
+  return draft;
+}
+
 ProbeDraft drawResize(Dice& dice, Shapes shapes) {
   return ResizeDrawer(dice, shapes).draw();
 }

@@ -225,6 +225,7 @@ double Planner::chanceOf(size_t probe) const {
 double Planner::valueOf(size_t probe) const {
   constexpr double kWorthOfInterpretation = 2.5;
   const ProbeEntry& entry = probes_[probe];
+  if (entry.group == ProbeGroup::Resizes && entry.number < kUsualResizes) return INFINITY;
   const double chance = chanceOf(probe);
   if (entry.group != ProbeGroup::Opsets && chance < kHopeless * priorChances_[probe]) return 0;
   // A probe that clears nothing new still tests what is trusted already.

@@ -40,7 +40,8 @@ ProbeDraft draftOfJoin() {
 ProbeDraft draftFor(const ProbeEntry& entry, Dice& dice) {
   switch (entry.group) {
     case ProbeGroup::Resizes:
-      return drawResize(dice, Shapes::Either);
+      return entry.number < kUsualResizes ? draftOfUsualResize(entry.number)
+                                          : drawResize(dice, Shapes::Either);
     case ProbeGroup::StaticReplacements:
       return drawResize(dice, Shapes::Static);
     case ProbeGroup::DynamicReplacements:

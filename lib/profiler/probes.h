@@ -39,6 +39,10 @@ constexpr auto kProbeBudgets = std::to_array<ProbeBudget>({
     {ProbeGroup::ResamplerReplacements, 200, 36, 6},
 });
 
+// The first probes of the group Resizes are the nodes that most models have. They are always run,
+// so that a failure with another cause cannot put such a node in doubt.
+constexpr int64_t kUsualResizes = 4;
+
 // The backend's result for one probe.
 struct ProbeAnswer {
   enum class Outcome : uint8_t { Correct, Wrong, Refused };

@@ -55,8 +55,10 @@ def test_profile_alone_fixes_nodes_for_a_backend_that_nobody_has_seen(tmp_path):
     assert f"--target {profile}" in explained.stdout
 
 
-@pytest.mark.parametrize("axis", [2, 3])
-def test_fault_on_one_long_axis_or_after_a_conv_is_found_and_nothing_private_stays(tmp_path, axis):
+@pytest.mark.parametrize(("axis", "channels"), [(2, 4), (3, 1)])
+def test_fault_on_a_long_axis_or_after_a_conv_is_found_and_nothing_private_is_stored(
+    tmp_path, axis, channels
+):
     script = TEN_LINES.replace(
         "        session =",
         """\
@@ -77,9 +79,10 @@ def test_fault_on_one_long_axis_or_after_a_conv_is_found_and_nothing_private_sta
 
     def check(size, first):
         height, width = (size, 8) if axis == 2 else (8, size)
+        weights = ",".join("2" * channels)
         model = f"""<ir_version: 8, opset_import: ["": 13]>
-            g (float[1,1,{height},{width}] x) => (float[1,1,{2 * height},{2 * width}] y)
-            <float[4] s = {{1,1,2,2}}, float[1,1,1,1] w = {{2}}> {{
+            g (float[1,{channels},{height},{width}] x) => (float[1,?,{2 * height},{2 * width}] y)
+            <float[4] s = {{1,1,2,2}}, float[1,{channels},1,1] w = {{{weights}}}> {{
                 t = {first}
                 y = Resize<mode="linear", coordinate_transformation_mode="half_pixel">(t, , s) }}"""
         (tmp_path / "m.onnx").write_bytes(onnx.parser.parse_model(model).SerializeToString())
