@@ -42,6 +42,7 @@ TF_CEIL = {
 LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
 SYMMETRIC = {"mode": "linear", "coordinate_transformation_mode": "half_pixel_symmetric"}
 CORNERS = {"coordinate_transformation_mode": "align_corners"}
+ANTIALIAS = {"mode": "cubic", "antialias": 1, "exclude_outside": 1}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
 TRAPS = {
@@ -58,6 +59,9 @@ TRAPS = {
         Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
         # It fails on a Pad after a Transpose.
         Node([2, 1, 3, 4, 5], 19, sizes=[2, 1, 1, 10, 10], roi=ROI, attributes=CROP),
+        # It aborts on a MatMul beside a Transpose if two axes happen to have one size.
+        Node([2, 13, 1, 3], 11, scales=[1, 2, 2, 1], attributes={"mode": "linear"}),
+        Node([2, 3, 10, 5, 10], 19, sizes=[2, 3, 1, 12, 6], attributes=CORNERS | ANTIALIAS),
         # It misplaces the rows of a Pad that only appends to a last axis of size 1.
         Node([1, 1, 2, 15], 13, sizes=[1, 1, 4, 2], roi=PAST_THE_END, attributes=NEAREST_CROP),
     ],

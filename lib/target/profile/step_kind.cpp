@@ -183,6 +183,19 @@ bool readsTranspose(const StepInPlan& at) {
   return !at.step.inputs.empty() && source->is<op::Transpose>();
 }
 
+// Where a MatMul has a Transpose beside it, nncase fails if a leading axis happens to have the size
+// of one of the matrix's axes.
+bool hasAmbiguousAxes(const StepInPlan& at) {
+  const auto shape = integersOf(at.input.shape);
+  if (!shape || shape->size() < 3 || shape->front() == 1) return false;
+  const auto isAmongLeading = [&](int64_t size) {
+    return size > 1 && std::count(shape->begin(), shape->end() - 2, size) > 0;
+  };
+  if (at.step.is<op::Transpose>()) return readsReshapedProduct(at) && isAmongLeading(shape->back());
+  return at.step.is<op::MatMul>() && shape->size() > 3 && readsTranspose(at) &&
+         isAmongLeading(*(shape->end() - 2));
+}
+
 bool givesOutputOfNode(const StepInPlan& at) {
   const Terms output = at.resampler != nullptr ? at.resampler->output : at.node.outputShape();
   return at.step.type == at.node.type && integersOf(output) &&
@@ -235,6 +248,7 @@ std::optional<NodeKind> kindOf(const StepInPlan& at) {
   }
   features.addIf(readsReshapedProduct(at), "a reshaped product of two matrices before it");
   features.addIf(readsTranspose(at), "a Transpose before it");
+  features.addIf(hasAmbiguousAxes(at), "a leading axis of the size of a matrix's axis");
   features.addIf(givesOutputOfNode(at) && traits::leadsTo(at.node, {"Conv"}), kBeforeConv);
   return NodeKind{std::move(subject), std::move(features).list()};
 }
