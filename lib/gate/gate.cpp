@@ -120,6 +120,9 @@ Fix Rewrite::namedFix() const {
 }
 
 Gate::Answer Gate::pass(const Resize& node, Form form, const Plan& plan, bool takesDoubted) const {
+  // ONNX Runtime drops an Identity, and merges two Q/DQ pairs into one with other parameters.
+  if (plan.result() == 0 && node.requantizes)
+    return {{}, "an Identity would let ONNX Runtime merge the Q/DQ pairs on its two sides"};
   Substituter substituter{*this, node, form, plan};
   auto [end, objection] = substituter.place(plan, 0);
   // The targets must also judge a plan that has no operations.

@@ -380,3 +380,21 @@ def test_summary_says_when_a_model_is_tied_to_its_shape(shape, flags, said, tmp_
         assert result.stdout.endswith(f"which accepts only the input shape that it {said}\n")
     else:
         assert result.stdout == ""
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+@pytest.mark.parametrize("target", ["no-resize", "tvm"])
+def test_copying_node_keeps_two_qdq_pairs_apart(fix, mode, target):
+    """ONNX Runtime merges two pairs that have only an Identity between them."""
+    model = parse(f"""(float[1,2,6,6] x) => (float[1,2,6,6] y)
+        <float coarse = {{0.1}}, float fine = {{0.01}}, uint8 zero = {{128}},
+         float[4] ones = {{1,1,1,1}}> {{
+            q = QuantizeLinear(x, coarse, zero)
+            data = DequantizeLinear(q, coarse, zero)
+            copy = Resize<mode="{mode}">(data, , ones)
+            r = QuantizeLinear(copy, fine, zero)
+            y = DequantizeLinear(r, fine, zero) }}""")
+    result, fixed = fix(model, "--target", target, status=None)
+    assert result.status == 0 or target == "tvm"
+    inputs = runtime.noise(model)
+    np.testing.assert_array_equal(runtime.run(fixed, inputs), runtime.run(model, inputs))

@@ -33,6 +33,7 @@ CROP = {"mode": "cubic", "coordinate_transformation_mode": "tf_crop_and_resize",
 ROI = [0, 0, -0.25, -0.25, 0.125, 1, 1, 1, 0.75, 0.9]
 NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_and_resize"}
 LINEAR_CROP = NEAREST_CROP | {"mode": "linear"}
+ABOVE = [0, 0, 0, -0.25, 0.3, 1, 1, 0.75, 1, 1]
 PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
 TF_CEIL = {
     "mode": "nearest",
@@ -62,6 +63,10 @@ TRAPS = {
         # It aborts on a MatMul beside a Transpose if two axes happen to have one size.
         Node([2, 13, 1, 3], 11, scales=[1, 2, 2, 1], attributes={"mode": "linear"}),
         Node([2, 3, 10, 5, 10], 19, sizes=[2, 3, 1, 12, 6], attributes=CORNERS | ANTIALIAS),
+        # It is silently wrong for a Slice with a stride at rank 5.
+        Node([2, 1, 2, 9, 9], 11, scales=[1, 1, 1, 0.5, 0.5], attributes={"mode": "nearest"}),
+        # It aborts on a Pad that a Reshape turns into one of rank 5.
+        Node([1, 1, 5, 2, 7], 17, sizes=[1, 1, 12, 4, 12], roi=ABOVE, attributes=NEAREST_CROP),
         # It misplaces the rows of a Pad that only appends to a last axis of size 1.
         Node([1, 1, 2, 15], 13, sizes=[1, 1, 4, 2], roi=PAST_THE_END, attributes=NEAREST_CROP),
     ],

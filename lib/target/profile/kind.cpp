@@ -64,14 +64,20 @@ bool dependsOnPrecision(const Resize& resize, size_t axis) {
 bool landsJustUnderInput(const Resize& resize, size_t axis) {
   const auto table = resize.table(axis, Arithmetic::Float32Throughout);
   if (!table || resize.kernel.mode == Mode::Nearest) return false;
-  // The sum is rounded up only where it passes a power of 2.
+  // The offset of these coordinates is rounded, and each order of the arithmetic rounds it
+  // differently.
+  const bool hasOffset = resize.kernel.coordinates == Coordinates::HalfPixelSymmetric &&
+                         !traits::hasWholeProducts(resize);
   const auto outputs = std::views::iota(int64_t{0}, table->size());
+  // The sum is rounded up only where it passes a power of 2.
   for (int64_t input = 1; input + 1 < table->span().input; input *= 2) {
-    const auto reaching =
-        std::ranges::lower_bound(outputs, static_cast<float>(input), {},
-                                 [&](int64_t output) { return table->floatCoordinate(output); });
-    if (reaching == outputs.begin()) continue;
-    if (table->floatCoordinate(reaching[-1]) + 1 == static_cast<float>(input + 1)) return true;
+    const auto whole = static_cast<float>(input);
+    const float margin = hasOffset ? whole * 1e-5F : 0;
+    const auto beyond = std::ranges::lower_bound(outputs, whole + margin, {}, [&](int64_t output) {
+      return table->floatCoordinate(output);
+    });
+    if (beyond != outputs.begin() && table->floatCoordinate(beyond[-1]) + 1 >= whole + 1 - margin)
+      return true;
   }
   return false;
 }

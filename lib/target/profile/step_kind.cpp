@@ -41,6 +41,9 @@ class StepDescriber {
   }
   std::string operator()(const op::Slice& slice) const {
     features_.addIf(slice.step != 1, "a stride");
+    // nncase has another kernel for a volume, which gets a stride wrong.
+    if (const size_t rank = at_.input.shape.size(); slice.step != 1 && rank != 4)
+      features_.add(fmt::format("a stride at rank {}", rank));
     addStride(slice.step);
     return along("Slice", slice.axis);
   }
@@ -112,7 +115,18 @@ class StepDescriber {
     constexpr std::array kGuards{"Range as a guard", "Reshape as a guard", "Gather as a guard"};
     return kGuards.at(static_cast<size_t>(check.by));
   }
-  std::string operator()(const op::Reshape& /*reshape*/) const { return "Reshape"; }
+  std::string operator()(const op::Reshape& reshape) const {
+    // Compilers move such a Reshape before a Pad, which then has another rank.
+    const auto withoutOnes = [](Integers shape) {
+      std::erase(shape, 1);
+      return shape;
+    };
+    const auto input = integersOf(at_.input.shape);
+    features_.addIf(
+        at_.input.is<op::Pad>() && input && withoutOnes(*input) == withoutOnes(reshape.shape),
+        "only new axes of size 1 after a Pad");
+    return "Reshape";
+  }
   std::string operator()(const op::ReshapeTo& /*reshape*/) const { return "Reshape computed"; }
   std::string operator()(const op::Expand& /*expand*/) const { return "Expand"; }
   std::string operator()(const op::DepthToSpace& spread) const {
