@@ -43,6 +43,13 @@ def test_example_of_the_manual(tmp_path):
     np.testing.assert_array_equal(runtime.run(fixed, inputs), runtime.run(VALID, inputs))
 
 
+def test_target_may_be_a_list(tmp_path):
+    shutil.copytree(ROOT / "models", tmp_path / "models")
+    done = run_workflow(EXAMPLE.replace('"qnn-htp"', '["opencv", "qnn-htp"]'), tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert operators_of(next((tmp_path / "fixed").rglob("*.onnx"))) == {"Gather"}
+
+
 def test_execution_provider_is_the_target_and_a_fault_that_remains_gives_no_model(tmp_path):
     (tmp_path / "models").mkdir()
     save(tmp_path / "models/nearest-floor.onnx", chain(PLAIN, shape="n,3,h,w"))

@@ -1,5 +1,6 @@
 """The Python package on models and arrays in memory. tests/install tries it from the wheel."""
 
+import ast
 import importlib
 import json
 import os
@@ -93,8 +94,10 @@ def test_real_models_in_memory_come_back_as_the_command_writes_them(tool, tmp_pa
 
 def test_fault_that_remains_raises_with_the_report_and_the_other_fixes(tool):
     model = onnx.parser.parse_model(chain(PLAIN, shape="n,3,h,w"))
-    with pytest.raises(tool.RepairError, match="--input-shape") as raised:
+    with pytest.raises(tool.RepairError, match="input_shape=") as raised:
         tool.repair(model, target="qnn-htp")
+    (advised,) = re.findall(r"input_shape=(.*)", str(raised.value))
+    tool.repair(model, target="qnn-htp", input_shape=ast.literal_eval(advised))
     error = pickle.loads(pickle.dumps(raised.value))
     assert (error.report["exit_status"], error.report["models"][0]["path"]) == (1, "model.onnx")
     assert isinstance(error.model, onnx.ModelProto)
@@ -144,6 +147,7 @@ def test_report_is_a_dictionary_that_prints_readably_and_keeps_names_as_text(too
     assert json.loads(json.dumps(report)) == report
     for shown in (str(report), report._repr_html_()):
         assert all(each in shown for each in ("1 fault", "RF201", "opencv", "fixable"))
+        assert "correct on 0 of 2 backends" in shown
         assert "\x1b" not in shown
     assert "&lt;script&gt;" in report._repr_html_()
     assert "<script" not in report._repr_html_()

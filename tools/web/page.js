@@ -1,5 +1,5 @@
 import { filesByName, filesDroppedIn } from "./dropped.js";
-import { addPinFields, pinOptions } from "./pins.js";
+import { addPinFields, inWordsOfFields, pinOptions } from "./pins.js";
 import { makeRowsChoose, readReport, showPicturesOf } from "./report.js";
 import { runTool, Superseded, stopTool } from "./tool.js";
 
@@ -221,7 +221,7 @@ async function attempt(line, doing, work) {
     awaitsData = missing !== undefined;
     if (missing) return say(line, `${model} keeps its weights in ${missing}. Drop that file here too.`, "fair");
     const isTooLarge = /^(out of memory|RangeError)|\bOOM\b/.test(cause);
-    say(line, isTooLarge ? `${model} ${TOO_LARGE}` : `${model}: ${cause}`, "bad");
+    say(line, isTooLarge ? `${model} ${TOO_LARGE}` : `${model}: ${inWordsOfFields(cause)}`, "bad");
   }
 }
 

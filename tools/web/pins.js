@@ -23,6 +23,11 @@ export function addPinFields(fields, help) {
   return fields.childElementCount > before;
 }
 
+/** @param {string} error What the program said about one of these options. */
+export function inWordsOfFields(error) {
+  return error.replace(/(?<=^|: )'?--input-(shape|value)'?/g, "the $1 that you entered");
+}
+
 /** @param {HTMLElement} fields */
 export function pinOptions(fields) {
   return Array.from(fields.querySelectorAll("input"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -10,6 +11,8 @@ from onnx_resize_fix.report import Finding, Model
 
 SEVERITIES = ("error", "warning", "note")
 SURVEY_COLUMNS = ("backend", "verdict", "refused", "on CPU", "wrong", "basis")
+# In a finding's help, a command follows these words (lib/gate/finding.h).
+BEFORE_COMMAND = "run this, with your own numbers in place of the examples: "
 
 
 class DisplayedReport(dict[str, Any]):
@@ -32,6 +35,9 @@ def _summary(model: Model) -> Iterator[str]:
     fixed = sum(each["fixed"] for each in faults)
     if model["error"]:
         yield f"{model['path']}: {model['error']}"
+    elif model["survey"]:
+        correct = sum(row["verdict"] == "right" for row in model["survey"])
+        yield f"{model['path']}: correct on {correct} of {len(model['survey'])} backends"
     elif faults:
         noun = "fault" if len(faults) == 1 else "faults"
         yield f"{model['path']}: {len(faults)} {noun}, {fixed} fixed, {len(faults) - fixed} left"
@@ -40,8 +46,12 @@ def _summary(model: Model) -> Iterator[str]:
     if model["ties_shape"]:
         yield "With the fixes, the model accepts only the input shape that it declares."
     if verification := model["verification"]:
-        reason = verification["reason"]
-        yield verification["verdict"] + (f": {reason}" if reason else "")
+        verdict, reason = verification["verdict"], verification["reason"]
+        runs = [run for run in model["whole_model"] if run["after"]]
+        if verdict == "verified" and runs:
+            names = (f"{run['backend']} {run['version'] or ''}".strip() for run in runs)
+            verdict += f" on {', '.join(names)}"
+        yield verdict + (f": {reason}" if reason else "")
         yield from (f"  {line}" for line in (*verification["checks"], *verification["caveats"]))
 
 
@@ -58,7 +68,24 @@ def _remedies(finding: Finding) -> Iterator[str]:
         state = "fixed" if finding["fixed"] else "fix" if finding["fixable"] else "not fixed"
         yield f"{state} ({fix['kind']}): {fix['action']}"
     if finding["help"]:
-        yield f"help: {finding['help']}"
+        yield f"help: {_with_arguments(finding['help'])}"
+
+
+def _with_arguments(advice: str) -> str:
+    """Replaces a command that pins inputs by the arguments that do the same in Python."""
+    start, _, command = advice.partition(BEFORE_COMMAND)
+    words = [part for word in shlex.split(command) for part in word.split("=", word[:2] == "--")]
+    pins: dict[str, dict[str, str]] = {}
+    for index, word in enumerate(words[:-1]):
+        if word in ("--input-shape", "--input-value"):
+            name, _, numbers = words[index + 1].rpartition(":")
+            items = ("'n'" if each == "n" else each for each in numbers.split(","))
+            pins.setdefault(word[2:].replace("-", "_"), {})[name] = ", ".join(items)
+    arguments = (
+        option + "={" + ", ".join(f"{name!r}: [{items}]" for name, items in each.items()) + "}"
+        for option, each in pins.items()
+    )
+    return start + BEFORE_COMMAND.replace("run", "pass") + ", ".join(arguments) if pins else advice
 
 
 def _survey(model: Model) -> list[tuple[str, ...]]:
