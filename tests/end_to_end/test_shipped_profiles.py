@@ -43,6 +43,7 @@ TF_CEIL = {
 LINEAR = {"mode": "linear", "coordinate_transformation_mode": "asymmetric"}
 SYMMETRIC = {"mode": "linear", "coordinate_transformation_mode": "half_pixel_symmetric"}
 CORNERS = {"coordinate_transformation_mode": "align_corners"}
+ROUNDS_UP = {"mode": "nearest", "nearest_mode": "round_prefer_ceil"}
 ANTIALIAS = {"mode": "cubic", "antialias": 1, "exclude_outside": 1}
 # Each backend fails on these as they are, or as they are usually replaced, though it takes each
 # operator alone.
@@ -74,6 +75,9 @@ TRAPS = {
         # It fails for align_corners on an axis that has size 1 before and after.
         Node([2, 4, 1, 16], 19, scales=[1, 1, 1, 0.5], attributes=CORNERS | {"mode": "linear"}),
         Node([1, 1, 1, 6], 13, scales=[1, 1, 1.5, 1.5], attributes=CORNERS | {"mode": "nearest"}),
+        # It selects other inputs in a signal with one channel.
+        Node([2, 1, 11], 17, scales=[1, 1, 1.25], attributes=CORNERS | ROUNDS_UP),
+        Node([1, 1, 2], 19, scales=[1, 1, 0.6], attributes=ROUNDS_UP),
         # It aborts on Gathers that repeat the last two axes in turn.
         Node([1, 4, 20, 1], 11, scales=[1, 1, 3, 4], attributes={"mode": "cubic"}),
         Node([1, 2, 10, 6, 12], 9, scales=[1, 1, 1.25, 2, 3], attributes={"mode": "nearest"}),
