@@ -171,6 +171,8 @@ class ProbeMaker {
       // A backend that passes may only have rounded this one coordinate in another way.
       if (kindOf(*sized).has(kJustUnderInput)) return std::nullopt;
       narrowToRun(entry.kinds.back(), *resize_, *sized);
+      // No probe vouches for this, since it may pass only because both ways agree at its size.
+      std::erase(entry.kinds.back().features, kLoneSignal);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();

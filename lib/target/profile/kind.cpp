@@ -176,7 +176,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     addFactor(resize, axis, features);
     // TPU-MLIR samples such a signal in another way, which whole factors hide.
     features.addIf(resize.rank() == 3 && resize.axes[1].input.is(1) && !resize.hasWholeFactor(axis),
-                   "one channel at rank 3 and no whole factor");
+                   kLoneSignal);
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addIf(landsJustUnderInput(resize, axis), kJustUnderInput);
