@@ -46,7 +46,8 @@ def _summary(model: Model) -> Iterator[str]:
     if model["ties_shape"]:
         yield "With the fixes, the model accepts only the input shape that it declares."
     if verification := model["verification"]:
-        verdict, reason = verification["verdict"], verification["reason"]
+        verdict: str = verification["verdict"]
+        reason = verification["reason"]
         runs = [run for run in model["whole_model"] if run["after"]]
         if verdict == "verified" and runs:
             names = (f"{run['backend']} {run['version'] or ''}".strip() for run in runs)

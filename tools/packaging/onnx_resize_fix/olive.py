@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, Union
+from typing import Any
 
 from olive.model import ONNXModelHandler
 from olive.model.utils import resolve_onnx_path
@@ -23,7 +23,7 @@ class ResizeFix(Pass):  # type: ignore[misc]
     def _default_config(cls, _accelerator_spec: Any) -> dict[str, PassConfigParam]:
         return {
             "target": PassConfigParam(
-                type_=Union[str, list[str]],
+                type_=str | list[str],
                 description="A backend, or a list of them. By default, the workflow's "
                 "execution provider.",
             ),
