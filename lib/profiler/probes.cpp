@@ -89,8 +89,7 @@ bool hasIdleAttribute(const Resize& resize) {
 
 // A dynamic node has each feature that some run may give it, but a probe shows only those of its
 // one run.
-void narrowToRun(NodeKind& kind, const Resize& resize, const Resize& sized) {
-  const NodeKind run = kindOf(sized);
+void narrowToRun(NodeKind& kind, const Resize& resize, const NodeKind& run) {
   for (const std::string& feature : featuresOfImageAxes(resize)) {
     if (!run.has(feature)) std::erase(kind.features, feature);
   }
@@ -168,9 +167,10 @@ class ProbeMaker {
       entry.kinds.push_back(kindOf(*resize_));
       const auto sized = isKnown ? resize_ : atShapesOfRun();
       if (!sized || hasIdleAttribute(*sized)) return std::nullopt;
+      const NodeKind run = isKnown ? entry.kinds.back() : kindOf(*sized);
       // A backend that passes may only have rounded this one coordinate in another way.
-      if (kindOf(*sized).has(kJustUnderInput)) return std::nullopt;
-      narrowToRun(entry.kinds.back(), *resize_, *sized);
+      if (run.has(kJustUnderInput)) return std::nullopt;
+      if (!isKnown) narrowToRun(entry.kinds.back(), *resize_, run);
       // No probe vouches for this, since it may pass only because both ways agree at its size.
       std::erase(entry.kinds.back().features, kLoneSignal);
       entry.attributes = kernelOf(*sized);

@@ -62,8 +62,9 @@ bool dependsOnPrecision(const Resize& resize, size_t axis) {
 
 // IREE takes floor(x) and floor(x + 1) for the neighbours of x. For 1.9999999, those are 1 and 3.
 bool landsJustUnderInput(const Resize& resize, size_t axis) {
+  if (resize.kernel.mode == Mode::Nearest) return false;
   const auto table = resize.table(axis, Arithmetic::Float32Throughout);
-  if (!table || resize.kernel.mode == Mode::Nearest) return false;
+  if (!table) return false;
   // The offset of these coordinates is rounded, and each order of the arithmetic rounds it
   // differently.
   const bool hasOffset = resize.kernel.coordinates == Coordinates::HalfPixelSymmetric &&
