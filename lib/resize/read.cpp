@@ -7,11 +7,30 @@
 #include "lib/analysis/quantization.h"
 #include "lib/analysis/shape_inference.h"
 #include "lib/analysis/stored_data.h"
+#include "lib/graph/walk.h"
 #include "lib/resize/transposes.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
 namespace {
+
+// Looks past the nodes that a runtime may remove as doing nothing.
+bool liesBetweenUnlikeGrids(const Graph& graph, const Node& node) {
+  constexpr size_t kLongestChain = 32;
+  const auto mayVanish = [](const Node& each) {
+    return each.is({"Identity", "Dropout", "Cast", "Expand", "Slice"});
+  };
+  const auto comesFromIdleNode = [&](const Value& value) { return mayVanish(*value.producer); };
+  const Node* source = sourcesOf(*node.input(0), comesFromIdleNode, kLongestChain).back()->producer;
+  if (source == nullptr || !source->isDequantize()) return false;
+  bool differs = false;
+  const auto look = [&](const Use& use) {
+    differs |= use.node->isQuantize() && Grid::of(graph, *use.node) != Grid::of(graph, *source);
+    return mayVanish(*use.node);
+  };
+  downstreamOf({node.output()}, look, kLongestChain);
+  return differs;
+}
 
 // Leaves `into` alone if the attribute is absent. False if its value is unknown.
 template <typename Enum>
@@ -172,12 +191,9 @@ std::optional<Resize> readResize(const Node& node, const InputFacts& inputs) {
 std::optional<Resize> readResize(const Graph& graph, const Node& node) {
   auto resize = readResize(node, graph.inputFacts(node));
   if (!resize) return std::nullopt;
-  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize()) {
+  if (const Node* source = node.input(0)->producer; source != nullptr && source->isDequantize())
     resize->quantized = graph.facts(*source->input(0)).type;
-    resize->requantizes = std::ranges::any_of(node.output()->uses, [&](const Use& use) {
-      return use.node->isQuantize() && Grid::of(graph, *use.node) != Grid::of(graph, *source);
-    });
-  }
+  resize->requantizes = liesBetweenUnlikeGrids(graph, node);
   resize->source = &node;
   resize->relate(graph.symbols());
   resize->readsConstant = followsFromStoredData(*node.input(0));

@@ -54,8 +54,8 @@ struct Resize {
   ElementType type = ElementType::Unknown;
   // The integer type of the data, if it arrives through a DequantizeLinear.
   std::optional<ElementType> quantized;
-  // A QuantizeLinear after the node has a different scale, zero point or type than that
-  // DequantizeLinear.
+  // A QuantizeLinear after the node has a different scale, zero point or type than a
+  // DequantizeLinear before it.
   bool requantizes = false;
   // ONNX Runtime will move a Transpose past the node. This is determined only for cubic mode, where
   // it matters.

@@ -382,16 +382,24 @@ def test_summary_says_when_a_model_is_tied_to_its_shape(shape, flags, said, tmp_
         assert result.stdout == ""
 
 
-@pytest.mark.parametrize("mode", ["nearest", "linear"])
+@pytest.mark.parametrize(
+    "copying",
+    [
+        "copy = Resize(data, , ones)",
+        'copy = Resize<mode="linear">(data, , ones)',
+        "first = Resize(data, , ones) copy = Resize(first, , ones)",
+        "first = Identity(data) second = Resize(first, , ones) copy = Dropout(second)",
+    ],
+)
 @pytest.mark.parametrize("target", ["no-resize", "tvm"])
-def test_copying_node_keeps_two_qdq_pairs_apart(fix, mode, target):
+def test_copying_node_keeps_two_qdq_pairs_apart(fix, copying, target):
     """ONNX Runtime merges two pairs that have only an Identity between them."""
     model = parse(f"""(float[1,2,6,6] x) => (float[1,2,6,6] y)
         <float coarse = {{0.1}}, float fine = {{0.01}}, uint8 zero = {{128}},
          float[4] ones = {{1,1,1,1}}> {{
             q = QuantizeLinear(x, coarse, zero)
             data = DequantizeLinear(q, coarse, zero)
-            copy = Resize<mode="{mode}">(data, , ones)
+            {copying}
             r = QuantizeLinear(copy, fine, zero)
             y = DequantizeLinear(r, fine, zero) }}""")
     result, fixed = fix(model, "--target", target, status=None)
