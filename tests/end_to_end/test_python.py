@@ -75,6 +75,14 @@ def test_weights_stay_in_python_unless_the_fix_needs_them(
     assert bool(passed) == is_passed_whole
 
 
+def test_fields_of_a_later_onnx_come_back(tool):
+    model = onnx.load_from_string(ADDS_WEIGHT.SerializeToString())
+    field_1000 = b"\xc2\x3e\x05later"
+    for message in (model, model.graph, model.graph.node[1]):
+        message.MergeFromString(field_1000)
+    assert tool.repair(model, target="no-resize").SerializeToString().count(field_1000) == 3
+
+
 def test_weight_that_is_cut_short_is_reported(tool):
     model = onnx.load_from_string(ADDS_WEIGHT.SerializeToString())
     model.graph.initializer[-1].raw_data = b"1234"
@@ -151,6 +159,17 @@ def test_report_is_a_dictionary_that_prints_readably_and_keeps_names_as_text(too
         assert "\x1b" not in shown
     assert "&lt;script&gt;" in report._repr_html_()
     assert "<script" not in report._repr_html_()
+
+
+def test_printed_report_gives_equal_findings_once_and_options_as_arguments(tool):
+    copies = " ".join(f"[n{i}] r{i} = Resize(x, , s)" for i in range(5))
+    model = with_weight(f"{copies} y = Sum(r0, r1, r2, r3, r4, w)", "1,2,12,12", NOISE[..., 0])
+    printed = str(tool.check(model, sizes="always"))
+    assert printed.count("RF401") == 1
+    assert "--> Resize 'n0', Resize 'n1', Resize 'n2' and 2 more" in printed
+    assert "pass sizes='always'" in str(
+        tool.check(with_weight("y = Resize(x, , s)", "1,2,12,12", 0))
+    )
 
 
 def test_version_is_the_programs(tool):

@@ -166,12 +166,13 @@ def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
     """None if the program needs a weight or leaves a fault, and so needs the whole model."""
     from google.protobuf.message import EncodeError
 
-    from onnx_resize_fix._skeleton import Skeleton
+    from onnx_resize_fix._skeleton import Weights, skeleton_of
 
-    skeleton = Skeleton(model)
+    if not model.HasField("graph"):
+        return None
     with TemporaryFile() as given:
         try:
-            given.write(skeleton.proto.SerializeToString())
+            given.write(skeleton_of(model))
         except (EncodeError, ValueError):
             # It is still above 2 GiB.
             return None
@@ -180,9 +181,11 @@ def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
         with subprocess.Popen(
             command, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as program:
-            is_whole = skeleton.has_whole_weights()
+            # The weights are copied while the program runs.
+            weights = Weights(model)
+            are_whole = weights.are_whole()
             repaired = program.communicate()[0]
-    return skeleton.with_weights(repaired) if program.returncode == 0 and is_whole else None
+    return weights.joined_with(repaired) if program.returncode == 0 and are_whole else None
 
 
 def _load_like(model: ModelProto | bytes, path: Path) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator
 from html import escape
@@ -13,6 +14,11 @@ SEVERITIES = ("error", "warning", "note")
 SURVEY_COLUMNS = ("backend", "verdict", "refused", "on CPU", "wrong", "basis")
 # In a finding's help, a command follows these words (lib/gate/finding.h).
 BEFORE_COMMAND = "run this, with your own numbers in place of the examples: "
+# An option that changes the fixes, as help quotes it: '--faster', '--opset 13' or '--sizes=never'.
+QUOTED_OPTION = re.compile(
+    r"'--(target|opset|like|sizes|qdq|unsafe-fixes|faster|select|ignore)(?:[ =]([\w@.,-]+))?'"
+)
+MOST_PLACES = 3
 
 
 class DisplayedReport(dict[str, Any]):
@@ -56,8 +62,15 @@ def _summary(model: Model) -> Iterator[str]:
         yield from (f"  {line}" for line in (*verification["checks"], *verification["caveats"]))
 
 
-def _findings(model: Model) -> list[Finding]:
-    return sorted(model["findings"], key=lambda each: SEVERITIES.index(each["severity"]))
+def _findings(model: Model) -> Iterator[tuple[Finding, str]]:
+    """Yields the gravest first, and equal findings once, with the places of them all."""
+    groups: dict[tuple[str, ...], list[Finding]] = {}
+    for each in sorted(model["findings"], key=lambda each: SEVERITIES.index(each["severity"])):
+        groups.setdefault((_heading(each), each["message"], *_remedies(each)), []).append(each)
+    for equal in groups.values():
+        places = [each["place"] for each in equal if each["place"]]
+        more = f" and {len(places) - MOST_PLACES} more" if len(places) > MOST_PLACES else ""
+        yield equal[0], ", ".join(places[:MOST_PLACES]) + more
 
 
 def _heading(finding: Finding) -> str:
@@ -69,7 +82,14 @@ def _remedies(finding: Finding) -> Iterator[str]:
         state = "fixed" if finding["fixed"] else "fix" if finding["fixable"] else "not fixed"
         yield f"{state} ({fix['kind']}): {fix['action']}"
     if finding["help"]:
-        yield f"help: {_with_arguments(finding['help'])}"
+        yield f"help: {QUOTED_OPTION.sub(_as_argument, _with_arguments(finding['help']))}"
+
+
+def _as_argument(option: re.Match[str]) -> str:
+    name, value = option.groups("")
+    if not value and name not in ("unsafe-fixes", "faster"):
+        return f"{name}=..."
+    return f"{name.replace('-', '_')}={int(value) if value.isdigit() else value or True!r}"
 
 
 def _with_arguments(advice: str) -> str:
@@ -107,10 +127,10 @@ def _lines(model: Model) -> Iterator[str]:
         rows.insert(0, SURVEY_COLUMNS)
         widths = [max(len(row[column]) for row in rows) for column in range(len(SURVEY_COLUMNS))]
         yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    for finding in _findings(model):
+    for finding, places in _findings(model):
         yield f"{_heading(finding)}: {finding['message']}"
-        if finding["place"]:
-            yield f"  --> {finding['place']}"
+        if places:
+            yield f"  --> {places}"
         yield from (f"  {line}" for line in _remedies(finding))
 
 
@@ -127,8 +147,8 @@ def _table(columns: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 def _section(model: Model) -> str:
     first, *others = (escape(_printable(line)) for line in _summary(model))
     findings: list[tuple[str, ...]] = [
-        (_heading(each), each["place"] or "", each["message"], "; ".join(_remedies(each)))
-        for each in _findings(model)
+        (_heading(each), places, each["message"], "; ".join(_remedies(each)))
+        for each, places in _findings(model)
     ]
     return (
         f"<p>{'<br>'.join([f'<b>{first}</b>', *others])}</p>"

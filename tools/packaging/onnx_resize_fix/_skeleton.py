@@ -1,11 +1,15 @@
-"""A model without its large weights, which the program seldom reads and which take most of the
-time to pass to it and back."""
+"""Passes a model to the program without its large weights. The program seldom reads them, and
+passing them to it and back would take most of the time."""
 
 from __future__ import annotations
 
 from math import prod
+from typing import TYPE_CHECKING, Any
 
 from onnx import ModelProto, TensorProto, helper
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
 
 # The program knows this location (lib/io/model_file.h), and fails if it needs what is there.
 WITHHELD = "withheld by onnx_resize_fix"
@@ -14,40 +18,69 @@ LARGEST_KEPT = 256
 PLAIN_TYPES = (TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.INT8, TensorProto.UINT8)
 
 
-class Skeleton:
-    def __init__(self, model: ModelProto) -> None:
-        self.proto = ModelProto()
-        self.proto.CopyFrom(model)
-        self.weights: list[TensorProto] = []
-        for index, tensor in enumerate(model.graph.initializer):
-            if not _is_large_and_plain(tensor):
-                continue
-            copy = self.proto.graph.initializer[index]
-            copy.ClearField("raw_data")
-            copy.data_location = TensorProto.EXTERNAL
-            copy.external_data.add(key="location", value=WITHHELD)
-            copy.external_data.add(key="offset", value=str(len(self.weights)))
-            self.weights.append(tensor)
+def skeleton_of(model: ModelProto) -> bytes:
+    """Serializes the model with a reference in place of each large initializer."""
+    skeleton = ModelProto(
+        **_fields_except("graph", model), graph=_fields_except("initializer", model.graph)
+    )
+    for index, tensor in enumerate(model.graph.initializer):
+        if not _is_large_and_plain(tensor):
+            skeleton.graph.initializer.add().CopyFrom(tensor)
+            continue
+        reference = skeleton.graph.initializer.add(
+            name=tensor.name,
+            dims=tensor.dims,
+            data_type=tensor.data_type,
+            data_location=TensorProto.EXTERNAL,
+        )
+        reference.external_data.add(key="location", value=WITHHELD)
+        reference.external_data.add(key="offset", value=str(index))
+    return skeleton.SerializeToString()
 
-    def has_whole_weights(self) -> bool:
-        """The program cannot check that, and would report a model that is damaged so."""
+
+class Weights:
+    """A copy of a model's initializers, to which the repaired skeleton is then added."""
+
+    def __init__(self, model: ModelProto) -> None:
+        # Fields that this release of onnx does not know stay in the copy.
+        self.model = ModelProto()
+        self.model.CopyFrom(model)
+        for name in _fields_except("graph", self.model):
+            self.model.ClearField(name)  # type: ignore[arg-type]
+        for name in _fields_except("initializer", self.model.graph):
+            self.model.graph.ClearField(name)  # type: ignore[arg-type]
+        self.tensors = list(self.model.graph.initializer)
+
+    def are_whole(self) -> bool:
+        """Whether each withheld weight has the bytes for its shape, which the program cannot see."""
         return all(
             len(each.raw_data)
             == prod(each.dims) * helper.tensor_dtype_to_np_dtype(each.data_type).itemsize
-            for each in self.weights
+            for each in filter(_is_large_and_plain, self.tensors)
         )
 
-    def with_weights(self, serialized: bytes) -> ModelProto | None:
-        """What the program made of the skeleton, or None if a weight has left the main graph."""
-        model = ModelProto.FromString(serialized)
-        missing = serialized.count(WITHHELD.encode())
-        for tensor in model.graph.initializer:
+    def joined_with(self, skeleton: bytes) -> ModelProto | None:
+        """Returns the whole model, or None if a weight was duplicated or has left the main graph."""
+        self.model.MergeFromString(skeleton)
+        initializers = self.model.graph.initializer
+        wanted = list(initializers[len(self.tensors) :])
+        missing = skeleton.count(WITHHELD.encode())
+        for place, tensor in enumerate(wanted):
             if tensor.external_data and tensor.external_data[0].value == WITHHELD:
-                name = tensor.name
-                tensor.CopyFrom(self.weights[int(tensor.external_data[1].value)])
-                tensor.name = name
+                wanted[place] = self.tensors[int(tensor.external_data[1].value)]
+                wanted[place].name = tensor.name
                 missing -= 1
-        return None if missing else model
+        places = {id(tensor): place for place, tensor in enumerate(wanted)}
+        if missing or len(places) < len(wanted):
+            return None
+        # Sorting moves the tensors without copying them.
+        initializers.sort(key=lambda tensor: places.get(id(tensor), len(wanted)))
+        del initializers[len(wanted) :]
+        return self.model
+
+
+def _fields_except(name: str, message: Message) -> dict[str, Any]:
+    return {field.name: value for field, value in message.ListFields() if field.name != name}
 
 
 def _is_large_and_plain(tensor: TensorProto) -> bool:
