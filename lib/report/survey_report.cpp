@@ -16,6 +16,7 @@ constexpr size_t kNameWidth = 9;
 constexpr std::string_view kLegend = R"(
 refused, on CPU, wrong: how many nodes the backend refuses, leaves to the CPU, or gets wrong.
 For a backend that is known from a profile, 'wrong' includes nodes of a kind that was not measured.
+needs a fixed shape: the model is dynamic. Survey it again with '--input-shape'.
 one shape: the fixed model would accept only the input shape that it declares.
 basis: whether we ran that backend, or only read its source.
 Only resampling nodes were checked. For the details, pass '--check --target NAME'.

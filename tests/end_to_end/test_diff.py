@@ -81,7 +81,7 @@ def test_subgraphs_and_functions_are_covered(tmp_path):
 def test_exit_status_is_that_of_check_and_standard_error_says_why(model, flags, status, changes):
     result = run_tool(model, "--diff", *flags)
     assert result.status == run_tool(model, "--check", *flags).status == status
-    assert (bool(result.stdout), bool(result.stderr)) == (changes, status != 0)
+    assert (bool(result.stdout), bool(result.stderr)) == (changes, changes or status != 0)
 
 
 def test_names_stay_text_on_one_line(tmp_path):

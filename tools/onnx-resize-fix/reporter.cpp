@@ -99,8 +99,9 @@ Reporter::Message Reporter::render(Outcome outcome, const Options& options) cons
         formatFailure(outcome.model, outcome.whatStoppedIt(), wantsColour(stderr));
   // A diff shows neither why a node changes, nor the faults that have no fix.
   if (arguments_.showsDiff && !arguments_.quiet)
-    message[ForStandardError] +=
-        kTextFormat.section(outcome, {.colour = wantsColour(stderr), .quiet = true});
+    message[ForStandardError] += kTextFormat.section(outcome, {.colour = wantsColour(stderr),
+                                                               .quiet = message[Section].empty(),
+                                                               .width = platform::widthOf(stderr)});
   for (const BaselineEntry& entry : outcome.staleEntries) {
     if (!arguments_.quiet)
       message[ForStandardError] +=
