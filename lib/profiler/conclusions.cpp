@@ -89,7 +89,8 @@ Profile Conclusions::profile() const {
           kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
       // These features affect the correct output, but may have no effect at the positions that the
       // backend samples instead.
-      for (const std::string_view feature : {kDistinctEnd, kExcludeOutside, kCubicCoefficient}) {
+      for (const std::string_view feature :
+           {kDistinctEnd, kExcludeOutside, kCubicCoefficient, kLoneSignal}) {
         if (isMisread && !shown.contains({kind.subject, std::string(feature)}))
           std::erase(kind.features, feature);
       }

@@ -99,8 +99,12 @@ void narrowToRun(NodeKind& kind, const Resize& resize, const NodeKind& run) {
 // It must be a plain node, or else a refusal for another reason would be blamed on copying.
 std::optional<ProbeEntry> narrowedToCopy(ProbeEntry entry) {
   NodeKind& kind = entry.kinds.back();
-  if (!kind.has("NCHW") || !kind.has("float32") || !kind.has("scales")) return std::nullopt;
-  if (kind.has(kAfterConv) || kind.has(kBeforeConv)) return std::nullopt;
+  const auto has = [&](std::string_view feature) { return kind.has(feature); };
+  constexpr auto kPlain = std::to_array<std::string_view>({"NCHW", "float32", "scales"});
+  constexpr auto kUnusual = std::to_array<std::string_view>(
+      {kAfterConv, kBeforeConv, "Upsample-7", "Upsample-9", "version 10", "axes", "align_corners",
+       "tf_crop_and_resize"});
+  if (!std::ranges::all_of(kPlain, has) || std::ranges::any_of(kUnusual, has)) return std::nullopt;
   kind.features = {std::string(kCopy)};
   return entry;
 }
@@ -171,8 +175,6 @@ class ProbeMaker {
       // A backend that passes may only have rounded this one coordinate in another way.
       if (run.has(kJustUnderInput)) return std::nullopt;
       if (!isKnown) narrowToRun(entry.kinds.back(), *resize_, run);
-      // No probe vouches for this, since it may pass only because both ways agree at its size.
-      std::erase(entry.kinds.back().features, kLoneSignal);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;
       entry.own = Interpretation::of(*resize_).index();

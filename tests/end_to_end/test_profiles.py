@@ -92,6 +92,31 @@ def test_what_was_not_measured_is_replaced_or_reported(fix, profile, model, said
     assert said in fix(model, "--target", profile, status=status)[0].stdout
 
 
+@pytest.mark.parametrize(("failures", "status"), [(4, 0), (12, 1)])
+def test_one_pass_does_not_clear_a_feature_that_many_failures_share(profile, failures, status):
+    """TPU-MLIR resizes the depth only after a Conv. Each failure here has another excuse."""
+    stored = json.loads(profile.read_text())
+    stored["correct"] += [f"Resize nearest: {NODE}, a batch, a Conv before it"]
+    stored["correct"] += [f"Resize nearest: {NODE}, excuse {n}" for n in range(failures)]
+    stored["failures"] += [
+        {"kinds": [f"Resize nearest: a batch, excuse {n}"], "outcome": "wrong", "message": ""}
+        for n in range(failures)
+    ]
+    profile.write_text(json.dumps(stored))
+    model = onnx.parser.parse_model(resize("nearest", 2).replace("float[1,", "float[2,"))
+    onnx.save(model, path := profile.with_name("model.onnx"))
+    result = run_tool("--check", path, "--target", profile)
+    said = "is wrong for Resize in nearest mode with a batch" in result.stdout
+    assert (result.status, said) == (status, status == 1), result.stdout
+
+
+def test_dynamic_probe_does_not_vouch_for_a_static_node(fix, profile):
+    dynamic = f"Resize nearest: {NODE}, a dynamic image"
+    profile.write_text(json.dumps(VERSION_1 | {"correct": ["opset: 13", dynamic], "misread": []}))
+    result, _ = fix(resize("nearest", 2), "--target", profile, status=1)
+    assert "was not shown to compute Resize in nearest mode with a static shape" in result.stdout
+
+
 def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, profile):
     """TPU-MLIR aborts on two Gathers that repeat each input, and takes any other two."""
     stored = json.loads(profile.read_text())

@@ -35,6 +35,9 @@ NEAREST_CROP = {"mode": "nearest", "coordinate_transformation_mode": "tf_crop_an
 LINEAR_CROP = NEAREST_CROP | {"mode": "linear"}
 ABOVE = [0, 0, 0, -0.25, 0.3, 1, 1, 0.75, 1, 1]
 PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
+INSIDE = [0, 0, 0, 0.125, 1, 1, 1, 0.9]
+PYTORCH_NEAREST = {"mode": "nearest", "coordinate_transformation_mode": "pytorch_half_pixel"}
+NHWC = PYTORCH_NEAREST | {"axes": [1, 2]}
 TF_CEIL = {
     "mode": "nearest",
     "coordinate_transformation_mode": "tf_half_pixel_for_nn",
@@ -51,6 +54,11 @@ TRAPS = {
     "tvm": [
         # It applies the coordinates to an axis that keeps its size, and so shifts it by one.
         Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL),
+        # It leaves the height of an NHWC node as it is, unless the shape is dynamic.
+        Node([1, 14, 10, 3], 18, sizes=[24, 9], attributes=NHWC),
+        Node([2, 16, 7, 1], 13, scales=[1, 2, 2, 1], attributes=PYTORCH_NEAREST),
+        # It is wrong for a crop to one output.
+        Node([1, 2, 18, 5], 13, sizes=[1, 2, 7, 1], roi=INSIDE, attributes=LINEAR_CROP),
         # It does not fill the outputs that lie outside the depth.
         Node([1, 2, 6, 11, 3], 12, scales=[1, 1, 2, 1.7, 2], roi=ROI, attributes=LINEAR_CROP),
     ],
@@ -75,6 +83,14 @@ TRAPS = {
         # It fails for align_corners on an axis that has size 1 before and after.
         Node([2, 4, 1, 16], 19, scales=[1, 1, 1, 0.5], attributes=CORNERS | {"mode": "linear"}),
         Node([1, 1, 1, 6], 13, scales=[1, 1, 1.5, 1.5], attributes=CORNERS | {"mode": "nearest"}),
+        # It is silently wrong for align_corners on an axis that shrinks to size 1.
+        Node([1, 2, 1, 9], 17, sizes=[1, 2, 5, 1], attributes=CORNERS | {"mode": "linear"}),
+        Node([1, 2, 3], 12, sizes=[1, 2, 1], attributes=CORNERS | {"nearest_mode": "floor"}),
+        # It does not read `axes`, which at rank 3 often makes no difference.
+        Node([1, 4, 1], 19, sizes=[4], attributes=PYTORCH_NEAREST | {"axes": [2]}),
+        Node([1, 1, 2], 18, scales=[2.5], attributes=CORNERS | {"mode": "linear", "axes": [2]}),
+        # It resizes the depth only after a Conv.
+        Node([1, 2, 6, 3, 7], 11, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),
         # It selects other inputs in a signal with one channel.
         Node([2, 1, 11], 17, scales=[1, 1, 1.25], attributes=CORNERS | ROUNDS_UP),
         Node([1, 1, 2], 19, scales=[1, 1, 0.6], attributes=ROUNDS_UP),

@@ -21,7 +21,8 @@ constexpr std::string_view kShrinking = "shrinking";
 constexpr std::string_view kFractionalFactor = "a fractional factor";
 constexpr std::string_view kCopy = "an output equal to its input";
 constexpr std::string_view kJustUnderInput = "a coordinate that float32 puts just under an input";
-constexpr std::string_view kLoneSignal = "one channel at rank 3 and no whole factor";
+constexpr std::string_view kLoneSignal =
+    "one channel at rank 3 and other sampling than asymmetric floor";
 constexpr std::string_view kDistinctEnd = "distinct outputs at the end of a row";
 
 // Collects the features of a NodeKind, each once.

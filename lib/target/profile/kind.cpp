@@ -7,8 +7,10 @@
 #include <ranges>
 
 #include "lib/analysis/stored_data.h"
+#include "lib/resize/compare.h"
 #include "lib/support/text.h"
 #include "lib/target/profile/features.h"
+#include "lib/target/profile/interpretation.h"
 #include "lib/target/traits.h"
 
 namespace resize_fix {
@@ -83,6 +85,14 @@ bool landsJustUnderInput(const Resize& resize, size_t axis) {
   return false;
 }
 
+bool differsFromAsymmetricFloor(const Resize& resize) {
+  if (!resize.isStatic() || resize.hasRuntimeParameters()) return true;
+  const Interpretation plain{.coordinates = Coordinates::Asymmetric,
+                             .rounding = Rounding::Floor,
+                             .usesOutputOverInput = true};
+  return findDifference(resize, plain.appliedTo(resize)).has_value();
+}
+
 void addKernel(const Resize& resize, Features& features) {
   const Kernel& kernel = resize.kernel;
   if (resize.opset >= 11 && !resize.isUpsample) {
@@ -142,6 +152,23 @@ void addFactor(const Resize& resize, size_t axis, Features& features) {
       "a factor of 3 or another that is no power of 2");
 }
 
+// Formulas for coordinates have special cases at size 1. An axis that has size 1 before and after
+// shows nothing about the other two, because its one input is selected whatever the formula gives.
+void addSizeOne(const Resize& resize, size_t axis, Features& features) {
+  const bool hasOneInput = resize.axes[axis].input.is(1);
+  const bool hasOneOutput = resize.outputLength(axis).is(1);
+  if (!hasOneInput && !hasOneOutput) return;
+  // For these coordinates, the stride between outputs is then 0 / 0.
+  const bool hasNoStride =
+      resize.kernel.coordinates == Coordinates::AlignCorners || traits::crops(resize);
+  const std::string_view feature = !hasOneOutput  ? "an axis enlarged from size 1"
+                                   : !hasOneInput ? "an axis shrunk to size 1"
+                                   : hasNoStride  ? "corners that coincide in both input and output"
+                                                  : "an axis that keeps size 1";
+  // Whether one kernel handles size 1 shows nothing about the kernel for another rank.
+  features.add(fmt::format("{}{}", feature, resize.rank() > 4 ? " in a volume" : ""));
+}
+
 void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features& features) {
   const bool copies = onlyCopies(resize);
   std::set<double> factors;
@@ -149,14 +176,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     const double factor = resize.roughScale(axis).value_or(0);
     const Term input = resize.axes[axis].input;
     factors.insert(factor);
-    // Whether one kernel handles size 1 shows nothing about the kernel for another rank.
-    const std::string where = resize.rank() > 4 ? " in a volume" : "";
-    features.addIf(input.is(1), "an input of size 1" + where);
-    features.addIf(resize.outputLength(axis).is(1), "an output of size 1" + where);
-    // The stride between outputs is then 0 / 0.
-    features.addIf(resize.kernel.coordinates == Coordinates::AlignCorners && input.is(1) &&
-                       resize.outputLength(axis).is(1),
-                   "corners that coincide in both input and output");
+    addSizeOne(resize, axis, features);
     const bool leavesImage = traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
                                                        resize.axes[axis].roiEnd.factor > 1);
     features.addIf(leavesImage, "a roi outside the image");
@@ -168,15 +188,16 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
         resize.outputLength(axis).equals(input) && !resize.keeps(axis) && !copiesAxis(resize, axis);
     features.addIf(traits::crops(resize) && keepsOnlySize, "a roi on an axis that keeps its size");
     if (!traits::changes(resize, axis)) {
-      features.addIf(!copies, "an unchanged image axis");
+      features.addIf(!copies && !input.is(1), "an unchanged image axis");
       features.addIf(!input.is(1) && shiftsAtScaleOne(resize.kernel),
                      "an unchanged axis that its coordinates would shift");
       continue;
     }
     features.addIf(axis + 2 < endAxis, "a resized depth");
     addFactor(resize, axis, features);
-    // TPU-MLIR samples such a signal in another way, which whole factors hide.
-    features.addIf(resize.rank() == 3 && resize.axes[1].input.is(1) && !resize.hasWholeFactor(axis),
+    // TPU-MLIR samples such a signal as asymmetric and floor, whatever its attributes.
+    features.addIf(resize.rank() == 3 && resize.axes[1].input.is(1) && traits::nearest(resize) &&
+                       differsFromAsymmetricFloor(resize),
                    kLoneSignal);
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
@@ -241,10 +262,21 @@ void addGridSample(const Resampler& node, Features& features) {
   features.addIf(traits::hasStoredTie(node), "ties in a constant grid");
 }
 
+// Compilers have other code for dynamic shapes, and TVM's is correct for nodes that otherwise fail.
+// So a static shape is a feature too, though profiles do not write it out.
+constexpr std::string_view kStaticShape = "a static shape";
+
+NodeKind withImpliedFeatures(NodeKind kind) {
+  if (kind.family() == "Resize" && !kind.isDynamic()) kind.features.emplace_back(kStaticShape);
+  return kind;
+}
+
 }  // namespace
 
 std::string NodeKind::text() const {
-  return fmt::format("{}: {}", subject, fmt::join(features, ", "));
+  std::vector<std::string> written = features;
+  std::erase(written, kStaticShape);
+  return fmt::format("{}: {}", subject, fmt::join(written, ", "));
 }
 
 NodeKind NodeKind::parse(std::string_view text) {
@@ -255,7 +287,7 @@ NodeKind NodeKind::parse(std::string_view text) {
     end = text.find(", ");
     kind.features.emplace_back(text.substr(0, end));
   }
-  return kind;
+  return withImpliedFeatures(std::move(kind));
 }
 
 bool NodeKind::resamples() const {
@@ -299,6 +331,7 @@ bool isMinorFeature(std::string_view feature) {
                                                             "a height",
                                                             "an output over",
                                                             "an image of one pixel",
+                                                            "an axis that keeps",
                                                             "a Conv",
                                                             "a factor ",
                                                             "unequal factors",
@@ -372,9 +405,9 @@ NodeKind kindOf(const Resize& resize) {
   features.addIf(traits::comesAfter(resize, {"Conv"}), kAfterConv);
   features.addIf(traits::leadsTo(resize, {"Conv"}), kBeforeConv);
   // Backends have a separate kernel for antialias, which shows nothing about their other kernels.
-  return {
-      fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),
-      std::move(features).list()};
+  return withImpliedFeatures(
+      {fmt::format("Resize {}", resize.kernel.antialias ? "antialias" : spell(resize.kernel.mode)),
+       std::move(features).list()});
 }
 
 std::optional<NodeKind> kindOf(const Resampler& node) {

@@ -36,6 +36,16 @@ bool namesInterpretations(const std::vector<std::string>& texts, Mode mode) {
   return !texts.empty() && unknown.empty();
 }
 
+// Says what most of these probes have shown.
+Measurements::Objection objectionFrom(std::vector<const Profile::FailedProbe*> probes,
+                                      std::string what) {
+  const auto refusals =
+      std::ranges::partition(probes, std::not_fn(&Profile::FailedProbe::wasRefused));
+  if (2 * refusals.size() <= probes.size()) return {Failure::Miscomputed, std::move(what)};
+  return {Failure::Refused, std::move(what),
+          (*std::ranges::min_element(refusals, {}, &Profile::FailedProbe::message))->message};
+}
+
 }  // namespace
 
 void Measurements::Subject::forEachUnproved(Mask among, Depth depth,
@@ -95,14 +105,24 @@ std::string Measurements::Subject::describe(const Mask& combination) const {
 }
 
 Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
+  std::vector<ResizeProbe> resizes;
   for (const auto* texts : {&profile_.correct, &profile_.misread}) {
     for (const std::string& text : *texts) {
-      const NodeKind kind = NodeKind::parse(text);
+      NodeKind kind = NodeKind::parse(text);
       const auto [subject, features] = enter(kind);
       subject->passed.push_back(features);
       takesDynamicShapes_ |= kind.isDynamic();
+      if (kind.family() == "Resize") resizes.push_back({std::move(kind)});
     }
   }
+  for (const Profile::FailedProbe& probe : profile_.failures) {
+    for (const std::string& text : probe.kinds) {
+      if (!text.starts_with("Resize ")) continue;
+      resizes.push_back({NodeKind::parse(text), &probe});
+      enter(resizes.back().kind);
+    }
+  }
+  commonCauses_ = findCommonCauses(resizes);
   for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
   for (const auto& [kernel, fitting] : profile_.interpretations) {
     const auto general = profile_.interpretations.find(kernel.substr(0, kernel.rfind(", ")));
@@ -114,7 +134,12 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
 void Measurements::addFailure(const Profile::FailedProbe& probe) {
   FailedProbe failure{&probe};
   for (const std::string& text : probe.kinds) {
-    const auto [subject, features] = failure.kinds.emplace_back(enter(NodeKind::parse(text)));
+    const NodeKind kind = NodeKind::parse(text);
+    const auto [subject, features] = failure.kinds.emplace_back(enter(kind));
+    if (auto cause = objectionFromCommonCause(kind)) {
+      failure.commonCause = std::move(cause);
+      failure.depth = std::min(failure.depth, Depth::Features);
+    }
     subject->suspects.push_back({features, failures_.size()});
     for (const Depth depth : kDepths) {
       if (depth < failure.depth && subject->hasUnproved(features, depth)) failure.depth = depth;
@@ -159,17 +184,19 @@ std::optional<Measurements::Blame> Measurements::blame(const Subject& subject, c
     if (best && probes.size() <= best->failures) return true;
     best = {{Failure::Unmeasured, subject.describe(combination)}, probes.size()};
     // A single failure could have been caused by any of its combinations.
-    if (probes.size() < 2) return true;
-    const auto refusals =
-        std::ranges::partition(probes, std::not_fn(&Profile::FailedProbe::wasRefused));
-    best->objection.failure =
-        2 * refusals.size() > probes.size() ? Failure::Refused : Failure::Miscomputed;
-    if (best->objection.failure == Failure::Refused)
-      best->objection.message =
-          (*std::ranges::min_element(refusals, {}, &Profile::FailedProbe::message))->message;
+    if (probes.size() > 1) best->objection = objectionFrom(probes, subject.describe(combination));
     return true;
   });
   return best;
+}
+
+std::optional<Measurements::Objection> Measurements::objectionFromCommonCause(
+    const NodeKind& kind) const {
+  for (const CommonCause& cause : commonCauses_) {
+    if (cause.appliesTo(kind))
+      return objectionFrom(cause.failures, describeKind({kind.subject, cause.features}));
+  }
+  return std::nullopt;
 }
 
 std::optional<Measurements::Objection> Measurements::objectionFromSurprises(
@@ -255,6 +282,7 @@ std::optional<Measurements::Objection> Measurements::objectionUpTo(const NodeKin
   if (found == subjects_.end())
     return Objection{Failure::Unmeasured,
                      describeKind(kind.subject == kOpsetSubject ? kind : NodeKind{kind.subject})};
+  if (auto objection = objectionFromCommonCause(kind)) return objection;
   const Subject& subject = found->second;
   const Mask features = subject.maskOf(kind.features);
   std::optional<Objection> unmeasured;
@@ -354,6 +382,7 @@ std::vector<Measurements::Objection> Measurements::causes() const {
         blamed->failures += failures_.size();
       if (blamed->failures > best.failures) best = *blamed;
     }
+    if (failure.commonCause) best.objection = *failure.commonCause;
     causes.push_back({failure.probe->wasRefused ? Failure::Refused : Failure::Miscomputed,
                       best.objection.what, failure.probe->message});
   }

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <unordered_map>
 
+#include "lib/target/profile/common_causes.h"
 #include "lib/target/profile/interpretation.h"
 #include "lib/target/profile/profile.h"
 
@@ -14,7 +15,8 @@ namespace resize_fix {
 // node, the same must also hold for each pair of its main features. A "surprise" is a probe that
 // failed although these rules would trust it: its fault depends on another combination of features.
 // The combinations of its features that never passed are then distrusted too, and so is a
-// resampling operator that has several surprises.
+// resampling operator that has several surprises. A Resize with a CommonCause is never trusted, and
+// its failure is no surprise.
 class Measurements {
  public:
   // Throws Error if the profile has more features than any real one.
@@ -36,6 +38,10 @@ class Measurements {
   // wrong. It is also doubted unless it enlarges by a whole factor. Any other operation is doubted
   // if it was in a failure that no single feature explains.
   [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
+  // Whether further probes of this kind would most likely fail.
+  [[nodiscard]] bool hasCommonCause(const NodeKind& kind) const {
+    return objectionFromCommonCause(kind).has_value();
+  }
   // Like objectionTo(kind), for a node in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
                                                      int opset) const;
@@ -95,6 +101,7 @@ class Measurements {
     std::vector<std::pair<Subject*, Mask>> kinds{};
     // The first depth at which the probe has a combination that never passed.
     Depth depth = Depth::Beyond;
+    std::optional<Objection> commonCause{};
   };
   struct Blame {
     Objection objection;
@@ -108,6 +115,7 @@ class Measurements {
   // Of the combinations that never passed, the one that the most failed probes have.
   [[nodiscard]] std::optional<Blame> blame(const Subject& subject, const Mask& among,
                                            Depth depth) const;
+  [[nodiscard]] std::optional<Objection> objectionFromCommonCause(const NodeKind& kind) const;
   [[nodiscard]] std::optional<Objection> objectionFromSurprises(const Subject& subject,
                                                                 const Mask& features,
                                                                 bool isToBeWritten) const;
@@ -117,6 +125,7 @@ class Measurements {
   Profile profile_;
   std::map<std::string, Subject> subjects_;
   std::vector<FailedProbe> failures_;
+  std::vector<CommonCause> commonCauses_;
   bool takesDynamicShapes_ = false;
   // If this is true, the backend's sampling at other factors says nothing about whole factors.
   bool hasKernelsForWholeFactors_ = false;
