@@ -65,6 +65,17 @@ Conclusions::Lesson Conclusions::lessonOf(const ProbeEntry& probe) const {
   return (answer.fits & fit.elsewhere & ~fit.remaining).any() ? Lesson::None : Lesson::Passed;
 }
 
+bool Conclusions::hasOtherValuesThanMisread(const ProbeEntry& probe) const {
+  const ProbeAnswer& answer = probe.answer.value();
+  if (answer.outcome != ProbeAnswer::Outcome::Wrong || answer.fits.any() ||
+      answer.message == ProbeAnswer::kOtherShape)
+    return false;
+  const auto found = fits_.find(probe.attributes);
+  if (found == fits_.end() || found->second.likeliest == probe.own) return false;
+  const NodeKind& kind = probe.kinds.back();
+  return probe.visible[found->second.likeliest] || kind.isDynamic() || kind.has(kListAtRunTime);
+}
+
 Interpretations Conclusions::remainingFor(const std::string& attributes) const {
   const auto found = fits_.find(attributes);
   return found != fits_.end() ? found->second.remaining : Interpretations().set();
@@ -85,23 +96,26 @@ Profile Conclusions::profile() const {
     profile.probes += probe.answer ? 1 : 0;
     if (lessonOf(probe) != Lesson::Passed) continue;
     for (NodeKind kind : probe.kinds) {
-      const bool isMisread =
-          kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
+      const bool isWrong = kind.resamples() && probe.answer->outcome == ProbeAnswer::Outcome::Wrong;
       // These features affect the correct output, but may have no effect at the positions that the
       // backend samples instead.
-      for (const std::string_view feature :
-           {kDistinctEnd, kExcludeOutside, kCubicCoefficient, kLoneSignal}) {
-        if (isMisread && !shown.contains({kind.subject, std::string(feature)}))
+      std::vector fragile{kDistinctEnd, kExcludeOutside, kCubicCoefficient, kLoneSignal};
+      if (kind.subject == "Resize antialias") fragile.push_back(kShrinking);
+      for (const std::string_view feature : fragile) {
+        if (isWrong && !shown.contains({kind.subject, std::string(feature)}))
           std::erase(kind.features, feature);
       }
-      (isMisread ? profile.misread : profile.correct).insert(kind.text());
+      (isWrong ? profile.misread : profile.correct).insert(kind.text());
     }
   }
   for (const ProbeEntry& probe : probes_) {
     if (lessonOf(probe) != Lesson::Failed) continue;
     Profile::FailedProbe failure{
         {}, probe.answer->outcome == ProbeAnswer::Outcome::Refused, probe.answer->message};
-    for (const NodeKind& kind : probe.kinds) {
+    for (NodeKind kind : probe.kinds) {
+      // The node would not be trusted anyway, so its failure is no surprise.
+      if (kind.resamples() && hasOtherValuesThanMisread(probe))
+        kind.features.emplace_back("attributes that it misreads");
       if (kind.resamples() || !profile.correct.contains(kind.text()))
         failure.kinds.insert(kind.text());
     }

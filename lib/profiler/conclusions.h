@@ -35,6 +35,9 @@ class Conclusions {
     Interpretations elsewhere{};
   };
   static Fit fitTo(const std::vector<const ProbeEntry*>& probes);
+  // Whether the backend is known to misread the probe's attributes, and gave values that no
+  // interpretation explains.
+  [[nodiscard]] bool hasOtherValuesThanMisread(const ProbeEntry& probe) const;
 
   const std::vector<ProbeEntry>& probes_;
   std::map<std::string, Fit> fits_;

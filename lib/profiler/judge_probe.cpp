@@ -22,7 +22,7 @@ ProbeAnswer ProbeModel::judge(Constant output, const Precisions& precisions,
             resize ? possibleInterpretations(*resize) & ~visibleIn(*resize) : Interpretations()};
   }
   ProbeAnswer answer{ProbeAnswer::Outcome::Wrong};
-  if (output.shape != expected.shape) answer.message = "its output has another shape";
+  if (output.shape != expected.shape) answer.message = ProbeAnswer::kOtherShape;
   if (!resize || output.shape != expected.shape) return answer;
 
   // Copying the input is a shortcut that many backends take, whatever their interpretation is.

@@ -283,8 +283,7 @@ std::vector<ProbeEntry*> Planner::nextRound(const std::function<bool(const Probe
     for (size_t probe = 0; probe < probes_.size(); ++probe) {
       if (probes_[probe].group != budget.group || probes_[probe].isDropped) continue;
       done += probes_[probe].answer ? 1 : 0;
-      if (!probes_[probe].answer && !measurements.hasCommonCause(probes_[probe].kinds.back()))
-        open.push_back(probe);
+      if (!probes_[probe].answer) open.push_back(probe);
     }
     const size_t end = round.size() + sizeOfRound(budget, std::min(done, budget.most));
     // Once the checks run out, the rest of the budget goes on exploring.

@@ -174,6 +174,9 @@ class ProbeMaker {
       const NodeKind run = isKnown ? entry.kinds.back() : kindOf(*sized);
       // A backend that passes may only have rounded this one coordinate in another way.
       if (run.has(kJustUnderInput)) return std::nullopt;
+      // A failure would belong to this one run, and no feature of the dynamic node would explain
+      // it.
+      if (!isKnown && run.has(kSameShape)) return std::nullopt;
       if (!isKnown) narrowToRun(entry.kinds.back(), *resize_, run);
       entry.attributes = kernelOf(*sized);
       entry.mode = resize_->kernel.mode;

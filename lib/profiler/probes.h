@@ -46,6 +46,8 @@ constexpr int64_t kUsualResizes = 4;
 // The backend's result for one probe.
 struct ProbeAnswer {
   enum class Outcome : uint8_t { Correct, Wrong, Refused };
+  static constexpr std::string_view kOtherShape = "its output has another shape";
+
   Outcome outcome;
   // The backend's error, or the known wrong interpretation that fits.
   std::string message{};

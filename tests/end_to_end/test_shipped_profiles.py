@@ -36,8 +36,9 @@ LINEAR_CROP = NEAREST_CROP | {"mode": "linear"}
 ABOVE = [0, 0, 0, -0.25, 0.3, 1, 1, 0.75, 1, 1]
 PAST_THE_END = [0, 0, 0.3, 0, 1, 1, 1, 1.25]
 INSIDE = [0, 0, 0, 0.125, 1, 1, 1, 0.9]
-PYTORCH_NEAREST = {"mode": "nearest", "coordinate_transformation_mode": "pytorch_half_pixel"}
-NHWC = PYTORCH_NEAREST | {"axes": [1, 2]}
+PYTORCH = {"coordinate_transformation_mode": "pytorch_half_pixel"}
+SMOOTH = {"mode": "linear", "antialias": 1}
+NHWC = PYTORCH | {"axes": [1, 2]}
 TF_CEIL = {
     "mode": "nearest",
     "coordinate_transformation_mode": "tf_half_pixel_for_nn",
@@ -56,7 +57,7 @@ TRAPS = {
         Node([1, 3, 13, 17], 11, sizes=[1, 3, 13, 8], attributes=TF_CEIL),
         # It leaves the height of an NHWC node as it is, unless the shape is dynamic.
         Node([1, 14, 10, 3], 18, sizes=[24, 9], attributes=NHWC),
-        Node([2, 16, 7, 1], 13, scales=[1, 2, 2, 1], attributes=PYTORCH_NEAREST),
+        Node([2, 16, 7, 1], 13, scales=[1, 2, 2, 1], attributes=PYTORCH),
         # It is wrong for a crop to one output.
         Node([1, 2, 18, 5], 13, sizes=[1, 2, 7, 1], roi=INSIDE, attributes=LINEAR_CROP),
         # It does not fill the outputs that lie outside the depth.
@@ -67,6 +68,8 @@ TRAPS = {
     "nncase": [
         # It takes a volume only if one axis is flat.
         Node([1, 3, 4, 8, 6], 13, sizes=[1, 3, 1, 17, 14], attributes=LINEAR),
+        # It ignores antialias, which one probe with a single output could not show.
+        Node([2, 1, 6, 20], 19, sizes=[2, 1, 13, 12], attributes=PYTORCH | SMOOTH),
         # It fails on a Pad after a Transpose.
         Node([2, 1, 3, 4, 5], 19, sizes=[2, 1, 1, 10, 10], roi=ROI, attributes=CROP),
         # It aborts on a MatMul beside a Transpose if two axes happen to have one size.
@@ -87,7 +90,7 @@ TRAPS = {
         Node([1, 2, 1, 9], 17, sizes=[1, 2, 5, 1], attributes=CORNERS | {"mode": "linear"}),
         Node([1, 2, 3], 12, sizes=[1, 2, 1], attributes=CORNERS | {"nearest_mode": "floor"}),
         # It does not read `axes`, which at rank 3 often makes no difference.
-        Node([1, 4, 1], 19, sizes=[4], attributes=PYTORCH_NEAREST | {"axes": [2]}),
+        Node([1, 4, 1], 19, sizes=[4], attributes=PYTORCH | {"axes": [2]}),
         Node([1, 1, 2], 18, scales=[2.5], attributes=CORNERS | {"mode": "linear", "axes": [2]}),
         # It resizes the depth only after a Conv.
         Node([1, 2, 6, 3, 7], 11, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),

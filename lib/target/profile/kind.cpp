@@ -116,7 +116,7 @@ void addLists(const Resize& resize, Features& features) {
                            !followsFromStoredData(*resize.parameter);
   // A backend may take a list from an input, and refuse the operators that compute one.
   features.addIf(!spelling.stored && !isFromInput, "a computed list");
-  features.addIf(traits::isDecidedAtRunTime(resize), "a list known only at run time");
+  features.addIf(traits::isDecidedAtRunTime(resize), kListAtRunTime);
   features.addIf(isFromInput, "a list from an input");
   features.addIf(!std::ranges::all_of(resize.axes, &Axis::hasConstantRoi), "a roi from an input");
   features.addIf(resize.opset >= 13 && spelling.emptyRoiTensor, "an empty roi tensor");
@@ -161,7 +161,7 @@ void addSizeOne(const Resize& resize, size_t axis, Features& features) {
   // For these coordinates, the stride between outputs is then 0 / 0.
   const bool hasNoStride =
       resize.kernel.coordinates == Coordinates::AlignCorners || traits::crops(resize);
-  const std::string_view feature = !hasOneOutput  ? "an axis enlarged from size 1"
+  const std::string_view feature = !hasOneOutput  ? kEnlargedFromOne
                                    : !hasOneInput ? "an axis shrunk to size 1"
                                    : hasNoStride  ? "corners that coincide in both input and output"
                                                   : "an axis that keeps size 1";
@@ -210,7 +210,7 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
                    "a size of 16k+1");
   }
   // Many backends then copy the input, without looking further.
-  features.addIf(keepsShape(resize) && !copies, "other values in the input's shape");
+  features.addIf(keepsShape(resize) && !copies, kSameShape);
   features.addIf(copies, kCopy);
   // This is how DeepLab and PSPNet enlarge a global average.
   features.addIf(endAxis - firstAxis == 2 && resize.axes[firstAxis].input.is(1) &&
@@ -262,12 +262,20 @@ void addGridSample(const Resampler& node, Features& features) {
   features.addIf(traits::hasStoredTie(node), "ties in a constant grid");
 }
 
+// These two features follow from the others, so profiles do not write them out.
 // Compilers have other code for dynamic shapes, and TVM's is correct for nodes that otherwise fail.
-// So a static shape is a feature too, though profiles do not write it out.
 constexpr std::string_view kStaticShape = "a static shape";
+// All other coordinates copy the one input without a special case.
+constexpr std::string_view kCornersOfOneInput = "corners that coincide in the input";
 
 NodeKind withImpliedFeatures(NodeKind kind) {
-  if (kind.family() == "Resize" && !kind.isDynamic()) kind.features.emplace_back(kStaticShape);
+  if (kind.family() != "Resize") return kind;
+  if (!kind.isDynamic()) kind.features.emplace_back(kStaticShape);
+  const auto enlargesOne = [](const std::string& each) {
+    return each.starts_with(kEnlargedFromOne);
+  };
+  if (kind.has("align_corners") && std::ranges::any_of(kind.features, enlargesOne))
+    kind.features.emplace_back(kCornersOfOneInput);
   return kind;
 }
 
@@ -275,7 +283,8 @@ NodeKind withImpliedFeatures(NodeKind kind) {
 
 std::string NodeKind::text() const {
   std::vector<std::string> written = features;
-  std::erase(written, kStaticShape);
+  for (const std::string_view implied : {kStaticShape, kCornersOfOneInput})
+    std::erase(written, implied);
   return fmt::format("{}: {}", subject, fmt::join(written, ", "));
 }
 
@@ -332,6 +341,11 @@ bool isMinorFeature(std::string_view feature) {
                                                             "an output over",
                                                             "an image of one pixel",
                                                             "an axis that keeps",
+                                                            kEnlargedFromOne,
+                                                            kCornersOfOneInput,
+                                                            "an unchanged image axis",
+                                                            "not_larger",
+                                                            "not_smaller",
                                                             "a Conv",
                                                             "a factor ",
                                                             "unequal factors",

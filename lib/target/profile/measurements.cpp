@@ -119,6 +119,7 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
     for (const std::string& text : probe.kinds) {
       if (!text.starts_with("Resize ")) continue;
       resizes.push_back({NodeKind::parse(text), &probe});
+      // This rejects a kind with too many features before its pairs are counted.
       enter(resizes.back().kind);
     }
   }

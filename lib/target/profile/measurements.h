@@ -38,10 +38,6 @@ class Measurements {
   // wrong. It is also doubted unless it enlarges by a whole factor. Any other operation is doubted
   // if it was in a failure that no single feature explains.
   [[nodiscard]] std::optional<Objection> objectionToWriting(const NodeKind& kind) const;
-  // Whether further probes of this kind would most likely fail.
-  [[nodiscard]] bool hasCommonCause(const NodeKind& kind) const {
-    return objectionFromCommonCause(kind).has_value();
-  }
   // Like objectionTo(kind), for a node in a model of this opset.
   [[nodiscard]] std::optional<Objection> objectionTo(const std::optional<NodeKind>& kind,
                                                      int opset) const;
