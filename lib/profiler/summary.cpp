@@ -58,8 +58,18 @@ std::vector<std::string> differencesOf(const std::string& attributes,
 std::string listMisreadings(const Profile& profile) {
   std::map<std::string, std::set<std::string>> modes;
   for (const auto& [attributes, fitting] : profile.interpretations) {
-    for (const std::string& difference : differencesOf(attributes, fitting.front()))
-      modes[difference].insert(attributes.substr(0, attributes.find(',')));
+    // Where several interpretations fit, only what they agree on is known.
+    std::vector<std::string> certain = differencesOf(attributes, fitting.front());
+    for (const std::string& other : fitting)
+      std::erase_if(certain, [its = differencesOf(attributes, other)](const std::string& each) {
+        return std::ranges::count(its, each) == 0;
+      });
+    const std::string mode = attributes.substr(0, attributes.find(','));
+    for (const std::string& difference : certain) {
+      std::set<std::string>& listed = modes[difference];
+      listed.insert(attributes.ends_with("NHWC") ? mode + " in NHWC" : mode);
+      if (listed.contains(mode)) listed.erase(mode + " in NHWC");
+    }
   }
   std::string text = modes.empty() ? "" : "\nFor some attributes, it silently:\n";
   for (const auto& [difference, each] : modes)

@@ -54,7 +54,8 @@ const Target& findTarget(std::string_view name) {
   if (const auto suggestion = wanted.size() > 2 ? closest(wanted, spellings) : std::nullopt)
     throw Error("unknown target '{}'; did you mean '{}'?", name, names.at(*suggestion));
   throw Error(
-      "unknown target '{}'; --list-targets shows them all, and no-resize, --runner or a profile "
+      "unknown target '{}'; --list-targets shows them all, and no-resize, --runner or a profile (a "
+      ".json file) "
       "suits any other backend",
       name);
 }

@@ -117,6 +117,23 @@ def test_dynamic_probe_does_not_vouch_for_a_static_node(fix, profile):
     assert "was not shown to compute Resize in nearest mode with a static shape" in result.stdout
 
 
+def test_nhwc_probe_does_not_vouch_for_a_pair_of_features_in_nchw(fix, profile):
+    apart = [NODE.replace(", enlarging", ""), NODE.replace(", asymmetric", "")]
+    for together, status in [(NODE.replace("NCHW", "NHWC"), 1), (NODE, 0)]:
+        correct = ["opset: 13", *(f"Resize nearest: {each}" for each in [*apart, together])]
+        profile.write_text(json.dumps(VERSION_1 | {"correct": correct, "misread": []}))
+        fix(resize("nearest", 2), "--target", profile, status=status)
+
+
+@pytest.mark.parametrize("name", profiles.SHIPPED)
+def test_no_replacement_has_more_groups_than_any_probe(fix, name):
+    model = resize("linear", 2, channels=256)
+    flags = ["--target", f"{name},no-resize", "--select", "conv-transpose"]
+    assert "ConvTranspose" not in operators_of(fix(model, *flags, status=None)[1])
+    flags[1] = "no-resize"
+    assert "ConvTranspose" in operators_of(fix(model, *flags)[1])
+
+
 def test_replacement_that_a_compiler_would_fuse_needs_its_own_measurement(fix, profile):
     """TPU-MLIR aborts on two Gathers that repeat each input, and takes any other two."""
     stored = json.loads(profile.read_text())
@@ -209,6 +226,26 @@ def test_kernel_for_whole_factors_is_judged_apart(tmp_path):
     assert status() == 1
     interpretations["nearest, half_pixel, ceil, one whole factor"] = ["half_pixel, ceil"]
     assert status() == 0
+
+
+@pytest.mark.parametrize(("linear_in_nhwc", "status"), [("half_pixel", 0), ("asymmetric", 1)])
+def test_sampling_in_nchw_holds_for_nhwc_only_if_no_probe_tells_them_apart(
+    tmp_path, linear_in_nhwc, status
+):
+    interpretations = {
+        "nearest, asymmetric, floor": ["asymmetric, floor"],
+        "linear, half_pixel": ["half_pixel"],
+        "linear, half_pixel, NHWC": [linear_in_nhwc],
+    }
+    correct = ["opset: 13", f"Resize nearest: {NODE.replace('NCHW', 'NHWC')}"]
+    (tmp_path / "p.json").write_text(changed(interpretations=interpretations, correct=correct))
+    model = """<ir_version: 8, opset_import: ["": 13]> g (float[1,4,4,1] x) => (float[1,8,8,1] y)
+        <float[4] s = {1,2,2,1}> {
+            y = Resize<mode="nearest", coordinate_transformation_mode="asymmetric",
+                       nearest_mode="floor">(x, , s) }"""
+    onnx.save(onnx.parser.parse_model(model), tmp_path / "m.onnx")
+    result = run_tool("--check", tmp_path / "m.onnx", "--target", tmp_path / "p.json")
+    assert (result.status, "may sample as" in result.stdout) == (status, status == 1), result.stdout
 
 
 @pytest.mark.parametrize(("last", "status"), [("rank 3", 0), ("rank 5", 1)])

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lib/target/profile/kind.h"
 #include "lib/target/traits.h"
 
 namespace resize_fix {
@@ -66,6 +67,7 @@ std::string attributesOf(const Resize& resize) {
 }
 
 std::string kernelOf(const Resize& resize) {
+  if (layoutOf(resize).starts_with("NHWC")) return attributesOf(resize) + ", NHWC";
   if (!traits::nearest(resize) || !traits::hasWholeFactors(resize)) return attributesOf(resize);
   const bool isSquare = resize.rank() == 4 && resize.changedAxes() == std::vector<size_t>{2, 3} &&
                         resize.roughScale(2) == resize.roughScale(3);

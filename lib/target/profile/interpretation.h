@@ -36,7 +36,7 @@ Interpretations possibleInterpretations(const Resize& resize);
 // "nearest, half_pixel, ceil"
 std::string attributesOf(const Resize& resize);
 // The key under which a profile stores one set of interpretations. It consists of the attributes,
-// and also marks nearest by whole factors, and by the same whole factor for height and width,
+// and also marks NHWC, nearest by whole factors, and by the same whole factor for height and width,
 // because many backends have separate kernels for those cases.
 std::string kernelOf(const Resize& resize);
 

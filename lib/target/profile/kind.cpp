@@ -22,21 +22,6 @@ std::string versionAmong(int opset, const std::vector<int>& revisions) {
   return fmt::format("version {}", later == revisions.begin() ? opset : *std::prev(later));
 }
 
-std::string layoutOf(const Resize& resize) {
-  const auto changes = [&](size_t axis) {
-    return traits::changes(resize, axis) ||
-           (traits::crops(resize) && axis < resize.rank() && resize.axes[axis].hasConstantRoi() &&
-            !(resize.axes[axis].roiStart.is(0) && resize.axes[axis].roiEnd.is(1)));
-  };
-  if (!changes(0) && !changes(1))
-    return resize.rank() == 4 ? "NCHW" : fmt::format("rank {}", resize.rank());
-  // Backends that tell the layout from the shapes need axis 1 to get another size.
-  if (resize.rank() == 4 && !changes(0) && !changes(3))
-    return resize.outputLength(1).equals(resize.axes[1].input) ? "NHWC with the same height"
-                                                               : "NHWC";
-  return fmt::format("rank {} with axis {} resized", resize.rank(), changes(0) ? 0 : 1);
-}
-
 bool keepsShape(const Resize& resize) {
   return std::ranges::equal(resize.inputShape(), resize.outputShape(), &Term::equals);
 }
@@ -172,10 +157,14 @@ void addSizeOne(const Resize& resize, size_t axis, Features& features) {
 void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features& features) {
   const bool copies = onlyCopies(resize);
   std::set<double> factors;
+  // Many backends use these in place of the scales.
+  std::set<double> ratios;
   for (size_t axis = firstAxis; axis < endAxis; ++axis) {
     const double factor = resize.roughScale(axis).value_or(0);
     const Term input = resize.axes[axis].input;
     factors.insert(factor);
+    if (const auto sizes = numbersOf({input, resize.outputLength(axis)}))
+      ratios.insert(sizes->back() / std::max(sizes->front(), 1.0));
     addSizeOne(resize, axis, features);
     const bool leavesImage = traits::crops(resize) && (resize.axes[axis].roiStart.factor < 0 ||
                                                        resize.axes[axis].roiEnd.factor > 1);
@@ -223,7 +212,8 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
   features.addIf(
       resize.rank() > 4 && std::ranges::none_of(std::views::iota(firstAxis, endAxis), isFlat),
       "a volume with no flat axis");
-  features.addIf(factors.size() > 1, "unequal factors");
+  const bool mayDiffer = factors.contains(0) && endAxis - firstAxis > 1;
+  features.addIf(factors.size() > 1 || ratios.size() > 1 || mayDiffer, "unequal factors");
   for (const double whole : {2, 4})
     features.addIf(factors == std::set{whole}, fmt::format("a factor of {}", whole));
   // Many backends have kernels for these two, which show nothing about the general one.
@@ -320,6 +310,21 @@ bool NodeKind::mayHaveAnySize() const {
          });
 }
 
+std::string layoutOf(const Resize& resize) {
+  const auto changes = [&](size_t axis) {
+    return traits::changes(resize, axis) ||
+           (traits::crops(resize) && axis < resize.rank() && resize.axes[axis].hasConstantRoi() &&
+            !(resize.axes[axis].roiStart.is(0) && resize.axes[axis].roiEnd.is(1)));
+  };
+  if (!changes(0) && !changes(1))
+    return resize.rank() == 4 ? "NCHW" : fmt::format("rank {}", resize.rank());
+  // Backends that tell the layout from the shapes need axis 1 to get another size.
+  if (resize.rank() == 4 && !changes(0) && !changes(3))
+    return resize.outputLength(1).equals(resize.axes[1].input) ? "NHWC with the same height"
+                                                               : "NHWC";
+  return fmt::format("rank {} with axis {} resized", resize.rank(), changes(0) ? 0 : 1);
+}
+
 double gapAtEndOfRow(const Resize& resize) {
   const size_t last = resize.rank() - 1;
   if (resize.outputLength(last).is(1)) return 0;
@@ -348,7 +353,6 @@ bool isMinorFeature(std::string_view feature) {
                                                             "not_smaller",
                                                             "a Conv",
                                                             "a factor ",
-                                                            "unequal factors",
                                                             "default attributes",
                                                             "cubic_coeff_a",
                                                             "extrapolation_value",

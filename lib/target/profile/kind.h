@@ -32,6 +32,9 @@ struct NodeKind {
 
 constexpr std::string_view kOpsetSubject = "opset";
 
+// "NCHW", "NHWC" or "rank 3", with a remark if the resized axes are unusual.
+std::string layoutOf(const Resize& resize);
+
 // The difference between the weights of the last two outputs on the last axis. If the weights are
 // equal, a backend that is wrong at the end of each row may still pass.
 double gapAtEndOfRow(const Resize& resize);

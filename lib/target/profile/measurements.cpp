@@ -7,6 +7,7 @@
 #include "lib/resize/compare.h"
 #include "lib/support/error.h"
 #include "lib/target/profile/features.h"
+#include "lib/target/traits.h"
 
 namespace resize_fix {
 namespace {
@@ -17,7 +18,7 @@ constexpr size_t kTooManySurprises = 3;
 
 std::string describeKind(const NodeKind& kind) {
   if (kind.subject == kOpsetSubject)
-    return fmt::format("models of opset {}", fmt::join(kind.features, " "));
+    return kind.features.empty() ? "any model" : "models of opset " + kind.features.front();
   const std::string family = kind.family();
   const std::string subject =
       kind.subject == "Resize antialias" ? "antialiased Resize"
@@ -51,6 +52,8 @@ Measurements::Objection objectionFrom(std::vector<const Profile::FailedProbe*> p
 void Measurements::Subject::forEachUnproved(Mask among, Depth depth,
                                             const std::function<bool(const Mask&)>& visit) const {
   constexpr std::array<size_t, kDepths.size()> kSizes{0, 1, 2, 2, 3};
+  // Backends have separate kernels for the two layouts of an image.
+  const Mask otherLayout = depth >= Depth::MainPairs && (among & nchw).any() ? nhwc : Mask();
   if (depth == Depth::MainPairs) among &= mainFeatures;
   std::vector<size_t> members;
   for (size_t number = 0; number < features.size(); ++number) {
@@ -58,7 +61,7 @@ void Measurements::Subject::forEachUnproved(Mask among, Depth depth,
   }
   const std::function<bool(Mask, size_t, size_t)> extend = [&](Mask chosen, size_t from,
                                                                size_t missing) {
-    const auto hasIt = [&](const Mask& each) { return (each & chosen) == chosen; };
+    const auto hasIt = [&](const Mask& each) { return (each & (chosen | otherLayout)) == chosen; };
     if (missing == 0) return std::ranges::any_of(passed, hasIt) || visit(chosen);
     for (size_t place = from; place < members.size(); ++place) {
       if (!extend(Mask(chosen).set(members[place]), place + 1, missing - 1)) return false;
@@ -127,8 +130,9 @@ Measurements::Measurements(Profile profile) : profile_(std::move(profile)) {
   for (const Profile::FailedProbe& probe : profile_.failures) addFailure(probe);
   for (const auto& [kernel, fitting] : profile_.interpretations) {
     const auto general = profile_.interpretations.find(kernel.substr(0, kernel.rfind(", ")));
-    if (general != profile_.interpretations.end() && !general->second.empty())
-      hasKernelsForWholeFactors_ |= std::ranges::count(fitting, general->second.front()) == 0;
+    if (general != profile_.interpretations.end() && !general->second.empty() &&
+        std::ranges::count(fitting, general->second.front()) == 0)
+      (kernel.ends_with("NHWC") ? hasKernelsForNhwc_ : hasKernelsForWholeFactors_) = true;
   }
 }
 
@@ -167,6 +171,8 @@ std::pair<Measurements::Subject*, Measurements::Mask> Measurements::enter(const 
     mask.set(entry->second);
     if (!isNew) continue;
     subject.features.push_back(feature);
+    subject.nchw[entry->second] = feature == "NCHW";
+    subject.nhwc[entry->second] = feature.starts_with("NHWC");
     subject.mainFeatures[entry->second] = !isMinorFeature(feature);
   }
   return {&subject, mask};
@@ -338,8 +344,12 @@ std::optional<Measurements::Objection> Measurements::objectionTo(
 }
 
 std::optional<Interpretation> Measurements::misreadingOf(const Resize& resize) const {
-  auto found = profile_.interpretations.find(kernelOf(resize));
-  if (found == profile_.interpretations.end() && !hasKernelsForWholeFactors_)
+  const std::string kernel = kernelOf(resize);
+  auto found = profile_.interpretations.find(kernel);
+  const bool isApart =
+      (hasKernelsForNhwc_ && kernel.ends_with("NHWC")) ||
+      (hasKernelsForWholeFactors_ && traits::nearest(resize) && traits::hasWholeFactors(resize));
+  if (found == profile_.interpretations.end() && !isApart)
     found = profile_.interpretations.find(attributesOf(resize));
   const Interpretations possible = possibleInterpretations(resize);
   const size_t own = Interpretation::of(resize).index();

@@ -72,6 +72,8 @@ class Measurements {
     std::vector<std::string> features{};
     std::unordered_map<std::string, size_t> numbers{};
     Mask mainFeatures{};
+    Mask nchw{};
+    Mask nhwc{};
     std::vector<Mask> passed{};
     std::vector<Suspect> suspects{};
     size_t surprises = 0;
@@ -123,7 +125,8 @@ class Measurements {
   std::vector<FailedProbe> failures_;
   std::vector<CommonCause> commonCauses_;
   bool takesDynamicShapes_ = false;
-  // If this is true, the backend's sampling at other factors says nothing about whole factors.
+  // If one of these is true, the backend's sampling of other nodes says nothing about such nodes.
+  bool hasKernelsForNhwc_ = false;
   bool hasKernelsForWholeFactors_ = false;
 };
 

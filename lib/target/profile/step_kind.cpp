@@ -71,6 +71,9 @@ class StepDescriber {
   }
   std::string operator()(const op::Conv& conv) const {
     features_.add(conv.group > 1 ? "groups" : "one group");
+    // No probe has over 96, so wide layers get a replacement that does not depend on the channels.
+    for (const int64_t limit : {64, 96})
+      features_.addIf(conv.group > limit, fmt::format("over {} groups", limit));
     features_.addIf(std::ranges::max(conv.pads) > 0, "pads");
     features_.addIf(std::ranges::min(conv.strides) != std::ranges::max(conv.strides),
                     "unequal strides");
