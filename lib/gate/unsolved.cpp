@@ -58,9 +58,9 @@ std::string helpFor(const Site& site, const Resize& resize) {
   if (const std::string pin = mayPin ? pinToSolve(site) : ""; !pin.empty())
     return "the target needs a fixed input shape or value; " + pin;
   if (site.options().onlySurveys) return "";
-  if (const auto names = site.targets().newestReleases(); isKnown && !names.empty()) {
+  if (const auto names = site.targets().newestReleases(); !names.empty()) {
     const TargetSet newest(names);
-    if (!newest.judge(resize) || Search(site, resize, resize.opset, newest).find())
+    if (!newest.judge(resize) || (isKnown && Search(site, resize, resize.opset, newest).find()))
       return fmt::format(
           "no replacement suits every release; if yours is the newest, change the target to "
           "'--target {}'",

@@ -48,12 +48,14 @@ std::string surveyOf(const Outcome& outcome) {
         R"(<tr data-target="{}"><th>{}<code>{}</code><small>{}</small></th><td>{}</td><td>{}</td><td>{}</td></tr>)"
         "\n",
         escaped(row.target), escaped(row.title), escaped(row.label),
-        row.runs == SurveyRow::Runs::All ? "" : nameOf(row.runs), badge(wordFor(row.verdict)),
+        row.runs == SurveyRow::Runs::All ? "" : nameOf(row.runs),
+        fmt::format(R"(<b class="{}">{}</b>)", row.pinnable > 0 ? "fixable" : wordFor(row.verdict),
+                    wordsFor(row)),
         fmt::join(faults, ", "), describeCost(row));
   }
   return "<h3>Where it works</h3>" +
          table("survey", {"Backend", "Verdict", "As it is", "The fix"}, rows) +
-         R"(<p class="dim">We ran each backend, unless its row says otherwise. "One shape" means that the fixed model would accept only the input shape that it declares.</p>)";
+         R"(<p class="dim">What we know of a backend comes from tests on it, unless its row says otherwise. "Est." is the estimated change in time for one run. "One shape" means that the fixed model would accept only the input shape that it declares.</p>)";
 }
 
 std::string nodesOf(const Outcome& outcome) {

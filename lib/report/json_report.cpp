@@ -54,6 +54,7 @@ Json toJson(const SurveyRow& row) {
       {"left_to_cpu", row.leftToCpu},
       {"wrong", row.wrong},
       {"unfixable", row.unfixable},
+      {"needs_fixed_shape", row.pinnable > 0},
       {"rewritten", row.rewritten},
       {"replaced", row.replaced},
       {"added_ms", milliseconds},

@@ -36,24 +36,27 @@ std::string tableOf(const Outcome& outcome, const Style& style) {
   constexpr const char* kCostHeading = "the fix";
   size_t width = std::string_view(kCostHeading).size();
   size_t nameWidth = kNameWidth;
+  size_t verdictWidth = kNameWidth;
   for (const SurveyRow& row : outcome.survey) {
     width = std::max(width, describeCost(row).size());
     nameWidth = std::max(nameWidth, row.label.size());
+    verdictWidth = std::max(verdictWidth, wordsFor(row).size());
   }
   constexpr const char* kLine = "{:<{}} {} {:>7} {:>6} {:>5}  {:<{}}  {}";
-  std::string text =
-      fmt::format("{}: {}\n\n{}\n", printable(modelOf(outcome)), outcome.report.describeNodes(),
-                  paint(fmt::format(kLine, "backend", nameWidth, "verdict  ", "refused", "on CPU",
-                                    "wrong", kCostHeading, width, "basis"),
-                        Ink::Bold, style.colour));
+  std::string text = fmt::format(
+      "{}: {}\n\n{}\n", printable(modelOf(outcome)), outcome.report.describeNodes(),
+      paint(fmt::format(kLine, "backend", nameWidth, fmt::format("{:<{}}", "verdict", verdictWidth),
+                        "refused", "on CPU", "wrong", kCostHeading, width, "basis"),
+            Ink::Bold, style.colour));
   bool hasFaults = false;
   for (const SurveyRow& row : outcome.survey) {
     hasFaults |= row.verdict != Verdict::Right;
-    text += fmt::format(kLine, row.label, nameWidth,
-                        inInkOf(row.verdict, fmt::format("{:<9}", wordFor(row.verdict)), style),
-                        countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
-                        describeCost(row), width, nameOf(row.runs)) +
-            "\n";
+    text +=
+        fmt::format(kLine, row.label, nameWidth,
+                    inInkOf(row.verdict, fmt::format("{:<{}}", wordsFor(row), verdictWidth), style),
+                    countOrDot(row.refused), countOrDot(row.leftToCpu), countOrDot(row.wrong),
+                    describeCost(row), width, nameOf(row.runs)) +
+        "\n";
   }
   if (style.quiet || !hasFaults) return text;
   return text + wrapped(kLegend, style.width);
@@ -140,9 +143,12 @@ std::string_view wordFor(SurveyRow::Verdict verdict) {
   return verdict == Verdict::Right ? "correct" : nameOf(verdict);
 }
 
+std::string_view wordsFor(const SurveyRow& row) {
+  return row.pinnable > 0 ? "needs a fixed shape" : wordFor(row.verdict);
+}
+
 std::string describeCost(const SurveyRow& row) {
-  if (row.unfixable > 0)
-    return fmt::format("{} left{}", row.unfixable, row.pinnable > 0 ? "; needs a fixed shape" : "");
+  if (row.unfixable > 0) return fmt::format("{} not fixed", row.unfixable);
   std::vector<std::string> parts;
   if (row.rewritten > 0) parts.push_back(fmt::format("{} rewritten", row.rewritten));
   if (row.replaced > 0) parts.push_back(fmt::format("{} replaced", row.replaced));

@@ -38,6 +38,8 @@ std::string formatStatuses(const Tally& tally, const Style& style);
 std::string markedText(const ListedLine& line);
 // As nameOf, but for people: the JSON report's "right" is "correct".
 std::string_view wordFor(SurveyRow::Verdict verdict);
+// The verdict, or that pinning the inputs would help.
+std::string_view wordsFor(const SurveyRow& row);
 // "2 replaced, est. +0.25 ms, +12 KiB", or what stays unfixed.
 std::string describeCost(const SurveyRow& row);
 

@@ -104,6 +104,27 @@ Resampler resamplerIn(const StepInPlan& at) {
   return node;
 }
 
+// The first misreading without which the result would be correct, or else the first that changes
+// it.
+const Misreading* causeAmong(std::span<const Misreading> misreadings, const Resize& sample,
+                             double tolerance) {
+  const auto firstToDiffer = [&](const Misreading* skipped) -> const Misreading* {
+    Resize read = sample;
+    for (const Misreading& each : misreadings) {
+      if (&each == skipped) continue;
+      each.apply(read);
+      if (findDifference(sample, read, Arithmetic::Exact, tolerance)) return &each;
+    }
+    return nullptr;
+  };
+  const Misreading* first = firstToDiffer(nullptr);
+  for (const Misreading& each : misreadings) {
+    if (first == nullptr || &each == first) break;
+    if (firstToDiffer(&each) == nullptr) return &each;
+  }
+  return first;
+}
+
 // Why and where the release's result for one sample differs from the correct result.
 std::optional<std::pair<std::string, Difference>> misreadingOf(const Resize& sample,
                                                                const Target& target,
@@ -120,13 +141,9 @@ std::optional<std::pair<std::string, Difference>> misreadingOf(const Resize& sam
   }
   if (!difference) return std::nullopt;
 
-  read = sample;
-  for (const Misreading& misreading : release.misreadings) {
-    misreading.apply(read);
-    if (!findDifference(sample, read, Arithmetic::Exact, target.tolerance)) continue;
-    cause = misreading.what;
-    if (misreading.value) cause += " " + misreading.value(sample);
-    break;
+  if (const Misreading* misreading = causeAmong(release.misreadings, sample, target.tolerance)) {
+    cause = misreading->what;
+    if (misreading->value) cause += " " + misreading->value(sample);
   }
   return std::pair(cause, *difference);
 }

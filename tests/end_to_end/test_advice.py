@@ -240,7 +240,7 @@ def test_pin_that_a_runner_asks_for(user):
 )
 def test_survey_suggests_pinning_exactly_where_check_does(text, helps, tmp_path):
     model = save(tmp_path / "model.onnx", text)
-    rows = [line for line in run_tool("--survey", model).stdout.splitlines() if "unfixable" in line]
+    rows = [line for line in run_tool("--survey", model).stdout.splitlines() if "not fixed" in line]
     assert any("needs a fixed shape" in row for row in rows) == helps
     assert rows
     for row in rows:
@@ -271,6 +271,22 @@ def test_each_other_replacement_suits_the_whole_model(attributes, offered, user)
 def test_newest_release_is_named_in_place_of_the_target(user):
     assert user.start(nodes.model_of(CUBIC, np.float16), "--target", "coreml").status == 1
     user.succeeds(user.run(*user.advice("change the target to '(.*)'").split()))
+
+
+def test_newest_release_is_named_where_no_pin_makes_the_node_static(user):
+    body = """m = ReduceMax<keepdims=0>(x) f = Mul(m, unit) image = Cast<to=7>(f)
+        s = Concat<axis=0>(counts, image) y = Resize<mode="cubic">(x, , , s)"""
+    model = model_text("float[1,3,8,8] x", body, "float[2] unit = {9,9}, int64[2] counts = {1,3}")
+    assert user.start(model, "--target", "opencv").status == 1
+    assert "opencv@5" in user.advice("change the target to '(.*)'")
+
+
+def test_cause_is_the_misreading_that_the_fix_removes(user):
+    body = 'y = Resize<mode="nearest", nearest_mode="round_prefer_ceil">(x, , s)'
+    model = model_text("float[1,3,4,4] x", body, "float[4] s = {1,1,1.5,1.5}")
+    said = user.start(model, "--target", "opencv@4").stdout
+    assert "takes an absent coordinate_transformation_mode" in said
+    assert "write it as nearest, half_pixel, round_prefer_ceil" in said
 
 
 def upsample(scale):

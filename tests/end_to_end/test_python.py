@@ -172,6 +172,14 @@ def test_printed_report_gives_equal_findings_once_and_options_as_arguments(tool)
     )
 
 
+def test_printed_survey_says_where_a_fixed_shape_would_help(tool):
+    model = with_weight("y = Resize(x, , s)", "1,2,?,?", 0)
+    model.graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
+    assert re.search(r"^qnn-htp +needs a fixed shape", str(tool.survey(model)), re.MULTILINE)
+    pinned = str(tool.survey(model, target="qnn-htp", input_shape={"x": (1, 2, 6, 6)}))
+    assert "fixed shape" not in pinned
+
+
 def test_version_is_the_programs(tool):
     assert run_tool("--version").stdout == f"onnx-resize-fix {tool.__version__}\n"
 

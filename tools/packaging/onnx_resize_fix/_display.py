@@ -49,6 +49,8 @@ def _summary(model: Model) -> Iterator[str]:
         yield f"{model['path']}: {len(faults)} {noun}, {fixed} fixed, {len(faults) - fixed} left"
     else:
         yield f"{model['path']}: no faults"
+    if any(row["needs_fixed_shape"] for row in model["survey"] or ()):
+        yield "Some backends need a fixed shape. For those, survey it again with input_shape=..."
     if model["ties_shape"]:
         yield "With the fixes, the model accepts only the input shape that it declares."
     if verification := model["verification"]:
@@ -113,7 +115,9 @@ def _survey(model: Model) -> list[tuple[str, ...]]:
     return [
         (
             row["target"],
-            "correct" if row["verdict"] == "right" else row["verdict"],
+            "needs a fixed shape"
+            if row["needs_fixed_shape"]
+            else row["verdict"].replace("right", "correct"),
             *map(str, (row["refused"], row["left_to_cpu"], row["wrong"])),
             row["basis"],
         )

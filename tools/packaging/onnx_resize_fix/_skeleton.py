@@ -68,7 +68,8 @@ class Weights:
         for place, tensor in enumerate(wanted):
             if tensor.external_data and tensor.external_data[0].value == WITHHELD:
                 wanted[place] = self.tensors[int(tensor.external_data[1].value)]
-                wanted[place].name = tensor.name
+                if tensor.name:
+                    wanted[place].name = tensor.name
                 missing -= 1
         places = {id(tensor): place for place, tensor in enumerate(wanted)}
         if missing or len(places) < len(wanted):

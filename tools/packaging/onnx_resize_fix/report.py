@@ -122,6 +122,7 @@ class SurveyRow(TypedDict):
     left_to_cpu: int
     wrong: int
     unfixable: int
+    needs_fixed_shape: bool
     rewritten: int
     replaced: int
     added_ms: float | None
