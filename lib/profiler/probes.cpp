@@ -157,6 +157,9 @@ class ProbeMaker {
       // A compiler may refuse such a model, and that says nothing about the operations in it.
       if (resize_ && leavesIdleModel(*resize_)) return std::nullopt;
       addSteps(*rewrite_, entry.kinds);
+      // nncase fails on only some of these, so one that passes would prove nothing.
+      if (std::ranges::count(entry.kinds, kReshapeAfterPad, &NodeKind::subject) > 0)
+        return std::nullopt;
     } else if (node_.is({"Identity"})) {
       entry.kinds = {kindOfIdleModel()};
     } else if (node_.is({"Add"})) {

@@ -91,7 +91,9 @@ TRAPS = {
         Node([1, 2, 3], 12, sizes=[1, 2, 1], attributes=CORNERS | {"nearest_mode": "floor"}),
         # It does not read `axes`, which at rank 3 often makes no difference.
         Node([1, 4, 1], 19, sizes=[4], attributes=PYTORCH | {"axes": [2]}),
+        # It outputs zeros for align_corners on one row of one channel.
         Node([1, 1, 2], 18, scales=[2.5], attributes=CORNERS | {"mode": "linear", "axes": [2]}),
+        Node([1, 1, 1, 2], 18, sizes=[1, 1, 1, 5], attributes=CORNERS | {"mode": "linear"}),
         # It resizes the depth only after a Conv.
         Node([1, 2, 6, 3, 7], 11, scales=[1, 1, 2, 2, 2], attributes={"mode": "linear"}),
         # It selects other inputs in a signal with one channel.

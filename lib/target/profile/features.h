@@ -22,6 +22,7 @@ constexpr std::string_view kFractionalFactor = "a fractional factor";
 constexpr std::string_view kEnlargedFromOne = "an axis enlarged from size 1";
 constexpr std::string_view kListAtRunTime = "a list known only at run time";
 constexpr std::string_view kSameShape = "other values in the input's shape";
+constexpr std::string_view kReshapeAfterPad = "a Reshape that only adds axes after a Pad";
 constexpr std::string_view kCopy = "an output equal to its input";
 constexpr std::string_view kJustUnderInput = "a coordinate that float32 puts just under an input";
 constexpr std::string_view kLoneSignal =

@@ -78,6 +78,14 @@ bool differsFromAsymmetricFloor(const Resize& resize) {
   return findDifference(resize, plain.appliedTo(resize)).has_value();
 }
 
+// TPU-MLIR outputs zeros for such a node.
+bool alignsCornersOfOneRow(const Resize& resize, size_t axis) {
+  const auto isOne = [](const Axis& each) { return each.input.is(1); };
+  return !traits::nearest(resize) && resize.kernel.coordinates == Coordinates::AlignCorners &&
+         axis + 1 == resize.rank() && !resize.hasWholeFactor(axis) &&
+         std::all_of(resize.axes.begin() + 1, resize.axes.end() - 1, isOne);
+}
+
 void addKernel(const Resize& resize, Features& features) {
   const Kernel& kernel = resize.kernel;
   if (resize.opset >= 11 && !resize.isUpsample) {
@@ -188,6 +196,8 @@ void addFactors(const Resize& resize, size_t firstAxis, size_t endAxis, Features
     features.addIf(resize.rank() == 3 && resize.axes[1].input.is(1) && traits::nearest(resize) &&
                        differsFromAsymmetricFloor(resize),
                    kLoneSignal);
+    features.addIf(alignsCornersOfOneRow(resize, axis),
+                   "one channel in one row with align_corners and no whole factor");
     features.addIf(keepsOnlySize, "a scale that keeps the size");
     features.addIf(dependsOnPrecision(resize, axis), "an output size that needs float32");
     features.addIf(landsJustUnderInput(resize, axis), kJustUnderInput);
@@ -252,15 +262,19 @@ void addGridSample(const Resampler& node, Features& features) {
   features.addIf(traits::hasStoredTie(node), "ties in a constant grid");
 }
 
-// These two features follow from the others, so profiles do not write them out.
+// These features follow from the others, so profiles do not write them out.
 // Compilers have other code for dynamic shapes, and TVM's is correct for nodes that otherwise fail.
 constexpr std::string_view kStaticShape = "a static shape";
 // All other coordinates copy the one input without a special case.
 constexpr std::string_view kCornersOfOneInput = "corners that coincide in the input";
+// IREE takes a Conv after only some dynamic nodes, so this counts as a main feature.
+constexpr std::string_view kConvAfterDynamic = "its dynamic output read by a Conv";
 
 NodeKind withImpliedFeatures(NodeKind kind) {
   if (kind.family() != "Resize") return kind;
   if (!kind.isDynamic()) kind.features.emplace_back(kStaticShape);
+  if (kind.has("a dynamic image") && kind.has(kBeforeConv))
+    kind.features.emplace_back(kConvAfterDynamic);
   const auto enlargesOne = [](const std::string& each) {
     return each.starts_with(kEnlargedFromOne);
   };
@@ -273,7 +287,7 @@ NodeKind withImpliedFeatures(NodeKind kind) {
 
 std::string NodeKind::text() const {
   std::vector<std::string> written = features;
-  for (const std::string_view implied : {kStaticShape, kCornersOfOneInput})
+  for (const std::string_view implied : {kStaticShape, kCornersOfOneInput, kConvAfterDynamic})
     std::erase(written, implied);
   return fmt::format("{}: {}", subject, fmt::join(written, ", "));
 }

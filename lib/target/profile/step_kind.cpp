@@ -125,10 +125,9 @@ class StepDescriber {
       return shape;
     };
     const auto input = integersOf(at_.input.shape);
-    features_.addIf(
-        at_.input.is<op::Pad>() && input && withoutOnes(*input) == withoutOnes(reshape.shape),
-        "only new axes of size 1 after a Pad");
-    return "Reshape";
+    const bool mayMove =
+        at_.input.is<op::Pad>() && input && withoutOnes(*input) == withoutOnes(reshape.shape);
+    return std::string(mayMove ? kReshapeAfterPad : "Reshape");
   }
   std::string operator()(const op::ReshapeTo& /*reshape*/) const { return "Reshape computed"; }
   std::string operator()(const op::Expand& /*expand*/) const { return "Expand"; }
