@@ -165,8 +165,9 @@ class ResizeDrawer {
       if (factor * length < 1.01 || (opset_ < 10 && factor < 1)) factor = isImage ? 2 : 1;
       // One axis then has an input and an output of size 1, on which formulas divide by 0.
       if (isImage && length == 1 && dice_.chance(0.4)) factor = 1;
-      const double size =
-          isImage && hasAnySizes ? dice_.between(1, 2 * length + 4) : length * factor;
+      double size = isImage && hasAnySizes ? dice_.between(1, 2 * length + 4) : length * factor;
+      // Formulas have a special case for one output, which TVM and TPU-MLIR get wrong.
+      if (isImage && bySizes_ && !isCommon_ && dice_.chance(0.15)) size = 1;
       list.values.push_back(bySizes_ ? std::floor(size) : roundedTo(list.type, factor));
     }
     list.shape = {std::ssize(list.values)};

@@ -25,14 +25,17 @@ def run(_folder: Path) -> bool:
     def seconds(function: Callable[[onnx.ModelProto], object]) -> float:
         model = onnx.load(YOLO)
         start = time.perf_counter()
-        function(model)
-        return time.perf_counter() - start
+        result = function(model)
+        elapsed = time.perf_counter() - start
+        # A caller keeps the result, so freeing it is not timed.
+        del result
+        return elapsed
 
     jobs = {
         "`repair`": lambda: seconds(onnx_resize_fix.repair),
         "`onnxslim.slim`": lambda: seconds(onnxslim.slim),
     }
-    times = medians(jobs, rounds=15)
+    times = medians(jobs, rounds=41)
     ratio = times["`onnxslim.slim`"] / times["`repair`"]
     print_header("Model", *times, "Times as fast")
     cells = [f"{each * 1e3:.1f} ms" for each in times.values()]

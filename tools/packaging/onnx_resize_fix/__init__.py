@@ -16,8 +16,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata, util
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
 
 from onnx_resize_fix._display import DisplayedReport
 from onnx_resize_fix._workspace import FilePath, ModelSource, Workspace, is_path, is_proto
@@ -164,28 +164,32 @@ def repair(model: InMemory, **options: Unpack[Options]) -> InMemory:
 
 def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
     """None if the program needs a weight or leaves a fault, and so needs the whole model."""
-    from google.protobuf.message import EncodeError
+    from google.protobuf.message import DecodeError, EncodeError
 
     from onnx_resize_fix._skeleton import Weights, skeleton_of
 
     if not model.HasField("graph"):
         return None
-    with TemporaryFile() as given:
+    command = [BINARY, "--quiet", "--output=-", *_flags_of(options), "-"]
+    # Each step overlaps with one of the program's: its start, its work and its exit.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as program:
         try:
-            given.write(skeleton_of(model))
-        except (EncodeError, ValueError):
-            # It is still above 2 GiB.
+            with cast("IO[bytes]", program.stdin) as given:
+                given.write(skeleton_of(model))
+        except (EncodeError, ValueError, OSError):
+            # It is still above 2 GiB, or the program has refused an option.
+            program.kill()
             return None
-        given.seek(0)
-        command = [BINARY, "--quiet", "--output=-", *_flags_of(options), "-"]
-        with subprocess.Popen(
-            command, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as program:
-            # The weights are copied while the program runs.
-            weights = Weights(model)
-            are_whole = weights.are_whole()
-            repaired = program.communicate()[0]
-    return weights.joined_with(repaired) if program.returncode == 0 and are_whole else None
+        weights = Weights(model)
+        are_whole = weights.are_whole()
+        repaired = cast("IO[bytes]", program.stdout).read()
+        try:
+            result = weights.joined_with(repaired)
+        except DecodeError:
+            return None
+    return result if program.returncode == 0 and are_whole else None
 
 
 def _load_like(model: ModelProto | bytes, path: Path) -> Any:

@@ -23,17 +23,18 @@ def skeleton_of(model: ModelProto) -> bytes:
     skeleton = ModelProto(
         **_fields_except("graph", model), graph=_fields_except("initializer", model.graph)
     )
+    withheld = TensorProto(data_location=TensorProto.EXTERNAL)
+    withheld.external_data.add(key="location", value=WITHHELD)
+    add = skeleton.graph.initializer.add
     for index, tensor in enumerate(model.graph.initializer):
         if not _is_large_and_plain(tensor):
-            skeleton.graph.initializer.add().CopyFrom(tensor)
+            add().CopyFrom(tensor)
             continue
-        reference = skeleton.graph.initializer.add(
-            name=tensor.name,
-            dims=tensor.dims,
-            data_type=tensor.data_type,
-            data_location=TensorProto.EXTERNAL,
-        )
-        reference.external_data.add(key="location", value=WITHHELD)
+        reference = add()
+        reference.CopyFrom(withheld)
+        reference.name = tensor.name
+        reference.data_type = tensor.data_type
+        reference.dims.extend(tensor.dims[:])
         reference.external_data.add(key="offset", value=str(index))
     return skeleton.SerializeToString()
 
@@ -86,7 +87,8 @@ def _fields_except(name: str, message: Message) -> dict[str, Any]:
 
 def _is_large_and_plain(tensor: TensorProto) -> bool:
     return (
-        prod(tensor.dims) > LARGEST_KEPT
+        # Slicing is faster than iterating.
+        prod(tensor.dims[:]) > LARGEST_KEPT
         and tensor.data_type in PLAIN_TYPES
         and tensor.HasField("raw_data")
         and not tensor.external_data
