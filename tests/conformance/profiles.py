@@ -14,7 +14,7 @@ from tests.support.dynamic import made_dynamic
 from tests.support.tool import ROOT, python_of, run_tool
 
 SCHEMA = json.loads((ROOT / "docs/profile.schema.json").read_text())
-SEED = 270125
+SEED = 270127
 STATIC = 200
 COLUMNS = ("correct before", "left alone", "correct after", "reported", "failing", "target misses")
 HEADER = f"| Profile | {' | '.join(COLUMNS)} |\n" + "|---" * (len(COLUMNS) + 1) + "|"
