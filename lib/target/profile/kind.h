@@ -32,6 +32,11 @@ struct NodeKind {
 
 constexpr std::string_view kOpsetSubject = "opset";
 
+// Adds the features that follow from the others. Profiles do not write those out.
+NodeKind withImpliedFeatures(NodeKind kind);
+// "version 13" for opset 17. `revisions` are the opsets in which the operator was revised.
+std::string versionAmong(int opset, const std::vector<int>& revisions);
+
 // "NCHW", "NHWC" or "rank 3", with a remark if the resized axes are unusual.
 std::string layoutOf(const Resize& resize);
 

@@ -36,7 +36,7 @@ def skeleton_of(model: ModelProto) -> bytes:
         reference.data_type = tensor.data_type
         reference.dims.extend(tensor.dims[:])
         reference.external_data.add(key="offset", value=str(index))
-    return skeleton.SerializeToString()
+    return bytes(skeleton.SerializeToString())
 
 
 class Weights:
@@ -47,13 +47,13 @@ class Weights:
         self.model = ModelProto()
         self.model.CopyFrom(model)
         for name in _fields_except("graph", self.model):
-            self.model.ClearField(name)  # type: ignore[arg-type]
+            self.model.ClearField(name)
         for name in _fields_except("initializer", self.model.graph):
-            self.model.graph.ClearField(name)  # type: ignore[arg-type]
+            self.model.graph.ClearField(name)
         self.tensors = list(self.model.graph.initializer)
 
     def are_whole(self) -> bool:
-        """Whether each withheld weight has the bytes for its shape, which the program cannot see."""
+        """Whether each withheld weight has all its bytes, which the program cannot see."""
         return all(
             len(each.raw_data)
             == prod(each.dims) * helper.tensor_dtype_to_np_dtype(each.data_type).itemsize
@@ -61,7 +61,7 @@ class Weights:
         )
 
     def joined_with(self, skeleton: bytes) -> ModelProto | None:
-        """Returns the whole model, or None if a weight was duplicated or has left the main graph."""
+        """Returns the whole model, or None if a weight was duplicated or left the main graph."""
         self.model.MergeFromString(skeleton)
         initializers = self.model.graph.initializer
         wanted = list(initializers[len(self.tensors) :])
