@@ -279,27 +279,28 @@ constexpr StepLimit kRepeatsOneEdgeAtMost{
 // Replaces the scales by the output sizes that they give.
 void useOutputOverInput(Resize& resize);
 
-inline const Misreading kUsesOutputOverInput{
+// These are not inline: on Windows, a backend's table would then copy them before they are set.
+const Misreading kUsesOutputOverInput{
     "samples with output size over input size in place of the scale", useOutputOverInput};
-inline const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
-                                                [](Resize& resize) {
-                                                  if (resize10(resize))
-                                                    resize.kernel = {.mode = resize.kernel.mode};
-                                                }};
-inline const Misreading kIgnoresAntialias{"ignores antialias",
-                                          [](Resize& resize) { resize.kernel.antialias = false; }};
-inline const Misreading kIgnoresExcludeOutside{
+const Misreading kReadsResize10AsOpset11{"reads Resize-10 with the defaults of opset 11",
+                                         [](Resize& resize) {
+                                           if (resize10(resize))
+                                             resize.kernel = {.mode = resize.kernel.mode};
+                                         }};
+const Misreading kIgnoresAntialias{"ignores antialias",
+                                   [](Resize& resize) { resize.kernel.antialias = false; }};
+const Misreading kIgnoresExcludeOutside{
     "ignores exclude_outside", [](Resize& resize) { resize.kernel.excludeOutside = false; }};
-inline const Misreading kIgnoresCubicCoefficient{
+const Misreading kIgnoresCubicCoefficient{
     "ignores cubic_coeff_a", [](Resize& resize) { resize.kernel.cubicA = Kernel().cubicA; }};
-inline const Misreading kIgnoresPolicy{"ignores keep_aspect_ratio_policy",
-                                       [](Resize& resize) { resize.policy = Policy::Stretch; }};
-inline const Misreading kReadsSymmetricAsAsymmetric{
+const Misreading kIgnoresPolicy{"ignores keep_aspect_ratio_policy",
+                                [](Resize& resize) { resize.policy = Policy::Stretch; }};
+const Misreading kReadsSymmetricAsAsymmetric{
     "reads half_pixel_symmetric as asymmetric", [](Resize& resize) {
       if (resize.kernel.coordinates == Coordinates::HalfPixelSymmetric)
         resize.kernel.coordinates = Coordinates::Asymmetric;
     }};
-inline const Misreading kReadsPytorchAsHalfPixel{
+const Misreading kReadsPytorchAsHalfPixel{
     "reads pytorch_half_pixel as half_pixel for an output of size 1",
     [](Resize& resize) {
       if (resize.kernel.coordinates == Coordinates::PytorchHalfPixel)
@@ -307,7 +308,7 @@ inline const Misreading kReadsPytorchAsHalfPixel{
     },
     true};
 
-inline const Misreading kCopiesSameLength{
+const Misreading kCopiesSameLength{
     "copies an axis whose output has its input's size",
     [](Resize& resize) {
       for (size_t axis = 0; axis < resize.rank() && !resize.bySizes; ++axis) {
