@@ -46,8 +46,11 @@ Number Number::length(size_t axis, ElementType type) const {
 
 StepId Number::step() const {
   if (!known_) return step_;
-  const auto [constant, isNew] = calculator_->constants_.try_emplace({type_, *known_});
-  if (isNew) constant->second = calculator_->plan_.add(Constant::scalar(type_, *known_));
+  // -0 and 0 are one key. Which of them comes first depends on the order in which the compiler
+  // evaluates operands, so both are written as 0.
+  const double value = *known_ == 0 ? 0 : *known_;
+  const auto [constant, isNew] = calculator_->constants_.try_emplace({type_, value});
+  if (isNew) constant->second = calculator_->plan_.add(Constant::scalar(type_, value));
   return constant->second;
 }
 

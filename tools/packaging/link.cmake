@@ -10,7 +10,8 @@ elseif(WIN32)
   target_link_options(onnx-resize-fix PRIVATE -Wl,--gc-sections -Wl,--stack,${stack}
     ${CMAKE_CURRENT_LIST_DIR}/windows.manifest)
 elseif(APPLE)
-  target_link_options(onnx-resize-fix PRIVATE -Wl,-dead_strip)
+  # Here -s leaves the names of local symbols, which would be 3.7 MB.
+  target_link_options(onnx-resize-fix PRIVATE -Wl,-dead_strip -Wl,-x)
 else()
   target_link_options(onnx-resize-fix PRIVATE -Wl,--gc-sections)
 endif()
