@@ -34,11 +34,23 @@ Diagnostic noteOf(const Site& site, const Rewrite& rewrite) {
                                                                                  : note;
 }
 
-std::string whyStuck(const Site& site, const Resize& resize) {
+// `pin` tells the user how to make the node's shape static, if that is what it lacks.
+Diagnostic unconvertible(const Context& context, const Node& node, int opset, std::string_view why,
+                         const std::string& pin = "") {
+  return context
+      .flag(&node, Rule::OpsetConversion, "{} cannot be converted to opset {}: {}", node.op(),
+            opset, why)
+      .help(fmt::format("the model stays at opset {}{}", context.graph.opset(),
+                        pin.empty() ? "" : "; " + pin));
+}
+
+Diagnostic withoutEquivalent(const Site& site, const Resize& resize, int opset) {
   const std::string pin = pinToMakeStatic(site);
-  return fmt::format("nothing there{} computes {}{}",
-                     site.targets().isGeneric() ? "" : " that the targets take", resize.describe(),
-                     pin.empty() ? "" : " for every shape; " + pin);
+  const std::string why =
+      fmt::format("that opset has no operators that {}compute {}{}",
+                  site.targets().isGeneric() ? "" : "the targets support and that ",
+                  resize.describe(), pin.empty() ? "" : " for every shape");
+  return unconvertible(site.context, site.node, opset, why, pin);
 }
 
 // Replaces each GridSample, AffineGrid and RoiAlign that the opset cannot express, and adds it to
@@ -89,9 +101,11 @@ Diagnostics convertOpset(const Context& context, int opset, std::string_view rea
   Nodes replaced = exempt;
   Diagnostics replacements = replaceMissingResamplers(context, opset, replaced);
   const auto conversion = std::make_shared<const OpsetConversion>(graph, opset, replaced);
-  std::vector<OpsetConversion::Obstacle> obstacles = conversion->obstacles();
+  Diagnostics faults;
+  for (const auto& [node, why] : conversion->obstacles())
+    faults += unconvertible(context, *node, opset, why);
   if (const Node* node = opset < 11 ? findUnlikeBranches(graph) : nullptr)
-    obstacles.push_back({node, "its branches may differ in shape"});
+    faults += unconvertible(context, *node, opset, "its branches may differ in shape");
 
   Diagnostic converted = context.flag(nullptr, Rule::OpsetConversion,
                                       "the model has opset {}, and {}", graph.opset(), reason);
@@ -112,21 +126,14 @@ Diagnostics convertOpset(const Context& context, int opset, std::string_view rea
                          .as(Severity::Note)
                          .fix(FixKind::Exact, "", edit::Relabel{opset})
                          .silent());
+    } else if (resize && !site.hasOpenFault()) {
+      faults += withoutEquivalent(site, *resize, opset);
     } else {
-      obstacles.push_back({node, resize && !site.hasOpenFault() ? whyStuck(site, *resize)
-                                                                : "it has a fault of its own"});
+      faults += unconvertible(context, *node, opset, "it has a fault of its own");
     }
   }
-  if (obstacles.empty())
-    return converted.as(Severity::Note).fix(fix, {edit::Convert{conversion}}).requested();
-
-  Diagnostics faults;
-  for (const auto& [node, why] : obstacles)
-    faults += context
-                  .flag(node, Rule::OpsetConversion, "{} cannot be converted to opset {}: {}",
-                        node->op(), opset, why)
-                  .help(fmt::format("the model stays at opset {}", graph.opset()));
-  return faults;
+  if (!faults.empty()) return faults;
+  return converted.as(Severity::Note).fix(fix, {edit::Convert{conversion}}).requested();
 }
 
 std::optional<Diagnostic> tryOpset(const Context& context, int opset, std::string_view reason,

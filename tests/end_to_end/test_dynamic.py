@@ -265,6 +265,17 @@ def test_short_side_scaled_to_a_length_on_openvino(fix, tmp_path):
         assert nodes.agrees(openvino.run(fixed, inputs)[0], expected)
 
 
+def test_an_opset_that_needs_a_pin_gives_the_command_as_help(fix):
+    text = model_text(
+        "float[1,3,h,w] x",
+        's = Constant<value_ints=[1,3,9,9]>()\ny = Resize<mode="cubic">(x, , , s)',
+    )
+    result, _ = fix(text, "--opset", "9", "--target", "opencv@4", "--format", "json", status=1)
+    (finding,) = (each for each in result.json["models"][0]["findings"] if each["code"] == "RF505")
+    assert finding["message"].endswith("for every shape")
+    assert "--input-shape x:1,3," in finding["help"]
+
+
 def test_old_opset_is_raised_for_a_computed_table(fix, tmp_path):
     text = model_text(
         "float[1,3,h,w] x", 'y = Upsample<mode="linear", scales=[1.0,1.0,1.7,1.3]>(x)', opset=7
