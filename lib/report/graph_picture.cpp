@@ -179,9 +179,15 @@ class GraphDrawing {
 std::string figureOfSide(std::string_view side, const GraphPart& nodes,
                          const TensorNames& initializers) {
   const std::string operators = escaped(countOperators(nodes));
-  const bool isDrawn = !nodes.empty() && nodes.size() <= kMostDrawnNodes;
+  std::string drawing;
+  if (nodes.size() > kMostDrawnNodes) {
+    drawing =
+        fmt::format(R"(<p class="dim">These {} nodes are too many to draw.</p>)", nodes.size());
+  } else if (!nodes.empty()) {
+    drawing = GraphDrawing(nodes, initializers).svg(operators);
+  }
   return fmt::format("<figure><figcaption><b>{}:</b> {}</figcaption>{}</figure>", side, operators,
-                     isDrawn ? GraphDrawing(nodes, initializers).svg(operators) : "");
+                     drawing);
 }
 
 std::string cardOfPart(const GraphPart& part, size_t count, const TensorNames& initializers) {

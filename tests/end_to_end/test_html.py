@@ -96,6 +96,11 @@ def test_each_kind_of_change_is_drawn_before_and_after(browser, tmp_path, scheme
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_change_that_is_too_large_to_draw_says_so(tmp_path):
+    report = report_of(tmp_path, "--check", ROOT / "tools/web/sample.onnx", "--target", "qnn-htp")
+    assert re.search(r"These \d+ nodes are too many to draw", report.read_text())
+
+
 def test_error_is_plotted_along_the_model_and_the_first_bad_node_is_marked(browser, tmp_path):
     model = layers("Relu", *["Sin"] * 30, "Tanh", *["Sin"] * 9, "Softsign")
     model.graph.node[31].name = HOSTILE
