@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/analysis/shape_rules.h"
 #include "lib/support/limits.h"
 
 namespace resize_fix {
@@ -41,6 +42,14 @@ std::optional<Terms> convolvedShape(const Node& node, Terms shape, const Terms& 
   return shape;
 }
 
+// It is well formed, and has no values to fold.
+bool isPlainConcat(const Node& node, const InputFacts& inputs) {
+  const onnx::AttributeProto* axis = node.findAttribute("axis");
+  return axis != nullptr && axis->type() == onnx::AttributeProto::INT &&
+         node.proto->attribute_size() == 1 && inputs.size() > 1 &&
+         std::ranges::none_of(inputs, [](const Facts* input) { return input->values.has_value(); });
+}
+
 }  // namespace
 
 std::optional<Facts> inferPlainNode(const Node& node, const InputFacts& inputs) {
@@ -54,6 +63,10 @@ std::optional<Facts> inferPlainNode(const Node& node, const InputFacts& inputs) 
   if (node.is({"Conv"}) && (inputs.size() == 2 || inputs.size() == 3)) {
     auto convolved = convolvedShape(node, shape, *inputs[1]->shape);
     return convolved ? std::optional(Facts{inputs[0]->type, std::move(convolved)}) : std::nullopt;
+  }
+  if (node.is({"Concat"}) && isPlainConcat(node, inputs)) {
+    auto joined = concatenatedShape(node, inputs);
+    return joined ? std::optional(Facts{inputs[0]->type, std::move(joined)}) : std::nullopt;
   }
   const auto isSame = [](const Term& one, const Term& other) { return one.equals(other); };
   const bool keeps = inputs.size() == 1 ? node.is({"Relu", "Sigmoid", "Tanh"})

@@ -56,29 +56,6 @@ std::optional<Terms> broadcastShape(const InputFacts& inputs, const std::vector<
   return shape;
 }
 
-std::optional<Terms> concatenatedShape(const Node& node, const InputFacts& parts) {
-  if (parts.empty() || !std::ranges::all_of(parts, hasShape)) return std::nullopt;
-  Terms shape = *parts[0]->shape;
-  const auto joined = resolveAxis(node.attribute<int64_t>("axis").value_or(1), shape.size());
-  for (size_t i = 1; i < parts.size(); ++i) {
-    const Terms& other = *parts[i]->shape;
-    if (!joined || other.size() != shape.size()) return std::nullopt;
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      Term& length = shape[axis];
-      if (axis != *joined) {
-        if (length.isConstant() && other[axis].isConstant() && !length.equals(other[axis]))
-          return std::nullopt;
-        length = agreed(length, other[axis]);
-      } else if (length.symbol == other[axis].symbol) {
-        length.factor += other[axis].factor;
-      } else {
-        length = {.varies = length.varies || other[axis].varies};
-      }
-    }
-  }
-  return shape;
-}
-
 std::optional<Terms> reshapedShape(const Node& node, const Facts& data, const Terms& wanted,
                                    Symbols& symbols) {
   const bool zeroCopies = node.attribute<int64_t>("allowzero").value_or(0) == 0;
@@ -233,6 +210,29 @@ void inferCustom(const Node& node, const InputFacts& inputs, Facts& output) {
 }
 
 }  // namespace
+
+std::optional<Terms> concatenatedShape(const Node& node, const InputFacts& parts) {
+  if (parts.empty() || !std::ranges::all_of(parts, hasShape)) return std::nullopt;
+  Terms shape = *parts[0]->shape;
+  const auto joined = resolveAxis(node.attribute<int64_t>("axis").value_or(1), shape.size());
+  for (size_t i = 1; i < parts.size(); ++i) {
+    const Terms& other = *parts[i]->shape;
+    if (!joined || other.size() != shape.size()) return std::nullopt;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      Term& length = shape[axis];
+      if (axis != *joined) {
+        if (length.isConstant() && other[axis].isConstant() && !length.equals(other[axis]))
+          return std::nullopt;
+        length = agreed(length, other[axis]);
+      } else if (length.symbol == other[axis].symbol) {
+        length.factor += other[axis].factor;
+      } else {
+        length = {.varies = length.varies || other[axis].varies};
+      }
+    }
+  }
+  return shape;
+}
 
 std::vector<size_t> broadcastInputs(const Node& node) {
   if (isMicrosoft(node, {"QLinearAdd", "QLinearMul"})) return {0, 3};

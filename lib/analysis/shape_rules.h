@@ -9,6 +9,9 @@ namespace resize_fix {
 void refineShapes(const Node& node, const InputFacts& inputs, std::vector<Facts>& outputs,
                   Symbols& symbols);
 
+// The output shape of a Concat or QLinearConcat; nothing if the parts do not fit or are unknown.
+std::optional<Terms> concatenatedShape(const Node& node, const InputFacts& parts);
+
 // The inputs that the node broadcasts against each other; none for other nodes.
 std::vector<size_t> broadcastInputs(const Node& node);
 

@@ -76,7 +76,8 @@ const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double leng
 }
 
 // A stride may hide a small change of the input from a constant that does not fit a large change.
-// So the nearest dimensions at which a Resize sees a difference must also fail to fit.
+// So the nearest dimensions at which a Resize sees a difference must also fail to fit. The caller
+// has already tried twice the declared dimension.
 bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
   const double declared = (*graph_.facts(input).shape)[axis].factor;
   const int32_t root = (*factsOf(input).shape)[axis].symbol;
@@ -100,7 +101,7 @@ bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
     for (int change = step; std::abs(change) < std::min<double>(declared, kLongestStride);
          change += step) {
       if (isSeen(declared + change))
-        return findMisfit(input, axis, declared + change, false) != nullptr;
+        return change == declared || findMisfit(input, axis, declared + change, false) != nullptr;
     }
     return true;
   });

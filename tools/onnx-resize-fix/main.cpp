@@ -1,6 +1,7 @@
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <set>
@@ -148,8 +149,11 @@ int main(int argc, char** argv) {
   ChildProcess::serveIfChild(Runtime::server());
   interrupt::installHandlers();
   try {
-    // All output is flushed, and freeing each object would only take time.
-    std::_Exit(run(parseArguments(argc, argv)));
+    const int status = run(parseArguments(argc, argv));
+    // All output is flushed. A reader of it can go on while the system frees this process, and
+    // freeing each object first would only take time.
+    std::fclose(stdout);
+    std::_Exit(status);
   } catch (const std::exception& error) {
     print(stderr, formatFailure("", error.what(), wantsColour(stderr)));
     return kFailed;

@@ -14,6 +14,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from importlib import metadata, util
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -175,8 +176,11 @@ def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as program:
+        given, printed = cast("IO[bytes]", program.stdin), cast("IO[bytes]", program.stdout)
+        _enlarge(given)
+        _enlarge(printed)
         try:
-            with cast("IO[bytes]", program.stdin) as given:
+            with given:
                 given.write(skeleton_of(model))
         except (EncodeError, ValueError, OSError):
             # It is still above 2 GiB, or the program has refused an option.
@@ -184,12 +188,22 @@ def _repair_skeleton(model: ModelProto, options: Options) -> ModelProto | None:
             return None
         weights = Weights(model)
         are_whole = weights.are_whole()
-        repaired = cast("IO[bytes]", program.stdout).read()
+        repaired = printed.read()
         try:
             result = weights.joined_with(repaired)
         except DecodeError:
             return None
     return result if program.returncode == 0 and are_whole else None
+
+
+def _enlarge(pipe: IO[bytes]) -> None:
+    """Makes room for a usual graph, so that its writer need not wait for the reader."""
+    if sys.platform == "linux":
+        import fcntl
+
+        # Python 3.9 has no name for F_SETPIPE_SZ. Linux refuses it to a user with many pipes.
+        with suppress(OSError):
+            fcntl.fcntl(pipe, 1031, 1 << 20)
 
 
 def _load_like(model: ModelProto | bytes, path: Path) -> Any:
