@@ -8,6 +8,7 @@
 #include "lib/analysis/fold.h"
 #include "lib/analysis/quantized_chain.h"
 #include "lib/analysis/stored_data.h"
+#include "lib/gate/pins.h"
 #include "lib/graph/walk.h"
 #include "lib/support/text.h"
 #include "passes/checks.h"
@@ -22,8 +23,8 @@ const RuleInfo rules::kShapeArithmetic{
     .summary = "The model computes dimensions that are known, or copies weights with Identity",
     .explanation = R"(
 Exporters compute shapes with Shape, Gather and Concat even in a static model, and pass equal weights through
-Identity. With `--input-shape`, and for a target that needs static shapes, all such results become constants, and
-the readers of an Identity get the weights themselves. For another target, only the chains on which it fails are
+Identity. With `--input-shape`, and in a static model for a target that needs one, all such results become constants,
+and the readers of an Identity get the weights themselves. Otherwise only the chains on which the target fails are
 folded. Q/DQ pairs on such a chain are left out, since they hide the shape from a backend and can round a dimension
 down. It is an error where the target would fail.
 
@@ -41,10 +42,17 @@ example (float[1,3,4,4] x) => (float[1,192] flat)
 
 namespace {
 
-bool foldsAllShapes(const Context& context) {
+bool wantsStaticShapes(const Context& context) {
   const Request& options = context.options;
   return !options.inputShapes.empty() ||
          (options.targets.needsStaticShapes() && context.resamples());
+}
+
+// While an input is dynamic, a target that needs static shapes gains nothing from folding, and the
+// model would lose its other batch sizes.
+bool foldsAllShapes(const Context& context) {
+  return wantsStaticShapes(context) && (!context.options.inputShapes.empty() ||
+                                        pinAllShapes(context.graph, context.options).empty());
 }
 
 // A function with several calls has other dimensions in each.
@@ -56,7 +64,7 @@ bool isKnownResult(const Graph& graph, const Node& node) {
   return isFoldable(node) && !node.outputs.empty() &&
          std::ranges::all_of(node.outputs, [&](const Value* output) {
            return output != nullptr && graph.facts(*output).numbers() &&
-                  graph.facts(*output).record == nullptr;
+                  graph.facts(*output).staticShape() && graph.facts(*output).record == nullptr;
          });
 }
 
@@ -74,7 +82,6 @@ const Value* copiedWeights(const Node& node) {
 
 // What has gone into a known value.
 struct Ancestry {
-  const Node* shape = nullptr;
   // The first node on which a target fails.
   const Node* failing = nullptr;
   // An operator has computed integers on the way to the value. Otherwise the value is only
@@ -90,7 +97,8 @@ class ShapeFolder {
   Diagnostics run() && {
     const std::vector<const Node*> nodes = graph_.nodes();
     for (const Node* node : nodes) {
-      if (mayFoldIn(*node) && (copiedWeights(*node) != nullptr || isKnownResult(graph_, *node)))
+      if (mayFoldIn(*node) && (copiedWeights(*node) != nullptr ||
+                               (isKnownResult(graph_, *node) && !isEmptyData(*node))))
         trace(*node);
     }
     for (const Node* node : nodes) {
@@ -98,9 +106,8 @@ class ShapeFolder {
       for (const Value* output : node->outputs) fold(*output);
     }
     if (edits_.empty()) return {};
-    Fix fix{FixKind::Exact, "replace the results by constants, and read the weights directly"};
-    if (all_.shape != nullptr && !context_.options.onlySurveys &&
-        !context_.atOtherShapes(*all_.shape->input(0)).staticShape())
+    Fix fix{FixKind::Exact, describeFix()};
+    if (!context_.options.onlySurveys && context_.changesWithShapes(folded_))
       fix.tie = Tie::Lengths;
     const std::string count = counted(edits_.size(), "tensor");
     if (all_.failing == nullptr)
@@ -109,15 +116,32 @@ class ShapeFolder {
                 "the model computes {} whose values are already known", count)
           .fix(fix, edits_);
     return context_
-        .flag(all_.failing, Rule::ShapeArithmetic, "{}; the model computes {} in such ways",
+        .flag(all_.failing, Rule::ShapeArithmetic,
+              "{}; that affects {} whose values are already known",
               context_.options.targets.judgeArithmetic(graph_, *all_.failing).value().reason, count)
         .as(Severity::Error)
         .fix(fix, edits_);
   }
 
  private:
+  [[nodiscard]] std::string describeFix() const {
+    if (folded_.empty()) return "read the weights directly";
+    return folded_.size() == edits_.size()
+               ? "replace the results by constants"
+               : "replace the results by constants, and read the weights directly";
+  }
+
+  // An empty part of an image has no unknown values either, but it is no arithmetic on shapes.
+  [[nodiscard]] bool isEmptyData(const Node& node) const {
+    const auto isData = [&](const Value* input) {
+      return input != nullptr && !known_.contains(input->producer) && !input->isStored() &&
+             !(isInteger(graph_.facts(*input).type) && graph_.facts(*input).values);
+    };
+    return graph_.facts(*node.output()).elementCount() == 0 && !node.is({"Shape"}) &&
+           std::ranges::any_of(node.inputs, isData);
+  }
+
   static void inherit(Ancestry& own, const Ancestry& other) {
-    if (own.shape == nullptr) own.shape = other.shape;
     if (own.failing == nullptr) own.failing = other.failing;
     own.hasIntegers |= other.hasIntegers;
   }
@@ -129,8 +153,7 @@ class ShapeFolder {
           found != known_.end())
         inherit(own, found->second);
     }
-    inherit(own, {node.is({"Shape", "Size"}) ? &node : nullptr,
-                  context_.options.targets.judgeArithmetic(graph_, node) ? &node : nullptr,
+    inherit(own, {context_.options.targets.judgeArithmetic(graph_, node) ? &node : nullptr,
                   !isFloating(graph_.facts(*node.output()).type)});
     known_.emplace(&node, own);
   }
@@ -149,6 +172,7 @@ class ShapeFolder {
         weights != nullptr ? weights
                            : Operand::constant(graph_.facts(value).constant().value(), "folded");
     edits_.emplace_back(edit::Redirect{&value, result});
+    if (weights == nullptr) folded_.push_back(&value);
   }
 
   const Context& context_;
@@ -156,6 +180,8 @@ class ShapeFolder {
   bool foldsAll_;
   std::unordered_map<const Node*, Ancestry> known_;
   Edits edits_;
+  // The values that become constants. The other edits are for copied weights.
+  Values folded_;
   Ancestry all_;
 };
 
@@ -199,7 +225,7 @@ bool givesShape(const Value& value) {
 
 Diagnostics checkQuantizedShapes(const Context& context) {
   Diagnostics all;
-  if (!foldsAllShapes(context)) return all;
+  if (!wantsStaticShapes(context)) return all;
   for (const Node* node : context.graph.nodes()) {
     if (!node->is({"Cast"}) || !mayFoldIn(*node) || node->input(0) == nullptr ||
         node->output() == nullptr)

@@ -75,6 +75,11 @@ class Context {
 
   [[nodiscard]] Facts atOtherShapes(const Value& value) const { return otherShapes_.of(value); }
 
+  // Whether the contents of any of these values, which are known, depend on the input shapes.
+  [[nodiscard]] bool changesWithShapes(const Values& values) const {
+    return otherShapes_.changeAnyOf(values);
+  }
+
   const Graph& graph;
   const Request& options;
   const Log log;

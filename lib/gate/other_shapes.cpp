@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "lib/analysis/misfit.h"
 #include "lib/analysis/stored_data.h"
@@ -54,14 +55,13 @@ bool hasConstantOperand(const Node& node) {
 
 }  // namespace
 
-// The first node that stops fitting if only this dimension changes. The other inputs may be of any
-// shape, since they might change with it.
-const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double length,
-                                    bool needsConstant) const {
+// Whether a node stops fitting if the input has this shape. The other inputs may be of any shape,
+// since they might change with it.
+bool OtherShapes::refuses(const Value& input, Terms shape, bool needsConstant) const {
   Assumptions assumptions = anyShapes(graph_);
   Facts& probed = std::ranges::find(assumptions, &input, &Assumptions::value_type::first)->second;
   probed = graph_.facts(input);
-  (*probed.shape)[axis].factor = length;
+  probed.shape = std::move(shape);
   const std::vector<const Node*> nodes = graph_.nodes();
   const Node* misfit = nullptr;
   {
@@ -72,7 +72,14 @@ const Node* OtherShapes::findMisfit(const Value& input, size_t axis, double leng
     });
     if (found != nodes.end()) misfit = *found;
   }
-  return misfit != nullptr && !misfits(graph_, *misfit) ? misfit : nullptr;
+  return misfit != nullptr && !misfits(graph_, *misfit);
+}
+
+bool OtherShapes::refuses(const Value& input, size_t axis, double length,
+                          bool needsConstant) const {
+  Terms shape = *graph_.facts(input).shape;
+  shape[axis].factor = length;
+  return refuses(input, std::move(shape), needsConstant);
 }
 
 // A stride may hide a small change of the input from a constant that does not fit a large change.
@@ -101,21 +108,58 @@ bool OtherShapes::refusesNearLengths(const Value& input, size_t axis) {
     for (int change = step; std::abs(change) < std::min<double>(declared, kLongestStride);
          change += step) {
       if (isSeen(declared + change))
-        return change == declared || findMisfit(input, axis, declared + change, false) != nullptr;
+        return change == declared || refuses(input, axis, declared + change, false);
     }
     return true;
   });
 }
 
+// A Reshape that fixes only the number of pixels fits just as well if two resized axes swap their
+// dimensions.
+bool OtherShapes::refusesTurnedImage(const Value& input) {
+  const Terms declared = *graph_.facts(input).shape;
+  const Terms symbols = *factsOf(input).shape;
+  std::set<size_t> resized;
+  for (const Node* node : graph_.nodes()) {
+    if (!isResize(*node) || !node->isReachable() || node->input(0) == nullptr ||
+        node->output() == nullptr)
+      continue;
+    const Terms before = graph_.facts(*node->input(0)).shape.value_or(Terms());
+    const Terms after = graph_.facts(*node->output()).shape.value_or(Terms());
+    const Terms lengths = factsOf(*node->input(0)).shape.value_or(Terms());
+    for (size_t axis = 0; axis < std::min({before.size(), after.size(), lengths.size()}); ++axis) {
+      if (lengths[axis].isConstant() || before[axis].equals(after[axis])) continue;
+      const int32_t root = graph_.symbols().derivationOf(lengths[axis]).root;
+      for (size_t own = 0; own < declared.size(); ++own) {
+        // A dimension that could not be followed may come from any axis of the image.
+        if (root > lastRoot_ ? own >= 2 : root == symbols[own].symbol) resized.insert(own);
+      }
+    }
+  }
+  for (const size_t first : resized) {
+    for (const size_t second : resized) {
+      if (!declared[first].isConstant() || !declared[second].isConstant() ||
+          declared[first].factor >= declared[second].factor)
+        continue;
+      Terms turned = declared;
+      std::swap(turned[first], turned[second]);
+      if (!refuses(input, std::move(turned), false)) return false;
+    }
+  }
+  return true;
+}
+
 bool OtherShapes::areImpossible() {
   if (areImpossible_) return *areImpossible_;
   const Values needed = inputsOfResizes(graph_);
+  Values inputs;
   std::vector<std::pair<const Value*, size_t>> dimensions;
   for (const auto& assumption : anyShapes(graph_)) {
     const Value& input = *assumption.first;
     const Terms shape = *graph_.facts(input).shape;
-    const bool matters = graph_.main().inputs.size() == 1 || dependsOn(graph_, needed, input);
-    for (size_t axis = 0; matters && axis < shape.size(); ++axis) {
+    if (graph_.main().inputs.size() > 1 && !dependsOn(graph_, needed, input)) continue;
+    if (std::ranges::count_if(shape, &Term::isConstant) > 1) inputs.push_back(&input);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis].isConstant()) dimensions.emplace_back(&input, axis);
     }
   }
@@ -123,10 +167,20 @@ bool OtherShapes::areImpossible() {
   const auto isFixed = [&](const auto& dimension) {
     const auto& [input, axis] = dimension;
     const double twice = 2 * (*graph_.facts(*input).shape)[axis].factor;
-    return findMisfit(*input, axis, twice, true) != nullptr && refusesNearLengths(*input, axis);
+    return refuses(*input, axis, twice, true) && refusesNearLengths(*input, axis);
   };
-  return *(areImpossible_ =
-               dimensions.size() <= kMostDimensions && std::ranges::all_of(dimensions, isFixed));
+  const auto isUpright = [&](const Value* input) { return refusesTurnedImage(*input); };
+  areImpossible_ = dimensions.size() <= kMostDimensions &&
+                   std::ranges::all_of(dimensions, isFixed) &&
+                   std::ranges::all_of(inputs, isUpright);
+  return *areImpossible_;
+}
+
+bool OtherShapes::changeAnyOf(const Values& values) {
+  if (values.empty() || areImpossible()) return false;
+  const WhatIf any(anyShapes(graph_));
+  return !std::ranges::all_of(
+      values, [&](const Value* value) { return graph_.facts(*value).numbers().has_value(); });
 }
 
 Facts OtherShapes::factsOf(const Value& value, size_t depth) {

@@ -14,7 +14,8 @@ class OtherShapes {
   explicit OtherShapes(const Graph& graph) : graph_(graph) {}
 
   // Whether the model cannot run at any other input shape: a constant shape or operand stops
-  // fitting when any one static dimension of an input changes.
+  // fitting when any one static dimension of an input changes, or when an image is turned from
+  // landscape to portrait.
   bool areImpossible();
 
   // What a node read from the graph becomes if the static dimensions of the model's inputs may take
@@ -24,6 +25,9 @@ class OtherShapes {
   // The same for any value.
   Facts of(const Value& value) { return areImpossible() ? graph_.facts(value) : factsOf(value); }
 
+  // Whether the contents of any of these values, which are known, depend on the input shapes.
+  bool changeAnyOf(const Values& values);
+
   // Call this after an edit that may have changed a shape.
   void forget() {
     facts_.reset();
@@ -31,9 +35,11 @@ class OtherShapes {
   }
 
  private:
-  [[nodiscard]] const Node* findMisfit(const Value& input, size_t axis, double length,
-                                       bool needsConstant) const;
+  [[nodiscard]] bool refuses(const Value& input, Terms shape, bool needsConstant) const;
+  [[nodiscard]] bool refuses(const Value& input, size_t axis, double length,
+                             bool needsConstant) const;
   bool refusesNearLengths(const Value& input, size_t axis);
+  bool refusesTurnedImage(const Value& input);
   Facts factsOf(const Value& value, size_t depth = 0);
 
   const Graph& graph_;

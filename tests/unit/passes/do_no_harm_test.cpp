@@ -105,6 +105,71 @@ TEST(Ties, AStrideMayHideASmallChangeFromTheConstantThatRefusesALargeOne) {
   EXPECT_TRUE(with("kernel_shape = [1], strides = [8]", 2).isUntouched());
 }
 
+TEST(Ties, AFixedNumberOfPixelsAlsoFitsTheImageInPortrait) {
+  const auto flattened = [](const char* input, const char* scales, const char* before) {
+    return Fixed(fmt::format(R"(g (float[{}] x) => (float[?,?] y)
+        <float[4] s = {{{}}}, int64[2] flat = {{1, 192}}> {{
+        p = {}(x)
+        r = Resize(p, "", s)
+        y = Reshape(r, flat) }})",
+                             input, scales, before));
+  };
+  EXPECT_TRUE(hasSizes(flattened("1,3,4,4", "1, 1, 2, 2", "Relu")));
+  EXPECT_TRUE(flattened("1,2,4,6", "1, 1, 2, 2", "Relu").isUntouched());
+  EXPECT_TRUE(flattened("1,6,4,2", "1, 2, 2, 1", "Relu").isUntouched());
+  EXPECT_TRUE(flattened("1,6,4,2", "1, 1, 2, 2", "Transpose<perm = [0, 3, 1, 2]>").isUntouched());
+}
+
+TEST(Ties, AConstantOfTheImagesShapeRulesOutPortrait) {
+  EXPECT_TRUE(hasSizes(Fixed(R"(g (float[1,2,4,6] x) => (float[?,?] y)
+      <float[4] s = {1, 1, 2, 2}, int64[2] plane = {8, 12}, int64[2] flat = {1, 192}> {
+      r = Resize(x, "", s)
+      c = ConstantOfShape(plane)
+      a = Add(r, c)
+      y = Reshape(a, flat) })")));
+}
+
+constexpr const char* kSizesFromTwoShapes = R"(g (float[1,3,h,w] x) => (float[?,?,?,?] y)
+    <int64[1] zero = {0}, int64[1] two = {2}, int64[1] four = {4}> {
+    p = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
+    small = Shape(p)
+    large = Shape(x)
+    nc = Slice(small, zero, two)
+    hw = Slice(large, two, four)
+    s = Concat<axis = 0>(nc, hw)
+    y = Resize(p, "", "", s) })";
+
+TEST(Ties, AModelThatStaysDynamicKeepsItsBatchForAnNpu) {
+  for (const char* target : {"qnn-htp", "rknn", "nnapi"})
+    EXPECT_THAT(Fixed(kSizesFromTwoShapes, 17, forTarget(target)).text(), Not(HasSubstr("folded")));
+}
+
+TEST(Ties, AreReportedForTheKnownPartOfADynamicShape) {
+  const Fixed fixed(R"(g (float[1,3,4,4] x, float[1,n] other) => (float[?,?,?,?] y, float[?,?] z)
+      <float[4] s = {1, 1, 2, 2}, int64[1] zero = {0}, int64[1] one = {1}, int64[1] rest = {-1}> {
+      y = Resize(x, "", s)
+      shape = Shape(other)
+      batch = Slice(shape, zero, one)
+      flat = Concat<axis = 0>(batch, rest)
+      z = Reshape(other, flat) })",
+                    17, {.inputShapes = {{"x", {1, 3, 4, 4}}}, .sizes = SizesOption::Never});
+  EXPECT_THAT(fixed.text(), HasSubstr("folded"));
+  EXPECT_THAT(fixed.report(), HasSubstr("accepts only the input shape"));
+}
+
+TEST(Ties, AnEmptySliceOfAnImageIsNotFolded) {
+  for (const char* batch : {"1", "n"}) {
+    const Fixed fixed(fmt::format(R"(g (float[{},3,8,8] x) => (float[?,?,?,?] y)
+        <float[4] s = {{1, 1, 2, 2}}, int64[1] from = {{16}}, int64[1] to = {{99}}, int64[1] rows = {{2}}> {{
+        r = Resize<{}>(x, "", s)
+        below = Slice(r, from, to, rows)
+        y = Concat<axis = 2>(r, below) }})",
+                                  batch, kFloor),
+                      17, forTarget("opencv"));
+    EXPECT_EQ(fixed.operators(), "Resize Slice Concat");
+  }
+}
+
 TEST(Ties, AreReportedWhereALengthIsRightByChance) {
   EXPECT_THAT(Fixed(oneResize("float[1,2,4,6]", "int64[4] s = {1, 2, 4, 6}", kLinear), 19,
                     forTarget("no-resize"))
