@@ -27,7 +27,7 @@ Diagnostic noteOf(const Site& site, const Rewrite& rewrite) {
   // value.
   const Rule own = ruleOf(rewrite.form());
   Diagnostic note = site.flag(site.options().rules.includes(own) ? own : Rule::OpsetConversion,
-                              "opset {} has no one Resize that runs as {}", rewrite.opset(),
+                              "no single Resize of opset {} computes {}", rewrite.opset(),
                               rewrite.node().describe());
   note.as(Severity::Note).fix(rewrite.fix(), {rewrite}).mandatory();
   return rewrite.form() == Form::Respell && rewrite.fix().kind == FixKind::Exact ? note.silent()
@@ -102,8 +102,13 @@ Diagnostics convertOpset(const Context& context, int opset, std::string_view rea
   Diagnostics replacements = replaceMissingResamplers(context, opset, replaced);
   const auto conversion = std::make_shared<const OpsetConversion>(graph, opset, replaced);
   Diagnostics faults;
-  for (const auto& [node, why] : conversion->obstacles())
-    faults += unconvertible(context, *node, opset, why);
+  for (const auto& [node, why] : conversion->obstacles()) {
+    // A static node has simpler replacements.
+    const bool suggestsPin = node->added && !context.options.onlySurveys;
+    faults += unconvertible(context, *node, opset,
+                            node->added ? why + "; the node is part of a replacement" : why,
+                            suggestsPin ? pinAllShapes(graph, context.options) : "");
+  }
   if (const Node* node = opset < 11 ? findUnlikeBranches(graph) : nullptr)
     faults += unconvertible(context, *node, opset, "its branches may differ in shape");
 

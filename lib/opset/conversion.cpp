@@ -131,7 +131,7 @@ void OpsetConversion::checkSchema(const Draft& draft) {
     if (type.empty()) return;
     if (!allows(formal, type) || (formal.GetIsHomogeneous() &&
                                   bound.emplace(formal.GetTypeStr(), type).first->second != type))
-      throw Error("there its '{}' cannot be {}", formal.GetName(), type);
+      throw Error("that opset does not allow {} for its '{}'", type, formal.GetName());
   };
   for (size_t i = 0; i < draft.inputs.size(); ++i) {
     if (const auto& facts = draft.inputs[i].facts)

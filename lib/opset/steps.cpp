@@ -162,7 +162,7 @@ class Crossing {
     // another divisor for a window that extends past the padding.
     if (at(22, "AveragePool LpPool MaxPool")) require(!mayOverhang(true), "ceil_mode");
     if (at(19, "AveragePool") && integer("count_include_pad", 0) != 0)
-      require(!mayOverhang(false), "ceil_mode with count_include_pad");
+      require(!mayOverhang(false), "both ceil_mode and count_include_pad");
     if (at(20, "GridSample") && has("mode") && text("mode") != "nearest")
       set("mode",
           up_ ? text("mode").substr(text("mode").starts_with("bi") ? 2 : 0) : "bi" + text("mode"));
@@ -426,7 +426,9 @@ class Crossing {
   }
   void require(bool holds, std::string_view what) const {
     if (!holds)
-      throw Error("with {}, it has no equal {} opset {}", what, up_ ? "from" : "before", version_);
+      throw Error("opsets {} have no equivalent of it with {}",
+                  up_ ? fmt::format("from {} on", version_) : fmt::format("before {}", version_),
+                  what);
   }
 
   [[nodiscard]] const std::optional<Facts>& input(size_t index) const {
@@ -442,7 +444,8 @@ class Crossing {
     return input(0)->type;
   }
   [[nodiscard]] Numbers numbers(size_t index) const {
-    require(input(index) && input(index)->numbers(), fmt::format("a computed input {}", index));
+    require(input(index) && input(index)->numbers(),
+            fmt::format("its input {} computed at run time", index));
     return *input(index)->numbers();
   }
   [[nodiscard]] double number(size_t index) const {

@@ -68,6 +68,17 @@ TEST(Opset, AnOperatorThatCannotFollowIsNamed) {
   EXPECT_TRUE(fixed.isUntouched());
 }
 
+TEST(Opset, AReplacementThatCannotFollowSaysSoAndGivesAPin) {
+  Options options = forTarget("tensorrt");
+  options.opset = 7;
+  const Fixed fixed(
+      oneResize("float[1,3,h,w]", "int64[4] s = {1, 3, 5, 5}", R"(mode = "cubic", antialias = 1)"),
+      18, options);
+  EXPECT_THAT(fixed.left(), Contains("opset-conversion"));
+  EXPECT_THAT(fixed.report(), HasSubstr("part of a replacement"));
+  EXPECT_THAT(fixed.report(), HasSubstr("--input-shape x:1,3,"));
+}
+
 TEST(Opset, OneHotCrosses11OnlyWithIndicesThatCannotBeNegative) {
   const auto oneHot = [](const std::string& indices) {
     return R"(g (int64[2] given, float[2,3] x) => (float[2,3] y) <int64 depth = {3}, float[2] values = {0, 1}> {
