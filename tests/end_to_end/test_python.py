@@ -122,6 +122,8 @@ def test_mistakes_are_named(tool):
         tool.check(onnx.load(VALID).graph)
     with pytest.raises(ValueError, match="unknown target"):
         tool.repair(onnx.load(VALID), target="qualcomm")
+    with pytest.raises(ValueError, match="target is an empty string"):
+        tool.repair(onnx.load(VALID), target="")
     with pytest.raises(ValueError, match="as a file"):
         tool.check(onnx.load(VALID), baseline="known.json")
 

@@ -98,6 +98,7 @@ def test_failed_text_report_is_exit_2_if_nothing_was_written(shell):
 
 def test_terminal_does_not_get_both_the_model_and_the_report():
     assert b"is also standard output" in on_terminal(BROKEN, "-o", "/dev/fd/1")
+    assert b"would go to the terminal" in on_terminal(BROKEN, "-o", "-")
 
 
 @pytest.mark.parametrize("words", ["-o /dev/null > /dev/null", "-o - > /dev/null 2>&1"])

@@ -31,6 +31,8 @@ void refuseOutputOnStandardStream(const std::string& output) {
       output == "-" ? platform::statusOf(platform::duplicate(stdout)) : platform::statusOf(output);
   if (!file) return;
   if (output == "-") {
+    if (platform::isTerminal(stdout))
+      throw Error("with -o - the model would go to the terminal; redirect it to a file or a pipe");
     if (file->kind != Kind::Device && goesTo(stderr, *file))
       throw Error(
           "with -o - the report goes to standard error, which is also standard output and would "

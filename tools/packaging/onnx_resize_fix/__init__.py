@@ -254,6 +254,8 @@ def _flags(name: str, value: object) -> list[str]:
     flag = "--" + name.replace("_", "-")
     if value is None:
         return []
+    if isinstance(value, str) and not value:
+        raise ValueError(f"the option {name} is an empty string")
     if isinstance(value, bool):
         # False is spelled out, so that it overrides an options file.
         return [f"{flag}={str(value).lower()}"]
