@@ -67,6 +67,7 @@ USE_COLUMNS = [
     ("Zoo: correct before", "zoo", "zoo right before"),
     ("after", "zoo", "zoo right after"),
     ("worse", "zoo", "zoo worse"),
+    ("not run", "zoo", "zoo not run"),
 ]
 USE_HEADER = header_of(*(heading for heading, *_ in USE_COLUMNS))
 

@@ -1,6 +1,7 @@
 """Nodes as users run them: at real sizes, between neighbours, with the backend's default settings,
 and followed by another tool."""
 
+import re
 from collections import Counter
 from functools import partial
 from itertools import cycle, islice
@@ -16,6 +17,8 @@ from tests.support.worker import Worker
 
 # As a share of the range: a few steps for each of the tensors that a replacement adds.
 ROUNDING_OF_8_BITS = 0.04
+# The older ONNX Runtime that stands in where Wine fails on DirectML loads no model from opset 20.
+TOO_NEW = re.compile("max supported IR version|is till opset")
 WIDTHS = range(1, 131)
 WIDTHS_IN_A_MODEL = 13
 SWEPT = [
@@ -52,6 +55,9 @@ class Trial:
         return before, before if self.is_unchanged() else self.fault_of(
             self.fixed, inputs, expected
         )
+
+    def could_not_run(self, fault):
+        return bool(fault and self.worker.stand_in and TOO_NEW.search(fault))
 
     def is_unchanged(self):
         return self.fixed.read_bytes() == self.original.read_bytes()

@@ -1,7 +1,5 @@
 """GridSample, AffineGrid and RoiAlign on a backend with its default settings."""
 
-import re
-
 import onnx
 
 from tests.conformance.context import Trial
@@ -14,8 +12,6 @@ DYNAMIC = 20
 DYNAMIC_RUNS = 3
 # On these, nine in ten nodes must be correct. On the others, a node may be reported instead.
 COMPLETE = {"ort", "openvino", "opencv", "tract", "mnn", "webgpu", "litert", "qnn_htp"}
-# The older ONNX Runtime that stands in where Wine fails on DirectML loads no model from opset 20.
-TOO_NEW = re.compile("max supported IR version|is till opset")
 
 
 class ResamplerTrial(Trial):
@@ -42,7 +38,7 @@ class ResamplerTrial(Trial):
         after = before if self.is_unchanged() else fault_in(self.fixed)
         if not before and not case.dynamic:
             self.counts.update(["right before"] + ["left alone"] * self.is_unchanged())
-        if after and self.worker.stand_in and TOO_NEW.search(after):
+        if self.could_not_run(after):
             return "not run"
         details = f"before: {before}\nafter: {after}\n{result.stdout}"
         if after and not before:

@@ -33,7 +33,9 @@ def run_zoo(backend):
             trial.counts.update(
                 ["zoo"] + ["zoo right before"] * (not before) + ["zoo right after"] * (not after)
             )
-            if result.status > 1 or (after and not before):
+            if result.status < 2 and trial.could_not_run(after):
+                trial.counts["zoo not run"] += 1
+            elif result.status > 1 or (after and not before):
                 details = f"{after}\n{result.stdout}{result.stderr}"
                 trial.counts[trial.fail("zoo worse", path.name, details)] += 1
     return trial

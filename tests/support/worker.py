@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import onnx
 
 from tests.support.tool import ROOT, environment_of, python_of, software_gpu
 
@@ -22,6 +23,9 @@ STAND_INS = {
     "directml": ("80004005", "directml-dll-1.12"),
     "directml-dll-1.12": ("80070057", "directml-1.16"),
 }
+# On the software GPU, DirectML keeps about 10 MB for each node that it has run. So its process ends
+# after a larger model than this, or it and its stand-ins would together run out of memory.
+MOST_NODES_KEPT = 800
 
 
 # Within shared_processes(): the process and folder of each environment and backend that no Worker
@@ -143,12 +147,7 @@ class Worker:
             raise Refused(answer["error"])
         return answer
 
-    def run(self, model, inputs):
-        """The model's outputs. With no inputs, qnn-htp only loads it."""
-        if self.is_in_tree and model.parent != self.folder:
-            model = Path(shutil.copy(model, self.folder / "model.onnx"))
-        np.savez(self.folder / "in.npz", **inputs)
-        files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
+    def run_once(self, model, files):
         try:
             self.ask(
                 model=model,
@@ -156,6 +155,18 @@ class Worker:
                 default_settings=self.default_settings,
                 **files,
             )
+        finally:
+            if self.backend == "directml" and len(onnx.load(model).graph.node) > MOST_NODES_KEPT:
+                self.stop()
+
+    def run(self, model, inputs):
+        """The model's outputs. With no inputs, qnn-htp only loads it."""
+        if self.is_in_tree and model.parent != self.folder:
+            model = Path(shutil.copy(model, self.folder / "model.onnx"))
+        np.savez(self.folder / "in.npz", **inputs)
+        files = {"inputs": self.folder / "in.npz", "outputs": self.folder / "out.npz"}
+        try:
+            self.run_once(model, files)
         except Refused as error:
             if not self.stand_in or self.own_fault not in str(error):
                 raise
