@@ -93,7 +93,8 @@ def judge(case, framework, *flags):
 
     result = run_tool(model, "-o", fixed, "--like", framework, "--format", "json", *flags)
     is_reported = any(
-        finding["rule"] == "unlike-framework" and finding["message"].startswith("it may not")
+        finding["rule"] == "unlike-framework"
+        and finding["message"].startswith("the Resize may not")
         for finding in findings_of(result)
     )
     if result.status in (0, 1) and equals_framework(fixed, case, call):
